@@ -1,0 +1,1 @@
+"""The `lowrank-audit` command."""

@@ -1,0 +1,5 @@
+"""The one error that is the user's to mend."""
+
+
+class InputError(ValueError):
+    """A mistake in a setting or a file. Commands print its message with no traceback."""

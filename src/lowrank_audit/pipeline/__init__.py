@@ -1,0 +1,1 @@
+"""The chain from config to figures: declarations, the cache and the jobs."""

@@ -1,0 +1,1 @@
+"""Mao and Zhang: vanilla SVD in the stochastic block model."""
