@@ -1,0 +1,164 @@
+"""Algorithm 1 as a scikit-learn clusterer."""
+
+import sys
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from lowrank_audit.errors import InputError
+from lowrank_audit.sbm.algorithm import check_k, check_method, cluster_points, embed, guess_k
+
+
+class VanillaSVD(ClusterMixin, BaseEstimator):
+    """Cluster a graph by Algorithm 1 of Mao and Zhang (2023), arXiv:2309.15322.
+
+    Parameters
+    ----------
+    n_clusters : int or None
+        The number of clusters. None guesses it from the spectrum.
+    method : {"mst", "threshold", "kmeans", "normalized"}
+        How the embedded vertices are grouped. `mst` and `threshold` are the paper's. Where degrees
+        are uneven, as in most real graphs, they cut off a few hubs: use `normalized` there.
+    random_state : int, Generator, RandomState or None
+    delta : float or None
+        The paper's Δ, which `threshold` needs and the other methods ignore.
+
+    Attributes
+    ----------
+    labels_ : (n,) clusters, numbered by first appearance; −1 for an isolated vertex.
+    embedding_ : (n, k) the rows of VΛ; zero for an isolated vertex.
+    eigenvalues_ : (k,) the largest eigenvalues, largest first.
+    n_clusters_ : the k that was given or guessed.
+    isolated_ : the positions of vertices with no edge to another. Nothing places them in a
+        cluster, so they are left out, and do not use up any of the k.
+    nodes_ : (n,) the names in a networkx graph or a pandas index; otherwise 0 to n − 1.
+
+    Examples
+    --------
+    Two triangles and an isolated vertex:
+
+    >>> import networkx as nx
+    >>> graph = nx.Graph(["ab", "ac", "bc", "de", "df", "ef"])
+    >>> graph.add_node("g")
+    >>> model = VanillaSVD(n_clusters=2, random_state=0).fit(graph)
+    >>> model.labels_.tolist()
+    [0, 0, 0, 1, 1, 1, -1]
+    >>> model.nodes_[model.isolated_].tolist()
+    ['g']
+
+    A graph from the model, with k guessed:
+
+    >>> from lowrank_audit.sbm.model import same_partition, sample_sbm
+    >>> adjacency, truth = sample_sbm(600, 3, p=0.5, q=0.05, seed=0)
+    >>> same_partition(VanillaSVD(random_state=0).fit_predict(adjacency), truth)
+    True
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        method: str = "mst",
+        random_state: Any = None,
+        delta: float | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.random_state = random_state
+        self.delta = delta
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """X is a symmetric matrix (NumPy, SciPy or pandas) or an undirected networkx graph."""
+        check_method(self.method, self.delta)
+        rng = _generator(self.random_state)
+        matrix, nodes = _matrix_and_nodes(X)
+        try:
+            matrix = validate_data(self, matrix, accept_sparse="csr", dtype=np.float64)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        adjacency = _symmetric_csr(matrix)
+        n = adjacency.shape[0]
+        if self.n_clusters is not None:
+            check_k(self.n_clusters, n)
+        linked = np.diff(adjacency.indptr) > (adjacency.diagonal() != 0)
+        if not linked.any():
+            raise InputError(f"the graph has no edges between its vertices (n_samples = {n})")
+        if not linked.all():
+            adjacency = adjacency[linked][:, linked]
+        k = guess_k(adjacency, rng) if self.n_clusters is None else self.n_clusters
+        if k > linked.sum():
+            raise InputError(
+                f"cannot form k = {k} clusters: only {linked.sum()} of the n = {n} vertices "
+                "have an edge"
+            )
+        embedding = embed(adjacency, k, rng)
+        self.labels_ = np.full(n, -1)
+        self.labels_[linked] = cluster_points(embedding.points, k, self.method, rng, self.delta)
+        self.embedding_ = np.zeros((n, k))
+        self.embedding_[linked] = embedding.points
+        self.eigenvalues_ = embedding.values
+        self.n_clusters_ = k
+        self.isolated_ = np.flatnonzero(~linked)
+        self.nodes_ = np.arange(n) if nodes is None else np.fromiter(nodes, object, n)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = True
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _generator(state: Any) -> np.random.Generator:
+    if isinstance(state, np.random.RandomState):
+        return np.random.default_rng(state.randint(2**31 - 1))
+    try:
+        return np.random.default_rng(state)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"random_state must be None, a whole number from 0 or a generator, not {state!r}"
+        ) from error
+
+
+def _matrix_and_nodes(graph: Any) -> tuple[Any, Any]:
+    # An object of either library can exist only if that library has been imported.
+    networkx, pandas = sys.modules.get("networkx"), sys.modules.get("pandas")
+    if networkx and isinstance(graph, networkx.Graph):
+        if not graph.number_of_edges():
+            raise InputError("the graph has no edges")
+        try:
+            return networkx.to_scipy_sparse_array(graph, dtype=float), list(graph)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"each edge's weight must be a number: {error}") from error
+    if pandas and isinstance(graph, pandas.DataFrame):
+        if graph.index.is_unique and set(graph.index) == set(graph.columns):
+            graph = graph[graph.index]
+        return graph, graph.index
+    return graph, None
+
+
+def _symmetric_csr(matrix: Any) -> sparse.csr_array:
+    """The matrix with sorted rows and no stored zero. The caller's arrays are left as they are."""
+    adjacency = sparse.csr_array(matrix)
+    if adjacency.shape[0] != adjacency.shape[1]:
+        raise InputError(
+            f"an adjacency matrix must be square, not of shape {adjacency.shape}; "
+            "turn an edge list into a graph first, for example with networkx.from_pandas_edgelist"
+        )
+    if not adjacency.has_canonical_format or not adjacency.data.all():
+        adjacency = adjacency.copy()
+        adjacency.sum_duplicates()
+        adjacency.eliminate_zeros()
+    mirror = adjacency.T.tocsr()
+    parts = ("indptr", "indices", "data")
+    if all(np.array_equal(getattr(adjacency, part), getattr(mirror, part)) for part in parts):
+        return adjacency
+    if abs(adjacency - mirror).max() > 1e-6 * abs(adjacency).max():
+        raise InputError(
+            "the adjacency matrix is not symmetric; for a directed graph pass A + A.T, "
+            "or graph.to_undirected()"
+        )
+    return (adjacency + mirror) / 2
