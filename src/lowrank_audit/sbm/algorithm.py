@@ -101,7 +101,7 @@ def is_clear_cut(points: ArrayLike, labels: ArrayLike, delta: float) -> bool:
     groups = _grouped(points, labels)
     return (
         distances.largest_inside(groups, enough=delta / 4) <= delta / 4
-        and distances.smallest_across(groups) >= delta
+        and distances.smallest_across(groups, enough=delta) >= delta
     )
 
 

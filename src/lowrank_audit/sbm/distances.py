@@ -37,18 +37,20 @@ def largest_inside(groups: Groups, enough: float = math.inf) -> float:
     return _diameter(groups.points, groups.starts, groups.radii, enough)
 
 
-def smallest_across(groups: Groups) -> float:
-    """The smallest distance between points of different groups."""
+def smallest_across(groups: Groups, enough: float = 0.0) -> float:
+    """The smallest distance between groups; or the first one found that is under `enough`."""
     best = math.inf
     for a in range(len(groups.centres)):
         for b in range(a):
-            best = _closest(*groups[:4], a, b, best, 0.0)
+            best = between(groups, a, b, best, enough)
+            if best < enough:
+                return best
     return best
 
 
 def between(groups: Groups, a: int, b: int, below: float, enough: float) -> float:
     """The distance between two groups, capped at `below`; or any pair's that is under `enough`."""
-    return _closest(*groups[:4], a, b, below, enough)
+    return _closest(groups.points, groups.starts, groups.centres, groups.radii, a, b, below, enough)
 
 
 @njit(cache=True)
@@ -57,6 +59,16 @@ def _distance(points: np.ndarray, u: int, v: int) -> float:
     for i in range(points.shape[1]):
         total += (points[u, i] - points[v, i]) ** 2
     return math.sqrt(total)
+
+
+@njit(cache=True)
+def to_nearest(points: np.ndarray, u: int) -> float:
+    """The distance from point u to the nearest other."""
+    best = math.inf
+    for v in range(len(points)):
+        if v != u:
+            best = min(best, _distance(points, u, v))
+    return best
 
 
 @njit(cache=True)

@@ -1,24 +1,67 @@
-"""ClusterByDistance: cutting the Euclidean minimum spanning tree by rank or by length."""
+"""ClusterByDistance: cutting the Euclidean minimum spanning tree by rank or by length.
+
+Prim's algorithm visits every pair. But the tree's edges below the cut never matter: points joined
+by steps shorter than the cut end up together whatever the tree. So a large input is first
+contracted to such pieces, and the tree is built over those. Both routes are exact.
+"""
+
+import math
 
 import numpy as np
 from numba import njit
 
+from lowrank_audit.sbm import distances
+from lowrank_audit.sbm.kmeans import fit_centres, nearest_centre
+
+_CONTRACT_FROM = 3000
+# Contraction gives way to Prim's algorithm where it would be the slower.
+_POINTS_PER_PIECE = 40
+_SHARE_OF_PAIRS = 0.05
+
 
 def cut_tree(points: np.ndarray, k: int) -> np.ndarray:
     """The k parts left by removing the k − 1 heaviest edges of a minimum spanning tree."""
-    order, lengths = spanning_order(points)
-    return _split(order, 1 + np.argsort(-lengths[1:], kind="stable")[: k - 1])
+    if k == 1:
+        return np.zeros(len(points), np.int64)
+    pieces = None
+    if _worth_contracting(points, k):
+        cells = _cells(points, k)
+        floor = _floor_of_cut(cells, k)
+        pieces = _contract(cells, floor)
+    if pieces is None:
+        return _cut_heaviest(*spanning_order(points), k)
+    if pieces.max() + 1 == k:
+        return pieces
+    return _cut_heaviest(*_piece_order(points, pieces, floor, math.inf), k)[pieces]
 
 
 def components(points: np.ndarray, k: int, radius: float) -> np.ndarray:
     """The connected components after joining points closer than `radius`; about k are expected."""
-    order, lengths = spanning_order(points)
-    return _split(order, 1 + np.flatnonzero(lengths[1:] >= radius))
+    pieces = _contract(_cells(points, k), radius) if _worth_contracting(points, k) else None
+    if pieces is None:
+        return _cut_from(*spanning_order(points), radius)
+    return _cut_from(*_piece_order(points, pieces, radius, radius), radius)[pieces]
 
 
 def spanning_order(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order in which Prim's algorithm adds the points, and the length of each one's edge."""
-    return _prim(points.T.copy())
+    """The order in which Prim's algorithm adds the points, and the length of each one's edge.
+
+    The first point has no edge, and the length ∞.
+    """
+    n, d = points.shape
+    columns = np.zeros((d + -d % 4, n))
+    columns[:d] = points.T
+    names, nearest = np.arange(n), np.full(n, np.inf)
+    _prim(columns, names, nearest, nearest.view(np.int64), np.zeros(n))
+    return names[::-1], np.sqrt(nearest[::-1])
+
+
+def _cut_heaviest(order: np.ndarray, lengths: np.ndarray, k: int) -> np.ndarray:
+    return _split(order, 1 + np.argsort(-lengths[1:], kind="stable")[: k - 1])
+
+
+def _cut_from(order: np.ndarray, lengths: np.ndarray, radius: float) -> np.ndarray:
+    return _split(order, 1 + np.flatnonzero(lengths[1:] >= radius))
 
 
 def _split(order: np.ndarray, cuts: np.ndarray) -> np.ndarray:
@@ -28,24 +71,126 @@ def _split(order: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return labels
 
 
+def _worth_contracting(points: np.ndarray, k: int) -> bool:
+    return len(points) >= max(_CONTRACT_FROM, k * _POINTS_PER_PIECE)
+
+
+def _cells(points: np.ndarray, k: int) -> distances.Groups:
+    """A rough partition from a sample. A poor one costs time, never correctness."""
+    rng = np.random.default_rng(0)
+    sample = points[rng.integers(len(points), size=min(len(points), 100 * k))]
+    return distances.group(points, nearest_centre(points, fit_centres(sample, k, rng, starts=4)))
+
+
+def _floor_of_cut(cells: distances.Groups, k: int) -> float:
+    """A length such that shorter steps leave at least k components.
+
+    Either k cells are that far apart, or k − 1 points are that far from all others.
+    """
+    outermost = np.argsort(-cells.radii)[: 2 * k]
+    lonely = distances.to_nearest(cells.points, outermost[0])
+    floor = distances.smallest_across(cells, enough=lonely) if len(cells.centres) == k else -1.0
+    if floor < lonely:
+        floor = sorted(distances.to_nearest(cells.points, u) for u in outermost)[-(k - 1)]
+    return floor * (1 - 1e-12)
+
+
+def _contract(cells: distances.Groups, step: float) -> np.ndarray | None:
+    """Label the pieces that steps shorter than `step` connect inside each cell, if that is quick."""
+    n = len(cells.points)
+    found = np.empty(n, np.int64)
+    most_pieces = min(n // _POINTS_PER_PIECE, 2 * math.isqrt(n) + len(cells.centres))
+    if not _flood(cells.points, cells.starts, step, most_pieces, _SHARE_OF_PAIRS * n * n, found):
+        return None
+    pieces = np.empty_like(found)
+    pieces[cells.order] = found
+    return pieces
+
+
+def _piece_order(
+    points: np.ndarray, pieces: np.ndarray, floor: float, ceiling: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Prim's algorithm over pieces. Lengths are exact from `floor` up, and capped at `ceiling`."""
+    groups = distances.group(points, pieces)
+    waiting = dict.fromkeys(range(len(groups.centres)), ceiling)
+    order, lengths = [], []
+    while waiting:
+        a = min(waiting, key=waiting.__getitem__)
+        order.append(a)
+        lengths.append(waiting.pop(a))
+        for b, nearest in waiting.items():
+            if nearest >= floor:
+                waiting[b] = distances.between(groups, a, b, nearest, floor)
+    return np.array(order), np.array(lengths)
+
+
 @njit(cache=True)
-def _prim(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _flood(
+    points: np.ndarray,
+    starts: np.ndarray,
+    step: float,
+    most_pieces: int,
+    most_pairs: float,
+    pieces: np.ndarray,
+) -> bool:
+    """Depth-first search from each cell's centre, which reaches most of a tight cell at once."""
+    waiting, stack = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
+    count = pairs = 0
+    for cell in range(len(starts) - 1):
+        first, end = starts[cell], starts[cell + 1]
+        for u in range(first, end):
+            waiting[u] = u
+        while first < end:
+            stack[0], height = waiting[first], 1
+            first += 1
+            while height:
+                height -= 1
+                u = stack[height]
+                pieces[u] = count
+                pairs += end - first
+                if pairs > most_pairs or count == most_pieces:
+                    return False
+                kept = first
+                for at in range(first, end):
+                    v, square = waiting[at], 0.0
+                    for i in range(points.shape[1]):
+                        square += (points[u, i] - points[v, i]) ** 2
+                    if math.sqrt(square) < step:
+                        stack[height] = v
+                        height += 1
+                    else:
+                        waiting[kept] = v
+                        kept += 1
+                end = kept
+            count += 1
+    return True
+
+
+@njit(cache=True)
+def _prim(
+    columns: np.ndarray, names: np.ndarray, nearest: np.ndarray, bits: np.ndarray, sums: np.ndarray
+) -> None:
+    """Move each point to the end of the arrays as it joins the tree.
+
+    `bits` is `nearest` read as integers, which are in the same order and whose minimum vectorises.
+    """
     d, n = columns.shape
-    names, nearest, squares = np.arange(n), np.full(n, np.inf), np.empty(n)
     for last in range(n - 1, 0, -1):
-        squares[:last] = 0
-        for i in range(d):
-            row, x = columns[i], columns[i, last]
+        for i in range(0, d, 4):
+            a, b, c, e = columns[i], columns[i + 1], columns[i + 2], columns[i + 3]
+            w, x, y, z = a[last], b[last], c[last], e[last]
             for v in range(last):
-                squares[v] += (row[v] - x) ** 2
-        best = 0
+                sums[v] += ((a[v] - w) ** 2 + (b[v] - x) ** 2) + ((c[v] - y) ** 2 + (e[v] - z) ** 2)
         for v in range(last):
-            nearest[v] = min(nearest[v], squares[v])
-            if nearest[v] < nearest[best]:
-                best = v
-        to = last - 1
+            nearest[v] = min(nearest[v], sums[v])
+            sums[v] = 0
+        least = bits[0]
+        for v in range(last):
+            least = min(least, bits[v])
+        best, to = 0, last - 1
+        while bits[best] != least:
+            best += 1
         names[best], names[to] = names[to], names[best]
         nearest[best], nearest[to] = nearest[to], nearest[best]
         for i in range(d):
             columns[i, best], columns[i, to] = columns[i, to], columns[i, best]
-    return names[::-1], np.sqrt(nearest[::-1])
