@@ -1,4 +1,8 @@
-"""Products with an adjacency matrix, reading only its pattern when every weight is 1."""
+"""Products with an adjacency matrix, reading only its pattern when every weight is 1.
+
+The columns are cut into tiles, so that the part of x being read stays in a near cache and most
+indices fit in 16 bits. Each row of a tile is padded to a multiple of four with the index of a zero.
+"""
 
 from collections.abc import Callable
 
@@ -8,39 +12,77 @@ from scipy import sparse
 
 Product = Callable[[np.ndarray], np.ndarray]
 
+_NARROWEST_TILE = 3072  # 24 kB of x
+_SHORTEST_RUN = 24  # entries of a row in one tile; with fewer, starting the row costs the most
+
 
 def multiplier(adjacency: sparse.csr_array) -> Product:
     """The function x ↦ Ĝx, for a vector or a matrix of columns."""
-    if adjacency.indices.dtype != np.int32 or not (adjacency.data == 1).all():
+    if not (adjacency.data == 1).all():
         return adjacency.__matmul__
-    indptr, indices = adjacency.indptr.view(np.uint32), adjacency.indices.view(np.uint32)
+    rows = adjacency if adjacency.has_sorted_indices else adjacency.sorted_indices()
+    n, columns = adjacency.shape
+    tiles = max(1, min(rows.nnz // (n * _SHORTEST_RUN), -(-columns // _NARROWEST_TILE)))
+    width = -(-columns // tiles)
+    cuts = np.empty((tiles + 1, n), np.int64)
+    cuts[0], cuts[-1] = rows.indptr[:-1], rows.indptr[1:]
+    _find_cuts(rows.indices, width, cuts)
+    starts = np.zeros(tiles * n + 1, np.int64)
+    np.cumsum((np.diff(cuts, axis=0) + 3) // 4, out=starts[1:])
+    quads = np.full((starts[-1], 4), width, np.uint16 if width < 2**16 else np.uint32)
+    _fill_tiles(rows.indices, width, cuts, starts, quads.reshape(-1))
 
     def multiply(x: np.ndarray) -> np.ndarray:
-        if x.shape != adjacency.shape[1:]:
+        if x.shape != (columns,):
             return adjacency @ x
-        out = np.empty(len(indptr) - 1)
-        _sum_neighbours(indptr, indices, np.ascontiguousarray(x, dtype=float), out)
+        out = np.zeros(n)
+        _sum_tiles(starts, quads.reshape(-1), np.ascontiguousarray(x, dtype=float), width, out)
         return out
 
     return multiply
 
 
 @njit(cache=True)
-def _sum_neighbours(
-    indptr: np.ndarray, indices: np.ndarray, x: np.ndarray, out: np.ndarray
+def _find_cuts(indices: np.ndarray, width: int, cuts: np.ndarray) -> None:
+    for u in range(cuts.shape[1]):
+        at, end = cuts[0, u], cuts[-1, u]
+        for tile in range(1, len(cuts) - 1):
+            while at < end and indices[at] < tile * width:
+                at += 1
+            cuts[tile, u] = at
+
+
+@njit(cache=True)
+def _fill_tiles(
+    indices: np.ndarray, width: int, cuts: np.ndarray, starts: np.ndarray, quads: np.ndarray
 ) -> None:
-    # Four running sums hide the latency of addition; unsigned indices need no wrap-around test.
-    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)
-    for u in range(len(out)):
-        at, end = np.uint64(indptr[u]), np.uint64(indptr[u + 1])
-        a = b = c = d = 0.0
-        while at + four <= end:
-            a += x[indices[at]]
-            b += x[indices[at + one]]
-            c += x[indices[at + two]]
-            d += x[indices[at + three]]
-            at += four
-        while at < end:
-            a += x[indices[at]]
-            at += one
-        out[u] = (a + b) + (c + d)
+    n = cuts.shape[1]
+    for u in range(n):
+        for tile in range(len(cuts) - 1):
+            run, target = (
+                indices[cuts[tile, u] : cuts[tile + 1, u]],
+                quads[4 * starts[tile * n + u] :],
+            )
+            for i in range(len(run)):
+                target[i] = run[i] - tile * width
+
+
+@njit(cache=True)
+def _sum_tiles(
+    starts: np.ndarray, quads: np.ndarray, x: np.ndarray, width: int, out: np.ndarray
+) -> None:
+    n = len(out)
+    part = np.zeros(width + 1)
+    for tile in range((len(starts) - 1) // n):
+        source = x[tile * width : (tile + 1) * width]
+        for v in range(len(source)):
+            part[v] = source[v]
+        for u in range(n):
+            # Four running sums hide the latency of addition; unsigned indices need no sign test.
+            a = b = c = d = 0.0
+            for i in range(starts[tile * n + u], starts[tile * n + u + 1]):
+                a += part[quads[np.uint64(4 * i)]]
+                b += part[quads[np.uint64(4 * i + 1)]]
+                c += part[quads[np.uint64(4 * i + 2)]]
+                d += part[quads[np.uint64(4 * i + 3)]]
+            out[u] += (a + b) + (c + d)
