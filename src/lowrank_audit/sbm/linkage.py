@@ -57,7 +57,8 @@ def spanning_order(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _cut_heaviest(order: np.ndarray, lengths: np.ndarray, k: int) -> np.ndarray:
-    return _split(order, 1 + np.argsort(-lengths[1:], kind="stable")[: k - 1])
+    # Of equal edges the later are cut first: a later one left whole could span an earlier cut.
+    return _split(order, 1 + np.argsort(lengths[1:], kind="stable")[::-1][: k - 1])
 
 
 def _cut_from(order: np.ndarray, lengths: np.ndarray, radius: float) -> np.ndarray:
