@@ -1,0 +1,125 @@
+"""The commands that run on the user's own files: cluster, complete and crowd."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lowrank_audit.errors import InputError
+
+Out = Annotated[Path, typer.Option(metavar="CSV", help="Where to write the result.")]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="IMAGE", help="Draw the diagnosis: .png, .pdf or .svg.")
+]
+Seed = Annotated[int, typer.Option(min=0, help="Seed of the random start.")]
+Columns = Annotated[
+    str, typer.Option(metavar="A,B,C", help="The table's columns to use, by name or from 1 up.")
+]
+
+
+def cluster(
+    graph: Annotated[
+        Path, typer.Argument(help="An edge list, or a Matrix Market, GML, GraphML or Pajek file.")
+    ],
+    out: Out,
+    k: Annotated[
+        int | None, typer.Option(help="The number of clusters; else it is guessed.")
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(help="normalized (the default), kmeans, or the paper's mst.")
+    ] = None,
+    largest_component: Annotated[
+        bool, typer.Option("--largest-component", help="Leave out the other components.")
+    ] = False,
+    unweighted: Annotated[bool, typer.Option("--unweighted", help="Ignore edge weights.")] = False,
+    truth: Annotated[
+        str | None, typer.Option(help="A node,label file, or the node attribute to score against.")
+    ] = None,
+    columns: Columns = "",
+    seed: Seed = 0,
+    plot: Plot = None,
+) -> None:
+    """Cluster a graph, and say whether the theory applies. Writes node,cluster."""
+    options = {"k": k, "method": method and method.lower(), "unweighted": unweighted}
+    options |= {"largest_component": largest_component, "seed": seed}
+    _run("cluster", "sbm", graph, truth, columns, out, plot, options)
+
+
+def complete(
+    entries: Annotated[
+        Path,
+        typer.Argument(help="A row,col,value table, a square table with gaps, or Matrix Market."),
+    ],
+    out: Out,
+    rank: Annotated[int, typer.Option(help="The rank to fit.")] = 1,
+    allow_indefinite: Annotated[
+        bool,
+        typer.Option("--allow-indefinite", help="Fit a matrix that is not positive semidefinite."),
+    ] = False,
+    truth: Annotated[
+        str | None, typer.Option(help="A file with the true entries, to score against.")
+    ] = None,
+    columns: Columns = "",
+    seed: Seed = 0,
+    plot: Plot = None,
+) -> None:
+    """Fill in a symmetric matrix, and say whether the theory applies.
+
+    Writes row,col,value,observed.
+    """
+    options = {"rank": rank, "allow_indefinite": allow_indefinite, "seed": seed}
+    _run("complete", "completion", entries, truth, columns, out, plot, options)
+
+
+def crowd(
+    votes: Annotated[Path, typer.Argument(help="An item,worker,label table.")],
+    out: Out,
+    truth: Annotated[str | None, typer.Option(help="An item,label file to score against.")] = None,
+    columns: Columns = "",
+    seed: Seed = 0,
+    plot: Plot = None,
+) -> None:
+    """Weigh workers' votes by their estimated skills. Writes item,label,confidence."""
+    _run("crowd", "completion", votes, truth, columns, out, plot, {"seed": seed})
+
+
+def _run(
+    task: str,
+    paper: str,
+    path: Path,
+    truth: str | None,
+    columns: str,
+    out: Path,
+    plot: Path | None,
+    options: dict[str, Any],
+) -> None:
+    if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"--plot must end in .png, .pdf or .svg, and {plot} does not")
+    outputs = [out, plot] if plot else [out]
+    _check_outputs(outputs, [path, Path(truth)] if truth else [path])
+
+    from lowrank_audit.data.placement import shipped_diagram
+
+    chosen = [name.strip() for name in columns.split(",")] if columns else []
+    result = import_module(f"lowrank_audit.data.{task}").run(
+        path, truth=truth, columns=chosen, diagram=shipped_diagram(paper), **options
+    )
+    result.write(out.resolve(), plot, label=path.name)
+    typer.echo(f"{result.text()}\nWrote {' and '.join(map(str, outputs))}.")
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+    taken = {os.path.realpath(path) for path in inputs}
+    for output in outputs:
+        if os.path.realpath(output) in taken:
+            raise InputError(
+                f"{output} is already read or written by this command; pick another name"
+            )
+        taken.add(os.path.realpath(output))
+        try:
+            if output.exists() and not output.is_file():
+                raise InputError(f"cannot write {output}: it is not a regular file")
+        except OSError as error:
+            raise InputError(f"cannot write {output}: {error.strerror}") from error

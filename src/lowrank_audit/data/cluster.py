@@ -1,0 +1,98 @@
+"""The `cluster` task: from a graph file to clusters, a diagnosis and scores."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+from lowrank_audit.data import limits
+from lowrank_audit.data.graph_diagnosis import diagnose_graph
+from lowrank_audit.data.readers.graphs import Graph, read_graph
+from lowrank_audit.data.readers.truth import graph_truth
+from lowrank_audit.data.result import Result
+from lowrank_audit.data.wording import counted, listed, quoted
+from lowrank_audit.errors import InputError
+from lowrank_audit.sbm.algorithm import LARGEST_GUESS, guess_k
+from lowrank_audit.sbm.estimator import VanillaSVD
+
+METHODS = ("mst", "kmeans", "normalized")
+
+
+def run(
+    path: Path,
+    *,
+    k: int | None = None,
+    method: str | None = None,
+    largest_component: bool = False,
+    unweighted: bool = False,
+    columns: Sequence[str] = (),
+    truth: str | Path | None = None,
+    seed: int = 0,
+    diagram: pd.DataFrame | None = None,
+) -> Result:
+    """`truth` is a file or a node attribute. `diagram` is a measured recovery table."""
+    if method not in (None, *METHODS):
+        raise InputError(f"the method must be one of {', '.join(METHODS)}, not {quoted(method)}")
+    graph = read_graph(path, not unweighted, columns)
+    notes = [f"Read {counted(len(graph.names), 'node')} and {counted(graph.edges, 'edge')}."]
+    notes += graph.notes
+    classes = None
+    if truth is not None:
+        classes, more = graph_truth(graph, truth)
+        notes += more
+
+    kept, adjacency, names = np.arange(len(graph.names)), graph.adjacency, graph.names
+    isolated = names[np.diff(adjacency.indptr) == 0]
+    if len(isolated):
+        fate = "left out" if largest_component else "in no cluster and marked -1"
+        notes.append(
+            f"Found {counted(len(isolated), 'isolated node')}, {fate}: {listed(isolated)}."
+        )
+    if largest_component and len(kept := largest_component_of(graph)) < len(names):
+        adjacency, names = adjacency[kept][:, kept], names[kept]
+        notes.append(
+            f"Kept the largest component: {counted(len(kept), 'node')} and "
+            f"{counted(adjacency.nnz // 2, 'edge')}."
+        )
+
+    rng = np.random.default_rng(seed)
+    if k is None:
+        most = min(LARGEST_GUESS, limits.EMBEDDING_CELLS // len(names))
+        k = guess_k(adjacency, np.random.default_rng(seed), most)
+        capped = ", the most that a guess gives" if k == most else ""
+        notes.append(f"Guessed k = {k} from the large eigenvalues{capped}; --k sets it.")
+    if k <= len(names):
+        limits.require(path, len(names) * k, limits.EMBEDDING_CELLS, "nodes × clusters")
+    if method is None:
+        method = "normalized"
+        notes.append(
+            "Used the method normalized (unit rows, then k-means), since the paper's own is at "
+            "chance on most real graphs; --method mst runs the paper's."
+        )
+    labels = VanillaSVD(k, method, rng).fit_predict(adjacency)
+    table = pd.DataFrame({"node": pd.Categorical.from_codes(np.arange(len(names)), names)})
+    table["cluster"] = labels
+    scores = {} if classes is None else _scores(classes.iloc[kept], labels)
+    diagnosis = diagnose_graph(adjacency, labels.astype(np.int32), method, diagram, rng)
+    return Result("cluster", lambda: [table], notes, diagnosis, scores)
+
+
+def largest_component_of(graph: Graph) -> np.ndarray:
+    component = connected_components(graph.adjacency, connection="strong")[1]
+    return np.flatnonzero(component == np.bincount(component).argmax())
+
+
+def _scores(classes: pd.Series, labels: np.ndarray) -> dict[str, float]:
+    scored = classes.notna().to_numpy() & (labels >= 0)
+    if not scored.any():
+        raise InputError("the truth has no class for any of the nodes that were clustered")
+    true, found = pd.factorize(classes[scored])[0], labels[scored]
+    return {
+        "adjusted Rand index (ARI)": float(adjusted_rand_score(true, found)),
+        "normalized mutual information": float(normalized_mutual_info_score(true, found)),
+        "true classes": int(true.max()) + 1,
+        "nodes scored": int(scored.sum()),
+    }

@@ -1,0 +1,73 @@
+"""The stochastic block model fitted to a clustering, and how the graph departs from it."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.special import chdtrc
+
+from lowrank_audit.data.diagnosis import Assumption, Counts, Diagnosis, spread
+from lowrank_audit.data.placement import place_graph
+from lowrank_audit.sbm import theory
+
+THEOREM = "Mao and Zhang's Theorem 1.1"
+SHOWN = ("variance", "size", "vu", "information-limit")
+
+
+def diagnose_graph(
+    adjacency: sparse.csr_array,
+    labels: np.ndarray,
+    method: str,
+    diagram: pd.DataFrame | None,
+    rng: np.random.Generator,
+) -> Diagnosis:
+    """p and q are the densities inside and between the clusters; nodes labelled −1 are left out."""
+    everyone = np.diff(adjacency.indptr)
+    inside = int(np.sum(np.repeat(labels, everyone) == labels[adjacency.indices]))
+    degrees, own = everyone[labels >= 0], np.unique(labels[labels >= 0], return_inverse=True)[1]
+    sizes = np.bincount(own)
+    n, k = len(own), len(sizes)
+    inner_pairs = int(sizes @ (sizes - 1))
+    p = inside / max(inner_pairs, 1)
+    q = (adjacency.nnz - inside) / max(n * (n - 1) - inner_pairs, 1)
+
+    friends, strangers = sizes[own] - 1, n - sizes[own]
+    ratio, uneven = spread(
+        degrees, friends * p + strangers * q, friends * p * (1 - p) + strangers * q * (1 - q)
+    )
+    # The model draws each node's cluster at random, so its own sizes differ a little.
+    unequal = k > 1 and chdtrc(k - 1, np.sum((sizes - n / k) ** 2) / (n / k)) < 1e-3
+    pieces = connected_components(adjacency, connection="strong")[0] - int((labels < 0).sum())
+    assumptions = [
+        Assumption(
+            "uneven degrees",
+            uneven,
+            f"they run from {degrees.min():,} to {degrees.max():,}, "
+            f"with {ratio:.3g} times the model's variance",
+        ),
+        Assumption(
+            "unequal clusters", bool(unequal), f"sizes run from {sizes.min():,} to {sizes.max():,}"
+        ),
+        Assumption(
+            "stray components",
+            pieces > (k if q == 0 else 1),
+            f"the graph is in {pieces:,} pieces; --largest-component keeps one",
+        ),
+    ]
+    if np.ptp(adjacency.data) > 0:
+        assumptions.append(
+            Assumption("weights", True, "its edges have none, so p and q ignore them")
+        )
+    counts = Counts(
+        "degree", "nodes", degrees, rng.binomial(friends, p) + rng.binomial(strangers, q)
+    )
+    fitted = {"n": n, "k": k, "p": p, "q": q}
+    if k == 1 or p <= q:
+        why = "there is only one" if k == 1 else "edges are no denser inside them than between"
+        return Diagnosis(
+            fitted, [Assumption("no clusters", True, why), *assumptions], counts, THEOREM
+        )
+    fitted |= {"μ": theory.mu(n, k, p, q), "σ": theory.variance(p, q) ** 0.5}
+    conditions = [each for each in theory.conditions(n, k, p, q) if each.name in SHOWN]
+    placement = place_graph(diagram, n, k, p, q, method)
+    return Diagnosis(fitted, assumptions, counts, THEOREM, conditions, placement)

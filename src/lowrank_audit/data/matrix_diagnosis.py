@@ -1,0 +1,75 @@
+"""The completion model fitted to a matrix, and how the sample departs from it."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.completion import theory
+from lowrank_audit.completion.fitting import Fit, residuals
+from lowrank_audit.completion.model import Observations
+from lowrank_audit.data.diagnosis import Assumption, Counts, Diagnosis, spread
+from lowrank_audit.data.placement import place_matrix
+
+THEOREM = "Kim and Chung's Theorem 3.1"
+
+
+def diagnose_matrix(
+    seen: Observations,
+    fit: Fit,
+    more: list[Assumption],
+    diagram: pd.DataFrame | None,
+    rng: np.random.Generator,
+) -> Diagnosis:
+    """λ is the fit's largest eigenvalue, μ its incoherence and σ the deviation of what it leaves."""
+    (n, rank), p = fit.factors.shape, seen.p
+    counts = np.diff(seen.indptr)
+    ratio, uneven = spread(counts, np.full(n, counts.mean()), np.full(n, n * p * (1 - p) + 0.25))
+    assumptions = [
+        Assumption(
+            "sampling that is not uniform",
+            uneven,
+            f"rows have {counts.min():,} to {counts.max():,} entries, "
+            f"with {ratio:.3g} times the model's variance",
+        ),
+        _patterned(seen, rng),
+        *more,
+    ]
+    if rank > 1:
+        assumptions.append(Assumption("a rank above 1", True, "the theorem is for rank 1"))
+    drawn = Counts("observed entries", "rows", counts, rng.binomial(n, p, n))
+    vectors, roots, _ = np.linalg.svd(fit.factors, full_matrices=False)
+    lam = float(roots[0] ** 2)
+    if n < 2 or lam <= 1e-9 * np.abs(seen.values).max(initial=0):
+        return Diagnosis({"n": n, "p": p}, assumptions, drawn, THEOREM)
+    vectors = vectors[:, roots > 1e-3 * roots[0]]
+    mu = float(n * np.mean(vectors**2, axis=1).max())
+    left = residuals(seen, fit.factors)[seen.rows <= seen.indices]
+    sigma = math.sqrt(left @ left / max(len(left) - rank * np.count_nonzero(counts), 1))
+    if sigma < 1e-8 * lam / n:  # what is left is the descent's tolerance, not noise
+        sigma = 0.0
+    setting = theory.Setting(n, p, mu, sigma, fit.beta0, fit.eta, lam)
+    fitted = {"n": n, "p": p, "λ": lam, "μ": mu, "σ": sigma, "β₀": fit.beta0, "η": fit.eta}
+    placement = place_matrix(diagram, n, p, fit.beta0 / math.sqrt(lam), rank)
+    return Diagnosis(fitted, assumptions, drawn, THEOREM, theory.conditions(setting), placement)
+
+
+def _patterned(seen: Observations, rng: np.random.Generator) -> Assumption:
+    """Bands and blocks give rows even counts, but Ω a second large eigenvalue."""
+    counts = np.diff(seen.indptr)
+    scale = 1 / np.sqrt(np.maximum(counts, 1))
+    pattern = seen.sampled(np.full(len(seen.values), seen.p)) if seen.p else None
+    second = 0.0
+    if pattern is not None:
+        first, x = np.sqrt(counts / counts.sum()), rng.standard_normal(seen.n)
+        for _ in range(40):
+            x = scale * (pattern @ (scale * (x - (first @ x) * first)))
+            second = float(np.linalg.norm(x))
+            x /= max(second, 1e-300)
+    uniform = 2 / math.sqrt(max(counts.mean(), 1))
+    return Assumption(
+        "gaps that form a pattern",
+        second > 1.5 * uniform,
+        f"the sample's second singular value is {second:.2g} of its first, "
+        f"where a uniform one has at most about {uniform:.2g}",
+    )

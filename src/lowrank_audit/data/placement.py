@@ -1,0 +1,93 @@
+"""Where a data set sits on a measured recovery diagram, by a coordinate that is free of size."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.home import HOME
+from lowrank_audit.sbm.theory import information_ratio
+
+NEAR = 1.25  # measured settings within this factor of the coordinate speak for it
+
+
+@dataclass(frozen=True)
+class Placement:
+    axis: str
+    value: float
+    cells: pd.DataFrame  # the diagram: coordinate, trials, successes
+    event: str  # what counted as a success
+    outside: list[str]  # other ways in which the data differ from all that was measured
+
+    @property
+    def text(self) -> str:
+        here, x = f"{self.axis} = {self.value:.3g}", self.cells["coordinate"]
+        if self.cells.empty:
+            return f"{here}; there is no measured diagram to place it on."
+        nearest = float(x.iloc[np.abs(np.log(x / self.value)).argmin()])
+        if not x.min() <= self.value <= x.max():
+            way = "below" if self.value < x.min() else "above"
+            here += f", {way} the measured range ({x.min():.3g} to {x.max():.3g})"
+        centre = self.value if x.between(self.value / NEAR, self.value * NEAR).any() else nearest
+        near = self.cells[x.between(centre / NEAR, centre * NEAR)]
+        trials = int(near["trials"].sum())
+        text = (
+            f"{here}. Near {centre:.3g}, {self.event} in "
+            f"{int(near['successes'].sum()):,} of {trials:,} simulated trials."
+        )
+        return text + (f" Not measured: {'; '.join(self.outside)}." if self.outside else "")
+
+
+def shipped_diagram(paper: str) -> pd.DataFrame | None:
+    """The published recovery table of `sbm` or `completion`, if this copy has one."""
+    path: Path = HOME / "figures" / paper / "recovery.csv"
+    return pd.read_csv(path) if path.is_file() else None
+
+
+def place_graph(
+    diagram: pd.DataFrame | None, n: int, k: int, p: float, q: float, method: str
+) -> Placement:
+    axis, value = "(√p − √q)² n/(k log n)", information_ratio(n, k, p, q)
+    if diagram is None or (diagram := diagram[diagram["p"] > diagram["q"]]).empty:
+        return _unplaced(axis, value)
+    measured = list(diagram["method"].unique())
+    shown = next(m for m in (method, "kmeans", "mst", *measured) if m in measured)
+    cells = diagram[diagram["method"] == shown]
+    settings = cells[["n", "k", "p", "q"]].itertuples(index=False)
+    cells = cells.assign(coordinate=[information_ratio(*setting) for setting in settings])
+    outside = _beyond(cells, n=n, k=k) + [f"the {method} method"] * (shown != method)
+    return Placement(axis, value, cells, f"{shown} placed every node", outside)
+
+
+def place_matrix(
+    diagram: pd.DataFrame | None, n: int, p: float, beta0: float, rank: int
+) -> Placement:
+    """`beta0` is relative to √λ. Each measured (n, p) is shown at its nearest β₀."""
+    axis, value = "np/log n", n * p / math.log(n)
+    if diagram is not None and "start" in diagram:
+        diagram = diagram[diagram["start"] == "random"]
+    if diagram is None or diagram.empty:
+        return _unplaced(axis, value)
+    distance = np.abs(np.log(diagram["beta0"].to_numpy() / beta0))
+    cells = diagram.iloc[np.argsort(distance, kind="stable")].drop_duplicates(["n", "p"])
+    cells = cells.assign(coordinate=cells["n"] * cells["p"] / np.log(cells["n"]))
+    outside = _beyond(cells, n=n) + [f"rank {rank}"] * (rank > 1)
+    return Placement(axis, value, cells, "the paper's descent recovered the matrix", outside)
+
+
+def _unplaced(axis: str, value: float) -> Placement:
+    return Placement(
+        axis, value, pd.DataFrame(columns=["coordinate", "trials", "successes"]), "", []
+    )
+
+
+def _beyond(cells: pd.DataFrame, **sizes: int) -> list[str]:
+    found = []
+    for name, size in sizes.items():
+        low, high = int(cells[name].min()), int(cells[name].max())
+        if not low <= size <= high:
+            span = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+            found.append(f"{name} = {size:,} (the diagram has {span})")
+    return found

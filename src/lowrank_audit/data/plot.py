@@ -1,0 +1,101 @@
+"""A diagnosis as one figure: the recovery diagram, the margins, and the counts."""
+
+import textwrap
+import warnings
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from lowrank_audit import style
+from lowrank_audit.conditions import Condition
+from lowrank_audit.data.diagnosis import Counts, Diagnosis, number, source
+from lowrank_audit.data.placement import Placement
+
+DECADES = 4  # a margin's bar stops here; its label gives the value
+PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
+
+
+def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
+    with style.canvas(style.PAGE, 5.2) as figure, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
+        axes = figure.subplot_mosaic("ab;cc", height_ratios=[3, 2])
+        _diagram(axes["a"], diagnosis.placement)
+        _counts(axes["b"], diagnosis.counts)
+        _margins(axes["c"], diagnosis.conditions)
+        broken = "; ".join(diagnosis.broken)
+        lines = [
+            textwrap.shorten("".join(c if c.isprintable() else " " for c in label), 100),
+            *textwrap.wrap(
+                f"Breaks the model: {broken}" if broken else "No assumption broken", 100
+            ),
+        ]
+        figure.suptitle("\n".join(lines).strip(), x=0.01, ha="left", parse_math=False)
+        style.save(figure, path)
+
+
+def _diagram(axes: Axes, placement: Placement | None) -> None:
+    axes.set_title("(a) On the measured recovery diagram")
+    if placement is None or placement.cells.empty:
+        _blank(axes, "No model could be fitted." if placement is None else "No diagram is at hand.")
+        return
+    cells = placement.cells
+    rates = cells["successes"] / cells["trials"]
+    axes.plot(
+        cells["coordinate"], rates, "o", color=style.BLUE, alpha=0.5, label="simulated settings"
+    )
+    here = f"these data, {placement.value:.3g}"
+    axes.axvline(placement.value, color=style.RED, linestyle="--", label=here)
+    axes.set(xscale="log", xlabel=placement.axis, ylim=(-0.04, 1.3), yticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.set_ylabel(textwrap.fill(f"share of trials in which {placement.event}", 36))
+    axes.xaxis.set_major_formatter(PLAIN)
+    if np.ptp(np.log10(axes.get_xlim())) > 1:
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.legend(loc="upper left", frameon=True, framealpha=1, edgecolor="none")
+
+
+def _counts(axes: Axes, counts: Counts) -> None:
+    axes.set_title(f"(b) {counts.what.capitalize()}, against the model")
+    shares = np.linspace(0, 1, min(len(counts.data), 2000))
+    for values, colour, line, name in (
+        (counts.data, style.RED, "-", "these data"),
+        (counts.model, style.BLUE, "--", "a draw from the fitted model"),
+    ):
+        axes.plot(100 * shares, np.quantile(values, shares), line, color=colour, label=name)
+    axes.set(xlabel=f"{counts.each}, in increasing order (%)", ylabel=counts.what)
+    if counts.data.max() > 20 * max(np.median(counts.data), 1):
+        axes.set_yscale("symlog", linthresh=1)
+        axes.yaxis.set_major_formatter(PLAIN)
+    axes.set_ylim(bottom=0)
+    axes.legend(loc="best")
+
+
+def _margins(axes: Axes, conditions: list[Condition]) -> None:
+    axes.set_title("(c) Each condition's margin, with constants at 1")
+    if not conditions:
+        _blank(axes, "No model could be fitted.")
+        return
+    limit = 10.0**DECADES
+    for row, condition in enumerate(conditions):
+        end = float(np.clip(condition.margin, 1 / limit, limit))
+        axes.barh(row, end - 1, 0.6, left=1, color=style.BLUE if condition.met else style.RED)
+        axes.annotate(
+            f"{'met' if condition.met else 'not met'}: {number(condition.margin)}",
+            (1, row),
+            (-4 if condition.met else 4, 0),
+            textcoords="offset points",
+            ha="right" if condition.met else "left",
+            va="center",
+        )
+    axes.axvline(1, color=style.INK, linewidth=0.6)
+    axes.set_yticks(range(len(conditions)), [f"{c.text}  [{source(c)}]" for c in conditions])
+    axes.set(
+        xscale="log", xlim=(1 / limit, limit), xlabel="factor to spare (bars are cut at the edge)"
+    )
+    axes.invert_yaxis()
+
+
+def _blank(axes: Axes, reason: str) -> None:
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, reason, ha="center", color=style.GREY, transform=axes.transAxes)

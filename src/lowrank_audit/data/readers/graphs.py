@@ -1,0 +1,137 @@
+"""Any graph file as a simple undirected graph, with notes on what that took."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lowrank_audit.data import KARATE_CLUB, limits
+from lowrank_audit.data.readers import markup, pajek, text
+from lowrank_audit.data.readers.arcs import Arcs, from_objects
+from lowrank_audit.data.readers.edge_list import read_edge_list
+from lowrank_audit.data.readers.market import is_market, read_market
+from lowrank_audit.data.wording import counted, quoted
+from lowrank_audit.errors import InputError
+
+
+@dataclass(frozen=True)
+class Graph:
+    names: pd.Index
+    adjacency: sparse.csr_array  # symmetric, with no loops and no stored zeros
+    attributes: pd.DataFrame  # a row a node, as text; empty if the format has none
+    notes: list[str]
+
+    @property
+    def edges(self) -> int:
+        return self.adjacency.nnz // 2
+
+
+def read_graph(path: Path, weighted: bool = True, columns: Sequence[str] = ()) -> Graph:
+    """Read an edge list, Matrix Market, GML, GraphML or Pajek."""
+    readers = {
+        "example": _read_example,
+        "gml": markup.read_gml,
+        "graphml": markup.read_graphml,
+        "market": _read_market,
+        "pajek": pajek.read_pajek,
+    }
+    if (kind := graph_format(path)) == "edges":
+        return simplify(read_edge_list(path, weighted, columns), path)
+    if columns:
+        raise InputError(f"{path} is not an edge list, so it has no columns to choose")
+    return simplify(readers[kind](path, weighted), path)
+
+
+def graph_format(path: Path) -> str:
+    """By the content, since suffixes such as .txt and .net are used for several formats."""
+    suffix = path.suffix.lower()
+    if str(path) == KARATE_CLUB:
+        return "example"
+    if suffix == ".graphml":  # XML declares its own encoding
+        return "graphml"
+    opening = text.opening(path).lstrip()
+    if opening.startswith(("<?xml", "<graphml", "<!")):
+        return "graphml"
+    if is_market(path):
+        return "market"
+    if suffix == ".gml" or markup.GML_GRAPH.search(opening):
+        return "gml"
+    if pajek.VERTICES.search(opening):
+        return "pajek"
+    if suffix == ".mtx":
+        raise InputError(f"{path}, line 1: a Matrix Market file starts with '%%MatrixMarket'")
+    if suffix == ".json":
+        raise InputError(f"{path}: JSON is not read; save the graph as an edge list or as GraphML")
+    return "edges"
+
+
+def _read_example(path: Path, weighted: bool) -> Arcs:
+    import networkx as nx
+
+    graph = nx.karate_club_graph()
+    return from_objects(path, graph.nodes, graph.edges(data=True), False, weighted)
+
+
+def _read_market(path: Path, weighted: bool) -> Arcs:
+    matrix = read_market(path, limits.NODES)
+    keep = matrix.values != 0
+    if matrix.mirrored:
+        keep &= matrix.rows >= matrix.cols
+    weights = matrix.values[keep] if weighted and not matrix.pattern else None
+    names = pd.RangeIndex(1, matrix.n + 1).astype(str)
+    return Arcs(names, matrix.rows[keep], matrix.cols[keep], weights)
+
+
+def simplify(arcs: Arcs, source: object) -> Graph:
+    """Drop direction and loops. An edge listed more than once keeps its largest weight."""
+    n, notes, weights = len(arcs.names), list(arcs.notes), arcs.weights
+    limits.require(source, n, limits.NODES, "nodes")
+    keep = arcs.sources != arcs.targets
+    if loops := int((~keep).sum()):
+        notes.append(f"Dropped {counted(loops, 'loop')}.")
+    if weights is not None:
+        if (wrong := keep & ~(np.isfinite(weights) & (weights >= 0))).any():
+            at = wrong.argmax()
+            raise InputError(
+                f"{source}: the edge from {quoted(arcs.names[arcs.sources[at]])} to "
+                f"{quoted(arcs.names[arcs.targets[at]])} has the weight {weights[at]:g}, and "
+                "weights must be finite and not negative; --unweighted ignores them"
+            )
+        if zeros := int((keep & (weights == 0)).sum()):
+            notes.append(f"Dropped {counted(zeros, 'edge')} of weight 0.")
+        keep &= weights > 0
+    if not keep.any():
+        raise InputError(f"{source}: the graph has no edges" + (", only loops" if loops else ""))
+
+    sources, targets = arcs.sources[keep], arcs.targets[keep]
+    pairs = np.minimum(sources, targets).astype(np.int64) * n + np.maximum(sources, targets)
+    order = np.argsort(pairs)
+    pairs = pairs[order]
+    first = np.flatnonzero(np.r_[True, pairs[1:] != pairs[:-1]])
+    forward = (sources < targets)[order]
+    both_ways = int(
+        np.sum(np.logical_or.reduceat(forward, first) & ~np.logical_and.reduceat(forward, first))
+    )
+    values = np.ones(len(first))
+    if weights is not None and np.ptp(weights[keep]) > 0:
+        values = np.maximum.reduceat(weights[keep][order], first)
+        notes.append(
+            f"Used the edge weights ({values.min():g} to {values.max():g}); "
+            "--unweighted ignores them."
+        )
+    if arcs.directed or 0 < both_ways < len(first):
+        notes.append("Ignored direction: an arc either way is an edge.")
+    if repeats := len(pairs) - len(first):
+        notes.append(
+            f"Merged {counted(repeats, 'repeated edge')}"
+            + (f", {both_ways:,} of them the same pair in reverse" if both_ways else "")
+            + ("." if np.ptp(values) == 0 else "; each pair keeps its largest weight.")
+        )
+    pairs = pairs[first]
+    del order, first, sources, targets
+    low, high = (pairs // n).astype(np.int32), (pairs % n).astype(np.int32)
+    upper = sparse.csr_array((values, (low, high)), shape=(n, n))
+    return Graph(arcs.names, upper + upper.T, arcs.attributes, notes)

@@ -1,0 +1,117 @@
+"""Workers' skills by rank-1 completion, and the answers that their weighted votes give.
+
+With K classes, Cᵢⱼ = (K · agreement of i and j − 1)/(K − 1) has mean sᵢsⱼ off the diagonal (Ma,
+Olshevsky, Szepesvári and Saligrama, 2018), where sᵢ is 1 for a perfect worker and 0 for a guesser.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lowrank_audit.completion.fitting import Fit, fit
+from lowrank_audit.completion.model import Observations
+from lowrank_audit.data import limits
+from lowrank_audit.data.determinacy import determinacy
+from lowrank_audit.data.readers.votes import Votes
+
+ACCURACY_RANGE = (0.01, 0.99)  # so that no one vote has infinite weight
+UNKNOWN_SKILL = 0.5  # given to everyone when no skill can be estimated: a plain majority vote
+PRIOR_VOTES = 8  # a worker with this many votes is moved halfway to the mean skill
+TIE = 1e-6  # in log-odds
+
+
+@dataclass(frozen=True)
+class Skills:
+    values: np.ndarray
+    estimated: np.ndarray  # False where the overlaps do not determine a worker's skill
+    fit: Fit
+
+
+@dataclass(frozen=True)
+class Answers:
+    label: np.ndarray  # −1 for an item with no vote
+    confidence: np.ndarray  # the label's probability, if the model holds
+    tied: np.ndarray
+
+
+def agreements(votes: Votes) -> tuple[Observations, np.ndarray]:
+    """C, observed for the pairs who share an item, and the number that each pair shares."""
+    per_item = np.bincount(votes.item)
+    workers, classes = len(votes.workers), len(votes.classes)
+    most = min(int(per_item @ (per_item - 1)), workers * (workers - 1)) // 2
+    limits.require("the votes", most, limits.WORKER_PAIRS, "pairs of workers")
+
+    def shared(things: np.ndarray) -> sparse.csr_array:
+        distinct, thing = np.unique(things, return_inverse=True)
+        has = sparse.csr_array(
+            (np.ones(len(thing)), (votes.worker, thing)), shape=(workers, len(distinct))
+        )
+        return has @ has.T
+
+    overlap = sparse.triu(shared(votes.item), k=1)
+    rows, cols = overlap.row, overlap.col
+    same = shared(votes.item.astype(np.int64) * classes + votes.label)
+    same.sort_indices()
+    agreed = same[rows, cols] / overlap.data if len(rows) else np.empty(0)
+    scaled = (classes * agreed - 1) / (classes - 1) if classes > 1 else agreed
+    return (
+        Observations.from_entries(workers, rows, cols, scaled),
+        Observations.from_entries(workers, rows, cols, overlap.data).values,
+    )
+
+
+def estimate_skills(seen: Observations, overlap: np.ndarray, rng: np.random.Generator) -> Skills:
+    """The s that fits C best. −s fits as well, so most of the work is taken to be honest."""
+    found = fit(seen, 1, rng, overlap, starts=["positive"])
+    skills, everyone = found.factors[:, 0], np.arange(seen.n)
+    structure = determinacy(seen, 1)
+    work = np.bincount(seen.rows, overlap, seen.n)
+    balance = np.bincount(structure.row_part, work * np.clip(skills, -1, 1))
+    skills = np.where(balance[structure.row_part] < 0, -skills, skills)
+    estimated = structure.known(everyone, everyone)
+    typical = float(np.median(skills[estimated])) if estimated.any() else 0.0
+    return Skills(
+        np.where(estimated, skills, typical if typical > 1e-3 else UNKNOWN_SKILL), estimated, found
+    )
+
+
+def moderated(skills: np.ndarray, votes: Votes) -> np.ndarray:
+    """Skills drawn towards their mean, so that a few lucky votes do not make an expert."""
+    compared = np.bincount(votes.worker, np.bincount(votes.item)[votes.item] > 1, len(skills))
+    skills = np.clip(skills, -1 / max(len(votes.classes) - 1, 1), 1)
+    mean = np.average(skills, weights=compared) if compared.any() else UNKNOWN_SKILL
+    return (compared * skills + PRIOR_VOTES * mean) / (compared + PRIOR_VOTES)
+
+
+def vote_weights(skills: np.ndarray, classes: int) -> np.ndarray:
+    """The log-odds that a worker's vote adds to a class; 0 for a guesser.
+
+    >>> vote_weights(np.array([0.0, 0.5]), classes=2).round(4)
+    array([0.    , 1.0986])
+    """
+    if classes == 1:
+        return np.ones_like(skills)
+    lowest = 2 * ACCURACY_RANGE[0] / classes  # always below chance, however many the classes
+    accuracy = np.clip((1 + (classes - 1) * skills) / classes, lowest, ACCURACY_RANGE[1])
+    return np.log((classes - 1) * accuracy / (1 - accuracy))
+
+
+def weighted_vote(votes: Votes, weights: np.ndarray) -> Answers:
+    """Each item's heaviest class. A tie goes to the first of the tied classes, and is flagged."""
+    items, classes = len(votes.items), len(votes.classes)
+    cast = sparse.csr_array(
+        (weights[votes.worker], (votes.item, votes.label)), shape=(items, classes)
+    )
+    label, confidence, tied = np.empty(items, int), np.empty(items), np.empty(items, bool)
+    block = max(1, 5_000_000 // classes)
+    for start in range(0, items, block):
+        rows = slice(start, start + block)
+        scores = cast[rows].toarray()
+        scores -= scores.max(axis=1, keepdims=True)
+        top = scores > -TIE
+        label[rows], tied[rows] = top.argmax(axis=1), top.sum(axis=1) > 1
+        confidence[rows] = 1 / np.exp(np.where(top, 0, scores)).sum(axis=1)
+    silent = np.bincount(votes.item, minlength=items) == 0
+    label[silent], confidence[silent], tied[silent] = -1, np.nan, False
+    return Answers(label, confidence, tied)
