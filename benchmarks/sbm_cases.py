@@ -1,0 +1,64 @@
+"""The block-model benchmarks and their targets."""
+
+from pathlib import Path
+
+import numpy as np
+from harness import Contender, Race, Rivals, Scale
+from sbm_contenders import K, N, P, Q
+from scipy import sparse
+
+from lowrank_audit.sbm.model import same_partition, sample_sbm
+
+
+def write_graph(folder: Path) -> None:
+    sparse.save_npz(folder / "graph.npz", sample_sbm(N, K, P, Q, 0)[0], compressed=False)
+
+
+def both_follow_the_model(*answers: np.ndarray) -> bool:
+    """Each sampler's edge counts, inside and across, are within 5 standard deviations."""
+    chances = np.array([P, Q])
+    return all(
+        (np.abs(edges - pairs * chances) < 5 * np.sqrt(pairs * chances * (1 - chances))).all()
+        for edges, pairs in answers
+    )
+
+
+def _contender(name: str, function: str, peer: bool = False) -> Contender:
+    return Contender(name, f"sbm_contenders:{function}", peer)
+
+
+CASES = [
+    Race(
+        name="sbm-cluster",
+        work="Algorithm 1 with an exact mst, n = 10⁵, k = 10",
+        write_input=write_graph,
+        ours=_contender("lowrank-audit", "cluster_ours"),
+        rivals=[
+            Rivals(
+                [
+                    _contender("scikit-network SVD, k-means", "cluster_scikit_network", peer=True),
+                    _contender("scikit-learn TruncatedSVD, k-means", "cluster_truncated_svd"),
+                    _contender("scikit-learn SpectralClustering", "cluster_spectral"),
+                    _contender("graspologic ASE, k-means", "cluster_graspologic", peer=True),
+                ],
+                target=3,
+            ),
+            Rivals([_contender("eigsh, k-means", "cluster_eigsh")], target=1.5),
+        ],
+        agree=same_partition,
+    ),
+    Race(
+        name="sbm-sample",
+        work="sampling into CSR, n = 10⁵, k = 10",
+        ours=_contender("lowrank-audit", "sample_ours"),
+        rivals=[Rivals([_contender("igraph", "sample_igraph", peer=True)], target=10)],
+        agree=both_follow_the_model,
+    ),
+    Scale(
+        name="sbm-scale",
+        work="sampling and Algorithm 1, n = 10⁶, 5·10⁷ edges",
+        tenth=_contender("a tenth of the size", "scale_tenth"),
+        full=_contender("the full size", "scale_full"),
+        correct=lambda answer: same_partition(*answer),
+    ),
+]

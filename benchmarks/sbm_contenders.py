@@ -1,0 +1,130 @@
+"""The timed work of the block-model benchmarks.
+
+Both environments import this file, so each contender imports its own library.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+N, K, P, Q = 100_000, 10, 0.008, 0.0003
+# The scale check keeps the mean degree at 100, of which 80 is inside the cluster.
+SCALE_N, INSIDE, ACROSS = 1_000_000, 80, 20
+
+Run = Callable[[], Any]
+Summarised = tuple[Run, Callable[[Any], np.ndarray]]
+
+
+def _graph(folder: Path) -> sparse.csr_matrix:
+    return sparse.csr_matrix(sparse.load_npz(folder / "graph.npz"))
+
+
+def _then_kmeans(embed: Run) -> Run:
+    from sklearn.cluster import KMeans
+
+    return lambda: KMeans(K, random_state=0).fit_predict(embed())
+
+
+def cluster_ours(folder: Path) -> Run:
+    from lowrank_audit.sbm.algorithm import cluster_points, embed
+
+    graph = _graph(folder)
+    return lambda: cluster_points(embed(graph, K, 0).points, K, "mst")
+
+
+def cluster_eigsh(folder: Path) -> Run:
+    from scipy.sparse.linalg import eigsh
+
+    graph = _graph(folder)
+    start = np.random.default_rng(0).standard_normal(N)
+    return _then_kmeans(lambda: np.multiply(*eigsh(graph, K, which="LA", v0=start)))
+
+
+def cluster_scikit_network(folder: Path) -> Run:
+    from sknetwork.embedding import SVD
+
+    graph = _graph(folder)
+    return _then_kmeans(lambda: SVD(K).fit_transform(graph))
+
+
+def cluster_truncated_svd(folder: Path) -> Run:
+    from sklearn.decomposition import TruncatedSVD
+
+    graph = _graph(folder)
+    return _then_kmeans(lambda: TruncatedSVD(K, random_state=0).fit_transform(graph))
+
+
+def cluster_spectral(folder: Path) -> Run:
+    from sklearn.cluster import SpectralClustering
+
+    graph = _graph(folder)
+    # The default solver factorises the Laplacian, which fills in at this size.
+    model = SpectralClustering(
+        K, affinity="precomputed", eigen_solver="lobpcg", assign_labels="cluster_qr", random_state=0
+    )
+    return lambda: model.fit_predict(graph)
+
+
+def cluster_graspologic(folder: Path) -> Run:
+    from graspologic.embed import AdjacencySpectralEmbed
+
+    graph = sparse.csr_array(_graph(folder))
+    model = AdjacencySpectralEmbed(K, check_lcc=False, diag_aug=False, svd_seed=0)
+    return _then_kmeans(lambda: model.fit_transform(graph))
+
+
+def _edge_counts(u: np.ndarray, v: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The edges inside and across clusters, then the pairs that could have been."""
+    sizes = np.bincount(labels)
+    inside, pairs = (labels[u] == labels[v]).sum(), (sizes * (sizes + 1) // 2).sum()
+    return np.array([[inside, len(u) - inside], [pairs, N * (N + 1) // 2 - pairs]])
+
+
+def sample_ours(folder: Path) -> Summarised:
+    from lowrank_audit.sbm.model import sample_sbm
+
+    def summarise(drawn: tuple[sparse.csr_array, np.ndarray]) -> np.ndarray:
+        upper = sparse.triu(drawn[0], format="coo")
+        return _edge_counts(upper.row, upper.col, drawn[1])
+
+    return lambda: sample_sbm(N, K, P, Q, 0), summarise
+
+
+def sample_igraph(folder: Path) -> Summarised:
+    """Only igraph's sampler is timed: it neither shuffles the vertices nor builds a CSR matrix."""
+    import random
+
+    import igraph
+
+    random.seed(0)
+    sizes = np.bincount(np.random.default_rng(0).integers(K, size=N))
+    table = np.where(np.eye(K), P, Q).tolist()
+
+    def summarise(graph: Any) -> np.ndarray:
+        u, v = np.array(graph.get_edgelist()).T
+        return _edge_counts(u, v, np.repeat(np.arange(K), sizes))
+
+    return lambda: igraph.Graph.SBM(table, sizes.tolist(), allowed_edge_types="loops"), summarise
+
+
+def _sample_and_cluster(n: int) -> Run:
+    from lowrank_audit.sbm.algorithm import cluster_points, embed
+    from lowrank_audit.sbm.model import sample_sbm
+
+    def run(n: int) -> np.ndarray:
+        graph, truth = sample_sbm(n, K, INSIDE * K / n, ACROSS * K / (K - 1) / n, 0)
+        return np.stack([truth, cluster_points(embed(graph, K, 0).points, K, "mst")])
+
+    run(5000)
+    return lambda: run(n)
+
+
+def scale_tenth(folder: Path) -> Run:
+    return _sample_and_cluster(SCALE_N // 10)
+
+
+def scale_full(folder: Path) -> Run:
+    return _sample_and_cluster(SCALE_N)
