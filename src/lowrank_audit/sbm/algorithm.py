@@ -57,9 +57,10 @@ def cluster_points(
     elif method == "threshold":
         assert delta is not None
         labels = linkage.components(points, k, delta / 2)
+    elif method == "kmeans":
+        labels = kmeans(points, k, np.random.default_rng(rng))
     else:
-        rows = _unit_rows(points) if method == "normalized" else points
-        labels = kmeans(rows, k, np.random.default_rng(rng))
+        labels = kmeans(_unit_rows(points), k, np.random.default_rng(rng), thorough=True)
     return by_first_appearance(labels)
 
 

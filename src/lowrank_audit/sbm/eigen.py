@@ -53,7 +53,7 @@ def spectral_norm(
 
 
 def _basis_size(k: int) -> int:
-    return 2 * k + 32
+    return 2 * k + 24
 
 
 def _with_copies(
@@ -75,7 +75,7 @@ def _with_copies(
 
 
 def _random_direction(outside: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    x = rng.standard_normal(outside.shape[1])
+    x = rng.standard_normal(int(outside.shape[1]))
     for _ in range(2):
         x -= (outside @ x) @ outside
     return x / math.sqrt(x @ x)

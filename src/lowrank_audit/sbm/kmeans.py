@@ -16,15 +16,23 @@ _AGREEING = 3  # starts that end at the best partition so far, after which no mo
 _MOST_STEPS = 300
 _SETTLED = 1e-4  # the centres' squared movement, relative to a coordinate's mean variance
 _BLOCK = 2048
+_SWAPS_PER_CENTRE = 20
+_SWAP_WORK = 2 * 10**9  # multiplications in one of Lloyd's steps, summed over the swaps
 
 
-def kmeans(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
-    """The labels with the least sum of squares over several starts."""
-    return nearest_centre(points, fit_centres(points, k, rng))
+def kmeans(
+    points: np.ndarray, k: int, rng: np.random.Generator, thorough: bool = False
+) -> np.ndarray:
+    """The labels with the least sum of squares over several starts.
+
+    If the starts disagree, `thorough` goes on to try moving one centre at a time.
+    """
+    swaps = min(_SWAPS_PER_CENTRE * k, _SWAP_WORK // (points.size * k)) if thorough else 0
+    return nearest_centre(points, fit_centres(points, k, rng, swaps=swaps))
 
 
 def fit_centres(
-    points: np.ndarray, k: int, rng: np.random.Generator, starts: int = STARTS
+    points: np.ndarray, k: int, rng: np.random.Generator, starts: int = STARTS, swaps: int = 0
 ) -> np.ndarray:
     middle = points.mean(axis=0)
     columns = _with_ones(points - middle)
@@ -38,7 +46,16 @@ def fit_centres(
                 best, least, agreeing = centres, loss, 0
             agreeing += loss <= least + rounding
             if agreeing == _AGREEING:
-                break
+                return best + middle
+        for _ in range(swaps):
+            running = np.maximum(_assign(columns, best)[1] + norms, 0).cumsum()
+            centres = best.copy()
+            centres[rng.integers(k)] = columns[
+                :-1, running.searchsorted(rng.random() * running[-1])
+            ]
+            centres, loss = _lloyd(columns, norms, centres)
+            if loss < least - rounding:
+                best, least = centres, loss
     return best + middle
 
 

@@ -88,8 +88,11 @@ def _floor_of_cut(cells: distances.Groups, k: int) -> float:
 
     Either k cells are that far apart, or k − 1 points are that far from all others.
     """
-    outermost = np.argsort(-cells.radii)[: 2 * k]
-    lonely = distances.to_nearest(cells.points, outermost[0])
+    # Measured from the cell's upper quartile, or a cell that holds two clusters would supply all.
+    sizes = np.diff(cells.starts)
+    usual = np.repeat(cells.radii[cells.starts[:-1] + 3 * sizes // 4], sizes)
+    outermost = np.argpartition(usual - cells.radii, min(2 * k, len(usual) - 1))[: 2 * k]
+    lonely = distances.to_nearest(cells.points, int((cells.radii - usual).argmax()))
     floor = distances.smallest_across(cells, enough=lonely) if len(cells.centres) == k else -1.0
     if floor < lonely:
         floor = sorted(distances.to_nearest(cells.points, u) for u in outermost)[-(k - 1)]
@@ -97,7 +100,7 @@ def _floor_of_cut(cells: distances.Groups, k: int) -> float:
 
 
 def _contract(cells: distances.Groups, step: float) -> np.ndarray | None:
-    """Label the pieces that steps shorter than `step` connect inside each cell, if that is quick."""
+    """Label the pieces that steps shorter than `step` connect in each cell, if that is quick."""
     n = len(cells.points)
     found = np.empty(n, np.int64)
     most_pieces = min(n // _POINTS_PER_PIECE, 2 * math.isqrt(n) + len(cells.centres))
