@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 
 from lowrank_audit.sbm import linkage
 from lowrank_audit.sbm.algorithm import cluster_points, extreme_distances, is_clear_cut
+from lowrank_audit.sbm.kmeans import kmeans
 from lowrank_audit.sbm.model import same_partition
 
 
@@ -119,3 +120,12 @@ def test_distance_zero_is_an_edge(method):
 
 def test_kmeans_with_fewer_distinct_points_than_clusters():
     assert cluster_points([3, 3, 1, 1], 3, "kmeans", 0).tolist() == [0, 0, 1, 1]
+
+
+def test_the_thorough_search_lowers_the_sum_of_squares():
+    points = np.random.default_rng(0).standard_normal((300, 6))
+    plain, thorough = (
+        sum_of_squares(points, kmeans(points, 15, np.random.default_rng(0), thorough=flag))
+        for flag in (False, True)
+    )
+    assert thorough < plain

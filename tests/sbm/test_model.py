@@ -114,3 +114,9 @@ def test_same_partition_sees_merges_and_splits():
     assert model.same_partition(["b", "a", "b"], [0, 7, 0])
     assert not model.same_partition([0, 0, 1], [0, 0, 0])
     assert not model.same_partition([0, 0, 1], [0, 2, 1])
+
+
+def test_the_graph_does_not_depend_on_how_many_numbers_are_drawn_at_a_time(monkeypatch):
+    whole = model.sample_sbm(200, 3, 0.5, 0.1, 0)[0]
+    monkeypatch.setattr(model, "_DRAWS", 7)
+    assert (model.sample_sbm(200, 3, 0.5, 0.1, 0)[0] != whole).nnz == 0

@@ -17,6 +17,8 @@ Seed = int | np.random.Generator | None
 LARGEST_N = 2**31 - 1
 # Propensities are bounded in bands a factor of two wide; the last band takes all that are smaller.
 _BANDS = 16
+_DRAWS = 2**15  # random numbers drawn at a time, few enough to stay in the cache
+_unsigned = np.uint64  # as an index in a kernel, it spares the test for a negative one
 
 
 def sample_sbm(
@@ -170,10 +172,11 @@ def _sample_uneven(
 def _sample_upper(
     labels: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The edges u ≤ v: ends[starts[u]:starts[u + 1]] are the v of each u, in no order."""
+    """The edges u ≤ v: ends[starts[u]:starts[u + 1]] are the v of each u, in order."""
     n = len(labels)
     sizes = np.bincount(labels, minlength=len(probabilities))
-    members = np.argsort(labels, kind="stable").astype(np.uint32)
+    narrow = labels.astype(np.min_scalar_type(len(sizes)))  # sorted by radix, in linear time
+    members = np.argsort(narrow, kind="stable").astype(np.uint32)
     limits = np.cumsum(sizes)
     unvisited = limits - sizes
     with np.errstate(divide="ignore", over="ignore"):
@@ -185,10 +188,17 @@ def _sample_upper(
     expected = float(sizes @ probabilities @ sizes + n) / 2
     ends = np.empty(int(expected + 4 * math.sqrt(expected)) + n + 1, np.uint32)
     starts = np.zeros(n + 1, np.int64)
-    plan = (labels.astype(np.uint32), members, unvisited, limits, scales, background)
-    done = 0
-    while (done := _walk(*plan, raised_starts, raised.copy(), rng, done, starts, ends)) < n:
-        ends = np.concatenate([ends, np.empty(len(ends) // 4 + n, np.uint32)])
+    blocks = (labels.astype(np.uint32), members, unvisited, limits, scales, background)
+    plan = (*blocks, raised_starts, raised.copy(), np.empty(n, np.uint32))
+    done, draws = 0, np.empty(0)
+    while done < n:
+        if starts[done] + n >= len(ends):
+            ends = np.concatenate([ends, np.empty(len(ends) // 4 + n, np.uint32)])
+        # An unfinished row is walked again with the same draws: discarding them would bias it.
+        fresh = max(len(draws), min(_DRAWS, len(ends)))
+        draws = np.concatenate([draws, rng.standard_exponential(fresh)])
+        done, used = _walk(*plan, draws, done, starts, ends)
+        draws = draws[used:]
     return starts, ends[: starts[-1]]
 
 
@@ -202,45 +212,61 @@ def _walk(
     background: np.ndarray,
     raised_starts: np.ndarray,
     raised: np.ndarray,
-    rng: np.random.Generator,
+    run: np.ndarray,
+    draws: np.ndarray,
     first: int,
     starts: np.ndarray,
     ends: np.ndarray,
-) -> int:
-    """Fill rows from `first` on while there is room, and return the next row.
+) -> tuple[int, int]:
+    """Fill rows from `first` on while room and draws last; return the next row and the draws used.
 
-    The non-edges before the next edge number ⌊X / −log(1 − p)⌋ for an exponential X.
+    The non-edges before the next edge number ⌊X / −log(1 − p)⌋ for an exponential draw X.
     """
     n = len(labels)
-    count = starts[first]
+    count, used = starts[first], 0
     for u in range(first, n):
+        a, start, used_before = labels[u], count, used
         if count + n >= len(ends):
-            return u
-        a = labels[u]
-        row, scale = scales[a], background[a]
-        v = u
+            return u, used_before
+        v, scale = u, background[a]
         while True:
-            skip = rng.standard_exponential() * scale
+            if used == len(draws):
+                return u, used_before
+            skip = draws[_unsigned(used)] * scale
+            used += 1
             if not skip < n - v:
                 break
             v += int(skip)
-            ends[count] = v
-            count += row[labels[v]] == scale
+            ends[_unsigned(count)] = v
+            count += scales[a, labels[_unsigned(v)]] == scale
             v += 1
-        for i in range(raised_starts[a], raised_starts[a + 1]):
-            b = raised[i]
-            at, limit, scale = unvisited[b], limits[b], row[b]
+        for block in range(raised_starts[a], raised_starts[a + 1]):
+            b = raised[block]
+            at, limit, scale, j = unvisited[b], limits[b], scales[a, b], -1
             while True:
-                skip = rng.standard_exponential() * scale
+                if used == len(draws):
+                    return u, used_before
+                skip = draws[_unsigned(used)] * scale
+                used += 1
                 if not skip < limit - at:
                     break
                 at += int(skip)
-                ends[count] = members[at]
-                count += 1
+                j += 1
+                run[_unsigned(j)] = members[_unsigned(at)]
                 at += 1
+            # Merge the run into the row from the back, with no branch on the comparison.
+            i = count - 1
+            count += j + 1
+            while i >= start and j >= 0:
+                x, y = ends[_unsigned(i)], run[_unsigned(j)]
+                ends[_unsigned(i + j + 1)] = max(x, y)
+                i -= x > y
+                j -= x <= y
+            for rest in range(j + 1):
+                ends[start + rest] = run[rest]
         unvisited[a] += 1
         starts[u + 1] = count
-    return n
+    return n, used
 
 
 @njit(cache=True)
@@ -255,14 +281,12 @@ def _count_mirrored(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
 @njit(cache=True)
 def _mirror(starts: np.ndarray, ends: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> None:
-    """Transpose the upper triangle, then transpose that back: each pass leaves its half sorted."""
+    """Taking the rows in order leaves each row's part below the diagonal sorted too."""
     free = indptr.copy()
     for u in range(len(starts) - 1):
-        for v in ends[starts[u] : starts[u + 1]]:
-            indices[free[v]] = u
+        shift = indptr[u + 1] - starts[u + 1]
+        for at in range(starts[u], starts[u + 1]):
+            v = ends[_unsigned(at)]
+            indices[_unsigned(at + shift)] = v
+            indices[_unsigned(free[v])] = u
             free[v] += 1
-    for v in range(len(starts) - 1):
-        for u in indices[indptr[v] : free[v]]:
-            if u != v:
-                indices[free[u]] = v
-                free[u] += 1
