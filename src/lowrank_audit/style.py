@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,6 +66,8 @@ def canvas(width: float = COLUMN, height: float = 3.0) -> Iterator[Figure]:
     import matplotlib as mpl
     from matplotlib.figure import Figure
 
+    # Some installs date their fonts to 1970, and fontTools remarks on it for every PDF.
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update({**RC, "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS)})

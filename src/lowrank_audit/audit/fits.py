@@ -1,0 +1,63 @@
+"""Least squares with errors that allow for several rows from one trial."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from lowrank_audit.audit.intervals import student_quantile
+
+
+@dataclass(frozen=True)
+class Fit:
+    """y ≈ coefficients[0] + Σ coefficients[i] xᵢ."""
+
+    coefficients: np.ndarray
+    covariance: np.ndarray
+    degrees: int
+    residual_variance: float
+
+    def interval(self, index: int, alpha: float) -> tuple[float, float]:
+        error = np.sqrt(max(self.covariance[index, index], 0.0))
+        half = student_quantile(self.degrees, alpha) * error if self.degrees > 0 else np.inf
+        return float(self.coefficients[index] - half), float(self.coefficients[index] + half)
+
+    def predict(self, x: ArrayLike, alpha: float) -> np.ndarray:
+        """(y, low, high) for new observations at the rows of x."""
+        design = _with_intercept(x)
+        y = design @ self.coefficients
+        variance = (
+            np.einsum("ij,jk,ik->i", design, self.covariance, design) + self.residual_variance
+        )
+        half = student_quantile(self.degrees, alpha) * np.sqrt(variance)
+        return np.array([y, y - half, y + half])
+
+
+def least_squares(x: ArrayLike, y: ArrayLike, units: ArrayLike | None = None) -> Fit | None:
+    """Fit y on the columns of x; None if they do not vary apart. Rows of one unit may be dependent.
+
+    The covariance is the cluster sandwich, with residuals enlarged by leverage as in HC3.
+
+    >>> least_squares([[0], [1], [2], [3]], [1, 3, 5, 7]).coefficients.round(9)
+    array([1., 2.])
+    """
+    design, y = _with_intercept(x), np.asarray(y, dtype=float)
+    rows, size = design.shape
+    if rows < size or np.linalg.matrix_rank(design) < size:
+        return None
+    solver = np.linalg.pinv(design)
+    coefficients = solver @ y
+    residuals = y - design @ coefficients
+    leverage = np.minimum(np.einsum("ij,ji->i", design, solver), 1 - 1e-9)
+    scores = pd.DataFrame(solver.T * (residuals / (1 - leverage))[:, None])
+    by_unit = (
+        scores.groupby(np.arange(rows) if units is None else np.asarray(units)).sum().to_numpy()
+    )
+    variance = float(residuals @ residuals) / max(rows - size, 1)
+    return Fit(coefficients, by_unit.T @ by_unit, len(by_unit) - size, variance)
+
+
+def _with_intercept(x: ArrayLike) -> np.ndarray:
+    columns = np.asarray(x, dtype=float)
+    return np.column_stack([np.ones(len(columns)), columns])

@@ -1,0 +1,40 @@
+"""Two-sided confidence intervals. Each takes alpha, the chance that it misses."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtr, betaincinv, stdtrit
+
+
+def clopper_pearson(successes: ArrayLike, trials: ArrayLike, alpha: float) -> np.ndarray:
+    """The exact (low, high) of a binomial rate.
+
+    >>> clopper_pearson(0, 300, 0.05).round(4)
+    array([0.    , 0.0122])
+    """
+    k, n = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
+    low = np.where(k == 0, 0.0, betaincinv(k, n - k + 1, alpha / 2))
+    high = np.where(k == n, 1.0, betaincinv(k + 1, n - k, 1 - alpha / 2))
+    return np.array([low, high])
+
+
+def student_quantile(degrees: float, alpha: float) -> float:
+    """How many standard errors an interval spans on each side."""
+    return float(-stdtrit(degrees, alpha / 2)) if degrees >= 1 else np.inf
+
+
+def mean_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]:
+    """(mean, low, high) by Student's t. One value, or an infinite one, bounds nothing."""
+    x = np.asarray(values, dtype=float)
+    mean = float(x.mean())
+    if len(x) < 2 or not np.isfinite(mean):
+        return mean, -np.inf, np.inf
+    half = student_quantile(len(x) - 1, alpha) * float(x.std(ddof=1)) / len(x) ** 0.5
+    return mean, mean - half, mean + half
+
+
+def median_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]:
+    """(median, low, high) from order statistics, whatever the distribution."""
+    x = np.sort(np.asarray(values, dtype=float))
+    outside = int(np.sum(bdtr(np.arange(len(x)), len(x), 0.5) <= alpha / 2))
+    low, high = (x[outside - 1], x[-outside]) if outside else (-np.inf, np.inf)
+    return float(np.median(x)), float(low), float(high)

@@ -1,0 +1,80 @@
+"""Whether the settings that were tested meet a claim's hypotheses."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from lowrank_audit.conditions import Condition, smallest_n
+
+LIMIT_SIZES = (1e100, 1e150, 1e200, 1e250)
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    condition: Condition  # at the tested setting that is least in its favour
+    setting: str
+    smallest_n: float
+    in_the_limit: bool = False  # its margin grows without bound, so it meets any constant
+
+
+Hypotheses = Callable[[pd.DataFrame], list[Hypothesis]]
+
+
+def in_regime(hypotheses: list[Hypothesis]) -> str:
+    if not all(h.condition.met for h in hypotheses):
+        return "no"
+    hidden = any(h.condition.hidden_constant and not h.in_the_limit for h in hypotheses)
+    return "assumed" if hidden else "yes"
+
+
+def unconditional(table: pd.DataFrame) -> list[Hypothesis]:
+    return []
+
+
+def describe(setting: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {value:.4g}" for name, value in setting.items())
+
+
+def at_every_setting(
+    columns: Iterable[str],
+    conditions: Callable[..., list[Condition]],
+    grown: Callable[[dict[str, Any], float], dict[str, Any]] = lambda setting, n: (
+        setting | {"n": n}
+    ),
+) -> Hypotheses:
+    """Each of `conditions(**setting)` at its worst over the table's distinct `columns`.
+
+    `grown(setting, n)` carries a setting to another n, to find from which n a condition holds.
+    """
+    names = list(columns)
+
+    def hypotheses(table: pd.DataFrame) -> list[Hypothesis]:
+        settings = table[names].drop_duplicates().astype(float).to_dict("records")
+        found = [conditions(**setting) for setting in settings]
+
+        def worst(index: int) -> Hypothesis:
+            row = min(
+                range(len(found)), key=lambda r: (found[r][index].met, found[r][index].margin)
+            )
+            holds_from = smallest_n(lambda n: conditions(**grown(settings[row], n))[index].met)
+            return Hypothesis(found[row][index], describe(settings[row]), holds_from)
+
+        return [worst(index) for index in range(len(found[0]))] if found else []
+
+    return hypotheses
+
+
+def along_a_limit(path: str, conditions: Callable[[float], list[Condition]]) -> Hypotheses:
+    """`conditions(n)` as n grows along `path`, shown at n = 1e100."""
+
+    def hypothesis(index: int) -> Hypothesis:
+        along = [conditions(n)[index] for n in LIMIT_SIZES]
+        margins = [condition.margin for condition in along]
+        unbounded = margins[-1] > 1e6 and all(b >= 10 * a for a, b in pairwise(margins))
+        holds_from = smallest_n(lambda n: conditions(n)[index].met)
+        return Hypothesis(along[0], f"n = 1e+100, along {path}", holds_from, unbounded)
+
+    return lambda table: [hypothesis(index) for index in range(len(conditions(LIMIT_SIZES[0])))]

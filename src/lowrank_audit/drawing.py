@@ -1,0 +1,77 @@
+"""Pieces of figures that both papers use."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit import style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+SYMBOLS = {"beta0": "β₀", "mu": "μ", "eta": "η", "lam": "λ", "sigma": "σ"}
+
+
+def setting(rows: pd.DataFrame, *names: str) -> str:
+    """A title such as "n = 500, η = 0.1", from the first row."""
+    return ", ".join(f"{SYMBOLS.get(name, name)} = {rows[name].iloc[0]:.6g}" for name in names)
+
+
+def mark_times(ax: Axes, times: Mapping[str, float]) -> None:
+    """Thin vertical lines, named along the top. A NaN or a time out of view is left out."""
+    low, high = ax.get_xlim()
+    shown = {name: t for name, t in times.items() if low <= t <= high}
+    for t in shown.values():
+        ax.axvline(t, color=style.GREY, linewidth=0.6, linestyle=(0, (2, 2)), zorder=0)
+    top = ax.secondary_xaxis("top")
+    top.set_xticks(list(shown.values()), list(shown))
+    top.tick_params(length=0, pad=2, labelsize=7.5)
+    top.spines["top"].set_visible(False)
+
+
+def with_interval(ax: Axes, x: Any, y: Any, low: Any, high: Any, **look: Any) -> None:
+    """A line through points, each with a bar from `low` to `high`."""
+    (line,) = ax.plot(x, y, **look)
+    ax.vlines(x, low, high, color=line.get_color(), linewidth=0.8)
+
+
+def condition_margins(figure: Figure, conditions: pd.DataFrame) -> pd.DataFrame:
+    """Each condition's margin at every setting, and the n from which it holds."""
+    left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    groups = conditions.groupby(["statement", "condition"], sort=False)
+    reach = 25.0
+    for row, (_, rows) in enumerate(groups):
+        decades = np.log10(rows.margin.clip(10**-reach, 10**reach))
+        for met, look in (
+            (True, {"color": style.BLUE, "marker": "o"}),
+            (False, {"color": style.RED, "marker": "x"}),
+        ):
+            chosen = decades[rows.met == met]
+            label = ("met" if met else "not met") if row == 0 else None
+            left.plot(
+                chosen, [row] * len(chosen), linestyle="", markeredgewidth=0.7, label=label, **look
+            )
+        sizes = np.log10(rows.smallest_n[np.isfinite(rows.smallest_n)])
+        right.plot(sizes, [row] * len(sizes), "|", color=style.INK, markersize=6)
+        if never := len(rows) - len(sizes):
+            place = right.get_yaxis_transform()
+            right.text(1.02, row, f"never: {never}", transform=place, va="center", fontsize=7)
+    names = [
+        f"{statement.replace('-', ' ').title()}:  {text}" for statement, text in groups.size().index
+    ]
+    left.set_yticks(range(len(names)), names, fontsize=7)
+    left.axvline(0, color=style.GREY, linewidth=0.6)
+    left.set(xlabel=f"log₁₀ of the margin (cut at ±{reach:.0f})", ylim=(len(names) - 0.5, -0.5))
+    right.set_xlabel("log₁₀ of the smallest n")
+    for ax in (left, right):
+        ax.grid(axis="y", color=style.PALE, linewidth=0.5)
+    figure.legend(loc="outside upper right", ncols=2)
+    return conditions.assign(
+        smallest_n=conditions.smallest_n.map(lambda n: "never" if math.isinf(n) else f"{n:.6g}")
+    )
