@@ -187,17 +187,22 @@ def residual_sums(
     The rank comes as the length of the tuple `columns`, so its loops are unrolled when compiled.
     """
     rank, weighted = len(columns), len(weights) > 0
-    out = np.zeros((len(x), rank))
+    out, own, total = np.empty((len(x), rank)), np.empty(rank), np.empty(rank)
+    flat = x.ravel()
     for i in range(len(x)):
+        for c in range(rank):
+            own[c], total[c] = x[i, c], 0.0
         for e in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
-            j = np.uint32(indices[e])
+            j = np.uint64(np.uint32(indices[e])) * np.uint64(rank)
             residual = -values[e]
             for c in range(rank):
-                residual += x[i, c] * x[j, c]
+                residual += own[c] * flat[j + np.uint64(c)]
             if weighted:
                 residual *= weights[e]
             for c in range(rank):
-                out[i, c] += residual * x[j, c]
+                total[c] += residual * flat[j + np.uint64(c)]
+        for c in range(rank):
+            out[i, c] = total[c]
     return out
 
 

@@ -1,0 +1,1 @@
+"""The claims, judged from tables."""

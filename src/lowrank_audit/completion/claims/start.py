@@ -1,0 +1,135 @@
+"""Appendix B: the random start. Its probabilities are Gaussian, so most are computed exactly."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtr, chdtrc, erf, erfc, ndtr
+
+from lowrank_audit.audit.checks import Exact, Probability
+from lowrank_audit.audit.claim import Claim, Value
+from lowrank_audit.audit.rate import GROWS, Rate
+
+BELOW_ONE = float(ndtr(1))
+
+
+def _computed(
+    id: str,
+    statement: str,
+    formula: str,
+    failure: Value,
+    allowed: Value,
+    largest_n: float = 1e100,
+    **more: Any,
+) -> Claim:
+    """An exact failure probability at each n of the `limits` experiment."""
+    return Claim(
+        id=f"completion.{id}",
+        statement=statement,
+        formula=formula,
+        table="limits_trials",
+        where=lambda t: ~t.n.duplicated() & (t.n <= largest_n),
+        check=Exact(failure, allowed, for_large_n=True, kind="probability"),
+        **more,
+    )
+
+
+def chance_of_a_large_entry(t: pd.DataFrame) -> pd.Series:
+    return -np.expm1(t.n * np.log1p(-erfc(np.sqrt(2 * np.log(t.n)))))
+
+
+def chance_of_little_signal(n: Any) -> Any:
+    """P(|uᵀx₀| < β₀/√(n log n))."""
+    return erf(1 / np.sqrt(2 * np.log(n)))
+
+
+def chance_of_no_large_pair(n: Any) -> Any:
+    """For u = ±1/√n, Lemma B.2 needs an entry of x₀ beyond β₀/√n with u's sign, and one against it."""
+    return 2 * BELOW_ONE**n - (2 * BELOW_ONE - 1) ** n
+
+
+def entries_above_average(n: int, mu: float) -> int:
+    """How many entries reach 1/√n, for a unit vector with one of √(μ/n) and the others equal."""
+    squares = np.append(mu / n, np.full(n - 1, (1 - mu / n) / (n - 1)))
+    return int(np.sum(squares >= 1 / n))
+
+
+CLAIMS = [
+    _computed(
+        "lemma-b.1.norm",
+        "The start's length is within a factor 2 of β₀.",
+        r"\Pr\left[\tfrac{1}{2}\beta_0 \le \|x^{(0)}\|_2 \le 2\beta_0\right] \ge 1 - e^{-n/32}",
+        lambda t: chdtr(t.n, t.n / 4) + chdtrc(t.n, 4 * t.n),
+        "exp(-n / 32)",
+        largest_n=2000,
+        source="derived",
+        note="From the χ² distribution, up to the n at which it underflows.",
+    ),
+    _computed(
+        "lemma-b.1.entries",
+        "No entry of the start is much larger than its standard deviation.",
+        r"\Pr\left[\|x^{(0)}\|_\infty \le 2\sqrt{\log n}\,\frac{\beta_0}{\sqrt{n}}\right] \ge 1 - \frac{1}{n}",
+        chance_of_a_large_entry,
+        "1 / n",
+        source="derived",
+    ),
+    Claim(
+        id="completion.lemma-b.1.powers",
+        statement="The start is nearly orthogonal to every Hˢu.",
+        formula=r"|u^\top H^s x^{(0)}| \lesssim \sqrt{\log n}\,\|H\|^s \frac{\beta_0}{\sqrt{n}}",
+        source="reconstructed",
+        table="sampling_trials",
+        check=Rate("start_overlap", "sqrt(log(n) / n)", {"n": GROWS}),
+        note="The worst of the first powers s, from 0.",
+    ),
+    _computed(
+        "lemma-b.1.signal",
+        "The start is not too nearly orthogonal to u.",
+        r"\Pr\left[|u^\top x^{(0)}| \ge \frac{\beta_0}{\sqrt{n\log n}}\right] \ge 1 - \frac{1}{2\sqrt{\log n}}",
+        lambda t: chance_of_little_signal(t.n),
+        "0.5 / sqrt(log(n))",
+        source="reconstructed",
+        note="The probability is the paper's and the threshold is ours; a threshold half as large would meet it.",
+    ),
+    Claim(
+        id="completion.lemma-b.2.bound",
+        statement="Any mix of the start and u has an entry as large as the two would give together.",
+        formula=r"\|a x^{(0)} + b u\|_\infty \ge \frac{|a|\beta_0 + |b|}{\sqrt{n}}",
+        source="reconstructed",
+        table="fully_observed_trials",
+        check=Probability(1.0, "mixed_entry", allowed="exp(-n / 2)"),
+        note="For u = ±1/√n, at the worst of a fan of directions (a, b).",
+    ),
+    _computed(
+        "lemma-b.2.probability",
+        "That bound fails with probability at most exp(−n/2μ).",
+        r"\Pr[\text{failure}] \le e^{-n/(2\mu)}",
+        lambda t: chance_of_no_large_pair(t.n),
+        "exp(-n / 2)",
+        largest_n=1000,
+        source="reconstructed",
+        note="Exact for u = ±1/√n. The failure probability is exponentially small, with a smaller rate.",
+    ),
+    Claim(
+        id="completion.lemma-b.2.gaussian-step",
+        statement="In the proof: an entry of the start is below β₀/√n with probability at most 1/√(2π).",
+        formula=r"\Pr[Z < 1] \le \frac{1}{\sqrt{2\pi}}",
+        source="stated",
+        table="limits_trials",
+        where=lambda t: ~t.n.duplicated(),
+        check=Exact(BELOW_ONE, 1 / math.sqrt(2 * math.pi), kind="probability"),
+    ),
+    Claim(
+        id="completion.lemma-b.2.counting-step",
+        statement="In the proof: at least n/μ entries of u are as large as 1/√n.",
+        formula=r"\#\{i : |u_i| \ge 1/\sqrt{n}\} \ge n/\mu",
+        source="stated",
+        table="limits_trials",
+        where=lambda t: ~t.n.duplicated() & (t.n <= 1e6),
+        check=Exact(
+            "n / 2", lambda t: [entries_above_average(int(n), 2) for n in t.n], for_large_n=True
+        ),
+        note="For a u with μ = 2 that has one large entry and the others equal.",
+    ),
+]

@@ -1,0 +1,1 @@
+"""The simulations. Editing one file here reruns only the experiments in it."""

@@ -1,0 +1,90 @@
+"""What one draw of Ω and E does to a fixed matrix: the lemmas of Appendices A, B and G."""
+
+import math
+
+import numpy as np
+
+from lowrank_audit.completion import model, spectrum
+from lowrank_audit.completion.experiments.common import descent_cost, draw
+from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
+
+POWERS = 8  # of H, in Lemma B.1
+
+
+@experiment(cost=lambda n, p, **_: descent_cost(n, p, 350))
+def sampling(
+    trial: Trial, n: int, p: float, mu: float, sigma: float, lam: float, left_out: int
+) -> Rows:
+    """One row. y, v and w are vectors of ±1/√n. A quantity of one row l is the worst over all l,
+    except λ⁽ˡ⁾ and u⁽ˡ⁾, which are the worst over `left_out` rows drawn at random."""
+    rng = trial.rng(n=n, p=p, mu=mu)
+    problem, start = draw(rng, n, p, sigma, lam, mu)
+    seen, truth, u = problem.seen, problem.truth, problem.u
+    y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
+    exact = truth[seen.rows] * truth[seen.indices]
+    observed, signal, noise = seen.sampled(), seen.sampled(exact), seen.sampled(seen.values - exact)
+    pattern = seen.sampled(np.ones(len(exact)))
+
+    def norm_of(product: spectrum.Product) -> float:
+        return spectrum.spectral_norm(product, start)
+
+    def sampling_error(z: np.ndarray) -> np.ndarray:
+        return signal @ z - truth * (truth @ z)
+
+    def perturbation(z: np.ndarray) -> np.ndarray:
+        return observed @ z - truth * (truth @ z)
+
+    def outer_error(z: np.ndarray) -> np.ndarray:
+        return y * (pattern @ (y * z)) - y * (y @ z)
+
+    # The rows of P_Ω(M*)/p − M*: their squared norms, and their entries on the diagonal.
+    row_squares = (1 / p - 2) * truth**2 * (pattern @ truth**2) + lam * truth**2
+    diagonal = signal.diagonal() - truth**2
+    # Kept on row and column l alone it has rank 2, and this norm.
+    one_row = (np.abs(diagonal) + np.sqrt(np.maximum(4 * row_squares - 3 * diagonal**2, 0))) / 2
+    row_vector, row_form = _one_row_terms(sampling_error, row_squares, diagonal, v, w)
+    noise_vector, noise_form = _one_row_terms(
+        noise.dot, (noise * noise).sum(axis=1), noise.diagonal(), v, w
+    )
+
+    values, vectors = spectrum.leave_one_out_eigenpairs(
+        problem, rng.choice(n, left_out, replace=False)
+    )
+    top, _ = spectrum.top_eigenpairs(observed.dot, u[:, None], lam)
+    h_norm, power, overlaps = norm_of(perturbation), u, []
+    for _ in range(POWERS + 1):
+        overlaps.append(abs(power @ start))
+        power = perturbation(power) / h_norm
+    sampled_squares = pattern @ y**2 - 1
+    return {
+        "np": round(n * p, 9),
+        "sampling_norm": norm_of(sampling_error),
+        "one_row_norm": one_row.max(),
+        "noise_norm": norm_of(noise.dot),
+        "eigenvalue_gap": np.abs(np.append(values, top) - lam).max(),
+        "eigenvector_gap": max(model.distance(vector, u) for vector in vectors.T),
+        "start_overlap": np.max(overlaps),
+        "ones_norm": norm_of(lambda z: pattern @ z - z.sum()),
+        "sampled_sum": np.abs(pattern @ v - v.sum()).max(),
+        "row_norm": math.sqrt((signal * signal).sum(axis=1).max()),
+        "sampled_square": np.abs(sampled_squares).max(),
+        "outer_norm": norm_of(outer_error),
+        "hessian_gap": norm_of(lambda z: sampled_squares * z + 2 * outer_error(z)),
+        "row_times_vector": row_vector,
+        "row_form": row_form,
+        "noise_row_times_vector": noise_vector,
+        "noise_row_form": noise_form,
+    }
+
+
+def _one_row_terms(
+    product: spectrum.Product,
+    row_squares: np.ndarray,
+    diagonal: np.ndarray,
+    v: np.ndarray,
+    w: np.ndarray,
+) -> tuple[float, float]:
+    """The largest ‖Wₗv‖ and |wᵀWₗv|, where Wₗ keeps row and column l of a symmetric W."""
+    wv, ww = product(v), product(w)
+    lengths = np.sqrt(wv**2 + v**2 * np.maximum(row_squares - diagonal**2, 0))
+    return lengths.max(), np.abs(w * wv + v * ww - diagonal * v * w).max()

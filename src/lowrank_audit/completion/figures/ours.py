@@ -1,0 +1,132 @@
+"""Figures that the paper does not have: phase lengths, recovery rates and conditions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.drawing import condition_margins, setting, with_interval
+from lowrank_audit.pipeline.products import figure
+from lowrank_audit.style import GREY, INK, PAGE, series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+LENGTHS = {
+    "T2": "$T_2$",
+    "T2_prime": "$T_2'$",
+    "T1_fixed_start": "$T_1$, fixed start",
+    "T1": "$T_1$, Lemma 5.1",
+    "T1_log_free": "$T_1$, no logarithms",
+}
+
+
+def _lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title: str) -> None:
+    rows, x = rows.loc[x.sort_values().index], x.sort_values()
+    for index, (name, text) in enumerate(LENGTHS.items()):
+        look = series(index)
+        ax.plot(x, rows[name], color=look["color"], linewidth=1, label=text)
+        spread = (rows[f"{name}_{part}"] for part in ("measured", "low", "high"))
+        with_interval(ax, x, *spread, linestyle="", **look)
+    ax.plot(x, rows.T_star, ":", color=INK, linewidth=1, label=r"$T^\star$")
+    ax.set(xscale="log", yscale="log", xlabel=label, ylabel="iterations", title=title)
+
+
+def _tick_at(ax: Axes, values: pd.Series) -> None:
+    ax.set_xticks(values, [f"{value:g}" for value in values])
+    ax.set_xticks([], minor=True)
+
+
+@figure(
+    reads=["phase_lengths"],
+    title="Phase lengths, predicted and measured",
+    caption="Lines are the paper's definitions, with T2′ and T2 from the scalar recursion at α₀ = β₀/√n. Marks are "
+    "medians of real descent runs, with bars from the 10th to the 90th percentile. Where Lemma 5.1's T1 lies above "
+    "T2 (shaded in the last panel), its Phase II is empty.",
+    departs="A measured T1 is the last step before |uᵀx| has grown by the factor in its definition. The signal "
+    "settles before it has grown by Lemma 5.1's factor, so that T1 has no marks.",
+    size=(PAGE, 5.2),
+)
+def phase_lengths(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
+    (a, b), (c, d) = fig.subplots(2, 2)
+    base, scaled = table.iloc[0], table.n * table.beta0
+    same_n, same_eta = table.n == base.n, table.eta == base.eta
+    same_start = np.isclose(scaled, scaled.iloc[0], rtol=1e-9, atol=0)
+    start = f"β₀ = {scaled.iloc[0]:g}/n"
+    rows = table[same_eta & same_start & (table.trials > 0)]
+    _lengths(a, rows, rows.n, "$n$", f"(a) {start}, {setting(table, 'eta', 'p', 'mu')}")
+    _tick_at(a, rows.n)
+    rows = table[same_n & same_eta]
+    _lengths(b, rows, rows.beta0, r"$\beta_0$", f"(b) {setting(table, 'n', 'eta')}")
+    rows = table[same_n & same_start]
+    _lengths(c, rows, rows.eta, r"$\eta$", f"(c) {setting(table, 'n')}, {start}")
+    _tick_at(c, rows.eta)
+    rows = table[same_eta & same_start]
+    decades = np.log10(rows.n)
+    _lengths(d, rows, decades, r"$\log_{10} n$", "(d) as (a), beyond what can be run")
+    d.xaxis.set_major_formatter("{x:g}")
+    d.xaxis.set_minor_formatter("")
+    if rows.T1_after_T2.any():
+        d.axvspan(
+            decades.min(),
+            decades[rows.T1_after_T2].max(),
+            color=GREY,
+            alpha=0.12,
+            linewidth=0,
+            label="$T_1$ after $T_2$",
+        )
+    fig.legend(*d.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return table
+
+
+@figure(
+    reads=["recovery"],
+    title="Recovery rate against the sampling rate and the start",
+    caption="The share of runs that end within the stated relative error of ±x*, with Clopper–Pearson intervals. "
+    "The spectral start, √λ° times the top eigenvector of M°, is the baseline: dashed on the left, and in its own "
+    "panel on the right.",
+    departs="Not in the paper. The problems are those of Figure 3c, run for longer; the spectral start gets twice "
+    "the extra steps that a random one gets after its growth.",
+    size=(PAGE, 3.4),
+)
+def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
+    by_p, by_start, baseline = fig.subplots(1, 3, sharey=True, width_ratios=[7, 7, 1.6])
+    random, spectral = (
+        rates[rates.start == "random"],
+        rates[rates.start == "spectral"].sort_values("p"),
+    )
+
+    def draw(ax: Axes, x: object, rows: pd.DataFrame, **look: object) -> None:
+        with_interval(ax, x, rows.rate, rows.ci_low, rows.ci_high, **look)
+
+    for index, (beta0, rows) in enumerate(random.sort_values("p").groupby("beta0")):
+        draw(by_p, rows.p, rows, label=rf"$\beta_0$ = {beta0:g}", **series(index))
+    draw(by_p, spectral.p, spectral, label="spectral", color=INK, linestyle="--")
+    for index, (p, rows) in enumerate(random.sort_values("beta0").groupby("p")):
+        draw(by_start, rows.beta0, rows, label=f"$p$ = {p:g}", **series(index))
+        draw(baseline, [index], spectral[spectral.p == p], **series(index))
+    success = (
+        rf"$\Vert x \pm x^\star\Vert \leq {rates.success_error.iloc[0]:g}\,\Vert x^\star\Vert$"
+    )
+    by_p.set(xlabel="sampling rate $p$", ylabel=f"share with {success}", ylim=(-0.03, 1.03))
+    by_p.set_title(f"{setting(rates, 'n')}, {rates.trials.iloc[0]} trials a point")
+    by_start.set(xscale="log", xlabel=r"size of the start $\beta_0$")
+    baseline.set(xticks=[], xlabel="spectral", xlim=(-1, len(spectral)))
+    for ax in (by_p, by_start):
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1)
+    return rates
+
+
+@figure(
+    reads=["conditions"],
+    title="How far the conditions are from the simulated settings",
+    caption="A mark for each condition at each simulated setting. The margin is the factor to spare, so a condition "
+    "is met to the right of zero. The smallest n keeps p and μ fixed and scales β₀ and σ as 1/n.",
+    departs="Hidden constants are set to 1. Where u is Gaussian we put μ = 1, the value kindest to the theorem.",
+    size=(PAGE, 3.0),
+)
+def conditions(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
+    return condition_margins(fig, table)

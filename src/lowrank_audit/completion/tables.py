@@ -1,0 +1,83 @@
+"""Aggregates of the completion experiments."""
+
+import math
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.audit.intervals import mean_interval
+from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.summaries import condition_rows, success_rates
+from lowrank_audit.completion import theory
+from lowrank_audit.pipeline.products import SETTINGS, table
+
+LENGTHS = ["T1", "T1_log_free", "T1_fixed_start", "T2_prime", "T2"]
+
+
+@table(of="fig3c")
+def fig3c(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """A trial that diverged has an infinite error, and so then has its cell's mean."""
+    rows = []
+    for (n, p, beta0), cell in trials.groupby(["n", "p", "beta0"], sort=False):
+        mean, low, high = mean_interval(cell.error, 1 - rules.confidence)
+        rows.append(
+            {"p": p, "beta0": beta0, "trials": len(cell), "mean_error": mean}
+            | {"ci_low": max(low, 0.0), "ci_high": high, "median_error": cell.error.median()}
+            | {"diverged": cell.diverged.sum(), "empty_rows": cell.empty_rows.mean()}
+            | {"n": n, "steps": cell.steps.iloc[0], "confidence": rules.confidence}
+        )
+    return pd.DataFrame(rows)
+
+
+@table(of="recovery")
+def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    trials["start"] = np.where(trials.beta0.isna(), "spectral", "random")
+    trials["success"] = trials.error / np.sqrt(trials.lam) <= rules.success_error
+    by = ["n", "p", "beta0", "start", "steps"]
+    rates = success_rates(trials, by, "success", rules.confidence)
+    rates["diverged"] = trials.groupby(by, sort=False, dropna=False).diverged.sum().to_numpy()
+    return rates.assign(success_error=rules.success_error, confidence=rules.confidence)
+
+
+@table(of="phases")
+def phase_lengths(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Predictions from α₀ = β₀/√n beside the median, and the 10th to 90th percentile, of runs."""
+    rows = []
+    for _, cell in trials.groupby("cell"):
+        row = cell.iloc[0][["n", "p", "mu", "eta", "beta0", "lam", *LENGTHS, "T_star"]].to_dict()
+        row["trials"] = int(cell.run.sum())
+        for name in LENGTHS:
+            # A run in which the phase never ended counts as the longest.
+            ends = np.sort(cell[f"{name}_measured"])
+            for suffix, share in (("measured", 0.5), ("low", 0.1), ("high", 0.9)):
+                row[f"{name}_{suffix}"] = ends[round(share * (len(ends) - 1))]
+        lag = (cell.T2_measured - cell.own_T2).abs().dropna()
+        row["T2_off_own_prediction"] = lag.median() if len(lag) else math.nan
+        row["T1_after_T2"] = bool(row["T1"] > row["T2"])
+        found = theory.phases(
+            theory.Setting(sigma=0, **{k: row[k] for k in ("n", "p", "mu", "beta0", "eta", "lam")})
+        )
+        notes = [f"No {name}: {reason}." for name, reason in found.reasons.items()]
+        empty = ["Lemma 5.1's T1 is not before T2, so its Phase II is empty."] * bool(
+            found.phase_two_is_empty
+        )
+        rows.append(row | {"note": " ".join(empty + notes)})
+    return pd.DataFrame(rows)
+
+
+@table(of=SETTINGS)
+def conditions(cells: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Every condition at every rank-1 setting that samples a matrix.
+
+    Where u is Gaussian its μ is random and above 1; μ = 1 is the value kindest to the theorem.
+    """
+    cells = cells[cells.p.notna() & cells.lam.notna() & cells.eta.notna()]
+    fixed_start = (np.sqrt(cells.lam) * cells.n**-0.25).where(cells.experiment == "convergence")
+    cells = cells.assign(mu=cells.mu.fillna(1.0), beta0=cells.beta0.fillna(fixed_start))
+    names = [field.name for field in fields(theory.Setting)]
+    return condition_rows(
+        cells[cells.beta0.notna()],
+        names,
+        lambda **s: theory.with_smallest_n(theory.Setting(**s), lemmas=True),
+    )
