@@ -1,0 +1,105 @@
+# The papers' own scale. A file given with --configfile is laid over this one, key by key.
+# docs/configuration.md explains every key.
+seed: 2023
+label: The papers' own scale
+plugins: []  # Python files with claims of your own
+
+limits:
+  cpu_hours: 4
+  job_memory_gb: 4
+
+audit:
+  confidence: 0.95
+  ledger_confidence: 0.99
+  failure_rate: 0.05
+  exponent_slack: 0.2
+  rounding: 1.0e-9
+  median_error: 0.5
+  observation_tolerance: 0.1
+  success_error: 0.1
+
+# n_beta0 is n·β₀, n_sigma is n·σ and np is n·p. A list is an axis of a grid.
+completion:
+  fig1: {n: 1000, n_beta0: 1, eta: 0.1, lam: 1, extra_steps: 80}
+  fig2: {n: 2000, p: 0.025, beta0: 0.01, n_sigma: 0.1, eta: 0.1, lam: 1, trials: 1}
+  trajectory:  # Figures 3a and 3b
+    {n: 5000, p: 0.1, n_beta0: 1, n_sigma: 0.1, eta: 0.1, lam: 1, extra_steps: 130, trials: 24}
+  fig3c:
+    n: 500
+    p: [0.01, 0.02, 0.03, 0.04]
+    beta0: [1, 1.0e-1, 1.0e-2, 1.0e-3, 1.0e-4, 1.0e-5, 1.0e-6, 1.0e-7, 1.0e-8, 1.0e-9]
+    n_sigma: 0.1
+    eta: 0.1
+    lam: 1
+    extra_steps: 100
+    trials: 1000
+  fig4:
+    n: 5000
+    p: 0.1
+    eigenvalues: [1, 0.75, 0.5]
+    n_beta0: 1
+    n_sigma: 0.1
+    eta: 0.1
+    extra_steps: 200
+    trials: 8
+  phases:  # each list is swept in turn, with the other two at their first values
+    n: [1000, 500, 2000, 5000]
+    n_beta0: [1, 10, 1.0e-2, 1.0e-4, 1.0e-6]
+    eta: [0.1, 0.01, 0.02, 0.05]
+    predicted_n: [1.0e+6, 1.0e+8, 1.0e+9, 1.0e+10, 1.0e+20, 1.0e+50, 1.0e+100]
+    p: 0.1
+    mu: 1
+    lam: 1
+    n_sigma: 0.1
+    trials: 21
+  recovery:
+    n: 500
+    p: [0.01, 0.015, 0.02, 0.025, 0.03, 0.04, 0.06]
+    beta0: [1, 1.0e-1, 1.0e-2, 1.0e-4, 1.0e-6, 1.0e-9]
+    n_sigma: 0.1
+    eta: 0.1
+    lam: 1
+    extra_steps: 200
+    trials: 200
+  # The rest feed the ledger only.
+  phase_one:
+    n: [500, 2000, 8000, 32000]
+    np: [40, 160]
+    beta0: [1.0e-2, 1.0e-3]
+    left_out: 8
+    n_sigma: 0.1
+    eta: 0.1
+    lam: 1
+    trials: 8
+  phase_two:
+    n: [500, 2000, 8000]
+    np: [40, 160]
+    beta0: [1.0e-2, 1.0e-3]
+    left_out: 4
+    n_sigma: 0.1
+    eta: 0.1
+    lam: 1
+    trials: 20
+  convergence:
+    n: [500, 2000, 8000]
+    np: [40, 160]
+    n_sigma: [0.1, 1]
+    eta: 0.1
+    lam: 1
+    extra_steps: 150
+    trials: 16
+  sampling:
+    {n: [500, 2000, 8000], np: [40, 160], mu: [1, 4], n_sigma: 0.1, lam: 1, left_out: 4, trials: 8}
+  fully_observed: {n: [100, 1000, 10000], beta0: [1.0e-3, 1.0e-5], eta: 0.1, lam: 1, trials: 50}
+  limits:  # the scalar recursion, from β₀ = √λ/n^start_power and α₀ = β₀ (log n)^alignment_power/√n
+    n: [3, 4, 6, 10, 30, 100, 1000, 1.0e+4, 1.0e+6, 1.0e+10, 1.0e+20, 1.0e+50, 1.0e+100]
+    eta_lam: [0.02, 0.05, 0.09]
+    lam: [1, 0.01]
+    start_power: [0.5, 1, 2]
+    alignment_power: [-0.5, 0, 0.5]
+
+sbm: {}
+
+# The studies of what the papers leave open,
+# which `snakemake explore` runs.
+explore: {}

@@ -1,0 +1,1 @@
+"""Studies of what the papers leave open. They run under `snakemake explore`."""

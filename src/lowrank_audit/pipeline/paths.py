@@ -1,0 +1,39 @@
+"""Where things go, relative to the folder of the run."""
+
+from pathlib import Path
+
+RESULTS = Path("results")
+RAW = RESULTS / "raw"
+TABLES = RESULTS / "tables"
+EVIDENCE = RESULTS / "evidence"
+CLAIMS = RESULTS / "claims.parquet"
+ERRATA = RESULTS / "errata.parquet"
+EVIDENCE_PLOTS = EVIDENCE / "plots.json"
+REPORT = RESULTS / "report"
+FIGURES = Path("figures")
+
+# The workflow's own records.
+STATE = RESULTS / "state"
+ORDERS = STATE / "orders"
+RECEIPTS = STATE / "receipts"
+PLAN = STATE / "plan.json"
+LAST_CONFIG = STATE / "config.json"
+FROZEN = STATE / "frozen.json"
+DRAWN = STATE / "drawn.json"
+LOCK = STATE / "lock"
+LOGS = RESULTS / "logs"
+
+
+def table(table_id: str) -> Path:
+    """The file of the table PAPER/NAME."""
+    return TABLES / f"{table_id}.parquet"
+
+
+def figure(figure_id: str, kind: str) -> Path:
+    """The png, pdf or csv of the figure PAPER/NAME."""
+    return FIGURES / f"{figure_id}.{kind}"
+
+
+def evidence(claim_id: str, kind: str = "parquet") -> Path:
+    """A claim's evidence table, or with kind "svg" its plot."""
+    return EVIDENCE / f"{claim_id}.{kind}"
