@@ -81,10 +81,10 @@ def guess_k(adjacency: Any, rng: Seed = None, largest: int = LARGEST_GUESS) -> i
     def scaled(x: np.ndarray) -> np.ndarray:
         return (scales * multiply((scales * x.T).T).T).T
 
-    k, largest = 4, min(largest, n)
+    k, largest = 8, min(largest, n)
     while True:
         k = min(k, largest)
-        values = largest_eigenpairs(scaled, n, k, rng, tolerance=1e-4)[0]
+        values = largest_eigenpairs(scaled, n, k, rng, tolerance=1e-3, floor=0.99)[0]
         count = int((values > 1 - 1e-9).sum())
         if count < k or k == largest:
             return max(count, 1)

@@ -31,15 +31,23 @@ def one_thread() -> AbstractContextManager[object]:
 
 
 def largest_eigenpairs(
-    multiply: Product, n: int, k: int, rng: np.random.Generator, tolerance: float = TOLERANCE
+    multiply: Product,
+    n: int,
+    k: int,
+    rng: np.random.Generator,
+    tolerance: float = TOLERANCE,
+    floor: float = -math.inf,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The k largest eigenvalues by value, largest first, and their eigenvectors as columns."""
+    """The k largest eigenvalues by value, largest first, and their eigenvectors as columns.
+
+    Further copies of an eigenvalue below `floor` are not looked for.
+    """
     with one_thread():
         if n <= max(_DENSE_UP_TO, 2 * _basis_size(k)):
             values, vectors = np.linalg.eigh(multiply(np.eye(n)))
             values, rows = values[::-1][:k], vectors.T[::-1][:k]
         else:
-            values, rows = _with_copies(multiply, n, k, rng, tolerance)
+            values, rows = _with_copies(multiply, n, k, rng, tolerance, floor)
     signs = [math.copysign(1, row[np.abs(row).argmax()]) for row in rows]
     return values.copy(), np.multiply(rows.T, signs, order="C")
 
@@ -57,12 +65,12 @@ def _basis_size(k: int) -> int:
 
 
 def _with_copies(
-    multiply: Product, n: int, k: int, rng: np.random.Generator, tolerance: float
+    multiply: Product, n: int, k: int, rng: np.random.Generator, tolerance: float, floor: float
 ) -> tuple[np.ndarray, np.ndarray]:
     values, rows, norm = _lanczos(multiply, k, np.empty((0, n)), rng, tolerance, 0.0)
     tie = 4 * tolerance * norm
     # Only a copy of a value above the last one would change the answer.
-    while (above := values[values > values[-1] + tie]).size:
+    while (above := values[values > max(values[-1] + tie, floor)]).size:
         if _nothing_from(above[-1] - tie / 2, multiply, rows, rng):
             break
         more, more_rows, _ = _lanczos(multiply, len(above), rows, rng, tolerance, norm)
