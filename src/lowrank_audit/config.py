@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 
 from lowrank_audit.audit.settings import Rules
 from lowrank_audit.completion.settings import CompletionSettings
+from lowrank_audit.data.settings import DataSettings
 from lowrank_audit.errors import InputError
 from lowrank_audit.explore.settings import ExploreSettings
 from lowrank_audit.fields import Integer, Positive, Section
@@ -29,6 +30,7 @@ class Config(Section):
     plugins: list[str]
     limits: Limits
     audit: Rules
+    data: DataSettings
     completion: CompletionSettings
     sbm: SbmSettings
     explore: ExploreSettings

@@ -65,12 +65,13 @@ def canvas(width: float = COLUMN, height: float = 3.0) -> Iterator[Figure]:
     """A figure in our style, whatever the user's matplotlibrc. Draw and save inside the block."""
     import matplotlib as mpl
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     # Some installs date their fonts to 1970, and fontTools remarks on it for every PDF.
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     with mpl.rc_context():
         mpl.rcdefaults()
-        mpl.rcParams.update({**RC, "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS)})
+        mpl.rcParams.update({**RC, "axes.prop_cycle": cycler(color=COLOURS)})
         yield Figure(figsize=(width, height), layout="constrained")
 
 

@@ -56,7 +56,10 @@ class Exact:
         summary = f"{failures} of {judged.sum()} instances violate it."
         if failures:
             row = shown[judged].idxmax()
-            summary += f" The worst has {lhs[row]:.4g} against {rhs[row]:.4g}, at {self.along} = {along[row]:.4g}."
+            summary += (
+                f" The worst has {lhs[row]:.4g} against {rhs[row]:.4g}, at {self.along} ="
+                f" {along[row]:.4g}."
+            )
         elif start is not None and start > along.min():
             summary += (
                 f" It fails at some smaller sizes, and is judged from {self.along} = {start:.4g}."
@@ -117,8 +120,9 @@ class Probability:
             (judged.low[failed] if failed.any() else judged.high / enough[judged.index]).idxmax()
         ]
         summary = (
-            f"{worst.failures:.0f} failures in {worst['count']:.0f} at {self.along} = {worst.name:.4g}, "
-            f"the least favourable: {worst.low:.2%} to {worst.high:.2%}, against a claimed {worst.claimed:.2g}."
+            f"{worst.failures:.0f} failures in {worst['count']:.0f} at {self.along} ="
+            f" {worst.name:.4g}, the least favourable: {worst.low:.2%} to {worst.high:.2%}, against"
+            f" a claimed {worst.claimed:.2g}."
         )
         if held is None:
             summary += f" More trials would settle whether it is below {enough[worst.name]:.0%}."

@@ -51,7 +51,7 @@ class Check(Protocol):
     def kind(self) -> str: ...
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        """Judge the rows. `alpha` is this claim's share of the ledger's chance of a false failure."""
+        """Judge the rows. `alpha` is this claim's share of the chance of a false failure."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,14 +3,22 @@
 from lowrank_audit.audit.claim import Finding, Source
 
 MEANINGS = {
-    "confirmed": "The formula is the paper's and hides no constant, the hypotheses were met, and it "
-    "held at the level claimed.",
-    "supported": "The conclusion held, but the test lacks the regime, a known constant, the exact "
-    "formula or the resolution.",
-    "refuted": "The formula is the paper's, the hypotheses were met, and a counterexample or an "
-    "interval excludes it.",
-    "not-observed": "The conclusion failed, but outside the hypotheses or for a formula that we "
-    "reconstructed: nothing against the paper.",
+    "confirmed": (
+        "The formula is the paper's and hides no constant, the hypotheses were met, and it "
+        "held at the level claimed."
+    ),
+    "supported": (
+        "The conclusion held, but the test lacks the regime, a known constant, the exact "
+        "formula or the resolution."
+    ),
+    "refuted": (
+        "The formula is the paper's, the hypotheses were met, and a counterexample or an "
+        "interval excludes it."
+    ),
+    "not-observed": (
+        "The conclusion failed, but outside the hypotheses or for a formula that we "
+        "reconstructed: nothing against the paper."
+    ),
     "inconclusive": "These trials cannot tell. The note says what would settle it.",
     "not-checked": "A textbook tool, or a formula that we cannot read.",
 }

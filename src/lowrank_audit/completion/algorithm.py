@@ -19,11 +19,14 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     factors = np.ascontiguousarray(x, dtype=float).reshape(seen.n, -1)
     rank = factors.shape[1]
     if rank == 1 and weights is None:
-        sums = kernels.residual_sums_upper(*seen.upper, factors.ravel())
-    else:
-        weights = np.empty(0) if weights is None else np.ascontiguousarray(weights, dtype=float)
-        sums = kernels.residual_sums(*seen.both, weights, (0,) * rank, factors)
-    return (sums / seen.p).reshape(x.shape)
+        return (kernels.rank_one_sums(*seen.upper, factors.ravel()) / seen.p).reshape(x.shape)
+    padded, sums = _lane_arrays(factors)
+    if weights is not None:
+        weights = np.asarray(weights, dtype=float)[seen.in_upper]
+    kernels.add_residual_sums(
+        *seen.upper, weights, (0,) * (padded.shape[1] // VECTOR), padded, sums
+    )
+    return (sums[:, :rank] / seen.p).reshape(x.shape)
 
 
 def descent(seen: Observations, x: np.ndarray, eta: float) -> Path:
@@ -51,6 +54,8 @@ def proxy(problem: Problem, x: np.ndarray, eta: float) -> Path:
 def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray) -> Path:
     """Equation (3) for up to 16 rows l, as columns. Each array is reused two steps later."""
     seen, lanes = problem.seen, len(rows)
+    if lanes > MAX_LANES or not all(0 <= row < seen.n == len(x0) for row in rows):
+        raise ValueError(f"give at most {MAX_LANES} rows of the matrix, and a start of its size")
     x, spare = _lane_arrays(np.repeat(x0[:, None], lanes, axis=1))
     order = np.arange(seen.n)
     while True:
@@ -68,21 +73,31 @@ def lane_groups(count: int) -> list[np.ndarray]:
 def descend_side_by_side(
     seen: Observations, starts: np.ndarray, eta: float, steps: Sequence[int]
 ) -> np.ndarray:
-    """Where (1) ends from each column of `starts`, after that column's own number of steps."""
-    ends = np.empty_like(starts)
-    longest_first = np.argsort(steps)[::-1]
+    """Where (1) ends from each column of `starts`, after that column's own number of steps.
+
+    The longest runs start first, and a lane that finishes takes the next that is waiting.
+    """
+    ends, waiting = np.empty_like(starts), np.argsort(steps).tolist()
+    # Enough whole vectors for all runs to end about when the longest does.
+    vectors = math.ceil(sum(steps) / max(*steps, 1) / VECTOR)
+    lanes = min(max(vectors, 1) * VECTOR, MAX_LANES)
+    x, spare = _lane_arrays(np.zeros((seen.n, lanes)))
     # Rows of one length run together, so the CPU predicts where each row's loop ends.
     order = np.argsort(np.diff(seen.indptr), kind="stable")
-    for group in lane_groups(len(steps)):
-        columns, done = longest_first[group], 0
-        x, spare = _lane_arrays(starts[:, columns])
-        for lane in reversed(range(len(columns))):
-            more = steps[columns[lane]] - done
-            kernels.step_lanes(*seen.both, order, eta / seen.p, x, spare, lane + 1, more)
-            if more % 2:
-                x, spare = spare, x
-            ends[:, columns[lane]] = x[:, lane]
-            done += more
+    running: dict[int, tuple[int, int]] = {}  # lane: the time at which it ends, and its column
+    now = 0
+    while waiting or running:
+        for lane in range(lanes):
+            if waiting and lane not in running:
+                column = waiting.pop()
+                x[:, lane], running[lane] = starts[:, column], (now + steps[column], column)
+        first = min(running, key=running.__getitem__)
+        end, column = running[first]
+        kernels.step_lanes(*seen.both, order, eta / seen.p, x, spare, max(running) + 1, end - now)
+        if (end - now) % 2:
+            x, spare = spare, x
+        ends[:, column], now = x[:, first], end
+        del running[first]
     return ends
 
 
@@ -98,13 +113,11 @@ def spectral_start(seen: Observations, rng: np.random.Generator) -> np.ndarray:
 
 
 def _lane_arrays(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two copies of `columns`, padded to whole vectors and aligned to cache lines."""
+    """`columns` and as many zeros, padded to whole vectors and aligned to cache lines."""
     n, lanes = columns.shape
-    if lanes > MAX_LANES:
-        raise ValueError(f"at most {MAX_LANES} sequences run side by side, not {lanes}")
     width = -(-lanes // VECTOR) * VECTOR
     memory = np.zeros(2 * n * width + 8)
     offset = -memory.ctypes.data % 64 // 8
     pair = memory[offset : offset + 2 * n * width].reshape(2, n, width)
-    pair[:, :, :lanes] = columns
+    pair[0, :, :lanes] = columns
     return pair[0], pair[1]

@@ -29,8 +29,8 @@ def _time() -> Counterexample:
     size = _path(s, round(1.01 * t_star))[-1][1]
     return Counterexample(
         size < 0.5 and _t2(s) > limit * t_star,
-        f"At n = 1e100, ηλ = {s.eta} and β₀ = 1/n, T2/T* = {_t2(s) / t_star:.3f}, and its limit is {limit:.3f}. "
-        f"At t = 1.01 T* the iterate has only {size:.1g} of the length of x*.",
+        f"At n = 1e100, ηλ = {s.eta} and β₀ = 1/n, T2/T* = {_t2(s) / t_star:.3f}, and its limit is"
+        f" {limit:.3f}. At t = 1.01 T* the iterate has only {size:.1g} of the length of x*.",
     )
 
 
@@ -40,8 +40,8 @@ def _rho() -> Counterexample:
     allowed = 1 - s.eta / 10
     return Counterexample(
         after / before > allowed,
-        f"At λ = {s.lam} and η = {s.eta}, so that ηλ = {s.eta * s.lam:g}, with p = 1 and σ = 0, the corollary allows "
-        f"ρ = {allowed:.1f}; the error contracts by {after / before:.2f} a step.",
+        f"At λ = {s.lam} and η = {s.eta}, so that ηλ = {s.eta * s.lam:g}, with p = 1 and σ = 0, the"
+        f" corollary allows ρ = {allowed:.1f}; the error contracts by {after / before:.2f} a step.",
     )
 
 
@@ -63,7 +63,8 @@ def _inverse() -> Counterexample:
     first, second = _t2(_setting(5000, 0.05)), _t2(_setting(5000, 0.05, shrink=10))
     return Counterexample(
         second < 5 * first,
-        f"At n = 5000 and ηλ = 0.05, a start ten times smaller than 1/n takes T2 from {first} to {second}.",
+        f"At n = 5000 and ηλ = 0.05, a start ten times smaller than 1/n takes T2 from {first} to"
+        f" {second}.",
     )
 
 
@@ -73,8 +74,9 @@ def _little_o() -> Counterexample:
     ]
     return Counterexample(
         scaled[-1] >= scaled[0],
-        "With the threshold β₀/√(n log n), the failure probability times √log n is "
-        f"{scaled[0]:.3f}, {scaled[1]:.3f} and {scaled[2]:.3f} at n = 1e10, 1e100 and 1e300: it does not tend to 0.",
+        "With the threshold β₀/√(n log n), the failure probability times √log n is"
+        f" {scaled[0]:.3f}, {scaled[1]:.3f} and {scaled[2]:.3f} at n = 1e10, 1e100 and 1e300: it"
+        " does not tend to 0.",
     )
 
 
@@ -83,8 +85,9 @@ def _large_entries() -> Counterexample:
     count = start.entries_above_average(n, mu)
     return Counterexample(
         claimed < start.BELOW_ONE and count < n / mu,
-        f"P(Z < 1) = {start.BELOW_ONE:.3f}, above 1/√(2π) = {claimed:.3f}. At n = {n} and μ = {mu}, a u with one large "
-        f"entry and the others equal has {count} entry that reaches 1/√n, not {n // mu}.",
+        f"P(Z < 1) = {start.BELOW_ONE:.3f}, above 1/√(2π) = {claimed:.3f}. At n = {n} and μ = {mu},"
+        f" a u with one large entry and the others equal has {count} entry that reaches 1/√n, not"
+        f" {n // mu}.",
     )
 
 
@@ -93,8 +96,11 @@ ERRATA = [
         id="completion.time",
         claims=("completion.theorem-3.1.time", "completion.appendix-c.t2"),
         title="T* needs log(1+ηλ), not ηλ",
-        problem="Theorem 3.1 and Appendix C treat log(1+ηλ) as (1+o(1))ηλ, which needs η to tend to 0. At a fixed "
-        "step the two differ by a constant factor, of up to 5% for the steps that the theorem allows.",
+        problem=(
+            "Theorem 3.1 and Appendix C treat log(1+ηλ) as (1+o(1))ηλ, which needs η to tend to 0."
+            " At a fixed step the two differ by a constant factor, of up to 5% for the steps that"
+            " the theorem allows."
+        ),
         counterexample=_time,
         repair="Write T* = (1+o(1)) log(√(λn)/β₀) / log(1+ηλ), as Sections 4 and 6 do.",
         main_result="It survives: convergence still takes O(log n) steps.",
@@ -103,8 +109,10 @@ ERRATA = [
         id="completion.rho",
         claims=("completion.corollary-3.2.rho",),
         title="The rate ρ lacks a factor λ",
-        problem="Descent depends on η only through ηλ, but Corollary 3.2 allows ρ = 1 − η/10, which changes when "
-        "the matrix is rescaled.",
+        problem=(
+            "Descent depends on η only through ηλ, but Corollary 3.2 allows ρ = 1 − η/10, which"
+            " changes when the matrix is rescaled."
+        ),
         counterexample=_rho,
         repair="Ask for 1 − ηλ/10 ≤ ρ < 1.",
         main_result="It survives: the two agree at λ = 1, and convergence is still linear.",
@@ -140,11 +148,17 @@ ERRATA = [
         id="completion.little-o",
         claims=("completion.lemma-b.1.signal", "completion.theorem-3.1.probability"),
         title="The proof gives O(1/√log n), not o(1/√log n)",
-        problem="Every later proof assumes Lemma B.1, whose last part the paper itself allows to fail with "
-        "probability 1/(2√log n). The theorems claim a failure probability of smaller order. The constant in the "
-        "counterexample rests on our reconstruction of the threshold; the mismatch of orders does not.",
+        problem=(
+            "Every later proof assumes Lemma B.1, whose last part the paper itself allows to fail"
+            " with probability 1/(2√log n). The theorems claim a failure probability of smaller"
+            " order. The constant in the counterexample rests on our reconstruction of the"
+            " threshold; the mismatch of orders does not."
+        ),
         counterexample=_little_o,
-        repair="State the probability as 1 − O(1/√log n), or lower the threshold on |uᵀx₀| by a slowly growing factor.",
+        repair=(
+            "State the probability as 1 − O(1/√log n), or lower the threshold on |uᵀx₀| by a slowly"
+            " growing factor."
+        ),
         main_result="It survives: the probability of success still tends to 1.",
     ),
     Erratum(
@@ -157,8 +171,13 @@ ERRATA = [
         title="Two steps in the proof of Lemma B.2 fail",
         problem="The proof bounds P(Z < 1) by 1/√(2π), and counts n/μ entries of u above 1/√n.",
         counterexample=_large_entries,
-        repair="At least n/(2μ) entries of u reach 1/√(2n). That gives the bound with |b|/√2 for |b|, failing with "
-        "probability at most 2 exp(−n/(12μ)).",
-        main_result="It survives: only constants change, and the failure probability is still below any power of 1/n.",
+        repair=(
+            "At least n/(2μ) entries of u reach 1/√(2n). That gives the bound with |b|/√2 for |b|,"
+            " failing with probability at most 2 exp(−n/(12μ))."
+        ),
+        main_result=(
+            "It survives: only constants change, and the failure probability is still below any"
+            " power of 1/n."
+        ),
     ),
 ]

@@ -3,6 +3,8 @@
 They stay in one file because numba's cache does not notice an edit in another.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,67 +17,130 @@ VECTOR = 4  # doubles in one SIMD vector; LLVM splits it on a CPU with narrower 
 MAX_LANES = 16
 
 
-@intrinsic(prefer_literal=True)
-def _row_step(
-    typing: Any,
-    width: Any,
-    x: Any,
-    out: Any,
-    i: Any,
-    indptr: Any,
-    indices: Any,
-    values: Any,
-    h: Any,
-) -> Any:
-    """out[i] = x[i] − h Σⱼ (x[i] x[j] − Mᵢⱼ) x[j] in the first `width` lanes, as explicit vectors.
+_WORD, _VECTOR = ir.IntType(64), ir.VectorType(ir.DoubleType(), VECTOR)
 
-    Lanes never mix, so a lane's result is the same to the bit whatever runs beside it.
+
+class _Row:
+    """Emits the loop over one row of a CSR matrix, on rows of x and out held as explicit vectors.
+
+    Both intrinsics take (vectors, x, out, i, indptr, indices, values, one more argument), where
+    the length of the tuple `vectors` says, when compiling, how many vectors make a row.
     """
-    if not isinstance(width, types.IntegerLiteral):
-        return None
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        x, out, indptr, indices, values = (
+    def __init__(self, context: Any, builder: Any, signature: Any, args: Any) -> None:
+        self.builder, self.vectors, self.i = builder, len(signature.args[0]), args[3]
+        self.x, self.out, self.indptr, self.indices, self.values = (
             context.make_array(signature.args[k])(context, builder, args[k])
             for k in (1, 2, 4, 5, 6)
         )
-        word, vector = ir.IntType(64), ir.VectorType(ir.DoubleType(), VECTOR)
-        fma = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{VECTOR}f64"
+        self.own = self.load(self.x, self.i)
+        self.totals = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in self.own]
+
+    def item(self, array: Any, index: Any) -> Any:
+        return self.builder.load(self.builder.gep(array.data, [index]))
+
+    def _pointers(self, array: Any, row: Any) -> list[Any]:
+        b = self.builder
+        start = b.gep(array.data, [b.mul(row, b.extract_value(self.x.shape, 1))])
+        places = (b.gep(start, [_WORD(VECTOR * k)]) for k in range(self.vectors))
+        return [b.bitcast(place, _VECTOR.as_pointer()) for place in places]
+
+    def load(self, array: Any, row: Any) -> list[Any]:
+        return [self.builder.load(pointer, align=8) for pointer in self._pointers(array, row)]
+
+    def shuffle(self, vector: Any, places: list[int]) -> Any:
+        return self.builder.shuffle_vector(
+            vector, vector, ir.VectorType(ir.IntType(32), VECTOR)(places)
         )
-        stride = builder.extract_value(x.shape, 1)
 
-        def item(array: Any, index: Any) -> Any:
-            return builder.load(builder.gep(array.data, [index]))
+    def spread(self, scalar: Any) -> Any:
+        return self.shuffle(
+            self.builder.insert_element(_VECTOR(None), scalar, _WORD(0)), [0] * VECTOR
+        )
 
-        def spread(scalar: Any) -> Any:
-            first = builder.insert_element(vector(None), scalar, word(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), VECTOR)(None))
+    def fma(self, a: Any, b: Any, c: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR] * 3), f"llvm.fmuladd.v{VECTOR}f64"
+        return self.builder.call(
+            cgutils.get_or_insert_function(self.builder.module, kind, name), [a, b, c]
+        )
 
-        def row(array: Any, index: Any) -> list[Any]:
-            start = builder.gep(array.data, [builder.mul(index, stride)])
-            return [
-                builder.bitcast(builder.gep(start, [word(lane)]), vector.as_pointer())
-                for lane in range(0, width.literal_value, VECTOR)
-            ]
+    @contextmanager
+    def entries(self) -> Iterator[tuple[Any, Any, Any]]:
+        """The body of the loop, given the entry's place, its column j, and −Mᵢⱼ in every lane."""
+        b = self.builder
+        first, last = (self.item(self.indptr, b.add(self.i, _WORD(k))) for k in (0, 1))
+        with cgutils.for_range(b, last, start=first) as loop:
+            j = b.zext(self.item(self.indices, loop.index), _WORD)
+            yield loop.index, j, b.fneg(self.spread(self.item(self.values, loop.index)))
 
-        i = args[3]
-        own = [builder.load(pointer, align=8) for pointer in row(x, i)]
-        totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in own]
-        first, last = item(indptr, i), item(indptr, builder.add(i, word(1)))
-        with cgutils.for_range(builder, last, start=first) as loop:
-            j = builder.zext(item(indices, loop.index), word)
-            observed = builder.fneg(spread(item(values, loop.index)))
-            for xi, pointer, total in zip(own, row(x, j), totals, strict=True):
-                xj = builder.load(pointer, align=8)
-                residual = builder.call(fma, [xi, xj, observed])
-                builder.store(builder.call(fma, [residual, xj, builder.load(total)]), total)
-        step = builder.fneg(spread(args[7]))
-        for xi, pointer, total in zip(own, row(out, i), totals, strict=True):
-            builder.store(builder.call(fma, [step, builder.load(total), xi]), pointer, align=8)
-        return context.get_dummy_value()
+    def add_to_totals(self, residuals: list[Any], other: list[Any]) -> None:
+        for residual, xj, total in zip(residuals, other, self.totals, strict=True):
+            self.builder.store(self.fma(residual, xj, self.builder.load(total)), total)
 
-    return types.none(width, x, out, types.int64, indptr, indices, values, types.float64), emit
+    def write(self, row: Any, factor: Any, terms: list[Any], bases: list[Any]) -> None:
+        """out[row] = bases + factor · terms."""
+        for pointer, term, base in zip(self._pointers(self.out, row), terms, bases, strict=True):
+            self.builder.store(self.fma(factor, term, base), pointer, align=8)
+
+
+def _emit_lane_step(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    """out[i] = x[i] − h Σⱼ (x[i] x[j] − Mᵢⱼ) x[j], in each lane apart.
+
+    Lanes never mix, so a lane's result is the same to the bit whatever runs beside it.
+    """
+    row = _Row(context, builder, signature, args)
+    with row.entries() as (_, j, minus_value):
+        other = row.load(row.x, j)
+        row.add_to_totals(
+            [row.fma(xi, xj, minus_value) for xi, xj in zip(row.own, other, strict=True)], other
+        )
+    row.write(
+        row.i, builder.fneg(row.spread(args[7])), list(map(builder.load, row.totals)), row.own
+    )
+
+
+def _emit_pair_sums(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    """With r = wᵢⱼ (x[i]·x[j] − Mᵢⱼ): out[i] += r x[j], and if j ≠ i, out[j] += r x[i]."""
+    row, weights = _Row(context, builder, signature, args), signature.args[7]
+    with row.entries() as (entry, j, minus_value):
+        other, dot = row.load(row.x, j), _VECTOR(None)
+        for xi, xj in zip(row.own, other, strict=True):
+            dot = row.fma(xi, xj, dot)
+        for partners in ([1, 0, 3, 2], [2, 3, 0, 1]):
+            dot = builder.fadd(dot, row.shuffle(dot, partners))
+        residual = builder.fadd(dot, minus_value)
+        if weights != types.none:
+            weight = row.item(context.make_array(weights)(context, builder, args[7]), entry)
+            residual = builder.fmul(residual, row.spread(weight))
+        row.add_to_totals([residual] * row.vectors, other)
+        with builder.if_then(builder.icmp_unsigned("!=", j, row.i), likely=True):
+            row.write(j, residual, row.own, row.load(row.out, j))
+    row.write(
+        row.i,
+        _VECTOR([1.0] * VECTOR),
+        list(map(builder.load, row.totals)),
+        row.load(row.out, row.i),
+    )
+
+
+def _row_intrinsic(emit: Callable[..., None]) -> Any:
+    def define(
+        typing: Any,
+        vectors: Any,
+        x: Any,
+        out: Any,
+        i: Any,
+        indptr: Any,
+        indices: Any,
+        values: Any,
+        last: Any,
+    ) -> Any:
+        return types.void(vectors, x, out, types.int64, indptr, indices, values, last), emit
+
+    return intrinsic(define)
+
+
+_lane_step, _pair_sums = _row_intrinsic(_emit_lane_step), _row_intrinsic(_emit_pair_sums)
 
 
 @njit(cache=True)
@@ -97,16 +162,16 @@ def step_lanes(
     for _ in range(steps):
         if lanes <= 4:
             for i in order:
-                _row_step(4, x, spare, i, indptr, indices, values, h)
+                _lane_step((0,), x, spare, i, indptr, indices, values, h)
         elif lanes <= 8:
             for i in order:
-                _row_step(8, x, spare, i, indptr, indices, values, h)
+                _lane_step((0, 0), x, spare, i, indptr, indices, values, h)
         elif lanes <= 12:
             for i in order:
-                _row_step(12, x, spare, i, indptr, indices, values, h)
+                _lane_step((0, 0, 0), x, spare, i, indptr, indices, values, h)
         else:
             for i in order:
-                _row_step(16, x, spare, i, indptr, indices, values, h)
+                _lane_step((0, 0, 0, 0), x, spare, i, indptr, indices, values, h)
         x, spare = spare, x
 
 
@@ -140,7 +205,7 @@ def leave_out(
 
 
 @njit(cache=True, fastmath={"contract"})
-def residual_sums_upper(
+def rank_one_sums(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
     """Σⱼ (xᵢxⱼ − Mᵢⱼ) xⱼ from the upper triangle: each pair is read once and serves both rows."""
@@ -173,37 +238,19 @@ def residual_sums_upper(
     return both[:, 1]
 
 
-@njit(cache=True, fastmath={"contract"})
-def residual_sums(
+@njit(cache=True)
+def add_residual_sums(
     indptr: np.ndarray,
     indices: np.ndarray,
     values: np.ndarray,
-    weights: np.ndarray,
-    columns: tuple[int, ...],
+    weights: np.ndarray | None,
+    vectors: tuple[int, ...],
     x: np.ndarray,
-) -> np.ndarray:
-    """Σⱼ wᵢⱼ (xᵢ·xⱼ − Mᵢⱼ) xⱼ at any rank; empty `weights` stand for ones.
-
-    The rank comes as the length of the tuple `columns`, so its loops are unrolled when compiled.
-    """
-    rank, weighted = len(columns), len(weights) > 0
-    out, own, total = np.empty((len(x), rank)), np.empty(rank), np.empty(rank)
-    flat = x.ravel()
+    out: np.ndarray,
+) -> None:
+    """Add Σⱼ wᵢⱼ (xᵢ·xⱼ − Mᵢⱼ) xⱼ to `out` at any rank, from the upper triangle."""
     for i in range(len(x)):
-        for c in range(rank):
-            own[c], total[c] = x[i, c], 0.0
-        for e in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
-            j = np.uint64(np.uint32(indices[e])) * np.uint64(rank)
-            residual = -values[e]
-            for c in range(rank):
-                residual += own[c] * flat[j + np.uint64(c)]
-            if weighted:
-                residual *= weights[e]
-            for c in range(rank):
-                total[c] += residual * flat[j + np.uint64(c)]
-        for c in range(rank):
-            out[i, c] = total[c]
-    return out
+        _pair_sums(vectors, x, out, i, indptr, indices, values, weights)
 
 
 @njit(cache=True)

@@ -64,6 +64,11 @@ class Observations:
         """The row of each of `values`."""
         return np.repeat(np.arange(self.n, dtype=np.int32), np.diff(self.indptr))
 
+    @cached_property
+    def in_upper(self) -> np.ndarray:
+        """Where `values` holds the entries of `upper`."""
+        return np.flatnonzero(self.indices >= self.rows)
+
     def sampled(self, values: np.ndarray | None = None) -> csr_array:
         """P_Ω(·)/p of the given values; by default of the observed ones, which is M°."""
         from scipy.sparse import csr_array

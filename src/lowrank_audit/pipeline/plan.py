@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lowrank_audit.config import Config, Limits
+from lowrank_audit.data import steps as data_steps
 from lowrank_audit.errors import InputError
 from lowrank_audit.pipeline import catalogue, paths, trials
 from lowrank_audit.pipeline.catalogue import address
@@ -36,8 +37,8 @@ class Plan:
         more["depends"] = [*more.get("depends", []), *(step.key for step in makers)]
         more.setdefault("explore", any(step.explore for step in makers))
         more.setdefault("args", {})
-        files = {"inputs": list(map(str, inputs)), "outputs": list(map(str, outputs))}
-        self.steps.append(Step(name=name, action=action, **files, **more))
+        more |= {"inputs": list(map(str, inputs)), "outputs": list(map(str, outputs))}
+        self.steps.append(Step(name=name, action=action, **more))
         return self.steps[-1]
 
     def pending(self, explore: bool) -> list[Step]:
@@ -77,6 +78,7 @@ def make_plan(config: Config, explore: bool = False, frozen: dict[str, Any] | No
             },
         )
     _add_audit(plan)
+    data_steps.add_steps(plan)
     return plan
 
 
@@ -134,9 +136,9 @@ def _check_limits(wanted: list[Wanted], limits: Limits) -> None:
     if sum(hours.values()) > limits.cpu_hours:
         largest = max(hours, key=hours.__getitem__)
         raise InputError(
-            f"this config would need about {sum(hours.values()):,.1f} CPU hours, {hours[largest]:,.1f} "
-            f"of them for {largest}, over limits.cpu_hours = {limits.cpu_hours:g}. "
-            "Shrink it or raise the limit."
+            f"this config would need about {sum(hours.values()):,.1f} CPU hours,"
+            f" {hours[largest]:,.1f} of them for {largest}, over limits.cpu_hours ="
+            f" {limits.cpu_hours:g}. Shrink it or raise the limit."
         )
 
 
@@ -205,7 +207,8 @@ def _add_tables(plan: Plan, figures: list[Plot]) -> None:
 
 def sources(plan: Plan) -> list[tuple[dict[str, Any], bool]]:
     """What tables are made of: each experiment's trials, and each paper's list of settings."""
-    found, settings = [], defaultdict(list)
+    found = []
+    settings: dict[str, list[Any]] = defaultdict(list)
     for wanted in plan.wanted:
         experiment = wanted.experiment
         source = {"experiment": experiment.id, "seed": wanted.seed, "code": wanted.code}

@@ -83,5 +83,7 @@ class Step:
                 os.utime(output, (now - 10, now - 10))
 
     def sign(self, more: list[Path]) -> None:
-        files = {str(path): fingerprint.file_digest(path) for path in [*self.outputs, *more]}
+        files = {
+            str(path): fingerprint.file_digest(path) for path in [*map(Path, self.outputs), *more]
+        }
         write_text(self.receipt, json.dumps({"key": self.key, "files": files}))

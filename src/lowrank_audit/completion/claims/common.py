@@ -13,7 +13,10 @@ from lowrank_audit.conditions import Condition
 
 AXES = {"n": GROWS, "np": GROWS, "beta0": SHRINKS}
 GROWTH = "(1 + eta * lam) ** t"
-LOG_FREE = "Audited with the T1 without logarithms, since the lemma's own T1 comes after T2 at these sizes."
+LOG_FREE = (
+    "Audited with the T1 without logarithms, since the lemma's own T1 comes after T2 at these"
+    " sizes."
+)
 SOME_ROWS = "The worst l is taken among rows drawn at random in each trial; Figure 2 takes all l."
 
 

@@ -38,11 +38,15 @@ def _same_size(part: str, norm: str, scale: str, column: str, words: str) -> Cla
     return _vector(
         f"lemma-c.1.{part}",
         f"Up to T2′, {words} the start plus a signal that grows by 1+ηλ a step.",
-        rf"\|\tilde x\|_{norm} \asymp {scale}\left(1 + \frac{{(1+\eta\lambda)^t}}{{\sqrt{{n}}}}\right)\beta_0",
+        rf"\|\tilde x\|_{norm} \asymp {scale}\left(1 +"
+        r" \frac{(1+\eta\lambda)^t}{\sqrt{n}}\right)\beta_0",
         source="reconstructed",
         check=Rate(column, "sqrt(log(n))", {"n": GROWS, "beta0": SHRINKS}),
         hypotheses=standing,
-        note="The measured value is the worst factor between the two sides, either way; Lemma B.1 allows it √log n.",
+        note=(
+            "The measured value is the worst factor between the two sides, either way; Lemma B.1"
+            " allows it √log n."
+        ),
     )
 
 
@@ -50,7 +54,8 @@ CLAIMS = [
     _vector(
         "section-4.scalar-form",
         "Three numbers follow the fully observed sequence exactly.",
-        r"\alpha^+ = (1 - \eta\beta^2 + \eta\lambda)\alpha, \quad \gamma^+ = (1 - \eta\beta^2)\gamma, \quad \beta^2 = \alpha^2 + \gamma^2",
+        r"\alpha^+ = (1 - \eta\beta^2 + \eta\lambda)\alpha, \quad \gamma^+ = (1 -"
+        r" \eta\beta^2)\gamma, \quad \beta^2 = \alpha^2 + \gamma^2",
         source="derived",
         check=Exact("scalar_form_gap", 0.0, equal=True, scale=1.0),
     ),

@@ -59,7 +59,10 @@ CLAIMS = [
     Claim(
         id="completion.theorem-3.1.probability",
         statement="The ℓ₂ bound at T2 fails less often than once in √log n runs.",
-        formula=r"\Pr\left[\|x \pm x^\star\|_2 > \frac{\|x^\star\|_2}{\sqrt{\log n}}\right] = o\left(\frac{1}{\sqrt{\log n}}\right)",
+        formula=(
+            r"\Pr\left[\|x \pm x^\star\|_2 > \frac{\|x^\star\|_2}{\sqrt{\log n}}\right] ="
+            r" o\left(\frac{1}{\sqrt{\log n}}\right)"
+        ),
         source="reconstructed",
         table="phase_two_trials",
         check=Probability("error", SMALL, allowed=SMALL, hidden_constant=True),
@@ -68,19 +71,27 @@ CLAIMS = [
     ),
     Claim(
         id="completion.theorem-3.1.time",
-        statement="At a fixed step size, the time to reach the local region is T* to leading order.",
+        statement=(
+            "At a fixed step size, the time to reach the local region is T* to leading order."
+        ),
         formula=r"T_2 = (1 + o(1)) \frac{1}{\eta\lambda} \log\frac{\sqrt{\lambda n}}{\beta_0}",
         source="stated",
         table="limits_trials",
         where="n >= 1e10",
         check=Exact("eta_lam / log(fastest_growth)", 1.0, along="eta_lam"),
         hypotheses=standing_in_the_limit,
-        note="The left side is a floor under the limit of T2/T*: ηλ over the log of the most that α grows in "
-        "any step. The formula is right if η also tends to 0; time-repaired has the one for a fixed η.",
+        note=(
+            "The left side is a floor under the limit of T2/T*: ηλ over the log of the most that α"
+            " grows in any step. The formula is right if η also tends to 0; time-repaired has the"
+            " one for a fixed η."
+        ),
     ),
     Claim(
         id="completion.theorem-3.1.time-repaired",
-        statement="With log(1+ηλ) in place of ηλ, as in Section 6, the time is right up to O(log log n) steps.",
+        statement=(
+            "With log(1+ηλ) in place of ηλ, as in Section 6, the time is right up to O(log log n)"
+            " steps."
+        ),
         formula=r"T_2 = \frac{\log(\sqrt{\lambda n}/\beta_0)}{\log(1+\eta\lambda)} + O(\log\log n)",
         source="stated",
         table="limits_trials",
@@ -96,19 +107,28 @@ CLAIMS = [
     Claim(
         id="completion.corollary-3.2.error",
         statement="After T2 the error falls geometrically until it meets the noise.",
-        formula=r"\frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim \frac{\rho^{t - T_2}}{\sqrt{\log n}} + \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}",
+        formula=(
+            r"\frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim \frac{\rho^{t - T_2}}{\sqrt{\log"
+            r" n}} + \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}"
+        ),
         source="reconstructed",
         table="convergence_trials",
         check=Rate(
             "error_over_envelope / sqrt(log(n))", SMALL, {"n": GROWS, "np": GROWS}, falls_with="np"
         ),
         hypotheses=standing,
-        note="The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10: the paper's ρ at λ = 1.",
+        note=(
+            "The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10: the"
+            " paper's ρ at λ = 1."
+        ),
     ),
     Claim(
         id="completion.corollary-3.2.floor",
         statement="The error ends at a level in proportion to the noise.",
-        formula=r"\lim_t \frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}",
+        formula=(
+            r"\lim_t \frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim"
+            r" \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}"
+        ),
         source="reconstructed",
         table="convergence_trials",
         check=Rate("last_error", "floor", NOISE_AXES),
@@ -123,7 +143,10 @@ CLAIMS = [
         where="n >= 1e10",
         check=Exact("contraction", "1 - eta / 10", along="eta"),
         hypotheses=standing_in_the_limit,
-        note="Measured at p = 1 and σ = 0, where descent is the fully observed sequence. It holds at λ = 1.",
+        note=(
+            "Measured at p = 1 and σ = 0, where descent is the fully observed sequence. It holds at"
+            " λ = 1."
+        ),
     ),
     Claim(
         id="completion.corollary-3.2.rho-repaired",
@@ -153,7 +176,10 @@ CLAIMS = [
     Claim(
         id="completion.appendix-f",
         statement="From a start of size n^−¼, the relative deviation up to T2 falls as 1/√(np).",
-        formula=r"\frac{\|x - \tilde x\|_2}{\|\tilde x\|_2} \lesssim \frac{1}{\sqrt{np}} + \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}",
+        formula=(
+            r"\frac{\|x - \tilde x\|_2}{\|\tilde x\|_2} \lesssim \frac{1}{\sqrt{np}} +"
+            r" \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}"
+        ),
         source="stated",
         table="convergence_trials",
         check=Rate(

@@ -20,7 +20,9 @@ WORDS = {
     "l2": "the ℓ₂ distance from the fully observed sequence",
     "linf": "the largest entry of the distance from the fully observed sequence",
     "leave-one-out": "the distance to a leave-one-out sequence",
-    "own-entry": "the l-th entry's gap between the l-th leave-one-out and the fully observed sequence",
+    "own-entry": (
+        "the l-th entry's gap between the l-th leave-one-out and the fully observed sequence"
+    ),
 }
 
 
@@ -88,7 +90,8 @@ CLAIMS = [
     ),
     _phase_one(
         "lemma-5.5",
-        "In Phase I, the gap to a leave-one-out sequence is nearly orthogonal to that sequence's top eigenvector.",
+        "In Phase I, the gap to a leave-one-out sequence is nearly orthogonal to that sequence's"
+        " top eigenvector.",
         r"|u^{(l)\top}(x - x^{(l)})| \lesssim (1+\eta\lambda)^t \frac{\beta_0}{n\sqrt{np}}",
         Rate("left_out_signal", "beta0 / n / sqrt(np)", AXES, growth=GROWTH),
         SOME_ROWS,

@@ -58,14 +58,16 @@ CLAIMS = [
     _lemma(
         "a.1",
         "The sampled matrix is near the true one in norm.",
-        rf"\left\|\tfrac{{1}}{{p}}P_\Omega(M^\star) - M^\star\right\| \lesssim \lambda{SPECTRAL_TEX}",
+        r"\left\|\tfrac{1}{p}P_\Omega(M^\star) - M^\star\right\| \lesssim"
+        rf" \lambda{SPECTRAL_TEX}",
         "sampling_norm",
         f"lam * {SPECTRAL}",
     ),
     _lemma(
         "a.2",
         "Making one row and column exact changes the sampled matrix little.",
-        r"\left\|\tfrac{1}{p}P_\Omega(M^\star) - P^{(l)}_\Omega(M^\star)\right\| \lesssim \lambda\sqrt{\frac{\mu}{np}}",
+        r"\left\|\tfrac{1}{p}P_\Omega(M^\star) - P^{(l)}_\Omega(M^\star)\right\| \lesssim"
+        r" \lambda\sqrt{\frac{\mu}{np}}",
         "one_row_norm",
         "lam * sqrt(mu / np)",
         "a.2",
@@ -103,7 +105,8 @@ CLAIMS = [
     _tool(
         "theorem-g.1",
         "The matrix Bernstein inequality.",
-        r"\Pr\left[\left\|\sum_i X_i\right\| \ge \tau\right] \le 2n\exp\left(-\frac{\tau^2/2}{V + L\tau/3}\right)",
+        r"\Pr\left[\left\|\sum_i X_i\right\| \ge \tau\right] \le 2n\exp\left(-\frac{\tau^2/2}{V +"
+        r" L\tau/3}\right)",
     ),
     _tool(
         "corollary-g.2",
@@ -113,7 +116,8 @@ CLAIMS = [
     _lemma(
         "g.3",
         "Sampling any fixed matrix changes it little in norm.",
-        r"\left\|\tfrac{1}{p}P_\Omega(M) - M\right\| \lesssim \left(\sqrt{\frac{n\log n}{p}} + \frac{\log n}{p}\right)\|M\|_\infty",
+        r"\left\|\tfrac{1}{p}P_\Omega(M) - M\right\| \lesssim \left(\sqrt{\frac{n\log n}{p}} +"
+        r" \frac{\log n}{p}\right)\|M\|_\infty",
         "ones_norm",
         "sqrt(n * log(n) / p) + log(n) / p",
         None,
@@ -122,7 +126,8 @@ CLAIMS = [
     _tool(
         "theorem-g.4",
         "Bernstein's inequality.",
-        r"\Pr\left[\left|\sum_i X_i\right| \ge \tau\right] \le 2\exp\left(-\frac{\tau^2/2}{V + L\tau/3}\right)",
+        r"\Pr\left[\left|\sum_i X_i\right| \ge \tau\right] \le 2\exp\left(-\frac{\tau^2/2}{V +"
+        r" L\tau/3}\right)",
     ),
     _tool(
         "corollary-g.5",
@@ -141,7 +146,8 @@ CLAIMS = [
     _lemma(
         "g.7",
         "Every row of the sampled matrix is short.",
-        r"\left\|\tfrac{1}{p}P_\Omega(M^\star)\right\|_{2,\infty} \lesssim \lambda\sqrt{\frac{\mu}{np}}",
+        r"\left\|\tfrac{1}{p}P_\Omega(M^\star)\right\|_{2,\infty} \lesssim"
+        r" \lambda\sqrt{\frac{\mu}{np}}",
         "row_norm",
         "lam * sqrt(mu / np)",
         "a.2",
@@ -149,7 +155,8 @@ CLAIMS = [
     _lemma(
         "g.8",
         "Every row's sample gives a vector's squared length nearly right.",
-        r"\max_i \left|\|y\|_{2,i}^2 - \|y\|_2^2\right| \lesssim \sqrt{\frac{\log n}{p}}\|y\|_2\|y\|_\infty + \frac{\log n}{p}\|y\|_\infty^2",
+        r"\max_i \left|\|y\|_{2,i}^2 - \|y\|_2^2\right| \lesssim \sqrt{\frac{\log"
+        r" n}{p}}\|y\|_2\|y\|_\infty + \frac{\log n}{p}\|y\|_\infty^2",
         "sampled_square",
         f"{SUM} / sqrt(n)",
         source="reconstructed",
@@ -158,7 +165,8 @@ CLAIMS = [
     _lemma(
         "g.9",
         "A sampled outer product is near the whole one.",
-        r"\left\|\tfrac{1}{p}P_\Omega(yy^\top) - yy^\top\right\| \lesssim \sqrt{\frac{n\log n}{p}}\|y\|_\infty^2",
+        r"\left\|\tfrac{1}{p}P_\Omega(yy^\top) - yy^\top\right\| \lesssim \sqrt{\frac{n\log"
+        r" n}{p}}\|y\|_\infty^2",
         "outer_norm",
         "sqrt(log(n) / np)",
         source="reconstructed",
@@ -167,7 +175,8 @@ CLAIMS = [
     _lemma(
         "g.10",
         "The Hessian of the sampled quartic term is near the fully observed one.",
-        r"\left\|\nabla^2 g(y) - \|y\|_2^2 I - 2yy^\top\right\| \lesssim \sqrt{\frac{n\log n}{p}}\|y\|_\infty^2",
+        r"\left\|\nabla^2 g(y) - \|y\|_2^2 I - 2yy^\top\right\| \lesssim \sqrt{\frac{n\log"
+        r" n}{p}}\|y\|_\infty^2",
         "hessian_gap",
         "sqrt(log(n) / np)",
         source="reconstructed",
@@ -176,7 +185,8 @@ CLAIMS = [
     _lemma(
         "g.11",
         "The sampling error of one row and column moves a fixed vector little.",
-        rf"\left\|\left(\tfrac{{1}}{{p}}P_{{\Omega_l}} - P_l\right)(M)\,v\right\|_2 \lesssim \|M\|_\infty\left({SUM_TEX} + \sqrt{{\frac{{n}}{{p}}}}|v_l|\right)",
+        r"\left\|\left(\tfrac{1}{p}P_{\Omega_l} - P_l\right)(M)\,v\right\|_2 \lesssim"
+        rf" \|M\|_\infty\left({SUM_TEX} + \sqrt{{\frac{{n}}{{p}}}}|v_l|\right)",
         "row_times_vector",
         f"lam * mu / n * ({SUM} + 1 / sqrt(p))",
         source="reconstructed",
@@ -185,7 +195,8 @@ CLAIMS = [
     _lemma(
         "g.12",
         "The same error is smaller still between two fixed vectors.",
-        rf"\left|w^\top\left(\tfrac{{1}}{{p}}P_{{\Omega_l}} - P_l\right)(M)\,v\right| \lesssim \|M\|_\infty |w_l|\left({SUM_TEX}\right) + (v \leftrightarrow w)",
+        r"\left|w^\top\left(\tfrac{1}{p}P_{\Omega_l} - P_l\right)(M)\,v\right| \lesssim"
+        rf" \|M\|_\infty |w_l|\left({SUM_TEX}\right) + (v \leftrightarrow w)",
         "row_form",
         f"2 * lam * mu / n * {SUM} / sqrt(n)",
         source="reconstructed",
@@ -194,7 +205,8 @@ CLAIMS = [
     _lemma(
         "g.13",
         "The noise in one row and column moves a fixed vector little.",
-        rf"\left\|\tfrac{{1}}{{p}}P_{{\Omega_l}}(E)\,v\right\|_2 \lesssim \sigma\left({NOISE_SUM_TEX} + \sqrt{{\frac{{n}}{{p}}}}|v_l|\right)",
+        r"\left\|\tfrac{1}{p}P_{\Omega_l}(E)\,v\right\|_2 \lesssim"
+        rf" \sigma\left({NOISE_SUM_TEX} + \sqrt{{\frac{{n}}{{p}}}}|v_l|\right)",
         "noise_row_times_vector",
         f"sigma * ({NOISE_SUM} + 1 / sqrt(p))",
         "g.13",
@@ -204,7 +216,8 @@ CLAIMS = [
     _lemma(
         "g.14",
         "The same noise is smaller still between two fixed vectors.",
-        rf"\left|w^\top\tfrac{{1}}{{p}}P_{{\Omega_l}}(E)\,v\right| \lesssim \sigma|w_l|\left({NOISE_SUM_TEX}\right) + (v \leftrightarrow w)",
+        r"\left|w^\top\tfrac{1}{p}P_{\Omega_l}(E)\,v\right| \lesssim"
+        rf" \sigma|w_l|\left({NOISE_SUM_TEX}\right) + (v \leftrightarrow w)",
         "noise_row_form",
         f"2 * sigma * {NOISE_SUM} / sqrt(n)",
         source="reconstructed",

@@ -57,7 +57,7 @@ def _gain(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _levelling(table: pd.DataFrame) -> pd.DataFrame:
-    """How many decades of β₀ the centre of the gain moves up, from the smallest p to the largest."""
+    """By how many decades of β₀ the gain's centre moves up, from the least p to the largest."""
     centres = []
     for p in (table.p.min(), table.p.max()):
         errors = _errors_by_start(table[table.p == p])

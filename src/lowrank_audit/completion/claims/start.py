@@ -45,7 +45,7 @@ def chance_of_little_signal(n: Any) -> Any:
 
 
 def chance_of_no_large_pair(n: Any) -> Any:
-    """For u = ±1/√n, Lemma B.2 needs an entry of x₀ beyond β₀/√n with u's sign, and one against it."""
+    """At μ = 1, Lemma B.2 needs an entry of x₀ beyond β₀/√n with u's sign, and one against it."""
     return 2 * BELOW_ONE**n - (2 * BELOW_ONE - 1) ** n
 
 
@@ -69,7 +69,8 @@ CLAIMS = [
     _computed(
         "lemma-b.1.entries",
         "No entry of the start is much larger than its standard deviation.",
-        r"\Pr\left[\|x^{(0)}\|_\infty \le 2\sqrt{\log n}\,\frac{\beta_0}{\sqrt{n}}\right] \ge 1 - \frac{1}{n}",
+        r"\Pr\left[\|x^{(0)}\|_\infty \le 2\sqrt{\log n}\,\frac{\beta_0}{\sqrt{n}}\right] \ge 1 -"
+        r" \frac{1}{n}",
         chance_of_a_large_entry,
         "1 / n",
         source="derived",
@@ -86,15 +87,21 @@ CLAIMS = [
     _computed(
         "lemma-b.1.signal",
         "The start is not too nearly orthogonal to u.",
-        r"\Pr\left[|u^\top x^{(0)}| \ge \frac{\beta_0}{\sqrt{n\log n}}\right] \ge 1 - \frac{1}{2\sqrt{\log n}}",
+        r"\Pr\left[|u^\top x^{(0)}| \ge \frac{\beta_0}{\sqrt{n\log n}}\right] \ge 1 -"
+        r" \frac{1}{2\sqrt{\log n}}",
         lambda t: chance_of_little_signal(t.n),
         "0.5 / sqrt(log(n))",
         source="reconstructed",
-        note="The probability is the paper's and the threshold is ours; a threshold half as large would meet it.",
+        note=(
+            "The probability is the paper's and the threshold is ours; a threshold half as large"
+            " would meet it."
+        ),
     ),
     Claim(
         id="completion.lemma-b.2.bound",
-        statement="Any mix of the start and u has an entry as large as the two would give together.",
+        statement=(
+            "Any mix of the start and u has an entry as large as the two would give together."
+        ),
         formula=r"\|a x^{(0)} + b u\|_\infty \ge \frac{|a|\beta_0 + |b|}{\sqrt{n}}",
         source="reconstructed",
         table="fully_observed_trials",
@@ -109,11 +116,16 @@ CLAIMS = [
         "exp(-n / 2)",
         largest_n=1000,
         source="reconstructed",
-        note="Exact for u = ±1/√n. The failure probability is exponentially small, with a smaller rate.",
+        note=(
+            "Exact for u = ±1/√n. The failure probability is exponentially small, with a smaller"
+            " rate."
+        ),
     ),
     Claim(
         id="completion.lemma-b.2.gaussian-step",
-        statement="In the proof: an entry of the start is below β₀/√n with probability at most 1/√(2π).",
+        statement=(
+            "In the proof: an entry of the start is below β₀/√n with probability at most 1/√(2π)."
+        ),
         formula=r"\Pr[Z < 1] \le \frac{1}{\sqrt{2\pi}}",
         source="stated",
         table="limits_trials",

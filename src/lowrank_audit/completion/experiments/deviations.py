@@ -33,7 +33,7 @@ def _left_out_gaps(
     rows: np.ndarray,
     tops: np.ndarray | None = None,
 ) -> dict[str, float]:
-    """The worst over `rows` of ‖x − x⁽ˡ⁾‖, of |(x⁽ˡ⁾ − x̃)ₗ| and, given the u⁽ˡ⁾, of |u⁽ˡ⁾ᵀ(x − x⁽ˡ⁾)|."""
+    """The worst ‖x − x⁽ˡ⁾‖, |(x⁽ˡ⁾ − x̃)ₗ| and, given the u⁽ˡ⁾, |u⁽ˡ⁾ᵀ(x − x⁽ˡ⁾)| over `rows`."""
     gap = left - x[:, None]
     worst = {
         "left_out_gap": np.sqrt(np.einsum("ia,ia->a", gap, gap).max()),
@@ -74,7 +74,9 @@ def fig2(
     for group in algorithm.lane_groups(n):
         _, tops = spectrum.leave_one_out_eigenpairs(problem, group)
         path = through(early, pairs, algorithm.leave_one_out(problem, x0, eta, group))
-        groups.append(columns([_left_out_gaps(*pair, left, group, tops) for pair, left in path]))
+        groups.append(
+            columns([_left_out_gaps(x, full, left, group, tops) for (x, full), left in path])
+        )
     after = np.full(len(rows) - len(pairs), np.nan)
     worst = {
         k: np.append(np.max([g[k] for g in groups], axis=0), after) for k in groups[0] if k != "t"

@@ -43,11 +43,16 @@ def _tick_at(ax: Axes, values: pd.Series) -> None:
 @figure(
     reads=["phase_lengths"],
     title="Phase lengths, predicted and measured",
-    caption="Lines are the paper's definitions, with T2′ and T2 from the scalar recursion at α₀ = β₀/√n. Marks are "
-    "medians of real descent runs, with bars from the 10th to the 90th percentile. Where Lemma 5.1's T1 lies above "
-    "T2 (shaded in the last panel), its Phase II is empty.",
-    departs="A measured T1 is the last step before |uᵀx| has grown by the factor in its definition. The signal "
-    "settles before it has grown by Lemma 5.1's factor, so that T1 has no marks.",
+    caption=(
+        "Lines are the paper's definitions, with T2′ and T2 from the scalar recursion at α₀ ="
+        " β₀/√n. Marks are medians of real descent runs, with bars from the 10th to the 90th"
+        " percentile. Where Lemma 5.1's T1 lies above T2 (shaded in the last panel), its Phase II"
+        " is empty."
+    ),
+    departs=(
+        "A measured T1 is the last step before |uᵀx| has grown by the factor in its definition. The"
+        " signal settles before it has grown by Lemma 5.1's factor, so that T1 has no marks."
+    ),
     size=(PAGE, 5.2),
 )
 def phase_lengths(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
@@ -85,11 +90,15 @@ def phase_lengths(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["recovery"],
     title="Recovery rate against the sampling rate and the start",
-    caption="The share of runs that end within the stated relative error of ±x*, with Clopper–Pearson intervals. "
-    "The spectral start, √λ° times the top eigenvector of M°, is the baseline: dashed on the left, and in its own "
-    "panel on the right.",
-    departs="Not in the paper. The problems are those of Figure 3c, run for longer; the spectral start gets twice "
-    "the extra steps that a random one gets after its growth.",
+    caption=(
+        "The share of runs that end within the stated relative error of ±x*, with Clopper–Pearson"
+        " intervals. The spectral start, √λ° times the top eigenvector of M°, is the baseline:"
+        " dashed on the left, and in its own panel on the right."
+    ),
+    departs=(
+        "Not in the paper. The problems are those of Figure 3c, run for longer; the spectral start"
+        " gets twice the extra steps that a random one gets after its growth."
+    ),
     size=(PAGE, 3.4),
 )
 def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
@@ -123,9 +132,15 @@ def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["conditions"],
     title="How far the conditions are from the simulated settings",
-    caption="A mark for each condition at each simulated setting. The margin is the factor to spare, so a condition "
-    "is met to the right of zero. The smallest n keeps p and μ fixed and scales β₀ and σ as 1/n.",
-    departs="Hidden constants are set to 1. Where u is Gaussian we put μ = 1, the value kindest to the theorem.",
+    caption=(
+        "A mark for each condition at each simulated setting. The margin is the factor to spare, so"
+        " a condition is met to the right of zero. The smallest n keeps p and μ fixed and scales β₀"
+        " and σ as 1/n."
+    ),
+    departs=(
+        "Hidden constants are set to 1. Where u is Gaussian we put μ = 1, the value kindest to the"
+        " theorem."
+    ),
     size=(PAGE, 3.0),
 )
 def conditions(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:

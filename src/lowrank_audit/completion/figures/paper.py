@@ -50,8 +50,11 @@ def _line(
 @figure(
     reads=["fig1_trials"],
     title="Figure 1: the fully observed sequence",
-    caption="The part α along u grows by 1+ηλ a step while the rest, γ, stays flat; then α settles at "
-    "√λ and γ decays. The marks are where (1+ηλ)ᵗ reaches √n, and the ends T2′ and T2 of Phase II's last two parts.",
+    caption=(
+        "The part α along u grows by 1+ηλ a step while the rest, γ, stays flat; then α settles at"
+        " √λ and γ decays. The marks are where (1+ηλ)ᵗ reaches √n, and the ends T2′ and T2 of Phase"
+        " II's last two parts."
+    ),
     departs="The paper gives no step size for this figure; ours is in the title.",
     size=(COLUMN, 3.0),
 )
@@ -69,12 +72,17 @@ def fig1(fig: Figure, run: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["fig2_trials"],
     title="Figure 2: the gaps between the sequences, measured",
-    caption="(a) In Phase I the proxy x̂ leaves x̃ linearly in t, and x leaves x̂ by an amount β₀² times smaller. "
-    "(b) The worst gap to a leave-one-out sequence, over all n of them, and its part along u⁽ˡ⁾. "
-    "(c) Phase II in its three parts.",
-    departs="The paper's figure is a sketch. We measure one run with μ = 1, at a small p and a large np so that "
-    "Phase I is long enough to see. T1 is the one without logarithms. The sketch has the two lines of (a) meet at "
-    "T1, which needs the theorem's largest β₀; from that start there would be no T2′ at this n.",
+    caption=(
+        "(a) In Phase I the proxy x̂ leaves x̃ linearly in t, and x leaves x̂ by an amount β₀²"
+        " times smaller. (b) The worst gap to a leave-one-out sequence, over all n of them, and its"
+        " part along u⁽ˡ⁾. (c) Phase II in its three parts."
+    ),
+    departs=(
+        "The paper's figure is a sketch. We measure one run with μ = 1, at a small p and a large np"
+        " so that Phase I is long enough to see. T1 is the one without logarithms. The sketch has"
+        " the two lines of (a) meet at T1, which needs the theorem's largest β₀; from that start"
+        " there would be no T2′ at this n."
+    ),
     size=(PAGE, 3.3),
 )
 def fig2(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
@@ -119,9 +127,14 @@ def fig2(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["trajectory_trials"],
     title="Figure 3a: one run of gradient descent",
-    caption="The signal grows by 1+ηλ a step, and then the error falls to a floor set by the noise. Lines are the "
-    "first trial; bands span the 10th to 90th percentile of all trials.",
-    departs="The paper shows one trial. We show the first of the configured seed, not a chosen one, with the spread.",
+    caption=(
+        "The signal grows by 1+ηλ a step, and then the error falls to a floor set by the noise."
+        " Lines are the first trial; bands span the 10th to 90th percentile of all trials."
+    ),
+    departs=(
+        "The paper shows one trial. We show the first of the configured seed, not a chosen one,"
+        " with the spread."
+    ),
     size=(COLUMN, 3.0),
 )
 def fig3a(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
@@ -146,9 +159,14 @@ def fig3a(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["trajectory_trials"],
     title="Figure 3b: distance from the fully observed sequence",
-    caption="The norms of x (solid) and of x − x̃ (dotted) in the run of Figure 3a. Bands span the 10th to 90th "
-    "percentile of all trials.",
-    departs="The paper shows one trial and reports a gap throughout; the ledger says how often there is one.",
+    caption=(
+        "The norms of x (solid) and of x − x̃ (dotted) in the run of Figure 3a. Bands span the 10th"
+        " to 90th percentile of all trials."
+    ),
+    departs=(
+        "The paper shows one trial and reports a gap throughout; the ledger says how often there is"
+        " one."
+    ),
     size=(COLUMN, 3.0),
 )
 def fig3b(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
@@ -168,9 +186,14 @@ def fig3b(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["fig3c"],
     title="Figure 3c: a smaller start ends nearer the truth",
-    caption="The mean of ‖x ± x*‖₂ a fixed number of steps after t = log(√(λn)/β₀)/log(1+ηλ), with confidence intervals.",
-    departs="We round that t up. A trial's values of β₀ share one problem and one start direction, so the points "
-    "of a line are paired.",
+    caption=(
+        "The mean of ‖x ± x*‖₂ a fixed number of steps after t = log(√(λn)/β₀)/log(1+ηλ), with"
+        " confidence intervals."
+    ),
+    departs=(
+        "We round that t up. A trial's values of β₀ share one problem and one start direction, so"
+        " the points of a line are paired."
+    ),
     size=(COLUMN, 3.0),
 )
 def fig3c(fig: Figure, cells: pd.DataFrame) -> pd.DataFrame:
@@ -182,7 +205,10 @@ def fig3c(fig: Figure, cells: pd.DataFrame) -> pd.DataFrame:
         with_interval(
             ax, rows.beta0, rows.mean_error, rows.ci_low, rows.ci_high, label=label, **series(index)
         )
-    title = f"{setting(cells, 'n')}, {cells.trials.iloc[0]} trials, {cells.confidence.iloc[0] * 100:g}% intervals"
+    title = (
+        f"{setting(cells, 'n')}, {cells.trials.iloc[0]} trials, {cells.confidence.iloc[0] * 100:g}%"
+        " intervals"
+    )
     ax.set(
         xscale="log",
         xlabel=r"size of the start $\beta_0$",
@@ -197,9 +223,15 @@ def fig3c(fig: Figure, cells: pd.DataFrame) -> pd.DataFrame:
 @figure(
     reads=["fig4_trials"],
     title="Figure 4: higher rank",
-    caption="Each singular value of X grows at its own rate 1+ηλᵢ and settles at √λᵢ; then the error under the "
-    "best rotation falls to the noise floor. Lines are the first trial; bands span the 10th to 90th percentile.",
-    departs="The paper does not say how the eigenvectors are drawn; ours are uniformly random and orthonormal.",
+    caption=(
+        "Each singular value of X grows at its own rate 1+ηλᵢ and settles at √λᵢ; then the error"
+        " under the best rotation falls to the noise floor. Lines are the first trial; bands span"
+        " the 10th to 90th percentile."
+    ),
+    departs=(
+        "The paper does not say how the eigenvectors are drawn; ours are uniformly random and"
+        " orthonormal."
+    ),
     size=(COLUMN, 3.0),
 )
 def fig4(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:

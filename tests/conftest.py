@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from running import HOSTILE_LABEL, snakemake
+
+# Tests already run in parallel, and small matrices gain nothing from threads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(scope="session")
+def smoke_run(tmp_path_factory):
+    """A finished run at smoke scale. Read it or copy it; do not change it."""
+    if reused := os.environ.get("LOWRANK_AUDIT_SMOKE_RUN"):
+        return Path(reused)
+    folder = tmp_path_factory.mktemp("smoke") / "a rún with spaces"
+    done = snakemake(folder, "explore", "all", config={"label": HOSTILE_LABEL})
+    (folder / "output.txt").write_text(done.stdout)
+    return folder
