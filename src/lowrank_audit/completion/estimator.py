@@ -100,7 +100,7 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         else:
             rows, cols = np.nonzero(~np.isnan(matrix))
             values = matrix[rows, cols]
-        names = names or range(matrix.shape[0])
+        names = names or list(range(matrix.shape[0]))
         result = fit_matrix(observations(names, rows, cols, values), self.rank, names, rng)
         if result.leftover.indefinite and not self.allow_indefinite:
             raise InputError(
@@ -140,5 +140,5 @@ def _matrix_and_names(given: Any) -> tuple[Any, list[object]]:
             )
         return given, list(given.index)
     if np.ma.isMaskedArray(given):
-        return given.astype(float).filled(np.nan), []
+        return np.ma.filled(given.astype(float), np.nan), []
     return given, []

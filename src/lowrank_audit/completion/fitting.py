@@ -24,6 +24,7 @@ Start = Literal["random", "positive", "spectral", "tree"]
 START_SIZE = 1e-6  # of an entry of x₀, where the matrix has entries of size 1
 FIRST_STEP = 0.08  # ηλ while the iterate grows; Theorem 3.1 asks for less than 0.1
 GROWN = 0.3  # the size of entry at which it has grown
+LONGEST_MOVE = 0.2  # as a share of x: a longer one can jump into a spurious minimum
 MOST_STEPS = 5000
 TOLERANCE = 1e-11  # on a row's mean gradient, at that same scale
 EXACT = 1e-17  # a loss below this share of that at 0 cannot be bettered
@@ -199,8 +200,11 @@ def _descend(
     step, growing = first_step, bool(np.abs(x).max() < GROWN)
     for t in range(1, most_steps + 1):
         allowed = max(list(history)[-10:]) - loss  # Grippo's rule: the loss may rise for a while
+        direction = slope / damping
+        if length := float(np.sum(totals * direction**2)):
+            step = min(step, LONGEST_MOVE * math.sqrt(np.sum(totals * x**2) / length))
         while True:
-            move = -step * slope / damping
+            move = -step * direction
             new_slope = gradient(seen, x + move, weights)
             # The loss is a quartic, so Simpson's rule gives its change exactly, and without the
             # cancellation of subtracting two losses.

@@ -42,7 +42,7 @@ def run(
     if left.indefinite and not allow_indefinite:
         raise InputError(
             f"{path}: the matrix is not positive semidefinite: {left.indefinite}. The method fills "
-            "in XXᵀ, so its answer would be wrong; --allow-indefinite fits the positive part anyway"
+            "in XXᵀ, so its answer would be wrong; --allow-indefinite fits its positive part"
         )
     notes += _fit_notes(result) + _gap_notes(result, names)
 
@@ -108,9 +108,8 @@ def _truth_scores(
 
 def _fit_notes(result: MatrixFit) -> list[str]:
     fit = result.fit
-    notes = [
-        f"Fitted rank {fit.factors.shape[1]} in {counted(fit.steps, 'step')} from the {fit.start} start."
-    ]
+    rank, steps = fit.factors.shape[1], counted(fit.steps, "step")
+    notes = [f"Fitted rank {rank} in {steps} from the {fit.start} start."]
     if fit.start != "random":
         notes.append("The paper's small random start was tried first, and ended at a higher loss.")
     if not fit.converged:
@@ -135,7 +134,7 @@ def _gap_notes(result: MatrixFit, names: pd.Index) -> list[str]:
         )
     if structure.bipartite.any():
         notes.append(
-            f"A component is bipartite (rows {listed(names[structure.bipartite])}): its entries all "
+            f"A component is bipartite (rows {listed(names[structure.bipartite])}): its entries "
             "join two sides, so those within a side are undetermined."
         )
     return notes

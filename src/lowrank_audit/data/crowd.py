@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.data.crowd_diagnosis import one_skill_each
+from lowrank_audit.data.crowd_diagnosis import BY_CLASS, one_skill_each
 from lowrank_audit.data.matrix_diagnosis import diagnose_matrix
 from lowrank_audit.data.readers.truth import read_truth
 from lowrank_audit.data.readers.votes import Votes, class_key, read_votes
@@ -68,8 +68,9 @@ def run(
     if not skills.fit.converged:
         notes.append("Warning: the descent had not settled when it was stopped.")
 
-    rank_one, even_skills = one_skill_each(votes, seen, overlap, skills, answers)
-    if rank_one.broken:
+    assumptions = one_skill_each(votes, seen, overlap, skills, answers)
+    # Nearly every real crowd has skills that differ by class, so that alone raises no alarm.
+    if any(each.broken and each.name != BY_CLASS for each in assumptions):
         notes.append(
             "Warning: one skill per worker fits these votes badly. The confidences are too high, "
             "and Dawid–Skene, or even a majority vote, may give better answers."
@@ -82,7 +83,7 @@ def run(
         }
     )
     scores = {} if true is None else _scores(votes, answers, true)
-    diagnosis = diagnose_matrix(seen, skills.fit, [rank_one, even_skills], diagram, rng)
+    diagnosis = diagnose_matrix(seen, skills.fit, assumptions, diagram, rng)
     return Result("crowd", lambda: [table], notes, diagnosis, scores)
 
 

@@ -11,21 +11,30 @@ from lowrank_audit.data.skills import Answers, Skills
 
 MISFIT = 2.0  # a variance this many times that of chance is a bad fit
 SIGNIFICANCE = 1e-3
+CONTRARY = 1 / 3  # with more of the skill than this against the rest, s or −s is a close call
+BY_CLASS = "skills that differ by class"
 
 
 def one_skill_each(
     votes: Votes, seen: Observations, overlap: np.ndarray, skills: Skills, answers: Answers
 ) -> list[Assumption]:
-    """Two tests, neither of which needs the truth."""
+    """Three tests, none of which needs the truth."""
     pairs, by_class = _pair_misfit(votes, seen, overlap, skills), _class_misfit(votes, answers)
+    work = np.bincount(seen.rows, overlap, seen.n) * np.clip(skills.values, -1, 1)
+    contrary = float(-work[work < 0].sum() / max(np.abs(work).sum(), 1e-9))
     return [
+        Assumption(
+            "two opposed camps",
+            contrary > CONTRARY,
+            f"{contrary:.0%} of the skill is against the rest, and the larger camp is believed",
+        ),
         Assumption(
             "agreements that are not of rank 1",
             _bad(*pairs),
             f"they stray from the fit with {pairs[0]:.3g} times the variance of chance",
         ),
         Assumption(
-            "skills that differ by class",
+            BY_CLASS,
             _bad(*by_class),
             f"a worker's accuracy varies between classes with {by_class[0]:.3g} times the variance "
             "of chance",

@@ -1,7 +1,7 @@
 """What a fit leaves unexplained: further positive components, or a negative one.
 
 XXᵀ is positive semidefinite, so a matrix that is not would get a wrong answer. But noise alone
-makes the observed entries indefinite, so a negative direction counts only if noise cannot explain it.
+makes the observed entries indefinite, so a negative direction counts only beyond the noise.
 """
 
 from collections.abc import Sequence
@@ -55,7 +55,8 @@ def leftover(
     while total and (spare := len(values) - active * (rank + 1) + rank * (rank + 1) // 2) >= active:
         rest = values - predict(factors, rows, cols)
         up, down = gain(rest), gain(-rest)
-        if stands_out(down, rest) and down > 2 * up:
+        # Some patterns of gaps let either sign fit, so the negative one must do clearly better.
+        if stands_out(down, rest) and down - up > min(up, rest @ rest - down) + MATERIAL * total:
             share = f"a negative component accounts for {down / total:.0%} of its sum of squares"
             return Leftover(rank, share)
         # Noise is an excuse only where the fit stands clear of it.

@@ -21,7 +21,7 @@ def diagnose_matrix(
     diagram: pd.DataFrame | None,
     rng: np.random.Generator,
 ) -> Diagnosis:
-    """λ is the fit's largest eigenvalue, μ its incoherence and σ the deviation of what it leaves."""
+    """λ is the fit's largest eigenvalue, μ its incoherence and σ its residual deviation."""
     (n, rank), p = fit.factors.shape, seen.p
     counts = np.diff(seen.indptr)
     ratio, uneven = spread(counts, np.full(n, counts.mean()), np.full(n, n * p * (1 - p) + 0.25))
@@ -37,7 +37,7 @@ def diagnose_matrix(
     ]
     if rank > 1:
         assumptions.append(Assumption("a rank above 1", True, "the theorem is for rank 1"))
-    drawn = Counts("observed entries", "rows", counts, rng.binomial(n, p, n))
+    drawn = Counts("observed entries", "rows", counts, rng.binomial(np.full(n, n), p))
     vectors, roots, _ = np.linalg.svd(fit.factors, full_matrices=False)
     lam = float(roots[0] ** 2)
     if n < 2 or lam <= 1e-9 * np.abs(seen.values).max(initial=0):

@@ -63,7 +63,7 @@ def agreements(votes: Votes) -> tuple[Observations, np.ndarray]:
 
 def estimate_skills(seen: Observations, overlap: np.ndarray, rng: np.random.Generator) -> Skills:
     """The s that fits C best. −s fits as well, so most of the work is taken to be honest."""
-    found = fit(seen, 1, rng, overlap, starts=["positive"])
+    found = fit(seen, 1, rng, overlap, starts=["positive", "spectral"])
     skills, everyone = found.factors[:, 0], np.arange(seen.n)
     structure = determinacy(seen, 1)
     work = np.bincount(seen.rows, overlap, seen.n)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.data import limits
-from lowrank_audit.data.readers import text
+from lowrank_audit.data.readers import cells, text
 from lowrank_audit.data.readers.arcs import Arcs, from_objects
-from lowrank_audit.data.readers.grid import read_grid
-from lowrank_audit.data.readers.records import Role, read_records
+from lowrank_audit.data.readers.grid import Grid, read_grid, release_memory
+from lowrank_audit.data.readers.records import Role, named_header, read_records
 from lowrank_audit.errors import InputError
 
 ROLES = (
@@ -30,13 +30,14 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
     if WITH_DICTIONARY.search(opening):
         return _read_with_dictionaries(path, weighted)
     grid = read_grid(path)
-    if len(grid) == grid.widths.max() > 4 and not columns:
+    if not columns and _is_square(grid):
         raise InputError(
             f"{path} is a square table. If it is an adjacency matrix, save it as an edge list or "
             "as Matrix Market; if it lists edges, choose their columns with --columns"
         )
     records = read_records(grid, ROLES if weighted or len(columns) > 2 else ROLES[:2], columns)
     del grid
+    release_memory()
     names, (sources, targets) = records.names("source", "target")
     notes, weights = records.notes, None
     if weighted and "weight" in records.columns:
@@ -49,6 +50,8 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
         if not columns and UNIX_TIMES[0] < weights.min() <= weights.max() < UNIX_TIMES[1]:
             notes.append("The third column looks like times, not weights; --columns 1,2,3 uses it.")
             weights = None
+    records.columns.clear()
+    release_memory()
     if re.match(r"%\s*bip\b", opening):  # KONECT numbers the two sides apart, each from 1
         left, sources = np.unique(sources, return_inverse=True)
         right, targets = np.unique(targets, return_inverse=True)
@@ -59,6 +62,13 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
         )
     directed = re.match(r"%\s*asym\b", opening) is not None
     return Arcs(names, sources, targets, weights, directed, notes=notes)
+
+
+def _is_square(grid: Grid) -> bool:
+    """Whether the table is more likely an adjacency matrix than a list of a few edges."""
+    if len(grid) != grid.widths.max() or named_header(grid, ROLES) is not None:
+        return False
+    return len(grid) > 4 or (len(grid) > 2 and all(cells.matching(grid.cells, r"[01](\.0*)?")))
 
 
 def _read_with_dictionaries(path: Path, weighted: bool) -> Arcs:

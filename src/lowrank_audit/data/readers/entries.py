@@ -66,7 +66,7 @@ def read_entries(path: Path, columns: Sequence[str] = ()) -> Entries:
             "entries instead, put the header row,col,value above them"
         )
     at = np.nonzero(~np.isnan(table))
-    return Entries(names, *at, table[at], notes)
+    return Entries(names, at[0], at[1], table[at], notes)
 
 
 def _read_triples(grid: Grid, columns: Sequence[str]) -> Entries:

@@ -127,7 +127,7 @@ def simplify(arcs: Arcs, source: object) -> Graph:
     if repeats := len(pairs) - len(first):
         notes.append(
             f"Merged {counted(repeats, 'repeated edge')}"
-            + (f", {both_ways:,} of them the same pair in reverse" if both_ways else "")
+            + (f" ({both_ways:,} in the reverse direction)" if both_ways else "")
             + ("." if np.ptp(values) == 0 else "; each pair keeps its largest weight.")
         )
     pairs = pairs[first]

@@ -71,12 +71,12 @@ def read_grid(path: Path) -> Grid:
             if '"' in line:
                 line = padding.sub('"', line)
             if separator == " ":
-                line = line.replace("\t", " ").strip()
+                line = line.replace("\t", " ").strip() + "\n"
             elif separator == "\t" and " " in line and SPACED_NUMBERS.fullmatch(line):
                 line = "\t".join(line.split())  # rows of numbers mix tabs with spaces
             yield line
 
-    # The strict parser, which catches an unclosed quote, also objects to a space after a closed one.
+    # The strict parser catches an unclosed quote, but also objects to a space after a closed one.
     padding = re.compile(rf'"[ \xa0]+(?=[{separator.strip(" ")}\n]|$)')
     reader = csv.reader(content(), delimiter=separator, skipinitialspace=True, strict=True)
     cells, counts, lines = [], [], []
@@ -107,7 +107,15 @@ def read_grid(path: Path) -> Grid:
     if not rows:
         raise InputError(f"{path} has no data: it is empty, or holds only comments")
     starts = np.concatenate([[0], *counts], dtype=np.int32).cumsum(dtype=np.int32)
-    return Grid(path, separator, np.concatenate(lines), starts, pa.concat_arrays(cells), marked)
+    grid = Grid(path, separator, np.concatenate(lines), starts, pa.concat_arrays(cells), marked)
+    cells.clear()
+    release_memory()
+    return grid
+
+
+def release_memory() -> None:
+    """Arrow keeps what it frees for itself, where NumPy cannot use it."""
+    pa.default_memory_pool().release_unused()
 
 
 def _separator(path: Path) -> str:

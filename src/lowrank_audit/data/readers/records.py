@@ -143,7 +143,10 @@ def usual_width(grid: Grid, rows: np.ndarray) -> int:
 def _apart(grid: Grid, index: int) -> bool:
     """Whether a row's cells occur in no other nearby row, except in copies of it."""
     row = grid.row(index)
-    others = (grid.row(other) for other in range(index + 1, min(len(grid), SAMPLE_ROWS)))
+    nearby = range(min(len(grid), SAMPLE_ROWS))
+    others = (
+        grid.row(other) for other in nearby if other > index or grid.widths[other] == len(row)
+    )
     words = set(row) - {""}
     if any(other != row and words & set(other) for other in others):
         return False

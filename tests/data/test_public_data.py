@@ -1,0 +1,67 @@
+"""The public data sets that docs/your-data.md credits. Skipped where they are absent."""
+
+import pytest
+
+from lowrank_audit.data import cluster, complete, crowd
+from lowrank_audit.data.readers.graphs import read_graph
+from lowrank_audit.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("files", "nodes", "edges"),
+    [
+        ("football.gml football.graphml", 115, 613),
+        ("polbooks.gml", 105, 441),
+        ("polblogs.gml", 1490, 16715),
+        ("email-Eu-core.txt", 1005, 16064),
+        ("dolphins.edges dolphins.net out.dolphins", 62, 159),
+        ("karate.mtx zachary.net", 34, 78),
+        ("CA-GrQc.txt", 5242, 14484),
+    ],
+)
+def test_counts_are_the_same_in_each_format(public, files, nodes, edges):
+    first, *others = (read_graph(public / "graphs" / file) for file in files.split())
+    assert (len(first.names), first.edges) == (nodes, edges)
+    for other in others:
+        assert (other.adjacency != first.adjacency).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "truth", "k", "nodes", "least"),
+    [
+        ("football.gml", "value", 12, 115, 0.88),
+        ("football.graphml", "football.gml", 12, 115, 0.88),
+        ("polblogs.gml", "value", 2, 1222, 0.80),
+        ("email-Eu-core.txt", "email-Eu-core-department-labels.txt", 42, 986, 0.42),
+    ],
+)
+def test_clustering(public, file, truth, k, nodes, least):
+    truth = public / "graphs" / truth if "." in truth else truth
+    scores = cluster.run(public / "graphs" / file, k=k, truth=truth, largest_component=True).scores
+    assert scores["nodes scored"] == nodes
+    assert scores["adjusted Rand index (ARI)"] >= least
+
+
+@pytest.mark.parametrize(
+    ("votes", "truth", "most"),
+    [("rte_crowd.txt", "rte_truth.txt", 7.5), ("dog_answer.csv", "dog_truth.csv", 17.2)],
+)
+def test_crowd_error_at_every_seed(public, votes, truth, most):
+    for seed in range(20):
+        result = crowd.run(public / "crowd" / votes, truth=public / "crowd" / truth, seed=seed)
+        assert result.scores["error (%)"] <= most
+        assert not any("Warning" in note for note in result.notes)
+
+
+def test_bluebird_gets_the_warning(public):
+    notes = crowd.run(public / "crowd" / "bluebird_crowd.txt").notes
+    assert any("fits these votes badly" in note for note in notes)
+
+
+def test_matrices(public):
+    result = complete.run(public / "matrices" / "LFAT5.mtx")
+    assert result.table()["observed"].sum() == 46
+    assert any("do not rely" in note for note in result.notes)
+    for file, message in [("west0067", "not symmetric"), ("full_symmetric", "semidefinite")]:
+        with pytest.raises(InputError, match=message):
+            complete.run(public / "matrices" / f"{file}.mtx")
