@@ -18,6 +18,16 @@ audit:
   observation_tolerance: 0.1
   success_error: 0.1
 
+# Your own files, which the report then shows. docs/your-data.md has the tasks and their options.
+data:
+  karate:
+    task: cluster
+    path: networkx:karate_club
+    truth: club
+    label: Zachary's karate club (1977), as networkx ships it
+    k: 2
+    unweighted: true
+
 # n_beta0 is n·β₀, n_sigma is n·σ and np is n·p. A list is an axis of a grid.
 completion:
   fig1: {n: 1000, n_beta0: 1, eta: 0.1, lam: 1, extra_steps: 80}
