@@ -27,8 +27,4 @@ rule explore:
     """The studies of what the papers leave open."""
     input:
         JOBS.outputs(explore=True),
-        REPORT_PAGE,
-
-
-onsuccess:
-    announce_report()
+        [path for path in JOBS.outputs(explore=False) if path == REPORT_PAGE],

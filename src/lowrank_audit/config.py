@@ -12,7 +12,7 @@ from lowrank_audit.completion.settings import CompletionSettings
 from lowrank_audit.data.settings import DataSettings
 from lowrank_audit.errors import InputError
 from lowrank_audit.explore.settings import ExploreSettings
-from lowrank_audit.fields import Integer, Positive, Section
+from lowrank_audit.fields import Integer, Positive, Section, explain
 from lowrank_audit.home import HOME
 from lowrank_audit.sbm.settings import SbmSettings
 
@@ -55,17 +55,6 @@ def load(*overlays: Path | Mapping[str, Any]) -> Config:
         return Config.model_validate(merged)
     except ValidationError as error:
         raise InputError("bad config:\n" + explain(error)) from None
-
-
-def explain(error: ValidationError, prefix: str = "") -> str:
-    """A line for each bad value: its key, what is allowed, and what was given."""
-    lines = []
-    for problem in error.errors():
-        key = prefix + ".".join(part for part in problem["loc"] if isinstance(part, str))
-        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
-        given = "" if isinstance(problem["input"], dict) else f" (got {problem['input']!r})"
-        lines.append(f"  {key or 'top level'}: {message}{given}")
-    return "\n".join(lines)
 
 
 def _laid_over(base: Any, overlay: Any) -> Any:

@@ -4,7 +4,15 @@ import itertools
 import math
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from lowrank_audit.errors import InputError
 
@@ -59,6 +67,17 @@ Axis = Annotated[
     BeforeValidator(_listed),
     AfterValidator(_distinct),
 ]
+
+
+def explain(error: ValidationError, prefix: str = "") -> str:
+    """A line for each bad value: its key, what is allowed, and what was given."""
+    lines = []
+    for problem in error.errors():
+        key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        given = "" if isinstance(problem["input"], dict) else f" (got {problem['input']!r})"
+        lines.append(f"  {prefix}{key}: {message}{given}" if key else f"  {message}")
+    return "\n".join(lines)
 
 
 class Section(BaseModel):

@@ -1,4 +1,5 @@
 import atexit
+import contextlib
 import sys
 from pathlib import Path
 
@@ -6,10 +7,11 @@ from lowrank_audit.errors import InputError
 from lowrank_audit.pipeline import paths, session
 
 ROOT = Path(workflow.basedir)
+FOLDER = Path.cwd()
 PYTHON = sys.executable
 JOB = str(ROOT / "scripts" / "job.py")
 ENVIRONMENT = str(ROOT / "environment.yml")
-REPORT_PAGE = []
+REPORT_PAGE = str(paths.REPORT / "index.html")
 
 
 def plan_jobs():
@@ -18,7 +20,7 @@ def plan_jobs():
         return session.join()
     targets = workflow.dag_settings.targets if workflow.dag_settings else ()
     try:
-        return session.begin(config, explore="explore" in targets)
+        return session.begin(config, "explore" in targets, workflow.output_settings.dryrun)
     except InputError as error:
         sys.exit(f"lowrank-audit: {error}")
 
@@ -37,7 +39,12 @@ def outputs_of(step):
 
 
 def announce_report():
-    pass
+    """Last of all, and also when there was nothing to do, which `onsuccess` would miss."""
+    with contextlib.chdir(FOLDER):
+        if any(REPORT_PAGE in step.outputs and step.made() for step in JOBS.steps):
+            print(f"The report is {FOLDER / REPORT_PAGE}")
 
 
 JOBS = plan_jobs()
+if not workflow.remote_exec:
+    atexit.register(announce_report)

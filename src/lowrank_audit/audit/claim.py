@@ -65,6 +65,7 @@ class Claim:
     check: Check | None = None  # None for a textbook tool or an unreadable formula
     hypotheses: Hypotheses = unconditional
     note: str = ""
+    restated_as: str = ""  # the statement's other number in the paper, such as "lemma-c.2"
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]*(\.[a-z0-9_-]+)+", self.id):

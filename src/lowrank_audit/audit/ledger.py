@@ -63,6 +63,7 @@ def _row(claim: Claim, finding: Finding | None, hypotheses: list[Hypothesis]) ->
         if claim.source == "unreadable"
         else "tool"
     )
+    again = claim.restated_as.replace("-", " ").title()
     found = finding or Finding(None, "")
     regime = in_regime(hypotheses) if found.trials else "no"
     return {
@@ -85,7 +86,10 @@ def _row(claim: Claim, finding: Finding | None, hypotheses: list[Hypothesis]) ->
         "regime_from_n": max((h.smallest_n for h in hypotheses), default=np.nan),
         "table": claim.table_id if claim.check else "",
         "quantity": found.quantity,
-        "note": f"{found.summary} {claim.note}".strip(),
+        "note": " ".join(
+            filter(None, [found.summary, claim.note, again and f"Restated as {again}."])
+        ),
+        "restated_as": claim.restated_as and f"{claim.paper}.{claim.restated_as}",
         "hypotheses": json.dumps([_record(h) for h in hypotheses], ensure_ascii=False),
         "exponents": json.dumps(found.exponents),
     }

@@ -15,8 +15,6 @@ from lowrank_audit.errors import InputError
 from lowrank_audit.pipeline import catalogue, paths, store
 from lowrank_audit.pipeline.step import Step
 
-# Left out of claims.csv: nested values, and what only the plots use.
-PARQUET_ONLY = ["hypotheses", "exponents", "quantity"]
 _NUMBER = re.compile(r"-([a-z]?)\.?(\d*)\.?(\d*)(?=\.|$)")
 
 
@@ -64,6 +62,6 @@ def run(step: Step) -> list[Path]:
         store.write(evidence[claim], path, made | {"claim": claim})
     store.write(ledger, paths.CLAIMS, made)
     store.write(errata, paths.ERRATA, made)
-    store.write_csv(ledger.drop(columns=PARQUET_ONLY), paths.figure("claims", "csv"))
+    store.write_csv(ledger.drop(columns="quantity"), paths.figure("claims", "csv"))
     store.write_csv(errata, paths.figure("errata", "csv"))
     return files

@@ -10,6 +10,8 @@ CLAIMS = RESULTS / "claims.parquet"
 ERRATA = RESULTS / "errata.parquet"
 EVIDENCE_PLOTS = EVIDENCE / "plots.json"
 REPORT = RESULTS / "report"
+DATA = RESULTS / "data"
+SELFTEST = RESULTS / "selftest"
 FIGURES = Path("figures")
 
 # The workflow's own records.
@@ -17,7 +19,8 @@ STATE = RESULTS / "state"
 ORDERS = STATE / "orders"
 RECEIPTS = STATE / "receipts"
 PLAN = STATE / "plan.json"
-LAST_CONFIG = STATE / "config.json"
+LAST_RUN = STATE / "last-run.json"
+ARCHIVE_CONFIG = STATE / "archive-config.json"
 FROZEN = STATE / "frozen.json"
 DRAWN = STATE / "drawn.json"
 LOCK = STATE / "lock"

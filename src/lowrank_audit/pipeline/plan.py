@@ -45,6 +45,10 @@ class Plan:
         """The simulations, of the main job or of `explore`, that the cache does not hold."""
         return [s for s in self.simulations if s.explore == explore and not s.hints["cached"]]
 
+    def lacking(self, explore: bool) -> str:
+        """The names of the experiments that are pending."""
+        return ", ".join(sorted({step.args["experiment"] for step in self.pending(explore)}))
+
 
 def wanted_by(config: Config, frozen: dict[str, Any] | None = None) -> list[Wanted]:
     """Every experiment at this config. `frozen` names, by experiment, the code of an archive."""

@@ -43,7 +43,7 @@ def lock_folder() -> None:
     _held.append(lock)
 
 
-def begin(overlay: Mapping[str, Any], explore: bool) -> Jobs:
+def begin(overlay: Mapping[str, Any], explore: bool, dry_run: bool = False) -> Jobs:
     """Plan a run in the current folder, with `overlay` laid over the default config."""
     from lowrank_audit.config import load
     from lowrank_audit.pipeline.plan import make_plan
@@ -54,14 +54,19 @@ def begin(overlay: Mapping[str, Any], explore: bool) -> Jobs:
     lock_folder()
     frozen = json.loads(paths.FROZEN.read_bytes()) if from_archive else None
     plan = make_plan(config, explore, frozen)
-    lacking = plan.pending(False) + (plan.pending(True) if explore else [])
-    if from_archive and lacking:
-        names = ", ".join(sorted({step.args["experiment"] for step in lacking}))
-        raise InputError(f"refusing to simulate: the archive lacks trials of {names}")
+    if from_archive and (lacking := plan.lacking(False) or (explore and plan.lacking(True))):
+        raise InputError(f"refusing to simulate: the archive lacks trials of {lacking}")
+    for folder in (paths.RESULTS, paths.FIGURES):
+        for partial in folder.rglob(".*.partial"):  # left by a job that was killed
+            partial.unlink(missing_ok=True)
     jobs = Jobs(plan.simulations, plan.steps)
     for step in [*jobs.simulations, *jobs.steps]:
         step.place_order()
-    write_text(paths.LAST_CONFIG, config.model_dump_json(indent=1))
+    if not dry_run:
+        code = {wanted.experiment.id: wanted.code for wanted in plan.wanted}
+        write_text(
+            paths.LAST_RUN, json.dumps({"config": config.model_dump(mode="json"), "code": code})
+        )
     write_text(paths.PLAN, json.dumps(asdict(jobs)))
     return jobs
 

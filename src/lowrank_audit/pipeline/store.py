@@ -31,17 +31,21 @@ def write(frame: pd.DataFrame, path: Path, metadata: dict[str, Any]) -> None:
         pq.write_table(table, partial, compression="zstd", write_page_checksum=True)
 
 
+def require_known_format(path: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}: "
+            "upgrade lowrank-audit"
+        )
+
+
 def metadata(path: Path) -> dict[str, Any]:
     """The parameters, seed, format version and library versions that a file carries."""
     try:
         found = json.loads(pq.read_metadata(path).metadata[METADATA_KEY])
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
         raise DamagedFileError(f"{path} is missing or damaged: {error}") from error
-    if found["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {found['format_version']}, and this release reads up to "
-            f"{FORMAT_VERSION}: upgrade lowrank-audit"
-        )
+    require_known_format(path, found["format_version"])
     return found
 
 

@@ -103,6 +103,7 @@ CLAIMS = [
         where=lambda t: t.T2_prime.notna(),
         check=Exact("T2 + 1 - T2_prime", "6 * log(log(n)) / log1p(eta_lam)", for_large_n=True),
         note=f"{STARTS} The count includes the step that crosses the level.",
+        restated_as="lemma-c.2",
     ),
     _vector(
         "appendix-c.span",

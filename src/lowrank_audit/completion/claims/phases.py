@@ -1,5 +1,6 @@
 """Sections 5 and 6, and their formal versions in Appendices D and E: Phases I and II."""
 
+from lowrank_audit.audit.checks import Exact
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.rate import GROWS, Rate
 from lowrank_audit.completion.claims.common import AXES, GROWTH, LOG_FREE, SOME_ROWS, standing
@@ -37,6 +38,7 @@ def _phase_one(id: str, statement: str, formula: str, check: Rate, note: str = "
         check=check,
         hypotheses=standing,
         note=f"{LOG_FREE} {note}".strip(),
+        restated_as="lemma-d.1" if id == "lemma-5.2" else "lemma-d.2",
     )
 
 
@@ -63,10 +65,35 @@ def _phase_two(part: str) -> Claim:
         check=Rate(f"{column}_over_growth", size, AXES, growth=f"T1 ** {power}"),
         hypotheses=standing,
         note=f"{LOG_FREE} {SOME_ROWS if 'left_out' in column else ''}".strip(),
+        restated_as="lemma-e.1",
     )
 
 
 CLAIMS = [
+    Claim(
+        id="completion.section-2.symmetric",
+        statement="The observed matrix is symmetric.",
+        formula=r"M^\circ = M^{\circ\top}",
+        source="stated",
+        table="phase_one_trials",
+        where="t == 0",
+        check=Exact("asymmetry", 0.0, equal=True, scale=1.0),
+        note="Part of the model; the row guards our sampler, since the bounds would not notice.",
+    ),
+    Claim(
+        id="completion.section-5.own-entry-step",
+        statement=(
+            "The l-th entry of the l-th leave-one-out sequence takes the fully observed step."
+        ),
+        formula=(
+            r"x^{(t+1,l)}_l = \left(1 - \eta\|x^{(t,l)}\|_2^2\right) x^{(t,l)}_l + \eta\,(M^\star"
+            r" x^{(t,l)})_l"
+        ),
+        source="derived",
+        table="phase_one_trials",
+        where="t > 0",
+        check=Exact("own_entry_residual", 0.0, equal=True, scale="beta0 / sqrt(n)"),
+    ),
     _polynomial("lemma-5.1", "l2", ONE_POWER),
     _polynomial("lemma-5.1", "linf", ONE_POWER),
     _phase_one(

@@ -108,11 +108,19 @@ def phase_one(
     _, tops = spectrum.leave_one_out_eigenpairs(problem, rows)
     others = algorithm.proxy(problem, x0, eta), algorithm.leave_one_out(problem, x0, eta, rows)
     last = own_phases(problem.u, x0, p, beta0, eta, lam)["T1_log_free"]
-    steps = [
-        _gaps(x, full) | _proxy_gaps(x, full, proxy) | _left_out_gaps(x, full, left, rows, tops)
-        for x, full, proxy, left in through(last, *_sequences(problem, x0, eta), *others)
-    ]
-    return columns(steps) | {"np": round(n * p, 9), "mu": 1.0}
+    steps, truth, expected = [], problem.truth, x0[rows]
+    for x, full, proxy, left in through(last, *_sequences(problem, x0, eta), *others):
+        own = np.diagonal(left[rows])
+        gaps = (
+            _gaps(x, full) | _proxy_gaps(x, full, proxy) | _left_out_gaps(x, full, left, rows, tops)
+        )
+        steps.append(gaps | {"own_entry_residual": norm(own - expected, np.inf)})
+        expected = (1 - eta * np.einsum("ia,ia->a", left, left)) * own + eta * truth[rows] * (
+            truth @ left
+        )
+    observed = problem.seen.sampled()
+    asymmetry = norm(observed @ start - observed.T @ start) / norm(observed @ start)
+    return columns(steps) | {"np": round(n * p, 9), "mu": 1.0, "asymmetry": asymmetry}
 
 
 @experiment(

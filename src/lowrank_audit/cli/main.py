@@ -1,0 +1,39 @@
+"""The entry point. Commands import what they need when called, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from lowrank_audit.cli import audit, check, data, workflow
+from lowrank_audit.errors import InputError
+
+app = typer.Typer(
+    help="Reproduce and audit two papers on low-rank recovery, and run them on your data.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    workflow.run
+)
+app.add_typer(check.app, name="check")
+for command in (
+    audit.claims,
+    audit.selftest,
+    data.cluster,
+    data.complete,
+    data.crowd,
+    workflow.prune,
+    workflow.pack,
+    workflow.rebuild,
+    workflow.compare,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="lowrank-audit")
+    except InputError as error:
+        sys.exit(f"lowrank-audit: {error}")

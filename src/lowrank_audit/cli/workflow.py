@@ -1,0 +1,112 @@
+"""The commands around the workflow: run, prune, pack, rebuild and compare."""
+
+import os
+import sys
+from contextlib import chdir
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from lowrank_audit.errors import InputError
+from lowrank_audit.home import HOME
+from lowrank_audit.pipeline import paths
+
+Finished = Annotated[
+    Path, typer.Argument(exists=True, file_okay=False, help="The folder of a run.")
+]
+Folder = Annotated[Path, typer.Argument(file_okay=False, help="Where results/ and figures/ go.")]
+ConfigFiles = Annotated[
+    list[Path] | None, typer.Option(help="A config to lay over the default; may be repeated.")
+]
+
+
+def run(context: typer.Context, directory: Folder) -> None:
+    """Do the main job in DIRECTORY. Anything after it goes to Snakemake."""
+    if directory.name.startswith("-"):
+        raise InputError("give the folder first: lowrank-audit run DIR [Snakemake options]")
+    _become_snakemake(directory, context.args)
+
+
+def _become_snakemake(directory: Path, options: list[str]) -> NoReturn:
+    ours = ["--snakefile", HOME / "Snakefile", "--workflow-profile", HOME / "profiles" / "default"]
+    ours += ["--directory", directory]
+    if not any(
+        option.startswith(("-j", "-c", "--jobs", "--cores", "--profile")) for option in options
+    ):
+        ours.append("-j8")
+    sys.stdout.flush()
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *map(str, ours), *options])
+
+
+def prune(
+    directory: Finished = Path(),
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the files.")] = False,
+) -> None:
+    """Remove cached results that the config of the folder's last run does not use."""
+    from lowrank_audit.pipeline import cache
+
+    with chdir(directory):
+        unused = cache.unused()
+        megabytes = sum(path.stat().st_size for path in unused) / 1e6
+        for path in unused:
+            if dry_run:
+                typer.echo(path)
+            else:
+                path.unlink()
+    typer.echo(
+        f"{'Would remove' if dry_run else 'Removed'} {len(unused)} files, {megabytes:.1f} MB."
+    )
+
+
+def pack(
+    archive: Annotated[Path, typer.Argument(dir_okay=False, help="The zip file to write.")],
+    directory: Finished = Path(),
+) -> None:
+    """Pack the trials and config of the folder's last run into one archive, to publish."""
+    from lowrank_audit.pipeline import cache
+
+    target = archive.resolve()
+    with chdir(directory):
+        left_out = cache.pack(target)
+    typer.echo(f"Wrote {archive}, {target.stat().st_size / 1e6:.1f} MB.")
+    if left_out:
+        typer.echo(f"Your own files are not in it: {', '.join(left_out)}.")
+
+
+def rebuild(
+    archive: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="From `pack`.")],
+    directory: Folder,
+    configfile: ConfigFiles = None,
+) -> None:
+    """Rebuild every table, figure and verdict from an archive. Refuses to simulate."""
+    from lowrank_audit.pipeline import cache
+
+    source = archive.resolve()
+    directory.mkdir(parents=True, exist_ok=True)
+    with chdir(directory):
+        targets = cache.unpack(source)
+    files = map(str, [directory / paths.ARCHIVE_CONFIG, *(configfile or [])])
+    _become_snakemake(
+        directory, [*targets, "--config", "from_archive=True", "--configfile", *files]
+    )
+
+
+def compare(
+    committed: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="A figures folder.")
+    ],
+    rebuilt: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Another one.")],
+    explore: Annotated[
+        bool, typer.Option("--explore", help="Compare figures/explore too.")
+    ] = False,
+) -> None:
+    """Compare the numbers and verdicts of two figures folders, and print what moved."""
+    from lowrank_audit.pipeline import compare
+
+    moved, files = compare.folders(committed, rebuilt, explore)
+    verdict = f"{len(moved)} differences" if moved else "no difference"
+    typer.echo(
+        "\n".join([*moved, f"Compared {files} files: {verdict} beyond {compare.TOLERANCE}."])
+    )
+    raise typer.Exit(bool(moved))

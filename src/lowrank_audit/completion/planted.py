@@ -1,0 +1,107 @@
+"""False claims and faulty algorithms that the auditor must catch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lowrank_audit.audit.planting import (
+    Fault,
+    constant_too_small,
+    falsified,
+    reversed_sides,
+    too_strong,
+)
+from lowrank_audit.completion import model
+from lowrank_audit.completion.claims import (
+    fully_observed,
+    main_results,
+    phases,
+    sampling,
+    simulations,
+    start,
+)
+
+_TRUE = {
+    claim.id.removeprefix("completion."): claim
+    for module in (fully_observed, main_results, phases, sampling, simulations, start)
+    for claim in module.CLAIMS
+}
+
+FALSE_CLAIMS = [
+    too_strong(_TRUE["lemma-5.1.l2"], "np"),
+    too_strong(_TRUE["lemma-5.1.linf"], "n"),
+    too_strong(_TRUE["lemma-5.3"], "beta0"),
+    too_strong(_TRUE["lemma-5.5"], "n"),
+    too_strong(_TRUE["lemma-6.1.l2"], "np"),
+    too_strong(_TRUE["theorem-3.3.l2"], "n"),
+    too_strong(_TRUE["corollary-3.2.floor"], "n_sigma"),
+    too_strong(_TRUE["lemma-a.1"], "np"),
+    too_strong(_TRUE["lemma-a.3"], "n"),
+    falsified(_TRUE["lemma-5.2"], "constant-in-time", bound="beta0 / sqrt(np)"),
+    constant_too_small(_TRUE["lemma-4.1"], 1 / 6),
+    constant_too_small(_TRUE["appendix-c.t2"], 0.9),
+    constant_too_small(_TRUE["theorem-3.1.probability"], 0.1),
+    reversed_sides(_TRUE["appendix-c.t2-prime"]),
+    reversed_sides(_TRUE["lemma-b.2.bound"]),
+    falsified(_TRUE["lemma-b.1.entries"], "overstated", rhs="1 / n ** 2"),
+    falsified(_TRUE["lemma-b.1.norm"], "overstated", rhs="exp(-n / 2)"),
+    falsified(_TRUE["section-4.gamma-falls"], "twice-as-fast", near=2),
+    falsified(_TRUE["section-7.small-start-helps"], "reversed", above=-np.inf, below=0),
+]
+
+Function = Callable[..., Any]
+
+
+def _without_one_over_p(gradient: Function) -> Function:
+    return lambda seen, *rest: seen.p * gradient(seen, *rest)
+
+
+def _lower_triangle_drawn_apart(observe: Function) -> Function:
+    def faulty(
+        truth: np.ndarray, p: float, sigma: float, rng: np.random.Generator
+    ) -> model.Problem:
+        from scipy import sparse
+
+        problem, other = observe(truth, p, sigma, rng), observe(truth, p, sigma, rng)
+        mixed = sparse.csr_array(
+            p * (sparse.triu(problem.seen.sampled()) + sparse.tril(other.seen.sampled(), -1))
+        )
+        vars(problem.seen)["both"] = (
+            mixed.indptr.astype(np.int64),
+            mixed.indices.astype(np.int32),
+            mixed.data,
+        )
+        return problem
+
+    return faulty
+
+
+def _next_row(leave_one_out: Function) -> Function:
+    return lambda problem, x0, eta, rows: leave_one_out(problem, x0, eta, (rows + 1) % len(x0))
+
+
+FAULTS = [
+    Fault(
+        "a missing 1/p",
+        "lowrank_audit.completion.algorithm:gradient",
+        _without_one_over_p,
+        (
+            "completion.theorem-3.1.l2",
+            "completion.theorem-3.3.l2",
+            "completion.theorem-3.1.probability",
+        ),
+    ),
+    Fault(
+        "an Ω that is not symmetric",
+        "lowrank_audit.completion.model:observe",
+        _lower_triangle_drawn_apart,
+        ("completion.section-2.symmetric", "completion.lemma-5.3"),
+    ),
+    Fault(
+        "the wrong row left out",
+        "lowrank_audit.completion.algorithm:leave_one_out",
+        _next_row,
+        ("completion.section-5.own-entry-step",),
+    ),
+]
