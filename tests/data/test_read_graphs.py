@@ -94,9 +94,21 @@ def test_names_stay_as_written(tmp_path, separator):
     assert set(edges(read_graph(tmp_path / "g"))) == set(map(frozenset, table.to_numpy()))
 
 
-@pytest.mark.parametrize("content", ["u,v\nv,w\nw,u\n", "source,a\na,target\nsource,target\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "u,v\nv,w\nw,u\n",
+        "node1,node2\nnode3,node4\nnode4,node5\n",
+        "source,a\na,target\nsource,target\n",
+    ],
+)
 def test_nodes_named_like_a_header_are_data(saved, content):
     assert read_graph(saved(content)).edges == 3
+
+
+def test_a_plain_header_stays_one_when_a_node_has_its_name(saved):
+    content = "source,target\n" + "".join(f"target,word{i}\n" for i in range(30))
+    assert read_graph(saved(content)).edges == 30
 
 
 def test_hashtags_are_names(saved):

@@ -145,6 +145,12 @@ def _spans(n: int) -> list[tuple[int, int]]:
     return [(start, min(start + height, n)) for start in range(0, n, height)]
 
 
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """To nine digits, past which the descent's own error shows."""
+    unit = 10 ** np.floor(np.log10(np.maximum(np.abs(values), 1e-300)))
+    return np.round(values / unit, 8) * unit
+
+
 def _blocks(result: MatrixFit, names: pd.Index) -> Iterator[pd.DataFrame]:
     n = len(names)
     for start, stop in _spans(n):
@@ -154,7 +160,7 @@ def _blocks(result: MatrixFit, names: pd.Index) -> Iterator[pd.DataFrame]:
             {
                 "row": pd.Categorical.from_codes(rows, names),
                 "col": pd.Categorical.from_codes(cols, names),
-                "value": values.ravel(),
+                "value": np.where(observed, values, _rounded(values)).ravel(),
                 "observed": observed.ravel(),
             }
         )

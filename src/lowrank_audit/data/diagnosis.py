@@ -76,8 +76,9 @@ class Diagnosis:
 
 
 def source(condition: Condition) -> str:
-    """'Theorem 3.1' for theorem-3.1."""
-    return condition.statement.replace("-", " ").title()
+    """'Theorem 3.1' for theorem-3.1, and 'Abbe and Sandon 2015' for abbe-sandon-2015."""
+    *names, last = condition.statement.title().split("-")
+    return f"{' and '.join(names)} {last}".strip()
 
 
 def number(value: float) -> str:

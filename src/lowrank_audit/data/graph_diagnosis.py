@@ -56,7 +56,7 @@ def diagnose_graph(
     ]
     if np.ptp(adjacency.data) > 0:
         assumptions.append(
-            Assumption("weights", True, "its edges have none, so p and q ignore them")
+            Assumption("weights", True, "the model's edges have none, so p and q ignore them")
         )
     counts = Counts(
         "degree", "nodes", degrees, rng.binomial(friends, p) + rng.binomial(strangers, q)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from lowrank_audit import style
 from lowrank_audit.conditions import Condition
@@ -20,10 +20,11 @@ PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
     with style.canvas(style.PAGE, 5.2) as figure, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
-        axes = figure.subplot_mosaic("ab;cc", height_ratios=[3, 2])
-        _diagram(axes["a"], diagnosis.placement)
-        _counts(axes["b"], diagnosis.counts)
-        _margins(axes["c"], diagnosis.conditions)
+        top, bottom = figure.subfigures(2, height_ratios=[3, 2])
+        left, right = top.subplots(1, 2)
+        _diagram(left, diagnosis.placement)
+        _counts(right, diagnosis.counts)
+        _margins(bottom.subplots(), diagnosis.conditions)
         broken = "; ".join(diagnosis.broken)
         lines = [
             textwrap.shorten("".join(c if c.isprintable() else " " for c in label), 100),
@@ -50,8 +51,9 @@ def _diagram(axes: Axes, placement: Placement | None) -> None:
     axes.set(xscale="log", xlabel=placement.axis, ylim=(-0.04, 1.3), yticks=[0, 0.25, 0.5, 0.75, 1])
     axes.set_ylabel(textwrap.fill(f"share of trials in which {placement.event}", 36))
     axes.xaxis.set_major_formatter(PLAIN)
-    if np.ptp(np.log10(axes.get_xlim())) > 1:
-        axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    if np.ptp(np.log10(axes.get_xlim())) < 2.5:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.legend(loc="upper left", frameon=True, framealpha=1, edgecolor="none")
 
 

@@ -124,13 +124,15 @@ def read_records(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) 
 def named_header(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) -> int | None:
     """The row near the top that names the most roles, if its words are not also data."""
     best, most = None, 0
+    needed = {role.name for role in roles if not role.optional}
     for index in range(min(len(grid), PREAMBLE_ROWS)):
         row = grid.row(index)
         named = sum(role.find(row) is not None for role in roles)
         named += sum(cell.casefold() in map(str.casefold, chosen) for cell in row)
-        # One familiar word, or one letter, is as likely to be a name, so more is asked of it.
+        # One familiar word alone is as likely to be a name.
         plain = not any(map(cells.is_number, row)) and named >= 2
-        if named > most and plain and _apart(grid, index):
+        exact = len(grid) > PREAMBLE_ROWS and index == 0 and needed <= set(map(str.casefold, row))
+        if named > most and plain and (exact or _apart(grid, index)):
             best, most = index, named
     return best
 
@@ -147,12 +149,19 @@ def _apart(grid: Grid, index: int) -> bool:
     others = (
         grid.row(other) for other in nearby if other > index or grid.widths[other] == len(row)
     )
-    words = set(row) - {""}
-    if any(other != row and words & set(other) for other in others):
+    words = set(map(_stem, row)) - {""}
+    if any(other != row and words & set(map(_stem, other)) for other in others):
+        return False
+    if max(Counter(_stem(cell) for cell in row if cell).values()) > 2:  # gene1, gene2, gene3
         return False
     # Single letters below other rows of the same width are names in a small example.
     earlier = grid.widths[:index] == len(row)
     return not (earlier.any() and max(map(len, words)) == 1)
+
+
+def _stem(cell: str) -> str:
+    """The same for node1 and node27."""
+    return re.sub(r"\d+$", "0", cell)
 
 
 def _unrepeated_words(grid: Grid, index: int) -> bool:

@@ -35,7 +35,7 @@ def read_square(grid: Grid) -> tuple[pd.Index, np.ndarray, list[str]]:
     filled = rows[grid.widths[rows] > 0]
     lengths = np.diff(grid.starts)
     width = int(grid.widths[filled].max()) - side
-    corner = side and (len(first) > width or first[0] == "")  # R leaves the corner out
+    corner = side and (len(first) > width or first[:1] == [""])  # R leaves the corner out
     across = first[corner:] if head else []
     n = max(width, len(across), len(filled))
     if not side and not head and len(rows) == lengths[rows].min() == lengths[rows].max():
