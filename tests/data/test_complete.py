@@ -145,7 +145,7 @@ def test_an_entry_given_twice_counts_once(saved, kind):
         ("1,2\n2,1\n", "not positive semidefinite"),
         ("-1,-2,?\n-2,-4,-6\n?,-6,-9\n", "not positive semidefinite"),
         ("1,.9,-.9\n.9,1,.9\n-.9,.9,1\n", "not positive semidefinite"),
-        (",,\na\n", "not square"),
+        (",,\na\n", "line 2: found 1 column"),
         ("?,?\n?,?\n", "no observed entry"),
         ("row,col,value\n0,0,1\n0,1,inf\n", "line 3: the value 'inf' is not a number"),
         ("row,col,value\n0,0,1\n0,1\n", "line 3: the value is missing"),

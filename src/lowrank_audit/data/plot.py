@@ -20,7 +20,8 @@ PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
     with style.canvas(style.PAGE, 5.2) as figure, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
-        top, bottom = figure.subfigures(2, height_ratios=[3, 2])
+        halves = figure.add_gridspec(2, height_ratios=[3, 2])
+        top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
         left, right = top.subplots(1, 2)
         _diagram(left, diagnosis.placement)
         _counts(right, diagnosis.counts)
