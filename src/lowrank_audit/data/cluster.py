@@ -73,8 +73,6 @@ def run(
             "chance on most real graphs; --method mst runs the paper's."
         )
     labels = VanillaSVD(k, method, rng).fit_predict(adjacency)
-    if k == np.sum(labels >= 0):  # there is one such partition, even if two nodes share a point
-        labels[labels >= 0] = np.arange(k)
     if (formed := int(labels.max()) + 1) < k:
         notes.append(
             f"Formed only {formed} clusters: the other nodes share a point in the embedding."

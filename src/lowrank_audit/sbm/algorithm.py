@@ -52,6 +52,8 @@ def cluster_points(
     check_method(method, delta)
     points = _as_points(points)
     check_k(k, len(points))
+    if k == len(points) and method != "threshold":
+        return np.arange(k)  # the one such partition, even if two vertices share a point
     if method == "mst":
         labels = linkage.cut_tree(points, k)
     elif method == "threshold":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lowrank_audit.conditions import Condition
+from lowrank_audit.conditions import Condition, smallest_n
 from lowrank_audit.errors import InputError
 
 # Proposition 2.3 leaves C₀ open. ‖E‖/(σ√n) tends to at most 2, so 3 serves for large n.
@@ -114,6 +114,15 @@ def conditions(
         size("lemma-3.3", "entrywise", noise_text, noise_bound),
         size("lemma-3.4", "noise", noise_text, noise_bound),
     ]
+
+
+def with_smallest_n(n: float, k: int, p: float, q: float) -> list[tuple[Condition, float]]:
+    """Each condition with the n from which it holds for good, at fixed k, p and q."""
+
+    def holds_from(index: int) -> float:
+        return smallest_n(lambda size: conditions(size, k, p, q)[index].met, start=max(int(k), 2))
+
+    return [(each, holds_from(index)) for index, each in enumerate(conditions(n, k, p, q))]
 
 
 def block_probabilities(k: int, p: float, q: float) -> np.ndarray:
