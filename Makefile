@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+SCRATCH := scratch
 
-.PHONY: all explore test lint check-figures check-explore selftest test-slurm bench lock
+.PHONY: all explore test lint check-figures check-explore selftest test-install test-slurm bench lock
 
 all: $(READY)
 	$(BIN)/snakemake -j8
@@ -24,6 +25,29 @@ lint: $(READY)
 
 test: lint
 	$(BIN)/pytest -n auto --dist loadgroup
+
+test-install: $(READY)
+	$(BIN)/pytest -m install
+
+# Needs root, and Debian's slurm-wlm, munge and iproute2.
+test-slurm: $(READY)
+	$(BIN)/pytest -m slurm
+
+selftest: $(READY)
+	$(BIN)/lowrank-audit selftest
+
+check-figures: $(READY)
+	rm -rf $(SCRATCH)
+	$(BIN)/snakemake -j8 --directory $(SCRATCH)
+	$(BIN)/lowrank-audit compare figures $(SCRATCH)/figures
+
+check-explore: $(READY)
+	rm -rf $(SCRATCH)
+	$(BIN)/snakemake -j8 --directory $(SCRATCH) all explore
+	$(BIN)/lowrank-audit compare figures $(SCRATCH)/figures --explore
+
+bench: $(READY)
+	$(BIN)/python benchmarks/run.py
 
 # Rewrite requirements.txt from pyproject.toml. Needs uv.
 lock:

@@ -1,8 +1,5 @@
-"""config → simulate → raw parquet → aggregate → tables → figures, verdicts and report.
-
-The package plans the jobs from its declarations; docs/architecture.md says how.
-"""
-
+# config → simulate → raw parquet → aggregate → tables → figures, verdicts and report.
+# The package plans the jobs from its declarations; docs/architecture.md says how.
 from snakemake.utils import min_version
 
 min_version("9.27")
