@@ -79,8 +79,10 @@ class Race:
     clock: Literal["cpu", "wall"] = "cpu"
     threads: int = 1
     warm_up: bool = True  # one untimed round first, for compilation and caches
+    most_repeats: int | None = None  # for work that takes many minutes
 
     def measure(self, repeats: int) -> list[Row]:
+        repeats = min(repeats, self.most_repeats or repeats)
         everyone = [self.ours, *(each for group in self.rivals for each in group.contenders)]
         with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
             if self.write_input:

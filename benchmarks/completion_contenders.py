@@ -1,0 +1,204 @@
+"""Us and the baselines on the completion benchmarks. Both sides get the same problems."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from lowrank_audit import config
+from lowrank_audit.completion import algorithm, model
+from lowrank_audit.completion.experiments.common import draw, run_length
+from lowrank_audit.home import HOME
+from lowrank_audit.pipeline.experiment import Trial
+
+Run = Callable[[], np.ndarray]
+Step = Callable[[np.ndarray], np.ndarray]
+
+CONFIG = config.load()
+FIG3C = CONFIG.completion.fig3c
+STEPS = [run_length(FIG3C.n, b, FIG3C.eta, FIG3C.lam, FIG3C.extra_steps) for b in FIG3C.beta0]
+ETA = 0.1
+# The baselines are slow, so they do the first trials only; the harness scales their times.
+SWEEP_TRIALS, DENSE_TRIALS, TARGET_TRIALS = 20, 1, 50
+LEFT_OUT_N, LEFT_OUT_ROWS, LEFT_OUT_STEPS = 1000, 100, 100
+
+
+def _scipy_step(seen: model.Observations, eta: float) -> Step:
+    """Equation (1) as two CSR products, with the 32-bit indices that SciPy is fastest with."""
+    structure = seen.indices, seen.indptr.astype(np.int32)
+    observed, omega = (
+        sparse.csr_array((values * eta / seen.p, *structure), shape=(seen.n, seen.n))
+        for values in (seen.values, np.ones(len(seen.values)))
+    )
+    return lambda x: x - (omega @ (x * x)) * x + observed @ x
+
+
+def _dense_step(seen: model.Observations, eta: float) -> Step:
+    """Equation (1) as the paper writes it."""
+    observed, omega = seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+    return lambda x: x - eta * ((omega * np.outer(x, x)) @ x) + eta * (observed @ x)
+
+
+def _dense_products_step(seen: model.Observations, eta: float) -> Step:
+    """The best dense form: two matrix-vector products, with no n × n temporary."""
+    observed, omega = seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+    return lambda x: x - eta * (omega @ (x * x)) * x + eta * (observed @ x)
+
+
+def _repeat(step: Step, x: np.ndarray, count: int) -> np.ndarray:
+    for _ in range(count):
+        x = step(x)
+    return x
+
+
+def _sweep(trials: int, stepper: Callable[[model.Observations, float], Step] | None) -> np.ndarray:
+    """Figure 3c's errors by trial, p and β₀, from drawing each problem on."""
+    errors = np.empty((trials, len(FIG3C.p), len(STEPS)))
+    for trial, column in np.ndindex(errors.shape[:2]):
+        n, p = FIG3C.n, FIG3C.p[column]
+        rng = Trial(CONFIG.seed, "completion/fig3c", trial).rng(n=n, p=p)
+        problem, direction = draw(rng, n, p, FIG3C.n_sigma / n, FIG3C.lam)
+        starts = np.outer(direction, FIG3C.beta0)
+        if stepper:
+            step = stepper(problem.seen, FIG3C.eta)
+            ends = [
+                _repeat(step, x.copy(), count) for x, count in zip(starts.T, STEPS, strict=True)
+            ]
+        else:
+            ends = list(algorithm.descend_side_by_side(problem.seen, starts, FIG3C.eta, STEPS).T)
+        errors[trial, column] = [model.distance(x, problem.truth) for x in ends]
+    return errors
+
+
+def sweep_ours(folder: Path) -> Run:
+    return lambda: _sweep(SWEEP_TRIALS, None)
+
+
+def sweep_scipy(folder: Path) -> Run:
+    return lambda: _sweep(SWEEP_TRIALS, _scipy_step)
+
+
+def sweep_dense(folder: Path) -> Run:
+    return lambda: _sweep(DENSE_TRIALS, _dense_step)
+
+
+def sweep_dense_products(folder: Path) -> Run:
+    return lambda: _sweep(DENSE_TRIALS, _dense_products_step)
+
+
+def _cold_run(folder: Path, *options: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    command = [sys.executable, "-m", "snakemake", *options, "--directory", str(folder)]
+    subprocess.run(command, cwd=HOME, check=True, capture_output=True)
+
+
+def target_ours(folder: Path) -> Run:
+    def run() -> np.ndarray:
+        _cold_run(folder / "run", "figures/completion/fig3c.csv", "-j1")
+        rows = pd.read_parquet(folder / "run/results/tables/completion/fig3c_trials.parquet")
+        return rows.error.to_numpy().reshape(len(FIG3C.p), len(STEPS), -1).transpose(2, 0, 1)
+
+    return run
+
+
+def target_scipy(folder: Path) -> Run:
+    return lambda: _sweep(TARGET_TRIALS, _scipy_step)
+
+
+def _main_job(folder: Path, jobs: str) -> Run:
+    def run() -> np.ndarray:
+        _cold_run(folder / jobs, jobs)
+        tables = sorted((folder / jobs / "figures").rglob("*.csv"))
+        return np.frombuffer(b"".join(path.read_bytes() for path in tables), dtype=np.uint8)
+
+    return run
+
+
+def eight_jobs(folder: Path) -> Run:
+    return _main_job(folder, "-j8")
+
+
+def one_job(folder: Path) -> Run:
+    return _main_job(folder, "-j1")
+
+
+def _problem(n: int, p: float) -> tuple[model.Problem, np.ndarray]:
+    problem, direction = draw(np.random.default_rng(0), n, p, 0.1 / n, 1.0)
+    return problem, direction / n
+
+
+def _descend(problem: model.Problem, x0: np.ndarray, steps: int) -> np.ndarray:
+    return next(islice(algorithm.descent(problem.seen, x0, ETA), steps, None))
+
+
+def trajectory_ours(folder: Path) -> Run:
+    problem, x0 = _problem(5000, 0.1)
+    return lambda: _descend(problem, x0, 250)
+
+
+def trajectory_scipy(folder: Path) -> Run:
+    problem, x0 = _problem(5000, 0.1)
+    step = _scipy_step(problem.seen, ETA)
+    return lambda: _repeat(step, x0, 250)
+
+
+def left_out_ours(folder: Path) -> Run:
+    problem, x0 = _problem(LEFT_OUT_N, 0.1)
+
+    def run() -> np.ndarray:
+        paths = (
+            algorithm.leave_one_out(problem, x0, ETA, rows)
+            for rows in algorithm.lane_groups(LEFT_OUT_N)
+        )
+        return np.hstack([next(islice(path, LEFT_OUT_STEPS, None)) for path in paths]).T
+
+    return run
+
+
+def left_out_scipy(folder: Path) -> Run:
+    """The two shared products, and a correction of row and column l: no matrix is rebuilt."""
+    problem, x0 = _problem(LEFT_OUT_N, 0.1)
+    seen, truth, shared = problem.seen, problem.truth, _scipy_step(problem.seen, ETA)
+    observed, omega = seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+
+    def stepper(row: int) -> Step:
+        weights, values = ETA * (1 - omega[row]), ETA * (truth * truth[row] - observed[row])
+
+        def step(x: np.ndarray) -> np.ndarray:
+            change, stepped = values - weights * x[row] * x, shared(x)
+            own = stepped[row] + change @ x
+            stepped += change * x[row]
+            stepped[row] = own
+            return stepped
+
+        return step
+
+    return lambda: np.array(
+        [_repeat(stepper(row), x0, LEFT_OUT_STEPS) for row in range(LEFT_OUT_ROWS)]
+    )
+
+
+def _at_scale(n: int) -> Run:
+    """Draw a problem with np = 50 and descend to the noise floor. The answer is error / floor."""
+
+    def run(n: int = n) -> np.ndarray:
+        problem, direction = draw(np.random.default_rng(0), n, 50 / n, 0.1 / n, 1.0, mu=1)
+        end = _descend(problem, 0.01 * direction, 260)
+        return np.array(model.distance(end, problem.truth) / (0.1 / np.sqrt(50)))
+
+    run(1000)
+    return run
+
+
+def scale_tenth(folder: Path) -> Run:
+    return _at_scale(10**5)
+
+
+def scale_full(folder: Path) -> Run:
+    return _at_scale(10**6)
