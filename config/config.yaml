@@ -112,4 +112,51 @@ sbm: {}
 
 # The studies of what the papers leave open,
 # which `snakemake explore` runs.
-explore: {}
+explore:  # each law is fitted without the largest n, and tested there
+  start_size:
+    n: [250, 500, 1000, 2000, 4000, 16000]
+    np: [12, 18, 27, 40, 60]
+    mu: [1, 4]
+    beta0: [1.0e-7, 1.0e-5, 1.0e-4, 1.0e-3, 0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6]
+    eta: 0.1
+    extra_steps: 100
+    tolerance: 0.1
+    trials: 13
+  sample_size:
+    n: [250, 500, 1000, 2000, 4000, 16000]
+    mu: [1, 2, 4, 8, 16]
+    start: [random, spectral]
+    search: [3, 192]  # of np
+    halvings: 6
+    eta: 0.1
+    extra_steps: 400
+    tolerance: 0.5
+    trials: 15
+  rank:  # at every n, each list is swept in turn, with the other two at their first values
+    n: [250, 500, 1000, 2000, 4000]
+    kappa: [2, 1, 4, 8]
+    r: [2, 3, 4, 6]
+    surplus: [0, 1, 2, 4]
+    search: [8, 128]  # of np
+    halvings: 5
+    eta: 0.1
+    extra_steps: 200
+    tolerance: 0.1
+    trials: 11
+  log_factor:
+    n: [2000, 4000, 8000, 16000, 32000]
+    k: [2, 4, 8, 16, 32]
+    more_n: [250, 500, 1000, 64000, 128000]  # for the smallest k alone
+    q_over_p: 0.1
+    search: [0.5, 4]  # in multiples of the information limit
+    halvings: 5
+    trials: 7
+  uneven:
+    n: [600, 1200, 2400, 4800]
+    k: 3
+    signal: [1, 2, 4]  # of the even graph, in multiples of the information limit
+    q_over_p: 0.1
+    sizes: [1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 48]
+    densities: [1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 48]
+    degrees: [0.1, 0.2, 0.3, 0.4, 0.55, 0.75, 1, 1.4, 2, 3, 5]
+    trials: 11

@@ -20,6 +20,10 @@ completion:
 
 sbm: {}
 
-# The studies of what the papers leave open,
-# which `snakemake explore` runs.
-explore: {}
+explore:
+  start_size: {n: [1000, 4000, 16000, 64000, 256000], np: [18, 27, 40, 60, 120, 240], trials: 101}
+  sample_size: {n: [1000, 4000, 16000, 64000, 256000], search: [3, 768], halvings: 8, trials: 101}
+  rank: {n: [1000, 4000, 16000, 64000], kappa: [2, 1, 4, 8, 16], search: [8, 512], halvings: 7, trials: 51}
+  log_factor:
+    {n: [8000, 32000, 128000, 512000], more_n: [500, 2000, 2000000, 8000000], halvings: 7, trials: 51}
+  uneven: {n: [600, 2400, 9600, 38400, 153600], signal: [1, 1.5, 2, 3, 4], trials: 101}
