@@ -1,0 +1,83 @@
+"""The search, the medians and the fit, on thresholds whose law is known."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lowrank_audit.explore.laws import Term, fit_law
+from lowrank_audit.explore.search import bisect
+from lowrank_audit.explore.thresholds import bracket_quantile, cell_thresholds
+
+
+@pytest.mark.parametrize("threshold", [0.5, 1.01, 7.0, 63.0, 100.0])
+def test_bisection_brackets_the_threshold_or_says_on_which_side_it_lies(threshold):
+    low, high = bisect(lambda x: x >= threshold, 1, 64, 6)
+    assert low < threshold <= high
+    if 1 < threshold < 64:
+        assert high / low == pytest.approx(64 ** (1 / 64))
+    else:
+        assert (low, high) in [(0, 1), (64, math.inf)]
+
+
+def test_quantiles_of_coarse_brackets_are_those_of_the_thresholds():
+    exact = np.random.default_rng(0).lognormal(2, 1, 4000)
+    low, high = np.transpose([bisect(lambda x, t=t: x >= t, 2, 32, 3) for t in exact])
+    for share in (0.25, 0.5, 0.75):
+        assert bracket_quantile(low, high, share) == pytest.approx(np.quantile(exact, share), 0.03)
+    assert bracket_quantile(low, high, 0.01) == 0
+    assert bracket_quantile(low, high, 0.99) == math.inf
+
+
+def test_the_median_of_two_distant_brackets_lies_midway():
+    assert bracket_quantile([1, 8], [2, 16], 0.5) == pytest.approx(4)
+
+
+def law_of(threshold, noise=0.1, seed=0, search=(1e-3, 1e6)):
+    rng, rows = np.random.default_rng(seed), []
+    for n in (100, 200, 400, 800, 3200):
+        for k in (1, 2, 4, 8):
+            for t in threshold(n, k) * rng.lognormal(0, noise, 5):
+                rows.append({"n": n, "k": k} | bisect(lambda x, t=t: x >= t, *search, 10)._asdict())
+    cells = cell_thresholds(pd.DataFrame(rows), ["n", "k"])
+    return fit_law("law", cells, [Term("n", np.log(cells.n)), Term("k", np.log(cells.k))], 0.95)
+
+
+def test_intervals_cover_a_true_law_and_it_passes_about_as_often_as_they_promise():
+    laws = [law_of(lambda n, k: 3 * n**0.5 / k, seed=seed) for seed in range(60)]
+    for truth, found in (
+        (0.5, [law.exponents[0] for law in laws]),
+        (-1, [law.exponents[1] for law in laws]),
+        (3, [law.constant for law in laws]),
+    ):
+        assert sum(each.low <= truth <= each.high for each in found) >= 52
+        assert np.median([each.high - each.low for each in found]) < abs(truth)
+    assert sum(law.held_out_ok for law in laws) >= 52
+
+
+def test_the_size_left_out_does_not_move_the_fit_and_can_fail_it():
+    true = law_of(lambda n, k: n**0.5)
+    bent = law_of(lambda n, k: n**0.5 * (1.4 if n == 3200 else 1))
+    assert bent.exponents == true.exponents
+    assert true.held_out_ok and not bent.held_out_ok
+    assert "n = 3,200" in bent.held_out and "it fails" in bent.held_out
+
+
+def test_a_law_too_vague_to_fail_does_not_pass():
+    law = law_of(lambda n, k: 100 * (20 if k in (2, 4) else 1), noise=0.01)
+    assert not law.held_out_ok
+    assert "cannot tell whether it holds" in law.held_out
+
+
+def test_censored_cells_are_kept_and_counted():
+    law = law_of(lambda n, k: 10.0 * k**2, search=(20, 300))
+    assert law.cells.groupby("k").censored.first().tolist() == ["below", "no", "no", "above"]
+    assert law.cells.groupby("k").bound.first().dropna().tolist() == [20, 300]
+    assert "In 10 of the 20 cells" in law.held_out
+
+
+def test_with_nothing_to_fit_the_law_cannot_tell():
+    law = law_of(lambda n, k: 1e9)
+    assert math.isnan(law.exponents[0].value) and not law.held_out_ok
+    assert "cannot tell" in law.held_out and "20 of the 20" in law.held_out
