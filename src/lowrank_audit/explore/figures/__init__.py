@@ -1,0 +1,1 @@
+"""A figure for each study. Its CSV holds the thresholds and the fitted terms."""

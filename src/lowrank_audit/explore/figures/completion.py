@@ -1,0 +1,96 @@
+"""The figures of the three studies of matrix completion."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from lowrank_audit.explore.figures.common import MARKS, each, numbers, plain_y
+from lowrank_audit.pipeline.products import figure
+from lowrank_audit.style import GREY, INK, PAGE
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@figure(
+    reads=["start_size", "start_size_law"],
+    title="How small must the start be?",
+    caption=(
+        "The largest β₀ from which descent recovers x*, against n, at several np. The grey band is"
+        " the theorem's n^(−1/4) (np)^(1/4) over the same np, without its constant, logarithms and"
+        " μ." + MARKS
+    ),
+    departs=(
+        "Not in the paper. There is no noise, and u has two sizes of entry, so that μ does not"
+        " change with n."
+    ),
+    size=(PAGE, 3.3),
+)
+def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
+    groups = cells.groupby("mu")
+    for ax, (mu, rows) in zip(fig.subplots(1, len(groups), squeeze=False)[0], groups, strict=True):
+        each(ax, rows, "n", "np", "$np$")
+        band = rows.groupby("n").theorem.agg(["min", "max"])
+        label = "$n^{-1/4}(np)^{1/4}$"
+        ax.fill_between(band.index, *band.T.to_numpy(), color=GREY, alpha=0.2, lw=0, label=label)
+        ax.set(xlabel="$n$", ylabel=r"largest $\beta_0$ that succeeds", title=f"μ = {mu:g}")
+        plain_y(ax)
+    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    return numbers(law, point=cells)
+
+
+@figure(
+    reads=["sample_size", "sample_size_law"],
+    title="How many samples are really needed?",
+    caption=(
+        "The np from which descent gets every entry of x* right, against n, at several μ. The"
+        " dashed line is the np at which every row is seen in half of the samples; no method can do"
+        " with less." + MARKS
+    ),
+    departs=(
+        "Not in the paper. There is no noise, the random start has β₀ = 1/n, and the spectral start"
+        " is neither trimmed nor projected."
+    ),
+    size=(PAGE, 3.3),
+)
+def sample_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
+    groups = cells.groupby("start")
+    axes = fig.subplots(1, len(groups), squeeze=False, sharey=True)[0]
+    for ax, (start, rows) in zip(axes, groups, strict=True):
+        each(ax, rows, "n", "mu", "μ")
+        limit = rows.groupby("n").coverage_limit.first()
+        ax.plot(limit, "--", color=INK, linewidth=0.9, label="every row seen")
+        ax.set(xlabel="$n$", title=f"{start} start")
+    axes[0].set_ylabel("samples per row, $np$, at the threshold")
+    plain_y(ax)
+    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    return numbers(law, point=cells)
+
+
+@figure(
+    reads=["rank", "rank_law"],
+    title="Samples needed at rank r",
+    caption=(
+        "The np from which descent recovers M*, against n, as the condition number, the rank and"
+        " the number of surplus columns vary. If n^(1+Θ(κ−1)) samples were needed, the lines of the"
+        " first panel would steepen with κ." + MARKS
+    ),
+    departs=(
+        "Not in the paper. There is no noise, β₀ = 1/n, the eigenvalues fall geometrically from 1"
+        " to 1/κ, and the steps allowed grow with κ."
+    ),
+    size=(PAGE, 3.4),
+)
+def rank(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
+    names, axes = {"kappa": "κ", "r": "$r$", "surplus": "surplus"}, fig.subplots(1, 3, sharey=True)
+    for ax, (swept, name) in zip(axes, names.items(), strict=True):
+        rows = cells[cells.swept == swept]
+        each(ax, rows, "n", swept, name)
+        fixed = [f"{names[key]} = {rows[key].iloc[0]:g}" for key in names if key != swept]
+        ax.set(xlabel="$n$", title=", ".join(fixed))
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, columnspacing=1)
+    axes[0].set_ylabel("samples per row, $np$, at the threshold")
+    plain_y(ax)
+    return numbers(law, point=cells)

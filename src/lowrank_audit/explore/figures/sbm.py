@@ -1,0 +1,121 @@
+"""The figures of the two studies of the block model."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.explore.figures.common import MARKS, each, numbers, plain_y, thresholds, tick_at
+from lowrank_audit.explore.unevenness import STATISTICS
+from lowrank_audit.pipeline.products import figure
+from lowrank_audit.style import GREY, INK, PAGE, series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+CONDITIONS = {
+    "theorem_margin": "Theorem 1.1",
+    "vu_margin": "Vu's bound",
+    "information_margin": "information limit",
+}
+GAP = r"$(p-q)\sqrt{n/p}$ at the threshold"
+
+
+def _margins(ax: Axes, cells: pd.DataFrame, x: str, title: str) -> None:
+    cells = cells.sort_values(x)
+    for index, (column, label) in enumerate(CONDITIONS.items()):
+        first = cells[column].bfill().iloc[0]
+        ax.plot(cells[x], cells[column] / first, label=label, linewidth=0.9, **series(index))
+    ax.axhline(1, color=GREY, linewidth=0.6, zorder=0)
+    ax.set(xscale="log", yscale="log", xlabel=f"${x}$", title=title)
+    ax.set_ylabel("margin, relative to the first")
+    tick_at(ax, cells[x])
+    plain_y(ax)
+
+
+@figure(
+    reads=["log_factor", "log_factor_law"],
+    title="Is the log⁶n real?",
+    caption=(
+        "Above: the gap from which Algorithm 1 recovers the partition exactly, beside how log⁶n and"
+        " √log n would grow from the first mark." + MARKS + " Below: each condition's margin at the"
+        " measured threshold, which is flat if the condition scales as the threshold does."
+    ),
+    departs=(
+        "Not in the paper. q/p is fixed, so the graphs are sparse, with degrees of order log n."
+        " ClusterByDistance is the cut of the minimum spanning tree."
+    ),
+    size=(PAGE, 5.4),
+)
+def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
+    (a, b), (c, d) = fig.subplots(2, 2)
+    fewest, every = cells[cells.swept == "n"].sort_values("n"), cells[cells.swept == "k"]
+    each(a, fewest, "n", "k", "$k$")
+    first = fewest.iloc[0]
+    level = first.threshold if first.censored == "no" else first.bound
+    n = np.geomspace(fewest.n.min(), fewest.n.max())
+    for power, label, dashes in ((6, r"$\log^6 n$", "--"), (0.5, r"$\sqrt{\log n}$", ":")):
+        growth = (np.log(n) / np.log(n[0])) ** power
+        a.plot(n, level * growth, dashes, color=INK, linewidth=0.9, label=label)
+    a.set(xlabel="$n$", ylabel=GAP, title=f"(a) q/p = {first.q_over_p:g}", ylim=(None, 4 * level))
+    a.set_ylim(bottom=0.8 * level)
+    for index, (size, rows) in enumerate(every.groupby("n")):
+        thresholds(b, rows, "k", f"$n$ = {size:,}", index)
+    tick_at(b, every.k)
+    b.set(xlabel="$k$", ylabel=GAP, title=f"(b) q/p = {first.q_over_p:g}")
+    _margins(c, fewest, "n", f"(c) k = {first.k}")
+    _margins(d, every[every.left_out], "k", f"(d) n = {every.n.max():,}")
+    for ax in (a, b):
+        plain_y(ax)
+    for ax in (a, b, c):
+        ax.legend()
+    return numbers(law, point=cells)
+
+
+@figure(
+    reads=["uneven_rates", "uneven", "uneven_law"],
+    title="Beyond the symmetric model",
+    caption=(
+        "Above: the mean share of a cluster that is placed right, as cluster sizes, block"
+        " probabilities or degrees become uneven, at the largest n and the middle signal. Below:"
+        " the unevenness at which that share falls through the dotted line, against the even"
+        " graph's signal, at every n; the law is drawn at the largest." + MARKS
+    ),
+    departs=(
+        "Not in the paper, whose method is mst. kmeans clusters the same embedding, and normalized"
+        " first scales its rows to length 1."
+    ),
+    size=(PAGE, 5.2),
+)
+def uneven(
+    fig: Figure, rates: pd.DataFrame, cells: pd.DataFrame, law: pd.DataFrame
+) -> pd.DataFrame:
+    signals = np.unique(rates.signal)
+    n, signal = rates.n.max(), signals[len(signals) // 2]
+    shown = rates[(rates.n == n) & (rates.signal == signal)]
+    axes = fig.subplots(2, len(STATISTICS))
+    for (top, bottom), (kind, name) in zip(axes.T, STATISTICS.items(), strict=True):
+        ladder, own = shown[shown.kind == kind], cells[cells.kind == kind]
+        for index, (method, rows) in enumerate(ladder.groupby("method", sort=False)):
+            top.plot(rows.level, rows.accuracy, label=method, linewidth=0.9, **series(index))
+            breaks = own[own.method == method]
+            # The methods are set a little apart, so that equal thresholds stay visible.
+            breaks = breaks.assign(
+                signal=breaks.signal * 1.06 ** (index - 1),
+                predicted=breaks.predicted.where(breaks.left_out),
+            )
+            for _, size in breaks.groupby("n"):
+                thresholds(bottom, size, "signal", method, index)
+        top.axhline(rates.holds_from.iloc[0], color=GREY, linewidth=0.7, linestyle=":", zorder=0)
+        top.set(xscale="log", xlabel=name, ylim=(0.9 / rates.k.iloc[0], 1.03))
+        tick_at(top, ladder.level)
+        bottom.set(xlabel="signal / information limit", ylabel=f"{name} at the break")
+        tick_at(bottom, own.signal)
+        plain_y(bottom)
+    title = f"n = {n:,}, k = {rates.k.iloc[0]}, signal = {signal:g}"
+    axes[0, 0].set(ylabel="share placed right", title=title)
+    fig.legend(*top.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return numbers(law, rate=rates, point=cells)

@@ -1,0 +1,1 @@
+"""Each study's hypothesis, its fit, and the answer computed from them."""
