@@ -65,16 +65,28 @@ def test_the_size_left_out_does_not_move_the_fit_and_can_fail_it():
 
 
 def test_a_law_too_vague_to_fail_does_not_pass():
-    law = law_of(lambda n, k: 100 * (20 if k in (2, 4) else 1), noise=0.01)
+    law = law_of(lambda n, k: 100 * (8 if n in (200, 400) else 8**0.5 if n == 3200 else 1), 0.01)
     assert not law.held_out_ok
     assert "cannot tell whether it holds" in law.held_out
+
+
+def test_misses_that_cancel_in_the_mean_still_fail_the_law():
+    law = law_of(lambda n, k: 100 * ({1: 3, 8: 1 / 3}.get(k, 1) if n == 3200 else 1))
+    assert "it fails" in law.held_out and not law.held_out_ok
+
+
+@pytest.mark.parametrize("censored", [[8], [1, 2, 4, 8]])
+@pytest.mark.parametrize("beyond", [1e-9, 1e9])
+def test_a_censored_cell_that_contradicts_the_law_fails_it(censored, beyond):
+    law = law_of(lambda n, k: beyond if n == 3200 and k in censored else 100)
+    assert "off at least" in law.held_out and "it fails" in law.held_out
 
 
 def test_censored_cells_are_kept_and_counted():
     law = law_of(lambda n, k: 10.0 * k**2, search=(20, 300))
     assert law.cells.groupby("k").censored.first().tolist() == ["below", "no", "no", "above"]
     assert law.cells.groupby("k").bound.first().dropna().tolist() == [20, 300]
-    assert "In 10 of the 20 cells" in law.held_out
+    assert "In 10 of the 20 cells" in law.held_out and law.held_out_ok
 
 
 def test_with_nothing_to_fit_the_law_cannot_tell():

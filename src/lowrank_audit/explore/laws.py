@@ -1,9 +1,10 @@
 """Fitting a law to thresholds, and testing it at the largest n, which the fit never sees.
 
 Every study uses this one rule. The log of each cell's median threshold is fitted by least squares,
-so the intervals take in both chance and the law's misfit. At the size left out, the geometric mean
-of measured over predicted must be within TOLERATED of 1, and its interval must contain 1. A law
-whose interval reaches further than VAGUE each way could hardly have failed, and does not pass.
+so the intervals take in both chance and the law's misfit. At the size left out, a law fails if the
+geometric mean of measured over predicted is not within a factor MEAN_MISS of 1, if its interval
+leaves out 1, or if any one cell, censored or not, is off by more than WORST_MISS. A law whose
+interval reaches further than WORST_MISS each way is too vague to pass.
 """
 
 import math
@@ -17,8 +18,8 @@ import pandas as pd
 from lowrank_audit.audit.fits import Fit, least_squares
 from lowrank_audit.audit.intervals import student_quantile
 
-TOLERATED = 1.5
-VAGUE = 2.0
+MEAN_MISS = 1.5
+WORST_MISS = 2.0
 CANNOT_TELL = "these sizes cannot tell"
 
 
@@ -82,7 +83,7 @@ def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: f
     if not known.all():
         gaps = (
             f" In {np.sum(~known)} of the {len(cells)} cells the median is outside the range"
-            " searched; those are neither fitted nor tested."
+            " searched; those are not fitted."
         )
     # With no residual there is no measure of error, as when all thresholds share one bracket.
     if fit is None or fit.degrees < 1 or fit.residual_variance < 1e-12:
@@ -93,7 +94,7 @@ def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: f
         for index, value in enumerate(fit.coefficients)
     )
     cells["predicted"] = np.exp(fit.predict(x, alpha)[0])
-    text, ok = _test(fit, x[known & left_out], y[known & left_out], cells.n.max(), alpha)
+    text, ok = _test(fit, x[left_out], cells[left_out], alpha)
     return Law(name, terms, exponential(constant), exponents, cells, text + gaps, ok)
 
 
@@ -101,26 +102,39 @@ def exponential(logarithms: Iterable[float]) -> Estimate:
     return Estimate(*(math.inf if value > 700 else math.exp(value) for value in logarithms))
 
 
-def _test(fit: Fit, x: np.ndarray, y: np.ndarray, n: int, alpha: float) -> tuple[str, bool]:
-    if not len(y):
-        return f"No threshold was found at n = {n:,}, so the law is untested.", False
-    predicted = fit.predict(x, alpha)[0]
-    centre = np.concatenate([[1], x.mean(axis=0)])
-    variance = centre @ fit.covariance @ centre + fit.residual_variance / len(y)
-    miss, half = np.mean(y - predicted), student_quantile(fit.degrees, alpha) * math.sqrt(variance)
-    if abs(miss) > min(half, math.log(TOLERATED)):
-        verdict = "it fails"
+def _misses(cells: pd.DataFrame) -> pd.Series:
+    """log(measured / predicted). For a censored cell, the least that it can be in size."""
+    at_bound = np.log(cells.bound / cells.predicted)
+    least = at_bound.clip(lower=0).where(cells.censored == "above", at_bound.clip(upper=0))
+    return np.log(cells.threshold.where(cells.censored == "no") / cells.predicted).fillna(least)
+
+
+def _test(fit: Fit, x: np.ndarray, cells: pd.DataFrame, alpha: float) -> tuple[str, bool]:
+    misses, known = _misses(cells), (cells.censored == "no").to_numpy()
+    worst = misses.abs().max()
+    fails, sharp = worst > math.log(WORST_MISS), False
+    text = f"At n = {cells.n.iloc[0]:,}, left out of the fit,"
+    if known.any():
+        centre = np.concatenate([[1], x[known].mean(axis=0)])
+        variance = centre @ fit.covariance @ centre + fit.residual_variance / known.sum()
+        miss = misses[known].mean()
+        half = student_quantile(fit.degrees, alpha) * math.sqrt(variance)
+        fails |= abs(miss) > min(half, math.log(MEAN_MISS))
+        sharp = half <= math.log(WORST_MISS)
+        predicted, measured = np.exp(np.log(cells[known][["predicted", "threshold"]]).mean())
+        text += (
+            f" the law predicts {figures(predicted)} and {figures(measured)} is measured"
+            + (f" (geometric means of {known.sum()} cells)" if known.sum() > 1 else "")
+            + f", a ratio of {exponential([miss, miss - half, miss + half])}"
+        )
     else:
-        verdict = "it passes" if half <= math.log(VAGUE) else f"{CANNOT_TELL} whether it holds"
-    text = (
-        f"At n = {n:,}, left out of the fit, the law predicts {figures(np.exp(predicted.mean()))}"
-        f" and {figures(np.exp(y.mean()))} is measured, a ratio of"
-        f" {exponential([miss, miss - half, miss + half])}: {verdict}."
-    )
-    if len(y) > 1:
-        worst = figures(np.exp(np.abs(y - predicted).max()))
-        text += f" These are geometric means of {len(y)} cells; the worst is off {worst}-fold."
-    return text, verdict == "it passes"
+        text += " no threshold is inside the range searched"
+    if worst > 0 and (len(cells) > 1 or not known.any()):
+        at_least = "" if known.all() else "at least "
+        text += f"; the worst cell is off {at_least}{figures(np.exp(worst))}-fold"
+    if fails:
+        return f"{text}: it fails.", False
+    return f"{text}: {'it passes' if sharp else f'{CANNOT_TELL} whether it holds'}.", bool(sharp)
 
 
 def points(laws: Iterable[Law]) -> pd.DataFrame:
