@@ -115,13 +115,14 @@ sbm: {}
 explore:  # each law is fitted without the largest n, and tested there
   start_size:
     n: [250, 500, 1000, 2000, 4000, 16000]
-    np: [12, 18, 27, 40, 60]
+    np: [10, 12, 15, 18, 27, 40, 60, 90]  # the lower and the upper half each get a law
     mu: [1, 4]
-    beta0: [1.0e-7, 1.0e-5, 1.0e-4, 1.0e-3, 0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 1, 1.4, 2, 2.8, 4, 5.6]
+    beta0: [1.0e-9, 1.0e-7, 1.0e-5, 1.0e-4, 1.0e-3, 0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 1, 1.4, 2,
+            2.4, 2.8, 3.1, 3.4, 3.7, 4, 4.4, 5.6]
     eta: 0.1
     extra_steps: 100
     tolerance: 0.1
-    trials: 13
+    trials: 15
   sample_size:
     n: [250, 500, 1000, 2000, 4000, 16000]
     mu: [1, 2, 4, 8, 16]
@@ -131,9 +132,9 @@ explore:  # each law is fitted without the largest n, and tested there
     eta: 0.1
     extra_steps: 400
     tolerance: 0.5
-    trials: 15
+    trials: 21
   rank:  # at every n, each list is swept in turn, with the other two at their first values
-    n: [250, 500, 1000, 2000, 4000]
+    n: [250, 500, 1000, 2000, 4000, 8000]
     kappa: [2, 1, 4, 8]
     r: [2, 3, 4, 6]
     surplus: [0, 1, 2, 4]
@@ -149,12 +150,12 @@ explore:  # each law is fitted without the largest n, and tested there
     more_n: [250, 500, 1000, 64000, 128000]  # for the smallest k alone
     q_over_p: 0.1
     search: [0.5, 4]  # in multiples of the information limit
-    halvings: 5
-    trials: 7
+    halvings: 6
+    trials: 9
   uneven:
     n: [600, 1200, 2400, 4800]
     k: 3
-    signal: [1, 2, 4]  # of the even graph, in multiples of the information limit
+    signal: [1, 1.5, 2, 4]  # of the even graph, in multiples of the information limit
     q_over_p: 0.1
     sizes: [1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 48]
     densities: [1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 48]

@@ -21,7 +21,7 @@ completion:
 sbm: {}
 
 explore:
-  start_size: {n: [1000, 4000, 16000, 64000, 256000], np: [18, 27, 40, 60, 120, 240], trials: 101}
+  start_size: {n: [1000, 4000, 16000, 64000, 256000], np: [12, 15, 18, 22, 40, 60, 120, 240], trials: 101}
   sample_size: {n: [1000, 4000, 16000, 64000, 256000], search: [3, 768], halvings: 8, trials: 101}
   rank: {n: [1000, 4000, 16000, 64000], kappa: [2, 1, 4, 8, 16], search: [8, 512], halvings: 7, trials: 51}
   log_factor:

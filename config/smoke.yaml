@@ -18,7 +18,7 @@ completion:
 sbm: {}
 
 explore:
-  start_size: {n: [60, 120, 240], np: [8, 16, 32], beta0: [1.0e-3, 0.3, 1, 2, 4, 8], trials: 3}
+  start_size: {n: [60, 120, 240], np: [8, 12, 24, 32], beta0: [1.0e-3, 0.3, 1, 2, 4, 8], trials: 3}
   sample_size: {n: [60, 120, 240], mu: [1, 4], search: [2, 48], halvings: 4, extra_steps: 100, trials: 3}
   rank: {n: [60, 90, 120], kappa: [1, 1.5, 2], r: [2, 3], surplus: [0, 2], search: [6, 60], halvings: 3, extra_steps: 60, trials: 2}
   log_factor: {n: [150, 300, 600], k: [2, 4], more_n: [60], halvings: 4, trials: 2}

@@ -18,7 +18,7 @@ def _range(n: int, k: int, q_over_p: float, search: list[float]) -> tuple[float,
 def _cost(n: int, k: int, q_over_p: float, search: list[float], halvings: int) -> Cost:
     low, high = _range(n, k, q_over_p, search)
     pairs = n * n * (1 + (k - 1) * q_over_p) / k
-    probe = 0.01 + 1.5e-7 * pairs * math.sqrt(low * high) + 1.5e-6 * n * k
+    probe = 0.004 + 6e-8 * pairs * math.sqrt(low * high) + 7e-7 * n * k
     return Cost(halvings * probe, 30e-6 * pairs * high + 1e-4 * n * (k + 10))
 
 

@@ -41,7 +41,7 @@ def _cost(
     **_: Any,
 ) -> Cost:
     steps, passes = _steps(n, kappa, eta, extra_steps), 1 + math.ceil((r + surplus) / 4)
-    probe = descent_cost(n, math.sqrt(math.prod(search)) / n, 0.7 * steps, passes=passes)
+    probe = descent_cost(n, math.sqrt(math.prod(search)) / n, 0.3 * steps, passes=passes)
     return Cost(halvings * probe.seconds, descent_cost(n, search[1] / n, 0).megabytes)
 
 

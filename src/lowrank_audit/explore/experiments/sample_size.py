@@ -38,7 +38,7 @@ def _cost(
     n: int, search: list[float], halvings: int, eta: float, extra_steps: int, **_: Any
 ) -> Cost:
     steps = run_length(n, 1 / n, eta, 1.0, extra_steps)
-    probe = descent_cost(n, math.sqrt(math.prod(search)) / n, 0.5 * steps)
+    probe = descent_cost(n, math.sqrt(math.prod(search)) / n, 0.22 * steps)  # most runs end early
     return Cost(halvings * probe.seconds, descent_cost(n, search[1] / n, 0).megabytes)
 
 

@@ -23,8 +23,9 @@ from lowrank_audit.sbm import theory
 QUESTION = "Is the log⁶n in the block model's theorem real?"
 HYPOTHESIS = (
     "At a fixed q/p, exact recovery starts at the gap (p − q)√(n/p) = C (log n)ᵃ kᵇ. The leading"
-    " term of Theorem 1.1 has a = 6 and b = 1, that of Vu's bound a = 0 and b = 1, and the"
-    " information limit a = b = 1/2. We expect a near 1/2."
+    " term of Theorem 1.1 has a = 6 and b = 1, and the information limit has a = b = 1/2. Vu's"
+    " bound has a = 0 and b = 1 in dense graphs, and grows as √n in ones as sparse as these. We"
+    " expect a near 1/2."
 )
 MARGINS = {"theorem_margin": "size", "vu_margin": "vu", "information_margin": "information-limit"}
 

@@ -11,12 +11,14 @@ from lowrank_audit.pipeline.products import table
 QUESTION = "How small must the start be?"
 HYPOTHESIS = (
     "If Theorem 3.1's bound is sharp, the largest β₀ from which descent succeeds is C nᵃ (np)ᵇ with"
-    " a = −1/4 and b = 1/4, at each μ."
+    " a = −1/4 and b = 1/4, at each μ. We expect instead a steeper boundary where samples are"
+    " scarce (the lower half of the np), and a flat one, set by the step size, where they are"
+    " ample."
 )
 
 
 def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
-    by = ["mu", "n", "np"]
+    by = ["mu", "n", "np", "eta"]
     trials = trials.assign(
         np=(trials.n * trials.p).round(9),
         ends_by_diverging=(trials.low == trials.largest_stable) & np.isfinite(trials.high),
@@ -24,9 +26,12 @@ def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
     cells = cell_thresholds(trials, by)
     cells["ends_by_diverging"] = trials.groupby(by, sort=False).ends_by_diverging.sum().to_numpy()
     cells["theorem"] = (cells.np / cells.n) ** 0.25
+    # The first step multiplies a fully observed start by about 1 − ηβ₀².
+    cells["step_limit"] = np.sqrt(2 / cells.eta)
+    cells["samples"] = np.where(cells.np < np.median(cells.np.unique()), "scarce", "ample")
     return [
         fit_law(
-            f"μ = {mu:g}: β₀ = C nᵃ (np)ᵇ",
+            f"μ = {mu:g}, {samples} samples: β₀ = C nᵃ (np)ᵇ",
             rows,
             [
                 Term("a, the power of n", np.log(rows.n), -0.25),
@@ -34,13 +39,13 @@ def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
             ],
             rules.confidence,
         )
-        for mu, rows in cells.groupby("mu")
+        for (mu, samples), rows in cells.sort_values(by).groupby(["mu", "samples"], sort=False)
     ]
 
 
 def _finding(law: Law) -> str:
     cells, (a, b) = law.cells, law.exponents
-    head = f"At μ = {cells.mu.iloc[0]:g}"
+    head = f"At μ = {cells.mu.iloc[0]:g} and np from {span(cells.np)},"
     if np.isnan(a.value):
         return f"{head} {CANNOT_TELL} the exponents."
     ratio = (cells.threshold / cells.theorem)[cells.censored == "no"]
