@@ -14,6 +14,7 @@ from lowrank_audit.pipeline.fingerprint import file_digest
 from lowrank_audit.pipeline.products import SETTINGS, Plot
 from lowrank_audit.pipeline.step import BASE_MEGABYTES, Step
 from lowrank_audit.pipeline.trials import Wanted
+from lowrank_audit.report import steps as report_steps
 
 
 @dataclass
@@ -82,7 +83,7 @@ def make_plan(config: Config, explore: bool = False, frozen: dict[str, Any] | No
             },
         )
     _add_audit(plan)
-    data_steps.add_steps(plan)
+    report_steps.add_steps(plan, figures, data_steps.add_steps(plan), explore)
     return plan
 
 

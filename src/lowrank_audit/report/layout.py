@@ -1,0 +1,16 @@
+"""The files that the report is made from, and the fixed names in it."""
+
+from pathlib import Path
+
+TEMPLATES = Path(__file__).parent / "templates"
+STATIC = Path(__file__).parent / "static"
+
+FIGURE_KINDS = ("png", "pdf", "csv")
+LATEX = ("latex/ledger.tex", "latex/phase_lengths.tex", "latex/numbers.tex")
+CONFIG = "config.json"
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Each file by its path from the folder, without the hidden ones that editors leave."""
+    found = (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path for path in found}

@@ -1,0 +1,74 @@
+"""Numbers and names as a reader would write them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_STATEMENT = re.compile(r"([a-z]+)-((?:[a-z]|\d+)(?:\.\d+)*)(?:\.(.+))?")
+_GREEK = {"mu": "μ", "sigma": "σ", "beta0": "β₀", "eta": "η", "lam": "λ"}
+MISSING = "–"
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """
+    >>> [number(x) for x in (0.12345, -2, 32000, 1e-9, 1.44283e44, 999999.9, math.inf, math.nan)]
+    ['0.123', '−2', '32,000', '10⁻⁹', '1.44 × 10⁴⁴', '10⁶', '∞', '–']
+    """
+    if value is None or math.isnan(value):
+        return MISSING
+    if math.isinf(value):
+        text = "∞"
+    elif value == 0 or 1e-3 <= abs(value) < 999_500:
+        text = f"{abs(value):,.0f}" if abs(value) >= 99.5 else f"{abs(value):.{digits}g}"
+    else:
+        mantissa, power = f"{abs(value):.{digits - 1}e}".split("e")
+        text = f"{float(mantissa):g} × 10{str(int(power)).translate(_RAISED)}".removeprefix("1 × ")
+    return "−" * bool(value < 0) + text
+
+
+def size(n: float) -> str:
+    """The n from which a condition holds."""
+    return "never" if math.isinf(n) else number(n)
+
+
+def span(values: Iterable[float], sizes: bool = False) -> str:
+    """
+    >>> span([3, 1, 2]), span([2, 2]), span([9, math.inf], sizes=True)
+    ('1 to 3', '2', '9 to never')
+    """
+    known = [value for value in values if not math.isnan(value)] or [math.nan]
+    low, high = map(size if sizes else number, (min(known), max(known)))
+    return low if low == high else f"{low} to {high}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """
+    >>> counted(1, "trial"), counted(1200, "trial"), counted(0, "erratum", "errata")
+    ('1 trial', '1,200 trials', '0 errata')
+    """
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def name(statement: str) -> str:
+    """A statement as the paper numbers it, then its part.
+
+    >>> [name(s) for s in ("lemma-b.2.gaussian-step", "appendix-c.t2", "section-7", "my-claim")]
+    ['Lemma B.2, gaussian step', 'Appendix C, t2', 'Section 7', 'my-claim']
+    >>> name("abbe-sandon-2015"), name("vu-2018")
+    ('Abbe and Sandon 2015', 'Vu 2018')
+    """
+    if cited := re.fullmatch(r"([a-z-]+)-(\d{4})", statement):
+        return f"{cited[1].title().replace('-', ' and ')} {cited[2]}"
+    if not (found := _STATEMENT.fullmatch(statement)):
+        return statement
+    kind, place, part = found.groups()
+    return f"{kind.title()} {place.upper()}" + (f", {part.replace('-', ' ')}" if part else "")
+
+
+def symbols(text: str) -> str:
+    """
+    >>> symbols("n = 500, beta0 = 0.01, eta = 0.1, n_sigma = 1")
+    'n = 500, β₀ = 0.01, η = 0.1, n_sigma = 1'
+    """
+    return re.sub(r"\w+", lambda word: _GREEK.get(word[0], word[0]), text)
