@@ -71,36 +71,36 @@ completion:
     lam: 1
     extra_steps: 200
     trials: 200
-  # The rest feed the ledger only.
+  # The rest feed the ledger only. Their step meets the theorem's ηλ < 0.1.
   phase_one:
     n: [500, 2000, 8000, 32000]
     np: [40, 160]
     beta0: [1.0e-2, 1.0e-3]
     left_out: 8
     n_sigma: 0.1
-    eta: 0.1
+    eta: 0.09
     lam: 1
     trials: 8
   phase_two:
-    n: [500, 2000, 8000]
+    n: [250, 2000, 16000]
     np: [40, 160]
     beta0: [1.0e-2, 1.0e-3]
     left_out: 4
     n_sigma: 0.1
-    eta: 0.1
+    eta: 0.09
     lam: 1
     trials: 20
   convergence:
     n: [500, 2000, 8000]
     np: [40, 160]
     n_sigma: [0.1, 1]
-    eta: 0.1
+    eta: 0.09
     lam: 1
     extra_steps: 150
     trials: 16
   sampling:
-    {n: [500, 2000, 8000], np: [40, 160], mu: [1, 4], n_sigma: 0.1, lam: 1, left_out: 4, trials: 8}
-  fully_observed: {n: [100, 1000, 10000], beta0: [1.0e-3, 1.0e-5], eta: 0.1, lam: 1, trials: 50}
+    {n: [400, 1600, 6400], np: [40, 320], mu: [1, 4], n_sigma: 0.1, lam: 1, left_out: 4, trials: 16}
+  fully_observed: {n: [100, 1000, 10000], beta0: [1.0e-3, 1.0e-5], eta: 0.09, lam: 1, trials: 50}
   limits:  # the scalar recursion, from β₀ = √λ/n^start_power and α₀ = β₀ (log n)^alignment_power/√n
     n: [3, 4, 6, 10, 30, 100, 1000, 1.0e+4, 1.0e+6, 1.0e+10, 1.0e+20, 1.0e+50, 1.0e+100]
     eta_lam: [0.02, 0.05, 0.09]
@@ -108,10 +108,34 @@ completion:
     start_power: [0.5, 1, 2]
     alignment_power: [-0.5, 0, 0.5]
 
-sbm: {}
+sbm:
+  recovery:
+    line:
+      n: 1000
+      k: [2, 5]
+      q: 0.05
+      p: [0.08, 0.1, 0.11, 0.12, 0.14, 0.16, 0.18, 0.2, 0.22, 0.26, 0.35, 0.5, 0.7, 0.9]
+    pq:  # the pairs with q < p
+      n: 500
+      k: 3
+      p: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
+      q: [0.02, 0.12, 0.22, 0.32, 0.42, 0.52, 0.62]
+    nk: {n: [100, 150, 225, 340, 500, 750, 1100], k: [2, 3, 4, 6, 8, 12, 16], p: 0.3, q: 0.05}
+    trials: 50
+  example: {n: 1000, k: 3, p: [0.11, 0.25, 0.95], q: 0.05}  # the embedding and spectrum figures
+  terms: {n: [250, 500, 1000, 2000], k: [2, 4, 8], p: 0.5, q: 0.1, trials: 36}
+  # The rest feed the ledger only.
+  noise: {n: [600, 1200, 2400], k: [2, 8], p: [0.05, 0.15, 0.5], q_over_p: 0.5, trials: 6}
+  deviation: {n: 3200, k: 2, p: 0.992, q: 0.008, trials: 72}  # inside Lemma 3.1's hypotheses
+  polynomial: {n: [240, 480, 960], k: [2, 3], p: 0.9, q: 0.05, trials: 36}
+  identities: {n: [8, 20, 60], trials: 100}
+  limits:  # the k × k problem
+    n: [1000, 1.0e+5, 1.0e+7, 1.0e+8, 1.0e+9, 1.0e+10, 1.0e+15, 1.0e+20, 1.0e+30, 1.0e+50, 1.0e+100]
+    k: [2, 4, 16]
+    q_over_p: [0, 0.2, 0.9]
+    trials: 6
 
-# The studies of what the papers leave open,
-# which `snakemake explore` runs.
+# The studies of what the papers leave open, which `snakemake explore` runs.
 explore:  # each law is fitted without the largest n, and tested there
   start_size:
     n: [250, 500, 1000, 2000, 4000, 16000]

@@ -15,7 +15,19 @@ completion:
   fully_observed: {n: [50, 200], trials: 3}
   limits: {n: [3, 100, 1.0e+10, 1.0e+100], eta_lam: [0.09], start_power: [1], alignment_power: [0]}
 
-sbm: {}
+sbm:
+  recovery:
+    line: {n: 100, k: [2, 3], p: [0.2, 0.6, 0.99]}
+    pq: {n: 60, k: 2, p: [0.3, 0.9], q: [0.05, 0.4]}
+    nk: {n: [40, 100], k: [2, 4], p: 0.5}
+    trials: 4
+  example: {n: 100, p: [0.3, 0.9]}
+  terms: {n: [60, 120], k: [2, 3], p: 0.7, trials: 2}
+  noise: {n: [60, 120], k: [2, 4], p: [0.15, 0.5], trials: 2}
+  deviation: {n: 100, trials: 2}
+  polynomial: {n: [60, 120], trials: 2}
+  identities: {n: [8, 20], trials: 10}
+  limits: {n: [1000, 1.0e+10, 1.0e+100], k: [2, 4], q_over_p: [0.2], trials: 1}
 
 explore:
   start_size: {n: [60, 120, 240], np: [8, 12, 24, 32], beta0: [1.0e-3, 0.3, 1, 2, 4, 8], trials: 3}

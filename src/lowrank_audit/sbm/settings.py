@@ -1,15 +1,50 @@
 """The config's `sbm` section: the settings of each experiment, and its cells."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from lowrank_audit.fields import Count, Probability, Real, Section
+from lowrank_audit.fields import (
+    Axis,
+    Cell,
+    Count,
+    Grid,
+    HugeSize,
+    Integer,
+    Once,
+    Probability,
+    Real,
+    Section,
+    Size,
+    combinations,
+)
 
 Across = Annotated[Real, Field(ge=0, lt=1)]
+Clusters = Annotated[Integer, Field(ge=2, le=1000)]
 
 
-class Setting(Section):
+class Possible(Section):
+    """Settings whose every combination of n, k, p and q is a block model."""
+
+    def values(self, key: str) -> list[Any]:
+        value = getattr(self, key, [])
+        return value if isinstance(value, list) else [value]
+
+    def pairs(self) -> list[tuple[float, float]]:
+        """The (p, q) that must have q < p."""
+        return [(p, q) for p in self.values("p") for q in self.values("q")]
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if (k := max(self.values("k"))) > (n := min(self.values("n"))):
+            raise ValueError(f"k must be at most n, but k = {k} and n = {n:g}")
+        for p, q in self.pairs():
+            if q >= p:
+                raise ValueError(f"q must be below p, but q = {q:g} and p = {p:g}")
+        return self
+
+
+class Setting(Possible):
     """One point for `lowrank-audit check sbm`."""
 
     n: Annotated[Real, Field(ge=2, le=1e100)]
@@ -17,14 +52,78 @@ class Setting(Section):
     p: Probability
     q: Across
 
-    @model_validator(mode="after")
-    def _possible(self) -> Self:
-        if self.k > self.n:
-            raise ValueError("k must be at most n")
-        if self.q >= self.p:
-            raise ValueError("q must be below p")
-        return self
+
+class Line(Possible):
+    n: Size
+    k: Axis[Clusters]
+    p: Axis[Probability]
+    q: Across
+
+
+class ProbabilityPlane(Possible):
+    """The triangle of pairs with q < p. Each value must be in at least one."""
+
+    n: Size
+    k: Clusters
+    p: Axis[Probability]
+    q: Axis[Across]
+
+    def pairs(self) -> list[tuple[float, float]]:
+        return [(max(self.p), max(self.q)), (min(self.p), min(self.q))]
+
+
+class SizePlane(Possible):
+    n: Axis[Size]
+    k: Axis[Clusters]
+    p: Probability
+    q: Across
+
+
+class Recovery(Grid):
+    line: Line
+    pq: ProbabilityPlane
+    nk: SizePlane
+
+    def cells(self) -> list[Cell]:
+        planes = self.model_dump(exclude={"trials"}).items()
+        cells = (cell for name, axes in planes for cell in combinations(plane=name, **axes))
+        return [cell for cell in cells if cell["q"] < cell["p"]]
+
+
+class Example(Once, Possible):
+    n: Size
+    k: Clusters
+    p: Annotated[Axis[Probability], Field(max_length=4)]
+    q: Across
+
+
+class Sizes(Grid, SizePlane):
+    pass
+
+
+class Noise(Grid, Possible):
+    n: Axis[Size]
+    k: Axis[Clusters]
+    p: Axis[Probability]
+    q_over_p: Across
+
+
+class Identities(Grid):
+    n: Axis[Annotated[Size, Field(le=1000)]]
+
+
+class Limits(Grid, Possible):
+    n: Axis[HugeSize]
+    k: Axis[Clusters]
+    q_over_p: Axis[Annotated[Across, Field(le=0.999)]]
 
 
 class SbmSettings(Section):
-    pass
+    recovery: Recovery
+    example: Example
+    terms: Sizes
+    noise: Noise
+    deviation: Sizes
+    polynomial: Sizes
+    identities: Identities
+    limits: Limits

@@ -1,0 +1,1 @@
+"""The claims of Mao and Zhang, in our own words."""

@@ -1,0 +1,177 @@
+"""Recovery and clear-cut rates, with the known bounds on top."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.drawing import condition_margins, setting, with_interval
+from lowrank_audit.pipeline.products import figure
+from lowrank_audit.sbm import theory
+from lowrank_audit.style import GREY, INK, PAGE, PURPLE, RED, series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+AXES = {"pq": ("p", "q"), "nk": ("n", "k")}
+METHODS = {"mst": "spanning tree", "threshold": "threshold", "kmeans": "k-means"}
+Bounds = dict[str, tuple[float, dict[str, Any]]]  # by condition: the margin drawn, and its look
+
+
+def _bounds(rates: pd.DataFrame) -> Bounds:
+    """Theorem 1.1 is drawn at the least C that these trials allow; at C = 1 it is out of view."""
+    failed = rates.theorem_margin[(rates.method == "mst") & (rates.rate < 1)]
+    c = failed.max() if len(failed) else 1.0
+    return {
+        "information-limit": (1, {"color": RED, "linestyle": "-", "label": "information limit"}),
+        "vu": (1, {"color": INK, "linestyle": "--", "label": "Vu's bound, $C$ = 1"}),
+        "size": (c, {"color": PURPLE, "linestyle": "-.", "label": f"Theorem 1.1, $C$ = {c:.1e}"}),
+    }
+
+
+def _margins(n: float, k: float, p: float, q: float) -> dict[str, float]:
+    """Each condition's margin; NaN where there is no such model."""
+    if not (0 <= q < p <= 1 and k <= n):
+        return defaultdict(lambda: np.nan)
+    return {c.name: c.margin for c in theory.conditions(n, int(k), p, q)}
+
+
+def _edges(values: np.ndarray, log: bool) -> np.ndarray:
+    x = np.log(values) if log else values
+    steps = np.diff(x) if len(x) > 1 else np.array([0.1])
+    edges = np.concatenate([[x[0] - steps[0] / 2], x + np.append(steps, steps[-1])[: len(x)] / 2])
+    return np.exp(edges) if log else edges
+
+
+def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> Any:
+    from matplotlib.patheffects import withStroke
+
+    (x, y), log = AXES[rows.plane.iloc[0]], rows.plane.iloc[0] == "nk"
+    grid = rows.pivot(index=y, columns=x, values="rate")
+    xs, ys = (_edges(np.asarray(v, dtype=float), log) for v in (grid.columns, grid.index))
+    mesh = ax.pcolormesh(xs, ys, grid, vmin=0, vmax=1)
+    if log:
+        ax.set(xscale="log", yscale="log")
+        ax.set_xticks(grid.columns[::2], map(str, grid.columns[::2]))
+        ax.set_yticks(grid.index, map(str, grid.index))
+        ax.minorticks_off()
+    fine_x, fine_y = ((np.geomspace if log else np.linspace)(e[0], e[-1], 70) for e in (xs, ys))
+    if log:
+        fine_y = np.unique(np.append(np.floor(fine_y), np.ceil(ys[-1])).clip(1))  # k is whole
+    fixed = rows.iloc[0][["n", "k", "p", "q"]].to_dict()
+    margins = [[_margins(**fixed | {x: a, y: b}) for a in fine_x] for b in fine_y]
+    for name, (level, look) in bounds.items():
+        z = np.array([[cell[name] for cell in line] for line in margins]) / level
+        if np.nanmin(z, initial=1) < 1 < np.nanmax(z, initial=1):
+            lines = ax.contour(
+                fine_x, fine_y, z, [1], colors=look["color"], linestyles=look["linestyle"]
+            )
+            lines.set(linewidth=1.1, path_effects=[withStroke(linewidth=2.1, foreground="white")])
+    ax.set(xlabel=f"${x}$", ylabel=f"${y}$", xlim=xs[[0, -1]], ylim=ys[[0, -1]])
+    return mesh
+
+
+def _curve(ax: Axes, rows: pd.DataFrame, index: int, label: str) -> None:
+    rows = rows.sort_values("p")
+    with_interval(ax, rows.p, rows.rate, rows.ci_low, rows.ci_high, label=label, **series(index))
+    ax.set(xlabel="$p$", ylim=(-0.04, 1.04))
+
+
+def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
+    """Vertical lines at the p from which each bound holds."""
+    n, k, q = rows.iloc[0][["n", "k", "q"]]
+    ps = np.geomspace(max(q, rows.p.min() / 2), rows.p.max(), 600)
+    margins = [_margins(n, k, p, q) for p in ps]
+    for name, (level, look) in bounds.items():
+        met = ps[[each[name] >= level for each in margins]]
+        ax.axvline(met[0] if 0 < len(met) < len(ps) else np.nan, linewidth=1, zorder=0, **look)
+    ax.set_xscale("log")
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
+
+
+@figure(
+    reads=["recovery"],
+    title="Exact recovery by Algorithm 1",
+    caption=(
+        "The share of graphs whose partition is returned without one mistake: over (p, q), over"
+        " (n, k), and along p with Clopper–Pearson intervals. Each bound holds to the right of its"
+        " line. The three methods cluster the same embeddings."
+    ),
+    departs=(
+        "The paper has no figures, and k-means is no part of it. Theorem 1.1's size condition is"
+        " drawn with the least C that leaves every failure of the spanning tree outside it."
+    ),
+    size=(PAGE, 7.0),
+)
+def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
+    layout = fig.add_gridspec(2, 1, height_ratios=[2, 1.15])
+    top, bottom = fig.add_subfigure(layout[0]), fig.add_subfigure(layout[1])
+    bounds, axes = _bounds(rates), top.subplots(2, 3, sharey="row")
+    for row, (plane, fixed) in zip(axes, [("pq", "nk"), ("nk", "pq")], strict=True):
+        for ax, (method, name) in zip(row, METHODS.items(), strict=True):
+            rows = rates[(rates.plane == plane) & (rates.method == method)]
+            mesh = _plane(ax, rows, bounds)
+            ax.set_title(f"{name}: {setting(rows, *fixed)}", fontsize=8)
+            if ax is not row[0]:
+                ax.set_ylabel("")
+    label = f"rate of exact recovery, {rates.trials.iloc[0]} graphs a cell"
+    top.colorbar(mesh, ax=axes, label=label, aspect=35, pad=0.02)
+    lines = rates[rates.plane == "line"].groupby("k")
+    panels = bottom.subplots(1, lines.ngroups, sharey=True, squeeze=False)[0]
+    for ax, (_, rows) in zip(panels, lines, strict=True):
+        for index, (method, name) in enumerate(METHODS.items()):
+            _curve(ax, rows[rows.method == method], index, name)
+        _mark_bounds(ax, rows, bounds)
+        ax.set_title(setting(rows, "n", "k", "q"), fontsize=8)
+    panels[0].set_ylabel("rate of exact recovery")
+    bottom.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return rates
+
+
+@figure(
+    reads=["clear_cut", "recovery"],
+    title="How often the embedding is clear-cut",
+    caption=(
+        "The share of the same graphs whose embedding has all distances within Δ/4 inside clusters"
+        " and at least Δ across, which is what the proof establishes. The dotted lines in the last"
+        " panel are exact recovery by the spanning tree."
+    ),
+    departs="Not in the paper. Δ = 0.8 (p − q)√(n/k), as in its proof.",
+    size=(PAGE, 2.7),
+)
+def clear_cut(fig: Figure, rates: pd.DataFrame, recovered: pd.DataFrame) -> pd.DataFrame:
+    left, middle, right = fig.subplots(1, 3)
+    for ax, plane, fixed in ((left, "pq", "nk"), (middle, "nk", "pq")):
+        rows = rates[rates.plane == plane]
+        mesh = _plane(ax, rows, {})
+        ax.set_title(setting(rows, *fixed))
+    fig.colorbar(mesh, ax=[left, middle], label="clear-cut rate", pad=0.02)
+    tree = recovered[recovered.method == "mst"]
+    rates = rates.assign(recovery_rate=tree.rate.to_numpy())
+    lines = rates[rates.plane == "line"]
+    for index, (k, rows) in enumerate(lines.sort_values("p").groupby("k")):
+        _curve(right, rows, index, f"$k$ = {k}")
+        right.plot(rows.p, rows.recovery_rate, ":", color=series(index)["color"], linewidth=1)
+    right.plot([], [], ":", color=GREY, label="recovered")
+    right.set(title=setting(lines, "n", "q"), ylabel="rate")
+    fig.legend(loc="outside lower right", ncols=4)
+    return rates
+
+
+@figure(
+    reads=["conditions"],
+    title="How far the conditions are from the simulated settings",
+    caption=(
+        "A mark for each condition at each simulated setting. The margin is the factor to spare, so"
+        " a condition is met to the right of zero. The smallest n keeps k, p and q fixed."
+    ),
+    departs="The unknown constants are set to C = 1 and C₀ = 3.",
+    size=(PAGE, 3.0),
+)
+def conditions(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
+    return condition_margins(fig, table)
