@@ -72,7 +72,7 @@ def conditions(cells: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
     Where u is Gaussian its μ is random and above 1; μ = 1 is the value kindest to the theorem.
     """
-    cells = cells[cells.p.notna() & cells.lam.notna() & cells.eta.notna()]
+    cells = cells[cells.p.notna() & cells.lam.notna() & cells.eta.notna() & cells.run.ne(False)]
     fixed_start = (np.sqrt(cells.lam) * cells.n**-0.25).where(cells.experiment == "convergence")
     cells = cells.assign(mu=cells.mu.fillna(1.0), beta0=cells.beta0.fillna(fixed_start))
     names = [field.name for field in fields(theory.Setting)]

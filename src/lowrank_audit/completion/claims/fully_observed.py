@@ -41,11 +41,12 @@ def _same_size(part: str, norm: str, scale: str, column: str, words: str) -> Cla
         rf"\|\tilde x\|_{norm} \asymp {scale}\left(1 +"
         r" \frac{(1+\eta\lambda)^t}{\sqrt{n}}\right)\beta_0",
         source="reconstructed",
+        where="alignment >= 1 / sqrt(log(n))",
         check=Rate(column, "sqrt(log(n))", {"n": GROWS, "beta0": SHRINKS}),
         hypotheses=standing,
         note=(
             "The measured value is the worst factor between the two sides, either way; Lemma B.1"
-            " allows it √log n."
+            " allows it √log n. Only starts that meet that lemma count, as the paper assumes."
         ),
     )
 

@@ -54,7 +54,8 @@ CLAIMS = [
         r"\max_l |(x^{(l)} \pm x^\star)_l|",
         r"\|x^\star\|_\infty",
         "left_out_entry_error",
-        SOME_ROWS,
+        "Row l is fully observed in that sequence, so this error need not fall with np."
+        f" {SOME_ROWS}",
     ),
     Claim(
         id="completion.theorem-3.1.probability",

@@ -42,14 +42,11 @@ def _phase_one(id: str, statement: str, formula: str, check: Rate, note: str = "
     )
 
 
-def _polynomial(lemma: str, part: str, note: str, power: int = 1) -> Claim:
+def _linear(lemma: str, part: str, note: str) -> Claim:
     column, gap, size, size_tex = GAPS[part]
-    t = "t" if power == 1 else f"t^{power}"
-    statement = (
-        f"In Phase I, {WORDS[part]} grows only {'linearly' if power == 1 else 'polynomially'}."
-    )
-    check = Rate(column, f"t ** {power} * {size}", WITH_TIME)
-    return _phase_one(f"{lemma}.{part}", statement, rf"{gap} \lesssim {t}\,{size_tex}", check, note)
+    statement = f"In Phase I, {WORDS[part]} grows only linearly."
+    check = Rate(column, f"t * {size}", WITH_TIME)
+    return _phase_one(f"{lemma}.{part}", statement, rf"{gap} \lesssim t\,{size_tex}", check, note)
 
 
 def _phase_two(part: str) -> Claim:
@@ -94,8 +91,8 @@ CLAIMS = [
         where="t > 0",
         check=Exact("own_entry_residual", 0.0, equal=True, scale="beta0 / sqrt(n)"),
     ),
-    _polynomial("lemma-5.1", "l2", ONE_POWER),
-    _polynomial("lemma-5.1", "linf", ONE_POWER),
+    _linear("lemma-5.1", "l2", ONE_POWER),
+    _linear("lemma-5.1", "linf", ONE_POWER),
     _phase_one(
         "lemma-5.2",
         "In Phase I, the proxy leaves the fully observed sequence only linearly in t.",
@@ -108,12 +105,15 @@ CLAIMS = [
         r"\|x - \hat x\|_2 \lesssim (1+\eta\lambda)^t \frac{\beta_0^3}{\lambda\sqrt{np}}",
         Rate("descent_to_proxy", "beta0 ** 3 / lam / sqrt(np)", AXES, growth=GROWTH),
     ),
-    _polynomial("lemma-5.4", "leave-one-out", SOME_ROWS),
-    _polynomial(
-        "lemma-5.4",
-        "own-entry",
-        f"The proof sums a linear bound over the steps, which gives t². {SOME_ROWS}",
-        2,
+    _linear("lemma-5.4", "leave-one-out", SOME_ROWS),
+    _phase_one(
+        "lemma-5.4.own-entry",
+        f"In Phase I, {WORDS['own-entry']} grows only polynomially.",
+        rf"|(x^{{(l)}} - \tilde x)_l| \lesssim t^2\,{_ENTRY[1]}",
+        Rate("left_out_entry", _ENTRY[0], AXES, growth="t ** 2"),
+        "The proof sums a linear bound over the steps, which gives t². The gap is exactly 0 after"
+        " one step, so a power of t cannot be fitted: each trial counts by its worst step. "
+        + SOME_ROWS,
     ),
     _phase_one(
         "lemma-5.5",

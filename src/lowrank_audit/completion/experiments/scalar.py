@@ -84,6 +84,7 @@ def fully_observed(trial: Trial, n: int, beta0: float, eta: float, lam: float) -
     return {
         "scalar_form_gap": np.max(np.abs(scalar - [alpha, beta, gamma]) / beta),
         "outside_span": np.max(outside / beta),
+        "alignment": start[0] * math.sqrt(n) / beta0,
         "norm_factor": np.exp(np.abs(np.log(beta[early] / size)).max()),
         "entry_factor": np.exp(np.abs(np.log(largest[early] * math.sqrt(n) / size)).max()),
         "error_inf_at_T2": error_inf,

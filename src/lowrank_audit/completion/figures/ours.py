@@ -50,8 +50,8 @@ def _tick_at(ax: Axes, values: pd.Series) -> None:
         " is empty."
     ),
     departs=(
-        "A measured T1 is the last step before |uᵀx| has grown by the factor in its definition. The"
-        " signal settles before it has grown by Lemma 5.1's factor, so that T1 has no marks."
+        "A measured T1 is the last step before |uᵀx| has grown by the factor in its definition."
+        " Lemma 5.1's T1 has no mark where the signal settles before it has grown that much."
     ),
     size=(PAGE, 5.2),
 )
