@@ -8,40 +8,50 @@ from running import ROOT, SMOKE
 
 from lowrank_audit import config
 from lowrank_audit.audit.verdict import PASSING
-from lowrank_audit.completion import planted
 from lowrank_audit.pipeline import catalogue, selftest
 from lowrank_audit.pipeline.judge import all_claims
 
+FALSE_CLAIMS, FAULTS = (catalogue.listed("planted", name) for name in ("FALSE_CLAIMS", "FAULTS"))
 SIZES = {"n": [300, 2400], "np": [30, 120]}
 QUICK = config.load(
     SMOKE,
     {
         "completion": {
-            "phase_one": SIZES | {"trials": 4},
+            "phase_one": SIZES | {"trials": 10},
             "phase_two": SIZES | {"trials": 8},
             "convergence": SIZES | {"trials": 3},
             "sampling": SIZES | {"trials": 3},
             "fully_observed": {"trials": 20},
             "fig3c": {"p": 0.08, "beta0": [1, 1e-6], "trials": 150},
             "limits": {"n": [10, 100, 1000, 1e10, 1e100]},
-        }
+        },
+        "sbm": {
+            "terms": {"n": [100, 200], "k": [2, 3], "p": 0.8, "trials": 36},
+            "noise": {"n": [100, 800], "trials": 4},
+            "deviation": {"n": 200, "trials": 72},
+            "polynomial": {"trials": 8},
+        },
     },
 )
 
 
 def test_planted_false_claims_fail_outright():
-    found = selftest.verdicts(planted.FALSE_CLAIMS, QUICK)
+    found = selftest.verdicts(FALSE_CLAIMS, QUICK)
     assert found[found.isin(PASSING)].empty
     assert found.isin(["refuted", "not-observed"]).mean() > 0.75
 
 
 def test_there_are_false_claims_of_every_kind():
-    claims = catalogue.listed("planted", "FALSE_CLAIMS")
-    assert len(claims) >= 20
-    assert {claim.check.kind for claim in claims} == {"exact", "probability", "rate", "observation"}
+    assert len(FALSE_CLAIMS) >= 20
+    assert {claim.check.kind for claim in FALSE_CLAIMS} == {
+        "exact",
+        "probability",
+        "rate",
+        "observation",
+    }
 
 
-@pytest.mark.parametrize("fault", planted.FAULTS, ids=lambda fault: fault.name)
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 def test_a_planted_fault_changes_the_rows_that_it_names(fault):
     sound = selftest.verdicts(
         [claim for claim in all_claims() if claim.id in fault.must_change], QUICK
@@ -51,7 +61,7 @@ def test_a_planted_fault_changes_the_rows_that_it_names(fault):
 
 
 def test_the_summary_fails_for_each_kind_of_miss():
-    false, true = planted.FALSE_CLAIMS[0].id, "completion.lemma-4.1"
+    false, true = FALSE_CLAIMS[0].id, "completion.lemma-4.1"
 
     def passes(of_false, of_true, under_fault):
         by_seed = pd.DataFrame(

@@ -9,7 +9,7 @@ from lowrank_audit.conditions import Condition
 from lowrank_audit.sbm import theory
 
 MODEL = ["n", "k", "p", "q"]
-ON_BALANCED = "On the most uneven partition of two clusters' sizes that is still balanced."
+ON_BALANCED = "On a balanced partition, with two of its sizes as far apart as that allows."
 
 
 def _named(names: tuple[str, ...]) -> Callable[..., list[Condition]]:

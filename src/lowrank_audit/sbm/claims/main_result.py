@@ -42,8 +42,9 @@ class SmallestConstant:
             return Finding(None, "This takes at least two trials at each setting.")
         found = _recovers("mst", "C", for_large_n=False)(held_out, rules, alpha)
         summary = (
-            f"No trial failed at a setting that meets both conditions with C above {overall:.2g}."
-            f" Beyond the C of the even trials, the odd ones had {found.summary}"
+            f"The data need C > {overall:.2g}: no trial failed at a setting that meets both"
+            " conditions with it. Beyond the C of the even trials, the odd ones had"
+            f" {found.summary}"
         )
         return replace(found, summary=summary, constant=float(overall))
 
@@ -90,9 +91,14 @@ CLAIMS = [
         ),
         source="stated",
         table="recovery_margins",
+        where="plane == 'line'",
         check=SmallestConstant(),
         hypotheses=THEOREM,
-        note="For the spanning tree, on the graphs of the recovery figure.",
+        note=(
+            "For the spanning tree, on the recovery figure's curves along p. They share one n,"
+            " because log¹²n outgrows n below 160,000: a smaller n needs a larger C, as the figure"
+            " shows."
+        ),
     ),
     _clear_cut("mst", "cutting the spanning tree's k − 1 heaviest edges"),
     _clear_cut("threshold", "joining the vertices closer than Δ/2"),

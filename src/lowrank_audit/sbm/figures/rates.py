@@ -22,15 +22,23 @@ METHODS = {"mst": "spanning tree", "threshold": "threshold", "kmeans": "k-means"
 Bounds = dict[str, tuple[float, dict[str, Any]]]  # by condition: the margin drawn, and its look
 
 
-def _bounds(rates: pd.DataFrame) -> Bounds:
+def _bounds(rows: pd.DataFrame) -> Bounds:
     """Theorem 1.1 is drawn at the least C that these trials allow; at C = 1 it is out of view."""
-    failed = rates.theorem_margin[(rates.method == "mst") & (rates.rate < 1)]
-    c = failed.max() if len(failed) else 1.0
+    failed = rows.theorem_margin[rows.rate < 1]
+    c = failed.max() if len(failed) else np.nan
     return {
         "information-limit": (1, {"color": RED, "linestyle": "-", "label": "information limit"}),
-        "vu": (1, {"color": INK, "linestyle": "--", "label": "Vu's bound, $C$ = 1"}),
-        "size": (c, {"color": PURPLE, "linestyle": "-.", "label": f"Theorem 1.1, $C$ = {c:.1e}"}),
+        "vu": (1, {"color": INK, "linestyle": "--", "label": "Vu's bound at $C$ = 1"}),
+        "size": (
+            c,
+            {"color": PURPLE, "linestyle": "-.", "label": "Theorem 1.1 at the panel's $C$"},
+        ),
     }
+
+
+def _fitted(ax: Axes, bounds: Bounds) -> None:
+    if np.isfinite(c := bounds["size"][0]):
+        ax.set_title(f"$C$ = {c:.0e}", loc="right", fontsize=7)
 
 
 def _margins(n: float, k: float, p: float, q: float) -> dict[str, float]:
@@ -98,27 +106,29 @@ def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
     reads=["recovery"],
     title="Exact recovery by Algorithm 1",
     caption=(
-        "The share of graphs whose partition is returned without one mistake: over (p, q), over"
-        " (n, k), and along p with Clopper–Pearson intervals. Each bound holds to the right of its"
-        " line. The three methods cluster the same embeddings."
+        "The share of graphs whose partition is returned without one mistake: over (p, q), over (n,"
+        " k), and along p with Clopper–Pearson intervals. Vu's bound and the information limit hold"
+        " to the right of their lines. The three methods cluster the same embeddings."
     ),
     departs=(
         "The paper has no figures, and k-means is no part of it. Theorem 1.1's size condition is"
-        " drawn with the least C that leaves every failure of the spanning tree outside it."
+        " drawn with the least C that leaves the panel's failures outside it (along p, those of the"
+        " spanning tree). Over (n, k) it favours small n, since log¹²n outgrows n below 160,000."
     ),
     size=(PAGE, 7.0),
 )
 def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
     layout = fig.add_gridspec(2, 1, height_ratios=[2, 1.15])
     top, bottom = fig.add_subfigure(layout[0]), fig.add_subfigure(layout[1])
-    bounds, axes = _bounds(rates), top.subplots(2, 3, sharey="row")
+    axes = top.subplots(2, 3, sharey="row")
     for row, (plane, fixed) in zip(axes, [("pq", "nk"), ("nk", "pq")], strict=True):
         for ax, (method, name) in zip(row, METHODS.items(), strict=True):
             rows = rates[(rates.plane == plane) & (rates.method == method)]
+            bounds = _bounds(rows)
             mesh = _plane(ax, rows, bounds)
-            ax.set_title(f"{name}: {setting(rows, *fixed)}", fontsize=8)
-            if ax is not row[0]:
-                ax.set_ylabel("")
+            ax.set_title(name, fontsize=8)
+            _fitted(ax, bounds)
+            ax.set_ylabel(f"{ax.get_ylabel()}, at {setting(rows, *fixed)}" if ax is row[0] else "")
     label = f"rate of exact recovery, {rates.trials.iloc[0]} graphs a cell"
     top.colorbar(mesh, ax=axes, label=label, aspect=35, pad=0.02)
     lines = rates[rates.plane == "line"].groupby("k")
@@ -126,7 +136,9 @@ def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
     for ax, (_, rows) in zip(panels, lines, strict=True):
         for index, (method, name) in enumerate(METHODS.items()):
             _curve(ax, rows[rows.method == method], index, name)
+        bounds = _bounds(rows[rows.method == "mst"])
         _mark_bounds(ax, rows, bounds)
+        _fitted(ax, bounds)
         ax.set_title(setting(rows, "n", "k", "q"), fontsize=8)
     panels[0].set_ylabel("rate of exact recovery")
     bottom.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)

@@ -1,0 +1,113 @@
+"""What the experiments measure, against dense matrices written as the paper writes them."""
+
+import numpy as np
+import pytest
+from numpy.linalg import matrix_power, norm
+
+from lowrank_audit import config
+from lowrank_audit.errors import InputError
+from lowrank_audit.pipeline.direct import compute_tables
+from lowrank_audit.pipeline.experiment import Trial
+from lowrank_audit.sbm import theory
+from lowrank_audit.sbm.experiments import polynomial, recovery, terms
+from lowrank_audit.sbm.experiments.common import Graph, balanced_sizes
+
+SETTING = {"n": 150, "k": 3, "p": 0.7, "q": 0.1}
+TRIAL = Trial(1, "test", 0)
+
+
+def dense(graph):
+    """Ĝ, G and E."""
+    a = graph.adjacency.toarray()
+    g = np.where(graph.labels[:, None] == graph.labels, graph.p, graph.q)
+    return a, g, a - g
+
+
+def projection(matrix, k):
+    top = np.linalg.eigh(matrix)[1][:, -k:]
+    return top @ top.T
+
+
+def two_to_infinity(matrix):
+    return norm(matrix, axis=1).max()
+
+
+def test_the_terms_of_equation_one():
+    a, g, e = dense(Graph.draw(TRIAL.rng(**SETTING), **SETTING))
+    p, found = projection(a, 3), terms.terms.function(TRIAL, **SETTING)
+    assert found["noise"] == pytest.approx(norm(p @ e, axis=0).max())
+    assert found["deviation"] == pytest.approx(norm(p @ g - g, axis=0).max())
+    assert found["error"] == pytest.approx(norm(p @ a - g, axis=0).max())
+    assert found["noise_norm"] == pytest.approx(norm(e, 2), rel=1e-5)
+
+
+def test_the_projection_on_a_fixed_subspace():
+    setting = SETTING | {"p": 0.5, "q": 0.25}
+    _, g, e = dense(Graph.draw(TRIAL.rng(**setting), **setting))
+    found = terms.noise.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
+    assert found["projection"] == pytest.approx(norm(projection(g, 3) @ e, axis=0).max())
+
+
+def test_the_entrywise_norms_of_section_4():
+    graph = Graph.draw(TRIAL.rng(**SETTING), **SETTING, balanced=True)
+    a, g, e = dense(graph)
+    top, mu, r = np.linalg.eigvalsh(g)[-1], 0.6 * 50, 6
+    f, f_hat = (-m @ m / (top * mu) + (1 / top + 1 / mu) * m for m in (g, a))
+    d, gap = f_hat - f, matrix_power(f_hat, r) - matrix_power(f, r)
+    m = sum(matrix_power(f, t) @ d @ matrix_power(f_hat, r - 1 - t) for t in range(1, r))
+    phi = np.sort(np.abs(np.linalg.eigvalsh(matrix_power(f_hat, r))))
+    found = polynomial.polynomial.function(TRIAL, **SETTING)
+    assert found["ef"] == pytest.approx(two_to_infinity(e @ f))
+    assert found["e_phi_gap"] == pytest.approx(two_to_infinity(e @ gap))
+    assert found["e_m_prime"] == pytest.approx(two_to_infinity(e @ (gap - m - matrix_power(d, r))))
+    assert [found[name] for name in ("rest", "top_low", "top_high")] == pytest.approx(
+        phi[[-4, -3, -1]]
+    )
+
+
+@pytest.mark.parametrize(("n", "k"), [(240, 2), (1000, 3), (3200, 2), (100_000, 7)])
+def test_the_lemmas_partition_is_balanced_and_nearly_not(n, k):
+    sizes = balanced_sizes(n, k)
+    assert sizes.sum() == n
+    assert theory.balanced(sizes)
+    sizes[[0, -1]] += 1, -1
+    assert not theory.balanced(sizes)
+
+
+def test_a_graph_with_no_edge_counts_as_a_failure():
+    found = recovery.recovery.function(TRIAL, plane="line", n=20, k=2, p=1e-12, q=0.0)
+    assert not any(found.values())
+
+
+def test_recovery_rates_agree_with_an_independent_implementation():
+    """Its counts of 20 trials at n = 1000 and q = 0.05, by Fisher's exact test."""
+    from scipy.stats import fisher_exact
+
+    reference = {(2, 0.1): (0, 0, 3), (2, 0.12): (15, 7, 20), (5, 0.18): (14, 3, 18)}
+    small = {"n": 20, "k": 2, "p": 0.5, "q": 0.1}
+    for (k, p), counts in reference.items():
+        planes = {"line": {"n": 1000, "k": k, "p": p, "q": 0.05}, "pq": small, "nk": small}
+        settings = config.load({"sbm": {"recovery": planes | {"trials": 30}}})
+        rates = compute_tables(settings, ["sbm/recovery"])["sbm/recovery"]
+        for ours, theirs in zip(rates[rates.plane == "line"].successes, counts, strict=True):
+            assert fisher_exact([[ours, 30 - ours], [theirs, 20 - theirs]]).pvalue > 1e-3
+
+
+def test_the_default_deviation_setting_is_inside_lemma_3_1():
+    (cell,) = config.load().sbm.deviation.cells()
+    assert {"deviation", "noise-norm"} <= {c.name for c in theory.conditions(**cell) if c.met}
+
+
+@pytest.mark.parametrize(
+    ("section", "message"),
+    [
+        ({"recovery": {"line": {"q": 0.1}}}, "sbm.recovery.line: q must be below p"),
+        ({"recovery": {"pq": {"q": [0.05, 0.5], "p": [0.2, 0.5]}}}, "sbm.recovery.pq: q must be"),
+        ({"recovery": {"nk": {"k": 200}}}, "sbm.recovery.nk: k must be at most n"),
+        ({"terms": {"p": 1.5}}, r"sbm.terms.p: must be in \(0, 1\]"),
+        ({"example": {"q": float("nan")}}, "sbm.example.q"),
+    ],
+)
+def test_an_impossible_model_is_refused_by_its_key(section, message):
+    with pytest.raises(InputError, match=message):
+        config.load({"sbm": section})
