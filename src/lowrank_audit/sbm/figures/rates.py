@@ -73,10 +73,10 @@ def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> Any:
     fixed = rows.iloc[0][["n", "k", "p", "q"]].to_dict()
     margins = [[_margins(**fixed | {x: a, y: b}) for a in fine_x] for b in fine_y]
     for name, (level, look) in bounds.items():
-        z = np.array([[cell[name] for cell in line] for line in margins]) / level
-        if np.nanmin(z, initial=1) < 1 < np.nanmax(z, initial=1):
+        z = np.log([[cell[name] / level for cell in line] for line in margins])
+        if np.nanmin(z, initial=0) < 0 < np.nanmax(z, initial=0):
             lines = ax.contour(
-                fine_x, fine_y, z, [1], colors=look["color"], linestyles=look["linestyle"]
+                fine_x, fine_y, z, [0], colors=look["color"], linestyles=look["linestyle"]
             )
             lines.set(linewidth=1.1, path_effects=[withStroke(linewidth=2.1, foreground="white")])
     ax.set(xlabel=f"${x}$", ylabel=f"${y}$", xlim=xs[[0, -1]], ylim=ys[[0, -1]])
@@ -98,6 +98,7 @@ def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
         met = ps[[each[name] >= level for each in margins]]
         ax.axvline(met[0] if 0 < len(met) < len(ps) else np.nan, linewidth=1, zorder=0, **look)
     ax.set_xscale("log")
+    ax.tick_params(axis="x", which="both", length=3, pad=3)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
 
@@ -111,9 +112,11 @@ def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
         " to the right of their lines. The three methods cluster the same embeddings."
     ),
     departs=(
-        "The paper has no figures, and k-means is no part of it. Theorem 1.1's size condition is"
-        " drawn with the least C that leaves the panel's failures outside it (along p, those of the"
-        " spanning tree). Over (n, k) it favours small n, since log¹²n outgrows n below 160,000."
+        "The paper has no figures, and k-means is no part of it. The information limit is that for"
+        " degrees of order log n, so dense or small graphs can beat it. Theorem 1.1's size"
+        " condition is drawn with the least C that leaves the panel's failures outside it (along p,"
+        " those of the spanning tree). Over (n, k) it favours small n, since log¹²n outgrows n"
+        " below 160,000."
     ),
     size=(PAGE, 7.0),
 )
