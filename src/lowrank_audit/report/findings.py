@@ -17,6 +17,7 @@ class Finding:
     heading: str
     text: str
     links: dict[str, str] = field(default_factory=dict)  # from an anchor in the report to its words
+    links_are: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def _summary(audit: Audit, paper: Paper) -> Summary:
         Finding("Reproduced", f"{_reproduced(paper, claims)} {measured}".strip()),
         _not_reproduced(claims),
         _errata(errata),
-        Finding("Distance from the theorem", distance),
+        Finding("Distance from the theorem", distance + _empty_phases(audit, paper)),
     ]
     return Summary(paper, counts, findings, numbers | quoted | margins)
 
@@ -60,7 +61,7 @@ def _reproduced(paper: Paper, claims: list[Row]) -> str:
     counts = tally(claims)
     main = tally([c for c in claims if f"{c['id']}.".startswith(f"{paper.key}.{paper.theorem}.")])
     return (
-        f"{_held(counts)} of {counted(_checked(counts), 'checked claim')} held, with"
+        f"{_held(counts)} of {counted(_checked(counts), 'checked claim')} held, among them"
         f" {_held(main)} of the {_checked(main)} on {name(paper.theorem)}."
     )
 
@@ -123,7 +124,9 @@ def _not_reproduced(claims: list[Row]) -> Finding:
         )
     if count := counts["inconclusive"]:
         sentences.append(f"These trials cannot settle {count}.")
-    return Finding("Not reproduced", " ".join(sentences), {c["id"]: c["name"] for c in refuted})
+    return Finding(
+        "Not reproduced", " ".join(sentences), {c["id"]: c["name"] for c in refuted}, "Refuted"
+    )
 
 
 def _errata(errata: list[Row]) -> Finding:
@@ -135,6 +138,20 @@ def _errata(errata: list[Row]) -> Finding:
     if all(erratum["main_result"].startswith("It survives") for erratum in errata):
         text += " The main result survives."
     return Finding("Errata", text, {f"erratum-{e['id']}": e["title"] for e in errata})
+
+
+def _empty_phases(audit: Audit, paper: Paper) -> str:
+    lengths = audit.tables.get(f"{paper.key}/phase_lengths")
+    if lengths is None:
+        return ""
+    timed = lengths[lengths.trials > 0]
+    empty = (timed.T1 >= timed.T2).sum()
+    return (
+        f" By Lemma 5.1’s own T1, Phase II is empty at {empty} of the"
+        f" {counted(len(timed), 'setting')} that we timed."
+        if empty
+        else ""
+    )
 
 
 def _distance(paper: Paper, conditions: pd.DataFrame) -> tuple[str, dict[str, float]]:

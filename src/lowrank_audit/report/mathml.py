@@ -9,6 +9,7 @@ from markupsafe import Markup
 # A plugin's formula is users' text: \href and \style would otherwise reach the page.
 DROPPED_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
 BARS = ("|", "‖")
+OPERATORS = ("±", "∓")  # which the converter takes for letters
 
 
 def typeset(latex: str) -> Markup:
@@ -32,5 +33,7 @@ def _tidy(element: Element) -> None:
     if element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, exp, max
         element.tag = "mo"
         element.attrib |= {"lspace": "0.17em", "rspace": "0.17em"}
+    elif element.tag == "mi" and text in OPERATORS:
+        element.tag = "mo"
     elif element.tag == "mo" and text in BARS:
         element.attrib |= {"lspace": "0", "rspace": "0.05em"}

@@ -45,7 +45,9 @@ def _environment(language: str) -> Environment:
         **LANGUAGES[language],
     )
     words = (wording.number, wording.size, wording.span, wording.counted, wording.name)
-    environment.filters |= {f.__name__: f for f in (*words, wording.symbols, mathml.typeset)}
+    environment.filters |= {
+        f.__name__: f for f in (*words, wording.symbols, wording.unbroken, mathml.typeset)
+    }
     environment.tests["known"] = lambda value: wording.number(value) != wording.MISSING
     environment.globals |= {"MARKS": MARKS, "MEANINGS": MEANINGS, "GROUPS": sources.GROUPS}
     return environment

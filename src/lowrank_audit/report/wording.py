@@ -7,6 +7,7 @@ from collections.abc import Iterable
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STATEMENT = re.compile(r"([a-z]+)-((?:[a-z]|\d+)(?:\.\d+)*)(?:\.(.+))?")
 _GREEK = {"mu": "μ", "sigma": "σ", "beta0": "β₀", "eta": "η", "lam": "λ"}
+_PARTS = _GREEK | {"l2": "ℓ₂", "linf": "ℓ∞", "rho": "ρ", "alpha": "α", "gamma": "γ", "t2": "T2"}
 MISSING = "–"
 
 
@@ -54,7 +55,7 @@ def name(statement: str) -> str:
     """A statement as the paper numbers it, then its part.
 
     >>> [name(s) for s in ("lemma-b.2.gaussian-step", "appendix-c.t2", "section-7", "my-claim")]
-    ['Lemma B.2, gaussian step', 'Appendix C, t2', 'Section 7', 'my-claim']
+    ['Lemma B.2, gaussian step', 'Appendix C, T2', 'Section 7', 'my-claim']
     >>> name("abbe-sandon-2015"), name("vu-2018")
     ('Abbe and Sandon 2015', 'Vu 2018')
     """
@@ -63,7 +64,13 @@ def name(statement: str) -> str:
     if not (found := _STATEMENT.fullmatch(statement)):
         return statement
     kind, place, part = found.groups()
-    return f"{kind.title()} {place.upper()}" + (f", {part.replace('-', ' ')}" if part else "")
+    words = " ".join(_PARTS.get(word, word) for word in (part or "").split("-"))
+    return f"{kind.title()} {place.upper()}" + (words and f", {words}")
+
+
+def unbroken(text: str) -> str:
+    """The text with no line break allowed beside a sign."""
+    return re.sub(" ([=×≥≳]) ", "\u00a0\\1\u00a0", text)
 
 
 def symbols(text: str) -> str:

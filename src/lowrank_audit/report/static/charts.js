@@ -19,6 +19,7 @@ const charts = (() => {
     ...more,
   });
   const line = (label, stroke, dash) => ({ label, stroke, dash, width: 2, points: { show: false } });
+  const dashName = (dash) => (dash ? (dash[0] > dash[1] ? "dashed" : "dotted") : "solid");
   const plain = (_, ticks) => ticks.map(format.number);
 
   /** A chart that keeps its element's width. `annotate(plot, pen)` draws over the series. */
@@ -28,7 +29,8 @@ const charts = (() => {
       {
         ...size(),
         cursor: { show: false },
-        legend: { live: false },
+        legend: { live: false, markers: { dash: (self, i) => dashName(self.series[i].dash) } },
+        pxAlign: 0,
         padding: [12, 18, 0, 0],
         hooks: { draw: [(self) => withPen(self, annotate)] },
         ...options,

@@ -20,13 +20,15 @@
     return made;
   }
 
-  function conditionRow(one) {
+  function conditionRow(one, _, all) {
+    const several = all.some((other) => other.statement !== one.statement);
+    const where = element("small", "", several ? format.name(one.statement) : "");
     const from = one.smallest_n === Infinity ? "never" : format.number(one.smallest_n);
     const numbers = [...[one.lhs, one.rhs, one.margin].map(format.number), from];
     return element(
       "tr",
       "",
-      element("td", "", one.condition, element("small", "", format.name(one.statement))),
+      element("td", "", one.condition, where),
       element("td", one.met ? "met" : "unmet", one.met ? "yes" : "no"),
       ...numbers.map((text) => element("td", "number", text)),
     );

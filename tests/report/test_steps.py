@@ -1,0 +1,193 @@
+"""When the report is rebuilt, and what it then holds."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from running import BIN, HOSTILE_LABEL, ROOT, contents, raw_files, run
+
+from lowrank_audit import config
+from lowrank_audit.pipeline import paths, store
+from lowrank_audit.pipeline.catalogue import resolve
+from lowrank_audit.pipeline.plan import make_plan
+from lowrank_audit.report import layout
+
+pytestmark = pytest.mark.xdist_group("smoke")
+MADE = ("results/report/**/*", "figures/**/README.md")
+
+
+def planned(explore=False, **changes):
+    """The steps of the current folder's config, by name."""
+    last = json.loads(paths.LAST_RUN.read_bytes())["config"]
+    return {step.name: step for step in make_plan(config.load(last, changes), explore).steps}
+
+
+def build(**changes):
+    steps = planned(**changes)
+    for name in ("report", "gallery", "gallery_explore"):
+        resolve(steps[name].action)(steps[name])
+
+
+def rewrite(path, change, **metadata):
+    store.write(change(store.read(path)), path, store.metadata(path) | metadata)
+
+
+def test_another_folder_gives_the_same_bytes_and_stale_files_go(run_copy, smoke_run):
+    (paths.REPORT / "data/old").mkdir()
+    (paths.REPORT / "data/old/result.csv").write_text("private")
+    (paths.REPORT / "static/report.css").write_text("edited")
+    build()
+    assert contents(run_copy, *MADE) == contents(smoke_run, *MADE)
+    assert not (paths.REPORT / "data/old").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "file"),
+    [("TEMPLATES", "claim.html"), ("STATIC", "report.css"), ("STATIC", "theory.js")],
+)
+def test_editing_a_template_style_or_script_makes_it_stale(
+    run_copy, tmp_path, monkeypatch, folder, file
+):
+    before, copy = planned(), shutil.copytree(getattr(layout, folder), tmp_path / "edited")
+    monkeypatch.setattr(layout, folder, copy)
+    assert planned()["report"].key == before["report"].key
+    (copy / file).write_text("edited")
+    after = planned()
+    assert after["report"].key != before["report"].key
+    assert after["audit"].key == before["audit"].key
+
+
+def test_a_new_label_or_a_lost_file_makes_it_stale(run_copy):
+    assert planned()["report"].made()
+    assert not planned(label="another")["report"].made()
+    next(paths.REPORT.glob("evidence/*.svg")).unlink()
+    assert not planned()["report"].made()
+
+
+def test_the_studies_join_only_if_asked_for_or_cached(run_copy, smoke_run):
+    def reads_studies(**how):
+        return any("explore" in Path(path).parts for path in planned(**how)["report"].inputs)
+
+    assert reads_studies()
+    next(paths.RAW.glob("explore/*/*.parquet")).unlink()
+    assert reads_studies(explore=True)
+    assert not reads_studies()
+    build()
+    assert "snakemake -j8 explore" in (paths.REPORT / "index.html").read_text()
+    assert not (paths.REPORT / "figures/explore").exists()
+    assert contents(run_copy, "figures/README.md") == contents(smoke_run, "figures/README.md")
+
+
+def test_the_command_under_a_figure_rebuilds_it(run_copy):
+    page, figure = (
+        (paths.REPORT / "index.html").read_text(),
+        paths.figure("completion/fig3c", "png"),
+    )
+    program, *arguments = shlex.split(re.search(rf">([^<>]*--force {figure}[^<>]*)<", page)[1])
+    before, trials = figure.read_bytes(), raw_files(run_copy)
+    figure.unlink()
+    run([BIN / program, *arguments], cwd=run_copy)
+    assert figure.read_bytes() == before
+    assert raw_files(run_copy) == trials
+
+
+def test_a_figures_parameters_are_those_of_its_table(smoke_run):
+    (made,) = json.loads((smoke_run / "results/report/figures/completion/fig3c.json").read_text())
+    drawn = pd.read_csv(smoke_run / "figures/completion/fig3c.csv")
+    assert [(c["p"], c["beta0"]) for c in made["cells"]] == list(
+        zip(drawn.p, drawn.beta0, strict=True)
+    )
+    assert (made["seed"], made["trials"]) == (config.load().seed, drawn.trials[0])
+
+
+def test_no_file_names_a_folder_of_this_machine(smoke_run):
+    for name, content in contents(smoke_run, *MADE).items():
+        assert not any(str(folder).encode() in content for folder in (smoke_run, ROOT)), name
+
+
+def test_the_galleries_link_to_every_figure_and_to_nothing_else(smoke_run):
+    figures, linked = smoke_run / "figures", set()
+    for page in figures.rglob("README.md"):
+        targets = re.findall(r"(?<!\\)\]\(([^#][^)]*)\)", page.read_text())
+        assert not any(Path(target).is_absolute() for target in targets)
+        linked |= {(page.parent / target).resolve() for target in targets}
+    every = {path.resolve() for path in figures.rglob("*.*")}
+    assert linked == every - {(figures / "explore/README.md").resolve()}
+    text = (figures / "README.md").read_text()
+    for claim in pd.read_csv(figures / "claims.csv").itertuples():
+        assert re.search(rf"^\| {claim.id} \|.*{claim.verdict} \|$", text, re.MULTILINE)
+
+
+def test_an_erratum_that_falls_is_left_out(run_copy):
+    rewrite(paths.ERRATA, lambda errata: errata.assign(stands=errata.id != "completion.rho"))
+    build()
+    for page in (paths.REPORT / "index.html", paths.FIGURES / "README.md"):
+        assert "The rate ρ lacks" not in page.read_text()
+        assert "α tends to √λ" in page.read_text()
+
+
+@pytest.fixture
+def hostile(run_copy):
+    """A report with users' text in the label, in their data, and in two claims of their own."""
+
+    def with_own_claims(ledger):
+        own = ledger.head(2).assign(id=["completion.mine", "x_y.z"], paper=["completion", "x_y"])
+        own = own.assign(verdict="refuted", statement=HOSTILE_LABEL + "\n| \\input{x} 猫")
+        own = own.assign(note=HOSTILE_LABEL, formula=[r"\frac{<b>", r"\text{<script>x</script>}"])
+        return pd.concat([ledger, own.assign(errata="")])
+
+    rewrite(paths.CLAIMS, with_own_claims, plugins=["mine.py"])
+    summary = paths.DATA / "karate/summary.json"
+    words = {"label": HOSTILE_LABEL, "notes": [HOSTILE_LABEL]}
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | words))
+    build(label=HOSTILE_LABEL + "\n\\undefined")
+    return run_copy
+
+
+def test_users_text_is_shown_as_text(hostile, visit):
+    page = visit(folder=hostile / paths.REPORT)
+    for place in ("#label", "#data h3", "#data li", "[id='x_y.z'] summary"):
+        assert HOSTILE_LABEL in page.inner_text(place)
+    assert page.text_content("[id='completion.mine'] .formula") == r"\frac{<b>"
+    assert page.text_content("[id='x_y.z'] math") == "<script>x</script>"
+    assert page.locator("body script:not([type='application/json'])").count() == 0
+    gallery = (paths.FIGURES / "README.md").read_text()
+    assert gallery.count(r"\<script\>") == 3
+    assert "<script>" not in gallery
+
+
+def test_users_claims_do_not_count_against_a_paper(hostile, smoke_run):
+    def macros(folder):
+        return (folder / "results/report/latex/numbers.tex").read_text().splitlines()[1:]
+
+    assert macros(hostile) == macros(smoke_run)
+    assert "Your own claims: 2 claims" in (paths.FIGURES / "README.md").read_text()
+
+
+def test_the_latex_files_hold_the_tables_numbers(smoke_run):
+    ledger = pd.read_parquet(smoke_run / paths.CLAIMS)
+    table, lengths, macros = ((smoke_run / paths.REPORT / n).read_text() for n in layout.LATEX)
+    verdicts = re.findall(r"& ([a-z ]+) \\\\\[2pt\]", table)
+    assert verdicts == [verdict.replace("-", " ") for verdict in ledger.verdict]
+    assert "U+" not in table
+    assert "& 3,573 & 3,648 & 3,454" in lengths  # n = 1e100
+    for paper, rows in ledger.groupby("paper"):
+        held = rows.verdict.isin(["confirmed", "supported"]).sum()
+        assert rf"\newcommand{{\{paper}Held}}{{\mbox{{{held}}}}}" in macros
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="compiling the tables needs pdflatex")
+def test_the_latex_files_compile_whatever_users_wrote(hostile):
+    names = re.findall(r"\\newcommand\{(\\\w+)\}", (paths.REPORT / layout.LATEX[2]).read_text())
+    Path("paper.tex").write_text(
+        r"\documentclass{article}\usepackage{amssymb,booktabs,longtable}\begin{document}"
+        + "".join(rf"\input{{results/report/{name}}}\par" for name in layout.LATEX)
+        + " ".join(["", *names, r"\end{document}"])
+    )
+    done = run(["pdflatex", "-halt-on-error", "paper"], cwd=hostile, stdin=subprocess.DEVNULL)
+    assert "Output written on paper.pdf" in done.stdout

@@ -1,0 +1,52 @@
+"""Any text, and any formula, comes out harmless."""
+
+import re
+from xml.etree.ElementTree import fromstring
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lowrank_audit.report import escaping
+from lowrank_audit.report.mathml import typeset
+
+TEXT = st.text() | st.text(st.sampled_from("\\{}$%#&^_~<>|[]*`\n aé²₀β≲＼％ﬁ\u0303"))
+
+
+@given(TEXT)
+def test_latex_is_one_line_of_ascii_with_its_specials_escaped(text):
+    escaped = escaping.latex(text)
+    assert escaped.isascii()
+    assert escaped.isprintable()
+    bare = re.sub(r"\$[^$]+\$", "", re.sub(r"\\[^a-zA-Z]", "X", escaped))
+    assert not set(bare) & set("$%#&^_~")
+    assert bare.count("{") == bare.count("}")
+    assert all(name.startswith("text") or name in "vc" for name in re.findall(r"\\([a-z]+)", bare))
+
+
+@given(TEXT)
+def test_markdown_keeps_the_words_and_no_markup(text):
+    escaped = escaping.markdown(text)
+    assert re.sub(r"\\(.)", r"\1", escaped) == " ".join(text.split())
+    assert not set(re.sub(r"\\.", "", escaped)) & set("<>|[]*_`$\n")
+
+
+def test_a_formula_becomes_mathml():
+    root = fromstring(typeset(r"\alpha < \frac{1}{\log n}"))
+    assert "".join(root.itertext()) == "α<1logn"
+    assert root.find(".//mfrac") is not None
+
+
+@pytest.mark.parametrize("latex", [r"\frac{<b>", r"x^^2", r"\nosuchcommand x", r"\left( x"])
+def test_a_bad_formula_is_shown_as_its_source(latex):
+    root = fromstring(typeset(latex))
+    assert (root.tag, root.text) == ("code", latex)
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\href{other.html}{x}", r"\style{display:none}{x}", r"\text{<img src=x>}"]
+)
+def test_a_formula_adds_no_link_style_or_element(latex):
+    for element in fromstring(typeset(latex)).iter():
+        assert element.tag.startswith("m")
+        assert not {"href", "style", "src"} & set(element.attrib)
