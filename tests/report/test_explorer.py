@@ -52,6 +52,10 @@ def sbm_settings():
     return [{"n": n, "k": k, "p": p, "q": q} for n, k, (p, q) in grid]
 
 
+def nearly(value):
+    return pytest.approx(value, rel=1e-9, abs=0) if isinstance(value, float) else value
+
+
 def invoked(arguments):
     return CliRunner().invoke(check.app, [*arguments, "--json"], catch_exceptions=False)
 
@@ -72,8 +76,8 @@ def test_the_mathematics_agrees_with_the_command(visit, paper, settings):
         del theirs["setting"]
         for mine, other in zip(ours.pop("conditions"), theirs.pop("conditions"), strict=True):
             del other["hidden_constant"]
-            assert mine == pytest.approx(other, rel=1e-9, abs=0), setting
-        assert ours.pop("T_star", 0) == pytest.approx(theirs.pop("T_star", 0), rel=1e-12), setting
+            assert mine == {key: nearly(value) for key, value in other.items()}, setting
+        assert ours.pop("T_star", 0) == nearly(theirs.pop("T_star", 0)), setting
         assert ours == theirs, setting
         reasons |= {reason[:10] for reason in theirs.get("reasons", {}).values()}
     assert len(reasons) == (6 if paper == "completion" else 0)

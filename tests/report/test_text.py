@@ -28,7 +28,7 @@ def test_latex_is_one_line_of_ascii_with_its_specials_escaped(text):
 def test_markdown_keeps_the_words_and_no_markup(text):
     escaped = escaping.markdown(text)
     assert re.sub(r"\\(.)", r"\1", escaped) == " ".join(text.split())
-    assert not set(re.sub(r"\\.", "", escaped)) & set("<>|[]*_`$\n")
+    assert not set(re.sub(r"\\.|(?<=[a-z0-9])_(?=[a-z0-9])", "", escaped)) & set("<>|[]*_`$\n")
 
 
 def test_a_formula_becomes_mathml():
@@ -37,7 +37,7 @@ def test_a_formula_becomes_mathml():
     assert root.find(".//mfrac") is not None
 
 
-@pytest.mark.parametrize("latex", [r"\frac{<b>", r"x^^2", r"\nosuchcommand x", r"\left( x"])
+@pytest.mark.parametrize("latex", [r"\frac{<b>", r"x^2^3", r"\nosuchcommand x", r"\left( x"])
 def test_a_bad_formula_is_shown_as_its_source(latex):
     root = fromstring(typeset(latex))
     assert (root.tag, root.text) == ("code", latex)

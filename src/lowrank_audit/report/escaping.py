@@ -4,7 +4,8 @@ import re
 import unicodedata
 from itertools import groupby
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|#$&~@]|(?<=\w):(?=//)")
+# An underscore between letters or digits is no markup, and file names have those.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|#$&~@]|(?<![a-z0-9])_|_(?![a-z0-9])|:(?=//)")
 
 _TEXT = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -65,7 +66,7 @@ def _script(letter: str) -> str:
 def _letter(letter: str) -> str:
     """One character with its accents."""
     known = letter[0] in _TEXT or letter[0] in _MATH
-    base, *marks = letter if known else unicodedata.normalize("NFKD", letter)
+    base, *marks = list(letter if known else unicodedata.normalize("NFKD", letter))
     if base in _MATH:
         text = f"${_MATH[base]}$"
     else:

@@ -12,16 +12,14 @@ def explorer_data(audit: Audit) -> dict[str, Any]:
     """A simulated setting of each paper, and the measured recovery rates."""
     settings = audit.conditions(PAPERS[0])
     descent = settings[settings.experiments.str.contains("trajectory")].iloc[0]
-    data: dict[str, Any] = {
+    cells = audit.tables["sbm/recovery"][MEASURED].drop_duplicates(MEASURED[:5])
+    cells = cells.sort_values("information_ratio", kind="stable")
+    graph = cells.loc[(cells.information_ratio - STARTING_RATIO).abs().idxmin()]
+    return {
         "completion": (
             {key: float(descent[key]) for key in ("n", "p", "mu", "eta", "lam")}
             | {"sigma": 0.0, "beta0": 1 / float(descent.n)}
-        )
+        ),
+        "sbm": {key: float(f"{graph[key]:.6g}") for key in MEASURED[:4]},
+        "recovery": cells.to_dict("records"),
     }
-    if "sbm/recovery" in audit.tables:
-        cells = audit.tables["sbm/recovery"][MEASURED].drop_duplicates(MEASURED[:5])
-        cells = cells[cells.p > cells.q].sort_values("information_ratio", kind="stable")
-        graph = cells.loc[(cells.information_ratio - STARTING_RATIO).abs().idxmin()]
-        data["sbm"] = {key: float(f"{graph[key]:.6g}") for key in MEASURED[:4]}
-        data["recovery"] = cells.to_dict("records")
-    return data

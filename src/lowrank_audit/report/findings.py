@@ -94,7 +94,8 @@ def _recovery(audit: Audit) -> tuple[str, dict[str, float]]:
         "Above": (cells.information_ratio >= WELL_ABOVE, f"at {WELL_ABOVE} or more times"),
         "Below": (cells.information_ratio < 1, "below"),
     }
-    parts, numbers = [], {}
+    parts: list[str] = []
+    numbers: dict[str, float] = {}
     for side, (chosen, where) in sides.items():
         trials, successes = (int(cells[column][chosen].sum()) for column in ("trials", "successes"))
         numbers |= {f"Trials{side}Limit": float(trials), f"Exact{side}Limit": float(successes)}

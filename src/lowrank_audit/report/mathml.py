@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 # A plugin's formula is users' text: \href and \style would otherwise reach the page.
 DROPPED_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
+CHILDREN = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2)
 BARS = ("|", "‖")
 OPERATORS = ("±", "∓")  # which the converter takes for letters
 
@@ -30,6 +31,8 @@ def _tidy(element: Element) -> None:
     text = element.text = html.unescape(element.text or "")
     if text.startswith("\\") and len(text) > 1:
         raise ValueError(f"unknown command {text}")
+    if len(element) < CHILDREN.get(element.tag, 0):
+        raise ValueError(f"{element.tag} lacks an argument")
     if element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, exp, max
         element.tag = "mo"
         element.attrib |= {"lspace": "0.17em", "rspace": "0.17em"}

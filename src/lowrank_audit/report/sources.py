@@ -62,12 +62,7 @@ class Audit:
         return [erratum for erratum in self.errata if erratum["paper"] == paper.key]
 
     def conditions(self, paper: Paper) -> pd.DataFrame:
-        """The paper's conditions at the settings that were simulated, not only predicted."""
-        rows = self.tables[f"{paper.key}/conditions"]
-        if (lengths := self.tables.get(f"{paper.key}/phase_lengths")) is not None:
-            predicted = rows.n.isin(lengths.n[lengths.trials == 0]) & (rows.experiments == "phases")
-            rows = rows[~predicted]
-        return rows
+        return self.tables[f"{paper.key}/conditions"]
 
 
 def tally(claims: list[Row]) -> dict[str, int]:

@@ -32,10 +32,8 @@ def add_steps(plan: Plan, figures: list[Plot], data: list[Step], explore: bool) 
     own = [plot for plot in figures if plot.paper != "explore"]
     studies = [plot for plot in figures if plot.paper == "explore"]
     shown = own + studies if explore or not plan.pending(True) else own
-    made = {output for step in plan.steps for output in step.outputs}
-    quoted = [name for name in QUOTED if str(paths.table(name)) in made]
-    audited = [paths.CLAIMS, paths.ERRATA, *map(paths.table, quoted)]
-    common = {"label": plan.config.label, "seed": plan.config.seed, "tables": quoted}
+    audited = [paths.CLAIMS, paths.ERRATA, *map(paths.table, QUOTED)]
+    common = {"label": plan.config.label, "seed": plan.config.seed, "tables": list(QUOTED)}
     templates = _digest_of(layout.TEMPLATES)
     settings = plan.config.model_dump(mode="json", exclude=PRIVATE)
 

@@ -110,5 +110,5 @@
   }
 
   start("completion", descent, tieStartToSize);
-  if (data.sbm) start("sbm", blockModel);
+  start("sbm", blockModel);
 })();
