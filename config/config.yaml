@@ -83,13 +83,13 @@ completion:
     trials: 8
   phase_two:
     n: [250, 2000, 16000]
-    np: [40, 160]
+    np: [20, 160]
     beta0: [1.0e-2, 1.0e-3]
     left_out: 4
     n_sigma: 0.1
     eta: 0.09
     lam: 1
-    trials: 20
+    trials: 24
   convergence:
     n: [500, 2000, 8000]
     np: [40, 160]

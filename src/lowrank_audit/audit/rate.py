@@ -72,7 +72,8 @@ class Rate:
             held = False if False in (held, converges) else held and converges
             summary += sentence
         if held is None:
-            summary += f" More trials or a wider range of {worst['variable']} would settle it."
+            unsure = worst["variable"] if worst["held"] is None else self.falls_with
+            summary += f" More trials or a wider range of {unsure} would settle it."
         return Finding(
             held=held,
             summary=summary,

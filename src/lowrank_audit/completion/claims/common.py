@@ -17,6 +17,8 @@ LOG_FREE = (
     "Audited with the T1 without logarithms, since the lemma's own T1 comes after T2 at these"
     " sizes."
 )
+GOOD_START = "alignment >= 1 / sqrt(log(n))"
+GOOD_STARTS_ONLY = "Only starts that meet Lemma B.1 count, as in the proof."
 SOME_ROWS = "The worst l is taken among rows drawn at random in each trial; Figure 2 takes all l."
 
 

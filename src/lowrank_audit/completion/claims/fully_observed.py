@@ -7,7 +7,12 @@ import pandas as pd
 from lowrank_audit.audit.checks import Exact, Observation
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.rate import GROWS, SHRINKS, Rate
-from lowrank_audit.completion.claims.common import standing, standing_in_the_limit
+from lowrank_audit.completion.claims.common import (
+    GOOD_START,
+    GOOD_STARTS_ONLY,
+    standing,
+    standing_in_the_limit,
+)
 
 STARTS = "From the scalar form, with α₀ across the range that Lemma B.1 leaves it."
 
@@ -41,12 +46,12 @@ def _same_size(part: str, norm: str, scale: str, column: str, words: str) -> Cla
         rf"\|\tilde x\|_{norm} \asymp {scale}\left(1 +"
         r" \frac{(1+\eta\lambda)^t}{\sqrt{n}}\right)\beta_0",
         source="reconstructed",
-        where="alignment >= 1 / sqrt(log(n))",
+        where=GOOD_START,
         check=Rate(column, "sqrt(log(n))", {"n": GROWS, "beta0": SHRINKS}),
         hypotheses=standing,
         note=(
             "The measured value is the worst factor between the two sides, either way; Lemma B.1"
-            " allows it √log n. Only starts that meet that lemma count, as the paper assumes."
+            f" allows it √log n. {GOOD_STARTS_ONLY}"
         ),
     )
 

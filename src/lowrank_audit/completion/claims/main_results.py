@@ -5,7 +5,14 @@ import numpy as np
 from lowrank_audit.audit.checks import Exact, Probability
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.rate import EITHER, GROWS, Rate
-from lowrank_audit.completion.claims.common import AXES, SOME_ROWS, standing, standing_in_the_limit
+from lowrank_audit.completion.claims.common import (
+    AXES,
+    GOOD_START,
+    GOOD_STARTS_ONLY,
+    SOME_ROWS,
+    standing,
+    standing_in_the_limit,
+)
 
 SMALL = "1 / sqrt(log(n))"
 NOISE_AXES = {"n": GROWS, "np": GROWS, "n_sigma": EITHER}
@@ -19,9 +26,10 @@ def _small(id: str, statement: str, size: str, scale: str, column: str, note: st
         formula=rf"{size} \lesssim \frac{{{scale}}}{{\sqrt{{\log n}}}}",
         source="reconstructed",
         table="phase_two_trials",
+        where=GOOD_START,
         check=Rate(column, SMALL, AXES, falls_with="np"),
         hypotheses=standing,
-        note=note,
+        note=f"{GOOD_STARTS_ONLY} The row theorem-3.1.probability counts all. {note}".strip(),
     )
 
 

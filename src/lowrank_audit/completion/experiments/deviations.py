@@ -152,6 +152,7 @@ def phase_two(
     return {
         "np": round(n * p, 9),
         "mu": 1.0,
+        "alignment": abs(problem.u @ start) * math.sqrt(n),
         "T1": t1,
         "T2": lengths["T2"],
         "error": model.distance(x, truth) / norm(truth),
