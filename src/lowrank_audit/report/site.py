@@ -44,6 +44,7 @@ def run(step: Step) -> list[Path]:
         rules=args["config"]["audit"],
         figures=figures,
         plots=plots,
+        default_config=args["default_config"],
         data=[sources.read_data(name) for name in args["data"]],
         explorer=explorer_data(audit),
         pixels=lambda name: _pixels(Path(contents[name])),
