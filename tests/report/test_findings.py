@@ -46,6 +46,7 @@ def findings(verdicts=("supported",), errata=(), margins=(1e-6, 1e-3), smallest_
 def test_what_held_leaves_out_what_was_not_checked():
     text = findings(["confirmed", "supported", "refuted", "not-checked"])[0]
     assert text.startswith("2 of 3 checked claims held, among them 1 of the 1 on Theorem 1.1.")
+    assert "0 of the 1 on Theorem 1.1 (1 inconclusive)." in findings(["inconclusive"])[0]
 
 
 def test_recovery_counts_each_graph_of_the_papers_method_once():
@@ -77,7 +78,7 @@ def test_the_main_result_survives_only_if_every_erratum_says_so():
 def test_the_distance_is_that_of_the_hardest_condition_at_its_best():
     text = findings()[3]
     assert "none of the 2 simulated settings (n = 100 to 4,000)" in text
-    assert "HARD is missed by a factor of 1,000 or more, and needs n ≥ 2 × 10²¹." in text
+    assert "HARD is missed by a factor of 1,000 at best, and needs n ≥ 2 × 10²¹." in text
     assert "no larger n meets it" in findings(smallest_n=math.inf)[3]
     reached = findings(margins=(0.5, 2))[3]
     assert "applies at 1 of the 2" in reached

@@ -60,9 +60,10 @@ def _checked(counts: dict[str, int]) -> int:
 def _reproduced(paper: Paper, claims: list[Row]) -> str:
     counts = tally(claims)
     main = tally([c for c in claims if f"{c['id']}.".startswith(f"{paper.key}.{paper.theorem}.")])
+    unsettled = f" ({main['inconclusive']} inconclusive)" if main["inconclusive"] else ""
     return (
         f"{_held(counts)} of {counted(_checked(counts), 'checked claim')} held, among them"
-        f" {_held(main)} of the {_checked(main)} on {name(paper.theorem)}."
+        f" {_held(main)} of the {_checked(main)} on {name(paper.theorem)}{unsettled}."
     )
 
 
@@ -169,8 +170,8 @@ def _distance(paper: Paper, conditions: pd.DataFrame) -> tuple[str, dict[str, fl
     if margin < 1:
         shortfall = number(1 / margin if margin else math.inf, 2)
         text += (
-            f" Its condition {hardest.condition.iloc[0]} is missed by a factor of {shortfall} or"
-            " more, and "
+            f" Its condition {hardest.condition.iloc[0]} is missed by a factor of {shortfall} at"
+            " best, and "
         )
         text += "no larger n meets it." if math.isinf(from_n) else f"needs n ≥ {number(from_n, 2)}."
     numbers = {"Settings": len(met), "SettingsInRegime": met.sum(), "LargestN": rows.n.max()}
