@@ -124,6 +124,13 @@ def test_a_rate_claim(table, held, tight):
     assert tight is None or found.tight == tight
 
 
+def test_a_probability_judged_from_some_size_on_tells_of_the_failures_before_it():
+    table = pd.DataFrame({"n": np.repeat([10, 20, 40], 100), "failed": np.arange(300) < 30})
+    found = Probability("failed", 0.0, allowed=0.0, for_large_n=True)(table, RULES, 1e-4)
+    assert (found.held, found.holds_from_n) == (True, 20)
+    assert "up to 30% of the trials" in found.summary
+
+
 def test_a_rate_reports_exponents_and_the_hidden_constant():
     found = Rate("y", "beta0 / sqrt(n)", {"n": GROWS, "beta0": SHRINKS})(
         power_law(-0.5, noise=0), RULES, ALPHA

@@ -195,7 +195,7 @@ def test_snakemakes_own_report_has_captions_and_categories(copy):
     page = (copy / "snakemake.html").read_text()
     assert "Figure 4: higher rank" in page
     assert "Each singular value of X grows" in page
-    assert '"category": "sbm"' in page
+    assert '"sbm": {"Other"' in page
 
 
 def test_lint_is_clean(tmp_path):

@@ -124,6 +124,11 @@ class Probability:
             f" {worst.name:.4g}, the least favourable: {worst.low:.2%} to {worst.high:.2%}, against"
             f" a claimed {worst.claimed:.2g}."
         )
+        if len(smaller := groups.drop(judged.index)):
+            summary += (
+                f" It is judged from {self.along} = {start:.4g}; below that, up to"
+                f" {smaller.y.max():.0%} of the trials at one size failed."
+            )
         if held is None:
             summary += f" More trials would settle whether it is below {enough[worst.name]:.0%}."
         in_judged = table[self.along].isin(judged.index)

@@ -29,19 +29,21 @@ def _time() -> Counterexample:
     size = _path(s, round(1.01 * t_star))[-1][1]
     return Counterexample(
         size < 0.5 and _t2(s) > limit * t_star,
-        f"At n = 1e100, ηλ = {s.eta} and β₀ = 1/n, T2/T* = {_t2(s) / t_star:.3f}, and its limit is"
-        f" {limit:.3f}. At t = 1.01 T* the iterate has only {size:.1g} of the length of x*.",
+        f"At n = 1e100, ηλ = {s.eta} and β₀ = 1/n, T2 is {_t2(s) / t_star:.3f} times the printed"
+        f" leading term, and the limit is {limit:.3f}. At 1.01 times the printed leading term the"
+        f" iterate has only {size:.1g} of the length of x*.",
     )
 
 
 def _rho() -> Counterexample:
     s = _setting(1e100, 9, lam=0.01)
-    before, after = (math.hypot(a - math.sqrt(s.lam), g) for a, _, g in _path(s, _t2(s) + 50)[-2:])
+    before, after = (gamma for _, _, gamma in _path(s, _t2(s) + 200)[-2:])
     allowed = 1 - s.eta / 10
     return Counterexample(
         after / before > allowed,
         f"At λ = {s.lam} and η = {s.eta}, so that ηλ = {s.eta * s.lam:g}, with p = 1 and σ = 0, the"
-        f" corollary allows ρ = {allowed:.1f}; the error contracts by {after / before:.2f} a step.",
+        f" corollary allows ρ = {allowed:.1f}; the error across u contracts by only"
+        f" {after / before:.2f} a step.",
     )
 
 
@@ -51,11 +53,15 @@ def _limit() -> Counterexample:
     return Counterexample(abs(alpha - s.lam) > 1e-6, f"At λ = {s.lam}, α settles at {alpha:.6f}.")
 
 
-def _step_size() -> Counterexample:
-    paper = Setting(n=5000, p=0.1, mu=1, sigma=0.1 / 5000, beta0=1 / 5000, eta=0.1, lam=1)
-    step = next(c for c in theory.conditions(paper) if c.name == "step")
+def _growth_by_t2() -> Counterexample:
+    settings = [_setting(n, 0.05) for n in (1e10, 1e50, 1e100)]
+    ratios = [
+        (1 + s.eta) ** (_t2(s) - theory.growth_time(s.n, s.beta0, s.eta, s.lam)) for s in settings
+    ]
     return Counterexample(
-        not step.met, f"Section 7 has ηλ = {step.lhs:g}; the theorem needs {step.text}."
+        ratios[2] > 2 * ratios[0],
+        f"At ηλ = 0.05 and β₀ = 1/n, the left side over the right is {ratios[0]:.1f},"
+        f" {ratios[1]:.1f} and {ratios[2]:.1f} at n = 1e10, 1e50 and 1e100, in step with √log n.",
     )
 
 
@@ -102,7 +108,7 @@ ERRATA = [
             " the theorem allows."
         ),
         counterexample=_time,
-        repair="Write T* = (1+o(1)) log(√(λn)/β₀) / log(1+ηλ), as Sections 4 and 6 do.",
+        repair="Write the time as (1+o(1)) log(√(λn)/β₀) / log(1+ηλ), as Sections 4 and 6 do.",
         main_result="It survives: convergence still takes O(log n) steps.",
     ),
     Erratum(
@@ -127,13 +133,16 @@ ERRATA = [
         main_result="It survives: this is a misprint, and no proof uses it.",
     ),
     Erratum(
-        id="completion.step-size",
-        claims=("completion.section-7.growth",),
-        title="The simulations' step is just outside the theorem",
-        problem="Theorem 3.1 asks for ηλ strictly below 0.1, and the simulations use 0.1.",
-        counterexample=_step_size,
-        repair="Simulate with a slightly smaller step, or state the condition with ≤.",
-        main_result="It survives: only the illustration is affected.",
+        id="completion.growth-by-t2",
+        claims=("completion.appendix-e.growth",),
+        title="The growth up to T2 has a factor √log n more",
+        problem=(
+            "Appendix E bounds (1+ηλ)^T2 by a constant times √(λn)/β₀. Getting to within 1/log n of"
+            " λ takes a further factor √log n, and more from a start with little signal."
+        ),
+        counterexample=_growth_by_t2,
+        repair="Keep the powers of log n that Lemma C.2 gives.",
+        main_result="It survives, at worst with a higher power of log n in its conditions.",
     ),
     Erratum(
         id="completion.inverse-time",

@@ -12,6 +12,7 @@ from lowrank_audit.completion.theory import Setting, conditions, lemma_condition
 from lowrank_audit.conditions import Condition
 
 AXES = {"n": GROWS, "np": GROWS, "beta0": SHRINKS}
+SETTING = ["n", "p", "mu", "sigma", "beta0", "eta", "lam"]
 GROWTH = "(1 + eta * lam) ** t"
 LOG_FREE = (
     "Audited with the T1 without logarithms, since the lemma's own T1 comes after T2 at these"
@@ -31,10 +32,21 @@ def standing(table: pd.DataFrame) -> list[Hypothesis]:
     lacking = {
         name: value for name, value in {"p": 1, "sigma": 0, "mu": 1}.items() if name not in table
     }
-    names = ["n", "p", "mu", "sigma", "beta0", "eta", "lam"]
-    return at_every_setting(names, lambda **s: conditions(Setting(**s)), _scaled)(
+    return at_every_setting(SETTING, lambda **s: conditions(Setting(**s)), _scaled)(
         table.assign(**lacking)
     )
+
+
+def for_a_fixed_start(table: pd.DataFrame) -> list[Hypothesis]:
+    """Appendix F keeps Theorem 3.1's step and sample size, fixes β₀, and allows more noise."""
+
+    def at(**setting: float) -> list[Condition]:
+        s = Setting(**setting)
+        text, most = "σ ≲ (λμ/n) √(np)", s.lam * s.mu * math.sqrt(s.p / s.n)
+        kept = [c for c in conditions(s) if c.name in ("step", "samples")]
+        return [*kept, Condition("appendix-f", "noise", text, s.sigma, "<=", most, True)]
+
+    return at_every_setting(SETTING, at, _scaled)(table)
 
 
 def standing_in_the_limit(table: pd.DataFrame) -> list[Hypothesis]:

@@ -131,6 +131,15 @@ CLAIMS = [
         where=lambda t: t.T2.notna(),
         check=Exact("T2", "growth_time + 6 * log(log(n)) / log1p(eta_lam)", for_large_n=True),
     ),
+    _scalar(
+        "appendix-e.growth",
+        "In the proof of Lemma E.1: by T2 the growth factor is of the order that takes the start's"
+        " signal to √λ.",
+        r"(1+\eta\lambda)^{T_2} \lesssim \frac{\sqrt{\lambda n}}{\beta_0}",
+        where="(n >= 1e10) & (alignment_power == 0)",
+        check=Rate("(1 + eta_lam) ** (T2 - growth_time)", 1.0, {"log_n": GROWS}),
+        note="From the scalar form, at α₀ = β₀/√n. The exponent is that of log n.",
+    ),
     _same_size("l2", "2", "", "norm_factor", "the fully observed sequence is as large as"),
     _same_size(
         "linf",

@@ -10,11 +10,16 @@ from lowrank_audit.completion.claims.common import (
     GOOD_START,
     GOOD_STARTS_ONLY,
     SOME_ROWS,
+    for_a_fixed_start,
     standing,
     standing_in_the_limit,
 )
 
 SMALL = "1 / sqrt(log(n))"
+FIXED_NP = (
+    "These runs raise n at a fixed np, where the sampling noise has ever more steps to grow in; the"
+    " theorem raises np with n."
+)
 NOISE_AXES = {"n": GROWS, "np": GROWS, "n_sigma": EITHER}
 
 
@@ -81,7 +86,7 @@ CLAIMS = [
     Claim(
         id="completion.theorem-3.1.time",
         statement=(
-            "At a fixed step size, the time to reach the local region is T* to leading order."
+            "At a fixed step size, the time to reach the local region has the printed leading term."
         ),
         formula=r"T_2 = (1 + o(1)) \frac{1}{\eta\lambda} \log\frac{\sqrt{\lambda n}}{\beta_0}",
         source="stated",
@@ -90,9 +95,9 @@ CLAIMS = [
         check=Exact("eta_lam / log(fastest_growth)", 1.0, along="eta_lam"),
         hypotheses=standing_in_the_limit,
         note=(
-            "The left side is a floor under the limit of T2/T*: ηλ over the log of the most that α"
-            " grows in any step. The formula is right if η also tends to 0; time-repaired has the"
-            " one for a fixed η."
+            "The left side is a floor under the limit of T2 over the printed leading term: ηλ over"
+            " the log of the most that α grows in any step. The formula is right if η also tends to"
+            " 0; time-repaired has the one for a fixed η."
         ),
     ),
     Claim(
@@ -159,7 +164,7 @@ CLAIMS = [
     ),
     Claim(
         id="completion.corollary-3.2.rho-repaired",
-        statement="The error contracts by 1 − ηλ/10 a step.",
+        statement="With every entry seen and no noise, the error contracts by 1 − ηλ/10 a step.",
         formula=r"\rho = 1 - \frac{\eta\lambda}{10}",
         source="derived",
         table="limits_trials",
@@ -174,6 +179,7 @@ CLAIMS = [
         r"\|x - \tilde x\|_2",
         r"\|\tilde x\|_2",
         "relative_deviation",
+        FIXED_NP,
     ),
     _small(
         "theorem-3.3.linf",
@@ -181,6 +187,7 @@ CLAIMS = [
         r"\|x - \tilde x\|_\infty",
         r"\|\tilde x\|_\infty",
         "relative_deviation_inf",
+        FIXED_NP,
     ),
     Claim(
         id="completion.appendix-f",
@@ -197,7 +204,7 @@ CLAIMS = [
             {"n": GROWS, "np": GROWS},
             growth="log(n)",
         ),
-        hypotheses=standing,
+        hypotheses=for_a_fixed_start,
         note="The appendix ignores logarithms; we allow one, for the length of its Phase I.",
     ),
 ]

@@ -3,10 +3,18 @@
 from lowrank_audit.audit.checks import Exact
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.rate import GROWS, Rate
-from lowrank_audit.completion.claims.common import AXES, GROWTH, LOG_FREE, SOME_ROWS, standing
+from lowrank_audit.completion.claims.common import (
+    AXES,
+    GROWTH,
+    LOG_FREE,
+    SOME_ROWS,
+    samples_of,
+    standing,
+)
 
 WITH_TIME = AXES | {"t": GROWS}
 ONE_POWER = "The paper's logarithms include a factor t ≤ T1, which we write out."
+STRONGER = "The proof allows a second power of t; the bound tested here is the stronger one."
 
 # A gap: its column, its LaTeX, and its size before growth as an expression and as LaTeX.
 _WHOLE = "beta0 / sqrt(np)", r"\frac{\beta_0}{\sqrt{np}}"
@@ -36,7 +44,7 @@ def _phase_one(id: str, statement: str, formula: str, check: Rate, note: str = "
         table="phase_one_trials",
         where="t > 0",
         check=check,
-        hypotheses=standing,
+        hypotheses=samples_of("lemma-d.1") if id == "lemma-5.2" else standing,
         note=f"{LOG_FREE} {note}".strip(),
         restated_as="lemma-d.1" if id == "lemma-5.2" else "lemma-d.2",
     )
@@ -54,14 +62,16 @@ def _phase_two(part: str) -> Claim:
     power, t1 = (2, "T_1^2") if part == "own-entry" else (1, "T_1")
     return Claim(
         id=f"completion.lemma-6.1.{part}",
-        statement=f"In Phase II, the bound on {WORDS[part]} grows by at most 1+ηλ a step.",
+        statement=f"In Phase II, the bound on {WORDS[part]} grows no faster than the signal.",
         formula=rf"{gap} \lesssim (1+\eta\lambda)^{{t - T_1}}\,{t1}\,{size_tex}",
         source="reconstructed",
         table="phase_two_trials",
         where="(T1 > 0) & (T2 > T1)",
         check=Rate(f"{column}_over_growth", size, AXES, growth=f"T1 ** {power}"),
         hypotheses=standing,
-        note=f"{LOG_FREE} {SOME_ROWS if 'left_out' in column else ''}".strip(),
+        note=" ".join(
+            [LOG_FREE, *[SOME_ROWS] * ("left_out" in column), *[STRONGER] * (part == "linf")]
+        ),
         restated_as="lemma-e.1",
     )
 
@@ -92,7 +102,7 @@ CLAIMS = [
         check=Exact("own_entry_residual", 0.0, equal=True, scale="beta0 / sqrt(n)"),
     ),
     _linear("lemma-5.1", "l2", ONE_POWER),
-    _linear("lemma-5.1", "linf", ONE_POWER),
+    _linear("lemma-5.1", "linf", STRONGER),
     _phase_one(
         "lemma-5.2",
         "In Phase I, the proxy leaves the fully observed sequence only linearly in t.",

@@ -84,7 +84,7 @@ CLAIMS = [
     ),
     _lemma(
         "a.4",
-        "The top eigenvalues of M° and M⁽ˡ⁾ are near λ.",
+        "Sampling, with or without row l, moves the largest eigenvalue little.",
         rf"|\lambda^\circ - \lambda|,\ |\lambda^{{(l)}} - \lambda| \lesssim \lambda{SPECTRAL_TEX}",
         "eigenvalue_gap",
         f"lam * {SPECTRAL}",

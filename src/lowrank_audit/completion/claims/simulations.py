@@ -94,11 +94,11 @@ def _seen(
     id: str, statement: str, formula: str, table: str, check: Observation, **more: Any
 ) -> Claim:
     more.setdefault("hypotheses", standing)
+    more.setdefault("source", "stated")
     return Claim(
         id=f"completion.{id}",
         statement=statement,
         formula=formula,
-        source="stated",
         table=f"{table}_trials",
         check=check,
         **more,
@@ -121,6 +121,9 @@ CLAIMS = [
         r"|u^\top x^{(t+1)}| \approx (1+\eta\lambda)\,|u^\top x^{(t)}|",
         "trajectory",
         Observation(_per_run(_signal_growth), "(growth − 1) / ηλ", near=1),
+        note=(
+            "The paper simulates at ηλ = 0.1, just outside its theorem, and does not say otherwise."
+        ),
     ),
     _seen(
         "section-7.floor",
@@ -129,6 +132,7 @@ CLAIMS = [
         "trajectory",
         Observation(_per_run(_floor), "last error / σ√(n/(pλ))", near=1),
         where="sigma > 0",
+        source="reconstructed",
         note="The paper names no height; this one is the least-squares error of the noise.",
     ),
     _seen(
@@ -157,7 +161,7 @@ CLAIMS = [
     ),
     _seen(
         "section-7.levels-off",
-        "In Figure 3c the gain levels off at a larger start when p is larger.",
+        "In Figure 3c, the more entries are seen, the sooner shrinking the start stops helping.",
         r"\beta_0^{\text{level}}(p \text{ largest}) > \beta_0^{\text{level}}(p \text{ smallest})",
         "fig3c",
         Observation(
@@ -204,6 +208,7 @@ CLAIMS = [
             _per_run(_rank_r_floor), "last error / least-squares error of the noise", near=1
         ),
         where="sigma > 0",
+        source="reconstructed",
         **RANK_R,
     ),
 ]

@@ -106,7 +106,10 @@ CLAIMS = [
         source="reconstructed",
         table="fully_observed_trials",
         check=Probability(1.0, "mixed_entry", allowed="exp(-n / 2)"),
-        note="For u = ±1/√n, at the worst of a fan of directions (a, b).",
+        note=(
+            "For u = ±1/√n, at the worst of a fan of directions (a, b). The claimed level is not"
+            " met: see lemma-b.2.probability."
+        ),
     ),
     _computed(
         "lemma-b.2.probability",
@@ -131,6 +134,7 @@ CLAIMS = [
         table="limits_trials",
         where=lambda t: ~t.n.duplicated(),
         check=Exact(BELOW_ONE, 1 / math.sqrt(2 * math.pi), kind="probability"),
+        note="It fails for |Z| too.",
     ),
     Claim(
         id="completion.lemma-b.2.counting-step",

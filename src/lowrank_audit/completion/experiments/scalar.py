@@ -37,6 +37,7 @@ def limits(
     t2, unit = found.lengths["T2"] or 0, math.ceil(1 / eta_lam)
     alpha, _, gamma = _scalar_path(start, eta, lam, t2 + 20 * unit)
     error = np.hypot(alpha - root, gamma) / root
+    before, after = np.abs([alpha - root, gamma])[:, t2 + 5 * unit : t2 + 5 * unit + 2].T
     return {
         "log_n": math.log(n),
         "eta": eta,
@@ -47,7 +48,7 @@ def limits(
         "growth_time": theory.growth_time(n, beta0, eta, lam),
         "fastest_growth": np.max(alpha[1:] / alpha[:-1]),
         "error_at_T2": error[t2],
-        "contraction": error[t2 + 5 * unit + 1] / error[t2 + 5 * unit],
+        "contraction": np.max(after / before),  # the slower part, which is the one that lasts
         "last_alpha": alpha[-1],
     }
 

@@ -70,10 +70,13 @@ def _clear_cut(method: str, how: str) -> Claim:
             r"\max_{\text{inside}} \|\rho(u) - \rho(v)\| \le \frac{\Delta}{4},\quad"
             r" \min_{\text{across}} \|\rho(u) - \rho(v)\| \ge \Delta"
         ),
-        source="stated",
+        source="derived",
         table="identities_trials",
         check=Exact(f"{method}_wrong", 0.0, equal=True, scale=1.0),
-        note="On point sets that are only just clear-cut.",
+        note=(
+            "On point sets that are only just clear-cut. The paper leaves the procedure open; this"
+            " one is ours."
+        ),
     )
 
 
@@ -137,7 +140,10 @@ CLAIMS = [
         table="identities_trials",
         where="balanced",
         check=Exact("clear_cut_excess", 1.0),
-        note="Every point has the largest error allowed, along the line to another cluster.",
+        note=(
+            "The partitions are balanced. Every point has the largest error allowed, along the line"
+            " to another cluster."
+        ),
     ),
     Claim(
         id="sbm.section-1.4.split",

@@ -14,10 +14,10 @@ from lowrank_audit.sbm.claims.common import ON_BALANCED, balanced_and, in_the_li
 from lowrank_audit.sbm.claims.tools import identity
 
 TINY = "n ** -log(log(n))"
-AT_THE_EDGE = "From the k × k problem, on random partitions at the edge of balance."
+AT_THE_EDGE = "From the k × k problem, on random partitions that are only just balanced."
 BY_WEYL = (
     "No graph is drawn: each eigenvalue of G moves as far as ‖E‖ = C₀σ√n allows, at the least p"
-    " that meets Lemma 3.2's bound on n."
+    " that meets Lemma 3.2's bound on n. It does not hold for every n: see the erratum."
 )
 
 
@@ -55,18 +55,18 @@ def _on_graphs(
         table="polynomial_trials",
         check=check,
         hypotheses=balanced_and(bound_on_n),
-        note=f"{ON_BALANCED} {note}".strip(),
+        note=f"{ON_BALANCED} We round r = log n up. {note}".strip(),
     )
 
 
 def _at_any_n(id: str, statement: str, formula: str, check: Exact, **more: Any) -> Claim:
     more.setdefault("hypotheses", in_the_limit("noise-norm", "polynomial"))
     more.setdefault("note", AT_THE_EDGE)
+    more.setdefault("source", "stated")
     return Claim(
         id=f"sbm.{id}",
         statement=statement,
         formula=formula,
-        source="stated",
         table="limits_trials",
         check=check,
         **more,
@@ -124,7 +124,8 @@ CLAIMS = [
     ),
     _at_any_n(
         "claim-3.1.at-the-bound",
-        "Both bounds on φ hold where Lemma 3.2's bound on n only just does.",
+        "Up to the largest n tried, both bounds on φ hold where Lemma 3.2's bound on n only just"
+        " does.",
         r"\|E\|_2 \le C_0\sigma\sqrt{n} \Rightarrow |\varphi(\hat\lambda_i) - 1| < \tfrac{1}{2},\ "
         r"|\varphi(\hat\lambda_j)| < n^{-\log\log n},\quad i \le k < j",
         # r-th roots, since n^(−log log n) underflows.
@@ -140,9 +141,10 @@ CLAIMS = [
     ),
     _at_any_n(
         "claim-3.1.proof-step",
-        "In the proof: Lemma 3.2's bound on n puts μ a factor 100 log n above the bound on ‖E‖.",
-        r"\mu \ge 100\,C_0\,\sigma\sqrt{n}\cdot\log n",
-        Exact("100 * norm_bound * log(n)", "mu"),
+        "In the proof: Lemma 3.2's bound on n and the bound on ‖E‖ keep ψ small on the bulk.",
+        r"|t| \le C_0\sigma\sqrt{n} \Rightarrow |\psi(t)| < \frac{1}{4\log n}",
+        Exact("worst_rest_psi", "1 / (4 * log(n))"),
+        source="derived",
         where="possible",
         hypotheses=_for_any_c0,
         note="At the least p that meets that bound. C₀ cancels, so its value does not matter.",

@@ -72,8 +72,6 @@ def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
         "p": p,
         "q": q,
         "possible": least_p <= 1,
-        "mu": poly.mu,
-        "norm_bound": norm,
         "top_low": poly.phi(means).min(),
         "top_high": poly.phi(means).max(),
         "worst_top": np.abs(poly.phi(moved) - 1).max(),
