@@ -72,6 +72,7 @@ def test_committed_edited_or_damaged_files_are_rebuilt(tmp_path):
     raw.write_bytes(data)
     with pytest.raises(store.DamagedFileError):
         store.read(raw)
+    (tmp_path / "results/tables/completion/fig3c.parquet").unlink()
     assert raw.name in snakemake(tmp_path, TARGET, succeeds=False).stdout
     assert build(tmp_path) == good
 

@@ -94,6 +94,13 @@ def test_a_write_that_does_not_fit_is_named_and_leaves_no_figure(cold, tmp_path)
     assert made(tmp_path) == made(cold)
 
 
+def test_the_studies_count_towards_the_limit_only_when_they_are_asked_for(tmp_path):
+    huge = {"explore": {"uneven": {"trials": 10**9}}}
+    snakemake(tmp_path / "explore", "-n", config=huge)
+    told = snakemake(tmp_path, "explore", "-n", config=huge, succeeds=False).stdout
+    assert "of them for explore.uneven" in told
+
+
 @pytest.mark.parametrize(
     ("fig3c", "message"),
     [

@@ -53,6 +53,7 @@ def would_run(folder, **more):
 def with_edit(tmp_path, file):
     """An environment in which the package is a copy with one file changed."""
     source = shutil.copytree(ROOT / "src", tmp_path / "src", dirs_exist_ok=True)
+    shutil.copytree(ROOT / "config", tmp_path / "config")
     with (source / "lowrank_audit" / file).open("a") as edited:
         edited.write("\nEDITED = True\n")
     return os.environ | {"PYTHONPATH": str(source)}

@@ -3,6 +3,8 @@ import contextlib
 import sys
 from pathlib import Path
 
+from snakemake.cli import get_argument_parser
+
 from lowrank_audit.errors import InputError
 from lowrank_audit.pipeline import paths, session
 
@@ -14,13 +16,20 @@ ENVIRONMENT = str(ROOT / "environment.yml")
 REPORT_PAGE = str(paths.REPORT / "index.html")
 
 
+def wants_explore():
+    """Snakemake reads this file before it hands over the targets, so ask its own parser."""
+    if not any("explore" in word for word in sys.argv):
+        return False
+    targets = get_argument_parser().parse_known_args(sys.argv[1:])[0].targets
+    return any("explore" in Path(target).parts for target in targets)
+
+
 def plan_jobs():
     """A cluster node follows the plan that the main process made."""
     if workflow.remote_exec:
         return session.join()
-    targets = workflow.dag_settings.targets if workflow.dag_settings else ()
     try:
-        return session.begin(config, "explore" in targets, workflow.output_settings.dryrun)
+        return session.begin(config, wants_explore(), workflow.output_settings.dryrun)
     except InputError as error:
         sys.exit(f"lowrank-audit: {error}")
 

@@ -25,9 +25,8 @@ def gather(
     if by_trial.ngroups != len(cells) * trials:
         raise InputError(f"the cache holds {by_trial.ngroups} of {len(cells) * trials} trials")
     rows = rows[rows.piece == by_trial.transform("min")].assign(cell=lambda r: r.cell.map(place))
-    return rows.drop(columns="piece").sort_values(
-        ["cell", "trial"], kind="stable", ignore_index=True
-    )
+    columns = dict.fromkeys(["cell", *cells[0], *rows.columns.drop("piece")])
+    return rows[list(columns)].sort_values(["cell", "trial"], kind="stable", ignore_index=True)
 
 
 def _read_raw(path: Path) -> pd.DataFrame:

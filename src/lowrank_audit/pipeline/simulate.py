@@ -39,7 +39,7 @@ def simulate(experiment: Experiment, seed: int, work: Iterable[Work]) -> pd.Data
                 columns = {
                     name: np.concatenate([rows[name] for rows in trials]) for name in trials[0]
                 }
-                settings = {name: _as_column(value) for name, value in cell.items()}
+                settings = {name: _as_column(value) for name, value in sorted(cell.items())}
                 numbers = np.repeat(np.arange(start, stop), sizes)
                 frames.append(
                     pd.DataFrame({"cell": digest(cell), **settings, "trial": numbers, **columns})

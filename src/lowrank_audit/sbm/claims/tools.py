@@ -1,7 +1,7 @@
 """Section 2 and Appendices A and C: what the paper takes from elsewhere."""
 
 from lowrank_audit.audit.checks import Exact
-from lowrank_audit.audit.claim import Claim, Source
+from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.rate import EITHER, GROWS, Rate
 from lowrank_audit.sbm.claims.common import needs
 
@@ -19,9 +19,14 @@ def identity(id: str, statement: str, formula: str, check: Exact, note: str = ""
     )
 
 
-def _unchecked(id: str, statement: str, source: Source) -> Claim:
-    why = "A textbook tool." if source == "stated" else "Its formula is missing from our copy."
-    return Claim(id=f"sbm.{id}", statement=statement, formula="", source=source, note=why)
+def _unchecked(id: str, statement: str, textbook_form: str = "") -> Claim:
+    return Claim(
+        id=f"sbm.{id}",
+        statement=statement,
+        formula=textbook_form,
+        source="reconstructed" if textbook_form else "unreadable",
+        note="A textbook tool." if textbook_form else "Its formula is missing from our copy.",
+    )
 
 
 CLAIMS = [
@@ -89,14 +94,21 @@ CLAIMS = [
         check=Exact("share_excess", 0.0, scale=1.0),
         note="For ρ of either sign, and with repeated eigenvalues.",
     ),
-    _unchecked("proposition-a.1", "Chernoff's bound for a sum of coin flips.", "stated"),
-    _unchecked("proposition-a.2", "Hoeffding's bound for a sum of bounded variables.", "stated"),
+    _unchecked(
+        "proposition-a.1",
+        "Chernoff's bound for a sum of coin flips.",
+        r"\Pr\left[\sum_i X_i \ge (1+\delta) mp\right] \le \exp\left(-\frac{\delta^2"
+        r" mp}{2+\delta}\right)",
+    ),
+    _unchecked(
+        "proposition-a.2",
+        "Hoeffding's bound for a sum of bounded variables.",
+        r"\Pr\left[|S - \mathbb{E}S| \ge t\right] \le 2\exp\left(-\frac{2t^2}{\sum_i (b_i -"
+        r" a_i)^2}\right)",
+    ),
     _unchecked(
         "proposition-a.3",
         "The entries of EᵗS are small if S has small entries or sparse columns.",
-        "unreadable",
     ),
-    _unchecked(
-        "lemma-d.1", "The rows of EᵗL and EᵗF are short, for every t up to log n.", "unreadable"
-    ),
+    _unchecked("lemma-d.1", "The rows of EᵗL and EᵗF are short, for every t up to log n."),
 ]
