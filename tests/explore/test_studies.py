@@ -69,6 +69,7 @@ def test_with_everything_observed_only_the_step_size_limits_the_start():
     assert rows == {"low": 3.5, "high": 6.0, "largest_stable": 3.5}
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # with so few samples a run may diverge
 @pytest.mark.parametrize("start", ["random", "spectral"])
 def test_no_start_succeeds_while_rows_are_unseen(start):
     cell = {"n": 300, "mu": 1.0, "start": start, "halvings": 2, "eta": 0.1, "extra_steps": 400}

@@ -46,10 +46,10 @@ def each(ax: Axes, cells: pd.DataFrame, x: str, by: str, name: str) -> None:
     tick_at(ax, cells[x])
 
 
-def tick_at(ax: Axes, values: pd.Series) -> None:
-    """Name up to six of the values on the x axis, with thousands as k."""
+def tick_at(ax: Axes, values: pd.Series, most: int = 6) -> None:
+    """Name up to `most` of the values on the x axis, with thousands as k."""
     distinct = np.unique(values)
-    shown = distinct[:: -(-len(distinct) // 6)]
+    shown = distinct[:: -(-len(distinct) // most)]
     ax.set_xticks(shown, [f"{v / 1000:g}k" if v >= 1000 else f"{v:g}" for v in shown])
     ax.set_xticks([], minor=True)
 
@@ -60,7 +60,7 @@ def plain_y(ax: Axes) -> None:
 
     low, high = ax.get_ylim()
     if high / low < 300:
-        steps = (1, 1.5, 2, 3, 5, 7) if high / low < 20 else (1, 2, 5)
+        steps = (1, 1.5, 2, 3, 4, 5, 7) if high / low < 20 else (1, 2, 5)
         ax.yaxis.set_major_locator(LogLocator(subs=steps))
         ax.yaxis.set_major_formatter("{x:g}")
         ax.set_yticks([], minor=True)

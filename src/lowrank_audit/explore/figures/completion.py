@@ -20,24 +20,29 @@ if TYPE_CHECKING:
     caption=(
         "The largest β₀ from which descent recovers x*, against n, at several np. The grey band is"
         " the theorem's n^(−1/4) (np)^(1/4) over the same np, without its constant, logarithms and"
-        " μ." + MARKS
+        " μ. From the dashed line the first step overshoots, however many entries are seen." + MARKS
     ),
     departs=(
         "Not in the paper. There is no noise, and u has two sizes of entry, so that μ does not"
         " change with n."
     ),
-    size=(PAGE, 3.3),
+    size=(PAGE, 5.4),
 )
 def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
-    groups = cells.groupby("mu")
-    for ax, (mu, rows) in zip(fig.subplots(1, len(groups), squeeze=False)[0], groups, strict=True):
-        each(ax, rows, "n", "np", "$np$")
-        band = rows.groupby("n").theorem.agg(["min", "max"])
-        label = "$n^{-1/4}(np)^{1/4}$"
-        ax.fill_between(band.index, *band.T.to_numpy(), color=GREY, alpha=0.2, lw=0, label=label)
-        ax.set(xlabel="$n$", ylabel=r"largest $\beta_0$ that succeeds", title=f"μ = {mu:g}")
-        plain_y(ax)
-    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    halves = cells.groupby("samples", sort=False)
+    axes = fig.subplots(cells.mu.nunique(), len(halves), squeeze=False)
+    for column, (samples, half) in zip(axes.T, halves, strict=True):
+        for ax, (mu, rows) in zip(column, half.groupby("mu"), strict=True):
+            each(ax, rows, "n", "np", "$np$")
+            low, high = (rows.groupby("n").theorem.agg(end) for end in ("min", "max"))
+            label = "$n^{-1/4}(np)^{1/4}$"
+            ax.fill_between(low.index, low, high, color=GREY, alpha=0.2, lw=0, label=label)
+            limit = rows.step_limit.iloc[0]
+            ax.axhline(limit, color=INK, linestyle="--", linewidth=0.9, label=r"$\sqrt{2/\eta}$")
+            ax.set(xlabel="$n$", ylabel=r"largest $\beta_0$ that succeeds")
+            ax.set_title(f"μ = {mu:g}, {samples} samples")
+            plain_y(ax)
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1)
     return numbers(law, point=cells)
 
 
@@ -46,8 +51,8 @@ def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
     title="How many samples are really needed?",
     caption=(
         "The np from which descent gets every entry of x* right, against n, at several μ. The"
-        " dashed line is the np at which every row is seen in half of the samples; no method can do"
-        " with less." + MARKS
+        " dashed line is the np at which every row is seen in half of the samples; no method can"
+        " recover a row that is not seen." + MARKS
     ),
     departs=(
         "Not in the paper. There is no noise, the random start has β₀ = 1/n, and the spectral start"

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.explore.figures.common import MARKS, each, numbers, plain_y, thresholds, tick_at
-from lowrank_audit.explore.unevenness import STATISTICS
+from lowrank_audit.explore.tables.uneven import LEVELS
 from lowrank_audit.pipeline.products import figure
 from lowrank_audit.style import GREY, INK, PAGE, series
 
@@ -96,8 +96,8 @@ def uneven(
     signals = np.unique(rates.signal)
     n, signal = rates.n.max(), signals[len(signals) // 2]
     shown = rates[(rates.n == n) & (rates.signal == signal)]
-    axes = fig.subplots(2, len(STATISTICS))
-    for (top, bottom), (kind, name) in zip(axes.T, STATISTICS.items(), strict=True):
+    axes = fig.subplots(2, len(LEVELS))
+    for (top, bottom), (kind, name) in zip(axes.T, LEVELS.items(), strict=True):
         ladder, own = shown[shown.kind == kind], cells[cells.kind == kind]
         for index, (method, rows) in enumerate(ladder.groupby("method", sort=False)):
             top.plot(rows.level, rows.accuracy, label=method, linewidth=0.9, **series(index))
@@ -111,8 +111,8 @@ def uneven(
                 thresholds(bottom, size, "signal", method, index)
         top.axhline(rates.holds_from.iloc[0], color=GREY, linewidth=0.7, linestyle=":", zorder=0)
         top.set(xscale="log", xlabel=name, ylim=(0.9 / rates.k.iloc[0], 1.03))
-        tick_at(top, ladder.level)
-        bottom.set(xlabel="signal / information limit", ylabel=f"{name} at the break")
+        tick_at(top, ladder.level, most=4)
+        bottom.set(xlabel="signal / information limit", ylabel=f"{name}\nat the break")
         tick_at(bottom, own.signal)
         plain_y(bottom)
     title = f"n = {n:,}, k = {rates.k.iloc[0]}, signal = {signal:g}"

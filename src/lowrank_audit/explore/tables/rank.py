@@ -46,7 +46,7 @@ def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
 
 
 def _on_kappa(law: Law) -> str:
-    _, b, c = law.exponents
+    a, b, c = law.exponents
     if np.isnan(c.value):
         return f"Whether the power of n grows with κ, {CANNOT_TELL}."
     if c.low > 0:
@@ -58,7 +58,11 @@ def _on_kappa(law: Law) -> str:
             f"so no growth with κ is seen, though {CANNOT_TELL} a Θ(κ−1) whose constant is under"
             f" {figures(c.high)} from none"
         )
-    return f"Each unit of κ adds {c} to the power of n, {verdict}; the power of κ itself is {b}."
+    return (
+        f"The power of n is {a} at κ = 1, where each factor log n would add about"
+        f" {figures(1 / np.log(law.cells.n[~law.cells.left_out]).mean())} to it. Each unit of κ"
+        f" adds {c}, {verdict}; the power of κ itself is {b}."
+    )
 
 
 @table(of="rank")

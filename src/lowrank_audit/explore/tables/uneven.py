@@ -18,7 +18,6 @@ from lowrank_audit.explore.laws import (
 )
 from lowrank_audit.explore.search import on_ladder
 from lowrank_audit.explore.thresholds import cell_thresholds
-from lowrank_audit.explore.unevenness import STATISTICS
 from lowrank_audit.pipeline.products import table
 
 HOLDS = 0.9  # the accuracy from which a method has found the clusters
@@ -28,6 +27,11 @@ HYPOTHESIS = (
     " graph's signal in multiples of the information limit. We expect a near 0 and b above 0, mst"
     " to break first, and unit rows to help mainly against uneven degrees."
 )
+LEVELS = {
+    "sizes": "ratio of cluster sizes",
+    "densities": "ratio of the clusters' p",
+    "degrees": "variation of propensities",
+}
 CELL = ["kind", "method", "n", "k", "signal"]
 
 
@@ -69,7 +73,7 @@ def _finding(kind: str, cells: pd.DataFrame, confidence: float) -> str:
             factor = exponential(mean_interval(gains, 1 - confidence))
             gain = f"goes {factor} times as far in the {len(gains)} where both break"
         parts.append(f"{method} {' and '.join([gain, *outside(method)])}")
-    return f"By the {STATISTICS[kind]}, over {len(breaks)} settings: {'; '.join(parts)}."
+    return f"By the {LEVELS[kind]}, over {len(breaks)} settings: {'; '.join(parts)}."
 
 
 @table(of="uneven")
