@@ -34,31 +34,33 @@ def test_losing_a_small_cluster_costs_as_much_as_losing_a_large_one():
 
 
 @pytest.fixture
-def table():
-    """mst loses a tenth at each rung, and a hundredth more at the larger n or weaker signal."""
-    ladders = {"sizes": [1, 4, 16], "densities": [1, 4, 16], "degrees": [0.1, 0.5, 1.5]}
-    rates = [
-        {"row": "rate", "kind": kind, "n": n, "k": 3, "signal": signal, "statistic": statistic}
+def rates():
+    """mst loses a tenth at each rung, and a little more at the larger n or the weaker signal."""
+    ladders = {"sizes": [1, 4, 16], "degrees": [0.1, 0.5, 1.5]}
+    return pd.DataFrame(
+        {"kind": kind, "n": n, "k": 3, "signal": signal, "statistic": statistic}
         | {"method": method, "accuracy": 1 - loss * (rung + 0.1 * (n > 500) + 0.2 * (signal < 4))}
         for kind, ladder in ladders.items()
         for rung, statistic in enumerate(ladder)
         for n in (500, 5000)
         for signal in (1, 4)
         for method, loss in (("mst", 0.1), ("normalized", 0))
-    ]
-    return pd.DataFrame([*rates, {"row": "point", "kind": "sizes", "n": 400, "signal": 5}])
+    )
 
 
-def test_the_sentence_is_about_the_worst_kind_at_the_nearest_setting(table):
-    text = how_methods_fared(table, {"sizes": 3.5, "densities": 1, "degrees": 1.3}, 400, 5)
-    assert text.startswith("The variation of degrees is 1.3; at 1.5,")
-    assert "n = 500" in text and text.endswith("80% for mst, 100% for normalized.")
-    text = how_methods_fared(table, {"sizes": 3.5, "densities": 1, "degrees": 0}, 10**6, 0)
-    assert text.startswith("The ratio of cluster sizes is 3.5; at 4,")
+def test_the_sentence_is_about_the_nearest_setting(rates):
+    text = how_methods_fared(rates, "degrees", 1.3, 400, 5)
+    assert text.startswith(
+        "The variation of degrees is 1.30. On simulated graphs where it is 1.50 "
+    )
+    assert "n = 500" in text and text.endswith("80% for mst, 100% for normalized")
+    text = how_methods_fared(rates, "sizes", 3.5, 10**6, 0)
+    assert text.startswith(
+        "The ratio of cluster sizes is 3.50. On simulated graphs where it is 4.00 "
+    )
     assert "n = 5,000" in text and "87% for mst" in text
 
 
-def test_the_sentence_says_when_the_graph_is_beyond_what_was_simulated(table):
-    assert "900, beyond what was simulated; at 16," in how_methods_fared(
-        table, EVEN | {"sizes": 900}, 500, 4
-    )
+def test_the_sentence_says_when_the_graph_is_beyond_what_was_simulated(rates):
+    text = how_methods_fared(rates, "sizes", 900, 500, 4)
+    assert "900.00, beyond what was simulated. On simulated graphs where it is 16.00" in text

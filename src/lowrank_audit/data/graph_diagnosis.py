@@ -1,5 +1,7 @@
 """The stochastic block model fitted to a clustering, and how the graph departs from it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -8,10 +10,12 @@ from scipy.special import chdtrc
 
 from lowrank_audit.data.diagnosis import Assumption, Counts, Diagnosis, spread
 from lowrank_audit.data.placement import place_graph
+from lowrank_audit.explore import lookup, unevenness
 from lowrank_audit.sbm import theory
 
 THEOREM = "Mao and Zhang's Theorem 1.1"
 SHOWN = ("variance", "size", "vu", "information-limit")
+DENSER = 1.5  # a smaller ratio of cluster densities is not worth naming, however sure
 
 
 def diagnose_graph(
@@ -23,7 +27,9 @@ def diagnose_graph(
 ) -> Diagnosis:
     """p and q are the densities inside and between the clusters; nodes labelled −1 are left out."""
     everyone = np.diff(adjacency.indptr)
-    inside = int(np.sum(np.repeat(labels, everyone) == labels[adjacency.indices]))
+    source = np.repeat(labels, everyone)
+    inner = np.bincount(source[source == labels[adjacency.indices]], minlength=labels.max() + 1)
+    inside = int(inner.sum())
     degrees, own = everyone[labels >= 0], np.unique(labels[labels >= 0], return_inverse=True)[1]
     sizes = np.bincount(own)
     n, k = len(own), len(sizes)
@@ -38,16 +44,30 @@ def diagnose_graph(
     # The model draws each node's cluster at random, so its own sizes differ a little.
     unequal = k > 1 and chdtrc(k - 1, np.sum((sizes - n / k) ** 2) / (n / k)) < 1e-3
     pieces = connected_components(adjacency, connection="strong")[0] - int((labels < 0).sum())
-    assumptions = [
-        Assumption(
+    statistics = unevenness.measure(adjacency, labels)
+    edges, pairs = inner[np.unique(labels[labels >= 0])] / 2, sizes * (sizes - 1) / 2
+    denser = spread(edges, pairs * p, pairs * p * (1 - p))[1] and statistics["densities"] >= DENSER
+    densities = edges[pairs > 0] / pairs[pairs > 0]
+    studied = {
+        "degrees": Assumption(
             "uneven degrees",
             uneven,
             f"they run from {degrees.min():,} to {degrees.max():,}, "
             f"with {ratio:.3g} times the model's variance",
         ),
-        Assumption(
+        "sizes": Assumption(
             "unequal clusters", bool(unequal), f"sizes run from {sizes.min():,} to {sizes.max():,}"
         ),
+        "densities": Assumption(
+            "unequal densities",
+            denser,
+            f"inside clusters they run from {densities.min(initial=p):.3g}"
+            f" to {densities.max(initial=p):.3g}",
+        ),
+    }
+    signal = theory.information_ratio(n, k, p, q) if p > q else 0.0
+    assumptions = [
+        *_with_study(studied, statistics, n, signal),
         Assumption(
             "stray components",
             pieces > (k if q == 0 else 1),
@@ -71,3 +91,16 @@ def diagnose_graph(
     conditions = [each for each in theory.conditions(n, k, p, q) if each.name in SHOWN]
     placement = place_graph(diagram, n, k, p, q, method)
     return Diagnosis(fitted, assumptions, counts, THEOREM, conditions, placement)
+
+
+def _with_study(
+    assumptions: dict[str, Assumption], statistics: dict[str, float], n: int, signal: float
+) -> list[Assumption]:
+    """Add to each kind of unevenness how the methods fared on simulated graphs that have it."""
+    rates, found = lookup.shipped_rates(), []
+    for kind, assumption in assumptions.items():
+        if assumption.broken and rates is not None:
+            fared = lookup.how_methods_fared(rates, kind, statistics[kind], n, signal)
+            assumption = replace(assumption, evidence=f"{assumption.evidence}. {fared}")
+        found.append(assumption)
+    return found

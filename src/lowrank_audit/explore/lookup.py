@@ -1,37 +1,39 @@
 """What the study of uneven graphs says about one graph, in a sentence."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from lowrank_audit.explore.unevenness import STATISTICS
+from lowrank_audit.home import HOME
+
+SHIPPED_STUDY = HOME / "figures" / "explore" / "uneven.csv"
+
+
+def shipped_rates() -> pd.DataFrame | None:
+    """The published accuracy of each method on uneven graphs, if this copy has it."""
+    if not SHIPPED_STUDY.is_file():
+        return None
+    table = pd.read_csv(SHIPPED_STUDY)
+    return table[table["row"] == "rate"]
 
 
 def how_methods_fared(
-    table: pd.DataFrame, statistics: Mapping[str, float], n: int, signal: float
+    rates: pd.DataFrame, kind: str, statistic: float, n: int, signal: float
 ) -> str:
-    """The methods' accuracy on the simulated graphs nearest to one with these `statistics`.
+    """The methods' accuracy on the nearest simulated graphs, with no full stop.
 
-    `table` is figures/explore/uneven.csv, `statistics` comes from `unevenness.measure`, and
-    `signal` is in multiples of the information limit. The kinds of unevenness were simulated one
-    at a time, so the sentence is about the kind at which the methods did worst.
+    `kind` and `statistic` come from `unevenness.measure`, and `signal` is in multiples of the
+    information limit.
     """
-    rates = table[table["row"] == "rate"]
-    rates = _nearest(_nearest(rates, "signal", signal), "n", n)
-    ladders = {kind: rates[rates.kind == kind] for kind in statistics}
-    near = {kind: _nearest(ladders[kind], "statistic", statistics[kind]) for kind in statistics}
-    kind = min(near, key=lambda kind: near[kind].accuracy.mean())
-    cell = near[kind].iloc[0]
-    beyond = statistics[kind] > ladders[kind].statistic.max()
-    scores = near[kind].groupby("method", sort=False).accuracy.mean()
+    ladder = _nearest(_nearest(rates[rates.kind == kind], "signal", signal), "n", n)
+    near = _nearest(ladder, "statistic", statistic)
+    cell, scores = near.iloc[0], near.groupby("method", sort=False).accuracy.mean()
+    beyond = ", beyond what was simulated" if statistic > ladder.statistic.max() else ""
     return (
-        f"The {STATISTICS[kind]} is {statistics[kind]:.3g}"
-        f"{', beyond what was simulated' if beyond else ''}; at {cell.statistic:.3g}, on graphs"
-        f" uneven in that way alone (n = {cell.n:,.0f}, k = {cell.k:.0f}, signal {cell.signal:g}"
-        " times the information limit), the share of a cluster placed right averaged "
-        + ", ".join(f"{score:.0%} for {method}" for method, score in scores.items())
-        + "."
+        f"The {STATISTICS[kind]} is {statistic:,.2f}{beyond}. On simulated graphs where it is"
+        f" {cell.statistic:.2f} and all else is even (n = {cell.n:,.0f}, k = {cell.k:.0f},"
+        f" signal {cell.signal:g} times the information limit), the mean share of a cluster placed"
+        " right was " + ", ".join(f"{score:.0%} for {method}" for method, score in scores.items())
     )
 
 
