@@ -65,8 +65,9 @@ def terms(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 
 def _chance_of_imbalance(n: float, k: int) -> float:
-    """An upper bound on P(not balanced), within a factor of about 2 where it is small."""
-    return math.exp(theory.log_unbalanced_bounds(n, k)[1])
+    """P(not balanced): exact where it is large, else a bound within a factor of about 2."""
+    bound = math.exp(theory.log_unbalanced_bounds(n, k)[1])
+    return 1 - theory.balanced_probability(n, k) if bound > 1e-3 else bound
 
 
 @table(of="limits")

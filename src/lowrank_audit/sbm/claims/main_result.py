@@ -173,7 +173,7 @@ CLAIMS = [
         check=Exact("n * unbalanced", 1.0, for_large_n=True, kind="probability"),
         hypotheses=in_the_limit("variance", "size"),
         note=(
-            "From a bound on the binomial tails that is within a factor of about 2. The size is"
+            "Small probabilities are bounded above, to within a factor of about 2. The size is"
             " that for the largest k; the table has each k's own."
         ),
     ),
