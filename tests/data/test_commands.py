@@ -10,6 +10,7 @@ from lowrank_audit import config
 from lowrank_audit.cli import data
 from lowrank_audit.data import steps
 from lowrank_audit.errors import InputError
+from lowrank_audit.explore import lookup
 from lowrank_audit.pipeline.plan import Plan
 from lowrank_audit.pipeline.step import Step
 
@@ -98,6 +99,16 @@ def test_the_workflow_writes_what_the_command_writes(saved, task):
     steps.run(step)
     invoke(task, "input.txt", "--out", "out.csv", "--seed", config.load().seed)
     assert Path("results/data/mine/result.csv").read_bytes() == Path("out.csv").read_bytes()
+
+
+def test_a_graphs_step_is_keyed_by_the_study_that_it_quotes(monkeypatch, tmp_path):
+    study = tmp_path / "uneven.csv"
+    monkeypatch.setattr(lookup, "SHIPPED_STUDY", study)
+    keys = {planned({})[0].key}
+    for content in ("one", "two", "two"):
+        study.write_text(content)
+        keys.add(planned({})[0].key)
+    assert len(keys) == 3
 
 
 def test_a_step_is_keyed_by_content_and_options(saved):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lowrank_audit.data import KARATE_CLUB, limits
 from lowrank_audit.data.settings import Cluster, rule_name
 from lowrank_audit.errors import InputError
+from lowrank_audit.explore import lookup
 from lowrank_audit.files import write_text
 from lowrank_audit.pipeline import paths
 from lowrank_audit.pipeline.fingerprint import file_digest
@@ -34,6 +35,8 @@ def add_steps(plan: Plan) -> list[Step]:
         if entry.truth and (not isinstance(entry, Cluster) or Path(entry.truth).is_file()):
             files["truth"] = Path(entry.truth)
         digests = [_digest(f"data.{name}.{key}", file) for key, file in files.items()]
+        if isinstance(entry, Cluster) and lookup.SHIPPED_STUDY.is_file():
+            digests.append(file_digest(lookup.SHIPPED_STUDY))  # the diagnosis quotes it
         megabytes = sum(file.stat().st_size for file in files.values()) / 1e6
         diagram = paths.figure(f"{entry.paper}/recovery", "csv")
         step = plan.add(
