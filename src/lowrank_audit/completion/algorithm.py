@@ -20,7 +20,7 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     rank = factors.shape[1]
     if rank == 1 and weights is None:
         return (kernels.rank_one_sums(*seen.upper, factors.ravel()) / seen.p).reshape(x.shape)
-    padded, sums = _lane_arrays(factors)
+    padded, sums = (array[:-1] for array in _lane_arrays(factors))
     if weights is not None:
         weights = np.asarray(weights, dtype=float)[seen.in_upper]
     kernels.add_residual_sums(
@@ -57,10 +57,9 @@ def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray
     if lanes > MAX_LANES or not all(0 <= row < seen.n == len(x0) for row in rows):
         raise ValueError(f"give at most {MAX_LANES} rows of the matrix, and a start of its size")
     x, spare = _lane_arrays(np.repeat(x0[:, None], lanes, axis=1))
-    order = np.arange(seen.n)
     while True:
-        yield x[:, :lanes]
-        kernels.step_lanes(*seen.both, order, eta / seen.p, x, spare, lanes, 1)
+        yield x[:-1, :lanes]
+        kernels.step_lanes(*seen.slices, eta / seen.p, x, spare, lanes, 1)
         kernels.leave_out(*seen.both, seen.p, eta, problem.truth, rows, x, spare)
         x, spare = spare, x
 
@@ -82,21 +81,19 @@ def descend_side_by_side(
     vectors = math.ceil(sum(steps) / max(*steps, 1) / VECTOR)
     lanes = min(max(vectors, 1) * VECTOR, MAX_LANES)
     x, spare = _lane_arrays(np.zeros((seen.n, lanes)))
-    # Rows of one length run together, so the CPU predicts where each row's loop ends.
-    order = np.argsort(np.diff(seen.indptr), kind="stable")
     running: dict[int, tuple[int, int]] = {}  # lane: the time at which it ends, and its column
     now = 0
     while waiting or running:
         for lane in range(lanes):
             if waiting and lane not in running:
                 column = waiting.pop()
-                x[:, lane], running[lane] = starts[:, column], (now + steps[column], column)
+                x[:-1, lane], running[lane] = starts[:, column], (now + steps[column], column)
         first = min(running, key=running.__getitem__)
         end, column = running[first]
-        kernels.step_lanes(*seen.both, order, eta / seen.p, x, spare, max(running) + 1, end - now)
+        kernels.step_lanes(*seen.slices, eta / seen.p, x, spare, max(running) + 1, end - now)
         if (end - now) % 2:
             x, spare = spare, x
-        ends[:, column], now = x[:, first], end
+        ends[:, column], now = x[:-1, first], end
         del running[first]
     return ends
 
@@ -113,11 +110,12 @@ def spectral_start(seen: Observations, rng: np.random.Generator) -> np.ndarray:
 
 
 def _lane_arrays(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`columns` and as many zeros, padded to whole vectors and aligned to cache lines."""
+    """`columns` and as many zeros, aligned, and padded to whole vectors and by a row of zeros."""
     n, lanes = columns.shape
     width = -(-lanes // VECTOR) * VECTOR
-    memory = np.zeros(2 * n * width + 8)
+    size = 2 * (n + 1) * width
+    memory = np.zeros(size + 8)
     offset = -memory.ctypes.data % 64 // 8
-    pair = memory[offset : offset + 2 * n * width].reshape(2, n, width)
-    pair[0, :, :lanes] = columns
+    pair = memory[offset : offset + size].reshape(2, n + 1, width)
+    pair[0, :n, :lanes] = columns
     return pair[0], pair[1]

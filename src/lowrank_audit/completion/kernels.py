@@ -4,7 +4,6 @@ They stay in one file because numba's cache does not notice an edit in another.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -13,120 +12,139 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-VECTOR = 4  # doubles in one SIMD vector; LLVM splits it on a CPU with narrower registers
+VECTOR = 4  # doubles in the narrowest SIMD vector; LLVM splits any that the CPU cannot hold
 MAX_LANES = 16
+SLICE = 4  # rows whose entries are interleaved, so that their sums do not wait for one another
+
+_WORD = ir.IntType(64)
 
 
-_WORD, _VECTOR = ir.IntType(64), ir.VectorType(ir.DoubleType(), VECTOR)
+class _Emitter:
+    """Emits arithmetic on rows of x and out, each held as explicit vectors of the given widths.
 
-
-class _Row:
-    """Emits the loop over one row of a CSR matrix, on rows of x and out held as explicit vectors.
-
-    Both intrinsics take (vectors, x, out, i, indptr, indices, values, one more argument), where
-    the length of the tuple `vectors` says, when compiling, how many vectors make a row.
+    Both intrinsics take (shape, x, out, i, indptr, indices, values, one more argument), where the
+    length of the tuple `shape` says, when compiling, how many times VECTOR doubles make a row.
     """
 
-    def __init__(self, context: Any, builder: Any, signature: Any, args: Any) -> None:
-        self.builder, self.vectors, self.i = builder, len(signature.args[0]), args[3]
+    def __init__(
+        self, context: Any, builder: Any, signature: Any, args: Any, widths: list[int]
+    ) -> None:
+        self.builder, self.i = builder, args[3]
+        self.kinds = [ir.VectorType(ir.DoubleType(), width) for width in widths]
         self.x, self.out, self.indptr, self.indices, self.values = (
             context.make_array(signature.args[k])(context, builder, args[k])
             for k in (1, 2, 4, 5, 6)
         )
-        self.own = self.load(self.x, self.i)
-        self.totals = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in self.own]
 
     def item(self, array: Any, index: Any) -> Any:
         return self.builder.load(self.builder.gep(array.data, [index]))
 
-    def _pointers(self, array: Any, row: Any) -> list[Any]:
+    def _pointers(self, array: Any, row: Any) -> Iterator[Any]:
         b = self.builder
-        start = b.gep(array.data, [b.mul(row, b.extract_value(self.x.shape, 1))])
-        places = (b.gep(start, [_WORD(VECTOR * k)]) for k in range(self.vectors))
-        return [b.bitcast(place, _VECTOR.as_pointer()) for place in places]
+        place = b.gep(array.data, [b.mul(row, b.extract_value(self.x.shape, 1))])
+        for kind in self.kinds:
+            yield b.bitcast(place, kind.as_pointer())
+            place = b.gep(place, [_WORD(kind.count)])
 
     def load(self, array: Any, row: Any) -> list[Any]:
         return [self.builder.load(pointer, align=8) for pointer in self._pointers(array, row)]
 
     def shuffle(self, vector: Any, places: list[int]) -> Any:
-        return self.builder.shuffle_vector(
-            vector, vector, ir.VectorType(ir.IntType(32), VECTOR)(places)
-        )
+        mask = ir.VectorType(ir.IntType(32), len(places))(places)
+        return self.builder.shuffle_vector(vector, vector, mask)
 
-    def spread(self, scalar: Any) -> Any:
-        return self.shuffle(
-            self.builder.insert_element(_VECTOR(None), scalar, _WORD(0)), [0] * VECTOR
-        )
+    def spread(self, scalar: Any) -> list[Any]:
+        """A row with `scalar` in every lane."""
+        first = self.builder.insert_element(self.kinds[0](None), scalar, _WORD(0))
+        return [self.shuffle(first, [0] * kind.count) for kind in self.kinds]
 
     def fma(self, a: Any, b: Any, c: Any) -> Any:
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR] * 3), f"llvm.fmuladd.v{VECTOR}f64"
-        return self.builder.call(
-            cgutils.get_or_insert_function(self.builder.module, kind, name), [a, b, c]
-        )
+        kind, name = ir.FunctionType(a.type, [a.type] * 3), f"llvm.fmuladd.v{a.type.count}f64"
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, [a, b, c])
 
-    @contextmanager
-    def entries(self) -> Iterator[tuple[Any, Any, Any]]:
-        """The body of the loop, given the entry's place, its column j, and −Mᵢⱼ in every lane."""
+    def loop(self) -> Any:
+        """From indptr[i] to indptr[i + 1]."""
         b = self.builder
         first, last = (self.item(self.indptr, b.add(self.i, _WORD(k))) for k in (0, 1))
-        with cgutils.for_range(b, last, start=first) as loop:
-            j = b.zext(self.item(self.indices, loop.index), _WORD)
-            yield loop.index, j, b.fneg(self.spread(self.item(self.values, loop.index)))
+        return cgutils.for_range(b, last, start=first)
 
-    def add_to_totals(self, residuals: list[Any], other: list[Any]) -> None:
-        for residual, xj, total in zip(residuals, other, self.totals, strict=True):
-            self.builder.store(self.fma(residual, xj, self.builder.load(total)), total)
+    def entry(self, place: Any) -> tuple[Any, Any]:
+        """An entry's column j, and −Mᵢⱼ."""
+        j = self.builder.zext(self.item(self.indices, place), _WORD)
+        return j, self.builder.fneg(self.item(self.values, place))
 
-    def write(self, row: Any, factor: Any, terms: list[Any], bases: list[Any]) -> None:
-        """out[row] = bases + factor · terms."""
-        for pointer, term, base in zip(self._pointers(self.out, row), terms, bases, strict=True):
-            self.builder.store(self.fma(factor, term, base), pointer, align=8)
+    def zeros(self) -> list[Any]:
+        return [cgutils.alloca_once_value(self.builder, kind(None)) for kind in self.kinds]
+
+    def accumulate(self, totals: list[Any], factors: list[Any], terms: list[Any]) -> None:
+        for total, factor, term in zip(totals, factors, terms, strict=True):
+            self.builder.store(self.fma(factor, term, self.builder.load(total)), total)
+
+    def write(self, row: Any, factors: list[Any], terms: list[Any], bases: list[Any]) -> None:
+        """out[row] = bases + factors · terms."""
+        sums = map(self.fma, factors, terms, bases)
+        for pointer, value in zip(self._pointers(self.out, row), sums, strict=True):
+            self.builder.store(value, pointer, align=8)
 
 
-def _emit_lane_step(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    """out[i] = x[i] − h Σⱼ (x[i] x[j] − Mᵢⱼ) x[j], in each lane apart.
+def _emit_slice_step(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    """out[i] = x[i] − h Σⱼ (x[i] x[j] − Mᵢⱼ) x[j], in each lane apart, for the rows of one slice.
 
-    Lanes never mix, so a lane's result is the same to the bit whatever runs beside it.
+    Lanes and rows never mix, so a result is the same to the bit whatever runs beside it.
     """
-    row = _Row(context, builder, signature, args)
-    with row.entries() as (_, j, minus_value):
-        other = row.load(row.x, j)
-        row.add_to_totals(
-            [row.fma(xi, xj, minus_value) for xi, xj in zip(row.own, other, strict=True)], other
-        )
-    row.write(
-        row.i, builder.fneg(row.spread(args[7])), list(map(builder.load, row.totals)), row.own
+    pairs, odd = divmod(len(signature.args[0]), 2)
+    emit = _Emitter(context, builder, signature, args, [2 * VECTOR] * pairs + [VECTOR] * odd)
+    order = context.make_array(signature.args[7][0])(
+        context, builder, builder.extract_value(args[7], 0)
     )
+    minus_h = emit.spread(builder.fneg(builder.extract_value(args[7], 1)))
+
+    def place(group: Any, member: int) -> Any:
+        return builder.add(builder.mul(group, _WORD(SLICE)), _WORD(member))
+
+    together = SLICE // len(emit.kinds)  # as many rows as leave their sums in registers
+    for first in range(0, SLICE, together):
+        rows = {m: emit.item(order, place(emit.i, m)) for m in range(first, first + together)}
+        own = {m: emit.load(emit.x, row) for m, row in rows.items()}
+        totals = {m: emit.zeros() for m in rows}
+        with emit.loop() as loop:
+            for m in rows:
+                j, minus_value = emit.entry(place(loop.index, m))
+                other = emit.load(emit.x, j)
+                residuals = list(map(emit.fma, own[m], other, emit.spread(minus_value)))
+                emit.accumulate(totals[m], residuals, other)
+        for m, row in rows.items():
+            emit.write(row, minus_h, list(map(builder.load, totals[m])), own[m])
 
 
 def _emit_pair_sums(context: Any, builder: Any, signature: Any, args: Any) -> None:
     """With r = wᵢⱼ (x[i]·x[j] − Mᵢⱼ): out[i] += r x[j], and if j ≠ i, out[j] += r x[i]."""
-    row, weights = _Row(context, builder, signature, args), signature.args[7]
-    with row.entries() as (entry, j, minus_value):
-        other, dot = row.load(row.x, j), _VECTOR(None)
-        for xi, xj in zip(row.own, other, strict=True):
-            dot = row.fma(xi, xj, dot)
+    vectors, weights = len(signature.args[0]), signature.args[7]
+    emit = _Emitter(context, builder, signature, args, [VECTOR] * vectors)
+    own, totals = emit.load(emit.x, emit.i), emit.zeros()
+    with emit.loop() as loop:
+        j, minus_value = emit.entry(loop.index)
+        other, dot = emit.load(emit.x, j), emit.kinds[0](None)
+        for xi, xj in zip(own, other, strict=True):
+            dot = emit.fma(xi, xj, dot)
         for partners in ([1, 0, 3, 2], [2, 3, 0, 1]):
-            dot = builder.fadd(dot, row.shuffle(dot, partners))
-        residual = builder.fadd(dot, minus_value)
+            dot = builder.fadd(dot, emit.shuffle(dot, partners))
+        residual = builder.fadd(dot, emit.spread(minus_value)[0])
         if weights != types.none:
-            weight = row.item(context.make_array(weights)(context, builder, args[7]), entry)
-            residual = builder.fmul(residual, row.spread(weight))
-        row.add_to_totals([residual] * row.vectors, other)
-        with builder.if_then(builder.icmp_unsigned("!=", j, row.i), likely=True):
-            row.write(j, residual, row.own, row.load(row.out, j))
-    row.write(
-        row.i,
-        _VECTOR([1.0] * VECTOR),
-        list(map(builder.load, row.totals)),
-        row.load(row.out, row.i),
-    )
+            weight = emit.item(context.make_array(weights)(context, builder, args[7]), loop.index)
+            residual = builder.fmul(residual, emit.spread(weight)[0])
+        emit.accumulate(totals, [residual] * vectors, other)
+        with builder.if_then(builder.icmp_unsigned("!=", j, emit.i), likely=True):
+            emit.write(j, [residual] * vectors, own, emit.load(emit.out, j))
+    ones = emit.spread(ir.DoubleType()(1.0))
+    emit.write(emit.i, ones, list(map(builder.load, totals)), emit.load(emit.out, emit.i))
 
 
 def _row_intrinsic(emit: Callable[..., None]) -> Any:
     def define(
         typing: Any,
-        vectors: Any,
+        shape: Any,
         x: Any,
         out: Any,
         i: Any,
@@ -135,19 +153,44 @@ def _row_intrinsic(emit: Callable[..., None]) -> Any:
         values: Any,
         last: Any,
     ) -> Any:
-        return types.void(vectors, x, out, types.int64, indptr, indices, values, last), emit
+        return types.void(shape, x, out, types.int64, indptr, indices, values, last), emit
 
     return intrinsic(define)
 
 
-_lane_step, _pair_sums = _row_intrinsic(_emit_lane_step), _row_intrinsic(_emit_pair_sums)
+_slice_step, _pair_sums = _row_intrinsic(_emit_slice_step), _row_intrinsic(_emit_pair_sums)
+
+
+@njit(cache=True)
+def interleave(
+    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, order: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """CSR as sliced ELLPACK: each SLICE rows of `order` take turns, entry by entry.
+
+    Short rows are padded with zeros in column n, and `order` may name the empty row n.
+    """
+    n = len(indptr) - 1
+    starts = np.zeros(len(order) // SLICE + 1, np.int64)
+    for group in range(len(starts) - 1):
+        longest = 0
+        for i in order[SLICE * group : SLICE * (group + 1)]:
+            if i < n:
+                longest = max(longest, indptr[i + 1] - indptr[i])
+        starts[group + 1] = starts[group] + longest
+    columns, entries = np.full(SLICE * starts[-1], n, np.int32), np.zeros(SLICE * starts[-1])
+    for k, i in enumerate(order):
+        if i < n:
+            for e in range(indptr[i], indptr[i + 1]):
+                place = SLICE * (starts[k // SLICE] + e - indptr[i]) + k % SLICE
+                columns[place], entries[place] = indices[e], values[e]
+    return starts, columns, entries
 
 
 @njit(cache=True)
 def step_lanes(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    entries: np.ndarray,
     order: np.ndarray,
     h: float,
     x: np.ndarray,
@@ -155,23 +198,24 @@ def step_lanes(
     lanes: int,
     steps: int,
 ) -> None:
-    """Take `steps` steps of size h = η/p in the first `lanes` columns of x, rows in `order`.
+    """Take `steps` steps of size h = η/p in the first `lanes` columns of x, whose row n is zero.
 
     The two arrays take turns: after an odd number of steps the result is in `spare`.
     """
+    groups, last = range(len(starts) - 1), (order, h)
     for _ in range(steps):
         if lanes <= 4:
-            for i in order:
-                _lane_step((0,), x, spare, i, indptr, indices, values, h)
+            for i in groups:
+                _slice_step((0,), x, spare, i, starts, columns, entries, last)
         elif lanes <= 8:
-            for i in order:
-                _lane_step((0, 0), x, spare, i, indptr, indices, values, h)
+            for i in groups:
+                _slice_step((0, 0), x, spare, i, starts, columns, entries, last)
         elif lanes <= 12:
-            for i in order:
-                _lane_step((0, 0, 0), x, spare, i, indptr, indices, values, h)
+            for i in groups:
+                _slice_step((0, 0, 0), x, spare, i, starts, columns, entries, last)
         else:
-            for i in order:
-                _lane_step((0, 0, 0, 0), x, spare, i, indptr, indices, values, h)
+            for i in groups:
+                _slice_step((0, 0, 0, 0), x, spare, i, starts, columns, entries, last)
         x, spare = spare, x
 
 

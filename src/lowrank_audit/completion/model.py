@@ -43,6 +43,13 @@ class Observations:
     def both(self) -> Csr:
         return kernels.mirror(*self.upper)
 
+    @cached_property
+    def slices(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """`both` as kernels.step_lanes reads it. Rows of like length share a slice."""
+        by_length = np.argsort(np.diff(self.indptr), kind="stable")
+        order = np.append(np.full(-self.n % kernels.SLICE, self.n), by_length)
+        return *kernels.interleave(*self.both, order), order
+
     @property
     def n(self) -> int:
         return len(self.upper[0]) - 1
