@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from running import ROOT, SMOKE
+from running import BIN, ROOT, SMOKE, run
 
 from lowrank_audit import config
 from lowrank_audit.audit.verdict import PASSING
@@ -60,6 +60,16 @@ def test_a_planted_fault_changes_the_rows_that_it_names(fault):
     assert not faulty.isin(PASSING).any(), faulty
     # At these sizes some rates cannot tell either way. The whole selftest asks this of every row.
     assert (sound.isin(PASSING) & faulty.isin(["refuted", "not-observed"])).any(), (sound, faulty)
+
+
+def test_the_command_writes_its_verdicts_and_fails_on_trials_too_few_to_tell(tmp_path):
+    command = [BIN / "lowrank-audit", "selftest", tmp_path, "--configfile", SMOKE]
+    told = run([*command, "--seeds", "2", "--jobs", "1"], succeeds=False).stdout
+    assert "sbm.lemma-3.1 went from inconclusive" in told
+    seeds = pd.read_csv(tmp_path / "results/selftest/seeds.csv", index_col="id")
+    assert seeds.loc["sbm.proposition-2.5"].to_dict() == dict.fromkeys(
+        ["seed 2023", "seed 2024"], "confirmed"
+    )
 
 
 def test_the_summary_fails_for_each_kind_of_miss():

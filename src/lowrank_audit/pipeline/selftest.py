@@ -38,7 +38,8 @@ def verdicts_with(fault: Fault, config: Config) -> pd.Series:
 def _at_seed(folder: Path, config: Config, seed: int) -> pd.Series:
     claims = all_claims() + catalogue.listed("planted", "FALSE_CLAIMS")
     with chdir(folder):
-        return verdicts(claims, config.model_copy(update={"seed": seed}), cached=True).rename(seed)
+        found = verdicts(claims, config.model_copy(update={"seed": seed}), cached=True)
+    return found.rename(f"seed {seed}")
 
 
 def _under_fault(index: int, config: Config) -> pd.Series:
