@@ -99,7 +99,7 @@ completion:
     extra_steps: 150
     trials: 16
   sampling:
-    {n: [400, 1600, 6400], np: [40, 320], mu: [1, 4], n_sigma: 0.1, lam: 1, left_out: 4, trials: 16}
+    {n: [400, 1600, 6400], np: [40, 320], mu: [1, 4], n_sigma: 0.1, lam: 1, left_out: 4, trials: 24}
   fully_observed: {n: [100, 1000, 10000], beta0: [1.0e-3, 1.0e-5], eta: 0.09, lam: 1, trials: 50}
   limits:  # the scalar recursion, from β₀ = √λ/n^start_power and α₀ = β₀ (log n)^alignment_power/√n
     n: [3, 4, 6, 10, 30, 100, 1000, 1.0e+4, 1.0e+6, 1.0e+10, 1.0e+20, 1.0e+50, 1.0e+100]
@@ -125,7 +125,7 @@ sbm:
   example: {n: 1000, k: 3, p: [0.11, 0.25, 0.95], q: 0.05}  # the embedding and spectrum figures
   terms: {n: [250, 500, 1000, 2000], k: [2, 4, 8], p: 0.5, q: 0.1, trials: 36}
   # The rest feed the ledger only.
-  noise: {n: [600, 1200, 2400], k: [2, 8], p: [0.05, 0.15, 0.5], q_over_p: 0.5, trials: 6}
+  noise: {n: [600, 1200, 2400], k: [2, 8], p: [0.05, 0.15, 0.5], q_over_p: 0.5, trials: 18}
   deviation: {n: 3200, k: 2, p: 0.992, q: 0.008, trials: 72}  # inside Lemma 3.1's hypotheses
   polynomial: {n: [240, 480, 960], k: [2, 3], p: 0.9, q: 0.05, trials: 36}
   identities: {n: [8, 20, 60], trials: 100}
