@@ -2,9 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import ArrayLike
 from scipy import sparse
 
@@ -18,6 +22,7 @@ LARGEST_N = 2**31 - 1
 # Propensities are bounded in bands a factor of two wide; the last band takes all that are smaller.
 _BANDS = 16
 _DRAWS = 2**15  # random numbers drawn at a time, few enough to stay in the cache
+_AHEAD = 32  # edges between asking for a place in memory and writing to it
 _unsigned = np.uint64  # as an index in a kernel, it spares the test for a negative one
 
 
@@ -279,6 +284,23 @@ def _count_mirrored(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     return counts
 
 
+def _define_prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Tell the CPU that array[index] will soon be written."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        place = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        for_writing, nearest_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [place, for_writing, nearest_cache, as_data])
+
+    return types.void(array, types.int64), emit
+
+
+_prefetch: Any = intrinsic(_define_prefetch)
+
+
 @njit(cache=True)
 def _mirror(starts: np.ndarray, ends: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> None:
     """Taking the rows in order leaves each row's part below the diagonal sorted too."""
@@ -286,6 +308,7 @@ def _mirror(starts: np.ndarray, ends: np.ndarray, indptr: np.ndarray, indices: n
     for u in range(len(starts) - 1):
         shift = indptr[u + 1] - starts[u + 1]
         for at in range(starts[u], starts[u + 1]):
+            _prefetch(indices, free[ends[_unsigned(min(at + _AHEAD, len(ends) - 1))]])
             v = ends[_unsigned(at)]
             indices[_unsigned(at + shift)] = v
             indices[_unsigned(free[v])] = u
