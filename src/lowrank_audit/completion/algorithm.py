@@ -19,7 +19,11 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     factors = np.ascontiguousarray(x, dtype=float).reshape(seen.n, -1)
     rank = factors.shape[1]
     if rank == 1 and weights is None:
-        return (kernels.rank_one_sums(*seen.upper, factors.ravel()) / seen.p).reshape(x.shape)
+        if seen.n < kernels.TILED_FROM:
+            sums = kernels.rank_one_sums(*seen.upper, factors.ravel())
+        else:
+            sums = kernels.tiled_sums(*seen.tiles, factors.ravel())
+        return (sums / seen.p).reshape(x.shape)
     padded, sums = (array[:-1] for array in _lane_arrays(factors))
     if weights is not None:
         weights = np.asarray(weights, dtype=float)[seen.in_upper]

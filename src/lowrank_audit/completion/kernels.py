@@ -15,6 +15,8 @@ from numba.extending import intrinsic
 VECTOR = 4  # doubles in the narrowest SIMD vector; LLVM splits any that the CPU cannot hold
 MAX_LANES = 16
 SLICE = 4  # rows whose entries are interleaved, so that their sums do not wait for one another
+TILE = 2**13  # columns whose x and sums stay in a near cache
+TILED_FROM = 2**18  # the n from which tiles repay their memory
 
 _WORD = ir.IntType(64)
 
@@ -279,6 +281,24 @@ def rank_one_sums(
             even += rj * both[j, 0]
             both[j, 1] += rj * xi
         both[i, 1] += even + odd
+    return both[:, 1]
+
+
+@njit(cache=True, fastmath={"contract"})
+def tiled_sums(
+    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, x: np.ndarray
+) -> np.ndarray:
+    """`rank_one_sums` from a list of the pairs i ≤ j, in an order that suits the cache."""
+    both = np.zeros((len(x), 2))
+    for row in range(len(x)):
+        both[row, 0] = x[row]
+    for e in range(len(values)):
+        i, j = np.uint32(rows[e]), np.uint32(columns[e])
+        xi, xj = both[i, 0], both[j, 0]
+        residual = xi * xj - values[e]
+        both[i, 1] += residual * xj
+        if i != j:
+            both[j, 1] += residual * xi
     return both[:, 1]
 
 

@@ -50,6 +50,15 @@ class Observations:
         order = np.append(np.full(-self.n % kernels.SLICE, self.n), by_length)
         return *kernels.interleave(*self.both, order), order
 
+    @cached_property
+    def tiles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows, columns and values of `upper`, one tile of columns after another."""
+        indptr, columns, values = self.upper
+        tile = (columns // kernels.TILE).astype(np.min_scalar_type(self.n // kernels.TILE))
+        order = np.argsort(tile, kind="stable")  # by radix, since the type is narrow
+        rows = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(indptr))[order]
+        return rows, columns[order], values[order]
+
     @property
     def n(self) -> int:
         return len(self.upper[0]) - 1
