@@ -1,8 +1,9 @@
 """What a claim, a finding and an erratum are."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from types import ModuleType
 from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -13,6 +14,8 @@ from lowrank_audit.audit.settings import Rules
 from lowrank_audit.errors import InputError
 
 Source = Literal["stated", "derived", "reconstructed", "unreadable"]
+About = Literal["paper", "repair", "implementation"]
+Severity = Literal["gap", "constant", "misprint", "wording"]
 
 # A column's name, an expression for DataFrame.eval, a number, or a function of the table.
 Value = str | float | Callable[[pd.DataFrame], Any]
@@ -58,7 +61,9 @@ class Check(Protocol):
 class Claim:
     id: str  # PAPER.STATEMENT or PAPER.STATEMENT.PART
     statement: str  # in plain words
-    formula: str  # LaTeX
+    formula: str = ""  # LaTeX; by default the check's own expressions, typeset
+    symbols: Mapping[str, str] = field(default_factory=dict)  # the LaTeX of a column's name
+    about: About = "paper"
     source: Source  # of the formula
     table: str = ""  # the name of one of the paper's tables, or PAPER/NAME
     where: Value = True  # the rows that the claim speaks of
@@ -95,4 +100,10 @@ class Erratum:
     problem: str
     counterexample: Callable[[], Counterexample]  # computed afresh, in well under a second
     repair: str
-    main_result: str  # whether it survives
+    main_result: str = ""  # our reading of what it means for the main result
+    severity: Severity = "gap"
+    within: tuple[str, ...] = ()  # the statements that it is in, such as "lemma-3.2"
+    shown_by: tuple[str, ...] = ()  # ids of the rows and proof steps that show the error
+    repaired_by: tuple[str, ...] = ()  # ids of the rows and proof steps that check the repair
+    one_symbol: bool = False  # it rests on one symbol, which a text copy could have lost
+    script: ModuleType | None = None  # needs only NumPy, and prints the counterexample

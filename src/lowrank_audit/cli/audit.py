@@ -149,3 +149,6 @@ def selftest(
         lines, passed = selftest.run(settings, seeds, jobs or -1)
     typer.echo("\n".join(lines))
     raise typer.Exit(not passed)
+
+
+COMMANDS = (claims, selftest)

@@ -123,3 +123,6 @@ def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
                 raise InputError(f"cannot write {output}: it is not a regular file")
         except OSError as error:
             raise InputError(f"cannot write {output}: {error.strerror}") from error
+
+
+COMMANDS = (cluster, complete, crowd)

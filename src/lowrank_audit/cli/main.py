@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from lowrank_audit.cli import audit, check, data, workflow
+from lowrank_audit.cli import audit, check, data, proofs, workflow
 from lowrank_audit.errors import InputError
 
 app = typer.Typer(
@@ -18,18 +18,9 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
     workflow.run
 )
 app.add_typer(check.app, name="check")
-for command in (
-    audit.claims,
-    audit.selftest,
-    data.cluster,
-    data.complete,
-    data.crowd,
-    workflow.prune,
-    workflow.pack,
-    workflow.rebuild,
-    workflow.compare,
-):
-    app.command()(command)
+for module in (audit, proofs, data, workflow):
+    for command in module.COMMANDS:
+        app.command()(command)
 
 
 def main() -> None:

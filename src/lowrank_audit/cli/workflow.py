@@ -110,3 +110,6 @@ def compare(
         "\n".join([*moved, f"Compared {files} files: {verdict} beyond {compare.TOLERANCE}."])
     )
     raise typer.Exit(bool(moved))
+
+
+COMMANDS = (prune, pack, rebuild, compare)
