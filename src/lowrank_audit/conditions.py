@@ -1,9 +1,16 @@
-"""A theorem's condition at one setting, and the n from which it holds."""
+"""A theorem's conditions: as the paper has them, at one setting, and the n from which they hold."""
 
+import decimal
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal
+
+from lowrank_audit.errors import InputError
+from lowrank_audit.formula import Formula, Number
+from lowrank_audit.formula.evaluation import SCALAR
 
 LARGEST_N = 1e300
 
@@ -19,6 +26,13 @@ class Condition:
     relation: Literal[">=", ">", "<=", "<"]
     rhs: float
     hidden_constant: bool = False
+    # Both sides, if one lies beyond 1e±308, where `lhs` or `rhs` can only say 0 or infinity.
+    beyond_floats: tuple[Number, Number] | None = None
+
+    @property
+    def precise(self) -> tuple[Number, Number]:
+        """The left and the right side, to show: each a float or a Decimal."""
+        return self.beyond_floats or (float(self.lhs), float(self.rhs))
 
     @property
     def sides(self) -> tuple[float, float]:
@@ -27,16 +41,162 @@ class Condition:
 
     @property
     def met(self) -> bool:
-        large, small = self.sides
-        return bool(large >= small if self.relation[-1] == "=" else large > small)
+        return bool(SCALAR[self.relation](*self.precise))
 
     @property
     def margin(self) -> float:
         """The factor to spare: above 1 the condition holds, below 1 it falls short."""
-        large, small = self.sides
+        return float(self.precise_margin)
+
+    @property
+    def precise_margin(self) -> Number:
+        large, small = self.precise if self.relation[0] == ">" else self.precise[::-1]
         if small == 0:
             return math.inf if large > 0 else 1.0
-        return float(large) / float(small)
+        return SCALAR["/"](large, small)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One of the numbers that make a paper's setting. The size must be called `n`.
+
+    Parameters
+    ----------
+    name : as in the formulas, and in the columns of the experiments' cells.
+    meaning : a few words, for people.
+    default : a number, or a formula in the parameters before it, such as "1 / n".
+    low, high : the range that the explorer offers.
+    whole : whether it is a whole number.
+    scales : it goes as n**scales when we ask from which n a condition holds.
+    at_least, at_most : another parameter that bounds it.
+
+    Examples
+    --------
+    >>> start = Parameter("beta0", "the size of the start", "1 / n", low=1e-9, high=1, scales=-1)
+    >>> with_defaults({"n": 100}, [start])
+    {'n': 100, 'beta0': 0.01}
+    """
+
+    name: str
+    meaning: str
+    default: float | str
+    _: KW_ONLY
+    low: float = 0.0
+    high: float = math.inf
+    whole: bool = False
+    scales: float = 0.0
+    at_least: str = ""
+    at_most: str = ""
+
+
+def with_defaults(setting: Mapping[str, Any], parameters: Iterable[Parameter]) -> dict[str, Any]:
+    """The setting, with the default of each parameter that it lacks."""
+    filled = dict(setting)
+    for each in parameters:
+        if each.name not in filled:
+            default = each.default
+            filled[each.name] = Formula(default)(filled) if isinstance(default, str) else default
+    return filled
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A condition as the paper states it, for any setting.
+
+    Parameters
+    ----------
+    statement : where the paper has it, such as "theorem-3.1".
+    name : a short handle, such as "samples".
+    inequality : a `Formula` with one of >=, >, <= and <.
+    hidden_constant : whether it holds only up to a constant, which we then take to be 1.
+    where : names that stand for a number or a formula, such as {"C": 1}.
+    text : the inequality for people; by default it is typeset from `inequality`.
+
+    Examples
+    --------
+    >>> samples = Requirement("theorem-1", "samples", "n * p >= log(n)**4", hidden_constant=True)
+    >>> condition = samples.at({"n": 1000, "p": 1})
+    >>> condition.text, condition.met
+    ('np ≳ log⁴n', False)
+    >>> samples.holds_from({"n": 1000, "p": 1})
+    5504.0
+    """
+
+    statement: str
+    name: str
+    inequality: str
+    hidden_constant: bool = False
+    _: KW_ONLY
+    where: Mapping[str, str | float] = field(default_factory=dict, hash=False)
+    text: str = ""
+
+    def __post_init__(self) -> None:
+        if self.formula.relation in ("", "=="):
+            raise InputError(f"the condition {self.inequality!r} needs one of >=, >, <= and <")
+        if not self.text:
+            object.__setattr__(self, "text", self.formula.unicode(None, self._shown_as_order))
+
+    @cached_property
+    def formula(self) -> Formula:
+        return Formula(self.inequality, self.where)
+
+    @property
+    def latex(self) -> str:
+        return self.formula.latex(None, self._shown_as_order)
+
+    @property
+    def _shown_as_order(self) -> bool:
+        """≳ stands for the constant, unless the inequality names it."""
+        named = any(
+            not isinstance(self.where.get(name, ""), str) for name in self.formula.tree.names
+        )
+        return self.hidden_constant and not named
+
+    def at(self, setting: Mapping[str, Any]) -> Condition:
+        left, right = self.formula.sides
+        lhs, rhs = left.precise(setting), right.precise(setting)
+        return Condition(
+            self.statement,
+            self.name,
+            self.text,
+            float(lhs),
+            self.formula.relation,  # type: ignore[arg-type]
+            float(rhs),
+            self.hidden_constant,
+            (lhs, rhs) if Decimal in (type(lhs), type(rhs)) else None,
+        )
+
+    def holds_from(self, setting: Mapping[str, Any], parameters: Iterable[Parameter] = ()) -> float:
+        """The n from which it holds for good, as `parameters` scale; infinity for "never"."""
+        if "n" not in setting:
+            return math.nan
+        moved, start, scaled = dict(setting), 2, []
+        for each in parameters:
+            if each.name == "n" and each.at_least in setting:
+                start = max(start, math.ceil(setting[each.at_least]))
+            if each.scales and each.name != "n" and each.name in self.formula.names:
+                scaled.append((each.name, float(setting[each.name]), float(each.scales)))
+        size, times, power = float(setting["n"]), SCALAR["*"], SCALAR["**"]
+
+        def met(n: float) -> bool:
+            moved["n"] = n
+            for name, value, scales in scaled:
+                moved[name] = times(value, power(n / size, scales))
+            return bool(self.formula.precise(moved))
+
+        if not scaled and "n" not in self.formula.names:
+            return float(start) if met(size) else math.inf
+        return smallest_n(met, start)
+
+
+def round_up(n: float, digits: int = 3) -> float:
+    """A "holds from n" to so many digits, such that the number shown still meets the condition.
+
+    >>> round_up(1.44283e44)
+    1.45e+44
+    """
+    upwards = decimal.Context(prec=digits, rounding=decimal.ROUND_CEILING)
+    return float(upwards.create_decimal(repr(float(n))))
 
 
 def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:

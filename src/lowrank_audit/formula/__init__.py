@@ -1,0 +1,159 @@
+"""One formula, written once: its number, its typeset forms, its exponents and its JavaScript."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from lowrank_audit.errors import InputError
+from lowrank_audit.formula import evaluation, syntax, translation, typeset
+from lowrank_audit.formula.evaluation import Number
+from lowrank_audit.formula.syntax import Node
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["Formula", "Number"]
+
+
+class Formula:
+    """Python arithmetic over names, with log, sqrt, exp, abs, max, min and at most one comparison.
+
+    The text is parsed at once and never executed; anything else in it raises `InputError`. Only
+    `expr` and `exponents` import SymPy.
+
+    Parameters
+    ----------
+    text : such as "lam * mu * sqrt(log(n) / np)" or "n * p >= log(n)**2".
+    where : names that stand for a number or for another formula, such as {"C": 1}. They keep
+        their own symbol when typeset, and a value given for one of them takes precedence.
+
+    Examples
+    --------
+    >>> bound = Formula("n**-10 * sqrt(lam)")
+    >>> bound({"n": 10, "lam": 4})
+    2e-10
+    >>> f"{bound.precise({'n': 1e100, 'lam': 4}):.2e}"
+    '2.00e-1000'
+    >>> bound.unicode(), bound.latex()
+    ('n⁻¹⁰ √λ', 'n^{-10} \\\\sqrt{\\\\lambda}')
+    >>> bound.exponents()
+    {'lam': 0.5, 'n': -10.0}
+    """
+
+    def __init__(self, text: str, where: Mapping[str, str | float] | None = None) -> None:
+        self.text, self.where = text, dict(where or {})
+        self.tree = syntax.parse(text)
+        self._defined = {name: Formula(str(each)) for name, each in self.where.items()}
+        _refuse_large_powers(self.tree, text)
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, (self.text, self.where)
+
+    @property
+    def relation(self) -> str:
+        """One of >=, >, <=, < and ==; empty if the formula compares nothing."""
+        return self.tree.op if self.tree.op in evaluation.COMPARISONS else ""
+
+    @cached_property
+    def sides(self) -> tuple["Formula", "Formula"]:
+        """The left and the right side of a comparison."""
+        if not self.relation:
+            raise InputError(f"{self.text!r} compares nothing: it needs one of >=, <=, > and <")
+        left, right = syntax.sides(self.text)
+        return Formula(left, self.where), Formula(right, self.where)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The names that need a value, in the order written."""
+        return self._expanded().names
+
+    def __call__(self, values: Mapping[str, Any]) -> float:
+        """The value as a float. Only a result beyond 1e±308, never a step, becomes 0 or inf."""
+        value = self.precise(values)
+        return value if isinstance(value, bool) else float(value)
+
+    def precise(self, values: Mapping[str, Any]) -> Number:
+        """The value: a float, or a Decimal if it is too large or too small for one."""
+        known = {}
+        for name in self._written:
+            if name in values:
+                value = values[name]
+                known[name] = value if type(value) is Decimal else float(value)
+            elif name in self._defined:
+                known[name] = self._defined[name].precise(values)
+            else:
+                raise InputError(f"the formula {self.text!r} needs a value for {name}")
+        return self._function(known)  # type: ignore[no-any-return]
+
+    def over(self, table: "pd.DataFrame") -> "pd.Series":
+        """The value in each row of a table whose columns are the names."""
+        import pandas as pd
+
+        tree = self._expanded(keep=set(table.columns))
+        if lacking := [name for name in tree.names if name not in table]:
+            raise InputError(f"the formula {self.text!r} needs the column {lacking[0]}")
+        columns = {name: table[name].astype(float).to_numpy() for name in tree.names}
+        return pd.Series(evaluation.over_columns(tree, columns), index=table.index)
+
+    def latex(self, symbols: Mapping[str, str] | None = None, hidden_constant: bool = False) -> str:
+        """LaTeX. `symbols` gives that of any name; `hidden_constant` writes ≲ for ≤."""
+        return typeset.Latex(symbols or {}, hidden_constant).write(self.tree)
+
+    def unicode(
+        self, symbols: Mapping[str, str] | None = None, hidden_constant: bool = False
+    ) -> str:
+        """Plain text, with the arguments of `latex`."""
+        return typeset.Text(symbols or {}, hidden_constant).write(self.tree)
+
+    def javascript(self, log10: bool = False) -> str:
+        """An expression in `s`, an object of values. With `log10` it cannot overflow."""
+        write = translation.to_javascript_log10 if log10 else translation.to_javascript
+        return write(self._expanded())
+
+    @cached_property
+    def expr(self) -> Any:
+        """The SymPy expression, as written: the names in `where` stay symbols."""
+        return translation.to_sympy(self.tree)
+
+    def exponents(self) -> dict[str, float]:
+        """The constant power of each factor, such as {"log(n)": 0.5, "n": -1.0, "p - q": 2.0}."""
+        import sympy
+
+        powers = sympy.expand_power_base(self.expr, force=True).as_powers_dict()
+        found: dict[str, float] = {}
+        for base, power in powers.items():
+            factor, power = (base, power) if sympy.S(power).is_number else (base**power, 1)
+            if not factor.is_number:
+                found[str(factor)] = float(power)
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def _written(self) -> tuple[str, ...]:
+        return self.tree.names
+
+    @cached_property
+    def _function(self) -> evaluation.Function:
+        return evaluation.function(self.tree)
+
+    def _expanded(self, keep: set[str] | None = None) -> Node:
+        def expand(node: Node) -> Node:
+            if node.name in self._defined and node.name not in (keep or ()):
+                return self._defined[node.name].tree
+            return node._replace(args=tuple(map(expand, node.args)))
+
+        return expand(self.tree)
+
+
+def _refuse_large_powers(node: Node, text: str, outer: float = 1.0) -> None:
+    """SymPy works out 9**9**9 digit by digit, so such a formula must not reach it."""
+    power = outer
+    if node.op in ("**", "exp") and not node.args[-1].names:
+        power *= max(abs(float(evaluation.function(node.args[-1])({}))), 1.0)
+        if not power <= syntax.MAX_POWER:
+            raise InputError(f"the formula {text!r} has a power above {syntax.MAX_POWER}")
+    for index, arg in enumerate(node.args):
+        _refuse_large_powers(arg, text, power if index == 0 else outer)

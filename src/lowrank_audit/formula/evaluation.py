@@ -1,0 +1,100 @@
+"""A formula's value. Numbers are floats, and turn into Decimals where a float would overflow."""
+
+import decimal
+import math
+import operator
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import reduce
+from typing import Any
+
+from lowrank_audit.formula.syntax import Node
+
+Number = float | Decimal
+Function = Callable[[Mapping[str, Any]], Any]
+
+TINY, HUGE = 1e-305, 1e305
+WIDE = decimal.Context(prec=20, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+COMPARISONS = {
+    ">=": operator.ge,
+    ">": operator.gt,
+    "<=": operator.le,
+    "<": operator.lt,
+    "==": operator.eq,
+}
+
+
+def _widened(fast: Callable[..., float], wide: Callable[..., Decimal]) -> Callable[..., Number]:
+    def operation(*args: Any) -> Number:
+        try:
+            if type(args[0]) is float is type(args[-1]) and TINY < abs(done := fast(*args)) < HUGE:
+                return done
+        except (ArithmeticError, ValueError):
+            pass
+        result = wide(*map(WIDE.create_decimal, args))
+        fits = not result.is_finite() or not result or abs(result.adjusted()) < 305
+        return float(result) if fits else result
+
+    return operation
+
+
+def _unless_nan(pick: Callable[..., Any], otherwise: Any) -> Callable[..., Any]:
+    return lambda *args: pick(*args) if all(arg == arg for arg in args) else otherwise
+
+
+SCALAR: dict[str, Callable[..., Any]] = {
+    "+": _widened(operator.add, WIDE.add),
+    "-": _widened(operator.sub, WIDE.subtract),
+    "*": _widened(operator.mul, WIDE.multiply),
+    "/": _widened(operator.truediv, WIDE.divide),
+    "**": _widened(math.pow, WIDE.power),
+    "neg": _widened(operator.neg, WIDE.minus),
+    "abs": _widened(abs, WIDE.abs),
+    "log": _widened(math.log, WIDE.ln),
+    "sqrt": _widened(math.sqrt, WIDE.sqrt),
+    "exp": _widened(math.exp, WIDE.exp),
+    "max": _unless_nan(max, math.nan),
+    "min": _unless_nan(min, math.nan),
+} | {sign: _unless_nan(compare, False) for sign, compare in COMPARISONS.items()}
+
+
+def function(node: Node, operations: Mapping[str, Callable[..., Any]] = SCALAR) -> Function:
+    """The tree as nested closures, which are several times faster than walking it each time."""
+    if node.op == "number":
+        value = node.value
+        return lambda values: value
+    if node.op == "name":
+        return operator.itemgetter(node.name)
+    operation, parts = operations[node.op], [function(arg, operations) for arg in node.args]
+    if len(parts) == 2:
+        left, right = parts
+        return lambda values: operation(left(values), right(values))
+    return lambda values: operation(*[part(values) for part in parts])
+
+
+def over_columns(node: Node, columns: Mapping[str, Any]) -> Any:
+    """The value in each row of float arrays; row by row if a step leaves the range of floats."""
+    import numpy as np
+
+    operations: dict[str, Callable[..., Any]] = {
+        "+": np.add,
+        "-": np.subtract,
+        "*": np.multiply,
+        "/": np.divide,
+        "**": np.power,
+        "neg": np.negative,
+        "abs": np.abs,
+        "log": np.log,
+        "sqrt": np.sqrt,
+        "exp": np.exp,
+        "max": lambda *args: reduce(np.maximum, args),
+        "min": lambda *args: reduce(np.minimum, args),
+    }
+    try:
+        with np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"):
+            return function(node, operations | COMPARISONS)(columns)
+    except FloatingPointError:
+        each, lists = function(node), [column.tolist() for column in columns.values()]
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+        kind = bool if node.op in COMPARISONS else float
+        return np.array([kind(each(row)) for row in rows]) if columns else kind(each({}))

@@ -1,0 +1,53 @@
+"""The paper's parameters, and what its theorem, its lemmas and earlier results ask of them."""
+
+from lowrank_audit.conditions import Parameter, Requirement
+
+# Proposition 2.3 leaves C₀ open. ‖E‖/(σ√n) tends to at most 2, so 3 serves for large n.
+C0 = 3.0
+
+PARAMETERS = [
+    Parameter("n", "the number of vertices", 1000, low=2, high=1e100, whole=True, at_least="k"),
+    Parameter("k", "the number of clusters", 2, low=1, high=1000, whole=True),
+    Parameter("p", "the edge probability inside a cluster", 0.5, low=1e-6, high=1),
+    Parameter("q", "the edge probability across clusters", 0.1, low=0, high=1, at_most="p"),
+]
+
+WHERE: dict[str, str | float] = {
+    "sigma": "sqrt(max(p * (1 - p), q * (1 - q)))",
+    "C": 1.0,
+    "C0": C0,
+}
+
+
+def _with_constant(statement: str, name: str, inequality: str) -> Requirement:
+    return Requirement(statement, name, inequality, hidden_constant=True, where=WHERE)
+
+
+_NOISE = "n >= (100 + C0)**2 * k**2 * p * log(n)**12 / (p - q)**2"
+
+CONDITIONS = [
+    _with_constant("theorem-1.1", "variance", "sigma**2 >= C * log(n) / n"),
+    _with_constant(
+        "theorem-1.1",
+        "size",
+        "n >= C * k * ((sqrt(k * p) * log(n)**6 + sqrt(log(n))) / (p - q))**2",
+    ),
+    _with_constant("vu-2018", "vu", "n >= C * k * ((sigma * sqrt(k) + sqrt(log(n))) / (p - q))**2"),
+    Requirement(
+        "abbe-sandon-2015", "information-limit", "(sqrt(p) - sqrt(q))**2 * n / (k * log(n)) > 1"
+    ),
+    _with_constant("proposition-2.3", "noise-norm", "sigma**2 >= C0 * log(n) / n"),
+    _with_constant("lemma-3.1", "deviation", "n >= 1e4 * C0**2 * k**2 * sigma**2 / (p - q)**2"),
+    _with_constant("lemma-3.2", "polynomial", "n >= 1e4 * C0**2 * k**2 * p * log(n) / (p - q)**2"),
+    _with_constant("lemma-3.3", "entrywise", _NOISE),
+    _with_constant("lemma-3.4", "noise", _NOISE),
+]
+
+# Section 3's standing assumption. `imbalance` is that of one partition, so no setting fixes it.
+BALANCED = Requirement(
+    "section-3",
+    "balanced",
+    "imbalance <= 1 / (16 * log(n))",
+    text="max |sᵢ k/n − 1| ≤ 1/(16 log n)",
+)
+IMBALANCE = Parameter("imbalance", "the largest |sᵢ k/n − 1|", 0.0, scales=-0.5)
