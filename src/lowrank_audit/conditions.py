@@ -65,14 +65,14 @@ class Parameter:
     name : as in the formulas, and in the columns of the experiments' cells.
     meaning : a few words, for people.
     default : a number, or a formula in the parameters before it, such as "1 / n".
-    low, high : the range that the explorer offers.
+    low, high : its range; each a number or a formula in the other parameters.
+    open_low, open_high : whether that end is left out.
     whole : whether it is a whole number.
     scales : it goes as n**scales when we ask from which n a condition holds.
-    at_least, at_most : another parameter that bounds it.
 
     Examples
     --------
-    >>> start = Parameter("beta0", "the size of the start", "1 / n", low=1e-9, high=1, scales=-1)
+    >>> start = Parameter("beta0", "the size of the start", "1 / n", scales=-1)
     >>> with_defaults({"n": 100}, [start])
     {'n': 100, 'beta0': 0.01}
     """
@@ -81,12 +81,16 @@ class Parameter:
     meaning: str
     default: float | str
     _: KW_ONLY
-    low: float = 0.0
-    high: float = math.inf
+    low: float | str = 0.0
+    high: float | str = math.inf
+    open_low: bool = False
+    open_high: bool = False
     whole: bool = False
     scales: float = 0.0
-    at_least: str = ""
-    at_most: str = ""
+
+    @property
+    def symbol(self) -> str:
+        return Formula(self.name).unicode()
 
 
 def with_defaults(setting: Mapping[str, Any], parameters: Iterable[Parameter]) -> dict[str, Any]:
@@ -172,8 +176,10 @@ class Requirement:
             return math.nan
         moved, start, scaled = dict(setting), 2, []
         for each in parameters:
-            if each.name == "n" and each.at_least in setting:
-                start = max(start, math.ceil(setting[each.at_least]))
+            if each.name == "n":
+                low = Formula(str(each.low))
+                if all(name in setting for name in low.names):
+                    start = max(start, math.ceil(low(setting)))
             if each.scales and each.name != "n" and each.name in self.formula.names:
                 scaled.append((each.name, float(setting[each.name]), float(each.scales)))
         size, times, power = float(setting["n"]), SCALAR["*"], SCALAR["**"]

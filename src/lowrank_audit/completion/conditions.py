@@ -4,12 +4,12 @@ from lowrank_audit.conditions import Parameter, Requirement
 
 PARAMETERS = [
     Parameter("n", "the size of the matrix", 5000, low=2, high=1e100, whole=True),
-    Parameter("p", "the sampling rate", 0.1, low=1e-6, high=1),
-    Parameter("mu", "the incoherence", 1.0, low=1, high=1000, at_most="n"),
-    Parameter("sigma", "the noise's standard deviation", 0.0, low=0, high=1, scales=-1),
-    Parameter("beta0", "the size of the start", "1 / n", low=1e-100, high=1, scales=-1),
-    Parameter("eta", "the step size", 0.1, low=1e-3, high=1),
-    Parameter("lam", "the eigenvalue", 1.0, low=1e-3, high=1000),
+    Parameter("p", "the sampling rate", 0.1, open_low=True, high=1),
+    Parameter("mu", "the incoherence", 1.0, low=1, high="n"),
+    Parameter("sigma", "the noise's standard deviation", 0.0, scales=-1),
+    Parameter("beta0", "the size of the start", "1 / n", open_low=True, scales=-1),
+    Parameter("eta", "the step size", 0.1, open_low=True),
+    Parameter("lam", "the eigenvalue", 1.0, open_low=True),
 ]
 
 

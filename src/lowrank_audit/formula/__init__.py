@@ -93,11 +93,17 @@ class Formula:
         """The value in each row of a table whose columns are the names."""
         import pandas as pd
 
-        tree = self._expanded(keep=set(table.columns))
-        if lacking := [name for name in tree.names if name not in table]:
-            raise InputError(f"the formula {self.text!r} needs the column {lacking[0]}")
-        columns = {name: table[name].astype(float).to_numpy() for name in tree.names}
-        return pd.Series(evaluation.over_columns(tree, columns), index=table.index)
+        return pd.Series(self.array(table), index=table.index)
+
+    def array(self, values: Any) -> Any:
+        """The value, element by element, for a mapping from the names to arrays or numbers."""
+        import numpy as np
+
+        tree = self._expanded(keep=set(values))
+        if lacking := [name for name in tree.names if name not in values]:
+            raise InputError(f"the formula {self.text!r} needs a value for {lacking[0]}")
+        arrays = np.broadcast_arrays(*(np.asarray(values[name], float) for name in tree.names))
+        return evaluation.over_columns(tree, dict(zip(tree.names, arrays, strict=True)))
 
     def latex(self, symbols: Mapping[str, str] | None = None, hidden_constant: bool = False) -> str:
         """LaTeX. `symbols` gives that of any name; `hidden_constant` writes ≲ for ≤."""

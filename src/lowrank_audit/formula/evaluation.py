@@ -94,7 +94,10 @@ def over_columns(node: Node, columns: Mapping[str, Any]) -> Any:
         with np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"):
             return function(node, operations | COMPARISONS)(columns)
     except FloatingPointError:
-        each, lists = function(node), [column.tolist() for column in columns.values()]
-        rows = [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
-        kind = bool if node.op in COMPARISONS else float
-        return np.array([kind(each(row)) for row in rows]) if columns else kind(each({}))
+        each, kind = function(node), bool if node.op in COMPARISONS else float
+
+        def one(*row: float) -> Any:
+            return kind(each(dict(zip(columns, map(float, row), strict=True))))
+
+        with np.errstate(all="ignore"):
+            return np.vectorize(one, otypes=[kind])(*columns.values())

@@ -110,7 +110,9 @@ class Text:
     def times(self, factors: list[str]) -> str:
         if factors[1][0].isdigit():
             return "·".join(factors)
-        return ("" if len(factors[0]) == len(factors[1]) == 1 else " ").join(factors)
+        left, right = factors
+        close = len(left) == 1 and not left.isupper() and (len(right) == 1 or right[0] == "√")
+        return ("" if close else " ").join(factors)
 
     def fraction(self, top: Node, bottom: Node) -> str:
         parts = self.factor(top), self.write(bottom, APPLIED)

@@ -6,10 +6,10 @@ from lowrank_audit.conditions import Parameter, Requirement
 C0 = 3.0
 
 PARAMETERS = [
-    Parameter("n", "the number of vertices", 1000, low=2, high=1e100, whole=True, at_least="k"),
-    Parameter("k", "the number of clusters", 2, low=1, high=1000, whole=True),
-    Parameter("p", "the edge probability inside a cluster", 0.5, low=1e-6, high=1),
-    Parameter("q", "the edge probability across clusters", 0.1, low=0, high=1, at_most="p"),
+    Parameter("n", "the number of vertices", 1000, low="k", high=1e100, whole=True),
+    Parameter("k", "the number of clusters", 2, low=1, high="n", whole=True),
+    Parameter("p", "the edge probability inside a cluster", 0.5, open_low=True, high=1),
+    Parameter("q", "the edge probability across clusters", 0.1, high="p", open_high=True),
 ]
 
 WHERE: dict[str, str | float] = {
