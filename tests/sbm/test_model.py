@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from lowrank_audit.errors import InputError
-from lowrank_audit.sbm import model, product
+from lowrank_audit.sbm import model, product, sampler
 
 TABLE = np.array([[0.7, 0.1, 0.0], [0.1, 1.0, 0.3], [0.0, 0.3, 0.05]])
 LABELS = np.array([2, 0, 1, 0, 2, 2, 1, 0, 2])
@@ -118,5 +118,5 @@ def test_same_partition_sees_merges_and_splits():
 
 def test_the_graph_does_not_depend_on_how_many_numbers_are_drawn_at_a_time(monkeypatch):
     whole = model.sample_sbm(200, 3, 0.5, 0.1, 0)[0]
-    monkeypatch.setattr(model, "_DRAWS", 7)
+    monkeypatch.setattr(sampler, "_DRAWS", 7)
     assert (model.sample_sbm(200, 3, 0.5, 0.1, 0)[0] != whole).nnz == 0

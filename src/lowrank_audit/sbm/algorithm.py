@@ -11,7 +11,8 @@ from lowrank_audit.errors import InputError
 from lowrank_audit.sbm import distances, linkage
 from lowrank_audit.sbm.eigen import largest_eigenpairs
 from lowrank_audit.sbm.kmeans import kmeans
-from lowrank_audit.sbm.model import Seed, by_first_appearance
+from lowrank_audit.sbm.model import Seed
+from lowrank_audit.sbm.partitions import by_first_appearance
 from lowrank_audit.sbm.product import multiplier
 
 METHODS = ("mst", "threshold", "kmeans", "normalized")
@@ -53,7 +54,7 @@ def cluster_points(
     points = _as_points(points)
     check_k(k, len(points))
     if k == len(points) and method != "threshold":
-        return np.arange(k)  # the one such partition, even if two vertices share a point
+        return np.arange(k)  # every vertex is its own cluster, even if two share a point
     if method == "mst":
         labels = linkage.cut_tree(points, k)
     elif method == "threshold":

@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from lowrank_audit.compiled import jit
 
 # Bounds are loosened by this share of the lengths involved, so rounding never prunes a true pair.
 _SAFETY = 1e-12
@@ -53,7 +54,7 @@ def between(groups: Groups, a: int, b: int, below: float, enough: float) -> floa
     return _closest(groups.points, groups.starts, groups.centres, groups.radii, a, b, below, enough)
 
 
-@njit(cache=True)
+@jit
 def _distance(points: np.ndarray, u: int, v: int) -> float:
     total = 0.0
     for i in range(points.shape[1]):
@@ -61,7 +62,7 @@ def _distance(points: np.ndarray, u: int, v: int) -> float:
     return math.sqrt(total)
 
 
-@njit(cache=True)
+@jit
 def to_nearest(points: np.ndarray, u: int) -> float:
     """The distance from point u to the nearest other."""
     best = math.inf
@@ -71,7 +72,7 @@ def to_nearest(points: np.ndarray, u: int) -> float:
     return best
 
 
-@njit(cache=True)
+@jit
 def _diameter(points: np.ndarray, starts: np.ndarray, radii: np.ndarray, enough: float) -> float:
     best = 0.0
     for g in range(len(starts) - 1):
@@ -85,7 +86,7 @@ def _diameter(points: np.ndarray, starts: np.ndarray, radii: np.ndarray, enough:
     return best
 
 
-@njit(cache=True)
+@jit
 def _closest(
     points: np.ndarray,
     starts: np.ndarray,
@@ -103,7 +104,8 @@ def _closest(
     if apart - reach - slack >= best:
         return best
     scale = 1 / apart if apart > 0 else 0.0
-    # Depth is measured from a's centre: backwards for a's points and forwards for b's.
+    # A point's depth is its place on that line, signed so that it grows away from the other group.
+    # The depths of a point of a and one of b then add up to at most their distance.
     size_a = starts[a + 1] - starts[a]
     rows = np.empty(size_a + starts[b + 1] - starts[b], np.int64)
     depths = np.empty(len(rows))

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from lowrank_audit.errors import InputError
-from lowrank_audit.sbm.product import Product
+from lowrank_audit.sbm.product import Multiplier
 
 TOLERANCE = 1e-10  # ‖Av − λv‖ relative to ‖A‖
 _DENSE_UP_TO = 128
@@ -31,7 +31,7 @@ def one_thread() -> AbstractContextManager[object]:
 
 
 def largest_eigenpairs(
-    multiply: Product,
+    multiply: Multiplier,
     n: int,
     k: int,
     rng: np.random.Generator,
@@ -53,7 +53,7 @@ def largest_eigenpairs(
 
 
 def spectral_norm(
-    multiply: Product, n: int, rng: np.random.Generator, tolerance: float = 1e-6
+    multiply: Multiplier, n: int, rng: np.random.Generator, tolerance: float = 1e-6
 ) -> float:
     """‖A‖₂ of a symmetric operator. The error in a value is about the residual's square."""
     squared = largest_eigenpairs(lambda x: multiply(multiply(x)), n, 1, rng, tolerance)[0]
@@ -65,11 +65,11 @@ def _basis_size(k: int) -> int:
 
 
 def _with_copies(
-    multiply: Product, n: int, k: int, rng: np.random.Generator, tolerance: float, floor: float
+    multiply: Multiplier, n: int, k: int, rng: np.random.Generator, tolerance: float, floor: float
 ) -> tuple[np.ndarray, np.ndarray]:
     values, rows, norm = _lanczos(multiply, k, np.empty((0, n)), rng, tolerance, 0.0)
     tie = 4 * tolerance * norm
-    # Only a copy of a value above the last one would change the answer.
+    # A missed copy of an eigenvalue matters only if it would displace the k-th one.
     while (above := values[values > max(values[-1] + tie, floor)]).size:
         if _nothing_from(above[-1] - tie / 2, multiply, rows, rng):
             break
@@ -90,7 +90,7 @@ def _random_direction(outside: np.ndarray, rng: np.random.Generator) -> np.ndarr
 
 
 def _lanczos(
-    multiply: Product,
+    multiply: Multiplier,
     k: int,
     locked: np.ndarray,
     rng: np.random.Generator,
@@ -105,7 +105,7 @@ def _lanczos(
     basis = space[held:]
     basis[0] = _random_direction(locked, rng)
     projected = np.zeros((size + 1, size + 1))
-    # Solving the projected problem costs as much as several steps on a small graph.
+    # Steps between tests for convergence. On a small graph a test costs as much as several steps.
     interval = 8 if n < 4000 else 2
     j = kept = 0
     for _ in range(_MOST_STEPS):
@@ -149,7 +149,7 @@ def _lanczos(
 
 
 def _nothing_from(
-    level: float, multiply: Product, locked: np.ndarray, rng: np.random.Generator
+    level: float, multiply: Multiplier, locked: np.ndarray, rng: np.random.Generator
 ) -> bool:
     """Whether no eigenvalue outside `locked` reaches `level`; False also if that stays unclear.
 

@@ -7,8 +7,8 @@ KMeans spends most of its time outside the arithmetic, and takes seconds to impo
 import math
 
 import numpy as np
-from numba import njit
 
+from lowrank_audit.compiled import jit
 from lowrank_audit.sbm.eigen import one_thread
 
 STARTS = 10
@@ -130,7 +130,7 @@ def _assign(columns: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.nd
     return labels, scores
 
 
-@njit(cache=True)
+@jit
 def _column_minima(table: np.ndarray, where: np.ndarray, least: np.ndarray) -> None:
     for u in range(len(least)):
         where[u], least[u] = 0, table[0, u]
@@ -141,7 +141,7 @@ def _column_minima(table: np.ndarray, where: np.ndarray, least: np.ndarray) -> N
             least[u] = min(least[u], table[c, u])
 
 
-@njit(cache=True)
+@jit
 def _recentre(
     columns: np.ndarray, old: np.ndarray, new: np.ndarray, sums: np.ndarray, centres: np.ndarray
 ) -> float:

@@ -8,13 +8,14 @@ contracted to such pieces, and the tree is built over those. Both routes are exa
 import math
 
 import numpy as np
-from numba import njit
 
+from lowrank_audit.compiled import jit
 from lowrank_audit.sbm import distances
 from lowrank_audit.sbm.kmeans import fit_centres, nearest_centre
 
 _CONTRACT_FROM = 3000
-# Contraction gives way to Prim's algorithm where it would be the slower.
+# Contraction is abandoned for Prim's algorithm if its pieces average fewer points than this, or
+# if it has to visit more than this share of all pairs.
 _POINTS_PER_PIECE = 40
 _SHARE_OF_PAIRS = 0.05
 
@@ -57,7 +58,8 @@ def spanning_order(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _cut_heaviest(order: np.ndarray, lengths: np.ndarray, k: int) -> np.ndarray:
-    # Of equal edges the later are cut first: a later one left whole could span an earlier cut.
+    # Among edges of equal length, cut the one added last. Otherwise a kept edge could join points
+    # on both sides of a cut, and the parts would not be runs of `order`.
     return _split(order, 1 + np.argsort(lengths[1:], kind="stable")[::-1][: k - 1])
 
 
@@ -88,7 +90,8 @@ def _floor_of_cut(cells: distances.Groups, k: int) -> float:
 
     Either k cells are that far apart, or k − 1 points are that far from all others.
     """
-    # Measured from the cell's upper quartile, or a cell that holds two clusters would supply all.
+    # An outlier is far out compared with its own cell's upper quartile. By radius alone, all of
+    # them would come from a cell that happens to hold two clusters.
     sizes = np.diff(cells.starts)
     usual = np.repeat(cells.radii[cells.starts[:-1] + 3 * sizes // 4], sizes)
     outermost = np.argpartition(usual - cells.radii, min(2 * k, len(usual) - 1))[: 2 * k]
@@ -128,7 +131,7 @@ def _piece_order(
     return np.array(order), np.array(lengths)
 
 
-@njit(cache=True)
+@jit
 def _flood(
     points: np.ndarray,
     starts: np.ndarray,
@@ -170,7 +173,7 @@ def _flood(
     return True
 
 
-@njit(cache=True)
+@jit
 def _prim(
     columns: np.ndarray, names: np.ndarray, nearest: np.ndarray, bits: np.ndarray, sums: np.ndarray
 ) -> None:

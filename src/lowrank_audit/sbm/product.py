@@ -7,16 +7,18 @@ indices fit in 16 bits. Each row of a tile is padded to a multiple of four with 
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
-Product = Callable[[np.ndarray], np.ndarray]
+from lowrank_audit.compiled import jit
+
+Multiplier = Callable[[np.ndarray], np.ndarray]  # x ↦ Ax, for a vector or a matrix of columns
+Product = Multiplier  # its earlier name
 
 _NARROWEST_TILE = 3072  # 24 kB of x
-_SHORTEST_RUN = 24  # entries of a row in one tile; with fewer, starting the row costs the most
+_SHORTEST_RUN = 24  # least entries of a row per tile; below it, a row's overhead outweighs its sum
 
 
-def multiplier(adjacency: sparse.csr_array) -> Product:
+def multiplier(adjacency: sparse.csr_array) -> Multiplier:
     """The function x ↦ Ĝx, for a vector or a matrix of columns."""
     if not (adjacency.data == 1).all():
         return adjacency.__matmul__
@@ -42,7 +44,7 @@ def multiplier(adjacency: sparse.csr_array) -> Product:
     return multiply
 
 
-@njit(cache=True)
+@jit
 def _find_cuts(indices: np.ndarray, width: int, cuts: np.ndarray) -> None:
     for u in range(cuts.shape[1]):
         at, end = cuts[0, u], cuts[-1, u]
@@ -52,7 +54,7 @@ def _find_cuts(indices: np.ndarray, width: int, cuts: np.ndarray) -> None:
             cuts[tile, u] = at
 
 
-@njit(cache=True)
+@jit
 def _fill_tiles(
     indices: np.ndarray, width: int, cuts: np.ndarray, starts: np.ndarray, quads: np.ndarray
 ) -> None:
@@ -67,7 +69,7 @@ def _fill_tiles(
                 target[i] = run[i] - tile * width
 
 
-@njit(cache=True)
+@jit
 def _sum_tiles(
     starts: np.ndarray, quads: np.ndarray, x: np.ndarray, width: int, out: np.ndarray
 ) -> None:

@@ -1,0 +1,19 @@
+"""Comparing partitions, whatever their clusters are called."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def same_partition(a: ArrayLike, b: ArrayLike) -> bool:
+    """Exact recovery: the two labellings are equal up to renaming.
+
+    >>> same_partition([0, 0, 1], [5, 5, 2]), same_partition([0, 0, 1], [0, 1, 1])
+    (True, False)
+    """
+    return np.array_equal(by_first_appearance(a), by_first_appearance(b))
+
+
+def by_first_appearance(labels: ArrayLike) -> np.ndarray:
+    """Rename clusters 0, 1, … in the order in which they first occur."""
+    _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

@@ -1,0 +1,53 @@
+"""The numbers that the paper defines from a setting (n, k, p, q): σ², μ, Δ and the like."""
+
+import math
+
+import numpy as np
+
+from lowrank_audit.errors import InputError
+
+# Proposition 2.3 leaves C₀ open. ‖E‖/(σ√n) tends to at most 2, so 3 serves for large n.
+C0 = 3.0
+
+
+def check_setting(n: float, k: int, p: float, q: float) -> None:
+    if not 1 <= n < math.inf:
+        raise InputError(f"n must be a finite number, 1 or more, not {n}")
+    if not 1 <= k <= n or k != int(k):
+        raise InputError(f"k must be a whole number from 1 to n = {n:g}, not {k}")
+    if not 0 < p <= 1:
+        raise InputError(f"p must lie in (0, 1], not {p}")
+    if not 0 <= q < p:
+        raise InputError(f"q must be at least 0 and below p = {p}, not {q}")
+
+
+def variance(p: float, q: float) -> float:
+    """σ², the largest variance of an entry."""
+    return max(p * (1 - p), q * (1 - q))
+
+
+def mu(n: float, k: int, p: float, q: float) -> float:
+    """μ = (p − q)n/k, near which the eigenvalues 2 to k of G lie."""
+    return (p - q) * n / k
+
+
+def separation(n: float, k: int, p: float, q: float) -> float:
+    """(p − q)√(n/k), the unit in which the paper measures the embedding."""
+    return (p - q) * math.sqrt(n / k)
+
+
+def delta(n: float, k: int, p: float, q: float) -> float:
+    """Δ of Section 1.4: a clear-cut embedding has distances ≤ Δ/4 inside and ≥ Δ across."""
+    return 0.8 * separation(n, k, p, q)
+
+
+def information_ratio(n: float, k: int, p: float, q: float) -> float:
+    """(√p − √q)² n / (k log n): at logarithmic degrees, exact recovery needs it above 1."""
+    return (math.sqrt(p) - math.sqrt(q)) ** 2 * n / (k * math.log(n)) if n > 1 else math.inf
+
+
+def block_probabilities(k: int, p: float, q: float) -> np.ndarray:
+    """The k × k table with p on the diagonal and q elsewhere."""
+    table = np.full((k, k), float(q))
+    np.fill_diagonal(table, p)
+    return table
