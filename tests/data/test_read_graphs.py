@@ -196,8 +196,6 @@ def test_chosen_columns(saved):
         ("a,b\n#b,c\nc,a\n", "line 2: '#b' may start a comment"),
         ("a,é\n".encode("cp1252"), "not UTF-8"),
         ("a,b\n".encode("utf-16-le"), "not UTF-8"),
-        ("0,1,1,0,0\n" * 5, "square table"),
-        ("0,1,1\n1,0,1\n1,1,0\n", "square table"),
         (MARKET + "3 3 3\n1 2 1\n", "truncated"),
         (MARKET + "3 3 1\n1 2 1\n1 3 1\n", "Too many"),
         (MARKET + "3 3 1\n\n1 2 0,5\n", "line 4: '1 2 0,5'"),

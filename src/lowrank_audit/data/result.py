@@ -1,16 +1,23 @@
 """What a task hands back, and writing it out."""
 
+import io
 import math
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 
 from lowrank_audit.data.diagnosis import Diagnosis, number
 from lowrank_audit.data.readers.cells import NUMBER
+from lowrank_audit.errors import InputError
 from lowrank_audit.files import replacing
+
+CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}  # those that are read back
 
 
 @dataclass(frozen=True)
@@ -43,20 +50,52 @@ class Result:
 
     def write(self, table: Path, plot: Path | None = None, label: str = "") -> None:
         """Write the CSV and, if asked, the plot. If either fails, an older CSV stays as it was."""
-        with replacing(table) as partial:
-            with partial.open("w", encoding="utf-8", newline="") as file:
-                for index, block in enumerate(self.blocks()):
-                    _defused(block).to_csv(
-                        file,
-                        header=not index,
-                        index=False,
-                        float_format="%.15g",
-                        lineterminator="\n",
-                    )
+
+        def blocks() -> Iterator[pd.DataFrame]:
+            yield from self.blocks()
             if plot:
                 from lowrank_audit.data.plot import save_plot
 
                 save_plot(self.diagnosis, label, plot)
+
+        write_table(blocks(), table)
+
+
+def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
+    """Write the blocks as one CSV, compressed if the name asks for it."""
+    if path.suffix.lower() in (".zip", ".xz", ".xlsx", ".parquet"):
+        raise InputError(f"cannot write {path}: the result is CSV, plain or as {', '.join(CODECS)}")
+    with _opened(path) as file:
+        codec = CODECS.get(path.suffix.lower())
+        stream = pa.CompressedOutputStream(file, codec) if codec else file
+        with io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
+            for index, block in enumerate(blocks):
+                _defused(block).to_csv(
+                    text, header=not index, index=False, float_format="%.15g", lineterminator="\n"
+                )
+
+
+def is_stdout(path: Path) -> bool:
+    """Whether writing to `path` is writing to standard output, wherever that leads."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(1))
+    except OSError:
+        return False
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    """A file is replaced once it is whole. A stream that the shell has opened is added to."""
+    stream = path.parent == Path("/dev/fd") or path == Path("/dev/stderr") or is_stdout(path)
+    try:
+        if stream or (path.exists() and not path.is_file()):
+            with os.fdopen(os.dup(1), "wb") if is_stdout(path) else path.open("ab") as file:
+                yield file
+        else:
+            with replacing(path.resolve()) as partial, partial.open("wb") as file:
+                yield file
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def _defused(block: pd.DataFrame) -> pd.DataFrame:

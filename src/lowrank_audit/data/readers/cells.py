@@ -1,18 +1,20 @@
 """What a cell of text means: a number, a gap or a name."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lowrank_audit.data.wording import quoted
+from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
 
 NUMBER = r"[-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 GAPS = ("", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
+ROW_NAMES = re.compile(r"|Unnamed: \d+|\.\.\.1")  # what pandas and R write over them
+UNIX_TIMES = (1e8, 5e9)
 
 
 def is_number(cell: str) -> bool:
@@ -28,6 +30,41 @@ def matching(cells: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
+def among(cells: pa.Array, words: Sequence[str]) -> np.ndarray:
+    return pc.is_in(cells, pa.array(words, cells.type)).to_numpy(zero_copy_only=False)
+
+
+def gaps(cells: pa.Array) -> np.ndarray:
+    return among(pc.utf8_lower(cells), GAPS)
+
+
+def all_numbers(cells: pa.Array) -> bool:
+    """Whether there are numbers, and nothing else but gaps."""
+    number = matching(cells, NUMBER)
+    return bool(number.any() and (number | gaps(cells)).all())
+
+
+def is_counting(cells: Sequence[str]) -> bool:
+    """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
+    return any(all(cell == str(i) for i, cell in enumerate(cells, one)) for one in (0, 1))
+
+
+def is_default(header: list[str]) -> bool:
+    """Whether this is the header of unnamed columns: 0,1,… from pandas or V1,V2,… from R."""
+    forms = ("", 0), ("V", 1), ("X", 1), ("Column", 1)
+    return len(header) > 1 and header in [
+        [f"{v}{i + one}" for i in range(len(header))] for v, one in forms
+    ]
+
+
+def are_times(column: pd.Series) -> bool:
+    """Dates, or Unix times in seconds or milliseconds."""
+    if column.str.match(r"\d{1,4}([-/.])\d\d?[-/.]\d{2,4}\b").all():
+        return True
+    values = pd.to_numeric(column[:: 1 + len(column) // 1000], errors="coerce")
+    return any((values / unit).between(*UNIX_TIMES).all() for unit in (1, 1000))
+
+
 def numbers(cells: pa.Array, error: Callable[[int, str], InputError]) -> np.ndarray:
     """Finite floats, with NaN for gaps. `error(i, message)` locates a complaint about cell i."""
 
@@ -36,7 +73,7 @@ def numbers(cells: pa.Array, error: Callable[[int, str], InputError]) -> np.ndar
             first = int(wrong.argmax())
             raise error(first, f"{quoted(cells[first])} {reason}")
 
-    gap = pc.is_in(pc.utf8_lower(cells), pa.array(GAPS)).to_numpy(zero_copy_only=False)
+    gap = gaps(cells)
     refuse(~gap & ~matching(cells, NUMBER), "is not a number")
     if (comma := matching(cells, ".*,.*")).any():
         if matching(cells, r".*\d.*\..*").any():
@@ -75,6 +112,45 @@ def names(*columns: pa.Array) -> tuple[pd.Index, list[np.ndarray]]:
     return pd.Index(distinct.to_pandas()), codes
 
 
+def class_key(label: str) -> str:
+    """What two spellings of one class share.
+
+    >>> class_key("Yes") == class_key("yes"), class_key("2.0"), class_key("007")
+    (True, '2', '007')
+    """
+    whole, point, fraction = label.partition(".")
+    return whole if point and is_number(whole) and not fraction.strip("0") else label.casefold()
+
+
+def classes(column: pa.Array) -> tuple[pd.Index, np.ndarray, list[str]]:
+    """The classes in their commonest spellings, each cell's class (−1 for a gap), and notes."""
+    spellings, (spelled,) = names(column)
+    gap, count = gaps(pa.array(spellings)), np.bincount(spelled)
+    # Two markers can be answers: - beside +, and none when written as the other answers are.
+    others = spellings[~gap]
+    answers = {
+        "-": "+" in others,
+        "none": others.str.islower().any(),
+        "None": others.str.istitle().any(),
+    }
+    kept = spellings.isin([word for word, is_answer in answers.items() if is_answer])
+    notes = [f"Took {listed(spellings[kept])} for a label, not a gap."] * bool(kept.any())
+    if (gap := gap & ~kept).any():
+        notes.append(
+            f"Read {counted(count[gap].sum(), 'label')} as missing: {listed(spellings[gap])}."
+        )
+    usual: dict[str, str] = {}
+    for spelling in spellings[~gap][np.argsort(-count[~gap], kind="stable")]:
+        usual.setdefault(class_key(spelling), spelling)
+    if len(rare := spellings[~gap].difference(list(usual.values()))):
+        notes.append(f"Read {listed(rare)} as other spellings of a label.")
+    merged = np.full(len(spellings), -1)
+    found, (merged[~gap],) = names(
+        pa.array([usual[class_key(s)] for s in spellings[~gap]], pa.string())
+    )
+    return found, merged[spelled], notes
+
+
 def visible(words: pa.Array) -> pa.Array:
     """What the eye sees: é in one code point or two, and either kind of space, are the same."""
     return pa.array(pd.Index(words).str.normalize("NFC").str.replace("\xa0", " "), pa.string())
@@ -82,7 +158,7 @@ def visible(words: pa.Array) -> pa.Array:
 
 def lookalikes(index: pd.Index) -> pd.Index:
     """Names that differ only in letter case, the width of characters or a final stop."""
-    keys = index.str.normalize("NFKC").str.lower().str.rstrip(".")
+    keys = index.str.normalize("NFKC").str.lower().str.rstrip(".,;")
     alike = keys.duplicated(keep=False)
     return index[alike][keys[alike].argsort()]
 

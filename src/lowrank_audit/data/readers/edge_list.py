@@ -1,4 +1,4 @@
-"""Edge lists: CSV, TSV, SNAP, KONECT, and what networkx writes."""
+"""A graph in a table: an edge list (CSV, SNAP, KONECT, networkx) or a square of weights."""
 
 import re
 from collections.abc import Sequence
@@ -8,21 +8,24 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.data import limits
-from lowrank_audit.data.readers import cells, text
+from lowrank_audit.data.readers import text
 from lowrank_audit.data.readers.arcs import Arcs, from_objects
+from lowrank_audit.data.readers.cells import UNIX_TIMES as UNIX_TIMES
 from lowrank_audit.data.readers.grid import Grid, read_grid, release_memory
-from lowrank_audit.data.readers.records import Role, named_header, read_records
+from lowrank_audit.data.readers.records import read_records
+from lowrank_audit.data.readers.square import read_square
+from lowrank_audit.data.readers.table import PREAMBLE_ROWS, Role, named_header
 from lowrank_audit.errors import InputError
 
+SOURCE = r"(from|src|source|start|origin|sender)(node)? [a-z]{2,}1 node[a_] u i row"
+TARGET = r"(to|dst|dest|destination|target|end|receiver)(node)? [a-z]{2,}2 nodeb v j col"
+WEIGHT = r"weights? value count strength w (edge|link)weight (combined)?score similarity affinity"
 ROLES = (
-    Role("source", r"(from|src|source|start|origin|sender)(node)? [a-z]{2,}1 node[a_] u i row"),
-    Role(
-        "target", r"(to|dst|dest|destination|target|end|receiver)(node)? [a-z]{2,}2 nodeb v j col"
-    ),
-    Role("weight", r"weights? value count strength w", optional=True),
+    Role("source", SOURCE),
+    Role("target", TARGET, paired=True),
+    Role("weight", WEIGHT, optional=True, numeric=True),
 )
 WITH_DICTIONARY = re.compile(r"^\S+ \S+ \{.*\}$", re.MULTILINE)
-UNIX_TIMES = (1e8, 5e9)
 
 
 def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
@@ -30,11 +33,11 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
     if WITH_DICTIONARY.search(opening):
         return _read_with_dictionaries(path, weighted)
     grid = read_grid(path)
-    if not columns and _is_square(grid):
-        raise InputError(
-            f"{path} is a square table. If it is an adjacency matrix, save it as an edge list or "
-            "as Matrix Market; if it lists edges, choose their columns with --columns"
-        )
+    konect = re.match(r"%\s*(sym|asym|bip)\b|", opening)[1]  # type: ignore[index]
+    if konect and not columns and grid.widths[-1] > 3:  # the fourth is the time
+        columns = ["1", "2", "3"]
+    if not columns and not konect and (square := _read_square(grid, weighted)):
+        return square
     records = read_records(grid, ROLES if weighted or len(columns) > 2 else ROLES[:2], columns)
     del grid
     release_memory()
@@ -47,12 +50,9 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
                 raise records.error(int(wrong.argmax()), "the weight is missing or negative")
         except InputError as error:
             raise InputError(f"{error}; --unweighted ignores weights") from error
-        if not columns and UNIX_TIMES[0] < weights.min() <= weights.max() < UNIX_TIMES[1]:
-            notes.append("The third column looks like times, not weights; --columns 1,2,3 uses it.")
-            weights = None
     records.columns.clear()
     release_memory()
-    if re.match(r"%\s*bip\b", opening):  # KONECT numbers the two sides apart, each from 1
+    if konect == "bip":  # the two sides are numbered apart, each from 1
         left, sources = np.unique(sources, return_inverse=True)
         right, targets = np.unique(targets, return_inverse=True)
         names = pd.Index("left " + names[left]).append("right " + names[right])
@@ -60,26 +60,36 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
         notes.append(
             "The graph is bipartite, so its nodes are named 'left 1', 'right 1' and so on."
         )
-    directed = re.match(r"%\s*asym\b", opening) is not None
-    return Arcs(names, sources, targets, weights, directed, notes=notes)
+    return Arcs(names, sources, targets, weights, konect == "asym", notes=notes)
 
 
-def _is_square(grid: Grid) -> bool:
-    """Whether the table is more likely an adjacency matrix than a list of a few edges."""
-    if len(grid) != grid.widths.max() or named_header(grid, ROLES) is not None:
-        return False
-    return len(grid) > 4 or (len(grid) > 2 and all(cells.matching(grid.cells, r"[01](\.0*)?")))
+def _read_square(grid: Grid, weighted: bool) -> Arcs | None:
+    """The table as an adjacency matrix, unless it could as well be a list of a few edges."""
+    width = grid.widths.max()
+    if width < 3 or len(grid) > 2 * width + PREAMBLE_ROWS or named_header(grid, ROLES) is not None:
+        return None
+    try:
+        names, table, notes = read_square(grid)
+    except InputError:
+        if width > 8:
+            raise
+        return None
+    table = np.nan_to_num(table)
+    level = np.ptp(np.diag(table)) == 0 and table[0, 0] in (0, 1)
+    signs = [level, np.allclose(table, table.T), np.isin(table, (0, 1)).all(), width > 3, width > 8]
+    if sum(map(bool, signs)) < 2:
+        return None
+    notes.append("Read a square table of weights, not distances: larger is closer.")
+    at = np.nonzero(np.triu(table) if np.array_equal(table, table.T) else table)
+    return Arcs(names, at[0], at[1], table[at] if weighted else None, notes=notes)
 
 
 def _read_with_dictionaries(path: Path, weighted: bool) -> Arcs:
     import networkx as nx
 
+    lines = (line for line in text.lines(path, limits.MARKUP_BYTES) if not line.startswith("# "))
     try:
-        graph = nx.parse_edgelist(
-            (line for line in text.lines(path, limits.MARKUP_BYTES) if not line.startswith("# ")),
-            comments=None,
-            create_using=nx.MultiDiGraph,
-        )
+        graph = nx.parse_edgelist(lines, comments=None, create_using=nx.MultiDiGraph)
     except TypeError as error:
         raise InputError(f"{path} is not a networkx edge list: {str(error)[:200]!r}") from error
     return from_objects(path, graph.nodes, graph.edges(data=True), False, weighted)

@@ -1,7 +1,6 @@
-"""A symmetric matrix with gaps: a `row,col,value` table, a square table, or Matrix Market."""
+"""A matrix with gaps: a `row,col,value` table, a grid, or Matrix Market."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,76 +11,174 @@ from lowrank_audit.data import limits
 from lowrank_audit.data.readers import cells
 from lowrank_audit.data.readers.grid import Grid, read_grid
 from lowrank_audit.data.readers.market import is_market, read_market
-from lowrank_audit.data.readers.records import Role, named_header, read_records, usual_width
-from lowrank_audit.data.readers.square import read_square
-from lowrank_audit.data.wording import counted
+from lowrank_audit.data.readers.records import Chosen, take
+from lowrank_audit.data.readers.square import read_matrix, read_square
+from lowrank_audit.data.readers.table import Role, Table, find_table, named_header, usual_width
+from lowrank_audit.data.wording import counted, quoted
 from lowrank_audit.errors import InputError
 
+ROW, COL = r"rows i source from [a-z]{2,}1", r"cols columns? j target to [a-z]{2,}2"
+VALUE = (
+    "values val entry weight similarity cov(ariance)? corr(elation)? v (book)?ratings? stars score"
+)
+USER = Role("user", "u customer reviewer person respondent subject student")
+ITEM = Role(
+    "item", "movie film product book isbn asin song track artist anime joke business question"
+)
 ROLES = (
-    Role("row", r"rows i source from [a-z]{2,}1"),
-    Role("col", r"cols columns? j target to [a-z]{2,}2"),
-    Role("value", "values val entry weight similarity cov(ariance)? corr(elation)? v", gaps=True),
+    Role("row", ROW),
+    Role("col", COL, paired=True),
+    Role("value", VALUE, gaps=True, numeric=True),
+)
+RATINGS = (
+    Role("row", f"{ROW} user {USER.aliases}"),
+    Role("col", f"{COL} item {ITEM.aliases}"),
+    ROLES[2],
 )
 
 
 @dataclass(frozen=True)
 class Entries:
-    """As the file has them: either triangle or both, and NaN for a gap."""
+    """As the file has them, repeats included, with NaN for a gap."""
 
-    names: pd.Index
+    names: pd.Index  # the rows'
     rows: np.ndarray
     cols: np.ndarray
     values: np.ndarray
     notes: list[str]
+    col_names: pd.Index = field(default_factory=lambda: pd.Index([]))
 
 
-def read_entries(path: Path, columns: Sequence[str] = ()) -> Entries:
-    if is_market(path):
-        matrix = read_market(path, limits.MATRIX_ROWS)
-        if matrix.pattern:
-            raise InputError(f"{path} is a pattern matrix: it has positions but no values")
-        names = pd.RangeIndex(1, matrix.n + 1).astype(str)
-        note = "Entries that the Matrix Market file does not list are gaps, not zeros."
-        notes = [note] * (len(matrix.values) < matrix.n**2)
-        return Entries(names, matrix.rows, matrix.cols, matrix.values, notes)
+def read_entries(path: Path, columns: Chosen = (), rectangular: bool = False) -> Entries:
+    """Rows and columns share their names, unless the matrix is `rectangular`."""
+    read = (
+        _read_market(path, rectangular)
+        if is_market(path)
+        else _read_text(path, columns, rectangular)
+    )
+    if len(read.values):
+        row, col = quoted(read.names[read.rows[0]]), quoted(read.col_names[read.cols[0]])
+        read.notes.append(
+            f"The first entry is {read.values[0]:.10g}, in row {row} and column {col}."
+        )
+    return read
+
+
+def read_pairs(path: Path, columns: Chosen = None) -> Entries:
+    """A `row,col` table, in the file's order, with NaN for every value. Any values are ignored."""
+    roles = (*RATINGS[:2], Role("value", VALUE, optional=True, gaps=True))
+    records = take(find_table(read_grid(path), roles, columns or ()), roles, columns)
+    (down, (rows,)), (across, (cols,)) = records.names("row"), records.names("col")
+    first = f"The first pair is row {quoted(down[rows[0]])} and column {quoted(across[cols[0]])}."
+    return Entries(down, rows, cols, np.full(len(rows), np.nan), [*records.notes, first], across)
+
+
+def _numbered(count: int, first: int = 0) -> pd.Index:
+    return pd.RangeIndex(first, first + count).astype(str)
+
+
+def _read_market(path: Path, rectangular: bool) -> Entries:
+    matrix = read_market(path, limits.NODES if rectangular else limits.MATRIX_ROWS, rectangular)
+    if matrix.pattern:
+        raise InputError(f"{path} is a pattern matrix: it has positions but no values")
+    note = "Entries that the Matrix Market file does not list are gaps, not zeros."
+    notes = [note] * (len(matrix.values) < matrix.n * matrix.columns)
+    down, across = _numbered(matrix.n, 1), _numbered(matrix.columns, 1)
+    return Entries(down, matrix.rows, matrix.cols, matrix.values, notes, across)
+
+
+def _read_text(path: Path, columns: Chosen, rectangular: bool) -> Entries:
     grid = read_grid(path)
-    if not grid.widths.any():
-        raise InputError(f"{path} has no data, only separators")
-    if columns or named_header(grid, ROLES) is not None:
-        return _read_triples(grid, columns)
+    if columns or named_header(grid, RATINGS) is not None or (rectangular and _lists(grid)):
+        return _read_triples(grid, columns, rectangular)
     rows = np.flatnonzero(grid.widths)
     narrow = usual_width(grid, rows) <= 3 and grid.widths[rows[-100:]].max() <= 3
     try:
-        names, table, notes = read_square(grid)
-    except InputError:
-        if not narrow:
-            raise
-        return _read_triples(grid, columns)
-    indexed = len(table) == 3 and narrow and np.all(table[:, :2] == np.round(table[:, :2]))
-    if indexed and np.nanmax(np.abs(table - table.T)) > 1e-6 * np.nanmax(np.abs(table)):
+        if rectangular:
+            down, across, table, notes = read_matrix(grid, square=False)
+            names, col_names = (
+                pd.Index(down or _numbered(len(table)).tolist()),
+                pd.Index(across or _numbered(table.shape[1]).tolist()),
+            )
+        else:
+            names, table, notes = read_square(grid)
+            col_names = names
+    except InputError as error:
+        if not rectangular and (narrow or _lists(grid)):
+            return _read_triples(grid, columns, rectangular)
+        raise InputError(
+            f"{error}. If the file lists entries, head it row,col,value or give --columns"
+        ) from error
+    indexed = table.shape == (3, 3) and narrow and np.all(table[:, :2] == np.round(table[:, :2]))
+    if (
+        indexed
+        and not rectangular
+        and np.nanmax(abs(table - table.T)) > 1e-6 * np.nanmax(abs(table))
+    ):
         if len(rows) > 3 or np.any(table[:, 2] % 1 > 0):
-            return _read_triples(grid, columns)
+            return _read_triples(grid, columns, rectangular)
         raise InputError(
             f"{path}: as a 3 × 3 table the matrix is not symmetric. If the file lists three "
             "entries instead, put the header row,col,value above them"
         )
     at = np.nonzero(~np.isnan(table))
-    return Entries(names, at[0], at[1], table[at], notes)
+    return Entries(names, at[0], at[1], table[at], notes, col_names)
 
 
-def _read_triples(grid: Grid, columns: Sequence[str]) -> Entries:
-    records = read_records(grid, ROLES, columns)
-    names, (rows, cols) = records.names("row", "col")
-    limits.require(grid.path, len(names), limits.MATRIX_ROWS, "rows")
+def _lists(grid: Grid) -> bool:
+    """Whether a table with no telling header lists entries: two columns of names that repeat."""
+    if grid.widths[-100:].max() > 8:
+        return False
+    table = find_table(grid, RATINGS)
+    sample = table.sample[table.header[:1] == [""] :]
+    if len(sample) < 3 or any(
+        cells.matching(pa.array(c), r"-?\d*[.,]\d*[1-9]\d*").any() for c in sample[:2]
+    ):
+        return False
+    gaps = [cells.gaps(pa.array(column)).any() for column in sample]
+    a, b = (not column.is_unique for column in sample[:2])
+    if table.width == 3:
+        return not any(gaps[:2]) and (a or (b and not gaps[2]))
+    distinct = pd.concat(sample[:2], axis=1).duplicated().mean() < 0.1
+    return not any(gaps) and ((a and b and distinct) or cells.are_times(sample[-1]))
+
+
+def _read_triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
+    table = find_table(grid, RATINGS, columns or ())
+    rated = USER.find(table.header) is not None and ITEM.find(table.header) is not None
+    records = take(table, RATINGS if rectangular or rated else ROLES, columns)
     values, notes = records.numbers("value"), records.notes
     if gaps := int(np.isnan(values).sum()):
         notes.append(f"Read {counted(gaps, 'row')} with no value as gaps.")
+    if rectangular:
+        (down, (rows,)), (across, (cols,)) = records.names("row"), records.names("col")
+        return Entries(down, rows, cols, values, notes, across)
+    names, (rows, cols) = records.names("row", "col")
+    if rated or _like_ratings(table, rows, cols, values):
+        first = ", ".join(f"{role} {quoted(column[0])}" for role, column in records.columns.items())
+        raise records.error(
+            0,
+            f"this looks like ratings ({first}), whose rows and columns are different things; "
+            "give --rectangular. If it is symmetric, list one triangle under row,col,value",
+        )
+    limits.require(grid.path, len(names), limits.MATRIX_ROWS, "rows (without --rectangular)")
     if cells.matching(pa.array(names), r"0|[1-9]\d{0,8}").all():
         # Numbers that nearly fill a range are positions, and those that are absent are empty rows.
         numbers = names.astype(int).to_numpy()
-        first = min(numbers[0], 1)
-        if len(names) < (n := numbers[-1] - first + 1) <= min(2 * len(names), limits.MATRIX_ROWS):
-            notes.append(f"Took the rows to be numbered {first} to {numbers[-1]}.")
-            names = pd.RangeIndex(first, first + n).astype(str)
-            rows, cols = numbers[rows] - first, numbers[cols] - first
-    return Entries(names, rows, cols, values, notes)
+        one = min(numbers[0], 1)
+        if len(names) < (n := numbers[-1] - one + 1) <= min(2 * len(names), limits.MATRIX_ROWS):
+            notes.append(f"Took the rows to be numbered {one} to {numbers[-1]}.")
+            names, rows, cols = _numbered(n, one), numbers[rows] - one, numbers[cols] - one
+    return Entries(names, rows, cols, values, notes, names)
+
+
+def _like_ratings(table: Table, rows: np.ndarray, cols: np.ndarray, values: np.ndarray) -> bool:
+    """Values on a scale of stars, with times beside them or with rows unlike the columns."""
+    levels = np.unique(values[~np.isnan(values)])
+    if not np.isin(levels, np.arange(21) / 2).all():
+        return False
+    if table.grid.separator == "::" or (table.width > 3 and cells.are_times(table.sample[-1])):
+        return not table.header or len(values) > 20
+    shared = len(np.intersect1d(rows, cols)) / len(np.union1d(rows, cols))
+    triangle = shared > 0 and ((rows <= cols).all() or (rows >= cols).all())
+    return len(values) > 20 and len(levels) > 2 and shared < 0.75 and not triangle

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import text
+from lowrank_audit.data.wording import quoted
 from lowrank_audit.errors import InputError
 
 SAMPLE_ROWS = 200
@@ -52,33 +53,48 @@ class Grid:
         at = pa.array(self.starts[rows] + index, mask=self.widths[rows] <= index)
         return self.cells.take(at).fill_null("")
 
+    def recurs(self, row: int, words: list[str]) -> bool:
+        """Whether any of `words` occurs below `row`."""
+        later = self.cells.slice(self.starts[row + 1])
+        return bool(pc.any(pc.is_in(later, pa.array(filter(None, words), pa.string()))).as_py())
+
+    def skipped(self, row: int) -> str:
+        return (
+            f"Skipped line {self.lines[row]}, which is not data: {quoted(' '.join(self.row(row)))}."
+        )
+
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.path}, line {self.lines[row]}: {message}")
 
 
 def read_grid(path: Path) -> Grid:
     """Split a file into cells. Comments and blank lines go; rows of bare separators stay."""
-    separator = _separator(path)
+    separator, closer = _separator(path)
+    delimiter = separator.replace("::", "\t")
     marked: list[int] = []
 
     def content() -> Iterator[str]:
         for number, line in enumerate(text.lines(path), 1):
-            if line.lstrip()[:1] in "#%`":
+            if line.lstrip()[:1] in "#%`" and number == done + 1:  # not inside a quoted cell
                 if COMMENT.match(line) or not line.strip(" \n"):
                     line = "\n"
                 elif line.lstrip().startswith(("#", "%")):
                     marked.append(number)
+            if closer:
+                line = line.rstrip().removesuffix(closer) + "\n"
             if '"' in line:
                 line = padding.sub('"', line)
             if separator == " ":
                 line = line.replace("\t", " ").strip() + "\n"
+            elif separator == "::":
+                line = line.replace("::", "\t")
             elif separator == "\t" and " " in line and SPACED_NUMBERS.fullmatch(line):
                 line = "\t".join(line.split())  # rows of numbers mix tabs with spaces
             yield line
 
     # The strict parser catches an unclosed quote, but also objects to a space after a closed one.
-    padding = re.compile(rf'"[ \xa0]+(?=[{separator.strip(" ")}\n]|$)')
-    reader = csv.reader(content(), delimiter=separator, skipinitialspace=True, strict=True)
+    padding = re.compile(rf'"[ \xa0]+(?=[{delimiter.strip(" ")}\n]|$)')
+    reader = csv.reader(content(), delimiter=delimiter, skipinitialspace=True, strict=True)
     cells, counts, lines = [], [], []
     rows = done = 0
     while True:
@@ -94,9 +110,8 @@ def read_grid(path: Path) -> Grid:
                     if len(flat) >= BATCH_CELLS:
                         break
         except csv.Error as error:
-            raise InputError(
-                f"{path}, line {done + 1}: a quote is misplaced or never closed ({error})"
-            ) from error
+            where = f"{path}, line {done + 1}"
+            raise InputError(f"{where}: a quote is misplaced or never closed ({error})") from error
         if not flat:
             break
         rows += len(count)
@@ -110,6 +125,8 @@ def read_grid(path: Path) -> Grid:
     grid = Grid(path, separator, np.concatenate(lines), starts, pa.concat_arrays(cells), marked)
     cells.clear()
     release_memory()
+    if not grid.widths.any():
+        raise InputError(f"{path} has no data, only separators")
     return grid
 
 
@@ -118,18 +135,25 @@ def release_memory() -> None:
     pa.default_memory_pool().release_unused()
 
 
-def _separator(path: Path) -> str:
-    """The separator that cuts the first lines most evenly; a space stands for any white space."""
-    useful = (line for line in text.lines(path) if line.strip() and not COMMENT.match(line))
-    sample = [re.sub(r'"[^"]*"', "_", line) for line in islice(useful, SAMPLE_ROWS)]
+def _separator(path: Path) -> tuple[str, str]:
+    """What cuts the first lines most evenly (" " is any white space), and what only ends them."""
+    first = islice(dropwhile(COMMENT.match, filter(str.strip, text.lines(path))), SAMPLE_ROWS)
+    bare = re.sub(r'(?m)^\s*[#%](?!\w).*|("[^"]*")', lambda m: "_" * bool(m[1]), "".join(first))
+    sample = [line for line in bare.split("\n") if line.strip() and not COMMENT.match(line)]
+    ends = (
+        c for c in ";," if len(sample) < 2 * bare.count(c) and not re.search(f"{c} *[^ \n]", bare)
+    )
+    closer = next(ends, "")
+    if 2 * sum(bool(re.fullmatch(r"([\w.-]+::){2,}[\w.-]*", line)) for line in sample) > len(
+        sample
+    ):
+        return "::", closer  # MovieLens
 
     def evenness(separator: str) -> int:
         counts = Counter(line.count(separator) for line in sample if separator in line)
         return max(counts.values()) if 2 * counts.total() >= len(sample) > 0 else 0
 
-    best = max(SEPARATORS, key=evenness)
-    if not evenness(best):
-        return " "
+    best = max(SEPARATORS.replace(closer, ""), key=evenness)
     # In `1 2 0,5` the comma is a decimal mark.
     spaced = sum(bool(SPACED_NUMBERS.fullmatch(line.replace("\t", " "))) for line in sample)
-    return " " if best == "," and 2 * spaced > len(sample) else best
+    return " " if not evenness(best) or (best == "," and 2 * spaced > len(sample)) else best, closer

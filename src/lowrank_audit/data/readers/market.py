@@ -15,12 +15,13 @@ from lowrank_audit.errors import InputError
 
 BANNER = re.compile(r"\s*%+\s*MatrixMarket", re.IGNORECASE)
 HEAD = re.compile(r"(?:[ \t]*(?:%.*)?\n)*.*\n?")
-REAL = r"(?:-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan))"
+REAL = r"(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][-+]?\d+)?|(?i:nan))"
+NOT_SQUARE = "not square and not symmetric; `complete --rectangular` reads such a matrix"
 
 
 @dataclass(frozen=True)
 class Market:
-    """Entries of a square matrix, counted from 0. Repeats are kept apart, not added up."""
+    """Entries of a matrix with `n` rows, counted from 0. Repeats are kept apart, not added up."""
 
     n: int
     rows: np.ndarray
@@ -28,13 +29,14 @@ class Market:
     values: np.ndarray
     pattern: bool  # the file gives positions only
     mirrored: bool  # the file gives one triangle, and SciPy has added the other
+    columns: int = 0
 
 
 def is_market(path: Path) -> bool:
     return BANNER.match(text.opening(path)) is not None
 
 
-def read_market(path: Path, most_rows: int) -> Market:
+def read_market(path: Path, most_rows: int, rectangular: bool = False) -> Market:
     blocks = text.blocks(path)
     opening = next(blocks)
     head = HEAD.match(opening)[0]  # type: ignore[index]
@@ -48,16 +50,16 @@ def read_market(path: Path, most_rows: int) -> Market:
         raise InputError(f"{path}: bad Matrix Market header ({error})") from error
     limits.require(path, max(n, columns), most_rows, "rows")
     limits.require(path, promised, limits.TABLE_ROWS, "entries")
-    if n != columns:
-        raise InputError(f"{path}: the matrix is {n} × {columns}, so not square and not symmetric")
+    if n != columns and not (rectangular and symmetry == "general"):
+        raise InputError(f"{path}: the matrix is {n} × {columns}, so {NOT_SQUARE}")
     if field == "complex" or symmetry == "skew-symmetric":
         raise InputError(f"{path}: the matrix is not symmetric and real; it is {field} {symmetry}")
-    if n == 0:
+    if not n * columns:
         raise InputError(f"{path}: the matrix is empty")
 
     # SciPy reads as much of a cell as looks like a number, so that 0,5 would become 0.
-    entry = [r"\d+", r"\d+"] * (layout == "coordinate")
-    entry += {"pattern": [], "integer": [r"-?\d+(?:\.0*)?"]}.get(field, [REAL])
+    entry = [r"\+?\d+"] * 2 * (layout == "coordinate")
+    entry += {"pattern": [], "integer": [r"[-+]?\d+(?:\.0*)?"]}.get(field, [REAL])
     wrong = re.compile(r"^(?![ \t]*(?:" + r"[ \t]+".join(entry) + r"[ \t]*)?$).+", re.MULTILINE)
     content = io.BytesIO()
     content.write(tidy.encode())
@@ -65,15 +67,12 @@ def read_market(path: Path, most_rows: int) -> Market:
     block: str | None = opening[len(head) :]
     while block is not None:
         block = re.sub(r"(?m)^%.*", "", block) if "%" in block else block
-        block = re.sub(r"(?<![eE])\+(?=\d)", "", block) if "+" in block else block
         if bad := wrong.search(block):
             line += block.count("\n", 0, bad.start())
-            raise InputError(
-                f"{path}, line {line}: {quoted(bad[0])} is not an entry of a {field} "
-                f"{layout} matrix"
-            )
+            kind = f"{field} {layout} matrix"
+            raise InputError(f"{path}, line {line}: {quoted(bad[0])} is not an entry of a {kind}")
         line += block.count("\n")
-        content.write(block.encode())
+        content.write(block.encode().translate(bytes.maketrans(b"dD", b"ee"), b"+"))  # 1.0D+00
         block = next(blocks, None)
     content.write(b"\n")
     content.seek(0)
@@ -86,16 +85,13 @@ def read_market(path: Path, most_rows: int) -> Market:
         # SciPy pads a symmetric array that is cut short with zeros.
         found = len(content.getvalue().split()) - len(tidy.split())
         if symmetry != "general" and found != n * (n + 1) // 2:
-            raise InputError(
-                f"{path}: {found} values where a triangle has {n * (n + 1) // 2}; "
-                "the file is truncated or mislabelled"
-            )
-        rows, cols = np.indices((n, n), np.int32).reshape(2, -1)
+            cause = f"{found} values where a triangle has {n * (n + 1) // 2}"
+            raise InputError(f"{path}: {cause}; the file is truncated or mislabelled")
+        rows, cols = np.indices((n, columns), np.int32).reshape(2, -1)
         values = matrix.ravel()
     else:
         rows, cols, values = matrix.row, matrix.col, matrix.data
     if np.isinf(values).any():
         raise InputError(f"{path}: a value is too large")
-    return Market(
-        n, rows, cols, np.asarray(values, float), field == "pattern", symmetry != "general"
-    )
+    values = np.asarray(values, float)
+    return Market(n, rows, cols, values, field == "pattern", symmetry != "general", columns)

@@ -1,4 +1,6 @@
-"""A matrix written out as a square table, with or without names along its edges."""
+"""A matrix written out as a table, with or without names along its edges."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,101 +9,124 @@ import pyarrow as pa
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import cells
 from lowrank_audit.data.readers.grid import Grid
-from lowrank_audit.data.wording import listed, quoted
+from lowrank_audit.data.readers.market import NOT_SQUARE
+from lowrank_audit.data.readers.table import PREAMBLE_ROWS, Role
+from lowrank_audit.data.wording import listed
 from lowrank_audit.errors import InputError
+
+CORNER = Role("id", ".*id index name rows? user customer person subject respondent student sample")
 
 
 def read_square(grid: Grid) -> tuple[pd.Index, np.ndarray, list[str]]:
     """The names, the table with NaN for gaps, and notes. Unnamed rows are numbered from 0."""
     limits.require(grid.path, int(grid.widths.max()) - 1, limits.MATRIX_ROWS, "columns")
-    top, notes = _first_row(grid)
-    rows = np.arange(top, len(grid))
-    first, below = grid.row(top), grid.column(0, rows[1:][grid.widths[rows[1:]] > 0]).to_pylist()
-    side = sum(map(cells.is_word, below)) * 2 > len(below)
-    head = sum(map(cells.is_word, first)) > (1 if side else len(first) // 2)
-    if side and not head and len(first) > 1 and set(first[1:]) == set(below):
-        head = True
-    if not side and not head:
-        side, head = _numbered_edges(grid, first, below)
-        if head:
-            notes.append(
-                f"Took line {grid.lines[top]}{' and the first column' * side} as names, not values."
-            )
-    rows = rows[head:]
-    if not len(rows) or not grid.widths[rows].any():
-        raise InputError(f"{grid.path} has a header but no data")
+    down, across, table, notes = read_matrix(grid, square=True)
+    down, across = down or across or list(map(str, range(len(table)))), across or down
+    for key in (str, str.casefold, _as_r_names_it):
+        keys = pd.Index(map(key, across))
+        if keys.is_unique and set(keys) == set(map(key, down)):
+            return pd.Index(down), table[:, keys.get_indexer(list(map(key, down)))], notes
+    if set(across) & set(down):
+        odd = sorted(set(across) ^ set(down))
+        raise InputError(f"{grid.path}: rows and columns differ in the names {listed(odd)}")
+    notes += ["Rows and columns are named differently; took them to be in one order."] * bool(
+        across
+    )
+    return pd.Index(down), table, notes
 
-    # A row of bare separators is a row of gaps only if the table is not square without it.
-    filled = rows[grid.widths[rows] > 0]
-    lengths = np.diff(grid.starts)
+
+def _as_r_names_it(name: str) -> str:
+    return re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name))
+
+
+def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndarray, list[str]]:
+    """The names of the rows and of the columns (empty if there are none), the table, and notes."""
+    top, notes = _first_row(grid)
+    rows, lengths = np.arange(top, len(grid)), np.diff(grid.starts)
+    side, head = _named_edges(grid, rows, square)
+    first, rows = grid.row(top), rows[head:]
+    if not len(filled := rows[grid.widths[rows] > 0]):
+        raise InputError(f"{grid.path} has a header but no data")
+    if head or side:
+        edges = [f"line {grid.lines[top]}"] * head + ["the first column"] * side
+        notes.append(f"Took {' and '.join(edges)} as names, not values.")
     width = int(grid.widths[filled].max()) - side
     corner = side and (len(first) > width or first[:1] == [""])  # R leaves the corner out
     across = first[corner:] if head else []
-    n = max(width, len(across), len(filled))
-    if not side and not head and len(rows) == lengths[rows].min() == lengths[rows].max():
+    n, m = len(filled), max(width, len(across))
+    if square:  # a row of bare separators is a row of gaps only if the table needs it
+        whole = not side and not head and len(rows) == lengths[rows].min() == lengths[rows].max()
+        size = len(rows) if whole else max(n, m)
+        rows = filled if n == size else rows[:size]
+        if len(rows) != size or filled[-1] > rows[-1] or lengths[rows].max() - side < size:
+            shape = f"{n:,} rows and {m:,} columns of values"
+            raise InputError(f"{grid.path}: the table has {shape}, so it is {NOT_SQUARE}")
+        n = m = size
+    else:
+        rows = filled if side else rows[rows <= filled[-1]]
         n = len(rows)
-    rows = filled if len(filled) == n else rows[:n]
-    lower_triangle = np.array_equal(grid.widths[rows] - side, np.arange(1, n + 1))
-    if len(rows) != n or filled[-1] > rows[-1] or lengths[rows].max() - side < n:
-        raise InputError(
-            f"{grid.path}: the table has {len(filled):,} rows and {max(width, len(across)):,} "
-            "columns of values, so it is not square and not symmetric. If it lists entries, "
-            "give it the header row,col,value"
-        )
-    limits.require(grid.path, n, limits.MATRIX_ROWS, "rows")
-    if not lower_triangle and (short := lengths[rows] - side < n).any():
-        raise grid.error(
-            rows[short.argmax()],
-            f"{lengths[rows[short.argmax()]] - side} values where the table has {n}; "
-            "write a gap as an empty cell or as ?",
-        )
-
-    at = (grid.starts[rows][:, None] + np.arange(side, n + side, dtype=np.int32)).ravel()
-    absent = (np.arange(side, n + side) >= lengths[rows][:, None]).ravel()
+    triangle = square and np.array_equal(grid.widths[rows] - side, np.arange(1, n + 1))
+    if not triangle and (short := rows[lengths[rows] - side < m]).size:
+        found = f"{lengths[short[0]] - side} values where the table has {m}"
+        raise grid.error(short[0], f"{found}; write a gap as an empty cell or as ?")
+    at = (grid.starts[rows][:, None] + np.arange(side, m + side, dtype=np.int32)).ravel()
+    absent = (np.arange(side, m + side) >= lengths[rows][:, None]).ravel()
     text = grid.cells.take(pa.array(at, mask=absent)).fill_null("")
-    table = cells.numbers(text, lambda i, why: grid.error(rows[i // n], why)).reshape(n, n)
-    down = grid.column(0, rows).to_pylist() if side else across or list(map(str, range(n)))
-    if len(set(down)) != n or "" in down:
-        raise InputError(f"{grid.path}: the names {listed(down)} are not {n} different ones")
-    if across and across != down:
-        keys = [name.casefold() for name in across]
-        if sorted(across) == sorted(down):
-            table = table[:, [across.index(name) for name in down]]
-        elif len(set(keys)) == n and sorted(keys) == sorted(name.casefold() for name in down):
-            table = table[:, [keys.index(name.casefold()) for name in down]]
-        elif set(across) & set(down):
-            odd = sorted(set(across) ^ set(down))
-            raise InputError(f"{grid.path}: rows and columns differ in the names {listed(odd)}")
-        else:
-            notes.append("Rows and columns are named differently; took them to be in one order.")
-    return pd.Index(down), table, notes
+    table = cells.numbers(text, lambda i, why: grid.error(rows[i // m], why)).reshape(n, m)
+    down = grid.column(0, rows).to_pylist() if side else []
+    for names, count in ((down, n), (across, m)):
+        if names and len(set(names) - {""}) != count:
+            raise InputError(
+                f"{grid.path}: the names {listed(names)} are not {count} different ones"
+            )
+    return down, across, table, notes
 
 
 def _first_row(grid: Grid) -> tuple[int, list[str]]:
     """Where the table starts, below any titles, and a note on each of those."""
     width, top, notes = int(grid.widths.max()), 0, []
-    for index in range(min(len(grid) - 1, 20)):
-        row = grid.row(index)
-        if not row:
+    for index in range(min(len(grid) - 1, PREAMBLE_ROWS)):
+        if not (row := grid.row(index)):
             top += top == index and top > 0
             continue
         titled = len(row) == 1 or row[0].endswith(":") or grid.lines[index] in grid.marked
         wordy = grid.separator == " " and len(row) == width > grid.widths[index + 1 :].max() + 1
         if top < index or not cells.is_word(row[0]) or not (titled or wordy):
             break
-        notes.append(
-            f"Skipped line {grid.lines[index]}, which is not data: {quoted(' '.join(row))}."
-        )
+        notes.append(grid.skipped(index))
         top = index + 1
     return top, notes
 
 
-def _numbered_edges(grid: Grid, first: list[str], below: list[str]) -> tuple[bool, bool]:
-    """Whether a first column and a first row of numbers are names, as pandas writes them."""
-    if len(first) > 1 and not cells.is_number(first[0]) and first[1:] == below:
-        counting = below in ([str(i + one) for i in range(len(below))] for one in (0, 1))
-        whole = len(set(below)) == len(below) and all(map(str.isdecimal, below))
+def _named_edges(grid: Grid, rows: np.ndarray, square: bool) -> tuple[bool, bool]:
+    """Whether the first column holds names, and whether the first row does."""
+    first, body = grid.row(rows[0]), rows[1:][grid.widths[rows[1:]] > 0]
+    if not first or not len(body):
+        return False, any(map(cells.is_word, first))
+    below, length = grid.column(0, body).to_pylist(), np.diff(grid.starts)[body].min()
+    side = sum(map(cells.is_word, below)) * 2 > len(below)
+    if sum(map(cells.is_word, first)) > (1 if side else len(first) // 2):
+        extra = len(first) == len(below) + 1 if square else CORNER.find(first[:1]) is not None
+        cornerless = len(first) == length - 1 == grid.widths[body].max() - 1
+        return side or cornerless or bool(cells.ROW_NAMES.fullmatch(first[0])) or (
+            extra and _ids(below)
+        ), True
+    if side:
+        named = set(first[1:]) == set(below) or first[0] == "" or CORNER.find(first[:1]) is not None
+        return True, named and len(first) > 1
+    # Numbers as names, as pandas writes them. An empty corner could also be a gap.
+    if len(first) > 1 and _ids(below) and (first[1:] == below if square else _ids(first[1:])):
         fractions = cells.matching(grid.cells, r".*[.,]\d.*").any()
-        if cells.is_word(first[0]) or (first[0] == "" and (counting or (whole and fractions))):
+        counting = cells.is_counting(below) or cells.is_counting(first[1:])
+        if cells.is_word(first[0]) or (first[0] == "" and (counting or fractions)):
             return True, True
-    return False, first == [str(i) for i in range(len(below))]
+        if first[0] == "" and not square:
+            raise grid.error(
+                rows[0],
+                "this may be names or values; write id in the corner, or ? for a gap",
+            )
+    return False, first == [str(i) for i in range(len(below) if square else max(length, 3))]
+
+
+def _ids(names: list[str]) -> bool:
+    return len(set(names)) == len(names) and all(map(str.isdecimal, names))

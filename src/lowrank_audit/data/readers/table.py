@@ -1,0 +1,182 @@
+"""Finding a table in a grid: the titles above it, its header and its rows of data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.data.readers import cells
+from lowrank_audit.data.readers.grid import SAMPLE_ROWS, Grid
+from lowrank_audit.data.wording import quoted
+from lowrank_audit.errors import InputError
+
+PREAMBLE_ROWS = 20
+UNITS = re.compile(r"[-:=]*|[(\[][^\d]*[)\]]")  # what may stand between a header and the data
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    aliases: str  # what headers call it, likeliest first, in lower case and without punctuation
+    optional: bool = False  # the column may be absent
+    gaps: bool = False  # its cells may be empty
+    numeric: bool = False
+    paired: bool = False  # it names the same things as the first role, as an edge's target does
+
+    def find(self, header: Sequence[str], taken: Sequence[int] = ()) -> int | None:
+        keys = [re.sub(r"[\W_]", "", cell.casefold()) for cell in header]
+        for alias in (self.name, *self.aliases.split()):
+            for index, key in enumerate(keys):
+                if index not in taken and re.fullmatch(f"{alias}(id|idx|index|name)?", key):
+                    return index
+        return None
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    rows: np.ndarray
+    header: list[str]  # empty if there is none; "" stands over row names
+    width: int
+    notes: list[str]
+
+    @cached_property
+    def sample(self) -> list[pd.Series]:
+        """The first columns, at rows spread over the whole table."""
+        rows = self.rows[:: 1 + len(self.rows) // 100_000]
+        return [self.grid.column(i, rows).to_pandas() for i in range(min(self.width, 50))]
+
+
+def find_table(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) -> Table:
+    rows = np.flatnonzero(grid.widths).astype(np.int32)
+    top = named = named_header(grid, roles, chosen)
+    first = int(np.searchsorted(rows, top)) + 1 if top is not None else 0
+    skipped = first + _preamble(grid, rows[first:], below_header=top is not None)
+    if top is None and len(rows) > skipped + 1 and _unnamed_header(grid, rows[skipped:], roles):
+        skipped += 1
+    above, rows = rows[:skipped], rows[skipped:]
+    if not len(rows):
+        raise InputError(f"{grid.path} has a header but no data")
+    width = usual_width(grid, rows)
+    if top is None and len(above) and rows[0] == above[-1] + 1:
+        top = int(above[-1])
+    header = [] if top is None else grid.row(top)
+    if len(header) == width - 1 > 1:  # R writes nothing over its row numbers
+        side = grid.column(0, rows).to_pandas()
+        certain = named is not None or cells.is_default(header) or cells.is_counting(side)
+        header = [""] * (certain and side.is_unique and bool(side.str.isdecimal().all())) + header
+    if named is None and (len(header) != width or width == 1 or header[0].endswith(":")):
+        top, header = None, []
+    notes = [grid.skipped(row) for row in above if row != top]
+    width = len(header) or width
+    return Table(grid, _without_remarks(grid, rows, width, header), header, width, notes)
+
+
+def named_header(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) -> int | None:
+    """The row near the top that names the most roles, if its words are not also data."""
+    best, most = None, 0
+    needed = {role.name for role in roles if not role.optional}
+    for index in range(min(len(grid), PREAMBLE_ROWS)):
+        row = grid.row(index)
+        if "0" in chosen and cells.is_default(row):
+            return index
+        named = sum(role.find(row) is not None for role in roles)
+        named += sum(cell.casefold() in map(str.casefold, chosen) for cell in row)
+        # One familiar word alone is as likely to be a name.
+        plain = not any(map(cells.is_number, row)) and named >= 2
+        exact = len(grid) > PREAMBLE_ROWS and index == 0 and needed <= set(map(str.casefold, row))
+        if named > most and plain and (exact or _apart(grid, index, chosen)):
+            best, most = index, named
+    return best
+
+
+def usual_width(grid: Grid, rows: np.ndarray) -> int:
+    counts = Counter(grid.widths[rows[:SAMPLE_ROWS]].tolist())
+    return max(counts, key=lambda width: (counts[width], width))
+
+
+def _apart(grid: Grid, index: int, chosen: Sequence[str] = ()) -> bool:
+    """Whether a row's cells occur in no other nearby row, except in copies of it."""
+    row = grid.row(index)
+    nearby = range(min(len(grid), SAMPLE_ROWS))
+    others = (grid.row(i) for i in nearby if i > index or grid.widths[i] == len(row))
+    words = set(map(_stem, row)) - {""}
+    if any(other != row and words & set(map(_stem, other)) for other in others):
+        return False
+    if not chosen and max(Counter(map(_stem, filter(None, row))).values()) > 2:  # gene1, gene2, …
+        return False
+    # Single letters below other rows of the same width are names in a small example.
+    return not ((grid.widths[:index] == len(row)).any() and max(map(len, words)) == 1)
+
+
+def _stem(cell: str) -> str:
+    """The same for node1 and node27."""
+    return re.sub(r"\d+$", "0", cell)
+
+
+def _unnamed_header(grid: Grid, rows: np.ndarray, roles: Sequence[Role]) -> bool:
+    """Whether the first row is a header as pandas and R write one, or one in unfamiliar words."""
+    row = grid.row(rows[0])
+    if row[0] == "" and all(row[1:]) and cells.is_word(row[-1]) and not grid.recurs(rows[0], row):
+        return True
+    if cells.is_default(row[row[0] == "" :]):
+        # 0,1 is an edge if the graph has a node 0, 1 or 2, and V1,V2 if it has a V3.
+        like = [re.sub(r"\d+$", str(i), row[-1]) for i in range(4 - row[-1].isdecimal())]
+        ends = range(1 if len(roles) == 2 and roles[1].gaps else 2)
+        return row[0] == "" or not any(
+            cells.among(grid.column(i, rows[1:]), like).any() for i in ends
+        )
+    # Two names found nowhere else may be a lone edge, but three are no vote.
+    lone = all(map(cells.is_word, row)) and not grid.recurs(rows[0], row)
+    return lone and len(rows) > 6 and len(row) > 2 and roles[-1].gaps
+
+
+def _preamble(grid: Grid, rows: np.ndarray, below_header: bool) -> int:
+    """How many of the first rows are titles, units or a header of words over numbers."""
+    if len(rows) < 2:
+        return 0
+    head = min(len(rows) // 2, PREAMBLE_ROWS)
+    body = rows[head:SAMPLE_ROWS]
+    width = usual_width(grid, body)
+    numeric = [
+        i for i in range(min(width, PREAMBLE_ROWS)) if cells.all_numbers(grid.column(i, body))
+    ]
+    for count, index in enumerate(rows[:head]):
+        row = grid.row(index)
+        if below_header and all(map(UNITS.fullmatch, row)):
+            continue
+        words = [cell for cell in row if cells.is_word(cell)]
+        if below_header or not words or grid.recurs(index, words):
+            return count
+        over = [(row + [""] * width)[i] for i in numeric]
+        worded = any(map(cells.is_word, over)) and not any(map(cells.is_number, over))
+        set_off = grid.lines[body[0]] - grid.lines[index] > head - count
+        odd = len(row) != width and (set_off or grid.lines[index] in grid.marked)
+        if not (worded or odd or len(row) == 1 or row[0].endswith(":")):
+            return count
+    return head
+
+
+def _without_remarks(grid: Grid, rows: np.ndarray, width: int, header: list[str]) -> np.ndarray:
+    """Drop `#comments`, and the header where files joined end to end repeat it."""
+    if header and not cells.is_number(header[-1]):
+        again = [cells.among(grid.column(i, rows), [cell]) for i, cell in enumerate(header[:3])]
+        rows = rows[~np.all(again, axis=0)]
+    if grid.marked:
+        marked = np.isin(grid.lines[rows], grid.marked)
+        fits = marked & (grid.widths[rows] == width)
+        tagged = 2 * fits.sum() > len(rows) or cells.matching(grid.column(1, rows), "[#%].*").any()
+        if fits.any() and not tagged:
+            row = rows[fits.argmax()]
+            advice = "put a space after the mark of a comment, or quotes around a name"
+            raise grid.error(
+                row, f"{quoted(grid.row(row)[0])} may start a comment or be a name; {advice}"
+            )
+        rows = rows[fits | ~marked]
+    if not len(rows):
+        raise InputError(f"{grid.path} has a header but no data")
+    return rows
