@@ -123,11 +123,20 @@ sbm:
     nk: {n: [100, 150, 225, 340, 500, 750, 1100], k: [2, 3, 4, 6, 8, 12, 16], p: 0.3, q: 0.05}
     trials: 50
   example: {n: 1000, k: 3, p: [0.11, 0.25, 0.95], q: 0.05}  # the embedding and spectrum figures
-  terms: {n: [250, 500, 1000, 2000], k: [2, 4, 8], p: 0.5, q: 0.1, trials: 36}
-  # The rest feed the ledger only.
-  noise: {n: [600, 1200, 2400], k: [2, 8], p: [0.05, 0.15, 0.5], q_over_p: 0.5, trials: 18}
+  terms: {n: [250, 500, 1000, 2000], k: [2, 4, 8], p: 0.5, q: 0.1, trials: 54}
+  growing_k:  # Theorem 1.1, with k the cube root of n
+    n: [216, 512, 1000, 1728, 2744, 4096]
+    k_power: 0.3333
+    p: [0.5, 0.9]
+    q: 0.03
+    trials: 72
+  # The rest feed the ledger only. It takes 72 trials without a failure to show a rate under 5%.
+  constant: {n: 1000, k: [2, 3, 5], p: [0.1, 0.12, 0.15, 0.2, 0.3, 0.5], q: 0.05, trials: 96}
+  noise: {n: [600, 1200, 2400], k: [2, 4, 8], p: [0.04, 0.1, 0.25], q_over_p: 0.9, trials: 36}
+  entrywise: {n: [2000, 5000, 12500], k: [2, 3, 4], signal: [4, 5, 6], q_over_p: 0.2, trials: 4}
+  ef_rows: {n: [500, 1250, 3125], k: [2, 4, 8], p: [0.05, 0.15, 0.45], q_over_p: 0.2, trials: 20}
   deviation: {n: 3200, k: 2, p: 0.992, q: 0.008, trials: 72}  # inside Lemma 3.1's hypotheses
-  polynomial: {n: [240, 480, 960], k: [2, 3], p: 0.9, q: 0.05, trials: 36}
+  polynomial: {n: [240, 480, 960], k: [2, 3], p: 0.9, q: 0.05, trials: 72}
   identities: {n: [8, 20, 60], trials: 100}
   limits:  # the k × k problem
     n: [1000, 1.0e+5, 1.0e+7, 1.0e+8, 1.0e+9, 1.0e+10, 1.0e+15, 1.0e+20, 1.0e+30, 1.0e+50, 1.0e+100]

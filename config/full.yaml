@@ -25,7 +25,11 @@ sbm:
     trials: 300
   example: {n: 4000, p: [0.08, 0.15, 0.6]}
   terms: {n: [1000, 3000, 10000, 30000], trials: 100}
-  noise: {n: [1000, 4000, 16000], trials: 50}
+  growing_k: {n: [512, 1728, 4096, 8000, 15625, 27000], trials: 300}
+  constant: {k: [2, 3, 5, 8], p: [0.1, 0.12, 0.15, 0.2, 0.3, 0.5, 0.7, 0.9], trials: 1000}
+  noise: {n: [1000, 4000, 16000], trials: 100}
+  entrywise: {n: [10000, 30000, 90000], k: [2, 3, 5], signal: [5, 7, 10], trials: 30}
+  ef_rows: {n: [1000, 4000, 16000], k: [2, 6, 18], trials: 100}
   deviation: {n: [4000, 8000], p: 0.99, q: 0.01, trials: 1000}
   polynomial: {n: [500, 1000, 2000, 4000, 8000], trials: 300}
   identities: {trials: 5000}

@@ -22,10 +22,14 @@ sbm:
     nk: {n: [40, 100], k: [2, 4], p: 0.5}
     trials: 4
   example: {n: 100, p: [0.3, 0.9]}
-  terms: {n: [60, 120], k: [2, 3], p: 0.7, trials: 2}
-  noise: {n: [60, 120], k: [2, 4], p: [0.15, 0.5], trials: 2}
+  terms: {n: [60, 90, 120], k: [2, 3, 4], p: 0.7, trials: 2}
+  growing_k: {n: [27, 64, 125], trials: 2}
+  constant: {n: 100, k: [2, 3], p: [0.2, 0.5, 0.99], trials: 4}
+  noise: {n: [60, 90, 120], k: [2, 3, 4], p: [0.15, 0.3, 0.5], trials: 1}
+  entrywise: {n: [80, 100, 125], k: [2, 3, 4], signal: [1.6, 1.8, 2], q_over_p: 0.05, trials: 1}
+  ef_rows: {n: [60, 90, 120], k: [2, 3, 4], trials: 1}
   deviation: {n: 100, trials: 2}
-  polynomial: {n: [60, 120], trials: 2}
+  polynomial: {n: [60, 90, 120], trials: 2}
   identities: {n: [8, 20], trials: 10}
   limits: {n: [1000, 1.0e+10, 1.0e+100], k: [2, 4], q_over_p: [0.2], trials: 1}
 

@@ -12,6 +12,7 @@ from lowrank_audit.fields import (
     HugeSize,
     Integer,
     Once,
+    Positive,
     Probability,
     Real,
     Section,
@@ -36,7 +37,7 @@ class Possible(Section):
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
-        if (k := max(self.values("k"))) > (n := min(self.values("n"))):
+        if (k := max(self.values("k"), default=2)) > (n := min(self.values("n"))):
             raise ValueError(f"k must be at most n, but k = {k} and n = {n:g}")
         for p, q in self.pairs():
             if q >= p:
@@ -44,7 +45,7 @@ class Possible(Section):
         return self
 
 
-class Setting(Possible):
+class ModelPoint(Possible):
     """One point for `lowrank-audit check sbm`."""
 
     n: Annotated[Real, Field(ge=2, le=1e100)]
@@ -101,7 +102,7 @@ class Sizes(Grid, SizePlane):
     pass
 
 
-class Noise(Grid, Possible):
+class DensityGrid(Grid, Possible):
     n: Axis[Size]
     k: Axis[Clusters]
     p: Axis[Probability]
@@ -112,18 +113,69 @@ class Identities(Grid):
     n: Axis[Annotated[Size, Field(le=1000)]]
 
 
-class Limits(Grid, Possible):
+class HugeSizes(Grid, Possible):
     n: Axis[HugeSize]
     k: Axis[Clusters]
     q_over_p: Axis[Annotated[Across, Field(le=0.999)]]
+
+
+class LineGrid(Grid, Line):
+    pass
+
+
+class GrowingClusters(Grid, Possible):
+    """Paths along which k = n ** k_power, rounded, and at least 2."""
+
+    n: Axis[Size]
+    k_power: Annotated[Real, Field(ge=0, le=0.5)]
+    p: Axis[Probability]
+    q: Across
+
+    def cells(self) -> list[Cell]:
+        return [
+            {"n": n, "k": max(2, round(n**self.k_power)), "p": p, "q": self.q}
+            for n in self.n
+            for p in self.p
+        ]
+
+
+class FixedSignal(Grid, Possible):
+    """Settings at which μ/√(np) equals `signal`: the ratio that Lemma 3.3 bounds from below."""
+
+    n: Axis[Size]
+    k: Axis[Clusters]
+    signal: Axis[Positive]
+    q_over_p: Across
+
+    def cells(self) -> list[Cell]:
+        cells = combinations(n=self.n, k=self.k, signal=self.signal)
+        ps = [(c["signal"] * c["k"] / (1 - self.q_over_p)) ** 2 / c["n"] for c in cells]
+        return [c | {"p": p, "q": p * self.q_over_p} for c, p in zip(cells, ps, strict=True)]
+
+    @model_validator(mode="after")
+    def _p_is_a_probability(self) -> Self:
+        if (worst := max(self.cells(), key=lambda cell: cell["p"]))["p"] > 1:
+            raise ValueError(
+                f"signal = {worst['signal']:g} needs p = {worst['p']:.3g} at n = {worst['n']} and"
+                f" k = {worst['k']}: raise n, or lower signal or k"
+            )
+        return self
 
 
 class SbmSettings(Section):
     recovery: Recovery
     example: Example
     terms: Sizes
-    noise: Noise
+    noise: DensityGrid
     deviation: Sizes
     polynomial: Sizes
     identities: Identities
-    limits: Limits
+    limits: HugeSizes
+    growing_k: GrowingClusters
+    constant: LineGrid
+    entrywise: FixedSignal
+    ef_rows: DensityGrid
+
+
+# Earlier names of these classes.
+Setting, Noise, Limits = ModelPoint, DensityGrid, HugeSizes

@@ -1,14 +1,13 @@
 """The paper's conditions at one setting, and one place to import all that needs no graph from."""
 
-import math
-
-from lowrank_audit.conditions import Condition, smallest_n
+from lowrank_audit.conditions import Condition
 from lowrank_audit.sbm.balance import (
     balance_slack,
     balanced,
     balanced_probability,
     log_unbalanced_bounds,
 )
+from lowrank_audit.sbm.conditions import CONDITIONS, PARAMETERS
 from lowrank_audit.sbm.quantities import (
     C0,
     block_probabilities,
@@ -58,63 +57,12 @@ def conditions(
     ['variance', 'vu', 'information-limit', 'noise-norm']
     """
     check_setting(max(n, k) if n >= 1 else n, k, p, q)
-    n, log, sigma2 = float(n), math.log(n), variance(p, q)
-
-    def over_gap(x: float) -> float:
-        ratio = x / (p - q)
-        return ratio * ratio  # overflows to infinity, where ** would raise
-
-    def size(statement: str, name: str, text: str, bound: float) -> Condition:
-        return Condition(statement, name, f"n ≥ {text}", n, ">=", bound, True)
-
-    noise_bound = (100 + c0) ** 2 * over_gap(k * math.sqrt(p) * log**6)
-    noise_text = "(100 + C₀)² k² p log¹²n / (p − q)²"
-    return [
-        Condition("theorem-1.1", "variance", "σ² ≥ C log n / n", sigma2, ">=", c * log / n, True),
-        size(
-            "theorem-1.1",
-            "size",
-            "C k ((√(kp) log⁶n + √log n) / (p − q))²",
-            c * k * over_gap(math.sqrt(k * p) * log**6 + math.sqrt(log)),
-        ),
-        size(
-            "vu-2018",
-            "vu",
-            "C k ((σ√k + √log n) / (p − q))²",
-            c * k * over_gap(math.sqrt(sigma2 * k) + math.sqrt(log)),
-        ),
-        Condition(
-            "abbe-sandon-2015",
-            "information-limit",
-            "(√p − √q)² n / (k log n) > 1",
-            information_ratio(n, k, p, q),
-            ">",
-            1.0,
-        ),
-        Condition(
-            "proposition-2.3", "noise-norm", "σ² ≥ C₀ log n / n", sigma2, ">=", c0 * log / n, True
-        ),
-        size(
-            "lemma-3.1",
-            "deviation",
-            "10⁴ C₀² k² σ² / (p − q)²",
-            1e4 * c0**2 * over_gap(k * math.sqrt(sigma2)),
-        ),
-        size(
-            "lemma-3.2",
-            "polynomial",
-            "10⁴ C₀² k² p log n / (p − q)²",
-            1e4 * c0**2 * over_gap(k * math.sqrt(p * log)),
-        ),
-        size("lemma-3.3", "entrywise", noise_text, noise_bound),
-        size("lemma-3.4", "noise", noise_text, noise_bound),
-    ]
+    setting = {"n": n, "k": k, "p": p, "q": q, "C": c, "C0": c0}
+    return [each.at(setting) for each in CONDITIONS]
 
 
 def with_smallest_n(n: float, k: int, p: float, q: float) -> list[tuple[Condition, float]]:
     """Each condition with the n from which it holds for good, at fixed k, p and q."""
-
-    def holds_from(index: int) -> float:
-        return smallest_n(lambda size: conditions(size, k, p, q)[index].met, start=max(int(k), 2))
-
-    return [(each, holds_from(index)) for index, each in enumerate(conditions(n, k, p, q))]
+    setting = {"n": n, "k": k, "p": p, "q": q}
+    pairs = zip(conditions(n, k, p, q), CONDITIONS, strict=True)
+    return [(found, each.holds_from(setting, PARAMETERS)) for found, each in pairs]

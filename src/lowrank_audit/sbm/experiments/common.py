@@ -9,13 +9,22 @@ import numpy as np
 from scipy import sparse
 
 from lowrank_audit.pipeline.experiment import Cost
-from lowrank_audit.sbm import algorithm, eigen, model, theory
+from lowrank_audit.sbm import (
+    algorithm,
+    balance,
+    eigen,
+    model,
+    operators,
+    partitions,
+    quantities,
+    spectrum,
+)
 
 
 def graph_cost(n: int, k: int, p: float, q: float, products: float = 0, **_: Any) -> Cost:
     """Sampling and embedding a graph, and `products` more products with it."""
     entries, products = n * n * (q + (p - q) / k), products + 40 + 12 * k
-    seconds = 1e-8 * entries + products * (3e-5 + 4e-10 * entries + 1e-9 * n * (20 + 2 * k))
+    seconds = 7e-9 * entries + products * (3e-5 + 2.5e-10 * entries + 7e-10 * n * (20 + 2 * k))
     return Cost(seconds, 2e-5 * entries + 5e-5 * n * (20 + k))
 
 
@@ -32,13 +41,15 @@ def largest_row(matrix: np.ndarray) -> float:
 def balanced_sizes(n: int, k: int) -> np.ndarray:
     """Equal sizes, with the first and the last then pulled as far apart as balance allows."""
     sizes = n // k + (np.arange(k) < n % k)
-    moved = max(0, math.floor(theory.balance_slack(n) * n / k - np.abs(sizes - n / k).max()))
+    moved = max(0, math.floor(balance.balance_slack(n) * n / k - np.abs(sizes - n / k).max()))
     sizes[[0, -1]] += moved, -moved
     return sizes
 
 
 @dataclass
 class Graph:
+    """One draw of the model. What is derived from it is computed when first asked for."""
+
     adjacency: sparse.csr_array
     labels: np.ndarray
     k: int
@@ -54,7 +65,7 @@ class Graph:
         if not balanced:
             return cls(*model.sample_sbm(n, k, p, q, rng), k, p, q, rng)
         labels = rng.permutation(np.repeat(np.arange(k), balanced_sizes(n, k)))
-        adjacency = model.sample_blocks(labels, theory.block_probabilities(k, p, q), rng)
+        adjacency = model.sample_blocks(labels, quantities.block_probabilities(k, p, q), rng)
         return cls(adjacency, labels, k, p, q, rng)
 
     @property
@@ -71,12 +82,12 @@ class Graph:
         return float(np.abs(self.sizes / self.sizes.mean() - 1).max())
 
     @cached_property
-    def mean(self) -> model.BlockMatrix:
-        return model.mean_matrix(self.labels, self.k, self.p, self.q)
+    def mean(self) -> operators.BlockMatrix:
+        return operators.mean_matrix(self.labels, self.k, self.p, self.q)
 
     @cached_property
-    def noise(self) -> model.Noise:
-        return model.Noise(self.adjacency, self.mean)
+    def noise(self) -> operators.Noise:
+        return operators.Noise(self.adjacency, self.mean)
 
     @cached_property
     def basis(self) -> np.ndarray:
@@ -90,6 +101,16 @@ class Graph:
         # A draw with no edge is a trial like any other: every vertex lands on the origin.
         vectors = np.eye(len(self.labels), self.k)
         return algorithm.Embedding(np.zeros(self.k), vectors, 0 * vectors)
+
+    @cached_property
+    def mean_eigenpairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """G's k eigenvalues, largest first, and its eigenvectors as the columns of n × k."""
+        values, rotation = spectrum.mean_spectrum(self.sizes, self.p, self.q)
+        return values, self.basis @ rotation
+
+    @cached_property
+    def polynomial(self) -> spectrum.Polynomial:
+        return spectrum.polynomial(self.sizes, self.p, self.q)
 
     def noise_norm(self) -> float:
         """‖E‖."""
@@ -106,10 +127,14 @@ class Graph:
         return np.linalg.norm(columns - vectors @ (vectors.T @ columns), axis=0)[self.labels]
 
     def recovered(self, method: str) -> bool:
-        delta = theory.delta(*self.setting)
+        delta = quantities.delta(*self.setting)
         found = algorithm.cluster_points(self.embedding.points, self.k, method, self.rng, delta)
-        return model.same_partition(found, self.labels)
+        return partitions.same_partition(found, self.labels)
+
+    def extreme_distances(self) -> tuple[float, float]:
+        """In the embedding, the largest distance inside a cluster and the smallest across."""
+        return algorithm.extreme_distances(self.embedding.points, self.labels)
 
     def clear_cut(self) -> bool:
-        delta = theory.delta(*self.setting)
+        delta = quantities.delta(*self.setting)
         return algorithm.is_clear_cut(self.embedding.points, self.labels, delta)

@@ -6,7 +6,12 @@ import numpy as np
 from numpy.linalg import eigvalsh, norm
 
 from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
-from lowrank_audit.sbm import algorithm, model, theory
+from lowrank_audit.sbm import (
+    algorithm,
+    balance,
+    partitions,
+    quantities,
+)
 from lowrank_audit.sbm.experiments.common import Graph, balanced_sizes, largest_row
 
 Generator = np.random.Generator
@@ -33,7 +38,7 @@ def _mean(rng: Generator, n: int) -> Values:
         "shift_sum": shifts.sum(),
         "nq": n * q,
         "lambda1": values[0],
-        "mu": theory.mu(n, k, p, q),
+        "mu": quantities.mu(n, k, p, q),
         "later_shifts": shifts[1:].sum(),
         "later_shifts_bound": (p - q) * (sizes[0] - n / k),
         "column_distance": norm(g[labels == a][0] - g[labels == b][0]),
@@ -60,14 +65,14 @@ def _near_the_means(rng: Generator, n: int) -> Values:
     k, p, q = _setting(rng, n)
     sizes = balanced_sizes(n, k)
     labels = np.repeat(np.arange(k), sizes)
-    centres = theory.block_probabilities(k, p, q) * np.sqrt(sizes)
+    centres = quantities.block_probabilities(k, p, q) * np.sqrt(sizes)
     ways = _units(centres[(labels + 1) % k] - centres[labels]) * rng.choice([-1, 1], (n, 1))
-    points = centres[labels] + 0.1 * theory.separation(n, k, p, q) * ways
+    points = centres[labels] + 0.1 * quantities.separation(n, k, p, q) * ways
     inside, across = algorithm.extreme_distances(points, labels)
-    delta = theory.delta(n, k, p, q)
+    delta = quantities.delta(n, k, p, q)
     return {
         "clear_cut_excess": max(inside / (delta / 4), delta / across),
-        "balanced": theory.balanced(sizes),
+        "balanced": balance.balanced(sizes),
     }
 
 
@@ -79,7 +84,9 @@ def _clear_cut(rng: Generator, n: int) -> Values:
     points[:, 0] += 1.25 * labels
     return {
         f"{method}_wrong": float(
-            not model.same_partition(algorithm.cluster_points(points, k, method, delta=1), labels)
+            not partitions.same_partition(
+                algorithm.cluster_points(points, k, method, delta=1), labels
+            )
         )
         for method in ("mst", "threshold")
     }

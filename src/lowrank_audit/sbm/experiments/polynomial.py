@@ -6,30 +6,52 @@ from typing import Any
 import numpy as np
 
 from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
-from lowrank_audit.sbm import theory
+from lowrank_audit.sbm import (
+    balance,
+    eigen,
+    quantities,
+    spectrum,
+)
 from lowrank_audit.sbm.experiments.common import Graph, dense_cost, largest_row
+from lowrank_audit.sbm.experiments.section_4 import low_rank_terms
 
 
 def entrywise(graph: Graph, values: np.ndarray, vectors: np.ndarray) -> dict[str, float]:
-    """The 2→∞ norms of EF, E(φ(Ĝ) − φ(G)) and EM′, given all eigenpairs of Ĝ.
+    """Every norm in Section 4, given all eigenpairs of Ĝ.
 
-    In Ĝ's eigenbasis ψ(Ĝ) is diagonal and F has rank k, so no product costs n³. What remains of
-    φ(Ĝ) − φ(G) after M and Dʳ is M′ = Σ Dᵗ F ψ(Ĝ)^(r−1−t), over t from 1 to r − 1.
+    In Ĝ's eigenbasis F̂ = ψ(Ĝ) is diagonal and F has rank k, so no product costs n³.
     """
-    poly = theory.polynomial(graph.sizes, graph.p, graph.q)
-    means, rotation = theory.mean_spectrum(graph.sizes, graph.p, graph.q)
-    u = vectors.T @ (graph.basis @ rotation)  # G's eigenvectors
+    poly, (means, mean_vectors) = graph.polynomial, graph.mean_eigenpairs
+    u = vectors.T @ mean_vectors
     e = vectors * values - graph.mean @ vectors  # E, with its columns in the eigenbasis
-    psi, f = poly.psi(values)[:, None], poly.psi(means)
-    lefts, rights, power = [], [], u
-    for t in range(1, poly.r):
-        power = psi * power - (u * f) @ (u.T @ power)  # Dᵗ u
-        lefts.append(power * f)
-        rights.append(psi ** (poly.r - 1 - t) * u)
+    psi, f = poly.psi(values), poly.psi(means)
+
+    def norm(diagonal: np.ndarray, low_rank: np.ndarray) -> float:
+        """‖diag(diagonal) − u diag(low_rank) uᵀ‖."""
+
+        def multiply(x: np.ndarray) -> np.ndarray:
+            return (diagonal * x.T).T - (u * low_rank) @ (u.T @ x)
+
+        return eigen.spectral_norm(multiply, len(u), graph.rng, 1e-4)
+
+    gap = e * poly.phi(values) - (e @ u * poly.phi(means)) @ u.T
+    e_m, e_m_prime = (
+        (e @ left) @ right.T
+        for left, right in low_rank_terms(lambda x: psi[:, None] * x, u, f, poly.r)
+    )
     return {
         "ef": largest_row(e @ u * f),
-        "e_phi_gap": largest_row(e * poly.phi(values) - (e @ u * poly.phi(means)) @ u.T),
-        "e_m_prime": largest_row(e @ np.hstack(lefts) @ np.hstack(rights).T),
+        "e_phi_gap": largest_row(gap),
+        "e_m_prime": largest_row(e_m_prime),
+        "e_m": largest_row(e_m),
+        "e_d_power": largest_row(gap - e_m - e_m_prime),
+        "e_rows": largest_row(e),
+        "noise_norm": norm(values, means),
+        "d_norm": norm(psi, f),
+        "f_norm": np.abs(f).max(),
+        "f_hat_norm": np.abs(psi).max(),
+        "mu": poly.mu,
+        "r": poly.r,
     }
 
 
@@ -38,7 +60,7 @@ def polynomial(trial: Trial, **setting: Any) -> Rows:
     """φ on the spectrum of a graph with a balanced partition."""
     graph = Graph.draw(trial.rng(**setting), **setting, balanced=True)
     values, vectors = np.linalg.eigh(graph.adjacency.toarray())
-    phi = theory.polynomial(graph.sizes, graph.p, graph.q).phi(values[::-1])
+    phi = graph.polynomial.phi(values[::-1])
     return entrywise(graph, values, vectors) | {
         "top_low": phi[: graph.k].min(),
         "top_high": phi[: graph.k].max(),
@@ -47,24 +69,17 @@ def polynomial(trial: Trial, **setting: Any) -> Rows:
     }
 
 
-@experiment(cost=lambda k, **_: Cost(1e-3 + 1e-9 * k**3))
-def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
-    """What needs only G, at any n, on a random partition at the very edge of balance.
+def _at_the_bound(sizes: np.ndarray, q_over_p: float, factor: float) -> dict[str, float]:
+    """φ and ψ at their worst, at the least p with n ≥ factor · k² p / (p − q)², or else at p = 1.
 
-    ψ(G) depends on p and q only through their ratio. The columns `worst_…` let each eigenvalue
-    move as far as ‖E‖ = C₀σ√n allows, at the least p that meets Lemma 3.2's bound on n.
+    By Weyl's inequality each eigenvalue of G may move by as much as ‖E‖ ≤ C₀σ√n.
     """
-    log, spread = math.log(n), trial.rng(n=n, k=k).uniform(-1, 1, k) ** (1 + 2 * trial.number % 6)
-    spread -= spread.mean()
-    sizes = n / k * (1 + theory.balance_slack(n) * spread / np.abs(spread).max())
-    least_p = 1e4 * (theory.C0 * k / (1 - q_over_p)) ** 2 * log / n * (1 + 1e-12)
+    n = sizes.sum()
+    least_p = factor * (len(sizes) / (1 - q_over_p)) ** 2 / n * (1 + 1e-12)
     p = min(least_p, 1.0)
     q = p * q_over_p
-    poly, f = theory.polynomial(sizes, p, q), theory.f_blocks(sizes, p, q)
-    means, norm = (
-        theory.mean_spectrum(sizes, p, q)[0],
-        theory.C0 * math.sqrt(theory.variance(p, q) * n),
-    )
+    poly, means = spectrum.polynomial(sizes, p, q), spectrum.mean_spectrum(sizes, p, q)[0]
+    norm = quantities.C0 * math.sqrt(quantities.variance(p, q) * n)
     # ψ is concave, so on an interval it is extreme at an end or at its own peak.
     peak = np.clip((poly.lambda1 + poly.mu) / 2, means - norm, means + norm)
     moved = np.concatenate([means - norm, peak, means + norm])
@@ -76,8 +91,34 @@ def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
         "top_high": poly.phi(means).max(),
         "worst_top": np.abs(poly.phi(moved) - 1).max(),
         "worst_rest_psi": np.abs(poly.psi([-norm, norm])).max(),
+        "worst_psi": np.abs(poly.psi([*moved, -norm, norm])).max(),
+        "f_norm": np.abs(poly.psi(means)).max(),
         "r": poly.r,
-        "f_inside_low": np.diagonal(f).min(),
-        "f_inside_high": np.diagonal(f).max(),
-        "f_across": np.abs(f[~np.eye(k, dtype=bool)]).max(),
     }
+
+
+@experiment(cost=lambda k, **_: Cost(1.5e-3 + 3e-9 * k**3))
+def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
+    """What needs only G, at any n, on a random partition at the very edge of balance.
+
+    ψ(G) depends on p and q only through their ratio. p is the least that meets Lemma 3.2's bound on
+    n. The columns `repaired_…` take that bound with log²n, and `entrywise_…` take Lemma 3.3's.
+    """
+    log, spread = math.log(n), trial.rng(n=n, k=k).uniform(-1, 1, k) ** (1 + 2 * trial.number % 6)
+    spread -= spread.mean()
+    sizes = n / k * (1 + balance.balance_slack(n) * spread / np.abs(spread).max())
+    c0 = quantities.C0
+    printed = _at_the_bound(sizes, q_over_p, 1e4 * c0**2 * log)
+    repaired = _at_the_bound(sizes, q_over_p, 1e4 * c0**2 * log**2)
+    section_4 = _at_the_bound(sizes, q_over_p, (100 + c0) ** 2 * log**12)
+    f = spectrum.f_blocks(sizes, printed["p"], printed["q"])
+    return (
+        printed
+        | {
+            "f_inside_low": np.diagonal(f).min(),
+            "f_inside_high": np.diagonal(f).max(),
+            "f_across": np.abs(f[~np.eye(k, dtype=bool)]).max(),
+        }
+        | {f"repaired_{name}": repaired[name] for name in ("p", "possible", "worst_rest_psi")}
+        | {f"entrywise_{name}": section_4[name] for name in ("p", "possible", "worst_psi")}
+    )

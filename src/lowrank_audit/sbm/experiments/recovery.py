@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
-from lowrank_audit.sbm import theory
+from lowrank_audit.sbm import (
+    quantities,
+)
 from lowrank_audit.sbm.experiments.common import Graph, dense_cost, graph_cost
 
 BINS = 80
@@ -18,14 +20,15 @@ def recovery(trial: Trial, plane: str, **setting: Any) -> Rows:
     """Whether each method returns the planted partition. `plane` only says where it is drawn."""
     graph = Graph.draw(trial.rng(**setting), **setting)
     found = {method: graph.recovered(method) for method in ("mst", "threshold", "kmeans")}
-    return found | {"clear_cut": graph.clear_cut()}
+    inside, across = graph.extreme_distances()
+    return found | {"clear_cut": graph.clear_cut(), "inside": inside, "across": across}
 
 
 @experiment(cost=dense_cost)
 def example(trial: Trial, **setting: Any) -> Rows:
     """One graph as rows (part, x, y): its points, its distance histograms and its spectrum."""
     graph = Graph.draw(trial.rng(**setting), **setting)
-    points, delta = graph.embedding.points, theory.delta(*graph.setting)
+    points, delta = graph.embedding.points, quantities.delta(*graph.setting)
     shown = points[:, 1:3] if graph.k > 2 else points  # the first coordinate is nearly constant
     parts = [{"part": "vertex", "x": shown[:, 0], "y": shown[:, 1], "cluster": graph.labels}]
     distances = pdist(points) / delta
@@ -34,10 +37,10 @@ def example(trial: Trial, **setting: Any) -> Rows:
     for part, chosen in (("inside", inside), ("across", ~inside)):
         counts = np.histogram(distances[chosen], edges)[0]
         parts.append({"part": part, "x": (edges[1:] + edges[:-1]) / 2, "y": counts})
-    polynomial = theory.polynomial(graph.sizes, graph.p, graph.q)
+    polynomial = graph.polynomial
     for part, values in (
         ("eigenvalue", np.linalg.eigvalsh(graph.adjacency.toarray())[::-1]),
-        ("mean eigenvalue", theory.mean_spectrum(graph.sizes, graph.p, graph.q)[0]),
+        ("mean eigenvalue", graph.mean_eigenpairs[0]),
     ):
         parts.append({"part": part, "x": values, "y": polynomial.phi(values)})
     rows = pd.concat([pd.DataFrame({"cluster": -1} | part) for part in parts])

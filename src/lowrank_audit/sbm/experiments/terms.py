@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
-from lowrank_audit.sbm import algorithm, theory
+from lowrank_audit.sbm import (
+    algorithm,
+    quantities,
+)
 from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
 
 
@@ -23,8 +26,8 @@ def terms(trial: Trial, **setting: Any) -> Rows:
         "deviation_bound": 2 * norm / math.sqrt(graph.sizes[graph.labels].min()),
         "noise_norm": norm,
         "imbalance": graph.imbalance,
-        "separation": theory.separation(**setting),
-        "information_ratio": theory.information_ratio(**setting),
+        "separation": quantities.separation(**setting),
+        "information_ratio": quantities.information_ratio(**setting),
         "mst": graph.recovered("mst"),
         "threshold": graph.recovered("threshold"),
         "guessed_k": algorithm.guess_k(graph.adjacency, graph.rng) if graph.adjacency.nnz else 1,
@@ -37,7 +40,7 @@ def deviation(trial: Trial, **setting: Any) -> Rows:
     graph = Graph.draw(trial.rng(**setting), **setting, balanced=True)
     return {
         "deviation": graph.deviation_terms().max(),
-        "separation": theory.separation(**setting),
+        "separation": quantities.separation(**setting),
         "imbalance": graph.imbalance,
     }
 
@@ -49,7 +52,7 @@ def noise(trial: Trial, n: int, k: int, p: float, q_over_p: float) -> Rows:
     graph = Graph.draw(trial.rng(n=n, k=k, p=p, q=q), n, k, p, q)
     return {
         "q": q,
-        "sigma": math.sqrt(theory.variance(p, q)),
+        "sigma": math.sqrt(quantities.variance(p, q)),
         "noise_norm": graph.noise_norm(),
         "projection": largest_row(graph.noise @ graph.basis),
     }
