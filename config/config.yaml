@@ -2,7 +2,9 @@
 # docs/configuration.md explains every key.
 seed: 2023
 label: The papers' own scale
+papers: [completion, sbm, explore]  # built-in keys, and folders such as ./mine
 plugins: []  # Python files with claims of your own
+style: null  # a matplotlib style: its name, its file, or its keys
 
 limits:
   cpu_hours: 4

@@ -1,7 +1,8 @@
-"""Reproduce and audit two papers on low-rank recovery, and run their algorithms on your data."""
+"""Reproduce and audit theory papers, and run two papers' algorithms on your data."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from lowrank_audit.lazy import on_first_use
 
 if TYPE_CHECKING:
     from lowrank_audit.completion.estimator import SmallInitCompletion
@@ -10,18 +11,8 @@ if TYPE_CHECKING:
 
 __all__ = ["SmallInitCompletion", "VanillaSVD", "sample_sbm"]
 
-# Imported on first use: every workflow job imports this package, and few need scikit-learn.
-_MODULES = {
-    "SmallInitCompletion": "completion.estimator",
-    "VanillaSVD": "sbm.estimator",
-    "sample_sbm": "sbm.model",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+# Every job of the workflow imports this package, and few need scikit-learn.
+__getattr__ = on_first_use(__name__)
 
 
 def __dir__() -> list[str]:

@@ -63,7 +63,9 @@ def wanted_by(config: Config, frozen: dict[str, Any] | None = None) -> list[Want
 
 def make_plan(config: Config, explore: bool = False, frozen: dict[str, Any] | None = None) -> Plan:
     plan = Plan(config, wanted_by(config, frozen))
-    _check_limits([w for w in plan.wanted if explore or not w.experiment.explore], config.limits)
+    _check_limits(
+        [w for w in plan.wanted if explore or w.experiment.paper != "explore"], config.limits
+    )
     for wanted in plan.wanted:
         plan.simulations += simulations(wanted)
     figures = catalogue.figures()
@@ -162,7 +164,7 @@ def simulations(wanted: Wanted) -> list[Step]:
                 hints={"cached": batch.cached},
                 seconds=sum(cost.seconds for cost in costs),
                 megabytes=max(cost.megabytes for cost in costs),
-                explore=experiment.explore,
+                explore=(experiment.paper == "explore"),
             )
         )
     return steps
@@ -218,9 +220,12 @@ def sources(plan: Plan) -> list[tuple[dict[str, Any], bool]]:
         experiment = wanted.experiment
         source = {"experiment": experiment.id, "seed": wanted.seed, "code": wanted.code}
         found.append(
-            (source | {"cells": wanted.cells, "trials": wanted.trials}, experiment.explore)
+            (
+                source | {"cells": wanted.cells, "trials": wanted.trials},
+                (experiment.paper == "explore"),
+            )
         )
-        if not experiment.explore:
+        if experiment.paper != "explore":
             settings[experiment.paper] += [
                 {"experiment": experiment.name, **c} for c in wanted.cells
             ]

@@ -1,0 +1,47 @@
+"""All that a paper's author imports. docs/your-paper.md shows how it fits together."""
+
+from typing import TYPE_CHECKING
+
+from lowrank_audit.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from lowrank_audit.audit.checks import Exact, Observation, Probability
+    from lowrank_audit.audit.claim import Claim, Counterexample, Erratum
+    from lowrank_audit.audit.rate import EITHER, GROWS, SHRINKS, Rate
+    from lowrank_audit.audit.requirements import requires
+    from lowrank_audit.conditions import Parameter, Requirement
+    from lowrank_audit.formula import Formula
+    from lowrank_audit.paper.cover import Paper
+    from lowrank_audit.paper.experiments import Cost, Rows, Trial, experiment, quantity
+    from lowrank_audit.paper.printed import Printed
+    from lowrank_audit.paper.products import SETTINGS, figure, table
+
+__all__ = [
+    "EITHER",
+    "GROWS",
+    "SETTINGS",
+    "SHRINKS",
+    "Claim",
+    "Cost",
+    "Counterexample",
+    "Erratum",
+    "Exact",
+    "Formula",
+    "Observation",
+    "Paper",
+    "Parameter",
+    "Printed",
+    "Probability",
+    "Rate",
+    "Requirement",
+    "Rows",
+    "Trial",
+    "experiment",
+    "figure",
+    "quantity",
+    "requires",
+    "table",
+]
+
+# An experiment then neither loads the checks nor has their source in its cache key.
+__getattr__ = on_first_use(__name__)

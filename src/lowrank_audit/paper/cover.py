@@ -1,0 +1,49 @@
+"""What a paper says about itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lowrank_audit.fields import Section
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paper:
+    """A paper's title and default settings. Assign it to `PAPER` in the folder's paper.py.
+
+    Parameters
+    ----------
+    title, authors, arxiv
+        How the report cites the paper. `arxiv` is an identifier, such as "2212.09396".
+    subject
+        A short heading; by default the title, or else the folder's name.
+    theorem
+        The main statement, as it stands in the claims' ids, such as "theorem-3.1".
+    caveat
+        What a reader of the findings must know, such as which formulas are reconstructed.
+    settings
+        For each experiment's name, its settings and `trials`, the repetitions in each cell (20 if
+        left out). A list is an axis of the grid. The config can change each, under the paper's
+        key. For checks of your own, give a `fields.Section` class with a `fields.Grid` for each
+        experiment, and keep the values in the config.
+    extends
+        The key of another listed paper, to which this folder adds its declarations.
+    main_job
+        If false, it is built only by the target that has its key as name.
+
+    Examples
+    --------
+    >>> PAPER = Paper(title="The law of large numbers", settings={"means": {"n": [100, 400, 1600]}})
+    >>> PAPER.settings["means"]
+    {'n': [100, 400, 1600]}
+    """
+
+    title: str = ""
+    authors: str = ""
+    arxiv: str = ""
+    subject: str = ""
+    theorem: str = ""
+    caveat: str = ""
+    settings: Mapping[str, Mapping[str, Any]] | type[Section] = field(default_factory=dict)
+    extends: str = ""
+    main_job: bool = True

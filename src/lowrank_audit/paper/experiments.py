@@ -1,0 +1,181 @@
+"""Declaring an experiment: a function from one cell and one trial to rows."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lowrank_audit.paper.declared import Declared
+from lowrank_audit.seeds import stream
+
+# Column name to a value or an array of values. Single values repeat down the arrays.
+Rows = Mapping[str, Any]
+
+
+class Cost(NamedTuple):
+    """A rough guide to one trial on one core. It sizes jobs and enforces the limits.
+
+    Parameters
+    ----------
+    seconds, megabytes
+        The trial's time, and the most memory that it holds at once.
+
+    Examples
+    --------
+    >>> dense_eigenvalues = lambda n, **others: Cost(1e-10 * n**3, 2e-5 * n**2)
+    >>> round(dense_eigenvalues(n=1000, theta=2).seconds, 3)
+    0.1
+    """
+
+    seconds: float
+    megabytes: float = 0.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One repetition of an experiment, and the only source of its random numbers.
+
+    Parameters
+    ----------
+    seed, experiment, number
+        The config's seed, the experiment's id, and which repetition this is, from 0.
+
+    Examples
+    --------
+    >>> trial = Trial(seed=1, experiment="mine/means", number=0)
+    >>> trial.rng(n=5).random() == trial.rng(n=5).random() != trial.rng(n=6).random()
+    True
+    """
+
+    seed: int
+    experiment: str
+    number: int
+
+    def rng(self, **problem: object) -> np.random.Generator:
+        """This trial's random stream. Cells that name the same problem get the same draws."""
+        return stream(self.seed, self.experiment, problem, self.number)
+
+
+def _quick(**cell: Any) -> Cost:
+    return Cost(0.01)
+
+
+@dataclass(frozen=True)
+class Experiment(Declared):
+    """What `experiment` and `quantity` make of a function."""
+
+    cost: Callable[..., Cost] = _quick
+    side_by_side: str | None = None
+    files: tuple[str, ...] = ()
+    added: Mapping[str, Any] = field(default_factory=dict)
+    of: str = ""  # for a quantity, the experiment whose cells and random streams it shares
+
+    @property
+    def data_files(self) -> list[Path]:
+        return [Path(self.function.__code__.co_filename).parent / name for name in self.files]
+
+    def arguments(self, cells: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """One call's keywords: a cell's own, with the side-by-side values of all as a list."""
+        axis = self.side_by_side
+        return {**cells[0], **({axis: [cell[axis] for cell in cells]} if axis else {})}
+
+    def check_takes(self, cell: Mapping[str, Any]) -> None:
+        try:
+            inspect.signature(self.function).bind("trial", **cell)
+        except TypeError as error:
+            raise self.mistake(
+                f"must take `trial` and then its settings ({', '.join(cell) or 'it has none'}):"
+                f" {error}"
+            ) from None
+
+    def run(
+        self, seed: int, cells: Sequence[Mapping[str, Any]], trial: int
+    ) -> Iterator[dict[str, np.ndarray]]:
+        """One trial's columns for each of `cells`, which differ only in the side-by-side value."""
+        streams = f"{self.paper}/{self.of or self.name}"
+        with np.errstate(all="ignore"):  # a trial that diverges is a result
+            rows = self.function(Trial(seed, streams, trial), **self.arguments(cells))
+        arrays = self._columns(rows)
+        size = len(arrays[0]) // len(cells)
+        for index in range(len(cells)):
+            part = slice(index * size, (index + 1) * size)
+            yield {name: array[part] for name, array in zip(rows, arrays, strict=True)}
+
+    def _columns(self, rows: Rows) -> Sequence[np.ndarray]:
+        if not isinstance(rows, Mapping) or not rows:
+            raise self.mistake('must return a dict of what it measured, such as {"error": 0.1}')
+        if taken := {"cell", "trial", "variant"} & rows.keys():
+            raise self.mistake(f"cannot call a column {taken.pop()!r}: the tables use that name")
+        arrays = [np.atleast_1d(value) for value in rows.values()]
+        shapes = {array.shape for array in arrays} - {(1,)}
+        if len(shapes) > 1 or any(len(shape) > 1 or not shape[0] or self.of for shape in shapes):
+            wanted = "single values" if self.of else "single values, or flat arrays of one length"
+            found = ", ".join(f"{name} {a.shape}" for name, a in zip(rows, arrays, strict=True))
+            raise self.mistake(f"must return {wanted}, but the shapes are {found}")
+        return np.broadcast_arrays(*arrays)
+
+
+def experiment(
+    cost: Callable[..., Cost] = _quick,
+    side_by_side: str | None = None,
+    *,
+    files: Sequence[str] = (),
+    added: Mapping[str, Any] | None = None,
+) -> Callable[[Callable[..., Rows]], Experiment]:
+    """Declare `function(trial, **cell)`, which runs one trial and returns a dict of measurements.
+
+    Its cells are all combinations of the settings under its name. Each value that it returns is
+    a number, or an array of shape (rows,) for several rows a trial. All its rows, beside their
+    settings, make the table NAME_trials.
+
+    Parameters
+    ----------
+    cost
+        From the cell's keywords to a `Cost`. By default a trial is taken to need 0.01 s.
+    side_by_side
+        A setting whose values arrive together, as a list. The function returns equally many rows
+        for each, in order, and no value's rows may depend on the others.
+    files
+        The data files that it reads, from its own file's folder. Editing one simulates again.
+    added
+        Settings that an earlier version lacked, with the values at which it ran. Archives of that
+        version then still rebuild.
+
+    Examples
+    --------
+    >>> @experiment()
+    ... def means(trial, n):
+    ...     return {"error": abs(trial.rng(n=n).normal(size=n).mean())}
+    >>> list(means.function(Trial(1, "mine/means", 0), n=100))
+    ['error']
+    """
+    return lambda function: Experiment(function, cost, side_by_side, tuple(files), added or {})
+
+
+def quantity(
+    of: str, cost: Callable[..., Cost] = _quick
+) -> Callable[[Callable[..., Rows]], Experiment]:
+    """Declare `function(trial, **cell)`, which measures something more in another experiment.
+
+    It runs at that experiment's cells, and `trial.rng` gives it the same draws. What it returns,
+    single values only, becomes more columns of that experiment's trials, which stay cached.
+
+    Parameters
+    ----------
+    of
+        The experiment's name.
+    cost
+        As for `experiment`.
+
+    Examples
+    --------
+    >>> @quantity(of="means")
+    ... def largest(trial, n):
+    ...     return {"largest": trial.rng(n=n).normal(size=n).max()}
+    >>> largest.of
+    'means'
+    """
+    return lambda function: Experiment(function, cost, of=of)
