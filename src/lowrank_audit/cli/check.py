@@ -1,32 +1,44 @@
-"""`lowrank-audit check`: phase lengths and conditions at any setting."""
+"""`lowrank-audit check`: phase lengths, conditions and predicted recovery at any setting."""
 
 import json
 import math
-from typing import Annotated, Any, TypeVar
+import re
+import textwrap
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from pydantic import BaseModel, ValidationError
 
-from lowrank_audit.cli.text import aligned, number, size
-from lowrank_audit.conditions import Condition
+from lowrank_audit.cli.text import aligned
+from lowrank_audit.conditions import Condition, Parameter, Requirement, round_up
 from lowrank_audit.errors import InputError
 from lowrank_audit.fields import explain
+from lowrank_audit.formula import Number
 
 app = typer.Typer(
     help="Phase lengths and conditions at any setting, up to n = 1e100.", no_args_is_help=True
 )
 
-N = Annotated[float, typer.Option(help="The size, up to 1e100.")]
+N = Annotated[float, typer.Option(help="The size: a whole number up to 1e100.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Model = TypeVar("Model", bound=BaseModel)
 
+LARGEST_N = 1e100
 LENGTHS = {
     "T1": "end of Phase I, as Lemma 5.1 defines it",
     "T1_log_free": "the same without logarithms and μ (Section 4)",
     "T1_fixed_start": "the same for a fixed start (Appendix F)",
     "T2_prime": "β² reaches λ/(64 log n) (Lemma 4.1)",
     "T2": "end of Phase II (Lemma 6.1)",
+    "T_star": "the theorem's leading-order T2",
 }
+
+
+class Row(NamedTuple):
+    condition: Condition
+    smallest_n: float
+    shown: str  # the smallest n, with any option that must change with it
 
 
 @app.command()
@@ -43,31 +55,40 @@ def completion(
     as_json: Json = False,
 ) -> None:
     """Kim and Chung's phase lengths, and the conditions of their Theorem 3.1."""
-    from lowrank_audit.completion import settings, theory
+    from lowrank_audit.completion import conditions, settings, theory
 
+    moving = {name for name, value in (("beta0", beta0), ("sigma", sigma)) if value}
     if beta0 is None:
         beta0 = 1 / n if 1 <= n < math.inf else 1.0  # a bad n is reported below
     given = _checked(settings.Setting, n=n, p=p, mu=mu, sigma=sigma, beta0=beta0, eta=eta, lam=lam)
-    setting = theory.Setting(**given.model_dump())
-    found, conditions = theory.phases(setting), theory.with_smallest_n(setting)
+    found = theory.phases(theory.Setting(**given))
+    lengths: dict[str, float | None] = {**found.lengths, "T_star": found.T_star}
+    reasons = dict(found.reasons)
+    if found.T_star < 0:
+        lengths["T_star"] = None
+        reasons["T_star"] = (
+            f"the start is too large: β₀ is above √(λn) = {math.sqrt(lam * n):.4g},"
+            " so it has nothing to grow to"
+        )
+    rows = _rows(conditions.THEOREM, conditions.PARAMETERS, given, moving)
     if as_json:
-        lengths = {**found.lengths, "T_star": found.T_star, "reasons": found.reasons}
-        _print_json(given, conditions, **lengths, phase_two_is_empty=found.phase_two_is_empty)
+        more = {**lengths, "reasons": reasons, "phase_two_is_empty": found.phase_two_is_empty}
+        _print_json(given, rows, more)
         return
-    rows = [
-        (name, "none" if t is None else t, found.reasons.get(name, LENGTHS[name]))
-        for name, t in found.lengths.items()
-    ]
     typer.echo(
-        aligned([*rows, ("T_star", f"{found.T_star:.1f}", "the theorem's leading-order T2")])
+        aligned(
+            [
+                (name, "none" if t is None else round(t, 1), reasons.get(name, LENGTHS[name]))
+                for name, t in lengths.items()
+            ]
+        )
     )
     if found.phase_two_is_empty:
         typer.echo(
             "T1 does not come before T2: by the lemma's own definition, Phase II is empty here."
         )
     _print_conditions(
-        conditions,
-        "Hidden constants are 1. The smallest n keeps p and μ, and scales β₀ and σ as 1/n.",
+        rows, "Hidden constants are 1. The smallest n keeps p and μ, and scales β₀ and σ as 1/n."
     )
 
 
@@ -79,60 +100,101 @@ def sbm(
     q: Annotated[float, typer.Option(help="The edge probability across clusters.")],
     as_json: Json = False,
 ) -> None:
-    """The conditions of Mao and Zhang's Theorem 1.1 and its lemmas, beside the known bounds."""
-    from lowrank_audit.sbm import settings, theory
+    """The chance of exact recovery, and the conditions of Mao and Zhang's Theorem 1.1."""
+    from lowrank_audit.sbm import conditions, predictor, settings
 
     given = _checked(settings.Setting, n=n, k=k, p=p, q=q)
-    conditions = theory.with_smallest_n(n, k, p, q)
+    rows = _rows(conditions.CONDITIONS, conditions.PARAMETERS, given)
+    predictions = [predictor.predict(n, k, p, q, method) for method in predictor.CONSTANTS]
     if as_json:
-        _print_json(given, conditions)
-    else:
-        _print_conditions(
-            conditions, f"C is 1 and C₀ is {theory.C0:g}. The smallest n keeps k, p and q."
+        fields = ("chance", "tested", "untested", "sentence")
+        recovery = {
+            each.method: {field: getattr(each, field) for field in fields} for each in predictions
+        }
+        _print_json(given, rows, {"recovery": recovery})
+        return
+    paper, *others = predictions
+    text = paper.sentence
+    if paper.chance is not None:
+        chances = [
+            f"{each.method} {predictor.in_words(each.chance or 0)}"
+            + ("" if each.untested == paper.untested else " (extrapolated)")
+            for each in others
+        ]
+        text += (
+            f" By the other methods: {', '.join(chances)}."
+            " The predictor is ours, fitted to simulations; the theorem's conditions follow."
         )
+    typer.echo(textwrap.fill(text, 100))
+    _print_conditions(rows, f"C is 1 and C₀ is {conditions.C0:g}. The smallest n keeps k, p and q.")
 
 
-def _checked(model: type[Model], **values: float) -> Model:
+def _checked(model: type[BaseModel], **values: float) -> dict[str, Any]:
     try:
-        return model(**values)
+        given = model(**values).model_dump()
     except ValidationError as error:
         raise InputError(
             "bad setting:\n" + explain(error, "--").replace("--lam:", "--lambda:")
         ) from None
+    if given["n"] % 1:
+        raise InputError(f"bad setting:\n  --n: must be a whole number, not {given['n']}")
+    return given
 
 
-def _print_conditions(conditions: list[tuple[Condition, float]], footnote: str) -> None:
-    rows = [
-        (
-            c.statement,
-            c.text,
-            number(c.lhs),
-            number(c.rhs),
-            "yes" if c.met else "no",
-            number(c.margin),
-            size(n),
-        )
-        for c, n in conditions
-    ]
-    head = ("statement", "condition", "left", "right", "met", "margin", "smallest n")
-    typer.echo(f"\n{aligned([head, *rows])}\n\n{footnote}")
+def _rows(
+    requirements: Sequence[Requirement],
+    parameters: Sequence[Parameter],
+    setting: dict[str, Any],
+    moving: Collection[str] = (),
+) -> list[Row]:
+    """`moving` names the options that were typed and that the smallest n scales."""
+    least = max(math.ceil(setting[each.name]) for each in parameters if each.high == "n")
+    rows = []
+    for requirement in requirements:
+        smallest, shown = requirement.holds_from(setting, parameters), "never"
+        if smallest < math.inf:
+            n = round_up(max(smallest, least), 6)  # an n below μ or k would be refused
+            shown = f"{n:.6g}" + "".join(
+                f" with --{each.name} {setting[each.name] * (n / setting['n']) ** each.scales:.12g}"
+                for each in parameters
+                if each.name in moving and each.name in requirement.formula.names
+            )
+        rows.append(Row(requirement.at(setting), smallest, shown))
+    return rows
 
 
-def _print_json(setting: BaseModel, conditions: list[tuple[Condition, float]], **more: Any) -> None:
-    def finite(value: float) -> float | None:
+def _print_conditions(rows: list[Row], footnote: str) -> None:
+    lines = [("statement", "condition", "left", "right", "met", "margin", "smallest n")]
+    for c, _, smallest in rows:
+        left, right, margin = map(_number, (*c.precise, c.precise_margin))
+        lines.append((c.statement, c.text, left, right, "yes" if c.met else "no", margin, smallest))
+    if any(LARGEST_N < row.smallest_n < math.inf for row in rows):
+        footnote += f"\nAn n above {LARGEST_N:g} is more than --n takes."
+    typer.echo(f"\n{aligned(lines)}\n\n{footnote}")
+
+
+def _number(value: Number) -> str:
+    """
+    >>> _number(Decimal("1.00000001e-1000")), _number(0.123456)
+    ('1e-1000', '0.1235')
+    """
+    return re.sub(r"\.?0*e", "e", f"{value:.3e}") if isinstance(value, Decimal) else f"{value:.4g}"
+
+
+def _print_json(setting: dict[str, Any], rows: list[Row], more: dict[str, Any]) -> None:
+    def finite(value: Number) -> Number | None:
         """JSON has no infinity: null stands for "never", or for a number past 1e308."""
-        return value if math.isfinite(value) else None
+        if not math.isfinite(value):
+            return None
+        return value if value and not float(value) else float(value)
 
     listed = [
         {"statement": c.statement, "name": c.name, "condition": c.text}
-        | {"lhs": finite(c.lhs), "relation": c.relation, "rhs": finite(c.rhs), "met": c.met}
-        | {
-            "margin": finite(c.margin),
-            "smallest_n": finite(n),
-            "hidden_constant": c.hidden_constant,
-        }
-        for c, n in conditions
+        | {"lhs": finite(c.precise[0]), "relation": c.relation, "rhs": finite(c.precise[1])}
+        | {"met": c.met, "margin": finite(c.precise_margin), "smallest_n": finite(n)}
+        | {"hidden_constant": c.hidden_constant}
+        for c, n, _ in rows
     ]
-    typer.echo(
-        json.dumps({"setting": setting.model_dump(), **more, "conditions": listed}, indent=2)
-    )
+    # JSON can spell 1e-1000, but the json module writes it only as a string: take the quotes off.
+    text = json.dumps({"setting": setting, **more, "conditions": listed}, indent=2, default=_number)
+    typer.echo(re.sub(r'"([\d.]+e-\d+)"', r"\1", text))

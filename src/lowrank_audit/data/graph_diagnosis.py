@@ -26,6 +26,8 @@ def diagnose_graph(
     rng: np.random.Generator,
 ) -> Diagnosis:
     """p and q are the densities inside and between the clusters; nodes labelled −1 are left out."""
+    if (loops := adjacency.diagonal()).any():  # p and q count pairs of different nodes
+        adjacency = sparse.csr_array(adjacency - sparse.diags_array(loops))
     everyone = np.diff(adjacency.indptr)
     source = np.repeat(labels, everyone)
     inner = np.bincount(source[source == labels[adjacency.indices]], minlength=labels.max() + 1)

@@ -1,14 +1,14 @@
-"""Where a data set sits on a measured recovery diagram, by a coordinate that is free of size."""
+"""Whether data like these can be recovered: a graph by the predictor, a matrix by the diagram."""
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.home import HOME
-from lowrank_audit.sbm.theory import information_ratio
+from lowrank_audit.home import PUBLISHED
+from lowrank_audit.sbm.predictor import Prediction, in_words, predict
 
 NEAR = 1.25  # measured settings within this factor of the coordinate speak for it
 
@@ -20,6 +20,8 @@ class Placement:
     cells: pd.DataFrame  # the diagram: coordinate, trials, successes
     event: str  # what counted as a success
     outside: list[str]  # other ways in which the data differ from all that was measured
+
+    title: ClassVar[str] = "Recovery diagram"
 
     @property
     def text(self) -> str:
@@ -40,25 +42,46 @@ class Placement:
         return text + (f" Not measured: {'; '.join(self.outside)}." if self.outside else "")
 
 
+@dataclass(frozen=True)
+class PredictedPlacement(Placement):
+    """A graph at the predictor's margin. The measured cells are drawn beside it, never pooled."""
+
+    prediction: Prediction
+    papers: Prediction  # the same for the paper's own method
+
+    title: ClassVar[str] = "On graphs drawn from the fitted model"
+
+    @property
+    def text(self) -> str:
+        if self.prediction.method == self.papers.method:
+            return self.prediction.sentence
+        chance = in_words(self.papers.chance or 0)
+        return f"{self.prediction.sentence} For the paper's {self.papers.method} it is {chance}."
+
+
 def shipped_diagram(paper: str) -> pd.DataFrame | None:
     """The published recovery table of `sbm` or `completion`, if this copy has one."""
-    path: Path = HOME / "figures" / paper / "recovery.csv"
+    path = PUBLISHED / paper / "recovery.csv"
     return pd.read_csv(path) if path.is_file() else None
 
 
 def place_graph(
     diagram: pd.DataFrame | None, n: int, k: int, p: float, q: float, method: str
 ) -> Placement:
-    axis, value = "(√p − √q)² n/(k log n)", information_ratio(n, k, p, q)
-    if diagram is None or (diagram := diagram[diagram["p"] > diagram["q"]]).empty:
-        return _unplaced(axis, value)
-    measured = list(diagram["method"].unique())
-    shown = next(m for m in (method, "kmeans", "mst", *measured) if m in measured)
-    cells = diagram[diagram["method"] == shown]
-    settings = cells[["n", "k", "p", "q"]].itertuples(index=False)
-    cells = cells.assign(coordinate=[information_ratio(*setting) for setting in settings])
-    outside = _beyond(cells, n=n, k=k) + [f"the {method} method"] * (shown != method)
-    return Placement(axis, value, cells, f"{shown} placed every node", outside)
+    """The predicted chance of exact recovery, which does not depend on `diagram`."""
+    axis = "evidence over what the method needs"
+    if k == 1 or p <= q:
+        return _unplaced(axis, 0.0)
+    cells, shown = _unplaced(axis, 0.0).cells, method
+    if diagram is not None and not (diagram := diagram.query("p > q and k > 1")).empty:
+        measured = list(diagram["method"].unique())
+        shown = next(m for m in (method, "kmeans", "mst", *measured) if m in measured)
+        cells = diagram[diagram["method"] == shown]
+        settings = cells[["n", "k", "p", "q", "method"]].itertuples(index=False)
+        cells = cells.assign(coordinate=[predict(*setting).margin for setting in settings])
+    own, papers = predict(n, k, p, q, method), predict(n, k, p, q)
+    event, outside = f"{shown} placed every node", list(own.untested)
+    return PredictedPlacement(axis, own.margin or 0.0, cells, event, outside, own, papers)
 
 
 def place_matrix(

@@ -1,4 +1,4 @@
-"""A diagnosis as one figure: the recovery diagram, the margins, and the counts."""
+"""A diagnosis as one figure: the chance of recovery, the margins, and the counts."""
 
 import textwrap
 import warnings
@@ -7,13 +7,16 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from scipy.special import expit
 
 from lowrank_audit import style
 from lowrank_audit.conditions import Condition
 from lowrank_audit.data.diagnosis import Counts, Diagnosis, number, source
-from lowrank_audit.data.placement import Placement
+from lowrank_audit.data.placement import Placement, PredictedPlacement
+from lowrank_audit.sbm.predictor import in_words
 
 DECADES = 4  # a margin's bar stops here; its label gives the value
+MARGINS = (0.01, 100)  # a graph further from the transition is drawn at the nearer end
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
@@ -23,7 +26,10 @@ def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
         halves = figure.add_gridspec(2, height_ratios=[3, 2])
         top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
         left, right = top.subplots(1, 2)
-        _diagram(left, diagnosis.placement)
+        if isinstance(diagnosis.placement, PredictedPlacement):
+            _prediction(left, diagnosis.placement)
+        else:
+            _diagram(left, diagnosis.placement)
         _counts(right, diagnosis.counts)
         _margins(bottom.subplots(), diagnosis.conditions)
         broken = "; ".join(diagnosis.broken)
@@ -35,6 +41,25 @@ def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
         ]
         figure.suptitle("\n".join(lines).strip(), x=0.01, ha="left", parse_math=False)
         style.save(figure, path)
+
+
+def _prediction(axes: Axes, placement: PredictedPlacement) -> None:
+    prediction, cells = placement.prediction, placement.cells
+    here = float(np.clip(placement.value, *MARGINS))
+    margins = np.geomspace(min(here, 0.2) / 1.3, max(here, 5) * 1.3, 200)
+    curve = expit(np.log(margins) / prediction.width)
+    kind = "predicted" if prediction.tested else "extrapolated"
+    axes.plot(margins, curve, color=style.INK, label=f"{kind} for {prediction.method}")
+    label = f"these data, {in_words(prediction.chance or 0)}"
+    axes.axvline(here, color=style.RED, linestyle="--", label=label)
+    if not cells.empty:
+        rates, label = cells["successes"] / cells["trials"], cells["method"].iloc[0]
+        label = f"{label} at other, simulated settings"
+        axes.plot(cells["coordinate"], rates, "o", color=style.BLUE, alpha=0.4, label=label)
+    axes.set_title("(a) Exact recovery under the fitted model")
+    axes.set(xscale="log", xlabel=placement.axis, xlim=margins[[0, -1]])
+    axes.set_ylabel("chance that every node is placed right")
+    _rate_axes(axes, top=1.5)
 
 
 def _diagram(axes: Axes, placement: Placement | None) -> None:
@@ -49,8 +74,14 @@ def _diagram(axes: Axes, placement: Placement | None) -> None:
     )
     here = f"these data, {placement.value:.3g}"
     axes.axvline(placement.value, color=style.RED, linestyle="--", label=here)
-    axes.set(xscale="log", xlabel=placement.axis, ylim=(-0.04, 1.3), yticks=[0, 0.25, 0.5, 0.75, 1])
+    axes.set(xscale="log", xlabel=placement.axis)
     axes.set_ylabel(textwrap.fill(f"share of trials in which {placement.event}", 36))
+    _rate_axes(axes, top=1.3)
+
+
+def _rate_axes(axes: Axes, top: float) -> None:
+    """Rates from 0 to 1 over a log axis, with the legend in the room up to `top`."""
+    axes.set(ylim=(-0.04, top), yticks=[0, 0.25, 0.5, 0.75, 1])
     axes.xaxis.set_major_formatter(PLAIN)
     axes.xaxis.set_minor_formatter(NullFormatter())
     if np.ptp(np.log10(axes.get_xlim())) < 2.5:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.explore.unevenness import STATISTICS
-from lowrank_audit.home import HOME
+from lowrank_audit.home import PUBLISHED
 
-SHIPPED_STUDY = HOME / "figures" / "explore" / "uneven.csv"
+SHIPPED_STUDY = PUBLISHED / "explore" / "uneven.csv"
 
 
 def shipped_rates() -> pd.DataFrame | None:

@@ -86,6 +86,7 @@ class Prediction:
     method: str
     chance: float | None  # of exact recovery; None if k = 1
     margin: float | None  # the evidence over what the method needs; the chance is 1/2 at 1
+    width: float | None  # of the transition: the log odds are log(margin) / width
     untested: tuple[str, ...]  # the ways in which the setting lies outside the tested range
 
     @property
@@ -135,19 +136,19 @@ def predict(n: float, k: int, p: float, q: float, method: str = "mst") -> Predic
     if method not in CONSTANTS:
         raise InputError(f"method must be one of {', '.join(CONSTANTS)}, not {method!r}")
     if k == 1:
-        return Prediction(method, None, None, ("k = 1",))
+        return Prediction(method, None, None, None, ("k = 1",))
     values = {"n": n, "k": k, "p": p, "q": q} | _given(method)
     values["rivals"] = RIVALS[method](values)
     for name, step in STEPS.items():
         values[name] = step(values)
     untested = tuple(words for test, words in UNTESTED[method].items() if Formula(test)(values))
-    return Prediction(method, values["chance"], values["margin"], untested)
+    return Prediction(method, values["chance"], values["margin"], values["width"], untested)
 
 
 def javascript() -> str:
     """A script that defines `predictRecovery({n, k, p, q}, method)` from the same formulas.
 
-    That function takes a valid setting, and returns the fields of a `Prediction`.
+    That function takes a valid setting, and returns {method, chance, tested, untested, sentence}.
     """
 
     def tests(method: str) -> str:
@@ -165,7 +166,7 @@ def javascript() -> str:
   const sentences = {json.dumps(SENTENCES)};
   if (k === 1) {{
     const sentence = sentences.none;
-    return {{ method, chance: null, margin: null, untested: ["k = 1"], tested: false, sentence }};
+    return {{ method, chance: null, untested: ["k = 1"], tested: false, sentence }};
   }}
   const [rivals, constants, tests] = {{{cases}
   }}[method]();
@@ -177,7 +178,7 @@ def javascript() -> str:
   const words = {{ method, chance, untested: untested.join("; ") }};
   const template = tested ? sentences.tested : sentences.untested;
   const sentence = template.replace(/[{{](\\w+)[}}]/g, (_, key) => words[key]);
-  return {{ method, chance: s.chance, margin: s.margin, untested, tested, sentence }};
+  return {{ method, chance: s.chance, untested, tested, sentence }};
 }}
 """
 

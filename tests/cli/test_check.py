@@ -1,0 +1,83 @@
+"""`lowrank-audit check` never prints a number that misleads."""
+
+import json
+import re
+from decimal import Decimal
+
+import pytest
+from typer.testing import CliRunner
+
+from lowrank_audit.cli.check import app
+from lowrank_audit.errors import InputError
+from lowrank_audit.sbm.predictor import predict
+
+
+def check(line):
+    return CliRunner().invoke(app, line.split(), catch_exceptions=False).stdout
+
+
+def conditions(line):
+    """The table's rows, each a list of cells."""
+    lines = check(line).split("smallest n\n")[1].split("\n\n")[0].splitlines()
+    return [re.split(r"\s{2,}", each) for each in lines]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "completion --p 1",
+        "completion --p 0.037 --mu 3 --eta 0.05",
+        "completion --p 0.1 --mu 10.5 --beta0 100 --sigma 0.01",
+        "completion --p 0.5 --beta0 1e-60 --lambda 0.5",
+        "sbm --k 2 --p 0.5 --q 0.1",
+        "sbm --k 30 --p 0.3 --q 0.05",
+        "sbm --k 7 --p 0.9 --q 0.8",
+    ],
+)
+def test_a_smallest_n_typed_back_in_is_met(line):
+    smallest = [row[-1] for row in conditions(f"{line} --n 5000")]
+    typed = {index: text.replace("with ", "") for index, text in enumerate(smallest)}
+    typed = {index: text for index, text in typed.items() if text != "never"}
+    assert len(typed) >= 4
+    for index, text in typed.items():
+        assert conditions(f"{line} --n {text}")[index][4] == "yes", text
+
+
+def test_a_smallest_n_that_cannot_be_typed_is_pointed_out():
+    assert "more than --n takes" in check("completion --n 1e20 --p 0.1 --mu 1e15")
+    assert "more than --n takes" not in check("completion --n 1e20 --p 0.1")
+
+
+@pytest.mark.parametrize("line", ["completion --p 0.1", "sbm --k 2 --p 0.5 --q 0.1"])
+def test_a_fractional_size_is_refused(line):
+    with pytest.raises(InputError, match=r"--n: must be a whole number, not 2\.5"):
+        check(f"{line} --n 2.5")
+
+
+def test_too_large_a_start_has_no_negative_time():
+    line = "completion --n 5000 --p 0.1 --beta0 100"
+    assert re.search(r"T_star +none +the start is too large", check(line))
+    found = json.loads(check(f"{line} --json"))
+    assert found["T_star"] is None and "70.71" in found["reasons"]["T_star"]
+    assert json.loads(check("completion --n 5000 --p 0.1 --beta0 70 --json"))["T_star"] > 0
+
+
+def test_a_number_too_small_for_a_float_is_not_shown_as_zero():
+    line = "completion --n 1e100 --p 1"
+    assert conditions(line)[3][2:6] == ["1e-100", "1e-1000", "yes", "1e+900"]
+    found = json.loads(check(f"{line} --json"), parse_float=Decimal)
+    assert found["conditions"][3]["rhs"] == Decimal("1e-1000")
+
+
+@pytest.mark.parametrize("setting", [(1000, 2, 0.9, 0.8), (3000, 30, 0.3, 0.05), (1e100, 2, 1, 0)])
+def test_the_block_model_leads_with_the_prediction(setting):
+    line = "sbm --n {} --k {} --p {} --q {}".format(*setting)
+    assert " ".join(check(line).split()).startswith(predict(*setting).sentence)
+    for method, found in json.loads(check(f"{line} --json"))["recovery"].items():
+        expected = predict(*setting, method)
+        assert (found["chance"], found["tested"]) == (expected.chance, expected.tested)
+
+
+def test_one_method_outside_its_tested_range_is_marked():
+    text = " ".join(check("sbm --n 3000 --k 30 --p 0.3 --q 0.05").split())
+    assert re.findall(r"(\w+) about \d+% \(extrapolated\)", text) == ["normalized"]
