@@ -20,7 +20,7 @@ class Formula:
     """Python arithmetic over names, with log, sqrt, exp, abs, max, min and at most one comparison.
 
     The text is parsed at once and never executed; anything else in it raises `InputError`. Only
-    `expr` and `exponents` import SymPy.
+    `expr`, `written_out` and `exponents` import SymPy.
 
     Parameters
     ----------
@@ -124,6 +124,11 @@ class Formula:
     def expr(self) -> Any:
         """The SymPy expression, as written: the names in `where` stay symbols."""
         return translation.to_sympy(self.tree)
+
+    @cached_property
+    def written_out(self) -> Any:
+        """The SymPy expression with the definitions in `where` put in."""
+        return translation.to_sympy(self._expanded())
 
     def exponents(self) -> dict[str, float]:
         """The constant power of each factor, such as {"log(n)": 0.5, "n": -1.0, "p - q": 2.0}."""

@@ -2,6 +2,7 @@
 
 import json
 import operator
+from functools import partial
 from typing import Any
 
 from lowrank_audit.errors import InputError
@@ -40,8 +41,9 @@ def to_sympy(node: Node) -> Any:
         "log": sympy.log,
         "sqrt": sympy.sqrt,
         "exp": sympy.exp,
-        "max": sympy.Max,
-        "min": sympy.Min,
+        # Left to simplify these, SymPy compares every pair of arguments, which is slow.
+        "max": partial(sympy.Max, evaluate=False),
+        "min": partial(sympy.Min, evaluate=False),
     }
     return operations[node.op](*args)
 

@@ -90,6 +90,11 @@ class Text:
         return self.write(node, APPLIED if node.op == "/" else PRODUCT)
 
     def exponent(self, node: Node) -> str:
+        if node.op == "neg" and node.args[0].op == "/":
+            return self.sign("-") + self.exponent(node.args[0])
+        if node.op == "/":
+            top = self.write(node.args[0], SUM if node.args[0].op == "neg" else PRODUCT)
+            return f"{top}/{self.write(node.args[1], POWER)}"
         return self.write(node)
 
     def letter(self, stem: str, index: str) -> str:
@@ -132,14 +137,6 @@ class Text:
 class Latex(Text):
     def factor(self, node: Node) -> str:
         return self.write(node, PRODUCT)
-
-    def exponent(self, node: Node) -> str:
-        if node.op == "neg" and node.args[0].op == "/":
-            return "-" + self.exponent(node.args[0])
-        if node.op == "/":
-            top = self.write(node.args[0], SUM if node.args[0].op == "neg" else PRODUCT)
-            return f"{top}/{self.write(node.args[1], POWER)}"
-        return self.write(node)
 
     def letter(self, stem: str, index: str) -> str:
         if stem in GREEK:

@@ -1,0 +1,104 @@
+"""What follows on the proof map: each statement's status, and what an erratum does to the theorem."""
+
+from typing import Any
+
+from lowrank_audit.proofs import Statement, Step
+from lowrank_audit.proofs.graph import Graph
+
+Row = dict[str, Any]
+
+# A statement takes the first of these that one of its rows or steps has.
+STATUSES = ("refuted", "step-fails", "not-observed", "inconclusive", "supported", "confirmed")
+FIRM = ("stated", "derived")
+
+
+def concerns(erratum: Row, step: Step) -> bool:
+    shown = _ids(erratum, "shown_by")
+    return step.id in shown + _ids(erratum, "repaired_by") or step.repairs in shown
+
+
+def of_erratum(
+    erratum: Row, graph: Graph, theorem: str, steps: list[Row], ledger: list[Row]
+) -> Row:
+    """What it touches, and on what grounds the main result can be said to survive it."""
+    beside = [graph.of_claim(claim) or [""] for claim in _ids(erratum, "claims")]
+    named = _ids(erratum, "within") or [names[0] for names in beside]
+    touches = graph.touched_by(named)
+    reaches = bool(set(graph.known([theorem])) & set(touches))
+    placed = bool(named) and all(name in graph for name in (*named, theorem))
+
+    shown = _ids(erratum, "shown_by")
+    by_id = {row["id"]: row for row in (*ledger, *steps)}
+    repairs = [*_ids(erratum, "repaired_by"), *(s["id"] for s in steps if s["repairs"] in shown)]
+    checks = [
+        by_id.get(each, {"id": each, "verdict": "missing"}) for each in dict.fromkeys(repairs)
+    ]
+    passed = [row["id"] for row in checks if _firmly(row, "holds", "confirmed")]
+    failed = [row["id"] for row in checks if _firmly(row, "fails", "refuted")]
+    open_ = [row["id"] for row in checks if row["id"] not in passed]
+
+    main = Statement(theorem).title if theorem in graph else "The main result"
+    if placed and not reaches:
+        survives, sentence = "untouched", f"{main} does not rest on it."
+    elif failed:
+        survives, sentence = "no", f"The repair does not check: {', '.join(failed)} fails."
+    elif passed and not open_:
+        survives, sentence = "checked", f"{main} survives, with the repair, which is checked."
+    else:
+        lacking = (
+            f"we could not settle {', '.join(open_)}" if open_ else "nothing checks the repair"
+        )
+        survives, sentence = (
+            "reading",
+            f"Its effect on the main result is only our reading: {lacking}.",
+        )
+    return {
+        "id": erratum["id"],
+        "paper": graph.paper,
+        "within": " ".join(graph.known(named)),
+        "touches": " ".join(touches),
+        "reaches_main": reaches,
+        "survives": survives,
+        "checked_by": " ".join(passed),
+        "sentence": sentence,
+    }
+
+
+def statements(
+    graph: Graph, theorem: str, steps: list[Row], ledger: list[Row], errata: list[Row]
+) -> list[Row]:
+    tested = [(row, graph.of_claim(row["id"], row.get("restated_as") or "")) for row in ledger]
+
+    def row_of(statement: Statement) -> Row:
+        name = statement.id
+        claims = [row for row, names in tested if name in names]
+        own = [row for row in steps if row["within"] == name]
+        # Our repairs and our own code say nothing of the statement as the paper has it.
+        found = {row["verdict"] for row in claims if row.get("about", "paper") == "paper"}
+        if any(row["about"] == "paper" and _firmly(row, "fails") for row in own):
+            found.add("step-fails")
+        return {
+            "paper": graph.paper,
+            "id": name,
+            "title": statement.title,
+            "also": " ".join(statement.also),
+            "main": name in graph.known([theorem]),
+            "uses": " ".join(graph.uses[name]),
+            "claims": " ".join(row["id"] for row in claims),
+            "steps": " ".join(row["id"] for row in own),
+            "errata": " ".join(row["id"] for row in errata if name in _ids(row, "within")),
+            "touched_by": " ".join(row["id"] for row in errata if name in _ids(row, "touches")),
+            "status": next((each for each in STATUSES if each in found), "not-checked"),
+            "depth": graph.depth[name],
+        }
+
+    return [row_of(each) for each in graph.statements]
+
+
+def _firmly(row: Row, *verdicts: str) -> bool:
+    return row["verdict"] in verdicts and row.get("source", "stated") in FIRM
+
+
+def _ids(row: Row, column: str) -> list[str]:
+    value = row.get(column)
+    return value.split() if isinstance(value, str) else []

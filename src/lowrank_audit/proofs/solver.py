@@ -1,0 +1,143 @@
+"""The linear programs of one case, solved by Z3 in exact fractions and then checked without it.
+
+A case assumes that each of some terms is ≳ 1, and asks how small the largest of some other terms,
+its goals, can be. Multipliers bound that from below, and a family of settings from above.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import z3
+
+from lowrank_audit.proofs.orders import LOG_N, N, Scale, Term, Undecided, multiply
+
+TIMEOUT_MS = 20_000
+
+
+class Multipliers(NamedTuple):
+    """∏ goalᵢ^weightᵢ = ∏ factⱼ^powerⱼ × rest, where `rest` is a function of n alone."""
+
+    weights: tuple[Fraction, ...]
+    powers: tuple[Fraction, ...]
+    rest: Term
+
+
+@lru_cache(maxsize=4096)
+def contradiction(facts: tuple[Term, ...]) -> tuple[Fraction, ...] | None:
+    """Powers of the facts whose product tends to 0, if there are any."""
+    powers = [f"y{i}" for i in range(len(facts))]
+    scales = [_sum([-fact[scale] for fact in facts], powers) for scale in _scales(facts)]
+    rules = [f"(>= {power} 0)" for power in powers] + [_ahead(scales, strictly=True)]
+    rules += [f"(= 0 {_sum([fact[name] for fact in facts], powers)})" for name in _names(facts)]
+    found = _solve(powers, rules)
+    if found is not None:
+        whole = multiply(fact**power for fact, power in zip(facts, found, strict=True))
+        _confirm(not whole.names and whole.trend < 0 and min(found) >= 0)
+    return found
+
+
+@lru_cache(maxsize=4096)
+def multipliers(facts: tuple[Term, ...], goals: tuple[Term, ...]) -> Multipliers | None:
+    """Those with the largest rest; None if the goals can be as small as one likes.
+
+    The facts must not contradict each other.
+    """
+    terms = [*goals, *(fact**-1 for fact in facts)]
+    unknowns = [f"y{i}" for i in range(len(terms))]
+    rules = [f"(>= {each} 0)" for each in unknowns]
+    rules.append(f"(= 1 {_sum([Fraction(1)] * len(goals), unknowns[: len(goals)])})")
+    rules += [f"(= 0 {_sum([term[name] for term in terms], unknowns)})" for name in _names(terms)]
+    aims = [_sum([term[scale] for term in terms], unknowns) for scale in _scales(terms)]
+    found = _solve(unknowns, rules, [*aims, _sum([Fraction(-1)] * len(terms), unknowns)])
+    if found is None:
+        return None
+    rest = multiply(term**power for term, power in zip(terms, found, strict=True))
+    _confirm(not rest.names and min(found) >= 0 and sum(found[: len(goals)]) == 1)
+    return Multipliers(found[: len(goals)], found[len(goals) :], rest)
+
+
+def family(facts: Sequence[Term], simple: bool) -> dict[str, Term]:
+    """Each name as a function of n, such that every fact is ≳ 1. There must be one.
+
+    With `simple`, first look for the one with the smallest powers.
+    """
+    names, scales = _names(facts), _scales(facts)
+    unknown = {
+        (name, scale): f"x{i}_{j}" for i, name in enumerate(names) for j, scale in enumerate(scales)
+    }
+    levels = [
+        [
+            f"(+ {_number(fact[scale])}"
+            f" {_sum([fact[name] for name in names], [unknown[name, scale] for name in names])})"
+            for scale in scales
+        ]
+        for fact in facts
+    ]
+    unknowns, found = list(unknown.values()), None
+    if simple and unknowns:
+        # A strict inequality has no smallest solution, so each must hold by a quarter.
+        sizes = [f"size_{each}" for each in unknowns]
+        rules = [_ahead(each, gap="0.25") for each in levels]
+        rules += [f"(and (>= size_{x} {x}) (>= size_{x} (- {x})))" for x in unknowns]
+        found = _solve(unknowns + sizes, rules, [_sum([Fraction(-1)] * len(sizes), sizes)])
+    found = found or _solve(unknowns, [_ahead(each) for each in levels])
+    _confirm(found is not None)
+    powers = dict(zip(unknown, found or (), strict=False))
+    members = {name: Term({scale: powers[name, scale] for scale in scales}) for name in names}
+    _confirm(all(fact.along(members).trend >= 0 for fact in facts))
+    return members
+
+
+def _solve(
+    unknowns: Sequence[str], rules: Sequence[str], aims: Sequence[str] = ()
+) -> tuple[Fraction, ...] | None:
+    """Values that meet the rules and make each aim in turn largest. The text is SMT-LIB."""
+    solver = z3.Optimize() if aims else z3.SimpleSolver()
+    solver.set(timeout=TIMEOUT_MS)
+    solver.from_string(
+        "".join(f"(declare-const {each} Real)" for each in unknowns)
+        + "".join(f"(assert {rule})" for rule in rules)
+        + "".join(f"(maximize {aim})" for aim in aims)
+    )
+    outcome = solver.check()
+    if outcome == z3.unsat:
+        return None
+    if outcome != z3.sat:
+        raise Undecided("the solver ran out of time")
+    model: Any = solver.model()
+    values = {each.name(): Fraction(model[each].as_string()) for each in model.decls()}
+    return tuple(values.get(each, Fraction(0)) for each in unknowns)
+
+
+def _ahead(levels: Sequence[str], strictly: bool = False, gap: str = "") -> str:
+    """The first of these that is not 0 is positive."""
+    rule = "false" if strictly else "true"
+    for level in reversed(levels):
+        positive = f"(>= {level} {gap})" if gap else f"(> {level} 0)"
+        rule = f"(or {positive} (and (= {level} 0) {rule}))"
+    return rule
+
+
+def _sum(factors: Sequence[Fraction], unknowns: Sequence[str]) -> str:
+    pairs = zip(factors, unknowns, strict=True)
+    return f"(+ 0.0 0.0 {' '.join(f'(* {_number(c)} {x})' for c, x in pairs if c)})"
+
+
+def _number(value: Fraction) -> str:
+    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    return size if value >= 0 else f"(- {size})"
+
+
+def _names(terms: Sequence[Term]) -> list[str]:
+    return sorted({name for term in terms for name in term.names})
+
+
+def _scales(terms: Sequence[Term]) -> list[Scale]:
+    return sorted({N, LOG_N, *(scale for term in terms for scale in term.scales)}, reverse=True)
+
+
+def _confirm(checked: bool) -> None:
+    if not checked:
+        raise Undecided("the solver's answer did not pass the exact check")
