@@ -180,6 +180,8 @@ class Requirement:
                 low = Formula(str(each.low))
                 if all(name in setting for name in low.names):
                     start = max(start, math.ceil(low(setting)))
+            if each.high == "n" and each.name in setting:
+                start = max(start, math.ceil(setting[each.name]))
             if each.scales and each.name != "n" and each.name in self.formula.names:
                 scaled.append((each.name, float(setting[each.name]), float(each.scales)))
         size, times, power = float(setting["n"]), SCALAR["*"], SCALAR["**"]

@@ -1,4 +1,4 @@
-"""What follows on the proof map: each statement's status, and what an erratum does to the theorem."""
+"""What the proof map implies: the status of each statement, and the reach of each erratum."""
 
 from typing import Any
 
