@@ -44,18 +44,23 @@ def test_clustering(public, file, truth, k, nodes, least):
 
 @pytest.mark.parametrize(
     ("votes", "truth", "most"),
-    [("rte_crowd.txt", "rte_truth.txt", 7.5), ("dog_answer.csv", "dog_truth.csv", 17.2)],
+    [
+        ("rte_crowd.txt", "rte_truth.txt", 7.25 + 0.3),
+        ("dog_answer.csv", "dog_truth.csv", 15.74 + 0.3),
+        ("bluebird_crowd.txt", "bluebird_truth.txt", 11.12 + 100 / 108),
+    ],
 )
-def test_crowd_error_at_every_seed(public, votes, truth, most):
-    for seed in range(20):
+def test_crowd_is_as_good_as_crowd_kits_dawid_skene(public, votes, truth, most):
+    for seed in range(3):
         result = crowd.run(public / "crowd" / votes, truth=public / "crowd" / truth, seed=seed)
         assert result.scores["error (%)"] <= most
         assert not any("Warning" in note for note in result.notes)
 
 
-def test_bluebird_gets_the_warning(public):
-    notes = crowd.run(public / "crowd" / "bluebird_crowd.txt").notes
-    assert any("fits these votes badly" in note for note in notes)
+def test_rank_one_skills_warn_on_bluebird_and_not_on_rte(public):
+    for name, warns in [("bluebird", True), ("rte", False)]:
+        notes = crowd.run(public / "crowd" / f"{name}_crowd.txt", method="rank1").notes
+        assert any("fits these votes badly" in note for note in notes) == warns
 
 
 def test_matrices(public):

@@ -74,15 +74,24 @@ def complete(
 
 
 def crowd(
-    votes: Annotated[Path, typer.Argument(help="An item,worker,label table.")],
+    votes: Annotated[
+        Path, typer.Argument(help="An item,worker,label table, or one with a column a worker.")
+    ],
     out: Out,
     truth: Annotated[str | None, typer.Option(help="An item,label file to score against.")] = None,
     columns: Columns = "",
     seed: Seed = 0,
     plot: Plot = None,
+    method: Annotated[
+        str, typer.Option(help="majority, rank1, dawid-skene, or auto to choose from the votes.")
+    ] = "auto",
+    workers: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Where to write each worker's accuracy.")
+    ] = None,
 ) -> None:
-    """Weigh workers' votes by their estimated skills. Writes item,label,confidence."""
-    _run("crowd", "completion", votes, truth, columns, out, plot, {"seed": seed})
+    """Answer each item from workers' votes. Writes item,label,confidence."""
+    options = {"method": method.lower(), "seed": seed}
+    _run("crowd", "completion", votes, truth, columns, out, plot, options, workers)
 
 
 def _run(
@@ -94,20 +103,27 @@ def _run(
     out: Path,
     plot: Path | None,
     options: dict[str, Any],
+    workers: Path | None = None,
 ) -> None:
     if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"--plot must end in .png, .pdf or .svg, and {plot} does not")
-    outputs = [out, plot] if plot else [out]
-    _check_outputs(outputs, [path, Path(truth)] if truth else [path])
+    outputs = [output for output in (out, workers, plot) if output]
+    _check_outputs(outputs, [Path(each) for each in (path, truth, options.get("predict")) if each])
 
     from lowrank_audit.data.placement import shipped_diagram
+    from lowrank_audit.data.result import is_stdout, write_table
 
     chosen = [name.strip() for name in columns.split(",")] if columns else []
     result = import_module(f"lowrank_audit.data.{task}").run(
         path, truth=truth, columns=chosen, diagram=shipped_diagram(paper), **options
     )
-    result.write(out.resolve(), plot, label=path.name)
-    typer.echo(f"{result.text()}\nWrote {' and '.join(map(str, outputs))}.")
+    if workers:
+        write_table([result.workers], workers)
+    result.write(out, plot, label=path.name)
+    typer.echo(
+        f"{result.text()}\nWrote {' and '.join(map(str, outputs))}.",
+        err=any(map(is_stdout, outputs)),
+    )
 
 
 def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
@@ -119,8 +135,8 @@ def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
             )
         taken.add(os.path.realpath(output))
         try:
-            if output.exists() and not output.is_file():
-                raise InputError(f"cannot write {output}: it is not a regular file")
+            if output.is_dir():
+                raise InputError(f"cannot write {output}: it is a folder")
         except OSError as error:
             raise InputError(f"cannot write {output}: {error.strerror}") from error
 

@@ -1,37 +1,45 @@
 """The `crowd` task: from workers' votes to answers, a diagnosis and scores."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.data.crowd_diagnosis import BY_CLASS, one_skill_each
+from lowrank_audit.data.crowd_diagnosis import BY_CLASS, CAMPS, one_skill_each
+from lowrank_audit.data.crowd_methods import METHODS, CrowdModel, Panel, choose
 from lowrank_audit.data.matrix_diagnosis import diagnose_matrix
 from lowrank_audit.data.readers.truth import read_truth
 from lowrank_audit.data.readers.votes import Votes, class_key, read_votes
 from lowrank_audit.data.result import Result
-from lowrank_audit.data.skills import (
-    Answers,
-    agreements,
-    estimate_skills,
-    moderated,
-    vote_weights,
-    weighted_vote,
-)
-from lowrank_audit.data.wording import counted, listed
+from lowrank_audit.data.skills import Answers, agreements
+from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrowdResult(Result):
+    method: str  # the one that gave the answers
+    workers: pd.DataFrame  # worker, accuracy, votes, agreement
 
 
 def run(
     path: Path,
     *,
+    method: str = "auto",
     columns: Sequence[str] = (),
     truth: str | Path | None = None,
     seed: int = 0,
     diagram: pd.DataFrame | None = None,
-) -> Result:
-    """`truth` is an `item,label` file. `diagram` is a measured recovery table for completion."""
+) -> CrowdResult:
+    """Answer each item of an `item,worker,label` table.
+
+    `method` is `majority`, `rank1`, `dawid-skene`, or `auto` to choose from the votes. `truth` is
+    an `item,label` file. `diagram` is a measured recovery table for completion.
+    """
+    if method not in ("auto", *METHODS):
+        raise InputError(f"the method must be auto, {', '.join(METHODS)}, not {quoted(method)}")
     votes = read_votes(path, columns)
     notes = [
         f"Read {counted(len(votes.label), 'vote')} by {counted(len(votes.workers), 'worker')} on "
@@ -45,19 +53,22 @@ def run(
         notes += more
 
     rng = np.random.default_rng(seed)
-    seen, overlap = agreements(votes)
-    skills = estimate_skills(seen, overlap, rng)
-    weights = vote_weights(moderated(skills.values, votes), len(votes.classes))
-    answers = weighted_vote(votes, weights)
-    if len(unknown := votes.workers[~skills.estimated]):
+    if method == "auto":
+        method, why = choose(votes)
+        notes.append(f"Chose the method {method}: {why}.")
+    else:
+        notes.append(f"Used the method {method}, as asked.")
+    panel = Panel(votes, rng)
+    model, skills = panel.fit(method), panel.skills
+    answers = model.answers
+    if method == "rank1" and len(unknown := votes.workers[~skills.estimated]):
         notes.append(
             f"The overlaps do not determine the skill of {counted(len(unknown), 'worker')}, "
             f"who are taken to be typical: {listed(unknown)}."
         )
-    if len(contrary := votes.workers[weights < -1e-6]):
-        notes.append(
-            f"Worse than chance, so their votes count against a label: {listed(contrary)}."
-        )
+    if len(contrary := votes.workers[model.accuracy < 1 / len(votes.classes) - 1e-6]):
+        effect = ", so their votes count against a label" if method == "rank1" else ""
+        notes.append(f"Worse than chance{effect}: {listed(contrary)}.")
     if len(ties := votes.items[answers.tied]):
         notes.append(
             f"The vote is a tie on {counted(len(ties), 'item')}, where the label given is only the "
@@ -65,16 +76,20 @@ def run(
         )
     if len(silent := votes.items[answers.label < 0]):
         notes.append(f"No vote, so no answer: {listed(silent)}.")
-    if not skills.fit.converged:
+    if method == "rank1" and not skills.fit.converged:
         notes.append("Warning: the descent had not settled when it was stopped.")
 
+    seen, overlap = agreements(votes)
     assumptions = one_skill_each(votes, seen, overlap, skills, answers)
     # Nearly every real crowd has skills that differ by class, so that alone raises no alarm.
-    if any(each.broken and each.name != BY_CLASS for each in assumptions):
+    broken = {each.name for each in assumptions if each.broken} - {BY_CLASS}
+    if method == "rank1" and broken:
         notes.append(
             "Warning: one skill per worker fits these votes badly. The confidences are too high, "
-            "and Dawid–Skene, or even a majority vote, may give better answers."
+            "and --method auto may give better answers."
         )
+    elif CAMPS in broken:
+        notes.append("Warning: the workers form two opposed camps, and either may be right.")
     table = pd.DataFrame(
         {
             "item": pd.Categorical.from_codes(np.arange(len(votes.items)), votes.items),
@@ -84,7 +99,28 @@ def run(
     )
     scores = {} if true is None else _scores(votes, answers, true)
     diagnosis = diagnose_matrix(seen, skills.fit, assumptions, diagram, rng)
-    return Result("crowd", lambda: [table], notes, diagnosis, scores)
+    workers = _workers(votes, model, method)
+    return CrowdResult(
+        "crowd", lambda: [table], notes, diagnosis, scores, method=method, workers=workers
+    )
+
+
+def _workers(votes: Votes, model: CrowdModel, method: str) -> pd.DataFrame:
+    """Each worker's estimated accuracy, and the share of their votes that match the answers."""
+    n = len(votes.workers)
+    cast = np.bincount(votes.worker, minlength=n)
+    matches = np.bincount(votes.worker, votes.label == model.answers.label[votes.item], n)
+    agreement = matches / np.where(cast > 0, cast, np.nan)
+    # A majority vote has one accuracy for all, which would tell no worker from another.
+    accuracy = agreement if method == "majority" else np.where(cast > 0, model.accuracy, np.nan)
+    return pd.DataFrame(
+        {
+            "worker": pd.Categorical.from_codes(np.arange(n), votes.workers),
+            "accuracy": accuracy.round(6),
+            "votes": cast,
+            "agreement": agreement.round(6),
+        }
+    )
 
 
 def true_classes(votes: Votes, path: Path) -> tuple[pd.Series, list[str]]:

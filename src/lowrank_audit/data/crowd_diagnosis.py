@@ -13,6 +13,7 @@ MISFIT = 2.0  # a variance this many times that of chance is a bad fit
 SIGNIFICANCE = 1e-3
 CONTRARY = 1 / 3  # with more of the skill than this against the rest, s or −s is a close call
 BY_CLASS = "skills that differ by class"
+CAMPS = "two opposed camps"
 
 
 def one_skill_each(
@@ -24,7 +25,7 @@ def one_skill_each(
     contrary = float(-work[work < 0].sum() / max(np.abs(work).sum(), 1e-9))
     return [
         Assumption(
-            "two opposed camps",
+            CAMPS,
             contrary > CONTRARY,
             f"{contrary:.0%} of the skill is against the rest, and the larger camp is believed",
         ),

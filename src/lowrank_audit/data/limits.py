@@ -10,6 +10,7 @@ EMBEDDING_CELLS = 100_000_000  # nodes × clusters
 MATRIX_ROWS = 5_000  # the completed matrix is written out in full
 CLASSES = 1_000
 WORKER_PAIRS = 50_000_000  # pairs of votes on the same item
+CONFUSION_CELLS = 20_000_000  # (workers × classes + items) × classes, for Dawid–Skene
 
 
 def require(source: object, count: int, limit: int, what: str) -> None:

@@ -19,7 +19,7 @@ class DataFile(Section):
 
     def options(self) -> dict[str, Any]:
         """The keyword arguments of the task's `run`."""
-        return self.model_dump(exclude={"task", "path", "label"})
+        return self.model_dump(exclude={"task", "path", "label", "workers"})
 
 
 class Cluster(DataFile):
@@ -40,6 +40,8 @@ class Complete(DataFile):
 
 class Crowd(DataFile):
     task: Literal["crowd"]
+    method: Literal["auto", "majority", "rank1", "dawid-skene"] = "auto"
+    workers: bool = False  # also write workers.csv
 
 
 Entry = Annotated[Cluster | Complete | Crowd, Field(discriminator="task")]

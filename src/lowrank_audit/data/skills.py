@@ -19,6 +19,9 @@ ACCURACY_RANGE = (0.01, 0.99)  # so that no one vote has infinite weight
 UNKNOWN_SKILL = 0.5  # given to everyone when no skill can be estimated: a plain majority vote
 PRIOR_VOTES = 8  # a worker with this many votes is moved halfway to the mean skill
 TIE = 1e-6  # in log-odds
+ALL_PAIRS = 500_000  # with more pairs of workers than this, votes are compared in small panels
+PANEL = 10
+QUICK_STEPS = 300  # for the many fits that only compare the methods
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,27 @@ class Answers:
     tied: np.ndarray
 
 
-def agreements(votes: Votes) -> tuple[Observations, np.ndarray]:
-    """C, observed for the pairs who share an item, and the number that each pair shares."""
-    per_item = np.bincount(votes.item)
+def agreements(votes: Votes, evenly: bool = False) -> tuple[Observations, np.ndarray]:
+    """C, observed for the pairs who share an item, and the number that each pair shares.
+
+    An item with m votes makes m − 1 pairs of each. `evenly` counts each of them as 1/(m − 1), so
+    that a worker's one vote on an item that all answer does not outweigh their others.
+    """
     workers, classes = len(votes.workers), len(votes.classes)
-    most = min(int(per_item @ (per_item - 1)), workers * (workers - 1)) // 2
-    limits.require("the votes", most, limits.WORKER_PAIRS, "pairs of workers")
+    panel = votes.item if _pairs(votes.item, workers) <= ALL_PAIRS else _small_panels(votes.item)
+    limits.require("the votes", _pairs(panel, workers), limits.WORKER_PAIRS, "pairs of workers")
+    share = 1 / np.maximum(np.bincount(panel)[panel] - 1, 1) if evenly else np.ones(len(panel))
 
     def shared(things: np.ndarray) -> sparse.csr_array:
         distinct, thing = np.unique(things, return_inverse=True)
         has = sparse.csr_array(
-            (np.ones(len(thing)), (votes.worker, thing)), shape=(workers, len(distinct))
+            (np.sqrt(share), (votes.worker, thing)), shape=(workers, len(distinct))
         )
         return has @ has.T
 
-    overlap = sparse.triu(shared(votes.item), k=1)
+    overlap = sparse.triu(shared(panel), k=1)
     rows, cols = overlap.row, overlap.col
-    same = shared(votes.item.astype(np.int64) * classes + votes.label)
+    same = shared(panel.astype(np.int64) * classes + votes.label)
     same.sort_indices()
     agreed = same[rows, cols] / overlap.data if len(rows) else np.empty(0)
     scaled = (classes * agreed - 1) / (classes - 1) if classes > 1 else agreed
@@ -61,9 +68,28 @@ def agreements(votes: Votes) -> tuple[Observations, np.ndarray]:
     )
 
 
-def estimate_skills(seen: Observations, overlap: np.ndarray, rng: np.random.Generator) -> Skills:
+def _pairs(panel: np.ndarray, workers: int) -> int:
+    """At most how many pairs of workers meet, given the panel of each vote."""
+    sizes = np.bincount(panel)
+    return min(int(sizes @ (sizes - 1)), workers * (workers - 1)) // 2
+
+
+def _small_panels(item: np.ndarray) -> np.ndarray:
+    """Deal each item's votes into panels of at most PANEL, the same way at every seed."""
+    panels = -(-np.bincount(item) // PANEL)
+    turn = np.empty(len(item), np.int64)
+    turn[np.lexsort((np.random.default_rng(0).random(len(item)), item))] = np.arange(len(item))
+    return (np.cumsum(panels) - panels)[item] + turn % panels[item]
+
+
+def estimate_skills(
+    seen: Observations, overlap: np.ndarray, rng: np.random.Generator, quick: bool = False
+) -> Skills:
     """The s that fits C best. −s fits as well, so most of the work is taken to be honest."""
-    found = fit(seen, 1, rng, overlap, starts=["positive", "spectral"])
+    if quick:
+        found = fit(seen, 1, rng, overlap, ["positive"], QUICK_STEPS, start_size=0.3)
+    else:
+        found = fit(seen, 1, rng, overlap, ["positive", "spectral"])
     skills, everyone = found.factors[:, 0], np.arange(seen.n)
     structure = determinacy(seen, 1)
     work = np.bincount(seen.rows, overlap, seen.n)
@@ -84,6 +110,14 @@ def moderated(skills: np.ndarray, votes: Votes) -> np.ndarray:
     return (compared * skills + PRIOR_VOTES * mean) / (compared + PRIOR_VOTES)
 
 
+def accuracies(skills: np.ndarray, classes: int) -> np.ndarray:
+    """The chance that each worker's vote is right."""
+    if classes == 1:
+        return np.ones_like(skills)
+    lowest = 2 * ACCURACY_RANGE[0] / classes  # always below chance, however many the classes
+    return np.clip((1 + (classes - 1) * skills) / classes, lowest, ACCURACY_RANGE[1])
+
+
 def vote_weights(skills: np.ndarray, classes: int) -> np.ndarray:
     """The log-odds that a worker's vote adds to a class; 0 for a guesser.
 
@@ -92,23 +126,30 @@ def vote_weights(skills: np.ndarray, classes: int) -> np.ndarray:
     """
     if classes == 1:
         return np.ones_like(skills)
-    lowest = 2 * ACCURACY_RANGE[0] / classes  # always below chance, however many the classes
-    accuracy = np.clip((1 + (classes - 1) * skills) / classes, lowest, ACCURACY_RANGE[1])
+    accuracy = accuracies(skills, classes)
     return np.log((classes - 1) * accuracy / (1 - accuracy))
+
+
+def tally(votes: Votes, weights: np.ndarray) -> sparse.csr_array:
+    """The weight that each item's votes give to each class."""
+    shape = len(votes.items), len(votes.classes)
+    return sparse.csr_array((weights[votes.worker], (votes.item, votes.label)), shape=shape)
 
 
 def weighted_vote(votes: Votes, weights: np.ndarray) -> Answers:
     """Each item's heaviest class. A tie goes to the first of the tied classes, and is flagged."""
-    items, classes = len(votes.items), len(votes.classes)
-    cast = sparse.csr_array(
-        (weights[votes.worker], (votes.item, votes.label)), shape=(items, classes)
-    )
+    return best_classes(votes, tally(votes, weights))
+
+
+def best_classes(votes: Votes, log_odds: sparse.csr_array | np.ndarray) -> Answers:
+    """The answers, from a row for each item and a column for each class."""
+    items, classes = log_odds.shape
     label, confidence, tied = np.empty(items, int), np.empty(items), np.empty(items, bool)
     block = max(1, 5_000_000 // classes)
     for start in range(0, items, block):
         rows = slice(start, start + block)
-        scores = cast[rows].toarray()
-        scores -= scores.max(axis=1, keepdims=True)
+        scores = log_odds[rows] if isinstance(log_odds, np.ndarray) else log_odds[rows].toarray()
+        scores = scores - scores.max(axis=1, keepdims=True)
         top = scores > -TIE
         label[rows], tied[rows] = top.argmax(axis=1), top.sum(axis=1) > 1
         confidence[rows] = 1 / np.exp(np.where(top, 0, scores)).sum(axis=1)

@@ -1,0 +1,91 @@
+"""Dawid and Skene's (1979) model: a confusion matrix for each worker, and a share for each class.
+
+A worker with few votes would be overfitted, so each true class of each matrix also gets some
+pseudo-votes, cast with the whole crowd's accuracy. Their number is chosen from the votes.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logsumexp, softmax
+
+from lowrank_audit.data.readers.votes import Votes
+
+PSEUDO_VOTES = (1000, 100, 30, 10, 3, 1)
+CLEAR_LEAD = math.log(20)  # a richer model must make the votes 20 times as likely
+MOST_ROUNDS = 100
+SETTLED = 1e-4  # the mean change of an item's belief in a round
+
+
+@dataclass(frozen=True)
+class Confusions:
+    """Expected counts, with the pseudo-votes."""
+
+    counts: np.ndarray  # worker × class said × true class
+    sizes: np.ndarray  # items in each true class
+
+    @property
+    def matrices(self) -> np.ndarray:
+        """The chance of each vote, given the worker and the true class."""
+        return self.counts / self.counts.sum(axis=1, keepdims=True)
+
+    @property
+    def accuracy(self) -> np.ndarray:
+        return np.einsum("wkk,k->w", self.matrices, self.sizes / self.sizes.sum())
+
+    def log_joint(self, ballots: sparse.csr_array) -> np.ndarray:
+        """The log-probability of each item's votes together with each true class."""
+        logs = np.log(self.matrices).reshape(-1, len(self.sizes))
+        return ballots @ logs + np.log(self.sizes / self.sizes.sum())
+
+
+def ballots_of(votes: Votes) -> sparse.csr_array:
+    """A row for each item, and a column for each worker and class, with a 1 for each vote."""
+    k = len(votes.classes)
+    return sparse.csr_array(
+        (np.ones(len(votes.item)), (votes.item, votes.worker.astype(np.int64) * k + votes.label)),
+        shape=(len(votes.items), len(votes.workers) * k),
+    )
+
+
+def fit_confusions(votes: Votes, log_odds: np.ndarray) -> Confusions:
+    """Start from these log-odds, item × class. Fewer pseudo-votes must predict clearly better."""
+    ballots = ballots_of(votes)
+    best, highest = None, -np.inf
+    for pseudo_votes in PSEUDO_VOTES:
+        found, belief = _expect_and_maximise(ballots, log_odds, pseudo_votes)
+        if (score := _left_out_likelihood(votes, found, belief)) > highest + CLEAR_LEAD:
+            best, highest = found, score
+    assert best is not None
+    return best
+
+
+def _expect_and_maximise(
+    ballots: sparse.csr_array, log_odds: np.ndarray, pseudo_votes: float
+) -> tuple[Confusions, np.ndarray]:
+    """The counts, and the belief in each item's class from which they were made."""
+    k, voted = log_odds.shape[1], np.diff(ballots.indptr)[:, None] > 0
+    updated = softmax(log_odds, axis=1) * voted
+    for _ in range(MOST_ROUNDS):
+        belief = updated
+        counts = (ballots.T @ belief).reshape(-1, k, k)
+        accuracy = (np.einsum("wkk->", counts) + 2) / (ballots.nnz + 3)
+        typical = np.where(np.eye(k), accuracy, (1 - accuracy) / max(k - 1, 1))
+        found = Confusions(counts + pseudo_votes * typical, belief.sum(axis=0) + 1)
+        updated = softmax(found.log_joint(ballots), axis=1) * voted
+        if np.abs(updated - belief).sum() < SETTLED * voted.sum():
+            break
+    return found, belief
+
+
+def _left_out_likelihood(votes: Votes, found: Confusions, belief: np.ndarray) -> float:
+    """The log-likelihood of all votes, each item's under counts that leave its own out."""
+    totals, joint = found.counts.sum(axis=1), np.log(found.sizes - belief)
+    for k in range(len(found.sizes)):
+        own = belief[votes.item, k]
+        alike = found.counts[votes.worker, votes.label, k] - own
+        chance = alike / (totals[votes.worker, k] - own)
+        joint[:, k] += np.bincount(votes.item, np.log(chance), len(joint))
+    return float(np.sum(logsumexp(joint, axis=1) - np.log(found.sizes.sum() - belief.sum(axis=1))))
