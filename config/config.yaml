@@ -127,9 +127,9 @@ sbm:
   example: {n: 1000, k: 3, p: [0.11, 0.25, 0.95], q: 0.05}  # the embedding and spectrum figures
   terms: {n: [250, 500, 1000, 2000], k: [2, 4, 8], p: 0.5, q: 0.1, trials: 54}
   growing_k:  # Theorem 1.1, with k the cube root of n
-    n: [216, 512, 1000, 1728, 2744, 4096]
+    n: [125, 343, 1000, 1728, 2744, 4096]
     k_power: 0.3333
-    p: [0.5, 0.9]
+    p: [0.45, 0.9]
     q: 0.03
     trials: 72
   # The rest feed the ledger only. It takes 72 trials without a failure to show a rate under 5%.

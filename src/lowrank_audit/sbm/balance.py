@@ -54,7 +54,7 @@ def log_unbalanced_bounds(n: float, k: int) -> tuple[float, float]:
         offsets = (math.floor(mean + slack) + 1 - mean, math.ceil(mean - slack) - 1 - mean)
     else:
         offsets = (slack, -slack)
-    tails = [log_binomial_tail(n, n / k, offset) for offset in offsets]
+    tails = [_log_binomial_tail(n, n / k, offset) for offset in offsets]
     upper = math.log(k) + float(np.logaddexp(tails[0][1], tails[1][1]))
     side = max(tails[0][0], tails[1][0])
     lower = math.log(k) + side if side < -60 else _log_any(side, k)
@@ -65,7 +65,7 @@ def _log_any(log_each: float, k: int) -> float:
     return math.log(-math.expm1(k * math.log1p(-math.exp(log_each))))
 
 
-def log_binomial_tail(n: float, mean: float, offset: float) -> tuple[float, float]:
+def _log_binomial_tail(n: float, mean: float, offset: float) -> tuple[float, float]:
     """Lower and upper bounds on the log of a tail of the binomial with n trials and this mean.
 
     The tail is the chance of a count at `mean + offset` or further from the mean, on that side.

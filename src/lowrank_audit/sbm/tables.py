@@ -2,12 +2,13 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from lowrank_audit.audit.settings import Rules
 from lowrank_audit.audit.summaries import condition_rows, success_rates
 from lowrank_audit.conditions import smallest_n
-from lowrank_audit.pipeline.products import SETTINGS, table
+from lowrank_audit.paper import SETTINGS, table
 from lowrank_audit.sbm import theory
 
 MODEL = ["n", "k", "p", "q"]
@@ -32,6 +33,7 @@ def _placed(rows: pd.DataFrame) -> pd.DataFrame:
 
 @table(of="recovery")
 def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """How often each method returns the planted partition, at each setting."""
     by = [*MODEL, "plane"]
     outcomes = trials.melt(by, METHODS, "method", "success")
     rates = success_rates(outcomes, [*by, "method"], "success", rules.confidence)
@@ -40,14 +42,37 @@ def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of="recovery")
 def clear_cut(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    rates = success_rates(trials, [*MODEL, "plane"], "clear_cut", rules.confidence)
-    return _placed(rates).assign(confidence=rules.confidence)
+    """How often the embedding is clear-cut at the proof's Δ, and by what factor it misses."""
+    by = [*MODEL, "plane"]
+    rates = success_rates(trials, by, "clear_cut", rules.confidence)
+    # Archives of earlier releases have no distances, and get NaN.
+    distances = trials.reindex(columns=[*by, "inside", "across"])
+    delta = distances.eval("0.8 * (p - q) * sqrt(n / k)")
+    distances["miss"] = np.maximum(distances.inside / (delta / 4), delta / distances.across)
+    miss = distances.groupby(by, sort=False).miss.median().to_numpy()
+    return _placed(rates).assign(confidence=rules.confidence, miss=miss)
 
 
 @table(of="recovery")
 def recovery_margins(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """A row per graph. A setting that is on two planes has the same graphs on both."""
     return _placed(trials.drop_duplicates([*MODEL, "trial"]))
+
+
+@table(of="constant")
+def constant_margins(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """A row per graph, with the largest C at which Theorem 1.1 covers its setting."""
+    return _placed(trials)
+
+
+@table(of="growing_k")
+def growing_k(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Recovery as k grows with n, and the embedding's spread: clear-cut means at most 1/4."""
+    outcomes = trials.melt(MODEL, ["mst", "threshold"], "method", "success")
+    rates = success_rates(outcomes, [*MODEL, "method"], "success", rules.confidence)
+    groups = trials.assign(spread=trials.inside / trials.across).groupby(MODEL).spread
+    spreads = groups.agg(spread="median", spread_low="min", spread_high="max").reset_index()
+    return _placed(rates.merge(spreads, on=MODEL)).assign(confidence=rules.confidence)
 
 
 @table(of="terms")
@@ -81,6 +106,23 @@ def balance(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
             for n in sorted({*trials.n, first - 1, first})
         ]
     return pd.DataFrame(rows)
+
+
+@table(of="limits")
+def ef_tail(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """At p = 1/2 and any n, Lemma 4.1 fails with probability at most 2n^−decay.
+
+    A row of EF is at most ‖F‖ times as long as that row of E projected on G's range. The projection
+    has k coordinates, each a centred binomial over the root of a cluster's size, and one of them
+    must exceed `level` for the lemma to fail. We bound that by Bernstein's inequality, for clusters
+    of at least n/(2k) vertices, and sum over the nk coordinates of all rows.
+    """
+    rows = trials.assign(f_norm=trials.top_high ** (1 / trials.r))
+    rows = rows.groupby(["n", "k", "q_over_p"], as_index=False).f_norm.max().assign(p=0.5)
+    n, k, log = rows.n, rows.k, np.log(rows.n)
+    level = 10 * (np.sqrt(k * rows.p * log) + np.sqrt(log)) / rows.f_norm / np.sqrt(k)
+    exponent = level**2 / 2 / (rows.p * (1 - rows.p) + level / 3 / np.sqrt(n / (2 * k)))
+    return rows.assign(decay=(exponent - np.log(n * k)) / log)
 
 
 @table(of=SETTINGS)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lowrank_audit.pipeline.experiment import Cost
+from lowrank_audit.paper import Cost
 from lowrank_audit.sbm import (
     algorithm,
     balance,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.linalg import eigvalsh, norm
 
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import (
     algorithm,
     balance,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import (
     balance,
     eigen,

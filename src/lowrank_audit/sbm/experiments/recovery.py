@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
+from lowrank_audit.paper import Rows, Trial, experiment
 from lowrank_audit.sbm import (
     quantities,
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
 from lowrank_audit.sbm.product import Multiplier

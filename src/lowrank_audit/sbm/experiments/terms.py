@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
+from lowrank_audit.paper import Rows, Trial, experiment
 from lowrank_audit.sbm import (
     algorithm,
     quantities,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
+from lowrank_audit.paper import Rows, Trial, experiment
 from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.experiments.common import Graph, graph_cost
 

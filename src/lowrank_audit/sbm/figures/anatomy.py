@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.drawing import mark_times, setting, with_interval
-from lowrank_audit.pipeline.products import figure
+from lowrank_audit.paper import figure
 from lowrank_audit.sbm.theory import Polynomial
 from lowrank_audit.style import BLUE, GREEN, GREY, INK, ORANGE, PAGE, RED, series
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.figure import FigureBase
 
 DRAWN = ["n", "k", "p", "q", "part", "x", "y"]
 
@@ -29,7 +29,7 @@ DRAWN = ["n", "k", "p", "q", "part", "x", "y"]
     departs="Not in the paper. The points are the rows of VΛ, which are as far apart as the ρ(u).",
     size=(PAGE, 4.6),
 )
-def embedding(fig: Figure, example: pd.DataFrame) -> pd.DataFrame:
+def embedding(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
     graphs = example.groupby("p")
     axes = fig.subplots(2, graphs.ngroups, squeeze=False, height_ratios=[3, 2])
     first = 2 if example.k.iloc[0] > 2 else 1
@@ -68,7 +68,7 @@ def embedding(fig: Figure, example: pd.DataFrame) -> pd.DataFrame:
     departs="Not in the paper. Its r = log n is rounded up.",
     size=(PAGE, 4.4),
 )
-def spectrum(fig: Figure, example: pd.DataFrame) -> pd.DataFrame:
+def spectrum(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
     graphs = example.groupby("p")
     axes = fig.subplots(2, graphs.ngroups, squeeze=False, sharex="col", sharey="row")
     n = float(example.n.iloc[0])
@@ -107,7 +107,7 @@ def spectrum(fig: Figure, example: pd.DataFrame) -> pd.DataFrame:
     departs="Not in the paper. Lemma 3.4's bound is drawn with C₃ = 1; the proof has 1.4·10⁷.",
     size=(PAGE, 3.0),
 )
-def noise_deviation(fig: Figure, terms: pd.DataFrame) -> pd.DataFrame:
+def noise_deviation(fig: FigureBase, terms: pd.DataFrame) -> pd.DataFrame:
     terms = terms.assign(noise_bound=terms.eval("sqrt(k * p) * log(n) ** 2 + sqrt(log(n))"))
     panels = {
         "noise": (r"noise $\Vert P E_u\Vert$; Lemma 3.4", 0.01),

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.drawing import condition_margins, setting, with_interval
-from lowrank_audit.pipeline.products import figure
+from lowrank_audit.paper import figure
 from lowrank_audit.sbm import theory
-from lowrank_audit.style import GREY, INK, PAGE, PURPLE, RED, series
+from lowrank_audit.style import COLOUR_MAP, GREY, INK, PAGE, PURPLE, RED, series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.axis import Axis
+    from matplotlib.figure import FigureBase
 
 AXES = {"pq": ("p", "q"), "nk": ("n", "k")}
 METHODS = {"mst": "spanning tree", "threshold": "threshold", "kmeans": "k-means"}
@@ -55,13 +56,14 @@ def _edges(values: np.ndarray, log: bool) -> np.ndarray:
     return np.exp(edges) if log else edges
 
 
-def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> Any:
+def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds, shown: str = "rate", **look: Any) -> Any:
+    """A heat map of the column `shown`, by default on a scale from 0 to 1, under the bounds."""
     from matplotlib.patheffects import withStroke
 
     (x, y), log = AXES[rows.plane.iloc[0]], rows.plane.iloc[0] == "nk"
-    grid = rows.pivot(index=y, columns=x, values="rate")
+    grid = rows.pivot(index=y, columns=x, values=shown)
     xs, ys = (_edges(np.asarray(v, dtype=float), log) for v in (grid.columns, grid.index))
-    mesh = ax.pcolormesh(xs, ys, grid, vmin=0, vmax=1)
+    mesh = ax.pcolormesh(xs, ys, grid, **(look or {"vmin": 0, "vmax": 1}))
     if log:
         ax.set(xscale="log", yscale="log")
         ax.set_xticks(grid.columns[::2], map(str, grid.columns[::2]))
@@ -72,11 +74,11 @@ def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> Any:
         fine_y = np.unique(np.append(np.floor(fine_y), np.ceil(ys[-1])).clip(1))  # k is whole
     fixed = rows.iloc[0][["n", "k", "p", "q"]].to_dict()
     margins = [[_margins(**fixed | {x: a, y: b}) for a in fine_x] for b in fine_y]
-    for name, (level, look) in bounds.items():
+    for name, (level, pen) in bounds.items():
         z = np.log([[cell[name] / level for cell in line] for line in margins])
         if np.nanmin(z, initial=0) < 0 < np.nanmax(z, initial=0):
             lines = ax.contour(
-                fine_x, fine_y, z, [0], colors=look["color"], linestyles=look["linestyle"]
+                fine_x, fine_y, z, [0], colors=pen["color"], linestyles=pen["linestyle"]
             )
             lines.set(linewidth=1.1, path_effects=[withStroke(linewidth=2.1, foreground="white")])
     ax.set(xlabel=f"${x}$", ylabel=f"${y}$", xlim=xs[[0, -1]], ylim=ys[[0, -1]])
@@ -99,8 +101,13 @@ def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
         ax.axvline(met[0] if 0 < len(met) < len(ps) else np.nan, linewidth=1, zorder=0, **look)
     ax.set_xscale("log")
     ax.tick_params(axis="x", which="both", length=3, pad=3)
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
+    plain_log_ticks(ax.xaxis)
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """Write 0.2, 0.3 and 0.5 along a logarithmic axis, in place of powers of ten."""
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "235" else "")
 
 
 @figure(
@@ -120,7 +127,7 @@ def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
     ),
     size=(PAGE, 7.0),
 )
-def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
+def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
     layout = fig.add_gridspec(2, 1, height_ratios=[2, 1.15])
     top, bottom = fig.add_subfigure(layout[0]), fig.add_subfigure(layout[1])
     axes = top.subplots(2, 3, sharey="row")
@@ -153,19 +160,24 @@ def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
     title="How often the embedding is clear-cut",
     caption=(
         "The share of the same graphs whose embedding has all distances within Δ/4 inside clusters"
-        " and at least Δ across, which is what the proof establishes. The dotted lines in the last"
-        " panel are exact recovery by the spanning tree."
+        " and at least Δ across, which is what the proof establishes. The middle panel gives"
+        " instead the median factor by which the worse of those two limits is missed; 1 or less is"
+        " clear-cut. The dotted lines in the last panel are exact recovery by the spanning tree."
     ),
     departs="Not in the paper. Δ = 0.8 (p − q)√(n/k), as in its proof.",
     size=(PAGE, 2.7),
 )
-def clear_cut(fig: Figure, rates: pd.DataFrame, recovered: pd.DataFrame) -> pd.DataFrame:
+def clear_cut(fig: FigureBase, rates: pd.DataFrame, recovered: pd.DataFrame) -> pd.DataFrame:
     left, middle, right = fig.subplots(1, 3)
     for ax, plane, fixed in ((left, "pq", "nk"), (middle, "nk", "pq")):
         rows = rates[rates.plane == plane]
-        mesh = _plane(ax, rows, {})
+        if ax is middle and np.isfinite(rows.miss).any():
+            mesh = _plane(ax, rows, {}, "miss", norm="log", cmap=f"{COLOUR_MAP}_r")
+            bar = fig.colorbar(mesh, ax=ax, label="factor from clear-cut", pad=0.03)
+            plain_log_ticks(bar.ax.yaxis)
+        else:
+            fig.colorbar(_plane(ax, rows, {}), ax=ax, label="clear-cut rate", pad=0.03)
         ax.set_title(setting(rows, *fixed))
-    fig.colorbar(mesh, ax=[left, middle], label="clear-cut rate", pad=0.02)
     tree = recovered[recovered.method == "mst"]
     rates = rates.assign(recovery_rate=tree.rate.to_numpy())
     lines = rates[rates.plane == "line"]
@@ -188,5 +200,5 @@ def clear_cut(fig: Figure, rates: pd.DataFrame, recovered: pd.DataFrame) -> pd.D
     departs="The unknown constants are set to C = 1 and C₀ = 3.",
     size=(PAGE, 3.0),
 )
-def conditions(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
+def conditions(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     return condition_margins(fig, table)

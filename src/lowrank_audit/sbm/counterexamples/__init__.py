@@ -1,0 +1,1 @@
+"""One short script for each erratum. Each needs only NumPy, and prints its counterexample."""

@@ -1,0 +1,23 @@
+"""Mao and Zhang (arXiv:2309.15322), the proof of Lemma D.1: a bound on |Aq| has √n for √(np).
+
+Take two equal clusters and q = p/2, at the least p that Lemma 3.3 allows.
+"""
+
+import numpy as np
+
+
+def counterexample() -> tuple[bool, str]:
+    n, k, c = 1e100, 2, 103  # C = 100 + C₀, with C₀ = 3
+    p = (2 * k * c) ** 2 * np.log(n) ** 12 / n  # from n = C² k² p log¹²n / (p − q)²
+    q = p / 2
+    mu = (p - q) * n / k
+    aq = q / ((n * q + mu) * mu)  # λ₁(G) = nq + μ for equal clusters
+    printed, repaired = (1 / (n * c * np.sqrt(x) * np.log(n) ** 6) for x in (n, n * p))
+    return bool(printed < aq <= repaired), (
+        f"At n = {n:g}, k = {k}, p = {p:.2g} and q = p/2, |Aq| is {aq / printed:.1e} times the"
+        f" bound with √n, and {aq / repaired:.2g} times the bound with √(np)."
+    )
+
+
+if __name__ == "__main__":
+    print(counterexample()[1])
