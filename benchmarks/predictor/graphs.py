@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from lowrank_audit.sbm import algorithm, theory
-from lowrank_audit.sbm.model import same_partition, sample_sbm
+from lowrank_audit.sbm.model import sample_sbm
+from lowrank_audit.sbm.partitions import same_partition
 
 Setting = tuple[int, int, float, float]
 Drawn = tuple[str, Setting, np.random.Generator]  # a family, a setting, the source of its graphs

@@ -34,12 +34,16 @@ def test_the_median_of_two_distant_brackets_lies_midway():
     assert bracket_quantile([1, 8], [2, 16], 0.5) == pytest.approx(4)
 
 
-def law_of(threshold, noise=0.1, seed=0, search=(1e-3, 1e6)):
+def law_of(threshold, noise=0.1, seed=0, search=(1e-3, 1e6), trials=5, halvings=10):
     rng, rows = np.random.default_rng(seed), []
     for n in (100, 200, 400, 800, 3200):
         for k in (1, 2, 4, 8):
-            for t in threshold(n, k) * rng.lognormal(0, noise, 5):
-                rows.append({"n": n, "k": k} | bisect(lambda x, t=t: x >= t, *search, 10)._asdict())
+            for t in threshold(n, k) * rng.lognormal(
+                0, noise(k) if callable(noise) else noise, trials
+            ):
+                rows.append(
+                    {"n": n, "k": k} | bisect(lambda x, t=t: x >= t, *search, halvings)._asdict()
+                )
     cells = cell_thresholds(pd.DataFrame(rows), ["n", "k"])
     return fit_law("law", cells, [Term("n", np.log(cells.n)), Term("k", np.log(cells.k))], 0.95)
 
@@ -54,6 +58,34 @@ def test_intervals_cover_a_true_law_and_it_passes_about_as_often_as_they_promise
         assert sum(each.low <= truth <= each.high for each in found) >= 52
         assert np.median([each.high - each.low for each in found]) < abs(truth)
     assert sum(law.held_out_ok for law in laws) >= 52
+    assert sum(law.fit_ok for law in laws) >= 54
+
+
+@pytest.mark.parametrize(
+    "design",
+    [{"noise": lambda k: 0.03 * k, "trials": 11}, {"noise": 0.02, "halvings": 6, "trials": 11}],
+    ids=["unequal noise", "coarse brackets"],
+)
+def test_a_true_law_is_seldom_said_to_misfit(design):
+    laws = [law_of(lambda n, k: (3 + s) * n**0.3 / k**0.7, seed=s, **design) for s in range(20)]  # noqa: B023
+    assert sum(law.fit_ok for law in laws) >= 18
+
+
+def test_a_law_that_misfits_its_cells_does_not_pass_though_it_predicts_the_size_left_out():
+    law = law_of(lambda n, k: n**0.5 * (1.3 if k in (2, 4) else 1), trials=11)
+    assert law.held_out_ok and law.fit_p < 0.001
+    assert not law.passes and law.verdict == "misfits its cells"
+    assert "more than their noise explains" in law.fit
+
+
+def test_a_censored_cell_among_the_sizes_fitted_can_make_it_misfit():
+    law = law_of(lambda n, k: 1e9 if (n, k) == (200, 2) else 100)
+    assert law.held_out_ok and not law.passes and "a censored cell is off" in law.fit
+
+
+def test_two_trials_a_cell_cannot_show_that_a_law_fits():
+    law = law_of(lambda n, k: n**0.5, trials=2)
+    assert law.held_out_ok and not law.passes and "too few trials" in law.verdict
 
 
 def test_the_size_left_out_does_not_move_the_fit_and_can_fail_it():

@@ -11,18 +11,20 @@ from lowrank_audit.errors import InputError
 from lowrank_audit.explore.experiments.rank import matrix_error, rank
 from lowrank_audit.explore.experiments.sample_size import sample_size
 from lowrank_audit.explore.experiments.start_size import start_size
+from lowrank_audit.explore.glossary import COLUMNS
 from lowrank_audit.explore.tables.log_factor import log_factor_law
 from lowrank_audit.explore.tables.rank import rank_law
-from lowrank_audit.explore.tables.sample_size import coverage_limit
+from lowrank_audit.explore.tables.sample_size import coverage_limit, sample_size_law
+from lowrank_audit.paper import Trial
 from lowrank_audit.pipeline import catalogue
 from lowrank_audit.pipeline.direct import compute_tables
-from lowrank_audit.pipeline.experiment import Trial
 from lowrank_audit.pipeline.plan import wanted_by
 
 FIGURES = [plot for plot in catalogue.figures() if plot.paper == "explore"]
 LAW_COLUMNS = [
     *("question", "hypothesis", "law", "term", "estimate", "ci_low", "ci_high", "reference"),
     *("held_out", "held_out_ok", "answer"),
+    *("fit", "fit_p", "fit_ok", "passes", "verdict"),
 ]
 TRIAL = Trial(0, "test", 0)
 ONE_CELL = {
@@ -39,7 +41,11 @@ def drawn(plot, settings):
     with style.canvas(*plot.size) as figure:
         numbers = plot.function(figure, *tables.values())
         figure.draw_without_rendering()
-    return tables[f"{plot.id}_law"], numbers
+    for name, table in zip(plot.reads, tables.values(), strict=True):
+        assert [c for c in table if c not in COLUMNS and f"{name}.{c}" not in COLUMNS] == []
+    law, titles = tables[f"{plot.id}_law"], " ".join(ax.get_title("left") for ax in figure.axes)
+    assert all(verdict in titles.replace("\n", " ") for verdict in law.verdict)
+    return law, numbers
 
 
 @pytest.mark.parametrize("plot", FIGURES, ids=lambda plot: plot.name)
@@ -47,7 +53,7 @@ def test_a_figure_holds_its_points_and_the_terms_of_its_law(plot):
     law, numbers = drawn(plot, config.load(SMOKE))
     assert list(law) == LAW_COLUMNS and law.held_out_ok.dtype == bool
     assert (law[["question", "hypothesis", "answer"]].nunique() == 1).all()
-    assert "nan" not in " ".join([*law.answer, *law.held_out]).split()
+    assert "nan" not in " ".join([*law.answer, *law.held_out, *law.fit]).split()
     terms, points = (numbers[numbers.row == row] for row in ("term", "point"))
     np.testing.assert_array_equal(terms.estimate.astype(float), law.estimate)
     assert set(points.law) == set(law.law)
@@ -57,7 +63,7 @@ def test_a_figure_holds_its_points_and_the_terms_of_its_law(plot):
 @pytest.mark.parametrize("plot", FIGURES, ids=lambda plot: plot.name)
 def test_one_censored_cell_is_drawn_and_tells_nothing(plot):
     law, numbers = drawn(plot, config.load(SMOKE, {"explore": ONE_CELL}))
-    assert law.estimate.isna().all() and not law.held_out_ok.any()
+    assert law.estimate.isna().all() and not (law.held_out_ok | law.passes).any()
     assert "cannot tell" in law.answer[0]
     assert set(numbers.censored.dropna()) <= {"below", "above"}
 
@@ -100,10 +106,10 @@ def test_at_the_coverage_limit_half_of_the_samples_see_every_row():
     assert np.mean(covered) == pytest.approx(0.5, abs=0.04)
 
 
-def planted(study, threshold):
+def planted(study, threshold, noise=0.03):
     """Trials at the default cells, with brackets about `threshold(cells)`."""
     cells = pd.DataFrame(getattr(config.load().explore, study).cells())
-    middle = threshold(cells) * np.random.default_rng(0).lognormal(0, 0.03, len(cells))
+    middle = threshold(cells) * np.random.default_rng(0).lognormal(0, noise, len(cells))
     return cells.assign(low=middle / 1.01, high=middle * 1.01)
 
 
@@ -126,9 +132,23 @@ def test_a_planted_power_of_n_that_grows_with_kappa_is_found(c):
     assert ("it does grow with κ" in law.answer[0]) == (c > 0)
 
 
+@pytest.mark.parametrize(("floor", "passes"), [(0, True), (3, False)])
+def test_a_power_law_through_a_threshold_with_a_floor_does_not_pass(floor, passes):
+    """With the floor, the law still predicts the largest n on average."""
+    cells = planted("sample_size", lambda c: np.log(c.n) * np.maximum(c.mu, floor) ** 0.5, 0)
+    trials = pd.concat([cells] * 21, ignore_index=True)
+    noise = np.random.default_rng(1).lognormal(0, 0.15, len(trials))
+    trials[["low", "high"]] = trials[["low", "high"]].mul(noise, axis=0)
+    law = sample_size_law.function(trials, config.load().audit)
+    assert law.held_out_ok.all() and set(law.passes) == {passes}
+    assert ("“random start” misfits its cells" in law.answer[0]) != passes
+
+
 def test_the_default_studies_are_affordable_and_the_full_ones_within_their_limits():
     def costs(*overlays):
-        wanted = [one for one in wanted_by(config.load(*overlays)) if one.experiment.explore]
+        wanted = [
+            one for one in wanted_by(config.load(*overlays)) if one.experiment.paper == "explore"
+        ]
         return np.array([one.cost(work) for one in wanted for work in one.work()]).T
 
     seconds, megabytes = costs()

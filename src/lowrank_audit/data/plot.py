@@ -49,12 +49,12 @@ def _prediction(axes: Axes, placement: PredictedPlacement) -> None:
     margins = np.geomspace(min(here, 0.2) / 1.3, max(here, 5) * 1.3, 200)
     curve = expit(np.log(margins) / prediction.width)
     kind = "predicted" if prediction.tested else "extrapolated"
-    axes.plot(margins, curve, color=style.INK, label=f"{kind} for {prediction.method}")
+    axes.plot(margins, curve, color=style.INK, label=f"{kind} for {prediction.method} at this size")
     label = f"these data, {in_words(prediction.chance or 0)}"
     axes.axvline(here, color=style.RED, linestyle="--", label=label)
     if not cells.empty:
         rates, label = cells["successes"] / cells["trials"], cells["method"].iloc[0]
-        label = f"{label} at other, simulated settings"
+        label = f"{label}, simulated at n = {cells['n'].min():,} to {cells['n'].max():,}"
         axes.plot(cells["coordinate"], rates, "o", color=style.BLUE, alpha=0.4, label=label)
     axes.set_title("(a) Exact recovery under the fitted model")
     axes.set(xscale="log", xlabel=placement.axis, xlim=margins[[0, -1]])

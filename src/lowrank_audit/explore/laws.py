@@ -1,10 +1,13 @@
-"""Fitting a law to thresholds, and testing it at the largest n, which the fit never sees.
+"""Fitting a law to thresholds, and the two tests that it must pass.
 
 Every study uses this one rule. The log of each cell's median threshold is fitted by least squares,
-so the intervals take in both chance and the law's misfit. At the size left out, a law fails if the
-geometric mean of measured over predicted is not within a factor MEAN_MISS of 1, if its interval
-leaves out 1, or if any one cell, censored or not, is off by more than WORST_MISS. A law whose
-interval reaches further than WORST_MISS each way is too vague to pass.
+without the largest n, so the intervals take in both chance and the law's misfit.
+
+1. It must fit its own cells: within their noise, and with no censored cell off by over WORST_MISS.
+2. It must predict the size left out. It fails there if the geometric mean of measured over
+   predicted is not within a factor MEAN_MISS of 1, if its interval leaves out 1, or if any one
+   cell, censored or not, is off by more than WORST_MISS. A law whose interval reaches further than
+   WORST_MISS each way is too vague to pass.
 """
 
 import math
@@ -17,10 +20,12 @@ import pandas as pd
 
 from lowrank_audit.audit.fits import Fit, least_squares
 from lowrank_audit.audit.intervals import student_quantile
+from lowrank_audit.explore.misfit import lack_of_fit
 
 MEAN_MISS = 1.5
 WORST_MISS = 2.0
 CANNOT_TELL = "these sizes cannot tell"
+PASSES, MISFITS, UNTESTED = "passes", "misfits its cells", "cannot be fitted"
 
 
 class Term(NamedTuple):
@@ -51,15 +56,28 @@ class Estimate(NamedTuple):
         return f"above {name}" if self.low > value else f"which {CANNOT_TELL} from {name}"
 
 
+class Outcome(NamedTuple):
+    text: str
+    fault: str = ""  # empty if the law passes this test
+
+
 @dataclass(frozen=True)
 class Law:
     name: str
     terms: Sequence[Term]
     constant: Estimate
     exponents: list[Estimate]
-    cells: pd.DataFrame  # the thresholds, with `law`, `left_out` and `predicted`
+    cells: pd.DataFrame  # the thresholds, with `law`, `left_out`, `predicted` and `verdict`
     held_out: str
     held_out_ok: bool
+    fit: str = ""  # how it fits the cells that it was fitted on
+    fit_ok: bool = False
+    fit_p: float = math.nan
+    verdict: str = UNTESTED  # PASSES, or in a few words why it does not
+
+    @property
+    def passes(self) -> bool:
+        return self.fit_ok and self.held_out_ok
 
 
 def figures(value: float) -> str:
@@ -78,7 +96,7 @@ def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: f
     left_out, known = (cells.n == cells.n.max()).to_numpy(), (cells.censored == "no").to_numpy()
     y = np.log(cells.threshold.where(known).to_numpy())
     fit = least_squares(x[known & ~left_out], y[known & ~left_out])
-    cells = cells.assign(law=name, left_out=left_out, predicted=math.nan)
+    cells = cells.assign(law=name, left_out=left_out, predicted=math.nan, verdict=UNTESTED)
     gaps = ""
     if not known.all():
         gaps = (
@@ -87,15 +105,31 @@ def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: f
         )
     # With no residual there is no measure of error, as when all thresholds share one bracket.
     if fit is None or fit.degrees < 1 or fit.residual_variance < 1e-12:
-        text = f"Too few distinct thresholds were found to fit the law: {CANNOT_TELL}.{gaps}"
-        return Law(name, terms, Estimate(), [Estimate()] * len(terms), cells, text, False)
+        text = f"Too few distinct thresholds were found to fit the law: {CANNOT_TELL}."
+        unknown = [Estimate()] * len(terms)
+        return Law(name, terms, Estimate(), unknown, cells, text + gaps, False, fit=text)
     constant, *exponents = (
         Estimate(float(value), *fit.interval(index, alpha))
         for index, value in enumerate(fit.coefficients)
     )
     cells["predicted"] = np.exp(fit.predict(x, alpha)[0])
-    text, ok = _test(fit, x[left_out], cells[left_out], alpha)
-    return Law(name, terms, exponential(constant), exponents, cells, text + gaps, ok)
+    p = lack_of_fit(cells[known & ~left_out], x[known & ~left_out])
+    own = _test_fit(cells[~left_out], p, alpha)
+    held = _test_held_out(fit, x[left_out], cells[left_out], alpha)
+    verdict = " and ".join(test.fault for test in (own, held) if test.fault) or PASSES
+    return Law(
+        name,
+        terms,
+        exponential(constant),
+        exponents,
+        cells.assign(verdict=verdict),
+        held_out=held.text + gaps,
+        held_out_ok=not held.fault,
+        fit=own.text,
+        fit_ok=not own.fault,
+        fit_p=p,
+        verdict=verdict,
+    )
 
 
 def exponential(logarithms: Iterable[float]) -> Estimate:
@@ -109,7 +143,26 @@ def _misses(cells: pd.DataFrame) -> pd.Series:
     return np.log(cells.threshold.where(cells.censored == "no") / cells.predicted).fillna(least)
 
 
-def _test(fit: Fit, x: np.ndarray, cells: pd.DataFrame, alpha: float) -> tuple[str, bool]:
+def _test_fit(cells: pd.DataFrame, p: float, alpha: float) -> Outcome:
+    misses, known = _misses(cells).abs(), cells.censored == "no"
+    bars = cells.predicted.between(cells.lower_quartile, cells.upper_quartile)[known]
+    text = (
+        f"The law is outside the quartiles in {(~bars).sum()} of the {len(bars)} cells fitted,"
+        f" and off by up to {figures(np.exp(misses[known].max()))}-fold"
+    )
+    chance = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    if p < alpha:
+        return Outcome(f"{text}, more than their noise explains ({chance}): it misfits.", MISFITS)
+    if (worst := misses[~known].max()) > math.log(WORST_MISS):
+        censored = f"a censored cell is off at least {figures(np.exp(worst))}-fold"
+        return Outcome(f"{text}; {censored}: it misfits.", MISFITS)
+    if math.isnan(p):
+        text += "; these trials cannot tell whether that is noise."
+        return Outcome(text, "has too few trials to test its fit")
+    return Outcome(f"{text}, which their noise can explain ({chance}): it fits.")
+
+
+def _test_held_out(fit: Fit, x: np.ndarray, cells: pd.DataFrame, alpha: float) -> Outcome:
     misses, known = _misses(cells), (cells.censored == "no").to_numpy()
     worst = misses.abs().max()
     fails, sharp = worst > math.log(WORST_MISS), False
@@ -133,8 +186,10 @@ def _test(fit: Fit, x: np.ndarray, cells: pd.DataFrame, alpha: float) -> tuple[s
         at_least = "" if known.all() else "at least "
         text += f"; the worst cell is off {at_least}{figures(np.exp(worst))}-fold"
     if fails:
-        return f"{text}: it fails.", False
-    return f"{text}: {'it passes' if sharp else f'{CANNOT_TELL} whether it holds'}.", bool(sharp)
+        return Outcome(f"{text}: it fails.", "fails at the size left out")
+    if not sharp:
+        return Outcome(f"{text}: {CANNOT_TELL} whether it holds.", "is too vague to test")
+    return Outcome(f"{text}: it passes this test.")
 
 
 def points(laws: Iterable[Law]) -> pd.DataFrame:
@@ -143,9 +198,16 @@ def points(laws: Iterable[Law]) -> pd.DataFrame:
 
 
 def law_table(question: str, hypothesis: str, laws: Sequence[Law], answer: str) -> pd.DataFrame:
-    """A row for each fitted term. The answer ends with how the laws fared at the size left out."""
-    passed = sum(law.held_out_ok for law in laws)
-    answer += f" Laws that pass their held-out test: {passed} of {len(laws)}."
+    """A row for each fitted term. The answer ends with how the laws fared in their two tests."""
+    answer += (
+        " Laws that fit their cells and predict the size left out:"
+        f" {sum(law.passes for law in laws)} of {len(laws)}."
+    )
+    for law in laws:
+        if not law.passes:
+            answer += f" The law for “{law.name.partition(':')[0]}” {law.verdict}."
+    if any(MISFITS in law.verdict for law in laws):
+        answer += " The powers of a law that misfits are only averages over these cells."
     rows = []
     for law in laws:
         named = [(term.name, term.reference) for term in law.terms] + [("C", math.nan)]
@@ -155,6 +217,8 @@ def law_table(question: str, hypothesis: str, laws: Sequence[Law], answer: str) 
                 | {"estimate": found.value, "ci_low": found.low, "ci_high": found.high}
                 | {"reference": reference, "held_out": law.held_out}
                 | {"held_out_ok": law.held_out_ok, "answer": answer}
+                | {"fit": law.fit, "fit_p": law.fit_p, "fit_ok": law.fit_ok}
+                | {"passes": law.passes, "verdict": law.verdict}
             )
     return pd.DataFrame(rows)
 

@@ -38,7 +38,7 @@ def cell_thresholds(brackets: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """A row per cell: the median and quartiles of its trials' `low` and `high`.
 
     Where the median is outside the range searched, it is 0 or infinite, `censored` says on which
-    side, and `bound` is the end of the range.
+    side, and `bound` is the end of the range. `bracket` is how finely the search resolves it.
     """
     rows = []
     for key, cell in brackets.groupby(by, sort=False):
@@ -52,6 +52,15 @@ def cell_thresholds(brackets: pd.DataFrame, by: list[str]) -> pd.DataFrame:
             | {"trials": len(cell), "trials_below": int((cell.low == 0).sum())}
             | {"trials_above": int(np.isinf(cell.high).sum()), "threshold": median}
             | {"lower_quartile": lower, "upper_quartile": upper}
-            | {"censored": censored, "bound": bound}
+            | {"censored": censored, "bound": bound, "bracket": _bracket_at(median, cell)}
         )
     return pd.DataFrame(rows)
+
+
+def _bracket_at(median: float, cell: pd.DataFrame) -> float:
+    """high / low of the trial's bracket that is nearest to the median; NaN if that is censored."""
+    if not 0 < median < math.inf:
+        return math.nan
+    closed = cell[(cell.low > 0) & np.isfinite(cell.high)]
+    distance = np.maximum(closed.low / median, median / closed.high)
+    return float((closed.high / closed.low).iloc[distance.argmin()])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lowrank_audit.errors import InputError
 from lowrank_audit.formula import Formula
-from lowrank_audit.sbm.theory import check_setting
+from lowrank_audit.sbm.quantities import check_setting
 
 
 class Constants(NamedTuple):

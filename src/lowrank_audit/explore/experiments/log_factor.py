@@ -4,9 +4,10 @@ import math
 
 from lowrank_audit.explore.search import bisect
 from lowrank_audit.explore.strength import probability_at
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm.algorithm import cluster_points, embed
-from lowrank_audit.sbm.model import same_partition, sample_sbm
+from lowrank_audit.sbm.model import sample_sbm
+from lowrank_audit.sbm.partitions import same_partition
 
 
 def _range(n: int, k: int, q_over_p: float, search: list[float]) -> tuple[float, float]:

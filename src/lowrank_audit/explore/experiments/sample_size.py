@@ -9,7 +9,7 @@ import numpy as np
 from lowrank_audit.completion import algorithm, model
 from lowrank_audit.completion.experiments.common import descent_cost, run_length
 from lowrank_audit.explore.search import bisect
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 CHECK_EVERY = 10
 

@@ -7,7 +7,7 @@ import numpy as np
 from lowrank_audit.completion import algorithm, model
 from lowrank_audit.completion.experiments.common import descent_cost, draw, run_length
 from lowrank_audit.explore.search import on_ladder
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _cost(n: int, p: float, beta0: list[float], eta: float, extra_steps: int, **_: Any) -> Cost:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from lowrank_audit.explore.strength import probability_at
 from lowrank_audit.explore.unevenness import measure
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm.algorithm import cluster_points, embed
 from lowrank_audit.sbm.model import sample_blocks
 

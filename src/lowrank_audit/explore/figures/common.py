@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.explore.laws import PASSES
 from lowrank_audit.style import series
 
 if TYPE_CHECKING:
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
 
 MARKS = (
     " Marks are medians over trials, with bars between the quartiles; an arrow is a median outside"
-    " the range searched. Lines are the fitted law. Open marks were left out of its fit."
+    " the range searched. Coloured lines are the fitted law, dotted if it does not pass; the"
+    " panel's title says why. Open marks were left out of its fit."
 )
 
 
@@ -23,7 +26,8 @@ def thresholds(ax: Axes, cells: pd.DataFrame, x: str, label: str, index: int) ->
     cells, look = cells.sort_values(x), series(index)
     colour, known = look["color"], cells[cells.censored == "no"]
     ax.set(xscale="log", yscale="log")
-    ax.plot(cells[x], cells.predicted, color=colour, linewidth=0.9)
+    line = "-" if (cells.verdict == PASSES).all() else ":"
+    ax.plot(cells[x], cells.predicted, line, color=colour, linewidth=0.9)
     ends = [
         known[end].where((known[end] > 0) & np.isfinite(known[end]), known.threshold)
         for end in ("lower_quartile", "upper_quartile")
@@ -37,6 +41,11 @@ def thresholds(ax: Axes, cells: pd.DataFrame, x: str, label: str, index: int) ->
         rows = cells[cells.censored == side]
         ax.plot(rows[x], rows.bound, linestyle="", marker=arrow, color=colour, markersize=6)
     ax.plot([], [], linewidth=0.9, label=label, **look)
+
+
+def verdict(cells: pd.DataFrame, width: int = 50, name: str = "the law") -> str:
+    """How the law of these cells fared, as lines of a title."""
+    return textwrap.fill(f"{name} {cells.verdict.iloc[0]}", width)
 
 
 def each(ax: Axes, cells: pd.DataFrame, x: str, by: str, name: str) -> None:

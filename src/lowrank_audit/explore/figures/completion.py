@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from lowrank_audit.explore.figures.common import MARKS, each, numbers, plain_y
-from lowrank_audit.pipeline.products import figure
+from lowrank_audit.explore.figures.common import MARKS, each, numbers, plain_y, verdict
+from lowrank_audit.paper import figure
 from lowrank_audit.style import GREY, INK, PAGE
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         "Not in the paper. There is no noise, and u has two sizes of entry, so that μ does not"
         " change with n."
     ),
-    size=(PAGE, 5.4),
+    size=(PAGE, 5.8),
 )
 def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
     halves = cells.groupby("samples", sort=False)
@@ -40,7 +40,7 @@ def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
             limit = rows.step_limit.iloc[0]
             ax.axhline(limit, color=INK, linestyle="--", linewidth=0.9, label=r"$\sqrt{2/\eta}$")
             ax.set(xlabel="$n$", ylabel=r"largest $\beta_0$ that succeeds")
-            ax.set_title(f"μ = {mu:g}, {samples} samples")
+            ax.set_title(f"μ = {mu:g}, {samples} samples\n{verdict(rows, 58)}")
             plain_y(ax)
         ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=1)
     return numbers(law, point=cells)
@@ -67,7 +67,7 @@ def sample_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataF
         each(ax, rows, "n", "mu", "μ")
         limit = rows.groupby("n").coverage_limit.first()
         ax.plot(limit, "--", color=INK, linewidth=0.9, label="every row seen")
-        ax.set(xlabel="$n$", title=f"{start} start")
+        ax.set(xlabel="$n$", title=f"{start} start\n{verdict(rows)}")
     axes[0].set_ylabel("samples per row, $np$, at the threshold")
     plain_y(ax)
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=6)
@@ -94,7 +94,7 @@ def rank(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
         rows = cells[cells.swept == swept]
         each(ax, rows, "n", swept, name)
         fixed = [f"{names[key]} = {rows[key].iloc[0]:g}" for key in names if key != swept]
-        ax.set(xlabel="$n$", title=", ".join(fixed))
+        ax.set(xlabel="$n$", title=", ".join(fixed) + f"\n{verdict(rows, 32)}")
         ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, columnspacing=1)
     axes[0].set_ylabel("samples per row, $np$, at the threshold")
     plain_y(ax)

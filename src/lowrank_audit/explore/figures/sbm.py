@@ -7,9 +7,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.explore.figures.common import MARKS, each, numbers, plain_y, thresholds, tick_at
+from lowrank_audit.explore.figures.common import (
+    MARKS,
+    each,
+    numbers,
+    plain_y,
+    thresholds,
+    tick_at,
+    verdict,
+)
 from lowrank_audit.explore.tables.uneven import LEVELS
-from lowrank_audit.pipeline.products import figure
+from lowrank_audit.paper import figure
 from lowrank_audit.style import GREY, INK, PAGE, series
 
 if TYPE_CHECKING:
@@ -60,12 +68,12 @@ def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
     for power, label, dashes in ((6, r"$\log^6 n$", "--"), (0.5, r"$\sqrt{\log n}$", ":")):
         growth = (np.log(n) / np.log(n[0])) ** power
         a.plot(n, level * growth, dashes, color=INK, linewidth=0.9, label=label)
-    a.set(xlabel="$n$", ylabel=GAP, title=f"(a) q/p = {first.q_over_p:g}", ylim=(None, 4 * level))
-    a.set_ylim(bottom=0.8 * level)
+    a.set(xlabel="$n$", ylabel=GAP, ylim=(0.8 * level, 4 * level))
+    a.set_title(f"(a) q/p = {first.q_over_p:g}\n{verdict(fewest)}")
     for index, (size, rows) in enumerate(every.groupby("n")):
         thresholds(b, rows, "k", f"$n$ = {size:,}", index)
     tick_at(b, every.k)
-    b.set(xlabel="$k$", ylabel=GAP, title=f"(b) q/p = {first.q_over_p:g}")
+    b.set(xlabel="$k$", ylabel=GAP, title=f"(b) q/p = {first.q_over_p:g}\n{verdict(every)}")
     _margins(c, fewest, "n", f"(c) k = {first.k}")
     _margins(d, every[every.left_out], "k", f"(d) n = {every.n.max():,}")
     for ax in (a, b):
@@ -81,14 +89,14 @@ def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
     caption=(
         "Above: the mean share of a cluster that is placed right, as cluster sizes, block"
         " probabilities or degrees become uneven, at the largest n and the middle signal. Below:"
-        " the unevenness at which that share falls through the dotted line, against the even"
+        " the unevenness at which that share falls through the grey line, against the even"
         " graph's signal, at every n; the law is drawn at the largest." + MARKS
     ),
     departs=(
         "Not in the paper, whose method is mst. kmeans clusters the same embedding, and normalized"
         " first scales its rows to length 1."
     ),
-    size=(PAGE, 5.2),
+    size=(PAGE, 5.6),
 )
 def uneven(
     fig: Figure, rates: pd.DataFrame, cells: pd.DataFrame, law: pd.DataFrame
@@ -113,6 +121,9 @@ def uneven(
         top.set(xscale="log", xlabel=name, ylim=(0.9 / rates.k.iloc[0], 1.03))
         tick_at(top, ladder.level, most=4)
         bottom.set(xlabel="signal / information limit", ylabel=f"{name}\nat the break")
+        methods = own.groupby("method", sort=False)
+        lines = [verdict(rows, 36, f"{method}: law") for method, rows in methods]
+        bottom.set_title("\n".join(lines), fontsize="small")
         tick_at(bottom, own.signal)
         plain_y(bottom)
     title = f"n = {n:,}, k = {rates.k.iloc[0]}, signal = {signal:g}"

@@ -17,7 +17,7 @@ from lowrank_audit.explore.laws import (
     span,
 )
 from lowrank_audit.explore.thresholds import cell_thresholds
-from lowrank_audit.pipeline.products import table
+from lowrank_audit.paper import table
 from lowrank_audit.sbm import theory
 
 QUESTION = "Is the log⁶n in the block model's theorem real?"

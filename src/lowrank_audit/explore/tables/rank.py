@@ -6,7 +6,7 @@ import pandas as pd
 from lowrank_audit.audit.settings import Rules
 from lowrank_audit.explore.laws import CANNOT_TELL, Law, Term, figures, fit_law, law_table, points
 from lowrank_audit.explore.thresholds import cell_thresholds
-from lowrank_audit.pipeline.products import table
+from lowrank_audit.paper import table
 
 QUESTION = "At rank r, are n·poly(κ, r, log n) samples enough?"
 HYPOTHESIS = (

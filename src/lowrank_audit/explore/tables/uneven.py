@@ -18,7 +18,7 @@ from lowrank_audit.explore.laws import (
 )
 from lowrank_audit.explore.search import on_ladder
 from lowrank_audit.explore.thresholds import cell_thresholds
-from lowrank_audit.pipeline.products import table
+from lowrank_audit.paper import table
 
 HOLDS = 0.9  # the accuracy from which a method has found the clusters
 QUESTION = "Where does vanilla SVD break beyond the symmetric model, and what wins it back?"
