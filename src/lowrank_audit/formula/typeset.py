@@ -38,7 +38,7 @@ class Text:
             if not power:
                 return digits, ATOM
             ten = self.power("10", str(int(power)))
-            return (ten, POWER) if digits == "1" else (self.times([digits, ten]), PRODUCT)
+            return (ten, POWER) if digits == "1" else (self.times(digits, ten, node), PRODUCT)
         if op == "name":
             return self._name(node.name)
         if op in RELATIONS:
@@ -49,13 +49,15 @@ class Text:
             return f"{self.write(args[0])} {self.sign(op)} {right}", SUM
         if op == "neg":
             return self.sign("-") + self.write(args[0], PRODUCT), SUM
+        if op in ("*", "/") and (rest := _without_minus(node)):
+            return self._piece(Node("neg", (rest,)))
         if op == "*":
-            return self.times([self.factor(arg) for arg in args]), PRODUCT
+            return self.times(*map(self.factor, args), last=_last_factor(args[0])), PRODUCT
         if op == "/":
             return self.fraction(*args), PRODUCT
         if op == "**":
             exponent = self.exponent(args[1])
-            if args[0].op == "log":
+            if args[0].op == "log" and not args[1].names:
                 return self._log(args[0].args[0], self.power(self.word("log"), exponent)), APPLIED
             return self.power(self.write(args[0], ATOM), exponent), POWER
         if op == "log":
@@ -90,10 +92,10 @@ class Text:
         return self.write(node, APPLIED if node.op == "/" else PRODUCT)
 
     def exponent(self, node: Node) -> str:
-        if node.op == "neg" and node.args[0].op == "/":
-            return self.sign("-") + self.exponent(node.args[0])
+        if rest := _without_minus(node):
+            return self.sign("-") + (self.exponent(rest) if rest.op == "/" else self.factor(rest))
         if node.op == "/":
-            top = self.write(node.args[0], SUM if node.args[0].op == "neg" else PRODUCT)
+            top = self.write(node.args[0], PRODUCT)
             return f"{top}/{self.write(node.args[1], POWER)}"
         return self.write(node)
 
@@ -112,12 +114,15 @@ class Text:
     def bars(self, text: str) -> str:
         return f"|{text}|"
 
-    def times(self, factors: list[str]) -> str:
-        if factors[1][0].isdigit():
-            return "·".join(factors)
-        left, right = factors
-        close = len(left) == 1 and not left.isupper() and (len(right) == 1 or right[0] == "√")
-        return ("" if close else " ").join(factors)
+    def times(self, left: str, right: str, last: Node) -> str:
+        """`last` is the last factor of `left`. After a logarithm, a dot shows where it ends."""
+        if right[0].isdigit():
+            return f"{left}·{right}"
+        if _is_log(last.args[0] if last.op == "sqrt" else last):
+            return f"{left} · {right}"
+        letter = self.write(last)
+        close = len(letter) == 1 and not letter.isupper() and (len(right) == 1 or right[0] == "√")
+        return left + ("" if close else " ") + right
 
     def fraction(self, top: Node, bottom: Node) -> str:
         parts = self.factor(top), self.write(bottom, APPLIED)
@@ -158,11 +163,11 @@ class Latex(Text):
     def bars(self, text: str) -> str:
         return rf"\left|{text}\right|"
 
-    def times(self, factors: list[str]) -> str:
-        after_number = factors[0][-1].isdigit() and factors[1].startswith(r"\frac")
-        if factors[1][0].isdigit() or after_number:
-            return r" \cdot ".join(factors)
-        return (r" \, " if re.search(r"\\log|\\mathrm", "".join(factors)) else " ").join(factors)
+    def times(self, left: str, right: str, last: Node) -> str:
+        after_number = last.op == "number" and right.startswith(r"\frac")
+        if right[0].isdigit() or after_number or _is_log(last):
+            return rf"{left} \cdot {right}"
+        return left + (r" \, " if re.search(r"\\log|\\mathrm", left + right) else " ") + right
 
     def fraction(self, top: Node, bottom: Node) -> str:
         return rf"\frac{{{self.write(top)}}}{{{self.write(bottom)}}}"
@@ -172,3 +177,20 @@ class Latex(Text):
 
     def root(self, of: Node) -> str:
         return rf"\sqrt{{{self.write(of)}}}"
+
+
+def _is_log(node: Node) -> bool:
+    base = node.args[0] if node.op == "**" else node
+    return base.op == "log" or node.name == "log_n"
+
+
+def _last_factor(node: Node) -> Node:
+    return _last_factor(node.args[1]) if node.op == "*" else node
+
+
+def _without_minus(node: Node) -> Node | None:
+    """a b / c for −a b / c, which Python reads as ((−a) b) / c; None if there is no minus."""
+    if node.op == "neg":
+        return node.args[0]
+    first = _without_minus(node.args[0]) if node.op in ("*", "/") else None
+    return first and node._replace(args=(first, node.args[1]))

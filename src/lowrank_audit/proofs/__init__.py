@@ -66,6 +66,8 @@ class Step:
     source : "stated" by the paper, "derived" from what it states, or "reconstructed" by us.
         A reconstructed step that fails is never held against the paper.
     repairs : for a step of our own, the id of the step or claim that it repairs.
+    repeats_condition : its power of log n only carries the main theorem's condition forward, so
+        it is left out when we ask how low that condition's power could be.
     note : anything else that a reader should know.
 
     Examples
@@ -92,6 +94,7 @@ class Step:
     little_o: bool = False
     source: Literal["stated", "derived", "reconstructed", "unreadable"] = "stated"
     repairs: str = ""
+    repeats_condition: bool = False
     note: str = ""
 
     def __post_init__(self) -> None:

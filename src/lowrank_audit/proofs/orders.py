@@ -141,7 +141,11 @@ class Reader:
                 lambda a, b: _tidy(xs + ys for xs in a for ys in b), map(self.order, expr.args)
             )
         if isinstance(expr, sympy.Abs):
-            raise Undecided(f"the sign of {expr.args[0]} is not known; give its size a name")
+            apart = Reader()  # SymPy writes √(log²n) as |log n|
+            order = apart.order(expr.args[0])
+            if apart.differences:
+                raise Undecided(f"the sign of {expr.args[0]} is not known; give its size a name")
+            return order
         if expr.free_symbols != {SIZE}:
             raise Undecided(
                 f"{expr} is not a power: logarithms and exponents may hold only n and numbers."

@@ -5,6 +5,7 @@ its goals, can be. Multipliers bound that from below, and a family of settings f
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,7 +14,8 @@ import z3
 
 from lowrank_audit.proofs.orders import LOG_N, N, Scale, Term, Undecided, multiply
 
-TIMEOUT_MS = 20_000
+# In Z3's own units of work, so that an answer does not depend on the machine's speed.
+EFFORT = 2_000_000
 
 
 class Multipliers(NamedTuple):
@@ -61,7 +63,7 @@ def multipliers(facts: tuple[Term, ...], goals: tuple[Term, ...]) -> Multipliers
 def family(facts: Sequence[Term], simple: bool) -> dict[str, Term]:
     """Each name as a function of n, such that every fact is ≳ 1. There must be one.
 
-    With `simple`, first look for the one with the smallest powers.
+    With `simple`, first look for the one with the smallest powers, in quarters.
     """
     names, scales = _names(facts), _scales(facts)
     unknown = {
@@ -77,11 +79,12 @@ def family(facts: Sequence[Term], simple: bool) -> dict[str, Term]:
     ]
     unknowns, found = list(unknown.values()), None
     if simple and unknowns:
-        # A strict inequality has no smallest solution, so each must hold by a quarter.
         sizes = [f"size_{each}" for each in unknowns]
-        rules = [_ahead(each, gap="0.25") for each in levels]
+        rules = [_ahead(each) for each in levels]
         rules += [f"(and (>= size_{x} {x}) (>= size_{x} (- {x})))" for x in unknowns]
-        found = _solve(unknowns + sizes, rules, [_sum([Fraction(-1)] * len(sizes), sizes)])
+        rules += [f"(and (is_int (* 4 {x})) (is_int (* 4 size_{x})))" for x in unknowns]
+        with suppress(Undecided):
+            found = _solve(unknowns + sizes, rules, [_sum([Fraction(-1)] * len(sizes), sizes)])
     found = found or _solve(unknowns, [_ahead(each) for each in levels])
     _confirm(found is not None)
     powers = dict(zip(unknown, found or (), strict=False))
@@ -95,7 +98,7 @@ def _solve(
 ) -> tuple[Fraction, ...] | None:
     """Values that meet the rules and make each aim in turn largest. The text is SMT-LIB."""
     solver = z3.Optimize() if aims else z3.SimpleSolver()
-    solver.set(timeout=TIMEOUT_MS)
+    solver.set(rlimit=EFFORT)
     solver.from_string(
         "".join(f"(declare-const {each} Real)" for each in unknowns)
         + "".join(f"(assert {rule})" for rule in rules)
@@ -105,18 +108,17 @@ def _solve(
     if outcome == z3.unsat:
         return None
     if outcome != z3.sat:
-        raise Undecided("the solver ran out of time")
+        raise Undecided("it is too large for the solver")
     model: Any = solver.model()
     values = {each.name(): Fraction(model[each].as_string()) for each in model.decls()}
     return tuple(values.get(each, Fraction(0)) for each in unknowns)
 
 
-def _ahead(levels: Sequence[str], strictly: bool = False, gap: str = "") -> str:
+def _ahead(levels: Sequence[str], strictly: bool = False) -> str:
     """The first of these that is not 0 is positive."""
     rule = "false" if strictly else "true"
     for level in reversed(levels):
-        positive = f"(>= {level} {gap})" if gap else f"(> {level} 0)"
-        rule = f"(or {positive} (and (= {level} 0) {rule}))"
+        rule = f"(or (> {level} 0) (and (= {level} 0) {rule}))"
     return rule
 
 

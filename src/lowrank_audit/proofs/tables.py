@@ -110,7 +110,7 @@ def _step_row(
     }
     try:
         answer = decide_step(step)
-        counts = logarithm and answer.holds and step.source != "reconstructed"
+        counts = answer.holds and step.source != "reconstructed" and not step.repeats_condition
         power = logarithms.needed(answer.question, logarithm) if logarithm and counts else None
     except Undecided as reason:
         return row | {"verdict": "undecided", "certificate": f"Not decided: {reason}."}
@@ -135,9 +135,9 @@ def _power_row(proof: Proof, logarithm: logarithms.Logarithm, steps: list[Row]) 
     binding = [row for row in steps if least and row["needs_power"] == least]
     unreadable = sum(row["verdict"] in ("unreadable", "undecided") for row in steps)
     sentence = (
-        f"{Statement(proof.theorem).title} asks for log n to the power {printed:g}. With the lemmas"
-        f" that only repeat this condition lowered along with it, the steps that we can read need"
-        f" at least {least:g}"
+        f"{Statement(proof.theorem).title} asks for log n to the power {printed:g}. Lower it, there and"
+        " wherever a lemma only repeats it, and keep every other power as printed: the steps that"
+        f" we can read need at least {least:g}"
     )
     if binding:
         sentence += f"; the one that binds is {binding[0]['step_text']}"

@@ -190,7 +190,7 @@ STEPS = [
         "Appendix E, (E.1)",
         "The growth G₂ = (1+ηλ)^T2 is at most a constant times √(λn)/β₀.",
         "G2 <= sqrt(lam * n) / beta0",
-        [UP_TO_T2],
+        [UP_TO_T2, START_UPPER, MU, P],
         source="derived",
         note=(
             "The given is the paper's own: from the typical signal β₀/√n up to √(λ/log n), then"

@@ -183,6 +183,7 @@ STEPS = [
         [LEMMA_33, "lam1 >= n * q + mu"],
         repairs="sbm.step.d1-aq",
         source="derived",
+        repeats_condition=True,
     ),
     step(
         "d1-eight-repaired",
