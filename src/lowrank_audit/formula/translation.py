@@ -77,7 +77,7 @@ def to_javascript_log10(node: Node) -> str:
         "sqrt": f"{logs[0]} / 2",
         "abs": logs[0],
     }.get(node.op, f"Math.{node.op}({', '.join(logs)})")
-    if any(each.op in ("-", "neg") for each in node.args):
+    if any(each.op in ("-", "neg") for each in node.walk()):
         # A negative part has no logarithm, though the whole may have one.
         return f"(x => Number.isNaN(x) ? {plain} : x)({by_parts})"
     return f"({by_parts})"

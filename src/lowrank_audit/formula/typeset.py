@@ -82,8 +82,10 @@ class Text:
             return given, PRODUCT if re.search(r"[/ ]|\\frac", outside) else ATOM - ("^" in outside)
         if name == "log_n":
             return self.word("log") + " n", APPLIED
-        if name in ("np", "eta_lam"):
-            return "".join(self._name(each)[0] for each in name.split("_")), PRODUCT
+        if name == "np":
+            return name, PRODUCT
+        if name == "eta_lam":
+            return self.letter("eta", "") + self.letter("lambda", ""), PRODUCT
         stem, index = re.fullmatch(r"(.+?)_?(\d*)", name).groups()  # type: ignore[union-attr]
         stem = SHORT.get(stem, stem)
         return self.letter(stem, index), ATOM

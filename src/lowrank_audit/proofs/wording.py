@@ -53,7 +53,9 @@ def certificate(answer: Answer) -> list[str]:
         answer.positive
     )
     if answer.witness is None:
-        lines += ["Against each term of the smaller side in turn:"] * (len(answer.question.step) > 1)
+        lines += ["Against each term of the smaller side in turn:"] * (
+            len(answer.question.step) > 1
+        )
         lines += dict.fromkeys(map(_identity, answer.cases))
         if any(fact.given is not None for pairs in answer.impossible for fact, _ in pairs) and (
             any(fact.chosen and power for case in answer.cases for fact, power in _used(case))
@@ -87,9 +89,7 @@ def product(term: Term) -> str:
     )
 
     def written(part: Term) -> str:
-        factors = [
-            _power(name, part[name]) for name in sorted(part.names, key=_last_if_bracketed)
-        ]
+        factors = [_power(name, part[name]) for name in sorted(part.names, key=_last_if_bracketed)]
         of_n = [str(expression(Term({scale: part[scale]}))) for scale in part.scales]
         return " * ".join(of_n[: bool(part[N])] + factors + of_n[bool(part[N]) :]) or "1"
 
