@@ -32,33 +32,29 @@ def from_objects(
 ) -> Arcs:
     """Nodes are named by their labels if each has its own, and by their ids otherwise."""
     position = {node: index for index, node in enumerate(nodes)}
-    attributes = pd.DataFrame(
-        [{**{k: str(v) for k, v in data.items()}, "id": str(node)} for node, data in nodes.items()]
-    )
+    rows = [{k: str(v) for k, v in data.items() if v is not None} for data in nodes.values()]
     names, notes = pd.Index([str(node) for node in nodes], dtype=str), []
+    attributes = pd.DataFrame(rows).assign(id=names)
     if key := next((k for k in attributes if k.casefold() in ("label", "name")), None):
         labels = attributes[key].fillna("")
         if labels.is_unique and labels.ne("").all():
             names = pd.Index(labels).rename(None)
         else:
             notes.append(f"The nodes' {key}s are not all distinct, so nodes go by their ids.")
-
     ends, weights, given = [], [], 0
     for source, target, data in edges:
-        edge = f"the edge from {quoted(source)} to {quoted(target)}"
-        if source not in position or target not in position:
-            raise InputError(f"{path}: {edge} ends at a node that the file does not list")
-        ends.append((position[source], position[target]))
         known = {str(k).casefold(): v for k, v in data.items()} if weighted else {}
         weight = known.get("weight", known.get("value"))
         given += weight is not None
         try:
+            ends.append((position[source], position[target]))
             weights.append(1.0 if weight is None else float(weight))
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"{path}: {edge} has the weight {quoted(weight)}, which is not a number; "
-                "--unweighted ignores weights"
-            ) from error
+        except (KeyError, TypeError, ValueError) as error:
+            edge = f"{path}: the edge from {quoted(source)} to {quoted(target)}"
+            if isinstance(error, KeyError):
+                raise InputError(f"{edge} ends at a node that the file does not list") from error
+            fault = f"has the weight {quoted(weight)}, which is not a number"
+            raise InputError(f"{edge} {fault}; --unweighted ignores weights") from error
     if 0 < given < len(ends):
         notes.append(f"{len(ends) - given:,} of the edges have no weight, and count as 1.")
     sources, targets = np.array(ends, np.int32).reshape(-1, 2).T

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lowrank_audit.data.wording import counted, listed, quoted
+from lowrank_audit.data.wording import listed, quoted
 from lowrank_audit.errors import InputError
 
 NUMBER = r"[-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -27,21 +28,29 @@ def is_word(cell: str) -> bool:
 
 
 def matching(cells: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(cells, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+    return np.array(pc.match_substring_regex(pa.array(cells), f"^(?:{pattern})$"))
 
 
 def among(cells: pa.Array, words: Sequence[str]) -> np.ndarray:
-    return pc.is_in(cells, pa.array(words, cells.type)).to_numpy(zero_copy_only=False)
+    return np.array(pc.is_in(cells, pa.array(words, cells.type)))
 
 
 def gaps(cells: pa.Array) -> np.ndarray:
-    return among(pc.utf8_lower(cells), GAPS)
+    return among(pc.utf8_lower(pa.array(cells)), GAPS)
 
 
 def all_numbers(cells: pa.Array) -> bool:
     """Whether there are numbers, and nothing else but gaps."""
     number = matching(cells, NUMBER)
     return bool(number.any() and (number | gaps(cells)).all())
+
+
+def has_fractions(cells: pa.Array) -> bool:
+    return bool(matching(cells, r"-?\d*[.,]\d*[1-9]\d*").any())
+
+
+def are_ids(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(map(str.isdecimal, cells))
 
 
 def is_counting(cells: Sequence[str]) -> bool:
@@ -51,18 +60,15 @@ def is_counting(cells: Sequence[str]) -> bool:
 
 def is_default(header: list[str]) -> bool:
     """Whether this is the header of unnamed columns: 0,1,… from pandas or V1,V2,… from R."""
-    forms = ("", 0), ("V", 1), ("X", 1), ("Column", 1)
-    return len(header) > 1 and header in [
-        [f"{v}{i + one}" for i in range(len(header))] for v, one in forms
-    ]
+    forms = ([f"{v}{i + bool(v)}" for i in range(len(header))] for v in ("", "V", "X", "Column"))
+    return len(header) > 1 and header in forms
 
 
-def are_times(column: pd.Series) -> bool:
+def are_times(cells: pa.Array) -> bool:
     """Dates, or Unix times in seconds or milliseconds."""
-    if column.str.match(r"\d{1,4}([-/.])\d\d?[-/.]\d{2,4}\b").all():
-        return True
-    values = pd.to_numeric(column[:: 1 + len(column) // 1000], errors="coerce")
-    return any((values / unit).between(*UNIX_TIMES).all() for unit in (1, 1000))
+    values = pd.to_numeric(cells[:1000].to_pandas(), errors="coerce")
+    unix = any((values / unit).between(*UNIX_TIMES).all() for unit in (1, 1000))
+    return unix or bool(matching(cells, r"\d{1,4}[-/.]\d\d?[-/.]\d\d.*").all())
 
 
 def numbers(cells: pa.Array, error: Callable[[int, str], InputError]) -> np.ndarray:
@@ -124,31 +130,22 @@ def class_key(label: str) -> str:
 
 def classes(column: pa.Array) -> tuple[pd.Index, np.ndarray, list[str]]:
     """The classes in their commonest spellings, each cell's class (−1 for a gap), and notes."""
-    spellings, (spelled,) = names(column)
-    gap, count = gaps(pa.array(spellings)), np.bincount(spelled)
-    # Two markers can be answers: - beside +, and none when written as the other answers are.
-    others = spellings[~gap]
-    answers = {
-        "-": "+" in others,
-        "none": others.str.islower().any(),
-        "None": others.str.istitle().any(),
-    }
-    kept = spellings.isin([word for word, is_answer in answers.items() if is_answer])
-    notes = [f"Took {listed(spellings[kept])} for a label, not a gap."] * bool(kept.any())
+    written, (codes,) = names(column)
+    gap, count = gaps(written), np.bincount(codes)
+    # Two markers can be answers: - beside +, and none if written as the other answers are.
+    lower, title = written[~gap].str.islower().any(), written[~gap].str.istitle().any()
+    kept = written.isin(list(compress(["-", "none", "None"], ["+" in written, lower, title])))
+    notes = [f"Took {listed(written[kept])} for a label, not a gap."] if kept.any() else []
     if (gap := gap & ~kept).any():
-        notes.append(
-            f"Read {counted(count[gap].sum(), 'label')} as missing: {listed(spellings[gap])}."
-        )
-    usual: dict[str, str] = {}
-    for spelling in spellings[~gap][np.argsort(-count[~gap], kind="stable")]:
-        usual.setdefault(class_key(spelling), spelling)
-    if len(rare := spellings[~gap].difference(list(usual.values()))):
+        notes.append(f"Read {listed(written[gap])} as no label ({count[gap].sum():,} in all).")
+    commonest = written[~gap][np.argsort(-count[~gap], kind="stable")]
+    usual = {class_key(word): word for word in commonest[::-1]}
+    if len(rare := written[~gap].difference(list(usual.values()))):
         notes.append(f"Read {listed(rare)} as other spellings of a label.")
-    merged = np.full(len(spellings), -1)
-    found, (merged[~gap],) = names(
-        pa.array([usual[class_key(s)] for s in spellings[~gap]], pa.string())
-    )
-    return found, merged[spelled], notes
+    respelled = pa.array([usual[class_key(word)] for word in written[~gap]], pa.string())
+    merged = np.full(len(written), -1)
+    found, (merged[~gap],) = names(respelled)
+    return found, merged[codes], notes
 
 
 def visible(words: pa.Array) -> pa.Array:

@@ -5,36 +5,24 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import cells
 from lowrank_audit.data.readers.grid import Grid, read_grid
 from lowrank_audit.data.readers.market import is_market, read_market
-from lowrank_audit.data.readers.records import Chosen, take
+from lowrank_audit.data.readers.records import Chosen, read_records, take
 from lowrank_audit.data.readers.square import read_matrix, read_square
 from lowrank_audit.data.readers.table import Role, Table, find_table, named_header, usual_width
-from lowrank_audit.data.wording import counted, quoted
+from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
 
 ROW, COL = r"rows i source from [a-z]{2,}1", r"cols columns? j target to [a-z]{2,}2"
-VALUE = (
-    "values val entry weight similarity cov(ariance)? corr(elation)? v (book)?ratings? stars score"
-)
-USER = Role("user", "u customer reviewer person respondent subject student")
-ITEM = Role(
-    "item", "movie film product book isbn asin song track artist anime joke business question"
-)
-ROLES = (
-    Role("row", ROW),
-    Role("col", COL, paired=True),
-    Role("value", VALUE, gaps=True, numeric=True),
-)
-RATINGS = (
-    Role("row", f"{ROW} user {USER.aliases}"),
-    Role("col", f"{COL} item {ITEM.aliases}"),
-    ROLES[2],
-)
+VALUES = "values val entry weight similarity cov(ariance)? corr(elation)? v .*ratings? stars score"
+USER = "user u customer reviewer person respondent subject student"
+ITEM = "item movie film product book isbn asin song track artist anime joke business question"
+VALUE = Role("value", VALUES, gaps=True, numeric=True)
+ROLES = (Role("row", ROW), Role("col", COL, paired=True), VALUE)
+RATINGS = (Role("row", f"{ROW} {USER}"), Role("col", f"{COL} {ITEM}"), VALUE)
 
 
 @dataclass(frozen=True)
@@ -51,23 +39,19 @@ class Entries:
 
 def read_entries(path: Path, columns: Chosen = (), rectangular: bool = False) -> Entries:
     """Rows and columns share their names, unless the matrix is `rectangular`."""
-    read = (
-        _read_market(path, rectangular)
-        if is_market(path)
-        else _read_text(path, columns, rectangular)
-    )
+    read = _market(path, rectangular) if is_market(path) else _text(path, columns, rectangular)
     if len(read.values):
-        row, col = quoted(read.names[read.rows[0]]), quoted(read.col_names[read.cols[0]])
-        read.notes.append(
-            f"The first entry is {read.values[0]:.10g}, in row {row} and column {col}."
+        at = (
+            f"row {quoted(read.names[read.rows[0]])}, column {quoted(read.col_names[read.cols[0]])}"
         )
+        read.notes.append(f"The first entry is {read.values[0]:.10g}, at {at}.")
     return read
 
 
 def read_pairs(path: Path, columns: Chosen = None) -> Entries:
     """A `row,col` table, in the file's order, with NaN for every value. Any values are ignored."""
-    roles = (*RATINGS[:2], Role("value", VALUE, optional=True, gaps=True))
-    records = take(find_table(read_grid(path), roles, columns or ()), roles, columns)
+    roles = (*RATINGS[:2], Role("value", VALUES, optional=True, gaps=True))
+    records = read_records(read_grid(path), roles, columns)
     (down, (rows,)), (across, (cols,)) = records.names("row"), records.names("col")
     first = f"The first pair is row {quoted(down[rows[0]])} and column {quoted(across[cols[0]])}."
     return Entries(down, rows, cols, np.full(len(rows), np.nan), [*records.notes, first], across)
@@ -77,7 +61,7 @@ def _numbered(count: int, first: int = 0) -> pd.Index:
     return pd.RangeIndex(first, first + count).astype(str)
 
 
-def _read_market(path: Path, rectangular: bool) -> Entries:
+def _market(path: Path, rectangular: bool) -> Entries:
     matrix = read_market(path, limits.NODES if rectangular else limits.MATRIX_ROWS, rectangular)
     if matrix.pattern:
         raise InputError(f"{path} is a pattern matrix: it has positions but no values")
@@ -87,41 +71,32 @@ def _read_market(path: Path, rectangular: bool) -> Entries:
     return Entries(down, matrix.rows, matrix.cols, matrix.values, notes, across)
 
 
-def _read_text(path: Path, columns: Chosen, rectangular: bool) -> Entries:
+def _text(path: Path, columns: Chosen, rectangular: bool) -> Entries:
     grid = read_grid(path)
     if columns or named_header(grid, RATINGS) is not None or (rectangular and _lists(grid)):
-        return _read_triples(grid, columns, rectangular)
+        return _triples(grid, columns, rectangular)
     rows = np.flatnonzero(grid.widths)
     narrow = usual_width(grid, rows) <= 3 and grid.widths[rows[-100:]].max() <= 3
     try:
         if rectangular:
             down, across, table, notes = read_matrix(grid, square=False)
-            names, col_names = (
-                pd.Index(down or _numbered(len(table)).tolist()),
-                pd.Index(across or _numbered(table.shape[1]).tolist()),
-            )
+            names = pd.Index(down) if down else _numbered(len(table))
         else:
             names, table, notes = read_square(grid)
-            col_names = names
+            across = list(names)
     except InputError as error:
         if not rectangular and (narrow or _lists(grid)):
-            return _read_triples(grid, columns, rectangular)
-        raise InputError(
-            f"{error}. If the file lists entries, head it row,col,value or give --columns"
-        ) from error
-    indexed = table.shape == (3, 3) and narrow and np.all(table[:, :2] == np.round(table[:, :2]))
-    if (
-        indexed
-        and not rectangular
-        and np.nanmax(abs(table - table.T)) > 1e-6 * np.nanmax(abs(table))
-    ):
+            return _triples(grid, columns, rectangular)
+        advice = "If the file lists entries, give it the header row,col,value or use --columns"
+        raise InputError(f"{error}. {advice}") from error
+    indexed = not rectangular and narrow and len(table) == 3 and np.all(table[:, :2] % 1 == 0)
+    if indexed and np.nanmax(abs(table - table.T)) > 1e-6 * np.nanmax(abs(table)):
         if len(rows) > 3 or np.any(table[:, 2] % 1 > 0):
-            return _read_triples(grid, columns, rectangular)
-        raise InputError(
-            f"{path}: as a 3 × 3 table the matrix is not symmetric. If the file lists three "
-            "entries instead, put the header row,col,value above them"
-        )
+            return _triples(grid, columns, rectangular)
+        advice = "give --rectangular or, if it lists three entries, --columns 1,2,3"
+        raise InputError(f"{path}: as a 3 × 3 table the matrix is not symmetric; {advice}")
     at = np.nonzero(~np.isnan(table))
+    col_names = pd.Index(across) if across else _numbered(table.shape[1])
     return Entries(names, at[0], at[1], table[at], notes, col_names)
 
 
@@ -130,22 +105,24 @@ def _lists(grid: Grid) -> bool:
     if grid.widths[-100:].max() > 8:
         return False
     table = find_table(grid, RATINGS)
-    sample = table.sample[table.header[:1] == [""] :]
-    if len(sample) < 3 or any(
-        cells.matching(pa.array(c), r"-?\d*[.,]\d*[1-9]\d*").any() for c in sample[:2]
-    ):
+    sample = [table.sample(i) for i in range(table.header[:1] == [""], table.width)]
+    if len(sample) < 3 or any(map(cells.has_fractions, sample[:2])):
         return False
-    gaps = [cells.gaps(pa.array(column)).any() for column in sample]
-    a, b = (not column.is_unique for column in sample[:2])
+    gaps = [cells.gaps(column).any() for column in sample]
+    ends = pd.DataFrame({"row": sample[0], "col": sample[1]})
+    a, b = ends.nunique() < len(ends)
     if table.width == 3:
         return not any(gaps[:2]) and (a or (b and not gaps[2]))
-    distinct = pd.concat(sample[:2], axis=1).duplicated().mean() < 0.1
-    return not any(gaps) and ((a and b and distinct) or cells.are_times(sample[-1]))
+    distinct = a and b and ends.duplicated().mean() < 0.1
+    return not any(gaps) and (distinct or cells.are_times(sample[-1]))
 
 
-def _read_triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
+def _triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
     table = find_table(grid, RATINGS, columns or ())
-    rated = USER.find(table.header) is not None and ITEM.find(table.header) is not None
+    rated = None not in (
+        Role("user", USER).find(table.header),
+        Role("item", ITEM).find(table.header),
+    )
     records = take(table, RATINGS if rectangular or rated else ROLES, columns)
     values, notes = records.numbers("value"), records.notes
     if gaps := int(np.isnan(values).sum()):
@@ -155,14 +132,12 @@ def _read_triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
         return Entries(down, rows, cols, values, notes, across)
     names, (rows, cols) = records.names("row", "col")
     if rated or _like_ratings(table, rows, cols, values):
-        first = ", ".join(f"{role} {quoted(column[0])}" for role, column in records.columns.items())
-        raise records.error(
-            0,
-            f"this looks like ratings ({first}), whose rows and columns are different things; "
-            "give --rectangular. If it is symmetric, list one triangle under row,col,value",
-        )
+        first = listed([column[0] for column in records.columns.values()])
+        why = f"this looks like ratings ({first}), whose rows and columns are different things"
+        advice = "give --rectangular or, if it is symmetric, one triangle under row,col,value"
+        raise records.error(0, f"{why}; {advice}")
     limits.require(grid.path, len(names), limits.MATRIX_ROWS, "rows (without --rectangular)")
-    if cells.matching(pa.array(names), r"0|[1-9]\d{0,8}").all():
+    if cells.matching(names, r"0|[1-9]\d{0,8}").all():
         # Numbers that nearly fill a range are positions, and those that are absent are empty rows.
         numbers = names.astype(int).to_numpy()
         one = min(numbers[0], 1)
@@ -175,10 +150,8 @@ def _read_triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
 def _like_ratings(table: Table, rows: np.ndarray, cols: np.ndarray, values: np.ndarray) -> bool:
     """Values on a scale of stars, with times beside them or with rows unlike the columns."""
     levels = np.unique(values[~np.isnan(values)])
-    if not np.isin(levels, np.arange(21) / 2).all():
-        return False
-    if table.grid.separator == "::" or (table.width > 3 and cells.are_times(table.sample[-1])):
-        return not table.header or len(values) > 20
     shared = len(np.intersect1d(rows, cols)) / len(np.union1d(rows, cols))
     triangle = shared > 0 and ((rows <= cols).all() or (rows >= cols).all())
-    return len(values) > 20 and len(levels) > 2 and shared < 0.75 and not triangle
+    unlike = len(values) > 20 and len(levels) > 2 and shared < 0.75 and not triangle
+    timed = table.width > 3 and not table.header and cells.are_times(table.sample(3))
+    return (unlike or timed) and bool(np.isin(levels, np.arange(21) / 2).all())

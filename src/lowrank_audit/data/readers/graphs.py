@@ -30,9 +30,10 @@ class Graph:
 
 
 def read_graph(path: Path, weighted: bool = True, columns: Sequence[str] = ()) -> Graph:
-    """Read an edge list, Matrix Market, GML, GraphML or Pajek."""
+    """Read an edge list, a square table, Matrix Market, GML, GraphML, GEXF or Pajek."""
     readers = {
         "example": _read_example,
+        "gexf": markup.read_gexf,
         "gml": markup.read_gml,
         "graphml": markup.read_graphml,
         "market": _read_market,
@@ -50,11 +51,11 @@ def graph_format(path: Path) -> str:
     suffix = path.suffix.lower()
     if str(path) == KARATE_CLUB:
         return "example"
-    if suffix == ".graphml":  # XML declares its own encoding
-        return "graphml"
+    if suffix in (".graphml", ".gexf"):  # XML declares its own encoding
+        return suffix[1:]
     opening = text.opening(path).lstrip()
-    if opening.startswith(("<?xml", "<graphml", "<!")):
-        return "graphml"
+    if opening.startswith(("<?xml", "<graphml", "<gexf", "<!")):
+        return "gexf" if "<gexf" in opening else "graphml"
     if is_market(path):
         return "market"
     if suffix == ".gml" or markup.GML_GRAPH.search(opening):
@@ -77,9 +78,7 @@ def _read_example(path: Path, weighted: bool) -> Arcs:
 
 def _read_market(path: Path, weighted: bool) -> Arcs:
     matrix = read_market(path, limits.NODES)
-    keep = matrix.values != 0
-    if matrix.mirrored:
-        keep &= matrix.rows >= matrix.cols
+    keep = (matrix.values != 0) & ((matrix.rows >= matrix.cols) | (not matrix.mirrored))
     weights = matrix.values[keep] if weighted and not matrix.pattern else None
     names = pd.RangeIndex(1, matrix.n + 1).astype(str)
     return Arcs(names, matrix.rows[keep], matrix.cols[keep], weights)
@@ -89,22 +88,24 @@ def simplify(arcs: Arcs, source: object) -> Graph:
     """Drop direction and loops. An edge listed more than once keeps its largest weight."""
     n, notes, weights = len(arcs.names), list(arcs.notes), arcs.weights
     limits.require(source, n, limits.NODES, "nodes")
+
+    def edge(at: int) -> str:
+        ends = " to ".join(quoted(arcs.names[end[at]]) for end in (arcs.sources, arcs.targets))
+        return f"from {ends}" + ("" if weights is None else f" with the weight {weights[at]:g}")
+
     keep = arcs.sources != arcs.targets
     if loops := int((~keep).sum()):
         notes.append(f"Dropped {counted(loops, 'loop')}.")
     if weights is not None:
         if (wrong := keep & ~(np.isfinite(weights) & (weights >= 0))).any():
-            at = wrong.argmax()
-            raise InputError(
-                f"{source}: the edge from {quoted(arcs.names[arcs.sources[at]])} to "
-                f"{quoted(arcs.names[arcs.targets[at]])} has the weight {weights[at]:g}, and "
-                "weights must be finite and not negative; --unweighted ignores them"
-            )
+            rule = "weights must be finite and not negative; --unweighted ignores them"
+            raise InputError(f"{source} has an edge {edge(int(wrong.argmax()))}, but {rule}")
         if zeros := int((keep & (weights == 0)).sum()):
             notes.append(f"Dropped {counted(zeros, 'edge')} of weight 0.")
         keep &= weights > 0
     if not keep.any():
         raise InputError(f"{source}: the graph has no edges" + (", only loops" if loops else ""))
+    notes.insert(0, f"The first edge is {edge(0)}.")
 
     sources, targets = arcs.sources[keep], arcs.targets[keep]
     pairs = np.minimum(sources, targets).astype(np.int64) * n + np.maximum(sources, targets)
@@ -112,24 +113,18 @@ def simplify(arcs: Arcs, source: object) -> Graph:
     pairs = pairs[order]
     first = np.flatnonzero(np.r_[True, pairs[1:] != pairs[:-1]])
     forward = (sources < targets)[order]
-    both_ways = int(
-        np.sum(np.logical_or.reduceat(forward, first) & ~np.logical_and.reduceat(forward, first))
-    )
+    both_ways = np.sum(np.maximum.reduceat(forward, first) > np.minimum.reduceat(forward, first))
     values = np.ones(len(first))
     if weights is not None and np.ptp(weights[keep]) > 0:
         values = np.maximum.reduceat(weights[keep][order], first)
-        notes.append(
-            f"Used the edge weights ({values.min():g} to {values.max():g}); "
-            "--unweighted ignores them."
-        )
+        span = f"{values.min():g} to {values.max():g}"
+        notes.append(f"Used the edge weights ({span}); --unweighted ignores them.")
     if arcs.directed or 0 < both_ways < len(first):
         notes.append("Ignored direction: an arc either way is an edge.")
     if repeats := len(pairs) - len(first):
-        notes.append(
-            f"Merged {counted(repeats, 'repeated edge')}"
-            + (f" ({both_ways:,} in the reverse direction)" if both_ways else "")
-            + ("." if np.ptp(values) == 0 else "; each pair keeps its largest weight.")
-        )
+        reverse = f" ({both_ways:,} in the reverse direction)" if both_ways else ""
+        rule = "; each pair keeps its largest weight" if np.ptp(values) else ""
+        notes.append(f"Merged {counted(repeats, 'repeated edge')}{reverse}{rule}.")
     pairs = pairs[first]
     del order, first, sources, targets
     low, high = (pairs // n).astype(np.int32), (pairs % n).astype(np.int32)

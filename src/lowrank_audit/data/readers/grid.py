@@ -2,6 +2,7 @@
 
 import csv
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -59,9 +60,8 @@ class Grid:
         return bool(pc.any(pc.is_in(later, pa.array(filter(None, words), pa.string()))).as_py())
 
     def skipped(self, row: int) -> str:
-        return (
-            f"Skipped line {self.lines[row]}, which is not data: {quoted(' '.join(self.row(row)))}."
-        )
+        words = quoted(" ".join(self.row(row)))
+        return f"Skipped line {self.lines[row]}, which is not data: {words}."
 
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.path}, line {self.lines[row]}: {message}")
@@ -95,39 +95,29 @@ def read_grid(path: Path) -> Grid:
     # The strict parser catches an unclosed quote, but also objects to a space after a closed one.
     padding = re.compile(rf'"[ \xa0]+(?=[{delimiter.strip(" ")}\n]|$)')
     reader = csv.reader(content(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    cells, counts, lines = [], [], []
-    rows = done = 0
-    while True:
-        flat: list[str] = []
-        count, line = [], []
-        try:
-            for row in reader:
-                done = reader.line_num
-                if row:
-                    flat += row
-                    count.append(len(row))
-                    line.append(done)
-                    if len(flat) >= BATCH_CELLS:
-                        break
-        except csv.Error as error:
-            where = f"{path}, line {done + 1}"
-            raise InputError(f"{where}: a quote is misplaced or never closed ({error})") from error
-        if not flat:
-            break
-        rows += len(count)
-        limits.require(path, rows, limits.TABLE_ROWS, "rows")
-        cells.append(pc.utf8_trim_whitespace(pa.array(flat, pa.string())))
-        counts.append(np.array(count, np.int32))
-        lines.append(np.array(line, np.int32))
-    if not rows:
-        raise InputError(f"{path} has no data: it is empty, or holds only comments")
-    starts = np.concatenate([[0], *counts], dtype=np.int32).cumsum(dtype=np.int32)
-    grid = Grid(path, separator, np.concatenate(lines), starts, pa.concat_arrays(cells), marked)
-    cells.clear()
+    batches, flat, starts, lines, done = [], [], array("i", [0]), array("i"), 0
+    try:
+        for row in reader:
+            done = reader.line_num
+            if row:
+                flat += row
+                starts.append(len(row))
+                lines.append(done)
+            if len(flat) >= BATCH_CELLS:  # Arrow holds text in a fraction of Python's memory
+                limits.require(path, len(lines), limits.TABLE_ROWS, "rows")
+                batches.append(pa.array(flat))
+                flat.clear()
+    except csv.Error as error:
+        where = f"{path}, line {done + 1}"
+        raise InputError(f"{where}: a quote is misplaced or never closed ({error})") from error
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays([*batches, pa.array(flat, pa.string())]))
+    batches.clear()
     release_memory()
-    if not grid.widths.any():
-        raise InputError(f"{path} has no data, only separators")
-    return grid
+    if not pc.any(pc.not_equal(cells, "")).as_py():
+        raise InputError(f"{path} has no data: it is empty, or holds only comments and separators")
+    return Grid(
+        path, separator, np.asarray(lines), np.cumsum(starts, dtype=np.int32), cells, marked
+    )
 
 
 def release_memory() -> None:
@@ -140,20 +130,16 @@ def _separator(path: Path) -> tuple[str, str]:
     first = islice(dropwhile(COMMENT.match, filter(str.strip, text.lines(path))), SAMPLE_ROWS)
     bare = re.sub(r'(?m)^\s*[#%](?!\w).*|("[^"]*")', lambda m: "_" * bool(m[1]), "".join(first))
     sample = [line for line in bare.split("\n") if line.strip() and not COMMENT.match(line)]
-    ends = (
-        c for c in ";," if len(sample) < 2 * bare.count(c) and not re.search(f"{c} *[^ \n]", bare)
-    )
-    closer = next(ends, "")
-    if 2 * sum(bool(re.fullmatch(r"([\w.-]+::){2,}[\w.-]*", line)) for line in sample) > len(
-        sample
-    ):
-        return "::", closer  # MovieLens
+    inner = re.sub(r"(?m)[;,] *$", "", bare)
+    closer = next((c for c in ";," if 2 * bare.count(c) > len(sample) and c not in inner), "")
+    if sample and re.fullmatch(r"([\w.-]+::){2,}[\w.-]*", sample[-1]):  # MovieLens
+        return "::", closer
 
     def evenness(separator: str) -> int:
         counts = Counter(line.count(separator) for line in sample if separator in line)
         return max(counts.values()) if 2 * counts.total() >= len(sample) > 0 else 0
 
     best = max(SEPARATORS.replace(closer, ""), key=evenness)
-    # In `1 2 0,5` the comma is a decimal mark.
     spaced = sum(bool(SPACED_NUMBERS.fullmatch(line.replace("\t", " "))) for line in sample)
-    return " " if not evenness(best) or (best == "," and 2 * spaced > len(sample)) else best, closer
+    decimal = best == "," and 2 * spaced > len(sample)  # as in `1 2 0,5`
+    return best if evenness(best) and not decimal else " ", closer

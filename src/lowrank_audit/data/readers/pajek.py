@@ -7,7 +7,7 @@ from typing import Any
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import text
 from lowrank_audit.data.readers.arcs import Arcs, from_objects
-from lowrank_audit.data.readers.cells import is_number
+from lowrank_audit.data.readers.cells import is_number, is_word
 from lowrank_audit.data.wording import quoted
 from lowrank_audit.errors import InputError
 
@@ -20,6 +20,7 @@ def read_pajek(path: Path, weighted: bool) -> Arcs:
     nodes: dict[int, dict[str, str]] = {}
     edges: list[tuple[int, int, dict[str, Any]]] = []
     section, directed, matrix_row, matrix_rows = "", False, 0, 0
+    side = 0  # in a two-mode network, the number of vertices of the first kind
 
     def vertex(token: str) -> int:
         if not (token.isdecimal() and len(token) < 19 and int(token) in nodes):
@@ -41,8 +42,9 @@ def read_pajek(path: Path, weighted: bool) -> Arcs:
                     raise InputError(f"{where}: expected one '*Vertices', with their number")
                 limits.require(path, int(tokens[1]), MOST_VERTICES, "vertices")
                 nodes = {index: {} for index in range(1, int(tokens[1]) + 1)}
+                side = vertex(tokens[2]) if re.fullmatch(r"0*[1-9]\d*", "".join(tokens[2:3])) else 0
             elif section == "matrix":
-                matrix_rows += len(nodes)
+                matrix_rows += side or len(nodes)
             elif section not in ("network", "edges", "arcs", "edgeslist", "arcslist"):
                 raise InputError(f"{where}: unknown section {quoted(tokens[0])}")
         elif section == "vertices":
@@ -50,19 +52,21 @@ def read_pajek(path: Path, weighted: bool) -> Arcs:
         elif section in ("edges", "arcs"):
             if len(tokens) < 2:
                 raise InputError(f"{where}: an edge needs two vertices")
-            data = {"weight": tokens[2]} if len(tokens) > 2 and is_number(tokens[2]) else {}
+            # Drawing options such as `c Blue` come in pairs; anything else is the weight.
+            options = len(tokens) > 3 and is_word(tokens[2]) and tokens[2].lower() != "inf"
+            data = {"weight": tokens[2]} if len(tokens) > 2 and not options else {}
             edges.append((vertex(tokens[0]), vertex(tokens[1]), data))
         elif section in ("edgeslist", "arcslist"):
             edges += [(vertex(tokens[0]), vertex(other), {}) for other in tokens[1:]]
         elif section == "matrix":
             matrix_row, matrix_rows = matrix_row + 1, matrix_rows - 1
-            if len(tokens) != len(nodes) or not all(map(is_number, tokens)):
-                raise InputError(f"{where}: a row of the matrix needs {len(nodes)} numbers")
+            if len(tokens) != len(nodes) - side or not all(map(is_number, tokens)):
+                raise InputError(f"{where}: a row of the matrix needs {len(nodes) - side} numbers")
             edges += [
                 (vertex(str(matrix_row)), column, {"weight": token})
-                for column, token in enumerate(tokens, 1)
+                for column, token in enumerate(tokens, side + 1)
                 if token.strip("-0.")
             ]
     if matrix_rows:
-        raise InputError(f"{path}: the matrix is truncated; it needs {len(nodes)} rows")
+        raise InputError(f"{path}: the matrix is truncated; it needs {side or len(nodes)} rows")
     return from_objects(path, nodes, edges, directed, weighted)

@@ -17,6 +17,7 @@ from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
 
 NO_WEIGHT = Role("id", r".*(time|date|year|month|day|stamp|type|id|index|label|key) t ts layer")
+Roles = Sequence[Role]
 Chosen = Sequence[str] | None  # what --columns says; None for a file that it does not apply to
 
 
@@ -35,10 +36,10 @@ class Records:
 
     def names(self, *roles: str) -> tuple[pd.Index, list[np.ndarray]]:
         index, codes = cells.names(*(self.columns[role] for role in roles))
-        words = np.flatnonzero(~cells.matching(pa.array(index), r"-?\d+(\.0*)?"))
+        words = np.flatnonzero(~cells.matching(index, r"-?\d+(\.0*)?"))
         if 0 < len(words) < len(index):
             at, odd = int(np.isin(codes, words).any(axis=0).argmax()), listed(index[words])
-            if cells.gaps(pa.array(index[words])).all():
+            if cells.gaps(index[words]).all():
                 raise self.error(at, f"the {' or '.join(roles)} is missing ({odd} among numbers)")
             if len(words) <= len(index) // 20:
                 rule = f"Each {' and '.join(roles)} is a whole number except {odd}"
@@ -48,24 +49,20 @@ class Records:
         return index, codes
 
 
-def read_records(grid: Grid, roles: Sequence[Role], chosen: Chosen = ()) -> Records:
+def read_records(grid: Grid, roles: Roles, chosen: Chosen = ()) -> Records:
     return take(find_table(grid, roles, chosen or ()), roles, chosen)
 
 
-def take(table: Table, roles: Sequence[Role], chosen: Chosen = ()) -> Records:
+def take(table: Table, roles: Roles, chosen: Chosen = ()) -> Records:
     """The table's column for each of `roles`."""
     grid, rows, header, notes = table.grid, table.rows, table.header, list(table.notes)
     needed = [role.name for role in roles if not role.optional]
     width = max(table.width, len(needed) * (roles[-1].gaps and not header and table.width > 1))
     if width < len(needed):
-        raise grid.error(
-            rows[0], f"found {counted(width, 'column')}, but {', '.join(needed)} are needed"
-        )
+        raise grid.error(rows[0], f"found {counted(width, 'column')}, not {', '.join(needed)}")
     if (long := rows[grid.widths[rows] > width]).size:
-        advice = "put quotes around a name that contains the separator"
-        raise grid.error(
-            long[0], f"{grid.widths[long[0]]} cells where the table has {width}; {advice}"
-        )
+        fault = f"{grid.widths[long[0]]} cells where the table has {width}"
+        raise grid.error(long[0], f"{fault}; put quotes around a name that contains the separator")
     picked = pick(table, chosen) if chosen else _places(table, roles, chosen)
     if not len(needed) <= len(set(picked)) == len(picked) <= len(roles):
         raise InputError(f"--columns takes a different column for each of {','.join(needed)}")
@@ -78,17 +75,14 @@ def take(table: Table, roles: Sequence[Role], chosen: Chosen = ()) -> Records:
         if absent.any():
             raise grid.error(rows[absent.argmax()], f"the {role.name} is missing")
     if header and [header[i].casefold() for i in picked] != list(columns):
-        taken = (
-            f"{name} from {quoted(header[i])}" for name, i in zip(columns, picked, strict=True)
-        )
-        notes.append(f"Took the {', '.join(taken)} in the header.")
+        notes.append(f"Took {listed([header[i] for i in picked])} as {', '.join(columns)}.")
     if unused := [header[i] if header else i + 1 for i in range(width) if i not in picked]:
         notes.append(f"Ignored {counted(len(unused), 'column')}: {listed(unused)}.")
     first = grid.row(rows[0])
-    lone = len(rows) > 6 and all(map(cells.is_word, first)) and not grid.recurs(rows[0], first)
-    if not header and (lone or (cells.is_default(first) and not grid.recurs(rows[0], first[:1]))):
-        advice = f"If it is a header, change it to {','.join(columns)}"
-        notes.append(f"Read line {grid.lines[rows[0]]} as data. {advice}.")
+    lone = len(rows) > 3 and all(map(cells.is_word, first)) and not grid.recurs(rows[0], first)
+    if not header and (lone or (cells.is_default(first) and grid.separator == ",")):
+        fix = f"If it is a header, change it to {','.join(columns)}"
+        notes.append(f"Read line {grid.lines[rows[0]]} as data. {fix}.")
     return Records(grid.path, grid.lines[rows], columns, notes)
 
 
@@ -99,13 +93,12 @@ def pick(table: Table, chosen: Sequence[str]) -> list[int]:
         known |= {cell.casefold(): index for index, cell in enumerate(table.header)}
     if unknown := [name for name in chosen if name.casefold() not in known]:
         have = listed(table.header, 12) or f"numbered 1 to {table.width}"
-        raise InputError(
-            f"{table.grid.path} has no column {quoted(unknown[0])}; its columns are {have}"
-        )
+        fault = f"no column {quoted(unknown[0])}; its columns are {have}"
+        raise InputError(f"{table.grid.path} has {fault}")
     return [known[name.casefold()] for name in chosen]
 
 
-def _places(table: Table, roles: Sequence[Role], chosen: Chosen) -> list[int]:
+def _places(table: Table, roles: Roles, chosen: Chosen) -> list[int]:
     """Each role's column, or a refusal that shows the first row and the likeliest columns."""
     header, last = table.header, roles[-1]
     named: dict[Role, int] = {}
@@ -116,93 +109,85 @@ def _places(table: Table, roles: Sequence[Role], chosen: Chosen) -> list[int]:
     free = [i for i in range(max(table.width, len(missing))) if i not in named.values()]
     if header and len(free) > len(missing):
         free = [i for i in free if not cells.ROW_NAMES.fullmatch(header[i])]
-    while len(free) > len(missing) and not header and _spare(table, free[-1], roles):
-        free.pop()
-    if last.optional and last not in named and not header and len(free) > len(missing):
-        missing.append(last)
+    if not header or cells.is_default([header[i] for i in free]):
+        while len(free) > len(missing) and _spare(table, free[-1], free[-1] - free[0], last):
+            free.pop()
+        missing += [last] * (last.optional and len(free) > len(missing))
+    doubt = ""
+    if missing and len(free) != len(missing) and (header or not last.paired):
+        doubt = f"cannot tell which of the {table.width} columns holds the {missing[-1].name}"
+        if len(free) > len(missing) and _numbers_rows(table, free[0]):
+            del free[0]
+    if roles[1].paired and not named and len(free) > 2 and (ends := _other_ends(table, free)):
+        doubt = f"columns {ends[0] + 1} and {ends[1] + 1} seem to name the same things"
+        free = ends + [i for i in free if i not in ends]
     places = named | dict(zip(missing, free, strict=False))
     order = [places[role] for role in roles if role in places]
-    doubt = ""
-    if missing and len(free) != len(missing) and (header or last.name != "target"):
-        doubt = f"cannot tell which of the {table.width} columns holds the {missing[-1].name}"
-    if missing and roles[1].paired and len(free) > 2 and (ends := _other_ends(table, free)):
-        doubt = f"columns {ends[0] + 1} and {ends[1] + 1} seem to name the same things"
-        order = ends + [i for i in free if i > ends[1]][: len(roles) - 2]
-    if doubt and last.numeric:
-        order = order[:2] + (order[2:] if last in named else _numeric(table, order[:2], last)[:1])
-    elif not doubt and header and last.optional and last not in named:
-        if len(numeric := _numeric(table, order, last)) == 1:
+    if last.numeric and last not in named and (doubt or len(order) == 2):
+        values = _numeric(table, order[:2], last)
+        if not doubt and len(values) == 1:
             without = f"--columns {order[0] + 1},{order[1] + 1} leaves it out"
-            doubt, order = (
-                f"{quoted(header[numeric[0]])} may be the {last.name} ({without})",
-                order + numeric,
-            )
-    elif not doubt and not header and table.width > 2 and _pandas_header(table, last):
-        doubt = "the first row may be the header that pandas writes (if so, give --columns 0,1,2)"
-    if not doubt:
-        return order
-    raise refusal(table, doubt, [role.name for role in roles], order, chosen)
+            doubt = f"column {values[0] + 1} may be the {last.name} ({without})"
+        order[2:] = values[:1] if doubt else []
+    if doubt:
+        raise refusal(table, doubt, roles, order, chosen)
+    return order
 
 
-def refusal(
-    table: Table, why: str, roles: list[str], order: list[int], chosen: Chosen
-) -> InputError:
+def refusal(table: Table, why: str, roles: Roles, order: list[int], chosen: Chosen) -> InputError:
     titles = [quoted(cell) for cell in table.header] or list(map(str, range(1, table.width + 1)))
     first = zip(titles[:12], table.grid.row(table.rows[0]), strict=False)
     shown = ", ".join(f"{title} = {quoted(cell)}" for title, cell in first)
-    numbers, names = ",".join(str(i + 1) for i in order), ",".join(roles[: len(order)])
+    numbers, names = (
+        ",".join(str(i + 1) for i in order),
+        ",".join(role.name for role in roles[: len(order)]),
+    )
     fix = f"--columns {numbers} reads it as {names}"
     if chosen is None:
         fix = f"A header that calls columns {numbers} {names} reads it"
     return table.grid.error(table.rows[0], f"{why}. The row's columns are {shown}. {fix}")
 
 
-def _spare(table: Table, place: int, roles: Sequence[Role]) -> bool:
-    """Whether an unnamed last column can hold no role: it has times, or text after the weight."""
-    if place >= len(table.sample):
-        return False
-    text = place > 2 and roles[-1].optional and not cells.all_numbers(pa.array(table.sample[place]))
-    return text or cells.are_times(table.sample[place])
+def _spare(table: Table, place: int, position: int, last: Role) -> bool:
+    """Whether an unnamed last column can hold no role: times, or no label, or no weight."""
+    column = table.sample(place)
+    unfit = not cells.all_numbers(column) if last.numeric else cells.has_fractions(column)
+    return cells.are_times(column) or (position > 2 and unfit)
+
+
+def _numbers_rows(table: Table, place: int) -> bool:
+    return len(table.rows) > 5 and cells.is_counting(
+        table.grid.column(place, table.rows[:99]).tolist()
+    )
 
 
 def _numeric(table: Table, taken: list[int], role: Role) -> list[int]:
     """The other columns that could hold a value, the most varied first."""
-    titles = table.header or ["?"] * table.width
-    found = {
-        i: column.nunique()
-        for i, column in enumerate(table.sample)
-        if i not in taken and cells.all_numbers(pa.array(column)) and not cells.are_times(column)
-        if not cells.ROW_NAMES.fullmatch(titles[i]) and NO_WEIGHT.find([titles[i]]) is None
-        if not role.optional or (column.nunique() > 1 and (table.header or i > taken[1]))
-    }
-    return sorted(found, key=lambda i: -found[i])
+    variety = {}
+    for i, title in enumerate((table.header or ["?"] * table.width)[:50]):
+        if i in taken or cells.ROW_NAMES.fullmatch(title) or NO_WEIGHT.find([title]) is not None:
+            continue
+        if cells.all_numbers(column := table.sample(i)) and not cells.are_times(column):
+            variety[i] = len(column.unique()) * (i > taken[-1] or cells.is_word(title))
+    return sorted((i for i in variety if variety[i] > role.optional), key=lambda i: -variety[i])
 
 
 def _other_ends(table: Table, free: list[int]) -> list[int]:
     """Two columns that are likelier than the first two to name the same things, if there are."""
     a, b, c = free[:3]
-    names = {i: set(table.sample[i]) for i in free[:4]}
-    shared = {
-        (i, j): len(names[i] & names[j]) / len(names[i] | names[j])
-        for i, j in combinations(names, 2)
-    }
-    best = max(shared, key=lambda pair: shared[pair])
-    numbered = len(table.rows) > 6 and cells.is_counting(
-        table.grid.column(a, table.rows[:1000]).to_pylist()
-    )
-    if numbered and shared[b, c] > 0.5:
+    column = {i: table.sample(i) for i in free[:4]}
+    names = {i: set(column[i].tolist()) for i in column}
+
+    def shared(i: int, j: int) -> float:
+        return len(names[i] & names[j]) / len(names[i] | names[j])
+
+    if _numbers_rows(table, a) and (shared(b, c) > 0.5 or not shared(a, b)):
         return [b, c]
-    if shared[best] > max(0.5, 4 * shared[a, b]) and len(names[best[0]]) > 2:
-        return list(best)
+    i, j = max(combinations(names, 2), key=lambda pair: shared(*pair))
+    # Small weights share their values with small ids too, but then often in the same row.
+    chance = cells.all_numbers(column[j]) and np.mean(np.equal(column[i], column[j])) > 0.05
+    if shared(i, j) > max(0.5, 4 * shared(a, b)) and not chance:
+        return [i, j]
     # In Cytoscape's `ann pp bob` the middle column is the kind of edge.
-    worded = not shared[a, b] and all(cells.is_word(word) for i in (b, c) for word in names[i])
+    worded = not shared(a, b) and all(map(cells.is_word, names[b] | names[c]))
     return [a, c] if worded and len(names[b]) < len(names[c]) else []
-
-
-def _pandas_header(table: Table, last: Role) -> bool:
-    """Whether a first row 0,1,2 has a third cell unlike the rest of its column."""
-    if len(table.rows) < 7 or table.grid.row(table.rows[0]) != ["0", "1", "2"]:
-        return False
-    return not cells.matching(
-        table.grid.column(2, table.rows[1:]), r"\d+" if last.numeric else "2"
-    ).any()

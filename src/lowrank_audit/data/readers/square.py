@@ -29,9 +29,8 @@ def read_square(grid: Grid) -> tuple[pd.Index, np.ndarray, list[str]]:
     if set(across) & set(down):
         odd = sorted(set(across) ^ set(down))
         raise InputError(f"{grid.path}: rows and columns differ in the names {listed(odd)}")
-    notes += ["Rows and columns are named differently; took them to be in one order."] * bool(
-        across
-    )
+    if across:
+        notes.append("Rows and columns are named differently; took them to be in one order.")
     return pd.Index(down), table, notes
 
 
@@ -76,9 +75,7 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
     down = grid.column(0, rows).to_pylist() if side else []
     for names, count in ((down, n), (across, m)):
         if names and len(set(names) - {""}) != count:
-            raise InputError(
-                f"{grid.path}: the names {listed(names)} are not {count} different ones"
-            )
+            raise InputError(f"{grid.path}: {listed(names)} are not {count} different names")
     return down, across, table, notes
 
 
@@ -105,28 +102,21 @@ def _named_edges(grid: Grid, rows: np.ndarray, square: bool) -> tuple[bool, bool
         return False, any(map(cells.is_word, first))
     below, length = grid.column(0, body).to_pylist(), np.diff(grid.starts)[body].min()
     side = sum(map(cells.is_word, below)) * 2 > len(below)
+    corner, across, numbered = first[0], first[1:], cells.are_ids(below)
+    titled = cells.ROW_NAMES.fullmatch(corner) is not None or CORNER.find([corner]) is not None
     if sum(map(cells.is_word, first)) > (1 if side else len(first) // 2):
-        extra = len(first) == len(below) + 1 if square else CORNER.find(first[:1]) is not None
         cornerless = len(first) == length - 1 == grid.widths[body].max() - 1
-        return side or cornerless or bool(cells.ROW_NAMES.fullmatch(first[0])) or (
-            extra and _ids(below)
-        ), True
+        extra = len(across) == len(below) if square else titled
+        return side or cornerless or corner == "" or (extra and numbered), True
     if side:
-        named = set(first[1:]) == set(below) or first[0] == "" or CORNER.find(first[:1]) is not None
-        return True, named and len(first) > 1
+        return True, bool(across) and (titled or set(across) == set(below))
     # Numbers as names, as pandas writes them. An empty corner could also be a gap.
-    if len(first) > 1 and _ids(below) and (first[1:] == below if square else _ids(first[1:])):
+    if across and numbered and (across == below if square else cells.are_ids(across)):
         fractions = cells.matching(grid.cells, r".*[.,]\d.*").any()
-        counting = cells.is_counting(below) or cells.is_counting(first[1:])
-        if cells.is_word(first[0]) or (first[0] == "" and (counting or fractions)):
+        counting = cells.is_counting(below) or cells.is_counting(across)
+        if cells.is_word(corner) or (corner == "" and (counting or fractions)):
             return True, True
-        if first[0] == "" and not square:
-            raise grid.error(
-                rows[0],
-                "this may be names or values; write id in the corner, or ? for a gap",
-            )
+        if corner == "" and not square:
+            advice = "write id in the corner for names, or ? for a gap"
+            raise grid.error(rows[0], f"this row may hold names or values; {advice}")
     return False, first == [str(i) for i in range(len(below) if square else max(length, 3))]
-
-
-def _ids(names: list[str]) -> bool:
-    return len(set(names)) == len(names) and all(map(str.isdecimal, names))

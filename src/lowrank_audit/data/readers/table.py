@@ -4,12 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 
-from lowrank_audit.data.readers import cells
+from lowrank_audit.data.readers import cells, text
 from lowrank_audit.data.readers.grid import SAMPLE_ROWS, Grid
 from lowrank_audit.data.wording import quoted
 from lowrank_audit.errors import InputError
@@ -44,11 +43,9 @@ class Table:
     width: int
     notes: list[str]
 
-    @cached_property
-    def sample(self) -> list[pd.Series]:
-        """The first columns, at rows spread over the whole table."""
-        rows = self.rows[:: 1 + len(self.rows) // 100_000]
-        return [self.grid.column(i, rows).to_pandas() for i in range(min(self.width, 50))]
+    def sample(self, place: int) -> pa.StringArray:
+        """A column, at rows spread over the whole table."""
+        return self.grid.column(place, self.rows[:: 1 + len(self.rows) // 100_000])
 
 
 def find_table(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) -> Table:
@@ -65,10 +62,11 @@ def find_table(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) ->
     if top is None and len(above) and rows[0] == above[-1] + 1:
         top = int(above[-1])
     header = [] if top is None else grid.row(top)
-    if len(header) == width - 1 > 1:  # R writes nothing over its row numbers
-        side = grid.column(0, rows).to_pandas()
-        certain = named is not None or cells.is_default(header) or cells.is_counting(side)
-        header = [""] * (certain and side.is_unique and bool(side.str.isdecimal().all())) + header
+    # R writes nothing over its row numbers. Bare words over a spaced table are more likely a title.
+    short = len(header) == width - 1 > 1 and cells.are_ids(grid.column(0, rows[:999]).tolist())
+    bare = grid.separator == " " and not text.opening(grid.path).startswith('"')
+    if short and (named is not None or cells.is_default(header) or not bare):
+        header.insert(0, "")
     if named is None and (len(header) != width or width == 1 or header[0].endswith(":")):
         top, header = None, []
     notes = [grid.skipped(row) for row in above if row != top]
@@ -78,18 +76,18 @@ def find_table(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) ->
 
 def named_header(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) -> int | None:
     """The row near the top that names the most roles, if its words are not also data."""
-    best, most = None, 0
+    best, most = None, 1  # one familiar word alone is as likely to be a name
     needed = {role.name for role in roles if not role.optional}
     for index in range(min(len(grid), PREAMBLE_ROWS)):
         row = grid.row(index)
         if "0" in chosen and cells.is_default(row):
             return index
+        if any(map(cells.is_number, row)):
+            continue
         named = sum(role.find(row) is not None for role in roles)
         named += sum(cell.casefold() in map(str.casefold, chosen) for cell in row)
-        # One familiar word alone is as likely to be a name.
-        plain = not any(map(cells.is_number, row)) and named >= 2
         exact = len(grid) > PREAMBLE_ROWS and index == 0 and needed <= set(map(str.casefold, row))
-        if named > most and plain and (exact or _apart(grid, index, chosen)):
+        if named > most and (exact or _apart(grid, index, chosen)):
             best, most = index, named
     return best
 
@@ -120,19 +118,21 @@ def _stem(cell: str) -> str:
 
 def _unnamed_header(grid: Grid, rows: np.ndarray, roles: Sequence[Role]) -> bool:
     """Whether the first row is a header as pandas and R write one, or one in unfamiliar words."""
-    row = grid.row(rows[0])
-    if row[0] == "" and all(row[1:]) and cells.is_word(row[-1]) and not grid.recurs(rows[0], row):
-        return True
-    if cells.is_default(row[row[0] == "" :]):
-        # 0,1 is an edge if the graph has a node 0, 1 or 2, and V1,V2 if it has a V3.
-        like = [re.sub(r"\d+$", str(i), row[-1]) for i in range(4 - row[-1].isdecimal())]
-        ends = range(1 if len(roles) == 2 and roles[1].gaps else 2)
-        return row[0] == "" or not any(
-            cells.among(grid.column(i, rows[1:]), like).any() for i in ends
-        )
-    # Two names found nowhere else may be a lone edge, but three are no vote.
-    lone = all(map(cells.is_word, row)) and not grid.recurs(rows[0], row)
-    return lone and len(rows) > 6 and len(row) > 2 and roles[-1].gaps
+    row, below = grid.row(rows[0]), [grid.column(i, rows[1:100_000]) for i in range(3)]
+    record = len(rows) > 6 and len(row) > 2 and roles[-1].gaps  # a vote or an entry among many
+    if not cells.is_default(row[row[0] == "" :]):
+        # Two names found nowhere else may be a lone edge, but three are no vote.
+        words = all(map(cells.is_word, row[row[0] == "" :]))
+        return words and (record or row[0] == "") and not grid.recurs(rows[0], row)
+    if row[0] != "0":  # V1,V2 is an edge if there is a node V3
+        return not grid.recurs(rows[0], [*row, row[-1][:-1] + "3"]) or row[0] == ""
+    # 0,1,2 is data unless one of its cells is unlike the column below it.
+    names = pa.concat_arrays(below[: 1 if roles[1].gaps else 2])
+    unlike = len(rows) > 5 and len(row) > 2 and not cells.matching(below[2], r"\d{1,8}").any()
+    once = [
+        not cells.among(below[i], [row[i]]).any() for i in (0, 2)[: 2 - roles[-1].numeric] if record
+    ]
+    return unlike or any(once) or not cells.among(names, ["0", "1", "2"]).any()
 
 
 def _preamble(grid: Grid, rows: np.ndarray, below_header: bool) -> int:

@@ -29,12 +29,10 @@ def open_bytes(path: Path, limit: int) -> Iterator[BinaryIO]:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    content = io.BytesIO()
     with open_bytes(path, limit) as stream:
-        while block := stream.read(BLOCK):
-            content.write(block)
-            limits.require(path, content.tell(), limit, "bytes")
-    return content.getvalue()
+        content = stream.read(limit + 1)
+    limits.require(path, len(content), limit, "bytes")
+    return content
 
 
 def blocks(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[str]:
@@ -53,9 +51,8 @@ def blocks(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[str]:
                     raise InputError(not_text)
                 yield block + rest
         except UnicodeDecodeError as error:
-            raise InputError(
-                f"{not_text}. It has the byte {error.object[error.start]:#x}"
-            ) from error
+            byte = error.object[error.start]
+            raise InputError(f"{not_text}. It has the byte {byte:#x}") from error
 
 
 def lines(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[str]:

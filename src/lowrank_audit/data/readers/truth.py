@@ -1,6 +1,5 @@
 """The true classes of nodes or items, to score a result against."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,31 +15,28 @@ from lowrank_audit.data.readers.votes import ITEM
 from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
 
-CLASS = (
-    "truth gold groundtruth gt truelabel class cluster community group department answer club value"
-)
-ROLES = (Role("name", f"node vertex item {ITEM} id"), Role("label", CLASS, gaps=True))
+CLASS = "truth gold groundtruth gt truelabel class cluster community group department answer club"
+ROLES = (Role("name", f"node vertex item {ITEM} id"), Role("label", f"{CLASS} value", gaps=True))
 
 
 def graph_truth(graph: Graph, truth: str | Path) -> tuple[pd.Series, list[str]]:
     """Each node's class, from one of the graph's own attributes or from a file."""
-    if str(truth) in graph.attributes and not Path(truth).is_file():
-        return graph.attributes[str(truth)], []
-    if not graph.attributes.empty and not Path(truth).exists():
-        raise InputError(
-            f"the truth {quoted(truth)} is neither a file nor an attribute of the nodes, "
-            f"which have {listed(graph.attributes.columns, 12)}"
-        )
-    if graph_format(Path(truth)) in ("gml", "graphml"):
-        other = read_graph(Path(truth), weighted=False)
-        header = list(other.attributes)
-        if (place := ROLES[1].find([name.replace("label", "") for name in header])) is None:
-            raise InputError(f"{truth}: none of the attributes {listed(header, 12)} names a class")
-        labels = other.attributes[header[place]].set_axis(other.names).dropna()
-        note = f"Took the truth from the attribute {quoted(header[place])}."
-        return _matched(Path(truth), labels, [graph.names], [note])
-    ids = [pd.Index(graph.attributes["id"])] if "id" in graph.attributes else []
-    return read_truth(Path(truth), [graph.names, *ids])
+    path, own = Path(truth), graph.attributes
+    if str(truth) in own and not path.is_file():
+        labels, notes = _labels(pa.array(own[str(truth)].fillna("")))
+        return labels, [*notes, *_first(labels, graph.names)]
+    if not own.empty and not path.exists():
+        have = f"an attribute of the nodes, which have {listed(own.columns, 12)}"
+        raise InputError(f"the truth {quoted(truth)} is neither a file nor {have}")
+    if graph_format(path) not in ("gml", "graphml", "gexf"):
+        return read_truth(path, [graph.names, *([pd.Index(own["id"])] if "id" in own else [])])
+    other = read_graph(path, weighted=False)
+    header = list(other.attributes)
+    if (place := ROLES[1].find([name.replace("label", "") for name in header])) is None:
+        raise InputError(f"{truth}: none of the attributes {listed(header, 12)} names a class")
+    labels, notes = _labels(pa.array(other.attributes[header[place]].fillna("")))
+    notes.append(f"Took the truth from the attribute {quoted(header[place])}.")
+    return _matched(path, labels.set_axis(other.names), [graph.names], notes)
 
 
 def read_truth(path: Path, keys: Sequence[pd.Index]) -> tuple[pd.Series, list[str]]:
@@ -48,36 +44,44 @@ def read_truth(path: Path, keys: Sequence[pd.Index]) -> tuple[pd.Series, list[st
 
     The other `keys` are other names for the same things, such as ids beside labels.
     """
-    grid = read_grid(path)
+    grid, n = read_grid(path), len(keys[0])
     rows = np.flatnonzero(grid.widths)
-    n = len(keys[0])
-    if len(rows) and grid.widths[rows[1:]].max(initial=grid.widths[rows[-1]]) == 1:
+    if grid.widths[rows[1:]].max(initial=grid.widths[rows[-1]]) == 1:
         # One label a line, under a heading or, as in Pajek's .clu, under '*Vertices n'.
-        if len(rows) == n + 1 and cells.is_word(grid.row(rows[0])[0]):
+        heading = grid.row(rows[0])[0]
+        if len(rows) == n + 1 and (cells.is_word(heading) or heading == "0"):
             rows = rows[1:]
-        if len(rows) != n:
-            raise InputError(
-                f"{path} has one column of {len(rows):,} labels where {n:,} are needed; "
-                "give two columns, the name and its label"
-            )
-        labels = pd.Series(grid.column(0, rows).to_pylist())
-        if n > 2 and labels.is_unique:
-            raise InputError(f"{path} has names but no labels; give two columns, name and label")
-        note = f"{path.name} has labels only, taken to be in the order {listed(keys[0], 3)}."
-        return labels, [note]
+        labels, notes = _labels(grid.column(0, rows))
+        if len(rows) != n or (n > 2 and labels.is_unique):
+            count = f"one column of {len(rows):,} labels where {n:,} are needed"
+            fault = count if len(rows) != n else "names but no labels"
+            raise InputError(f"{path} has {fault}; give two columns, the name and its label")
+        notes.append(f"{path.name} has labels only, taken to be in the order {listed(keys[0], 3)}.")
+        return labels, [*notes, *_first(labels, keys[0])]
 
-    records = read_records(grid, ROLES)
+    records = read_records(grid, ROLES, None)
     names, (name,) = records.names("name")
-    classes, (label,) = cells.names(records.columns["label"])
-    table = pd.DataFrame({"name": name, "label": label}).drop_duplicates()
-    table = table[classes[table["label"]] != ""]
-    if len(clash := table[table.duplicated("name")]):
+    labels, notes = _labels(records.columns["label"])
+    table = pd.DataFrame({"name": names[name], "label": labels}).drop_duplicates()
+    table = table[table["label"].notna() | ~table.duplicated("name", keep=False)]
+    if len(clash := table["name"][table.duplicated("name")]):
         raise records.error(
-            clash.index[0], f"{quoted(names[clash['name'].iloc[0]])} has a second, different label"
+            clash.index[0], f"{quoted(clash.iloc[0])} has a second, different label"
         )
-    truth = pd.Series(classes[table["label"]], index=names[table["name"]])
-    notes = [f"In {path.name}: {note}" for note in records.notes if not note.startswith("Took")]
-    return _matched(path, truth, keys, notes)
+    notes += [f"In {path.name}: {note}" for note in records.notes]
+    return _matched(path, table.set_index("name")["label"], keys, notes)
+
+
+def _labels(column: pa.Array) -> tuple[pd.Series, list[str]]:
+    classes, codes, notes = cells.classes(column)
+    return pd.Series(classes).reindex(codes).reset_index(drop=True), [
+        f"In the truth: {n}" for n in notes
+    ]
+
+
+def _first(labels: pd.Series, names: pd.Index) -> list[str]:
+    at = labels.dropna().index[:1]
+    return [f"The first true label is {quoted(labels[i])}, for {quoted(names[i])}." for i in at]
 
 
 def _matched(
@@ -85,31 +89,17 @@ def _matched(
 ) -> tuple[pd.Series, list[str]]:
     truth.index, *keys = (pd.Index(cells.visible(pa.array(i))) for i in (truth.index, *keys))
     key = max(keys, key=lambda key: key.isin(truth.index).sum())
-    if shift := _shift(truth.index, key):
-        truth.index = (truth.index.astype(np.int64) + shift).astype(str)
-        notes.append(
-            f"{path.name} counts from {int(shift < 0)} and the data from {int(shift > 0)}; "
-            "matched them in order."
-        )
-    found = truth.reindex(key).reset_index(drop=True)
-    if not found.notna().any():
-        raise InputError(
-            f"{path} has no name in common with the data: it has {listed(truth.index, 3)}, "
-            f"and the data have {listed(key, 3)}"
-        )
+    counts = [pd.RangeIndex(one, one + len(key)).astype(str) for one in (0, 1)]
+    for one, (theirs, ours) in enumerate([counts, counts[::-1]]):
+        if len(truth) == len(key) and truth.index.isin(theirs).all() and key.isin(ours).all():
+            truth = truth[theirs].set_axis(ours)
+            counting = f"counts from {one} and the data from {1 - one}"
+            notes.append(f"{path.name} {counting}; matched them in order.")
+    if not key.isin(truth.index).any():
+        have = f"it has {listed(truth.index, 3)}, and the data have {listed(key, 3)}"
+        raise InputError(f"{path} has no name in common with the data: {have}")
     if len(extra := truth.index.difference(key)):
-        notes.append(
-            f"{path.name} has {counted(len(extra), 'name')} not in the data: {listed(extra)}."
-        )
-    return found, notes
-
-
-def _shift(given: pd.Index, wanted: pd.Index) -> int:
-    """±1 if one side is exactly 0 … n − 1 and the other exactly 1 … n."""
-    if len(given) != len(wanted) or not all(
-        re.fullmatch(r"\d{1,18}", name) for side in (given, wanted) for name in side
-    ):
-        return 0
-    have, want = (np.sort(side.astype(np.int64)) for side in (given, wanted))
-    runs = all(np.array_equal(side - side[0], np.arange(len(side))) for side in (have, want))
-    return int(want[0] - have[0]) if runs and {have[0], want[0]} == {0, 1} else 0
+        strangers = f"{counted(len(extra), 'name')} not in the data"
+        notes.append(f"{path.name} has {strangers}: {listed(extra)}.")
+    found = truth.reindex(key).reset_index(drop=True)
+    return found, [*notes, *_first(found, key)]

@@ -1,8 +1,7 @@
 """Crowd labels: an `item,worker,label` table."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,9 @@ from lowrank_audit.data import limits
 from lowrank_audit.data.readers import cells
 from lowrank_audit.data.readers.cells import class_key as class_key
 from lowrank_audit.data.readers.grid import read_grid
-from lowrank_audit.data.readers.records import Records, pick, take
+from lowrank_audit.data.readers.records import Records, pick, refusal, take
 from lowrank_audit.data.readers.table import Role, Table, find_table
-from lowrank_audit.data.wording import counted, listed, quoted
+from lowrank_audit.data.wording import counted, listed
 from lowrank_audit.errors import InputError
 
 ITEM = "task question example instance object image doc document hit unit orig sample"
@@ -26,7 +25,6 @@ ROLES = (
     Role("worker", "annotator rater labell?er judge coder user voter turker amtworkers?(ids)?"),
     Role("label", LABEL, gaps=True),
 )
-GOLD = Role("gold", ".*(gold|truth|true|majority|consensus).*")
 
 
 @dataclass(frozen=True)
@@ -51,14 +49,8 @@ def read_votes(path: Path, columns: Sequence[str] = ()) -> Votes:
     votes = pd.DataFrame({"item": item, "worker": worker, "label": label})[label >= 0]
     if votes.empty:
         raise InputError(f"{path} has no votes: every label is empty")
-    on, by, of = (
-        quoted(n[i]) for n, i in zip((items, workers, classes), votes.iloc[0], strict=True)
-    )
-    notes = [
-        f"The first vote is {of}, by the worker {by} on the item {on}.",
-        *records.notes,
-        *notes,
-    ]
+    first = [n[i] for n, i in zip((items, workers, classes), votes.iloc[0], strict=True)]
+    notes += [*records.notes, f"The first vote's item, worker and label are {listed(first)}."]
     last = votes.drop_duplicates(["item", "worker"], keep="last")
     if repeats := len(votes) - len(last):
         changed = len(votes.drop_duplicates()) - len(last)
@@ -71,36 +63,32 @@ def read_votes(path: Path, columns: Sequence[str] = ()) -> Votes:
 
 
 def _by_rater(table: Table, chosen: Sequence[str]) -> Records | None:
-    """The votes of a table with a row an item and a column a rater, if it is one."""
+    """The votes of a table with a row an item and a column a rater, once --columns confirms it."""
     grid, rows, header = table.grid, table.rows, table.header
-    side, *raters = pick(table, chosen) if chosen else range(table.width)
-    if (
-        len(raters) < 2
-        or max(side, *raters) >= len(table.sample) > len(raters)
-        or (not chosen and ROLES[1].find(header) is not None)
-    ):
-        return None
-    if not header and not grid.recurs(rows[0], grid.row(rows[0])[1:]) and len(rows) > 1:
+    if not header and len(rows) > 1 and not grid.recurs(rows[0], grid.row(rows[0])):
         header, rows = grid.row(rows[0]), rows[1:]
-    used = [
-        set(column[table.rows[:: 1 + len(table.rows) // 100_000] >= rows[0]]) - set(cells.GAPS)
-        for column in (table.sample[i] for i in raters if i < len(table.sample))
-    ]
-    voters = Counter(label for labels in used for label in labels)
-    shared = all(2 * sum(voters[label] > 1 for label in labels) >= len(labels) for labels in used)
-    if len(chosen) <= 3:
-        if not (shared and len(header) == table.width and len(voters) <= max(len(rows) // 3, 3)):
-            return None
-        if not table.sample[side].is_unique or (not chosen and GOLD.find(header) is not None):
-            why = "this seems to have a column a rater, but needs one of items and none of answers"
-            raise grid.error(
-                rows[0], f"{why}; --columns ITEM,RATER,RATER,… chooses among {listed(header, 12)}"
-            )
+        table = replace(table, header=header, rows=rows)
+    side, *raters = places = pick(table, chosen) if chosen else list(range(table.width))
+    if len(chosen) <= 3 and not _raters_agree(table, places):
+        return None
+    if not chosen:
+        why = "this seems to have a column for each rater, which must follow one of items"
+        raise refusal(table, why, [ROLES[0], *[ROLES[1]] * len(raters)], places, chosen)
     names = [header[i] if header else str(i + 1) for i in raters]
-    columns = {
-        "item": grid.column(side, np.tile(rows, len(raters))),
-        "worker": pa.array(np.repeat(names, len(rows))),
-        "label": pa.concat_arrays([grid.column(i, rows) for i in raters]),
-    }
+    each = np.tile(rows, len(raters))
+    columns = {"item": grid.column(side, each), "worker": pa.array(np.repeat(names, len(rows)))}
+    columns["label"] = pa.concat_arrays([grid.column(i, rows) for i in raters])
     notes = [*table.notes, f"Read a column for each rater: {listed(names, 12)}."]
-    return Records(grid.path, np.tile(grid.lines[rows], len(raters)), columns, notes)
+    return Records(grid.path, grid.lines[each], columns, notes)
+
+
+def _raters_agree(table: Table, places: list[int]) -> bool:
+    """Whether the columns after the first use the same labels, and are no item and worker."""
+    header = table.header
+    if len(places) < 3 or len(header) != table.width or ROLES[1].find(header) is not None:
+        return False
+    used = [set(table.sample(i).tolist()) for i in places[1:]]
+    item, worker = places[1:3] if len(places) == 4 and not header[places[0]] else places[:2]
+    votes = pd.DataFrame({"item": table.sample(item), "worker": table.sample(worker)})
+    one_a_row = not votes["item"].is_unique and votes.duplicated().mean() < 0.3
+    return not one_a_row and 2 * len(set.intersection(*used)) >= min(map(len, used))
