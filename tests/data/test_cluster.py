@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 
 from lowrank_audit import sample_sbm
 from lowrank_audit.data import KARATE_CLUB, cluster
-from lowrank_audit.data.placement import place_graph, place_matrix
+from lowrank_audit.data.placement import place_matrix
 from lowrank_audit.errors import InputError
 
 TRIANGLES = "0 1\n0 2\n1 2\n3 4\n3 5\n4 5\n"
@@ -91,27 +92,22 @@ def test_uneven_degrees_are_named_and_defeat_the_papers_method():
     assert papers.scores[ari] < 0.1 < 0.8 < ours.scores[ari]
 
 
-def test_placement_of_a_graph():
-    diagram = pd.DataFrame(
-        [
-            (1000, 2, p, 0.0, m, 20, s)
-            for p, m, s in [(0.01, "mst", 0), (0.04, "mst", 15), (0.04, "kmeans", 20)]
-        ],
-        columns=["n", "k", "p", "q", "method", "trials", "successes"],
-    )
-    inside = place_graph(diagram, 1000, 2, 0.038, 0, "mst")
-    assert inside.value == pytest.approx(19 / np.log(1000))
-    assert inside.text.endswith("mst placed every node in 15 of 20 simulated trials.")
-    outside = place_graph(diagram, 50, 3, 0.1, 0, "normalized").text
-    for said in (
-        "below the measured range",
-        "20 of 20",
-        "n = 50",
-        "k = 3",
-        "the normalized method",
-    ):
-        assert said in outside
-    assert "no measured diagram" in place_graph(None, 50, 3, 0.1, 0, "mst").text
+@pytest.mark.parametrize(("n", "warned"), [(300, False), (500, True)])
+def test_a_long_ring_gets_a_warning_first_and_then_progress(saved, monkeypatch, caplog, n, warned):
+    fit = cluster.VanillaSVD.fit_predict
+
+    def fit_once_reported(*arguments):
+        assert ("250 edges apart" in caplog.text) == warned
+        for _ in range(1000):
+            if "Still finding the eigenvectors" not in caplog.text:
+                time.sleep(0.01)
+        return fit(*arguments)
+
+    monkeypatch.setattr(cluster, "PROGRESS_SECONDS", 0.01)
+    monkeypatch.setattr(cluster.VanillaSVD, "fit_predict", fit_once_reported)
+    result = cluster.run(saved("".join(f"{i} {(i + 1) % n}\n" for i in range(n))), k=4)
+    assert "Still finding the eigenvectors" in caplog.text
+    assert any("chain or ring" in note for note in result.notes) == warned
 
 
 def test_placement_of_a_matrix_uses_the_nearest_random_start():

@@ -73,6 +73,8 @@ def test_every_format_gives_the_graph_that_was_written(tmp_path, seed):
     writers = {
         "a.gml": nx.write_gml,
         "a.graphml": nx.write_graphml,
+        "a.gexf": nx.write_gexf,
+        "c.csv": lambda g, path: nx.to_pandas_adjacency(g, sorted(g)).to_csv(path),
         "a.net": nx.write_pajek,
         "a.edges": nx.write_edgelist,
         "a.txt": nx.write_weighted_edgelist,

@@ -1,11 +1,16 @@
 """The `cluster` task: from a graph file to clusters, a diagnosis and scores."""
 
-from collections.abc import Sequence
+import logging
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from lowrank_audit.data import limits
@@ -19,6 +24,9 @@ from lowrank_audit.sbm.algorithm import LARGEST_GUESS, guess_k
 from lowrank_audit.sbm.estimator import VanillaSVD
 
 METHODS = ("mst", "kmeans", "normalized")
+LONG_PATH = 200  # edges; where shortest paths are longer, the top eigenvalues nearly coincide
+PROGRESS_SECONDS = 10
+LOG = logging.getLogger(__name__)  # goes to standard error unless the program sets up logging
 
 
 def run(
@@ -58,10 +66,18 @@ def run(
             f"{counted(adjacency.nnz // 2, 'edge')}."
         )
 
+    if (steps := _depth(adjacency)) > LONG_PATH:
+        notes.append(
+            f"Warning: some nodes are {steps:,} edges apart, as in a chain or ring. Such a graph's "
+            "eigenvectors are slow to find, and its clusters may be arbitrary arcs."
+        )
+        LOG.warning(notes[-1])
+
     rng = np.random.default_rng(seed)
     if k is None:
         most = min(LARGEST_GUESS, limits.EMBEDDING_CELLS // len(names))
-        k = guess_k(adjacency, np.random.default_rng(seed), most)
+        with _progress("guessing k"):
+            k = guess_k(adjacency, np.random.default_rng(seed), most)
         capped = ", the most that a guess gives" if k == most else ""
         notes.append(f"Guessed k = {k} from the large eigenvalues{capped}; --k sets it.")
     if k <= len(names):
@@ -72,7 +88,8 @@ def run(
             "Used the method normalized (unit rows, then k-means), since the paper's own is at "
             "chance on most real graphs; --method mst runs the paper's."
         )
-    labels = VanillaSVD(k, method, rng).fit_predict(adjacency)
+    with _progress("finding the eigenvectors and clusters"):
+        labels = VanillaSVD(k, method, rng).fit_predict(adjacency)
     if (formed := int(labels.max()) + 1) < k:
         notes.append(
             f"Formed only {formed} clusters: the other nodes share a point in the embedding."
@@ -87,6 +104,33 @@ def run(
 def largest_component_of(graph: Graph) -> np.ndarray:
     component = connected_components(graph.adjacency, connection="strong")[1]
     return np.flatnonzero(component == np.bincount(component).argmax())
+
+
+def _depth(adjacency: sparse.csr_array) -> int:
+    """The number of edges from the best-connected node to the farthest one that it reaches."""
+    order, parent = breadth_first_order(adjacency, np.diff(adjacency.indptr).argmax())
+    node, steps = order[-1], 0
+    while node != order[0]:
+        node, steps = parent[node], steps + 1
+    return steps
+
+
+@contextmanager
+def _progress(doing: str) -> Iterator[None]:
+    """Say at intervals that a long step is still running."""
+    done, start = threading.Event(), time.monotonic()
+
+    def report() -> None:
+        while not done.wait(PROGRESS_SECONDS):
+            LOG.warning("Still %s, after %.0f s.", doing, time.monotonic() - start)
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        done.set()
+        reporter.join()
 
 
 def _scores(classes: pd.Series, labels: np.ndarray) -> dict[str, float]:

@@ -7,7 +7,7 @@ from typing import Any
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import text
 from lowrank_audit.data.readers.arcs import Arcs, from_objects
-from lowrank_audit.data.readers.cells import is_number, is_word
+from lowrank_audit.data.readers.cells import is_number
 from lowrank_audit.data.wording import quoted
 from lowrank_audit.errors import InputError
 
@@ -53,7 +53,7 @@ def read_pajek(path: Path, weighted: bool) -> Arcs:
             if len(tokens) < 2:
                 raise InputError(f"{where}: an edge needs two vertices")
             # Drawing options such as `c Blue` come in pairs; anything else is the weight.
-            options = len(tokens) > 3 and is_word(tokens[2]) and tokens[2].lower() != "inf"
+            options = len(tokens) > 3 and re.fullmatch("(?i)(?!inf|na)[a-z]+[12]?", tokens[2])
             data = {"weight": tokens[2]} if len(tokens) > 2 and not options else {}
             edges.append((vertex(tokens[0]), vertex(tokens[1]), data))
         elif section in ("edgeslist", "arcslist"):

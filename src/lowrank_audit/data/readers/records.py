@@ -16,7 +16,9 @@ from lowrank_audit.data.readers.table import Role, Table, find_table
 from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
 
-NO_WEIGHT = Role("id", r".*(time|date|year|month|day|stamp|type|id|index|label|key) t ts layer")
+BOOKKEEPING = Role(
+    "id", ".*(time|date|year|month|day|stamp|edat|type|id|index|key) t ts label layer"
+)
 Roles = Sequence[Role]
 Chosen = Sequence[str] | None  # what --columns says; None for a file that it does not apply to
 
@@ -118,6 +120,8 @@ def _places(table: Table, roles: Roles, chosen: Chosen) -> list[int]:
         doubt = f"cannot tell which of the {table.width} columns holds the {missing[-1].name}"
         if len(free) > len(missing) and _numbers_rows(table, free[0]):
             del free[0]
+        if header:  # suggest ids and times last
+            free.sort(key=lambda i: BOOKKEEPING.find([header[i]]) is not None)
     if roles[1].paired and not named and len(free) > 2 and (ends := _other_ends(table, free)):
         doubt = f"columns {ends[0] + 1} and {ends[1] + 1} seem to name the same things"
         free = ends + [i for i in free if i not in ends]
@@ -165,11 +169,14 @@ def _numeric(table: Table, taken: list[int], role: Role) -> list[int]:
     """The other columns that could hold a value, the most varied first."""
     variety = {}
     for i, title in enumerate((table.header or ["?"] * table.width)[:50]):
-        if i in taken or cells.ROW_NAMES.fullmatch(title) or NO_WEIGHT.find([title]) is not None:
+        if i in taken or cells.ROW_NAMES.fullmatch(title) or BOOKKEEPING.find([title]) is not None:
             continue
         if cells.all_numbers(column := table.sample(i)) and not cells.are_times(column):
-            variety[i] = len(column.unique()) * (i > taken[-1] or cells.is_word(title))
-    return sorted((i for i in variety if variety[i] > role.optional), key=lambda i: -variety[i])
+            variety[i] = len(column.unique())
+            # A weight varies, and follows the ends unless it has a name.
+            if role.optional and (variety[i] == 1 or (i < taken[-1] and not title[-1].isalpha())):
+                del variety[i]
+    return sorted(variety, key=lambda i: -variety[i])
 
 
 def _other_ends(table: Table, free: list[int]) -> list[int]:

@@ -42,7 +42,7 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
     """The names of the rows and of the columns (empty if there are none), the table, and notes."""
     top, notes = _first_row(grid)
     rows, lengths = np.arange(top, len(grid)), np.diff(grid.starts)
-    side, head = _named_edges(grid, rows, square)
+    side, head = map(bool, _named_edges(grid, rows, square))
     first, rows = grid.row(top), rows[head:]
     if not len(filled := rows[grid.widths[rows] > 0]):
         raise InputError(f"{grid.path} has a header but no data")
