@@ -1,4 +1,4 @@
-# The package decides what is stale, from content, and tells Snakemake through file times.
+# Each job's receipt already covers its params and its code, by content.
 rerun-triggers: [mtime]
 # After kill -9 a plain rerun goes on: the package holds a lock that dies with its process.
 rerun-incomplete: true

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lowrank_audit.errors import InputError
 from lowrank_audit.files import replacing
 
 if TYPE_CHECKING:
@@ -55,6 +56,14 @@ METADATA: dict[str, dict[str, None]] = {
 }
 
 
+_chosen: list[Any] = []
+
+
+def use(chosen: str | dict[str, Any] | None) -> None:
+    """Lay a matplotlib style (a name, a file, or its keys) over ours, in every later `canvas`."""
+    _chosen[:] = [chosen] if chosen else []
+
+
 def series(index: int) -> dict[str, Any]:
     """Colour and marker of a figure's index-th line, so that colour is never the only cue."""
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
@@ -64,6 +73,7 @@ def series(index: int) -> dict[str, Any]:
 def canvas(width: float = COLUMN, height: float = 3.0) -> Iterator[Figure]:
     """A figure in our style, whatever the user's matplotlibrc. Draw and save inside the block."""
     import matplotlib as mpl
+    import matplotlib.style
     from matplotlib.figure import Figure
     from matplotlib.rcsetup import cycler
 
@@ -72,7 +82,13 @@ def canvas(width: float = COLUMN, height: float = 3.0) -> Iterator[Figure]:
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update({**RC, "axes.prop_cycle": cycler(color=COLOURS)})
-        yield Figure(figsize=(width, height), layout="constrained")
+        mpl.rcParams["figure.figsize"] = width, height
+        try:
+            matplotlib.style.use(_chosen)
+        except (OSError, KeyError, ValueError) as error:
+            raise InputError(f"bad config:\n  style: {error}") from None
+        scale = mpl.rcParams["figure.figsize"][0] / width  # a style sets the width, not the shape
+        yield Figure(figsize=(scale * width, scale * height), layout="constrained")
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -1,59 +1,43 @@
-import atexit
-import contextlib
 import sys
 from pathlib import Path
 
-from snakemake.cli import get_argument_parser
+from lowrank_audit.config import Config
+from lowrank_audit.pipeline.plan import Plan, table_ids
+from lowrank_audit.pipeline.session import Session
 
-from lowrank_audit.errors import InputError
-from lowrank_audit.pipeline import paths, session
-
-ROOT = Path(workflow.basedir)
-FOLDER = Path.cwd()
-PYTHON = sys.executable
-JOB = str(ROOT / "scripts" / "job.py")
+ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 ENVIRONMENT = str(ROOT / "environment.yml")
-REPORT_PAGE = str(paths.REPORT / "index.html")
+
+# This checks the config, and fills `config` with the value of every key.
+RUN = Session(workflow, config, Config)
+PLAN = RUN.plan
 
 
-def wants_explore():
-    """Snakemake reads this file before it hands over the targets, so ask its own parser."""
-    if not any("explore" in word for word in sys.argv):
-        return False
-    targets = get_argument_parser().parse_known_args(sys.argv[1:])[0].targets
-    return any("explore" in Path(target).parts for target in targets)
+def command(script, job=None):
+    """The words that start a script for a job. By default the job is the wildcards' batch."""
+
+    # Snakemake ignores a change in a param that depends on `output`. A moved environment must
+    # not make it simulate again.
+    def words(wildcards, output):
+        name = job or RUN.batch(wildcards).name
+        return [sys.executable, str(ROOT / "scripts" / script), name, f"--folder={RUN.folder}"]
+
+    return words
 
 
-def plan_jobs():
-    """A cluster node follows the plan that the main process made."""
-    if workflow.remote_exec:
-        return session.join()
-    try:
-        return session.begin(config, wants_explore(), workflow.output_settings.dryrun)
-    except InputError as error:
-        sys.exit(f"lowrank-audit: {error}")
+def table_files(ids):
+    return [f"results/tables/{table}.parquet" for table in ids]
 
 
-def outputs_of(step):
-    """A step's files, with a figure's PNG captioned for `snakemake --report`."""
-    if "caption" not in step.hints:
-        return step.outputs
-    shown = report(
-        step.outputs[0],
-        caption=str(ROOT / "workflow" / "report" / "caption.rst"),
-        category=step.hints["category"],
-        labels={"title": step.hints["title"]},
-    )
-    return [shown, *step.outputs[1:]]
+def tables_of(papers):
+    return table_files(table for paper in papers for table in table_ids(paper))
 
 
-def announce_report():
-    """Last of all, and also when there was nothing to do, which `onsuccess` would miss."""
-    with contextlib.chdir(FOLDER):
-        if any(REPORT_PAGE in step.outputs and step.made() for step in JOBS.steps):
-            print(f"The report is {FOLDER / REPORT_PAGE}")
+def raw_files_of(papers):
+    return lambda wildcards: RUN.planned(Plan.raw_files, papers)
 
 
-JOBS = plan_jobs()
-if not workflow.remote_exec:
-    atexit.register(announce_report)
+def captioned(file, title, category):
+    """A file as `snakemake --report` shows it, with the rule's `params.caption` under it."""
+    caption = str(ROOT / "workflow" / "report" / "caption.rst")
+    return report(file, caption=caption, category=category, labels={"title": title})

@@ -1,5 +1,7 @@
 rule simulate:
     """One batch of trials. The file's name is a hash of all that its content depends on."""
+    input:
+        RUN.if_damaged,
     output:
         "results/raw/{paper}/{experiment}/{batch}.parquet",
     log:
@@ -9,11 +11,9 @@ rule simulate:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=lambda wildcards: JOBS.simulation(wildcards.batch).mem_mb,
-        runtime=lambda wildcards: JOBS.simulation(wildcards.batch).runtime,
+        mem_mb=lambda wildcards, attempt: RUN.batch(wildcards).mem_mb(wildcards, attempt),
+        runtime=lambda wildcards, attempt: RUN.batch(wildcards).runtime(wildcards, attempt),
     params:
-        python=PYTHON,
-        job=JOB,
-        order=lambda wildcards: str(JOBS.simulation(wildcards.batch).order),
+        command=command("simulate.py"),
     shell:
-        "{params.python:q} {params.job:q} {params.order:q} 2>&1 | tee {log:q} >&2"
+        "{params.command:q} 2>&1 | tee {log:q} >&2"

@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when called, so `--help` is quick."""
 
+import os
 import sys
 
 import typer
@@ -24,7 +25,10 @@ for module in (audit, proofs, data, workflow):
 
 
 def main() -> None:
+    os.environ["MPLBACKEND"] = "agg"  # a notebook's backend would not load here
     try:
         app(prog_name="lowrank-audit")
+    except OSError as error:
+        sys.exit(f"lowrank-audit: {error.strerror or error}: {error.filename or ''}".rstrip(": "))
     except InputError as error:
         sys.exit(f"lowrank-audit: {error}")

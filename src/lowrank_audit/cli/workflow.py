@@ -1,7 +1,9 @@
 """The commands around the workflow: run, prune, pack, rebuild and compare."""
 
+import math
 import os
 import sys
+from collections import defaultdict
 from contextlib import chdir
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -11,6 +13,8 @@ import typer
 from lowrank_audit.errors import InputError
 from lowrank_audit.home import HOME
 from lowrank_audit.pipeline import paths
+
+ASK_ABOVE_SECONDS = 600
 
 Finished = Annotated[
     Path, typer.Argument(exists=True, file_okay=False, help="The folder of a run.")
@@ -35,6 +39,10 @@ def _become_snakemake(directory: Path, options: list[str]) -> NoReturn:
         option.startswith(("-j", "-c", "--jobs", "--cores", "--profile")) for option in options
     ):
         ours.append("-j8")
+    directory.mkdir(parents=True, exist_ok=True)
+    if not os.access(directory, os.W_OK):
+        raise InputError(f"cannot write to {directory}, where Snakemake keeps its own records")
+    os.environ["PWD"] = str(Path.cwd())  # a paper's folder is also looked for from here
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *map(str, ours), *options])
 
@@ -42,21 +50,39 @@ def _become_snakemake(directory: Path, options: list[str]) -> NoReturn:
 def prune(
     directory: Finished = Path(),
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the files.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask, however much goes.")] = False,
 ) -> None:
     """Remove cached results that the config of the folder's last run does not use."""
     from lowrank_audit.pipeline import cache
 
     with chdir(directory):
         unused = cache.unused()
+        raw: dict[str, list[float]] = defaultdict(list)
+        for path in (path for path in unused if path.is_relative_to(paths.RAW)):
+            raw[path.parent.relative_to(paths.RAW).as_posix()].append(cache.cpu_seconds(path))
+        for path in unused if dry_run else ():
+            typer.echo(path)
+        for name, times in raw.items():
+            typer.echo(f"{name}: {len(times)} files of trials, {_effort(sum(times))}")
+        seconds = sum(map(sum, raw.values()))
         megabytes = sum(path.stat().st_size for path in unused) / 1e6
-        for path in unused:
-            if dry_run:
-                typer.echo(path)
-            else:
-                path.unlink()
+        if not (dry_run or yes or seconds <= ASK_ABOVE_SECONDS) and sys.stdin.isatty():
+            typer.confirm(f"These trials took {_effort(seconds)}. Remove them?", abort=True)
+        for path in () if dry_run else unused:
+            path.unlink()
     typer.echo(
-        f"{'Would remove' if dry_run else 'Removed'} {len(unused)} files, {megabytes:.1f} MB."
+        f"{'Would remove' if dry_run else 'Removed'} {len(unused)} files, {megabytes:.1f} MB"
+        + (f", whose trials took {_effort(seconds)}." if raw else ".")
     )
+
+
+def _effort(seconds: float) -> str:
+    if math.isnan(seconds):
+        return "an unknown time to compute"
+    unit, size = (
+        ("hours", 3600) if seconds > 7200 else ("minutes", 60) if seconds > 120 else ("seconds", 1)
+    )
+    return f"about {math.ceil(seconds / size):,} CPU {unit}"
 
 
 def pack(
@@ -80,12 +106,16 @@ def rebuild(
     configfile: ConfigFiles = None,
 ) -> None:
     """Rebuild every table, figure and verdict from an archive. Refuses to simulate."""
-    from lowrank_audit.pipeline import cache
+    from lowrank_audit.pipeline import cache, settings
 
-    source = archive.resolve()
+    source, papers = archive.resolve(), []
+    for file in configfile or []:
+        listed = settings.read(file).get("papers", [])
+        starts = [directory, file.parent, Path()]
+        papers = settings.with_folders_found(listed, starts) or papers
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory):
-        targets = cache.unpack(source)
+        targets = cache.unpack(source, papers)
     files = map(str, [directory / paths.ARCHIVE_CONFIG, *(configfile or [])])
     _become_snakemake(
         directory, [*targets, "--config", "from_archive=True", "--configfile", *files]

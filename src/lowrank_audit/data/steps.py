@@ -1,4 +1,4 @@
-"""The workflow's step for each file in the config. It runs what the commands run."""
+"""The workflow's job for each file in the config. It runs what the commands run."""
 
 from __future__ import annotations
 
@@ -10,62 +10,58 @@ from typing import TYPE_CHECKING
 from lowrank_audit.data import KARATE_CLUB, limits
 from lowrank_audit.data.settings import Cluster, rule_name
 from lowrank_audit.errors import InputError
-from lowrank_audit.explore import lookup
 from lowrank_audit.files import write_text
+from lowrank_audit.home import PUBLISHED
 from lowrank_audit.pipeline import paths
 from lowrank_audit.pipeline.fingerprint import file_digest
-from lowrank_audit.pipeline.step import Step
+from lowrank_audit.pipeline.job import Job
 
 if TYPE_CHECKING:
     from lowrank_audit.pipeline.plan import Plan
 
-FOLDER = paths.RESULTS / "data"
+FOLDER = paths.DATA
 FILES = ("diagnosis.png", "result.csv", "summary.json")
 
 
-def add_steps(plan: Plan) -> list[Step]:
-    """A step a file, keyed by the file's content, and placed on this run's own diagram."""
-    made = {output for step in plan.steps for output in step.outputs}
-    steps = []
+def jobs(plan: Plan) -> list[Job]:
+    """A job a file, keyed by the file's content. The example runs only along with its paper."""
+    listed, found = {folder.key for folder in plan.folders}, []
     for name, entry in plan.config.data.items():
-        if entry is None:
+        if entry is None or (entry.paper not in listed and entry == plan.default.data.get(name)):
             continue
         files = {} if entry.path == KARATE_CLUB else {"path": Path(entry.path)}
         # A graph's truth may be an attribute of its nodes instead of a file.
         if entry.truth and (not isinstance(entry, Cluster) or Path(entry.truth).is_file()):
             files["truth"] = Path(entry.truth)
-        digests = [_digest(f"data.{name}.{key}", file) for key, file in files.items()]
-        if isinstance(entry, Cluster) and lookup.SHIPPED_STUDY.is_file():
-            digests.append(file_digest(lookup.SHIPPED_STUDY))  # the diagnosis quotes it
+        args = {
+            "task": entry.task,
+            "path": entry.path,
+            "label": entry.label or name,
+            "options": entry.options() | {"seed": plan.config.seed},
+            "digests": [_digest(f"data.{name}.{key}", file) for key, file in files.items()],
+            "diagram": [str(paths.figure(f"{entry.paper}/recovery", "csv"))]
+            * (entry.paper in listed),
+        }
         megabytes = sum(file.stat().st_size for file in files.values()) / 1e6
-        diagram = paths.figure(f"{entry.paper}/recovery", "csv")
-        step = plan.add(
+        job = plan.job(
             rule_name(name),
-            "lowrank_audit.data.steps:run",
-            inputs=[diagram] if str(diagram) in made else [],
-            outputs=[FOLDER / name / file for file in FILES],
-            args={
-                "task": entry.task,
-                "path": entry.path,
-                "label": entry.label or name,
-                "options": entry.options() | {"seed": plan.config.seed},
-            },
-            depends=digests,
-            modules=[f"lowrank_audit.data.{entry.task}"],
+            args,
+            [__name__, f"lowrank_audit.data.{entry.task}"],
+            hints={"name": name, "quotes": sorted(map(str, PUBLISHED.glob("*/*.csv")))},
             seconds=15 + 2 * megabytes,
             megabytes=300 + 15 * megabytes,
         )
-        steps.append(step)
-    return steps
+        found.append(job)
+    return found
 
 
-def run(step: Step) -> None:
+def run(job: Job) -> None:
     import pandas as pd
 
-    plot, table, summary = map(Path, step.outputs)
-    task, label = import_module(f"lowrank_audit.data.{step.args['task']}"), step.args["label"]
-    diagram = pd.read_csv(step.inputs[0]) if step.inputs else None
-    result = task.run(Path(step.args["path"]), diagram=diagram, **step.args["options"])
+    plot, table, summary = map(Path, job.outputs)
+    task, label = import_module(f"lowrank_audit.data.{job.args['task']}"), job.args["label"]
+    diagram = pd.read_csv(job.args["diagram"][0]) if job.args["diagram"] else None
+    result = task.run(Path(job.args["path"]), diagram=diagram, **job.args["options"])
     result.write(table, plot, label)
     write_text(summary, json.dumps(result.summary(label), indent=2, ensure_ascii=False) + "\n")
 

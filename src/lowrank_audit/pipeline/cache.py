@@ -1,87 +1,74 @@
-"""Pruning, packing and unpacking the cache of the current folder."""
+"""Finding what a folder's cache holds in vain. Only files that a job of ours wrote can be found."""
 
 import json
-import re
-import zipfile
+from contextlib import suppress
 from pathlib import Path
 
-from lowrank_audit import config
-from lowrank_audit.data import KARATE_CLUB
 from lowrank_audit.errors import InputError
-from lowrank_audit.files import replacing, write_text
-from lowrank_audit.pipeline import paths, session, store
-from lowrank_audit.pipeline.plan import Plan, make_plan
+from lowrank_audit.pipeline import catalogue, job, paths, record, store
+from lowrank_audit.pipeline.archive import RAW_NAME, pack, recorded_plan, unpack
+from lowrank_audit.pipeline.fingerprint import digest
+from lowrank_audit.pipeline.trials import Wanted, Work
 
-MANIFEST = "manifest.json"
-_RAW_NAME = re.compile(r"results/raw/\w+/\w+/[0-9a-f]+-[0-9a-f]+\.parquet")
-
-
-def _last_plan() -> Plan:
-    if not paths.LAST_RUN.exists():
-        raise InputError(f"no run has been made in {Path.cwd()}")
-    session.lock_folder()
-    last = json.loads(paths.LAST_RUN.read_bytes())
-    return make_plan(config.load(last["config"]), frozen=last["code"])
+__all__ = ["cpu_seconds", "pack", "unpack", "unused"]
 
 
 def unused() -> list[Path]:
-    """Files that the last run's config does not use. A raw file stays if it has a wanted trial."""
-    plan = _last_plan()
-    steps = [*plan.simulations, *plan.steps]
-    used = {Path(str(path)) for step in steps for path in (*step.outputs, step.order, step.receipt)}
-    folders = (paths.RAW, paths.TABLES, paths.DATA, paths.ORDERS, paths.RECEIPTS, paths.LOGS)
-    return sorted(
-        path
-        for folder in folders
-        for path in folder.rglob("*")
-        if path.is_file() and path not in used
-    )
+    """Files that neither the last run nor the last finished run uses.
+
+    A raw file stays if it has one wanted trial, or if it is of a paper that they did not list.
+    """
+    runs = [record.last_run()]
+    record.lock_folder()
+    if paths.LAST_FINISHED.exists():
+        runs.append(json.loads(paths.LAST_FINISHED.read_bytes()))
+    plans = list(map(recorded_plan, runs))
+    used = {batch.path for plan in plans for name in plan.wanted for batch in plan.batches(name)}
+    papers = {folder.key for plan in plans for folder in plan.folders}
+    found = []
+    for path in (path for key in papers for path in (paths.RAW / key).glob("*/*")):
+        if path not in used and _is_raw(path):
+            log = f"simulate_{path.parts[-3]}_{path.parts[-2]}_{path.stem}.log"
+            found += [path, paths.RECEIPTS / f"simulate_{path.stem}.json", paths.LOGS / log]
+    if all("rules" in run for run in runs):
+        found += _of_rules_that_are_gone({name for run in runs for name in run["rules"]})
+    return sorted(path for path in set(found) if path.is_file())
 
 
-def pack(archive: Path) -> list[str]:
-    """Write the archive. Returns the config's plugins and data files, which stay private."""
-    plan = _last_plan()
-    if lacking := plan.lacking(explore=False):
-        raise InputError(f"the cache lacks trials of {lacking}: finish the run first")
-    explore, settings = not plan.pending(explore=True), plan.config.model_dump(mode="json")
-    own = [
-        name for name, entry in settings["data"].items() if entry and entry["path"] != KARATE_CLUB
-    ]
-    left_out = [*settings.pop("plugins"), *(settings["data"].pop(name)["path"] for name in own)]
-    files = [Path(step.outputs[0]) for step in plan.simulations if explore or not step.explore]
-    manifest = {
-        "format_version": store.FORMAT_VERSION,
-        "config": settings,
-        "code": {wanted.experiment.id: wanted.code for wanted in plan.wanted},
-        "explore": explore,
+def _is_raw(path: Path) -> bool:
+    """A raw file's name is a hash of its own metadata, which no other file's is."""
+    if not RAW_NAME.fullmatch(path.with_suffix(".parquet").as_posix()):
+        return False
+    with suppress(InputError, KeyError):
+        made = store.metadata(path)
+        key = digest([made["experiment"], made["seed"], made["code"]])
+        return path.stem == f"{key}-{digest(made['work'])}"
+    return False
+
+
+def _of_rules_that_are_gone(rules: set[str]) -> list[Path]:
+    """Their receipts, their logs, and their files under results/ that nobody has edited since."""
+    receipts = {
+        file: job.receipt(file.stem).get("files", {})
+        for file in paths.RECEIPTS.glob("*.json")
+        if not file.name.startswith("simulate_")
     }
-    with replacing(archive) as partial, zipfile.ZipFile(partial, "w") as packed:
-        packed.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
-        for path in files:
-            store.read(path)  # nothing damaged gets published
-            packed.writestr(zipfile.ZipInfo(path.as_posix()), path.read_bytes())
-    return left_out
+    kept = {path for file, files in receipts.items() if file.stem in rules for path in files}
+    found = []
+    for file, files in receipts.items():
+        if files and file.stem not in rules:
+            own = (path for path in files.keys() - kept if Path(path).is_relative_to(paths.RESULTS))
+            found += [Path(path) for path in own if job.unchanged(path, files[path])]
+            found += [file, paths.LOGS / f"{file.stem}.log"]
+    return found
 
 
-def unpack(archive: Path) -> list[str]:
-    """Add an archive's trials to the cache. Returns the targets that it can rebuild."""
-    session.lock_folder()
-    try:
-        with zipfile.ZipFile(archive) as packed:
-            manifest = json.loads(packed.read(MANIFEST))
-            store.require_known_format(archive, manifest["format_version"])
-            for name in filter(_RAW_NAME.fullmatch, packed.namelist()):
-                with replacing(Path(name)) as partial:
-                    partial.write_bytes(packed.read(name))
-        # An archive is data: it may not name code to run or files to read on this machine.
-        settings = manifest["config"] | {"plugins": []}
-        settings["data"] = {
-            k: v for k, v in settings["data"].items() if not v or v["path"] == KARATE_CLUB
-        }
-        write_text(paths.FROZEN, json.dumps(manifest["code"]))
-        write_text(paths.ARCHIVE_CONFIG, json.dumps(settings))
-        return ["all", "explore"] if manifest["explore"] else ["all"]
-    except (zipfile.BadZipFile, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise InputError(
-            f"{archive} is damaged, or is not from `lowrank-audit pack`: {error}"
-        ) from error
+def cpu_seconds(raw_file: Path) -> float:
+    """How long a raw file took: by its job's receipt, or else by its experiment's estimate."""
+    if seconds := job.receipt(f"simulate_{raw_file.stem}").get("seconds"):
+        return seconds
+    made = store.metadata(raw_file)
+    with suppress(Exception):  # the experiment may be gone, or take other settings by now
+        wanted = Wanted(catalogue.resolve(made["function"]), made["seed"], [], 0, made["code"])
+        return sum(wanted.cost(Work(*item)).seconds for item in made["work"])
+    return float("nan")

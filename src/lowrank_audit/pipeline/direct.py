@@ -1,49 +1,40 @@
 """Tables without Snakemake, for notebooks, tests and the auditor's own test."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from functools import partial
 
 import pandas as pd
 
-from lowrank_audit.config import Config
-from lowrank_audit.pipeline import catalogue, simulate, store
-from lowrank_audit.pipeline.aggregate import gather
-from lowrank_audit.pipeline.plan import Plan, simulations, sources, wanted_by
+from lowrank_audit.errors import InputError
+from lowrank_audit.pipeline import aggregate, outside, simulate
+from lowrank_audit.pipeline.plan import Plan, make_plan
+from lowrank_audit.pipeline.settings import Settings
 
 
 def compute_tables(
-    config: Config, table_ids: Iterable[str], cached: bool = False
+    config: Settings, table_ids: Iterable[str], cached: bool = False
 ) -> dict[str, pd.DataFrame]:
     """The tables PAPER/NAME at this config, simulated in this process.
 
     With `cached`, trials are read from and added to results/raw under the current folder.
     """
-    plan, declared = (
-        Plan(config, wanted_by(config)),
-        {table.id: table for table in catalogue.tables()},
-    )
-    wanted = {one.experiment.id: one for one in plan.wanted}
-    rows = {
-        s["experiment"]: pd.DataFrame(s["cells"])
-        for s, _ in sources(plan)
-        if s["experiment"] not in wanted
-    }
-    tables = {}
-    for table_id in table_ids:
-        table = declared.get(table_id)
-        source = f"{table.paper}/{table.of}" if table else table_id.removesuffix("_trials")
-        if source not in rows:
-            one = wanted[source]
-            if cached:
-                steps = simulations(one)
-                for step in steps:
-                    if not step.hints["cached"]:
-                        simulate.run(step)
-                pieces = [store.read(Path(step.outputs[0])) for step in steps]
-            else:
-                pieces = [simulate.simulate(one.experiment, one.seed, one.work())]
-            rows[source] = gather(pieces, one.cells, one.trials)
-        tables[table_id] = (
-            table.function(rows[source].copy(), config.audit) if table else rows[source]
-        )
-    return tables
+    plan, asked, found = make_plan(config), list(table_ids), {}
+    sources = [source for folder in plan.folders for source in aggregate.sources(plan, folder)]
+    known = [name for source in sources for name in source["makes"]]
+    if unknown := [name for name in asked if name not in known]:
+        raise InputError(f"there is no table {unknown[0]}; there are {', '.join(known)}")
+    with outside.users_code():
+        for source in (source for source in sources if {*asked} & {*source["makes"]}):
+            made = aggregate.tables(source, partial(_pieces, plan, cached), config.audit)
+            found |= {name: compute() for name, compute in made if name in asked}
+    return {name: found[name] for name in asked}
+
+
+def _pieces(plan: Plan, cached: bool, experiment: str) -> list[pd.DataFrame]:
+    wanted = plan.wanted[experiment]
+    if not cached:
+        return [simulate.simulate(wanted.experiment, wanted.seed, wanted.work())]
+    for job in simulate.jobs(plan, experiment):
+        if not job.hints["cached"]:
+            simulate.run(job)
+    return [aggregate.read_raw(batch.path) for batch in plan.batches(experiment)]

@@ -1,16 +1,24 @@
 """What a result depends on: the source that its code imports, and the libraries' versions."""
 
+import ast
 import hashlib
 import json
 import re
+import sys
+import sysconfig
+from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import version
+from importlib import metadata
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
 from lowrank_audit.home import PACKAGE
+from lowrank_audit.lazy import deferred, for_type_checkers
+from lowrank_audit.pipeline import outside
+from lowrank_audit.pipeline.slicing import needed_by
 
-# Importing the key depends on the values: the libraries that can change a number or a picture.
+# For each import of ours that can change a number or a picture, the libraries behind it.
 LIBRARIES = {
     "jinja2": ["jinja2"],
     "latex2mathml": ["latex2mathml"],
@@ -22,12 +30,10 @@ LIBRARIES = {
     "pyarrow": ["pyarrow"],
     "scipy": ["scipy", "numpy"],
     "sklearn": ["scikit-learn", "scipy", "numpy"],
+    "sympy": ["sympy"],
+    "z3": ["z3-solver"],
 }
-
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE
-)
-installed = cache(version)
+installed = cache(metadata.version)
 
 
 def digest(value: Any) -> str:
@@ -40,32 +46,123 @@ def file_digest(path: Path | str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
-def code(*modules: str) -> dict[str, Any]:
-    """A hash of these modules and all that they import from the package, and library versions."""
+def code(*roots: str) -> dict[str, Any]:
+    """A hash of this source and of all that it imports, with the versions of the libraries.
+
+    A root is a module's name, the path of a .py file, or `module:function` for no more of a
+    module than one function needs.
+    """
     sources: dict[str, str] = {}
     libraries: set[str] = set()
-    waiting = list(modules)
+    waiting = [(root, True) for root in roots]
     while waiting:
-        name = waiting.pop()
-        libraries.update(LIBRARIES.get(name.partition(".")[0], []))
-        if name not in sources and (scanned := _scan(name)):
-            sources[name], imports = scanned
-            waiting += imports
+        name, ours = waiting.pop()
+        module, _, function = (name, "", "") if name.endswith(".py") else name.partition(":")
+        top = module.partition(".")[0]
+        if name in sources or top in sys.stdlib_module_names:
+            continue
+        libraries.update(LIBRARIES.get(top, []))
+        if path := _file_of(module, ours):
+            stat = path.stat()
+            sources[name], imports = _scan(path, module, function, stat.st_mtime_ns, stat.st_size)
+            waiting += [(imported, top == PACKAGE.name) for imported in imports]
+        elif not ours and top not in (*LIBRARIES, PACKAGE.name, outside.PACKAGE):
+            libraries.update(_distributions(top))
     return {"source": digest(sources), "libraries": {n: installed(n) for n in sorted(libraries)}}
 
 
-@cache
-def _scan(module: str) -> tuple[str, list[str]] | None:
-    """A module's hash and every name it imports, at any depth; None if it is not one of ours."""
+def _file_of(module: str, ours: bool) -> Path | None:
+    """A module's source, unless it is an installed library's. Nothing gets imported."""
+    if module.endswith(".py"):
+        return Path(module)
     top, *parts = module.split(".")
-    if top != PACKAGE.name or not parts:
+    if top == PACKAGE.name:
+        base: Path | None = PACKAGE
+    elif top == outside.PACKAGE:
+        base = outside.FOLDERS.get(parts.pop(0)) if parts else None
+    else:
+        base = None if ours else _uninstalled(top)
+    if base is None:
         return None
-    path = PACKAGE.joinpath(*parts)
-    path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-    # A folder that ignores case would take the class `Table` for the module `table`.
-    if not path.is_file() or parts[-1] != parts[-1].lower():
-        return None
-    text, imports = path.read_text(encoding="utf-8"), []
-    for source, names, plain in _IMPORT.findall(text):
-        imports += [source or plain, *(f"{source}.{name}" for name in re.findall(r"\w+", names))]
-    return digest(text), imports
+    path = base.joinpath(*parts)
+    files = (path / "__init__.py", path.with_name(f"{path.name}.py"))
+    return next((file for file in files if file.is_file()), None)
+
+
+def _uninstalled(top: str) -> Path | None:
+    """Where a library lies that has no version to go by: on PYTHONPATH, or in development."""
+    spec = None if top in LIBRARIES or top == "__main__" else find_spec(top)
+    places = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
+    sites = {"site-packages", "dist-packages", Path(sysconfig.get_path("purelib")).name}
+    return next((Path(p).with_suffix("") for p in places if sites.isdisjoint(Path(p).parts)), None)
+
+
+@cache
+def _distributions(top: str) -> set[str]:
+    """The installed libraries that provide this import, and all that they require."""
+    found: set[str] = set()
+    waiting = list(_providers().get(top, []))
+    while waiting:
+        if (name := waiting.pop().lower()) not in found and any(metadata.distributions(name=name)):
+            found.add(name)
+            needs = (line for line in metadata.requires(name) or [] if "extra ==" not in line)
+            waiting += [re.split(r"[^\w.-]", line)[0] for line in needs]
+    return found
+
+
+_providers = cache(metadata.packages_distributions)
+
+
+@cache
+def _tree(path: Path, *version: int) -> tuple[ast.Module, list[bytes]]:
+    source = path.read_bytes()
+    with outside.users_code(path):
+        return ast.parse(source, path), source.splitlines()
+
+
+@cache
+def _scan(path: Path, module: str, function: str, *version: int) -> tuple[str, list[str]]:
+    """The hash of a file's source, and the modules that it imports."""
+    tree, lines = _tree(path, *version)
+    statements = tree.body
+    if function:
+        statements, lines = needed_by(function, tree, lines)
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    imports = [name for node in _imports(statements) for name in _modules(node, package, module)]
+    above = module.rpartition(".")[0]  # Python runs each package's __init__.py on the way
+    return hashlib.sha256(b"\n".join(lines)).hexdigest(), imports + [above] * bool(above)
+
+
+def _imports(nodes: list[Any]) -> Iterator[ast.Import | ast.ImportFrom]:
+    """At any depth, without those that only a type checker reads."""
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield node
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            if not (block == "body" and for_type_checkers(node)):
+                yield from _imports(getattr(node, block, []))
+
+
+def _modules(node: ast.Import | ast.ImportFrom, package: str, importer: str) -> Iterator[str]:
+    """All that an import may load. Names that turn out to be no module are dropped later."""
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            bound = alias.name if alias.asname else alias.name.partition(".")[0]
+            yield from (alias.name, *_on_first_use(alias.name).values())
+            yield from _on_first_use(bound).values()
+        return
+    if node.level and (importer.endswith(".py") or node.level > package.count(".") + 1):
+        return  # Python refuses this import too
+    source = resolve_name("." * node.level + (node.module or ""), package)
+    yield source
+    lazy = _on_first_use(source)
+    for name in (alias.name for alias in node.names):
+        yield from lazy.values() if name == "*" else [lazy.get(name, f"{source}.{name}")]
+        yield from _on_first_use(f"{source}.{name}").values()
+
+
+@cache
+def _on_first_use(package: str) -> dict[str, str]:
+    """The module of each name that one of our packages imports on first use."""
+    path = _file_of(package, ours=True) if package.partition(".")[0] == PACKAGE.name else None
+    return deferred(_tree(path)[0]) if path and path.name == "__init__.py" else {}

@@ -16,10 +16,10 @@ FIGURES = Path("figures")
 
 # The workflow's own records.
 STATE = RESULTS / "state"
-ORDERS = STATE / "orders"
 RECEIPTS = STATE / "receipts"
-PLAN = STATE / "plan.json"
+JOBS = STATE / "jobs.json"
 LAST_RUN = STATE / "last-run.json"
+LAST_FINISHED = STATE / "last-finished.json"
 ARCHIVE_CONFIG = STATE / "archive-config.json"
 FROZEN = STATE / "frozen.json"
 DRAWN = STATE / "drawn.json"

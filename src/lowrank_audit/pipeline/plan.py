@@ -1,235 +1,155 @@
-"""From a config to the steps that make everything: simulate, aggregate, plot, audit, report."""
+"""What a config asks of its papers: the trials, within the limits, and the tables' names."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lowrank_audit.config import Config, Limits
-from lowrank_audit.data import steps as data_steps
 from lowrank_audit.errors import InputError
-from lowrank_audit.pipeline import catalogue, paths, trials
-from lowrank_audit.pipeline.catalogue import address
-from lowrank_audit.pipeline.fingerprint import file_digest
-from lowrank_audit.pipeline.products import SETTINGS, Plot
-from lowrank_audit.pipeline.step import BASE_MEGABYTES, Step
-from lowrank_audit.pipeline.trials import Wanted
-from lowrank_audit.report import steps as report_steps
+from lowrank_audit.fields import Cell
+from lowrank_audit.paper.products import SETTINGS, Plot
+from lowrank_audit.pipeline import catalogue, trials
+from lowrank_audit.pipeline.catalogue import Folder
+from lowrank_audit.pipeline.fingerprint import code, digest, file_digest
+from lowrank_audit.pipeline.job import BASE_MEGABYTES, Job
+from lowrank_audit.pipeline.settings import Settings
+from lowrank_audit.pipeline.trials import Batch, Wanted
 
 
 @dataclass
 class Plan:
-    config: Config
-    wanted: list[Wanted]
-    simulations: list[Step] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    config: Settings
+    wanted: dict[str, Wanted]  # by experiment's id
+    archived: bool = False  # the trials are an archive's, and none may be simulated
+    asked_for: set[str] = field(default_factory=set)  # papers outside the main job that are targets
+    known_batches: dict[str, list[Batch]] = field(default_factory=dict)
 
-    def maker(self, output: object) -> Step:
-        for step in self.steps:
-            if str(output) in step.outputs:
-                return step
-        raise InputError(f"nothing makes {output}")
+    @cached_property
+    def folders(self) -> list[Folder]:
+        return catalogue.find(self.config.papers)
 
-    def add(
-        self, name: str, action: str, inputs: list[Any], outputs: list[Any], **more: Any
-    ) -> Step:
-        """Add a step that reads `inputs`, which earlier steps make. See Step for the rest."""
-        makers = [self.maker(path) for path in inputs]
-        more["depends"] = [*more.get("depends", []), *(step.key for step in makers)]
-        more.setdefault("explore", any(step.explore for step in makers))
-        more.setdefault("args", {})
-        more |= {"inputs": list(map(str, inputs)), "outputs": list(map(str, outputs))}
-        self.steps.append(Step(name=name, action=action, **more))
-        return self.steps[-1]
+    @cached_property
+    def default(self) -> Settings:
+        """The config that these papers would have if nothing else were given."""
+        return self.config.load({"papers": self.config.papers})
 
-    def pending(self, explore: bool) -> list[Step]:
-        """The simulations, of the main job or of `explore`, that the cache does not hold."""
-        return [s for s in self.simulations if s.explore == explore and not s.hints["cached"]]
+    @cached_property
+    def dumped(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The config and the default one, as JSON values."""
+        return self.config.model_dump(mode="json"), self.default.model_dump(mode="json")
 
-    def lacking(self, explore: bool) -> str:
-        """The names of the experiments that are pending."""
-        return ", ".join(sorted({step.args["experiment"] for step in self.pending(explore)}))
+    def wanted_of(self, folders: Iterable[Folder]) -> list[Wanted]:
+        return [self.wanted[one.id] for folder in folders for one in folder.experiments]
+
+    def batches(self, experiment: str) -> list[Batch]:
+        if experiment not in self.known_batches:
+            self.known_batches[experiment] = trials.batches(self.wanted[experiment])
+        return self.known_batches[experiment]
+
+    def raw_files(self, folders: Iterable[Folder]) -> list[str]:
+        ids = (one.experiment.id for one in self.wanted_of(folders))
+        return [str(batch.path) for name in ids for batch in self.batches(name)]
+
+    def lacking(self, folders: Iterable[Folder]) -> list[str]:
+        """The experiments of these papers whose trials the cache does not all hold."""
+        ids = (one.experiment.id for one in self.wanted_of(folders))
+        return [i for i in ids if not all(batch.cached for batch in self.batches(i))]
+
+    def main(self) -> list[Folder]:
+        """The papers of the main job."""
+        return [folder for folder in self.folders if folder.paper.main_job]
+
+    def studies(self) -> list[Folder]:
+        """The papers outside the main job."""
+        return [folder for folder in self.folders if not folder.paper.main_job]
+
+    def shown(self) -> list[Folder]:
+        """Those of the main job, and each other that was asked for or needs no simulation."""
+        return [
+            folder
+            for folder in self.folders
+            if folder.paper.main_job or folder.key in self.asked_for or not self.lacking([folder])
+        ]
+
+    def figures(self, folders: Iterable[Folder]) -> list[Plot]:
+        known = [name for folder in self.folders for name in table_ids(folder)]
+        found = [plot for folder in folders for plot in folder.figures]
+        for plot in found:
+            if unknown := [name for name in plot.table_ids if name not in known]:
+                own = (name.partition("/")[2] for name in known if name.startswith(plot.paper))
+                raise plot.mistake(f"reads {unknown[0]}, but the tables are {', '.join(own)}")
+        return found
+
+    def job(self, name: str, args: dict[str, Any], modules: list[str], **more: Any) -> Job:
+        """A job whose result depends on `args`, on `modules`, and if it draws on the style."""
+        if (chosen := self.config.style) and "matplotlib" in code(*modules)["libraries"]:
+            is_file = isinstance(chosen, str) and Path(chosen).is_file()
+            args = args | {"style": file_digest(str(chosen)) if is_file else chosen}
+        return Job(name, args, modules, **more)
+
+    def check_limits(self, folders: Iterable[Folder]) -> None:
+        folders, limits, hours = list(folders), self.config.limits, {}
+        if self.archived and (lacking := self.lacking(folders)):
+            raise InputError(
+                f"refusing to simulate: the archive lacks trials of {', '.join(lacking)}"
+            )
+        for one in self.wanted_of(folders):
+            key, costs = one.experiment.id.replace("/", "."), list(map(one.cost, one.work()))
+            hours[key] = sum(cost.seconds for cost in costs) / 3600
+            gigabytes = (BASE_MEGABYTES + max((c.megabytes for c in costs), default=0)) / 1000
+            if gigabytes > limits.job_memory_gb:
+                raise InputError(
+                    f"{key} would need about {gigabytes:,.1f} GB for one job and {hours[key]:,.1f}"
+                    f" CPU hours, over limits.job_memory_gb = {limits.job_memory_gb:g}. Shrink it"
+                    " or raise the limit."
+                )
+        if sum(hours.values()) > limits.cpu_hours:
+            largest = max(hours, key=hours.__getitem__)
+            raise InputError(
+                f"this config would need about {sum(hours.values()):,.1f} CPU hours,"
+                f" {hours[largest]:,.1f} of them for {largest}, over limits.cpu_hours ="
+                f" {limits.cpu_hours:g}. Shrink it or raise the limit."
+            )
 
 
-def wanted_by(config: Config, frozen: dict[str, Any] | None = None) -> list[Wanted]:
-    """Every experiment at this config. `frozen` names, by experiment, the code of an archive."""
+def table_ids(folder: Folder, of: str | None = None) -> list[str]:
+    """The ids of a paper's tables, or of those made from one experiment or from SETTINGS."""
+    made = {f"{one.id}_trials": one.name for one in folder.experiments if not one.of}
+    made |= {table.id: table.of for table in folder.tables}
+    if folder.listed("conditions", "CONDITIONS"):
+        made.setdefault(f"{folder.key}/conditions", SETTINGS)
+    return [name for name, source in made.items() if of in (None, source)]
+
+
+def wanted_by(config: Settings, frozen: dict[str, Any] | None = None) -> list[Wanted]:
+    """Every experiment at this config. `frozen` gives, by experiment, the code of stored trials."""
     wanted = []
-    for experiment in catalogue.experiments():
-        grid = getattr(getattr(config, experiment.paper), experiment.name)
-        code = (frozen or {}).get(experiment.id, {})
-        wanted.append(Wanted(experiment, config.seed, grid.cells(), grid.trials, code))
+    for one in (one for folder in catalogue.find(config.papers) for one in folder.experiments):
+        variants = config.variants(one.paper, one.of or one.name)
+        parts = [(variant.values, variant.grid.cells()) for variant in variants]
+        cells = [cell for _, own in parts for cell in own]
+        one.check_takes(cells[0])
+        code, count = (frozen or {}).get(one.id, {}), variants[0].grid.trials
+        wanted.append(Wanted(one, config.seed, cells, count, code, parts * (len(parts) > 1)))
     return wanted
 
 
-def make_plan(config: Config, explore: bool = False, frozen: dict[str, Any] | None = None) -> Plan:
-    plan = Plan(config, wanted_by(config, frozen))
-    _check_limits(
-        [w for w in plan.wanted if explore or w.experiment.paper != "explore"], config.limits
-    )
-    for wanted in plan.wanted:
-        plan.simulations += simulations(wanted)
-    figures = catalogue.figures()
-    _add_tables(plan, figures)
-    for plot in figures:
-        plan.add(
-            f"plot_{plot.paper}_{plot.name}",
-            "lowrank_audit.pipeline.plot:run",
-            inputs=[paths.table(f"{plot.paper}/{name}") for name in plot.reads],
-            outputs=[paths.figure(plot.id, kind) for kind in ("png", "pdf", "csv")],
-            args={"figure": address(plot.function)},
-            modules=[plot.function.__module__],
-            hints={
-                "title": plot.title,
-                "caption": f"{plot.caption} {plot.departs}",
-                "category": plot.paper,
-            },
-        )
-    _add_audit(plan)
-    report_steps.add_steps(plan, figures, data_steps.add_steps(plan), explore)
-    return plan
+def make_plan(config: Settings, frozen: dict[str, Any] | None = None) -> Plan:
+    return Plan(config, {one.experiment.id: one for one in wanted_by(config, frozen)})
 
 
-def _add_audit(plan: Plan) -> None:
-    tables = [
-        path
-        for step in plan.steps
-        for path in step.outputs
-        if path.startswith(str(paths.TABLES)) and not step.explore
-    ]
-    plugins = plan.config.plugins
-    for plugin in plugins:
-        if not Path(plugin).is_file():
-            raise InputError(f"bad config:\n  plugins: there is no file {Path(plugin).resolve()}")
-    plan.add(
-        "audit",
-        "lowrank_audit.pipeline.judge:run",
-        inputs=tables,
-        outputs=[
-            paths.CLAIMS,
-            paths.ERRATA,
-            paths.figure("claims", "csv"),
-            paths.figure("errata", "csv"),
-        ],
-        args={
-            "rules": plan.config.audit.model_dump(),
-            "plugins": plugins,
-            "seed": plan.config.seed,
-        },
-        depends=[file_digest(plugin) for plugin in plugins],
-        modules=catalogue.modules("claims") + catalogue.modules("errata"),
-        megabytes=600,
-    )
-    plan.add(
-        "plot_evidence",
-        "lowrank_audit.pipeline.plot:evidence",
-        inputs=[paths.CLAIMS],
-        outputs=[paths.EVIDENCE_PLOTS],
-        seconds=30,
-    )
+def as_stored(wanted: Wanted) -> Wanted:
+    """Only the cells that the cache holds, in the form that the version which ran them had.
 
+    An earlier version lacked some settings, cells and experiments, and its config cannot say so.
+    """
+    held = {digest(c) for _, work in trials.stored(wanted) for item in work for c in item.cells}
+    lacked = () if held.intersection(map(digest, wanted.cells)) else wanted.experiment.added
 
-def _check_limits(wanted: list[Wanted], limits: Limits) -> None:
-    hours = {}
-    for one in wanted:
-        key, costs = one.experiment.id.replace("/", "."), [one.cost(item) for item in one.work()]
-        hours[key] = sum(cost.seconds for cost in costs) / 3600
-        gigabytes = (BASE_MEGABYTES + max(cost.megabytes for cost in costs)) / 1000
-        if gigabytes > limits.job_memory_gb:
-            raise InputError(
-                f"{key} would need about {gigabytes:,.1f} GB for one job and {hours[key]:,.1f} CPU "
-                f"hours, over limits.job_memory_gb = {limits.job_memory_gb:g}. "
-                "Shrink it or raise the limit."
-            )
-    if sum(hours.values()) > limits.cpu_hours:
-        largest = max(hours, key=hours.__getitem__)
-        raise InputError(
-            f"this config would need about {sum(hours.values()):,.1f} CPU hours,"
-            f" {hours[largest]:,.1f} of them for {largest}, over limits.cpu_hours ="
-            f" {limits.cpu_hours:g}. Shrink it or raise the limit."
-        )
+    def kept(cells: list[Cell]) -> list[Cell]:
+        earlier = ({k: v for k, v in cell.items() if k not in lacked} for cell in cells)
+        return [cell for cell in earlier if digest(cell) in held]
 
-
-def simulations(wanted: Wanted) -> list[Step]:
-    experiment, steps = wanted.experiment, []
-    for batch in trials.batches(wanted):
-        costs = [wanted.cost(item) for item in batch.work]
-        args = {"experiment": experiment.id, "function": address(experiment.function)}
-        steps.append(
-            Step(
-                name=f"simulate_{batch.path.stem}",
-                action="lowrank_audit.pipeline.simulate:run",
-                args=args | {"seed": wanted.seed, "code": wanted.code, "work": batch.work},
-                outputs=[str(batch.path)],
-                modules=[experiment.function.__module__],
-                hints={"cached": batch.cached},
-                seconds=sum(cost.seconds for cost in costs),
-                megabytes=max(cost.megabytes for cost in costs),
-                explore=(experiment.paper == "explore"),
-            )
-        )
-    return steps
-
-
-def _add_tables(plan: Plan, figures: list[Plot]) -> None:
-    """A step for each experiment that a figure shows, and one per paper for those only audited."""
-    tables = catalogue.tables()
-    shown = {f"{plot.paper}/{name}" for plot in figures for name in plot.reads}
-    groups: dict[tuple[str, bool], list[dict[str, Any]]] = defaultdict(list)
-    for source, explore in sources(plan):
-        own = [table for table in tables if f"{table.paper}/{table.of}" == source["experiment"]]
-        paper, name = source["experiment"].split("/")
-        makes = [table.id for table in own] + (
-            [] if name == SETTINGS else [f"{paper}/{name}_trials"]
-        )
-        group = name if explore or shown.intersection(makes) else "evidence"
-        source |= {"tables": [address(table.function) for table in own], "makes": makes}
-        groups[f"aggregate_{paper}_{group}", explore].append(source)
-    for (name, explore), group_sources in groups.items():
-        ids = [source["experiment"] for source in group_sources]
-        files = {
-            i: [s.outputs[0] for s in plan.simulations if s.args["experiment"] == i] for i in ids
-        }
-        modules = [
-            table.partition(":")[0] for source in group_sources for table in source["tables"]
-        ]
-        outputs = [str(paths.table(table)) for source in group_sources for table in source["makes"]]
-        rows = sum(len(source["cells"]) * source["trials"] for source in group_sources)
-        if outputs:
-            step = Step(
-                name=name,
-                action="lowrank_audit.pipeline.aggregate:run",
-                args={
-                    "sources": group_sources,
-                    "rules": plan.config.audit.model_dump() if modules else {},
-                },
-                outputs=outputs,
-                inputs=[path for i in ids for path in files[i]],
-                modules=modules,
-                hints={"files": files},
-                megabytes=300 + rows / 1000,
-                explore=explore,
-            )
-            plan.steps.append(step)
-
-
-def sources(plan: Plan) -> list[tuple[dict[str, Any], bool]]:
-    """What tables are made of: each experiment's trials, and each paper's list of settings."""
-    found = []
-    settings: dict[str, list[Any]] = defaultdict(list)
-    for wanted in plan.wanted:
-        experiment = wanted.experiment
-        source = {"experiment": experiment.id, "seed": wanted.seed, "code": wanted.code}
-        found.append(
-            (
-                source | {"cells": wanted.cells, "trials": wanted.trials},
-                (experiment.paper == "explore"),
-            )
-        )
-        if experiment.paper != "explore":
-            settings[experiment.paper] += [
-                {"experiment": experiment.name, **c} for c in wanted.cells
-            ]
-    for paper, cells in settings.items():
-        source = {"experiment": f"{paper}/{SETTINGS}", "seed": None, "code": {"libraries": {}}}
-        found.append((source | {"cells": cells, "trials": 1}, False))
-    return found
+    variants = [(values, kept(cells)) for values, cells in wanted.variants]
+    return replace(wanted, cells=kept(wanted.cells), variants=variants)

@@ -1,77 +1,212 @@
-"""What the Snakefile asks of the package: lock the folder, plan, and place the orders."""
+"""Where the rules meet the package. Loading the Snakefile plans, and writes and locks nothing."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import asdict
+from os import environ
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
-from filelock import FileLock, Timeout
+from snakemake.exceptions import WorkflowError
 
+from lowrank_audit import style
 from lowrank_audit.errors import InputError
 from lowrank_audit.files import write_text
-from lowrank_audit.pipeline import paths
-from lowrank_audit.pipeline.step import Step
+from lowrank_audit.pipeline import (
+    aggregate,
+    archive,
+    judge,
+    outside,
+    paths,
+    record,
+    simulate,
+)
+from lowrank_audit.pipeline.job import Job
+from lowrank_audit.pipeline.plan import Plan, make_plan
+from lowrank_audit.pipeline.record import lock_folder
+from lowrank_audit.pipeline.settings import Settings, with_folders_found
+from lowrank_audit.pipeline.trials import Batch, Work
 
-# The kernel drops this lock when its process dies, so nothing is left to unlock after kill -9.
-_held: list[FileLock] = []
-
-
-@dataclass(frozen=True)
-class Jobs:
-    simulations: list[Step]
-    steps: list[Step]
-
-    def outputs(self, explore: bool) -> list[str]:
-        every = [*self.simulations, *self.steps]
-        return [path for step in every if step.explore == explore for path in step.outputs]
-
-    def simulation(self, batch: str) -> Step:
-        return next(step for step in self.simulations if step.name == f"simulate_{batch}")
-
-
-def lock_folder() -> None:
-    """Keep other runs out of the current folder for as long as this process lives."""
-    paths.STATE.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(paths.LOCK.resolve(), is_singleton=True)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"another run is using {paths.RESULTS.resolve().parent}. "
-            "Wait for it to end, or choose another folder with --directory."
-        ) from None
-    _held.append(lock)
+__all__ = ["Session", "lock_folder"]
+T = TypeVar("T")
 
 
-def begin(overlay: Mapping[str, Any], explore: bool, dry_run: bool = False) -> Jobs:
-    """Plan a run in the current folder, with `overlay` laid over the default config."""
-    from lowrank_audit.config import load
-    from lowrank_audit.pipeline.plan import make_plan
+class Session:
+    """One loading of the Snakefile: as the main workflow, as a module, or on a cluster's node."""
 
-    overlay = dict(overlay)
-    from_archive = overlay.pop("from_archive", False)
-    config = load(overlay)
-    lock_folder()
-    frozen = json.loads(paths.FROZEN.read_bytes()) if from_archive else None
-    plan = make_plan(config, explore, frozen)
-    if from_archive and (lacking := plan.lacking(False) or (explore and plan.lacking(True))):
-        raise InputError(f"refusing to simulate: the archive lacks trials of {lacking}")
-    for folder in (paths.RESULTS, paths.FIGURES):
-        for partial in folder.rglob(".*.partial"):  # left by a job that was killed
-            partial.unlink(missing_ok=True)
-    jobs = Jobs(plan.simulations, plan.steps)
-    for step in [*jobs.simulations, *jobs.steps]:
-        step.place_order()
-    if not dry_run:
-        code = {wanted.experiment.id: wanted.code for wanted in plan.wanted}
-        write_text(
-            paths.LAST_RUN, json.dumps({"config": config.model_dump(mode="json"), "code": code})
+    def __init__(self, workflow: Any, config: dict[str, Any], kind: type[Settings]) -> None:
+        self.workflow, self.modifier = workflow, workflow.modifier
+        # Where results/ and figures/ go: here, or under the prefix that a module was given.
+        self.folder = Path(self.modifier.modify_path(str(paths.RESULTS), "output")).parent
+        self.jobs: dict[str, Job] = {}  # those in Snakemake's graph
+        self.rules: list[str] = []
+        self._batches: dict[str, Job] = {}
+        self._fresh: list[Job] = []
+        self._watching = False
+        overlay = dict(config)
+        if "papers" in overlay:
+            starts = [Path(), *(Path(file).parent for file in workflow.configfiles)]
+            starts = [self.folder, *starts, Path(environ.get("PWD", ""))]
+            overlay["papers"] = with_folders_found(overlay["papers"], starts)
+        with self._inside():
+            self.plan = self._load(overlay, kind)
+        config.update(self.plan.config.model_dump(mode="json"))
+
+    def planned(self, make: Callable[..., T], *more: Any) -> T:
+        """`make(plan, *more)`, in the run's folder. A user's mistake ends without a traceback."""
+        with self._inside():
+            return make(self.plan, *more)
+
+    def if_changed(self, job: Job | Callable[[], Job]) -> Callable[[Any], list[str]]:
+        """An input function that adds no file, but has the job's rule run if it is out of date."""
+        self.rules += [job.name] if isinstance(job, Job) else []
+        return lambda wildcards: self._check(job if isinstance(job, Job) else job())
+
+    def _check(self, job: Job) -> list[str]:
+        self._enter(job)
+        with self._inside():
+            if job.is_up_to_date():
+                self._fresh.append(job)
+            else:  # as `--forcerun` does
+                rule = self.workflow.get_rule(self.modifier.modify_rulename(job.name))
+                self.workflow.dag.forcerules.add(rule)
+        return []
+
+    def raw_files(self, job: Job) -> Callable[[Any], list[str]]:
+        """An input function: the files that hold an aggregate job's trials, or that will."""
+        return lambda wildcards: self.planned(aggregate.raw_files, job)
+
+    def batch(self, wildcards: Any) -> Job:
+        """The job that simulates the raw file which these wildcards name."""
+        if wildcards.batch not in self._batches:
+            with self._inside():
+                jobs = simulate.jobs(self.plan, f"{wildcards.paper}/{wildcards.experiment}")
+                self._batches |= {job.name.removeprefix("simulate_"): job for job in jobs}
+        return self._batches[wildcards.batch]
+
+    def if_damaged(self, wildcards: Any) -> list[str]:
+        """The same for a raw file, which is made again only if it cannot be read."""
+        job = self.batch(wildcards)
+        self._enter(job)
+        if not job.hints["cached"]:
+            self.workflow.dag.forcefiles.add(str(self.folder / job.hints["path"]))
+        return []
+
+    def with_targets(self, make: Callable[..., T], *more: Any) -> T:
+        """As `planned`, for input functions: only then does Snakemake say what the targets are."""
+        named = {part for one in self.workflow.dag_settings.targets for part in Path(one).parts}
+        for key in (folder.key for folder in self.plan.studies()):
+            names = {key, *map(self.modifier.modify_rulename, (key, f"gallery_{key}"))}
+            if named & names and not self.workflow.remote_exec:
+                self.plan.asked_for.add(key)
+        return self.planned(make, *more)
+
+    def _load(self, overlay: dict[str, Any], kind: type[Settings]) -> Plan:
+        if self.workflow.remote_exec and paths.JOBS.exists():
+            return _plan_of_the_main_process(kind)
+        from_archive = overlay.pop("from_archive", False)
+        config = kind.load(overlay)
+        plan = archive.plan_from(config) if from_archive else make_plan(config)
+        plan.check_limits(plan.main())
+        if config.style:
+            environ["MPLBACKEND"] = "agg"
+            style.use(config.style)
+            with style.canvas():
+                pass  # a bad style stops the run here, and not in every job
+        return plan
+
+    @contextmanager
+    def _inside(self) -> Iterator[None]:
+        try:
+            with ExitStack() as stack, outside.users_code():
+                # A prefix that does not exist yet holds nothing, like any empty folder.
+                there = self.folder.is_dir() and self.folder
+                stack.enter_context(chdir(there or stack.enter_context(TemporaryDirectory())))
+                yield
+        except InputError as error:
+            raise WorkflowError(f"lowrank-audit: {error}") from None
+
+    def _enter(self, job: Job) -> None:
+        """Note a job of the graph, and with the first, arrange for `_running` around the run.
+
+        Snakemake's own lock spans exactly the run. `onstart` and `onsuccess` would not do: they
+        are ignored in a module, and when there is nothing to be done.
+        """
+        self.jobs[job.name] = job
+        if not self._watching and not self.workflow.remote_exec:
+            self._watching, theirs = True, self.workflow.persistence.lock
+            self.workflow.persistence.lock = lambda: self._running(theirs)
+
+    @contextmanager
+    def _running(self, their_lock: Callable[[], Any]) -> Iterator[None]:
+        simulated = {job.args.get("experiment", "").partition("/")[0] for job in self.jobs.values()}
+        with self._inside():
+            if studies := [folder for folder in self.plan.studies() if folder.key in simulated]:
+                self.plan.check_limits([*self.plan.main(), *studies])
+        if self.workflow.execution_settings is None or self.workflow.dryrun:
+            with their_lock():
+                yield
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as locks:
+            with self._inside():
+                locks.callback(record.lock().release)
+            locks.enter_context(their_lock())
+            with self._inside():
+                run = self._begin()
+            yield
+            with self._inside():
+                write_text(paths.LAST_FINISHED, run)
+                if "report" in self.jobs and self.jobs["report"].is_up_to_date():
+                    print(
+                        f"The report is {(paths.REPORT / 'index.html').resolve()}", file=sys.stderr
+                    )
+
+    def _begin(self) -> str:
+        """Record the run for its jobs, and for the commands that come after it."""
+        if not all(job.is_up_to_date() for job in self._fresh):
+            raise InputError("another run changed this folder a moment ago; start again")
+        for folder in (paths.RESULTS, paths.FIGURES):
+            for partial_file in folder.rglob(".*.*.partial"):  # left by a job that was killed
+                partial_file.unlink(missing_ok=True)
+        plan, config = self.plan, self.plan.dumped[0]
+        batches = {
+            name: [asdict(batch) | {"path": str(batch.path)} for batch in found]
+            for name, found in plan.known_batches.items()
+        }
+        jobs = {
+            "jobs": {name: asdict(job) for name, job in self.jobs.items()},
+            "keys": {name: job.key for name, job in self.jobs.items()},
+            "folders": [str(f.resolve()) for f in outside.FOLDERS.values() if f.is_dir()],
+            "style": config["style"],
+            "batches": batches,
+            "asked_for": sorted(plan.asked_for),
+        }
+        write_text(paths.JOBS, json.dumps(jobs))
+        run = json.dumps(
+            {
+                "config": config,
+                "code": {name: one.code for name, one in plan.wanted.items()},
+                "from_archive": plan.archived,
+                "ledger": judge.job(plan).args["ledger"],
+                "rules": [*self.rules, "report"],
+            }
         )
-    write_text(paths.PLAN, json.dumps(asdict(jobs)))
-    return jobs
+        write_text(paths.LAST_RUN, run)
+        return run
 
 
-def join() -> Jobs:
-    """The plan of the run that sent this process to a cluster node."""
-    saved = json.loads(paths.PLAN.read_bytes())
-    return Jobs(**{part: [Step(**step) for step in steps] for part, steps in saved.items()})
+def _plan_of_the_main_process(kind: type[Settings]) -> Plan:
+    """A node may not plan afresh: the cache has grown since, and the batches would differ."""
+    last, run = record.last_run(), json.loads(paths.JOBS.read_bytes())
+    config = kind.load(last["config"])
+    plan = archive.plan_from(config) if last["from_archive"] else make_plan(config, last["code"])
+    plan.asked_for = set(run["asked_for"])
+    for name, found in run["batches"].items():
+        plan.known_batches[name] = [
+            Batch(Path(b["path"]), [Work(*item) for item in b["work"]], b["cached"]) for b in found
+        ]
+    return plan

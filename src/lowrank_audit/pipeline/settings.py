@@ -46,6 +46,18 @@ def laid_over(base: Any, overlay: Any) -> Any:
     return overlay
 
 
+def with_folders_found(papers: Any, starts: list[Path]) -> list[Any]:
+    """The list `papers`, with each folder that is not under the first start as a full path."""
+
+    def found(entry: Any) -> Any:
+        if not isinstance(entry, str) or entry in catalogue.BUILT_IN:
+            return entry
+        start = next((start for start in starts if (start / entry).is_dir()), starts[0])
+        return entry if start == starts[0] else str((start / entry).resolve())
+
+    return list(map(found, papers if isinstance(papers, list) else [papers]))
+
+
 class Budget(Section):
     """What a config may ask for. Past these it is refused before anything runs."""
 
@@ -69,6 +81,7 @@ class Settings(_Listing):
     own: dict[str, Any] = Field(default_factory=dict)
     limits: Budget
     audit: Rules
+    data: dict[str, Any]
 
     _variants: dict[Keys, list[Variant]] = PrivateAttr(default_factory=dict)
 

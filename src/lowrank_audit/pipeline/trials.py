@@ -6,13 +6,16 @@ experiment's code from one seed, and lists them in its metadata.
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lowrank_audit.fields import Cell
+from lowrank_audit.paper.experiments import Cost, Experiment
 from lowrank_audit.pipeline import fingerprint, paths, store
-from lowrank_audit.pipeline.experiment import Cost, Experiment
+from lowrank_audit.pipeline.catalogue import address
 from lowrank_audit.pipeline.fingerprint import digest
 
 # A batch is long enough to pay for starting Python, and short enough to share among cores.
@@ -37,10 +40,11 @@ class Wanted:
     cells: list[Cell]
     trials: int
     code: dict[str, Any] = field(default_factory=dict)
+    variants: list[tuple[dict[str, Any], list[Cell]]] = field(default_factory=list)  # if several
 
     def __post_init__(self) -> None:
         self.cells = list({digest(cell): cell for cell in self.cells}.values())
-        self.code = self.code or fingerprint.code(self.experiment.function.__module__)
+        self.code = self.code or code_of(self.experiment)
 
     @property
     def key(self) -> str:
@@ -65,6 +69,16 @@ class Wanted:
         return [Work(cells, start, stop) for (_, start, stop), cells in together.items()]
 
 
+def code_of(experiment: Experiment) -> dict[str, Any]:
+    """The fingerprint of an experiment's source, libraries and data files."""
+    code = fingerprint.code(address(experiment.function))
+    for file in experiment.data_files:
+        if not file.is_file():
+            raise experiment.mistake(f"reads {file}, and there is no such file")
+        code["source"] = digest([code["source"], fingerprint.file_digest(file)])
+    return code
+
+
 @dataclass(frozen=True)
 class Batch:
     path: Path
@@ -72,16 +86,18 @@ class Batch:
     cached: bool
 
 
+def stored(wanted: Wanted) -> Iterator[tuple[Path, list[Work]]]:
+    """Each readable file that this code made from this seed, with the trials in it."""
+    for path in sorted(wanted.folder.glob(f"{wanted.key}-*.parquet")):
+        with suppress(store.DamagedFileError):
+            yield path, [Work(*item) for item in store.metadata(path)["work"]]
+
+
 def batches(wanted: Wanted) -> list[Batch]:
     """Cached files that hold wanted trials, then new batches for every trial that they lack."""
     missing = {digest(cell): [(0, wanted.trials)] for cell in wanted.cells}
     found = []
-    for path in sorted(wanted.folder.glob(f"{wanted.key}-*.parquet")):
-        try:
-            work = [Work(*item) for item in store.metadata(path)["work"]]
-        except store.DamagedFileError:
-            path.unlink()
-            continue
+    for path, work in stored(wanted):
         before = dict(missing)
         for item in work:
             for cell in missing.keys() & map(digest, item.cells):

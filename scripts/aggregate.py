@@ -1,0 +1,13 @@
+"""Gather experiments' raw files, and write their tables."""
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> None:
+    from lowrank_audit.pipeline import aggregate
+
+    aggregate.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)

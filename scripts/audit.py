@@ -1,0 +1,15 @@
+"""Judge every claim on the tables, and write the ledger, the errata and the evidence."""
+
+from pathlib import Path
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> list[Path]:
+    from lowrank_audit.pipeline import judge
+
+    return judge.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)

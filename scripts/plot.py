@@ -1,0 +1,13 @@
+"""Draw one figure from its tables: a PNG, a PDF, and a CSV of the numbers drawn."""
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> None:
+    from lowrank_audit.pipeline import plot
+
+    plot.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)

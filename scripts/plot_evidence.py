@@ -1,0 +1,15 @@
+"""Draw the evidence of each claim in the ledger."""
+
+from pathlib import Path
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> list[Path]:
+    from lowrank_audit.pipeline import evidence
+
+    return evidence.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)

@@ -1,0 +1,15 @@
+"""Write the HTML report and the LaTeX tables."""
+
+from pathlib import Path
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> list[Path]:
+    from lowrank_audit.report import site
+
+    return site.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)

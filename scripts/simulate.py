@@ -1,0 +1,13 @@
+"""Run one batch of an experiment's trials, and write them to a raw parquet file."""
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> None:
+    from lowrank_audit.pipeline import simulate
+
+    simulate.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)

@@ -1,0 +1,47 @@
+"""Tables that hold several variants of one experiment, one under the other."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+COLUMN = "variant"
+
+
+def described(values: dict[str, Any]) -> str:
+    """
+    >>> described({"mu": None, "eta": 0.05, "p": [0.1, 0.2]})
+    'mu = none, eta = 0.05, p = [0.1, 0.2]'
+    """
+
+    def text(value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(text, value))}]"
+        return f"{value:.10g}" if isinstance(value, float) else str(value).lower()
+
+    return ", ".join(f"{name} = {text(value)}" for name, value in values.items())
+
+
+def stacked(parts: Iterable[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
+    """Each variant's table, marked with its name and with the numbers that set it apart."""
+    marked = []
+    for values, table in parts:
+        numbers = {k: v for k, v in values.items() if isinstance(v, int | float) and k not in table}
+        marked.append(table.assign(**numbers, **{COLUMN: described(values)}))
+    return pd.concat(marked, ignore_index=True)
+
+
+def panels(tables: Sequence[pd.DataFrame]) -> dict[str, list[pd.DataFrame]]:
+    """The tables of each panel, by its title. Without variants there is one, with no title."""
+    names = [tuple(table[COLUMN].unique()) if COLUMN in table else () for table in tables]
+    lists = list(dict.fromkeys(filter(None, names)))
+    return {
+        "; ".join(choice): [
+            table[table[COLUMN] == choice[lists.index(own)]].reset_index(drop=True)
+            if own
+            else table
+            for table, own in zip(tables, names, strict=True)
+        ]
+        for choice in itertools.product(*lists)
+    }
