@@ -117,7 +117,10 @@ def run(job: Job) -> list[Path]:
     try:
         with outside.users_code(*map(Path, args["plugins"])):
             ledger, evidence = judge(
-                claims, table, Rules(**args["rules"]), archived=args["archived"]
+                claims,
+                table,
+                Rules(**args["rules"]),
+                **{"archived": True} if args["archived"] else {},
             )
     except InputError as error:
         raise InputError(_place_of(str(error), claims, folders) + str(error)) from None
