@@ -59,7 +59,7 @@ def summary(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--simulate", action="store_true", help="about 7 CPU minutes")
+    parser.add_argument("--simulate", action="store_true", help="about 6 CPU minutes")
     if parser.parse_args().simulate:
         simulate().to_csv(OUTCOMES, index=False)
     rows = judged(pd.read_csv(OUTCOMES))
@@ -72,5 +72,5 @@ if __name__ == "__main__":
         rows[rows.method == "mst"].groupby("band", observed=True)[["said", "seen"]].mean(),
         rows[rows.family == "example"][[*"nkpq", "method", "said", "successes", "trials"]],
     ):
-        print(table.round(1).to_string(), end="\n\n")
+        print(table.to_string(float_format="{:.3g}".format), end="\n\n")
     sys.exit(int((totals.right < TARGET * totals.commits).any()))
