@@ -1,6 +1,7 @@
 import csv
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import typer
@@ -8,7 +9,7 @@ from typer.testing import CliRunner
 
 from lowrank_audit import config
 from lowrank_audit.cli import data
-from lowrank_audit.data import steps
+from lowrank_audit.data import graph_diagnosis, steps
 from lowrank_audit.errors import InputError
 from lowrank_audit.explore import lookup
 from lowrank_audit.pipeline.plan import Plan
@@ -77,7 +78,9 @@ def planned(entries, *earlier):
     return steps.add_steps(plan)
 
 
-def test_the_default_example_is_placed_on_the_runs_own_diagram():
+def test_the_default_example_is_placed_on_the_runs_own_diagram(monkeypatch):
+    place = Mock(wraps=graph_diagnosis.place_graph)
+    monkeypatch.setattr(graph_diagnosis, "place_graph", place)
     diagram = Path("figures/sbm/recovery.csv")
     diagram.parent.mkdir(parents=True)
     diagram.write_text("n,k,p,q,method,trials,successes\n500,2,0.1,0.05,kmeans,17,3\n")
@@ -86,7 +89,7 @@ def test_the_default_example_is_placed_on_the_runs_own_diagram():
     folder = Path("results/data/karate")
     summary = json.loads((folder / "summary.json").read_bytes())
     assert list(summary) == ["label", "task", "notes", "diagnosis", "scores"]
-    assert any("3 of 17" in line for line in summary["diagnosis"])
+    assert list(place.call_args.args[0]["trials"]) == [17]
     assert summary["scores"]["nodes scored"] == 34
     assert len((folder / "result.csv").read_text().splitlines()) == 35
     assert (folder / "diagnosis.png").is_file()

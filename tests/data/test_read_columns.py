@@ -189,8 +189,8 @@ def test_row_names_mean_the_same_in_every_reader(saved, save):
 def test_gap_markers_mean_the_same_in_every_reader(saved, gap):
     assert votes(saved(f"q2,a,dog\nq2,b,{gap}\nq2,c,{gap}\n")) == [("q2", "a", "dog")]
     assert np.isnan(entries(saved(f"row,col,value\na,a,1\na,b,{gap}\n"))[1][2])
-    truth = read_truth(saved(f"a,red\nb,{gap}\nc,RED\nd,blue\n"), [pd.Index(list("abcd"))])[0]
-    assert list(truth.fillna("gap")) == ["RED", "gap", "RED", "blue"]
+    truth = read_truth(saved(f"a,red\nb,{gap}\nc,RED.\nd,blue\n"), [pd.Index(list("abcd"))])[0]
+    assert list(truth.fillna("gap")) == ["RED.", "gap", "RED.", "blue"]
 
 
 @pytest.mark.parametrize("labels", [("+", "-"), ("Mild", "None"), ("mild", "none")])

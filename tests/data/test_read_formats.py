@@ -94,3 +94,9 @@ def test_a_graphml_group_is_a_node_only_if_an_edge_ends_at_it(saved, end, names)
     rest = f'</node><node id="c"/><edge source="c" target="{end}"/>'
     graph = read_graph(saved(f"<graphml><graph>{group}{rest}</graph></graphml>"))
     assert (list(graph.names), graph.edges) == (list(names), 2)
+
+
+def test_a_square_table_with_a_bad_cell_is_not_tried_as_an_edge_list(saved):
+    content = pd.DataFrame(ADJACENCY).to_csv().replace("1.0", "yes", 1)
+    with pytest.raises(InputError, match="line 2: 'yes' is not a number"):
+        read_graph(saved(content), weighted=False)

@@ -46,6 +46,7 @@ SAVED_AS = {
     "times": "".join(f"{a} {b} {1_200_000_000 + i}\n" for i, (a, b) in enumerate(PAIRS)),
     "a stray space among tabs": rows("{}\t{}\n") * 50 + "0 1\n",
     "joined files": ("source,target\n" + rows("{},{}\n")) * 2,
+    "networkx, padded": rows("{} {} {{}}  \n"),
     "numpy.savetxt": rows("{}.000000e+00 {}.000000e+00\n"),
 }
 

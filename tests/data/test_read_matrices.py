@@ -124,3 +124,29 @@ def test_pairs_keep_their_order(saved, ratings, form):
     pairs = read_pairs(saved(save(table)))
     assert list(pairs.names[pairs.rows].astype(int)) == list(table["userId"])
     assert list(pairs.col_names[pairs.cols].astype(int)) == list(table["movieId"])
+
+
+def test_a_missing_rating_does_not_turn_the_list_into_a_grid(saved, ratings):
+    ratings.loc[0, "rating"] = np.nan
+    read = matrix(saved(LISTS["u.data"](ratings)), rectangular=True)
+    np.testing.assert_array_equal(read, pivoted(ratings))
+
+
+def test_ids_in_a_grid_are_never_values(saved):
+    read = matrix(saved("userId,a,b\n1.0,4,\n2.0,3,5\n"), rectangular=True)
+    assert (list(read.index), list(read.columns)) == (["1", "2"], ["a", "b"])
+    with pytest.raises(InputError, match="'userId' names the rows, it must come first"):
+        read_entries(saved("a,userId,b\n4,1,\n3,2,5\n"), rectangular=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("#DIV/0!,2,3,4\n2,4,6,8\n3,6,9,\n", "a.csv", "line 1: '#DIV/0!'"),
+        ("id,a,b\n1,4,\n2,3,5\nTotal,7,5\n", "a.csv", "line 4: .* totals"),
+        ("% no banner\n3 4 2\n1 1 5\n2 4 1\n", "a.mtx", "starts with '%%MatrixMarket'"),
+    ],
+)
+def test_a_line_that_is_no_data_is_not_read_as_data(saved, content, name, message):
+    with pytest.raises(InputError, match=message):
+        read_entries(saved(content, name), rectangular=True)

@@ -1,6 +1,7 @@
 """What a cell of text means: a number, a gap or a name."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from itertools import compress
 
@@ -103,7 +104,7 @@ def names(*columns: pa.Array) -> tuple[pd.Index, list[np.ndarray]]:
     (['007', '7', '10'], [2, 0, 1, 2])
     """
     encoded = [column.dictionary_encode() for column in columns]
-    spelled = [_whole(column.dictionary) for column in encoded]
+    spelled = [whole(column.dictionary) for column in encoded]
     distinct = pa.concat_arrays(spelled).unique().sort()
     if not pc.all(pc.string_is_ascii(distinct)).as_py():
         keys = visible(distinct)
@@ -124,8 +125,7 @@ def class_key(label: str) -> str:
     >>> class_key("Yes") == class_key("yes"), class_key("2.0"), class_key("007")
     (True, '2', '007')
     """
-    whole, point, fraction = label.partition(".")
-    return whole if point and is_number(whole) and not fraction.strip("0") else label.casefold()
+    return re.sub(r"^([-+]?\d+)\.0*$|\.$", r"\1", unicodedata.normalize("NFKC", label).casefold())
 
 
 def classes(column: pa.Array) -> tuple[pd.Index, np.ndarray, list[str]]:
@@ -160,7 +160,8 @@ def lookalikes(index: pd.Index) -> pd.Index:
     return index[alike][keys[alike].argsort()]
 
 
-def _whole(words: pa.Array) -> pa.Array:
+def whole(words: pa.Array) -> pa.Array:
+    """1 and 2 for 1.0 and 2.0, if all the words are like that."""
     if not matching(words, r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d+").all():
         return words
     values = words.cast(pa.float64()).to_numpy()

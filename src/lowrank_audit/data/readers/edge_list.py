@@ -25,7 +25,7 @@ ROLES = (
     Role("target", TARGET, paired=True),
     Role("weight", WEIGHT, optional=True, numeric=True),
 )
-WITH_DICTIONARY = re.compile(r"^\S+ \S+ \{.*\}$", re.MULTILINE)
+WITH_DICTIONARY = re.compile(r"^\S+ \S+ \{.*\}\s*$", re.MULTILINE)
 
 
 def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
@@ -71,7 +71,7 @@ def _read_square(grid: Grid, weighted: bool) -> Arcs | None:
     try:
         names, table, notes = read_square(grid)
     except InputError:
-        if width > 8:
+        if width > 8 or (width > 4 and abs(len(grid) - width) <= 2):
             raise
         return None
     table = np.nan_to_num(table)

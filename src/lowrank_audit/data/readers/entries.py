@@ -114,7 +114,7 @@ def _lists(grid: Grid) -> bool:
     if table.width == 3:
         return not any(gaps[:2]) and (a or (b and not gaps[2]))
     distinct = a and b and ends.duplicated().mean() < 0.1
-    return not any(gaps) and (distinct or cells.are_times(sample[-1]))
+    return cells.are_times(sample[-1]) or (distinct and not any(gaps))
 
 
 def _triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:

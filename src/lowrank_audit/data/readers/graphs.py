@@ -62,8 +62,6 @@ def graph_format(path: Path) -> str:
         return "gml"
     if pajek.VERTICES.search(opening):
         return "pajek"
-    if suffix == ".mtx":
-        raise InputError(f"{path}, line 1: a Matrix Market file starts with '%%MatrixMarket'")
     if suffix == ".json":
         raise InputError(f"{path}: JSON is not read; save the graph as an edge list or as GraphML")
     return "edges"

@@ -33,7 +33,10 @@ class Market:
 
 
 def is_market(path: Path) -> bool:
-    return BANNER.match(text.opening(path)) is not None
+    found = BANNER.match(text.opening(path)) is not None
+    if not found and path.suffix.lower() == ".mtx":
+        raise InputError(f"{path}, line 1: a Matrix Market file starts with '%%MatrixMarket'")
+    return found
 
 
 def read_market(path: Path, most_rows: int, rectangular: bool = False) -> Market:

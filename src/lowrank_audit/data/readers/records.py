@@ -43,7 +43,7 @@ class Records:
             at, odd = int(np.isin(codes, words).any(axis=0).argmax()), listed(index[words])
             if cells.gaps(index[words]).all():
                 raise self.error(at, f"the {' or '.join(roles)} is missing ({odd} among numbers)")
-            if len(words) <= len(index) // 20:
+            if len(words) <= max(len(index) // 20, len(index) > 3):
                 rule = f"Each {' and '.join(roles)} is a whole number except {odd}"
                 self.notes.append(f"{rule} (first on line {self.lines[at]}), kept as written.")
         if len(words) and len(alike := cells.lookalikes(index)):
@@ -160,7 +160,7 @@ def _spare(table: Table, place: int, position: int, last: Role) -> bool:
 
 
 def _numbers_rows(table: Table, place: int) -> bool:
-    return len(table.rows) > 5 and cells.is_counting(
+    return len(table.rows) > 6 and cells.is_counting(
         table.grid.column(place, table.rows[:99]).tolist()
     )
 

@@ -11,10 +11,11 @@ from lowrank_audit.data.readers import cells
 from lowrank_audit.data.readers.grid import Grid
 from lowrank_audit.data.readers.market import NOT_SQUARE
 from lowrank_audit.data.readers.table import PREAMBLE_ROWS, Role
-from lowrank_audit.data.wording import listed
+from lowrank_audit.data.wording import listed, quoted
 from lowrank_audit.errors import InputError
 
-CORNER = Role("id", ".*id index name rows? user customer person subject respondent student sample")
+CORNER = Role("id", "index name rows? user customer person subject respondent student participant")
+MARGINS = {"total", "grand total", "all", "sum", "mean", "average"}
 
 
 def read_square(grid: Grid) -> tuple[pd.Index, np.ndarray, list[str]]:
@@ -51,7 +52,7 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
         notes.append(f"Took {' and '.join(edges)} as names, not values.")
     width = int(grid.widths[filled].max()) - side
     corner = side and (len(first) > width or first[:1] == [""])  # R leaves the corner out
-    across = first[corner:] if head else []
+    across = cells.whole(pa.array(first[corner:], pa.string())).to_pylist() if head else []
     n, m = len(filled), max(width, len(across))
     if square:  # a row of bare separators is a row of gaps only if the table needs it
         whole = not side and not head and len(rows) == lengths[rows].min() == lengths[rows].max()
@@ -62,6 +63,12 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
             raise InputError(f"{grid.path}: the table has {shape}, so it is {NOT_SQUARE}")
         n = m = size
     else:
+        if (place := CORNER.find(across)) is not None:
+            raise grid.error(top, f"if {quoted(across[place])} names the rows, it must come first")
+        if side and MARGINS.intersection(
+            map(str.casefold, [grid.row(filled[-1])[0], *across[-1:]])
+        ):
+            raise grid.error(filled[-1], "the last row or column seems to hold totals; delete it")
         rows = filled if side else rows[rows <= filled[-1]]
         n = len(rows)
     triangle = square and np.array_equal(grid.widths[rows] - side, np.arange(1, n + 1))
@@ -72,7 +79,7 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
     absent = (np.arange(side, m + side) >= lengths[rows][:, None]).ravel()
     text = grid.cells.take(pa.array(at, mask=absent)).fill_null("")
     table = cells.numbers(text, lambda i, why: grid.error(rows[i // m], why)).reshape(n, m)
-    down = grid.column(0, rows).to_pylist() if side else []
+    down = cells.whole(grid.column(0, rows)).to_pylist() if side else []
     for names, count in ((down, n), (across, m)):
         if names and len(set(names) - {""}) != count:
             raise InputError(f"{grid.path}: {listed(names)} are not {count} different names")
@@ -86,7 +93,8 @@ def _first_row(grid: Grid) -> tuple[int, list[str]]:
         if not (row := grid.row(index)):
             top += top == index and top > 0
             continue
-        titled = len(row) == 1 or row[0].endswith(":") or grid.lines[index] in grid.marked
+        remark = grid.lines[index] in grid.marked and (len(row) != width or grid.separator == " ")
+        titled = len(row) == 1 or row[0].endswith(":") or remark
         wordy = grid.separator == " " and len(row) == width > grid.widths[index + 1 :].max() + 1
         if top < index or not cells.is_word(row[0]) or not (titled or wordy):
             break
@@ -106,8 +114,8 @@ def _named_edges(grid: Grid, rows: np.ndarray, square: bool) -> tuple[bool, bool
     titled = cells.ROW_NAMES.fullmatch(corner) is not None or CORNER.find([corner]) is not None
     if sum(map(cells.is_word, first)) > (1 if side else len(first) // 2):
         cornerless = len(first) == length - 1 == grid.widths[body].max() - 1
-        extra = len(across) == len(below) if square else titled
-        return side or cornerless or corner == "" or (extra and numbered), True
+        extra = len(across) == len(below) and numbered if square else titled
+        return side or cornerless or corner == "" or extra, True
     if side:
         return True, bool(across) and (titled or set(across) == set(below))
     # Numbers as names, as pandas writes them. An empty corner could also be a gap.

@@ -118,7 +118,7 @@ def _stem(cell: str) -> str:
 
 def _unnamed_header(grid: Grid, rows: np.ndarray, roles: Sequence[Role]) -> bool:
     """Whether the first row is a header as pandas and R write one, or one in unfamiliar words."""
-    row, below = grid.row(rows[0]), [grid.column(i, rows[1:100_000]) for i in range(3)]
+    row = grid.row(rows[0])
     record = len(rows) > 6 and len(row) > 2 and roles[-1].gaps  # a vote or an entry among many
     if not cells.is_default(row[row[0] == "" :]):
         # Two names found nowhere else may be a lone edge, but three are no vote.
@@ -127,12 +127,13 @@ def _unnamed_header(grid: Grid, rows: np.ndarray, roles: Sequence[Role]) -> bool
     if row[0] != "0":  # V1,V2 is an edge if there is a node V3
         return not grid.recurs(rows[0], [*row, row[-1][:-1] + "3"]) or row[0] == ""
     # 0,1,2 is data unless one of its cells is unlike the column below it.
+    below = [grid.column(i, rows[1:100_000]) for i in (0, 1, len(row) - 1)]
     names = pa.concat_arrays(below[: 1 if roles[1].gaps else 2])
     unlike = len(rows) > 5 and len(row) > 2 and not cells.matching(below[2], r"\d{1,8}").any()
-    once = [
-        not cells.among(below[i], [row[i]]).any() for i in (0, 2)[: 2 - roles[-1].numeric] if record
-    ]
-    return unlike or any(once) or not cells.among(names, ["0", "1", "2"]).any()
+    stray_first = not cells.among(below[0], ["0"]).any()
+    stray_label = not roles[-1].numeric and not cells.among(below[2], row[-1:]).any()
+    stray_names = not cells.among(names, ["0", "1", "2"]).any()
+    return unlike or stray_names or (record and (stray_first or stray_label))
 
 
 def _preamble(grid: Grid, rows: np.ndarray, below_header: bool) -> int:
