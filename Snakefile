@@ -13,6 +13,7 @@ include: "workflow/rules/simulate.smk"
 include: "workflow/rules/aggregate.smk"
 include: "workflow/rules/plot.smk"
 include: "workflow/rules/audit.smk"
+include: "workflow/rules/prove.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/report.smk"
 
@@ -23,6 +24,7 @@ rule all:
     input:
         raw_files_of(PLAN.main()),
         tables_of(PLAN.main()),
+        "figures/proof_steps.csv",
         "figures/README.md",
         "results/report/index.html",
 

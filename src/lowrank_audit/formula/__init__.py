@@ -1,5 +1,6 @@
 """One formula, written once: its number, its typeset forms, its exponents and its JavaScript."""
 
+import math
 from collections.abc import Mapping
 from decimal import Decimal
 from functools import cached_property
@@ -45,7 +46,8 @@ class Formula:
         self.text, self.where = text, dict(where or {})
         self.tree = syntax.parse(text)
         self._defined = {name: Formula(str(each)) for name, each in self.where.items()}
-        _refuse_large_powers(self.tree, text)
+        if _digits(self.tree, text) > syntax.MAX_DIGITS:
+            raise InputError(f"the numbers in {text!r} have more than {syntax.MAX_DIGITS} digits")
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
@@ -159,12 +161,13 @@ class Formula:
         return expand(self.tree)
 
 
-def _refuse_large_powers(node: Node, text: str, outer: float = 1.0) -> None:
-    """SymPy works out 9**9**9 digit by digit, so such a formula must not reach it."""
+def _digits(node: Node, text: str, outer: float = 1.0) -> float:
+    """The length of its numbers if they are worked out in full, as SymPy does even with 9**9**9."""
+    if node.op == "number":
+        return outer * abs(math.log10(node.value or 1))
     power = outer
     if node.op in ("**", "exp") and not node.args[-1].names:
         power *= max(abs(float(evaluation.function(node.args[-1])({}))), 1.0)
         if not power <= syntax.MAX_POWER:
             raise InputError(f"the formula {text!r} has a power above {syntax.MAX_POWER}")
-    for index, arg in enumerate(node.args):
-        _refuse_large_powers(arg, text, power if index == 0 else outer)
+    return sum(_digits(arg, text, outer if i else power) for i, arg in enumerate(node.args))

@@ -11,6 +11,7 @@ from lowrank_audit.errors import InputError
 MAX_CHARACTERS = 1000
 MAX_DEPTH = 50
 MAX_POWER = 1000  # of powers of powers too: (x**40)**40 counts as 1600
+MAX_DIGITS = 2000  # of all its numbers together, raised to their powers
 
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 RELATIONS = {ast.GtE: ">=", ast.Gt: ">", ast.LtE: "<=", ast.Lt: "<", ast.Eq: "=="}

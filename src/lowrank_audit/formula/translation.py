@@ -30,22 +30,33 @@ def to_sympy(node: Node) -> Any:
     # Symbols can cancel, as in 2**(n - n + 1e99), and SymPy would then work the number out.
     if node.op in ("**", "exp") and args[-1].is_number and abs(args[-1].evalf()) > MAX_POWER:
         raise InputError(f"a formula's powers may be at most {MAX_POWER}")
+    if node.op in ("**", "sqrt"):
+        return _power(args[0], args[1] if node.op == "**" else sympy.S.Half)
     operations = {
         "+": operator.add,
         "-": operator.sub,
         "*": operator.mul,
         "/": operator.truediv,
-        "**": operator.pow,
         "neg": operator.neg,
         "abs": sympy.Abs,
         "log": sympy.log,
-        "sqrt": sympy.sqrt,
         "exp": sympy.exp,
         # Left to simplify these, SymPy compares every pair of arguments, which is slow.
         "max": partial(sympy.Max, evaluate=False),
         "min": partial(sympy.Min, evaluate=False),
     }
     return operations[node.op](*args)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """SymPy would keep 18**0.333333333 exact, by way of integers of a billion digits."""
+    constant, rest = base.as_independent(*base.free_symbols, as_Add=False)
+    if base.is_number:
+        constant, rest = base, 1
+    simple = exponent.is_Integer or (constant.is_Rational and (2 * exponent).is_Integer)
+    if simple or constant == 1 or not exponent.is_number or not constant.is_positive:
+        return base**exponent
+    return constant.evalf(30) ** exponent * rest**exponent
 
 
 def to_javascript(node: Node) -> str:

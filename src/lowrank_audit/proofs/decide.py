@@ -146,7 +146,8 @@ def decide(
     # A family that reaches the margin shows that no better multipliers were missed.
     target = Term({N: -1}) if margin is None else margin
     if target.trend < 0 and target.scales[0] == N and margin is not None:
-        target = Term({N: target[N] / 2})  # any power of n shows it, and this family is simpler
+        # Any power of n shows it, and asking for less leaves room for a simple family.
+        target = Term({N: max(target[N] / 2, Fraction(-1, 8))})
     reached = [target / goal for goal in worst.goals]
     orders = solver.family([*(fact.term for fact in worst.facts), *reached], simple=not holds)
     shown = None

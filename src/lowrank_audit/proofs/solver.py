@@ -63,7 +63,7 @@ def multipliers(facts: tuple[Term, ...], goals: tuple[Term, ...]) -> Multipliers
 def family(facts: Sequence[Term], simple: bool) -> dict[str, Term]:
     """Each name as a function of n, such that every fact is ≳ 1. There must be one.
 
-    With `simple`, first look for the one with the smallest powers, in quarters.
+    With `simple`, first look for the one with the smallest powers, in quarters or twelfths.
     """
     names, scales = _names(facts), _scales(facts)
     unknown = {
@@ -78,13 +78,14 @@ def family(facts: Sequence[Term], simple: bool) -> dict[str, Term]:
         for fact in facts
     ]
     unknowns, found = list(unknown.values()), None
-    if simple and unknowns:
-        sizes = [f"size_{each}" for each in unknowns]
+    sizes = [f"size_{each}" for each in unknowns]
+    for parts in (4, 12) if simple and unknowns else ():
         rules = [_ahead(each) for each in levels]
         rules += [f"(and (>= size_{x} {x}) (>= size_{x} (- {x})))" for x in unknowns]
-        rules += [f"(and (is_int (* 4 {x})) (is_int (* 4 size_{x})))" for x in unknowns]
+        rules += [f"(is_int (* {parts} {x}))" for x in unknowns + sizes]
         with suppress(Undecided):
-            found = _solve(unknowns + sizes, rules, [_sum([Fraction(-1)] * len(sizes), sizes)])
+            smallest = [_sum([Fraction(-1)] * len(sizes), sizes)]
+            found = found or _solve(unknowns + sizes, rules, smallest)
     found = found or _solve(unknowns, [_ahead(each) for each in levels])
     _confirm(found is not None)
     powers = dict(zip(unknown, found or (), strict=False))

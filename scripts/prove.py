@@ -1,0 +1,13 @@
+"""Decide the steps of each paper's proof, and write them with the proof map."""
+
+from lowrank_audit.pipeline.job import Job, perform
+
+
+def main(job: Job) -> None:
+    from lowrank_audit.pipeline import prove
+
+    prove.run(job)
+
+
+if __name__ == "__main__":
+    perform(main)
