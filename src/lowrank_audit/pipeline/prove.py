@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from lowrank_audit.errors import InputError
 from lowrank_audit.pipeline import catalogue, paths, store
-from lowrank_audit.proofs.glossary import COLUMNS
 
 if TYPE_CHECKING:
     from lowrank_audit.pipeline.catalogue import Folder
@@ -14,7 +13,8 @@ if TYPE_CHECKING:
     from lowrank_audit.pipeline.plan import Plan
     from lowrank_audit.proofs.tables import Proof
 
-FILES = {name: paths.RESULTS / "proofs" / f"{name}.parquet" for name in COLUMNS}
+TABLES = ("steps", "statements", "errata", "powers")
+FILES = {name: paths.RESULTS / "proofs" / f"{name}.parquet" for name in TABLES}
 STEPS_CSV = paths.figure("proof_steps", "csv")
 
 

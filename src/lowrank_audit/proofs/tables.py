@@ -135,9 +135,9 @@ def _power_row(proof: Proof, logarithm: logarithms.Logarithm, steps: list[Row]) 
     binding = [row for row in steps if least and row["needs_power"] == least]
     unreadable = sum(row["verdict"] in ("unreadable", "undecided") for row in steps)
     sentence = (
-        f"{Statement(proof.theorem).title} asks for log n to the power {printed:g}. Lower it, there and"
-        " wherever a lemma only repeats it, and keep every other power as printed: the steps that"
-        f" we can read need at least {least:g}"
+        f"{Statement(proof.theorem).title} asks for log n to the power {printed:g}. If that is"
+        " lowered, also in each lemma that only repeats it, and every other power stays as"
+        f" printed, the steps that we can read need at least {least:g}"
     )
     if binding:
         sentence += f"; the one that binds is {binding[0]['step_text']}"
@@ -146,7 +146,10 @@ def _power_row(proof: Proof, logarithm: logarithms.Logarithm, steps: list[Row]) 
     if len(needs) > 2:
         sentence += f" The next highest need is {needs[-2]:g}."
     sentence += " This is a lower bound for the proof as written, not for the theorem"
-    sentence += f": {unreadable} steps that we cannot check may need more." if unreadable else "."
+    sentence += f": what we cannot check ({unreadable} of {len(steps)} steps) may need more" * bool(
+        unreadable
+    )
+    sentence += "."
     return {
         "paper": proof.paper,
         "statement": proof.theorem,

@@ -1,0 +1,169 @@
+"""The decision procedure, against brute force and on the edges of its language."""
+
+import json
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from lowrank_audit.cli.main import app
+from lowrank_audit.errors import InputError
+from lowrank_audit.proofs import solver, wording
+from lowrank_audit.proofs.decide import decide
+from lowrank_audit.proofs.orders import Undecided
+
+# Brute force takes log n = 1000 and log log n = 1. A term's logarithm is then a plane over
+# (log x, log y), and the least margin lies at a corner, where two pairs of planes cross.
+PLANES = {"x": (1, 0, 0), "y": (0, 1, 0), "n": (0, 0, 1000), "log(n)": (0, 0, 1)}
+BOX = [(1, 0, 1e5), (1, 0, -1e5), (0, 1, 1e5), (0, 1, -1e5)]
+
+
+def random_side(rng):
+    """Its text, its terms' planes, and which of them gives its size."""
+
+    def term():
+        powers = {name: rng.choice([-1, 0, 0, 0.5, 1, 2]) for name in PLANES}
+        powers["n"] *= rng.random() < 0.3
+        text = " * ".join(f"{name}**{power}" for name, power in powers.items())
+        return f"{rng.choice([1, 3, 0.1])} * {text}", np.dot([*powers.values()], [*PLANES.values()])
+
+    (a, of_a), (b, of_b) = term(), term()
+    both = np.array([of_a, of_b])
+    several = [(f"{a} + {b}", both, np.max), (f"min({a}, {b})", both, np.min)]
+    return rng.choice([(a, both[:1], np.max)] * 5 + several + [(f"1/({a} + {b})", -both, np.min)])
+
+
+def log_margins(comparisons):
+    """Of each comparison, at every corner."""
+    lines = list(BOX)
+    for large, small in comparisons:
+        lines += [a - b for a, b in combinations([*large[1], *small[1]], 2)]
+    corners = np.array([np.cross(a, b) for a, b in combinations(lines, 2)])
+    corners = corners[corners[:, 2] != 0]
+    points = (corners / corners[:, 2:]).T
+    sizes = [[pick(planes @ points, axis=0) for _, planes, pick in each] for each in comparisons]
+    return np.array([large - small for large, small in sizes]).round(6)
+
+
+def test_against_brute_force():
+    seen = set()
+    for seed in range(100):
+        rng = random.Random(seed)
+        pairs = [(random_side(rng), random_side(rng)) for _ in range(rng.choice([3, 4, 5]))]
+        step, *givens = (rng.choice([f"{a[0]} >= {b[0]}", f"{b[0]} <= {a[0]}"]) for a, b in pairs)
+        margins = log_margins(pairs)
+        allowed = (margins[1:] >= 0).all(axis=0)
+        if not allowed.any():
+            with pytest.raises(Undecided, match="contradict"):
+                decide(step, givens)
+            seen.add("contradiction")
+            continue
+        answer, least = decide(step, givens), margins[0, allowed].min()
+        assert answer.holds == (least >= 0), seed
+        assert answer.spare_logs == (pytest.approx(least, abs=1e-5) if abs(least) < 50 else None), (
+            seed
+        )
+        if answer.holds:
+            assert decide(step, [givens[index] for index in answer.needs]).holds, seed
+        seen.add((answer.holds, answer.spare_logs is None))
+    assert len(seen) == 5
+
+
+@pytest.mark.parametrize(
+    ("step", "given", "holds", "spare_logs"),
+    [
+        ("a + b >= sqrt(a * b)", [], True, 0),
+        ("1000 * n <= n", [], True, 0),
+        ("log(n)**1000 <= n**0.001", [], True, None),
+        ("x <= 1", ["x <= log(n)**0.001"], False, -0.001),
+        ("log(log(n)) <= 1", [], False, 0),
+        ("log(log(n))**9 <= log(n)", [], True, 1),
+        ("log(n**2 + 1) <= log(n)", [], True, 0),
+        ("sqrt(log(n)**2) >= 1", [], True, 1),
+        ("(18 * n)**0.333333333 <= n**(1/3)", [], True, None),
+        ("p - q <= p", [], True, 0),
+        ("p - q >= p", [], False, None),
+        ("p - q >= p", ["q <= p / log(n)"], True, 0),
+        ("p - q >= p", ["q <= p / 2"], False, None),  # the 2 is a constant like any other
+        ("p * (1 - p) >= p", [], False, None),
+        ("1 - 1 / log(n) >= 1", [], True, 0),
+        ("exp(-n / 32) <= n**-100", [], True, None),
+        ("exp(n) <= n**100", [], False, None),
+        ("exp(-2 * log(n)) <= 1 / n**2", [], True, 0),
+        ("exp(sqrt(log(n))) <= log(n)**50", [], False, None),
+        ("n**(-log(log(n))) <= n**-5", [], True, None),
+        ("x == y", ["x <= y"], False, None),
+        ("x == y", ["x <= y", "y <= 2 * x"], True, 0),
+        ("p <= 1", [], False, None),
+    ],
+)
+def test_answers(step, given, holds, spare_logs):
+    answer = decide(step, given)
+    assert (answer.holds, answer.spare_logs) == (holds, spare_logs)
+    assert (answer.witness is None) == holds
+    assert wording.certificate(answer) and wording.spare(answer)
+
+
+def test_little_o():
+    assert not decide("x <= y", ["x <= y"], little_o=True).holds
+    assert decide("x <= y", ["x <= y / log(log(n))"], little_o=True).holds
+
+
+@pytest.mark.parametrize(
+    ("step", "given", "reason"),
+    [
+        ("log(k) <= n", [], "not a power"),
+        ("n**a <= n", [], "not a power"),
+        ("exp(-n * p) <= 1", [], "not a power"),
+        ("2**n >= n", [], "exponent"),
+        ("exp(exp(n)) >= n", [], "exponent"),
+        ("log(1 + 1 / n) <= 1", [], "not one of the orders"),
+        ("log(log(log(n))) >= 1", [], "not one of the orders"),
+        ("x >= 0", [], "positive"),
+        ("x / 0 >= 1", [], "positive"),
+        ("-x <= 1", [], "positive"),
+        ("abs(p - q) <= p", [], "sign"),
+        ("(n + 1)**2 - n**2 <= n", [], "depends on constants"),
+        ("p - q <= 1", ["q - p <= 1"], "both be positive"),
+        ("1 - q >= p - q", ["1 - p <= 1"], "does not do so in numbers"),  # true, but not by orders
+        ("x <= 1", ["n <= log(n)"], "contradict"),
+        ("x <= 1", [f"a{i} + b{i} >= 1" for i in range(9)], "256 cases"),
+        ("x <= 1", ["x <= n"] * 41, "40 givens"),
+        (" * ".join(f"(a{i} + b{i})" for i in range(20)) + " >= 1", [], "64 terms"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_outside_the_language_it_says_so(step, given, reason):
+    with pytest.raises(Undecided, match=reason):
+        decide(step, given)
+
+
+def test_a_wrong_answer_from_the_solver_is_caught(monkeypatch):
+    solve = solver._solve
+
+    def skewed(*problem):
+        found = solve(*problem)
+        return found and tuple(2 * each for each in found)
+
+    monkeypatch.setattr(solver, "_solve", skewed)
+    with pytest.raises(Undecided, match="exact check"):
+        decide("skewed >= 1", ["skewed >= n"])
+
+
+def implies(*arguments):
+    return CliRunner().invoke(app, ["implies", *arguments], catch_exceptions=False)
+
+
+def test_the_command():
+    given = ["--given", "n*p >= mu**5 * log(n)**22", "--given", "mu >= 1", "--given", "p <= 1"]
+    yes = json.loads(implies("n*p >= mu**4 * log(n)**21", *given, "--json").stdout)
+    assert (yes["holds"], yes["spare_logs"], yes["needs"]) == (True, 1, given[1:4:2])
+    no = implies("n*p >= mu**4 * log(n)**23", *given)
+    assert no.exit_code == 0
+    assert no.stdout.startswith("No, np ≳ μ⁴ log²³n does not follow: short by log n.\nAlong μ = 1")
+    with pytest.raises(InputError, match="neither a yes nor a no"):
+        implies("log(k) <= n")
+    with pytest.raises(InputError, match="compares nothing"):
+        implies("n * p")

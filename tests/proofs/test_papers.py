@@ -1,0 +1,179 @@
+"""The two proofs as declared, and the tables that any paper's declarations give."""
+
+import pandas as pd
+import pytest
+
+from lowrank_audit.conditions import Requirement
+from lowrank_audit.errors import InputError
+from lowrank_audit.pipeline import catalogue, prove
+from lowrank_audit.proofs import Statement, Step
+from lowrank_audit.proofs.decide import decide
+from lowrank_audit.proofs.glossary import COLUMNS
+from lowrank_audit.proofs.graph import Graph
+from lowrank_audit.proofs.tables import Proof, tables
+
+FOLDERS = catalogue.find(["completion", "sbm"])
+NOTHING = pd.DataFrame()
+
+
+@pytest.fixture(scope="module")
+def ours():
+    errata = [
+        {"id": each.id, "paper": folder.key}
+        | {name: " ".join(getattr(each, name)) for name in ("claims", "within", "shown_by")}
+        for folder in FOLDERS
+        for each in folder.listed("errata", "ERRATA")
+    ]
+    found = tables([prove.declared(folder) for folder in FOLDERS], NOTHING, pd.DataFrame(errata))
+    return {
+        name: t.set_index("id") if name in ("steps", "errata") else t for name, t in found.items()
+    }
+
+
+REFERENCE = {
+    "completion.step.d2-uses-d1": 1,
+    "completion.step.e-uses-g13": 20,
+    "completion.step.noise-floor": 10,
+    "completion.step.rest-is-small": 6,
+    "sbm.step.theorem-gives-3.1": 12,
+    "sbm.step.theorem-gives-3.2": 11,
+    "sbm.step.claim-3.1-gap": -0.5,
+    "sbm.step.claim-3.1-under-the-theorem": 5,
+    "sbm.step.outline-repaired": 6,
+    "sbm.step.noise-entrywise": 4,
+}
+
+
+def test_reference_values(ours):
+    steps = ours["steps"]
+    assert steps.spare_logs[list(REFERENCE)].to_dict() == REFERENCE
+    assert steps.spare["sbm.step.outline"] == "short by a power of n"
+    assert set(steps.verdict) == {"holds", "fails", "unreadable"}
+    assert (steps.verdict != "unreadable").groupby(steps.paper).sum().min() >= 40
+
+
+def test_the_outline_with_the_variance_written_out():
+    given = ["n >= k * ((sqrt(k * p) * log(n)**6 + sqrt(log(n))) / (p - q))**2", "k >= 1"]
+    deviation = "sqrt(k * max(p * (1 - p), q * (1 - q))) <= (p - q) * sqrt(n / k)"
+    assert decide(deviation, given).spare_logs == 6
+
+
+def test_every_failing_step_has_an_erratum_and_a_repair_that_holds(ours):
+    steps = ours["steps"]
+    failing = steps[steps.verdict == "fails"]
+    assert list(failing.index[failing.errata == ""]) == []
+    assert set(failing.index) == set(steps.repairs[steps.verdict == "holds"]) - {""}
+
+
+def test_what_the_errata_touch(ours):
+    errata = ours["errata"]
+    touched = {"claim-3.1", "lemma-3.2", "lemma-3.3", "lemma-3.4", "theorem-1.1"}
+    assert set(errata.touches["sbm.log-squared"].split()) == touched
+    assert errata.survives["sbm.log-squared"] == "checked"
+    assert errata.survives["completion.growth-by-t2"] == "reading"
+    assert errata.survives["completion.rho"] == "untouched"
+
+
+def test_the_least_powers(ours):
+    powers = ours["powers"][["printed", "least", "binds"]].to_numpy().tolist()
+    assert powers == [[22, 22, "completion.step.d1-repaired"], [12, 10, "sbm.step.geometric-sum"]]
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.key)
+def test_the_map_and_the_ledger_name_the_same_statements(folder):
+    graph = Graph(folder.key, folder.listed("proofs", "STATEMENTS"))
+    claims = folder.listed("claims", "CLAIMS")
+    tested = {name for each in claims for name in graph.of_claim(each.id, each.restated_as)}
+    unnumbered = ("section", "appendix")
+    assert {name for name in graph.uses if not name.startswith(unnumbered)} <= tested
+    numbered = [each.id for each in claims if not each.id.split(".")[1].startswith(unnumbered)]
+    assert [each for each in numbered if not graph.of_claim(each)] == []
+    within = [name for each in folder.listed("errata", "ERRATA") for name in each.within]
+    assert [name for name in within if name not in graph] == []
+
+
+SIZE = Requirement("theorem-1", "size", "n * p >= log(n)**9")
+MAP = [Statement("theorem-1", ["lemma-2"]), Statement("lemma-2"), Statement("lemma-20", "lemma-2")]
+
+
+def step(name, inequality, **more):
+    return Step(id=f"mine.step.{name}", within="lemma-2", inequality=inequality, given=SIZE, **more)
+
+
+def mine(steps=(), statements=MAP, claims=(), **erratum):
+    errata = [{"id": "mine.slip", "paper": "mine", "shown_by": "mine.step.a"} | erratum]
+    proof = Proof("mine", "theorem-1", steps, statements, [SIZE])
+    return tables([proof], pd.DataFrame(claims), pd.DataFrame(errata))
+
+
+def repair(inequality, name="b", **more):
+    return step(name, inequality, repairs="mine.step.a", **more)
+
+
+@pytest.mark.parametrize(
+    ("within", "repairs", "survives"),
+    [
+        ("lemma-2", [repair("n * p >= 1")], "checked"),
+        ("lemma-2", [repair("p >= 1")], "no"),
+        ("lemma-2", [], "reading"),
+        ("lemma-2", [repair("n * p >= 1"), repair("", "c")], "reading"),
+        ("lemma-2", [repair("log(p) >= 1")], "reading"),
+        ("lemma-2", [repair("n * p >= 1", source="reconstructed")], "reading"),
+        ("lemma-20", [], "untouched"),
+        ("lemma-9", [], "reading"),
+    ],
+)
+def test_survival_is_computed(within, repairs, survives):
+    assert mine([step("a", "p >= 1"), *repairs], within=within)["errata"].survives[0] == survives
+
+
+@pytest.mark.parametrize(
+    ("verdict", "survives"), [("confirmed", "checked"), ("supported", "reading")]
+)
+def test_a_row_checks_a_repair_only_if_it_is_confirmed(verdict, survives):
+    row = {"id": "mine.lemma-2.repaired", "verdict": verdict}
+    found = mine(claims=[row], within="lemma-2", repaired_by=row["id"])
+    assert found["errata"].survives[0] == survives
+
+
+def test_a_status_blames_the_paper_only_for_its_own():
+    rows = [
+        {"id": "mine.lemma-2.a", "verdict": "confirmed", "about": "paper"},
+        {"id": "mine.lemma-2.b", "verdict": "refuted", "about": "repair"},
+        {"id": "mine.lemma-20", "verdict": "inconclusive", "about": "paper"},
+    ]
+    guessed = mine([step("a", "p >= 1", source="reconstructed")], claims=rows)["statements"]
+    assert guessed.status.tolist() == ["not-checked", "confirmed", "inconclusive"]
+    assert mine([step("a", "p >= 1")], claims=rows)["statements"].status[1] == "step-fails"
+
+
+def test_the_least_power_is_that_of_the_step_that_binds():
+    steps = [
+        step("a", "sqrt(log(n) / (n * p)) <= log(n)**-1.25"),
+        step("b", "n * p >= log(n)**2.1"),
+        step("repeated", "sqrt(n * p) >= log(n)**4.5"),
+        step("guessed", "n * p >= log(n)**8", source="reconstructed"),
+    ]
+    [row] = mine(steps)["powers"].to_dict("records")
+    assert (row["printed"], row["least"], row["binds"], row["next"]) == (9, 3.5, "mine.step.a", 2)
+
+
+def test_a_paper_that_declares_nothing_has_empty_tables(tmp_path):
+    for name, table in tables([Proof("mine", "")], NOTHING, NOTHING).items():
+        table.to_parquet(tmp_path / name)
+        assert table.empty and list(pd.read_parquet(tmp_path / name)) == list(COLUMNS[name])
+
+
+@pytest.mark.parametrize(
+    ("steps", "statements", "message"),
+    [
+        ([], [Statement("a", "b"), Statement("b", "a")], "goes in a circle"),
+        ([], [Statement("a", "b")], "a uses b, which is not"),
+        ([], [Statement("a"), Statement("b", also="a")], "a twice"),
+        ([step("a", "")], [Statement("a")], "within lemma-2"),
+        ([step("a", "")] * 2, MAP, "two steps"),
+    ],
+)
+def test_mistakes_in_the_declarations(steps, statements, message):
+    with pytest.raises(InputError, match=message):
+        mine(steps, statements)
