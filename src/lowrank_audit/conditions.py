@@ -53,7 +53,7 @@ class Condition:
         large, small = self.precise if self.relation[0] == ">" else self.precise[::-1]
         if small == 0:
             return math.inf if large > 0 else 1.0
-        return SCALAR["/"](large, small)  # type: ignore[no-any-return]
+        return SCALAR["/"](large, small)
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,9 @@ class Requirement:
                 low = Formula(str(each.low))
                 if all(name in setting for name in low.names):
                     start = max(start, math.ceil(low(setting)))
-            if each.high == "n" and each.name in setting:
+            if each.name not in setting:
+                continue
+            if each.high == "n":
                 start = max(start, math.ceil(setting[each.name]))
             if each.scales and each.name != "n" and each.name in self.formula.names:
                 scaled.append((each.name, float(setting[each.name]), float(each.scales)))

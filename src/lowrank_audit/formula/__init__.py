@@ -89,7 +89,7 @@ class Formula:
                 known[name] = self._defined[name].precise(values)
             else:
                 raise InputError(f"the formula {self.text!r} needs a value for {name}")
-        return self._function(known)  # type: ignore[no-any-return]
+        return self._function(known)
 
     def over(self, table: "pd.DataFrame") -> "pd.Series":
         """The value in each row of a table whose columns are the names."""

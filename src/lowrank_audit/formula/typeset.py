@@ -52,7 +52,8 @@ class Text:
         if op in ("*", "/") and (rest := _without_minus(node)):
             return self._piece(Node("neg", (rest,)))
         if op == "*":
-            return self.times(*map(self.factor, args), last=_last_factor(args[0])), PRODUCT
+            left, right = map(self.factor, args)
+            return self.times(left, right, _last_factor(args[0])), PRODUCT
         if op == "/":
             return self.fraction(*args), PRODUCT
         if op == "**":

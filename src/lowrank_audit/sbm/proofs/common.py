@@ -22,7 +22,7 @@ P = "p <= 1"
 # Theorem 3.1's λ₁ on a balanced partition.
 TOP = "lam1 == n * q + mu"
 # All that is true of a setting with p ≤ 1/2. A step that fails is given the whole of it.
-SPARSE = ["sigma**2 == p", P, K, VARIANCE]
+SPARSE: list[Requirement | str] = ["sigma**2 == p", P, K, VARIANCE]
 
 
 def step(
