@@ -9,7 +9,8 @@ from lowrank_audit.completion import kernels
 from lowrank_audit.completion.kernels import MAX_LANES, VECTOR
 from lowrank_audit.completion.model import Observations, Problem
 
-Path = Iterator[np.ndarray]
+Iterates = Iterator[np.ndarray]
+Path = Iterates  # its former name
 
 
 def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -33,21 +34,21 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     return (sums[:, :rank] / seen.p).reshape(x.shape)
 
 
-def descent(seen: Observations, x: np.ndarray, eta: float) -> Path:
+def descent(seen: Observations, x: np.ndarray, eta: float) -> Iterates:
     """Equation (1), at rank 1 or rank r."""
     while True:
         yield x
         x = x - eta * gradient(seen, x)
 
 
-def fully_observed(truth: np.ndarray, x: np.ndarray, eta: float) -> Path:
+def fully_observed(truth: np.ndarray, x: np.ndarray, eta: float) -> Iterates:
     """Equation (2): x̃ ← x̃ − η‖x̃‖² x̃ + η M* x̃."""
     while True:
         yield x
         x = x - eta * (x @ x) * x + eta * (truth @ x) * truth
 
 
-def proxy(problem: Problem, x: np.ndarray, eta: float) -> Path:
+def proxy(problem: Problem, x: np.ndarray, eta: float) -> Iterates:
     """Equation (15): x̂ ← x̂ − η‖x̃‖² x̂ + η M° x̂."""
     observed = problem.seen.sampled()
     for full in fully_observed(problem.truth, x, eta):
@@ -55,8 +56,11 @@ def proxy(problem: Problem, x: np.ndarray, eta: float) -> Path:
         x = x - eta * (full @ full) * x + eta * (observed @ x)
 
 
-def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray) -> Path:
-    """Equation (3) for up to 16 rows l, as columns. Each array is reused two steps later."""
+def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray) -> Iterates:
+    """Equation (3) for up to 16 rows l, a column for each.
+
+    An array that it yields is overwritten two steps later: copy it to keep it.
+    """
     seen, lanes = problem.seen, len(rows)
     if lanes > MAX_LANES or not all(0 <= row < seen.n == len(x0) for row in rows):
         raise ValueError(f"give at most {MAX_LANES} rows of the matrix, and a start of its size")
@@ -81,7 +85,7 @@ def descend_side_by_side(
     The longest runs start first, and a lane that finishes takes the next that is waiting.
     """
     ends, waiting = np.empty_like(starts), np.argsort(steps).tolist()
-    # Enough whole vectors for all runs to end about when the longest does.
+    # Use the fewest lanes in which the other runs can all be done while the longest one lasts.
     vectors = math.ceil(sum(steps) / max(*steps, 1) / VECTOR)
     lanes = min(max(vectors, 1) * VECTOR, MAX_LANES)
     x, spare = _lane_arrays(np.zeros((seen.n, lanes)))
@@ -114,7 +118,10 @@ def spectral_start(seen: Observations, rng: np.random.Generator) -> np.ndarray:
 
 
 def _lane_arrays(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`columns` and as many zeros, aligned, and padded to whole vectors and by a row of zeros."""
+    """A copy of `columns` and an array of zeros, both laid out as the kernels need them.
+
+    They start on a cache line, their width is a multiple of VECTOR, and an extra last row is zero.
+    """
     n, lanes = columns.shape
     width = -(-lanes // VECTOR) * VECTOR
     size = 2 * (n + 1) * width

@@ -1,6 +1,7 @@
-"""The compiled loops of gradient descent. `algorithm` is their readable front.
+"""The compiled loops of gradient descent. Read `algorithm` first: it says what they compute.
 
-They stay in one file because numba's cache does not notice an edit in another.
+A "lane" is one of several runs that share a pass over the observed entries, as the columns of one
+array. The loops stay in one file, since numba's cache does not notice an edit to code in another.
 """
 
 from collections.abc import Callable, Iterator
@@ -8,15 +9,17 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-VECTOR = 4  # doubles in the narrowest SIMD vector; LLVM splits any that the CPU cannot hold
+from lowrank_audit.compiled import jit
+
+VECTOR = 4  # lanes in one SIMD vector; on a CPU with shorter vectors LLVM uses two for it
 MAX_LANES = 16
 SLICE = 4  # rows whose entries are interleaved, so that their sums do not wait for one another
-TILE = 2**13  # columns whose x and sums stay in a near cache
-TILED_FROM = 2**18  # the n from which tiles repay their memory
+TILE = 2**13  # so many columns are handled at a time, so that their x and sums fit the CPU cache
+TILED_FROM = 2**18  # below this n all of x fits the cache, and tiles would only cost memory
 
 _WORD = ir.IntType(64)
 
@@ -105,7 +108,8 @@ def _emit_slice_step(context: Any, builder: Any, signature: Any, args: Any) -> N
     def place(group: Any, member: int) -> Any:
         return builder.add(builder.mul(group, _WORD(SLICE)), _WORD(member))
 
-    together = SLICE // len(emit.kinds)  # as many rows as leave their sums in registers
+    # Wider rows go fewer at a time, so that their running sums all fit in registers.
+    together = SLICE // len(emit.kinds)
     for first in range(0, SLICE, together):
         rows = {m: emit.item(order, place(emit.i, m)) for m in range(first, first + together)}
         own = {m: emit.load(emit.x, row) for m, row in rows.items()}
@@ -163,7 +167,7 @@ def _row_intrinsic(emit: Callable[..., None]) -> Any:
 _slice_step, _pair_sums = _row_intrinsic(_emit_slice_step), _row_intrinsic(_emit_pair_sums)
 
 
-@njit(cache=True)
+@jit
 def interleave(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, order: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -188,7 +192,7 @@ def interleave(
     return starts, columns, entries
 
 
-@njit(cache=True)
+@jit
 def step_lanes(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -221,7 +225,7 @@ def step_lanes(
         x, spare = spare, x
 
 
-@njit(cache=True)
+@jit
 def leave_out(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -250,7 +254,7 @@ def leave_out(
         stepped[rows[a], a] = own[a] - eta * total[a]
 
 
-@njit(cache=True, fastmath={"contract"})
+@jit(fastmath={"contract"})
 def rank_one_sums(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
@@ -284,7 +288,7 @@ def rank_one_sums(
     return both[:, 1]
 
 
-@njit(cache=True, fastmath={"contract"})
+@jit(fastmath={"contract"})
 def tiled_sums(
     rows: np.ndarray, columns: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
@@ -302,7 +306,7 @@ def tiled_sums(
     return both[:, 1]
 
 
-@njit(cache=True)
+@jit
 def add_residual_sums(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -317,7 +321,7 @@ def add_residual_sums(
         _pair_sums(vectors, x, out, i, indptr, indices, values, weights)
 
 
-@njit(cache=True)
+@jit
 def mirror(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -55,7 +55,7 @@ class Observations:
         """The rows, columns and values of `upper`, one tile of columns after another."""
         indptr, columns, values = self.upper
         tile = (columns // kernels.TILE).astype(np.min_scalar_type(self.n // kernels.TILE))
-        order = np.argsort(tile, kind="stable")  # by radix, since the type is narrow
+        order = np.argsort(tile, kind="stable")  # on small integers NumPy sorts in linear time
         rows = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(indptr))[order]
         return rows, columns[order], values[order]
 
