@@ -3,10 +3,10 @@ import pytest
 from completion import dense
 
 from lowrank_audit import config
-from lowrank_audit.completion import model
-from lowrank_audit.completion.experiments import common, deviations, sampling
+from lowrank_audit.completion import algorithm, model
+from lowrank_audit.completion.experiments import common, deviations, gaps, sampling, theorem
+from lowrank_audit.paper import Trial
 from lowrank_audit.pipeline.direct import compute_tables
-from lowrank_audit.pipeline.experiment import Trial
 
 TRIAL = Trial(seed=1, experiment="test", number=0)
 
@@ -53,7 +53,7 @@ def test_figure_2_takes_the_worst_of_all_rows():
 def test_sampling_quantities_match_dense_matrices():
     n, p, mu = 30, 0.5, 2
     row = sampling.sampling.function(TRIAL, n=n, p=p, mu=mu, sigma=0.01, lam=1.5, left_out=2)
-    rng = TRIAL.rng(n=n, p=p, mu=mu)
+    rng = TRIAL.rng(n=n, p=p, mu=mu, sigma=0.01)
     problem, _ = common.draw(rng, n, p, 0.01, 1.5, mu)
     y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
     omega, truth, noise = dense.matrices(problem)
@@ -81,3 +81,80 @@ def test_measured_phases_equal_predicted_ones_when_all_is_seen():
         "phases_trials", n=60, p=1, n_sigma=0, n_beta0=1, eta=0.1, predicted_n=[], trials=4
     )
     assert runs.T2_measured.tolist() == runs.own_T2.tolist()
+
+
+def test_a_run_that_is_blowing_up_has_diverged_while_still_finite():
+    trials = table("fig3c_trials", n=50, p=0.5, beta0=[6, 0.01], extra_steps=1, trials=3)
+    blown = trials[trials.beta0 == 6]
+    assert np.isfinite(blown.error).all()
+    assert trials.diverged.tolist() == (trials.beta0 == 6).tolist()
+
+
+@pytest.mark.parametrize(("name", "column"), [("fig3c", "incoherence"), ("trajectory", "mu")])
+def test_mu_sets_the_incoherence_and_null_is_gaussian(name, column):
+    small = {"n": 64, "p": 0.5, "trials": 2}
+    assert table(f"{name}_trials", mu=8, **small)[column].tolist()[-1] == pytest.approx(8)
+    rng = Trial(config.load({}).seed, f"completion/{name}", 0).rng(n=64, p=0.5)
+    u = model.gaussian_direction(64, rng)
+    assert table(f"{name}_trials", **small)[column][0] == pytest.approx(64 * np.max(u**2))
+
+
+def test_first_step_gaps_are_those_of_the_dense_sequences():
+    n, eta = 20, 0.1
+    problem, start = common.draw(TRIAL.rng(), n, 0.5, 0.02, 1.5, mu=2)
+    x0 = 1e-5 * start
+    x = dense.step_1(problem, x0, eta)
+    apart = np.array([x - dense.step_3(problem, x0, eta, row) for row in range(n)]) / eta
+    lengths, along_u = gaps.first_step_gaps(problem, x0)
+    assert lengths == pytest.approx(np.linalg.norm(apart, axis=1), rel=1e-6, abs=0)
+    assert along_u == pytest.approx(np.abs(apart @ problem.u), rel=1e-5, abs=0)
+
+
+def test_four_picked_rows_come_near_the_worst_of_all():
+    n, eta, shares = 160, 0.09, []
+    for number in range(9):
+        problem, start = common.draw(TRIAL.rng(number=number), n, 0.2, 0, 1, mu=1)
+        row, x = gaps.up_to_t2(problem, start, 0.05, eta, 1, left_out=4)
+        worst = 0
+        for group in algorithm.lane_groups(n):
+            path = algorithm.leave_one_out(problem, 0.05 * start, eta, group)
+            *_, (left,) = common.through(row["T2"], path)
+            worst = max(worst, np.linalg.norm(left - x[:, None], axis=0).max())
+        shares.append(row["left_out_error"] / (worst * np.sqrt(n)))
+    assert max(shares) < 1 + 1e-9
+    assert np.median(shares) > 0.9
+
+
+def test_the_theorems_quantities_match_dense_sequences():
+    n, p, mu, sigma, beta0, eta, lam, extra = 16, 0.7, 2, 0.01, 0.02, 0.06, 1.5, 5
+    cell = {"n": n, "p": p, "mu": mu, "sigma": sigma, "beta0": beta0, "eta": eta, "lam": lam}
+    row = theorem.theorem.function(TRIAL, left_out=n, extra_steps=extra, **cell)
+    problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, sigma, lam, mu)
+    xs, fulls, left = [beta0 * start], [beta0 * start], [beta0 * start] * n
+    while np.sum((full := dense.step_2(problem, fulls[-1], eta)) ** 2) <= lam * (1 - 1 / np.log(n)):
+        xs, fulls = [*xs, dense.step_1(problem, xs[-1], eta)], [*fulls, full]
+        left = [dense.step_3(problem, y, eta, own) for own, y in enumerate(left)]
+    later = [xs[-1]]
+    for _ in range(extra):
+        later.append(dense.step_1(problem, later[-1], eta))
+    xs, fulls, left, later = map(np.array, (xs, fulls, left, later))
+    truth = problem.truth * np.sign(problem.truth @ xs[-1])
+    largest, t = np.abs(truth).max(), np.arange(len(xs))
+    apart, errors = np.linalg.norm(xs - fulls, axis=1), np.abs(later - truth).max(axis=1) / largest
+    incoherence = n * np.max(xs**2, axis=1) / np.sum(xs**2, axis=1)
+    falling, t1 = (1 - eta * lam / 10) ** np.arange(extra + 1) / np.sqrt(np.log(n)), int(row["T1"])
+    expected = {
+        "T2": t[-1],
+        "error": np.linalg.norm(xs[-1] - truth) / np.sqrt(lam),
+        "error_inf": errors[0],
+        "left_out_error": np.linalg.norm(left - xs[-1], axis=1).max() / largest,
+        "left_out_entry_error": np.abs(np.diag(left) - truth).max() / largest,
+        "relative_deviation": np.max(apart / np.linalg.norm(fulls, axis=1)),
+        "worst_incoherence": incoherence.max(),
+        "deviation_over_time": np.max(apart[1 : t1 + 1] / t[1 : t1 + 1]),
+        "deviation_over_growth": np.max((apart / (1 + eta * lam) ** (t - t1))[t1 + 1 :]),
+        "error_inf_over_envelope": np.max(
+            errors / (falling + sigma / lam * np.sqrt(n * np.log(n) / p))
+        ),
+    }
+    assert {name: row[name] for name in expected} == pytest.approx(expected)

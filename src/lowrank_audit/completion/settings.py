@@ -1,17 +1,24 @@
-"""The config's `completion` section: the settings of each experiment, and its cells."""
+"""The config's `completion` section, and the settings of the experiments behind the figures."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from lowrank_audit.completion.designs import (
+    Convergence,
+    Deviations,
+    Edges,
+    FullyObserved,
+    Sampling,
+    ScalarLimits,
+    Theorem,
+)
+from lowrank_audit.completion.grids import Descent, Incoherence, Scaled, Steps, unscaled
+from lowrank_audit.completion.grids import Lanes as Lanes
 from lowrank_audit.fields import (
     Axis,
     Cell,
-    Count,
-    Fraction,
-    Grid,
     HugeSize,
-    Integer,
     NonNegative,
     Once,
     Positive,
@@ -22,12 +29,8 @@ from lowrank_audit.fields import (
     combinations,
 )
 
-Incoherence = Annotated[Real, Field(ge=1)]
-Steps = Annotated[Integer, Field(ge=0, le=10**6)]
-Lanes = Annotated[Integer, Field(ge=1, le=16)]
 
-
-class Setting(Section):
+class CheckOptions(Section):
     """One point for `lowrank-audit check completion`."""
 
     n: Annotated[Real, Field(ge=2, le=1e100)]
@@ -45,40 +48,6 @@ class Setting(Section):
         if not 1e-12 <= self.eta * self.lam <= 1e12 or not 1e-100 <= self.lam <= 1e100:
             raise ValueError("eta × lambda must be in [1e-12, 1e12], and lambda in [1e-100, 1e100]")
         return self
-
-
-def unscaled(cell: Cell) -> Cell:
-    """Turn the keys that scale with n into the paper's own: σ, β₀ and p."""
-    scaled = {"n_sigma": "sigma", "n_beta0": "beta0", "np": "p"}
-    return {scaled.get(k, k): v / cell["n"] if k in scaled else v for k, v in cell.items()}
-
-
-class Scaled(Grid):
-    def cells(self) -> list[Cell]:
-        return [unscaled(cell) for cell in super().cells()]
-
-    @model_validator(mode="after")
-    def _within_n(self) -> Self:
-        def values(key: str) -> list[Any]:
-            value = getattr(self, key, 0)
-            return value if isinstance(value, list) else [value]
-
-        smallest = min(values("n"))
-        if max(values("np")) > smallest:
-            raise ValueError(f"np must be at most the smallest n, {smallest:g}, so that p ≤ 1")
-        if max(values("mu")) > smallest / 2:
-            raise ValueError(f"mu must be at most half the smallest n, {smallest:g}")
-        if max(values("left_out")) > smallest:
-            raise ValueError(f"left_out must be at most the smallest n, {smallest:g}")
-        if any(not 1e-5 <= eta * getattr(self, "lam", 1) < 1 for eta in values("eta") if eta):
-            raise ValueError("eta × lam must be in [1e-5, 1): only below 1 does (2) settle at √λ")
-        return self
-
-
-class Descent(Scaled):
-    eta: Positive
-    lam: Positive
-    n_sigma: NonNegative
 
 
 class Fig1(Once, Scaled):
@@ -99,6 +68,7 @@ class Trajectory(Descent):
     n: Size
     p: Probability
     n_beta0: Positive
+    mu: Incoherence | None = None  # None is the paper's Gaussian u
     extra_steps: Steps
 
 
@@ -106,6 +76,7 @@ class Fig3c(Descent):
     n: Size
     p: Axis[Probability]
     beta0: Axis[Positive]
+    mu: Incoherence | None = None  # None is the paper's Gaussian u
     extra_steps: Steps
 
 
@@ -156,46 +127,6 @@ class Recovery(Descent):
         return [unscaled(cell) for cell in combinations(**axes)]
 
 
-class Deviations(Descent):
-    n: Axis[Size]
-    np: Axis[Positive]
-    beta0: Axis[Positive]
-    left_out: Lanes
-
-
-class Convergence(Scaled):
-    n: Axis[Size]
-    np: Axis[Positive]
-    n_sigma: Axis[Positive]
-    eta: Positive
-    lam: Positive
-    extra_steps: Count
-
-
-class Sampling(Scaled):
-    n: Axis[Size]
-    np: Axis[Positive]
-    mu: Axis[Incoherence]
-    n_sigma: Positive
-    lam: Positive
-    left_out: Lanes
-
-
-class FullyObserved(Scaled):
-    n: Axis[Size]
-    beta0: Axis[Positive]
-    eta: Positive
-    lam: Positive
-
-
-class Limits(Once):
-    n: Axis[HugeSize]
-    eta_lam: Axis[Annotated[Fraction, Field(ge=1e-3)]]
-    lam: Axis[Positive]
-    start_power: Axis[Annotated[Positive, Field(le=2)]]
-    alignment_power: Axis[Annotated[Real, Field(ge=-0.5, le=0.5)]]
-
-
 class CompletionSettings(Section):
     fig1: Fig1
     fig2: Fig2
@@ -204,9 +135,15 @@ class CompletionSettings(Section):
     fig4: Fig4
     phases: Phases
     recovery: Recovery
+    theorem: Theorem
+    tracking: Theorem
+    edges: Edges
     phase_one: Deviations
     phase_two: Deviations
     convergence: Convergence
     sampling: Sampling
     fully_observed: FullyObserved
-    limits: Limits
+    limits: ScalarLimits
+
+
+Setting, Limits = CheckOptions, ScalarLimits  # their former names

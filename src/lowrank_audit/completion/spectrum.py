@@ -38,7 +38,8 @@ def top_eigenpairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The top eigenvalue and eigenvector of each column's operator, by power iteration.
 
-    A shift of λ/8 favours the positive end. Values are NaN if there is no gap to speak of.
+    Adding λ/8 to the operator keeps a negative eigenvalue of the same size from winning. The
+    results are NaN if the top eigenvalue is too close to the next for the iteration to settle.
     """
     vectors = start
     for _ in range(3000):
@@ -55,3 +56,15 @@ def leave_one_out_eigenpairs(problem: Problem, rows: np.ndarray) -> tuple[np.nda
     """λ⁽ˡ⁾, and u⁽ˡ⁾ as columns."""
     start = np.repeat(problem.u[:, None], len(rows), axis=1)
     return top_eigenpairs(leave_one_out_product(problem, rows), start, problem.lam)
+
+
+def one_row_terms(
+    product: Product, row_squares: np.ndarray, diagonal: np.ndarray, v: np.ndarray, w: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """‖Wₗv‖ and |wᵀWₗv| for every l, where Wₗ keeps only row and column l of a symmetric W.
+
+    W is given by its `product` with a vector, the squared norms of its rows, and its diagonal.
+    """
+    wv, ww = product(v), product(w)
+    lengths = np.sqrt(wv**2 + v**2 * np.maximum(row_squares - diagonal**2, 0))
+    return lengths, np.abs(w * wv + v * ww - diagonal * v * w)

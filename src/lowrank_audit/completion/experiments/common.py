@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lowrank_audit.completion import model, theory
-from lowrank_audit.pipeline.experiment import Cost
+from lowrank_audit.completion import lengths, model
+from lowrank_audit.paper import Cost
 
 
 def draw(
@@ -26,11 +26,12 @@ def own_phases(
     """The phase lengths from this very start, with NaN where there is none."""
     alpha = abs(float(u @ x0))
     start = alpha, math.sqrt(max(float(x0 @ x0) - alpha**2, 0.0))
-    setting = theory.Setting(len(u), p, len(u) * float(np.max(u**2)), 0.0, beta0, eta, lam)
-    return with_gaps(theory.phases(setting, start).lengths)
+    setting = lengths.Setting(len(u), p, len(u) * float(np.max(u**2)), 0.0, beta0, eta, lam)
+    return with_gaps(lengths.phases(setting, start).lengths)
 
 
 def with_gaps(lengths: dict[str, int | None]) -> dict[str, float]:
+    """Phase lengths as columns of a table: None becomes NaN."""
     return {name: math.nan if t is None else float(t) for name, t in lengths.items()}
 
 
@@ -38,7 +39,7 @@ def run_length(
     n: float, beta0: float, eta: float, lam: float, extra_steps: int = 0, **_: Any
 ) -> int:
     """The t of Figure 3c: ⌈log(√(λn)/β₀) / log(1+ηλ)⌉ + extra_steps."""
-    return max(0, math.ceil(theory.growth_time(n, beta0, eta, lam))) + extra_steps
+    return max(0, math.ceil(lengths.growth_time(n, beta0, eta, lam))) + extra_steps
 
 
 def through(last: float, *paths: Iterable[Any]) -> Iterator[tuple[Any, ...]]:

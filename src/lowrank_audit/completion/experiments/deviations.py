@@ -1,4 +1,4 @@
-"""How far the four sequences drift apart: Figure 2, and the bounds of Sections 3, 5 and 6."""
+"""How far the four sequences drift apart: Figure 2, Sections 5 and 6, and Appendix F."""
 
 import math
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from lowrank_audit.completion import algorithm, model, spectrum
+from lowrank_audit.completion.divergence import diverged
+from lowrank_audit.completion.experiments import gaps
 from lowrank_audit.completion.experiments.common import (
     columns,
     descent_cost,
@@ -15,39 +17,7 @@ from lowrank_audit.completion.experiments.common import (
     run_length,
     through,
 )
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
-
-
-def _gaps(x: np.ndarray, full: np.ndarray) -> dict[str, float]:
-    return {"deviation": norm(x - full), "deviation_inf": norm(x - full, np.inf)}
-
-
-def _proxy_gaps(x: np.ndarray, full: np.ndarray, proxy: np.ndarray) -> dict[str, float]:
-    return {"proxy_to_full": norm(proxy - full), "descent_to_proxy": norm(x - proxy)}
-
-
-def _left_out_gaps(
-    x: np.ndarray,
-    full: np.ndarray,
-    left: np.ndarray,
-    rows: np.ndarray,
-    tops: np.ndarray | None = None,
-) -> dict[str, float]:
-    """The worst ‖x − x⁽ˡ⁾‖, |(x⁽ˡ⁾ − x̃)ₗ| and, given the u⁽ˡ⁾, |u⁽ˡ⁾ᵀ(x − x⁽ˡ⁾)| over `rows`."""
-    gap = left - x[:, None]
-    worst = {
-        "left_out_gap": np.sqrt(np.einsum("ia,ia->a", gap, gap).max()),
-        "left_out_entry": np.abs(np.diagonal(left[rows]) - full[rows]).max(),
-    }
-    if tops is not None:
-        worst["left_out_signal"] = np.abs(np.einsum("ia,ia->a", gap, tops)).max()
-    return worst
-
-
-def _sequences(problem: model.Problem, x0: np.ndarray, eta: float) -> tuple[algorithm.Path, ...]:
-    return algorithm.descent(problem.seen, x0, eta), algorithm.fully_observed(
-        problem.truth, x0, eta
-    )
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _fig2_cost(n: int, p: float, eta: float, lam: float, **_: Any) -> Cost:
@@ -63,25 +33,25 @@ def fig2(
     """Up to T2; and every one of the n leave-one-out sequences until (1+ηλ)ᵗ = √n."""
     problem, start = draw(trial.rng(n=n, p=p), n, p, sigma, lam, mu=1)
     x0 = beta0 * start
-    lengths = own_phases(problem.u, x0, p, beta0, eta, lam)
-    early, last = lengths["T1_fixed_start"], np.fmax(lengths["T2"], lengths["T1_fixed_start"])
-    paths = *_sequences(problem, x0, eta), algorithm.proxy(problem, x0, eta)
+    ends = own_phases(problem.u, x0, p, beta0, eta, lam)
+    early, last = ends["T1_fixed_start"], np.fmax(ends["T2"], ends["T1_fixed_start"])
+    paths = *gaps.descent_and_full(problem, x0, eta), algorithm.proxy(problem, x0, eta)
     rows = [
-        {"norm": norm(x)} | _gaps(x, full) | _proxy_gaps(x, full, proxy)
+        {"norm": norm(x)} | gaps.deviations(x, full) | gaps.proxy_gaps(x, full, proxy)
         for x, full, proxy in through(last, *paths)
     ]
-    pairs, groups = list(through(early, *_sequences(problem, x0, eta))), []
+    pairs, groups = list(through(early, *gaps.descent_and_full(problem, x0, eta))), []
     for group in algorithm.lane_groups(n):
         _, tops = spectrum.leave_one_out_eigenpairs(problem, group)
         path = through(early, pairs, algorithm.leave_one_out(problem, x0, eta, group))
         groups.append(
-            columns([_left_out_gaps(x, full, left, group, tops) for (x, full), left in path])
+            columns([gaps.left_out_gaps(x, full, left, group, tops) for (x, full), left in path])
         )
     after = np.full(len(rows) - len(pairs), np.nan)
     worst = {
         k: np.append(np.max([g[k] for g in groups], axis=0), after) for k in groups[0] if k != "t"
     }
-    return columns(rows) | worst | lengths
+    return columns(rows) | worst | ends | {"diverged": diverged(rows[-1]["norm"], beta0, lam)}
 
 
 def _phase_one_cost(n: int, p: float, eta: float, lam: float, left_out: int, **_: Any) -> Cost:
@@ -90,7 +60,7 @@ def _phase_one_cost(n: int, p: float, eta: float, lam: float, left_out: int, **_
     )
 
 
-@experiment(cost=_phase_one_cost)
+@experiment(cost=_phase_one_cost, added={"mu": 1.0})
 def phase_one(
     trial: Trial,
     n: int,
@@ -100,32 +70,37 @@ def phase_one(
     eta: float,
     lam: float,
     left_out: int,
+    mu: float = 1.0,
 ) -> Rows:
-    """A row per step up to the T1 without logs, with `left_out` rows l drawn at random."""
-    rng = trial.rng(n=n, p=p, beta0=beta0)
-    problem, start = draw(rng, n, p, sigma, lam, mu=1)
-    x0, rows = beta0 * start, rng.choice(n, left_out, replace=False)
+    """A row per step up to the T1 without logs, for the `left_out` rows l that start worst."""
+    problem, start = draw(trial.rng(n=n, p=p, beta0=beta0, mu=mu), n, p, sigma, lam, mu)
+    x0 = beta0 * start
+    rows = gaps.worst_rows(left_out, *gaps.first_step_gaps(problem, x0))
     _, tops = spectrum.leave_one_out_eigenpairs(problem, rows)
     others = algorithm.proxy(problem, x0, eta), algorithm.leave_one_out(problem, x0, eta, rows)
     last = own_phases(problem.u, x0, p, beta0, eta, lam)["T1_log_free"]
     steps, truth, expected = [], problem.truth, x0[rows]
-    for x, full, proxy, left in through(last, *_sequences(problem, x0, eta), *others):
+    for x, full, proxy, left in through(last, *gaps.descent_and_full(problem, x0, eta), *others):
         own = np.diagonal(left[rows])
-        gaps = (
-            _gaps(x, full) | _proxy_gaps(x, full, proxy) | _left_out_gaps(x, full, left, rows, tops)
+        steps.append(
+            gaps.deviations(x, full)
+            | gaps.proxy_gaps(x, full, proxy)
+            | gaps.left_out_gaps(x, full, left, rows, tops)
+            | {"own_entry_residual": norm(own - expected, np.inf)}
         )
-        steps.append(gaps | {"own_entry_residual": norm(own - expected, np.inf)})
-        expected = (1 - eta * np.einsum("ia,ia->a", left, left)) * own + eta * truth[rows] * (
-            truth @ left
-        )
+        # What the l-th entry will be if it takes the fully observed step, as Section 5 says.
+        squares = np.einsum("ia,ia->a", left, left)
+        expected = (1 - eta * squares) * own + eta * truth[rows] * (truth @ left)
     observed = problem.seen.sampled()
     asymmetry = norm(observed @ start - observed.T @ start) / norm(observed @ start)
-    return columns(steps) | {"np": round(n * p, 9), "mu": 1.0, "asymmetry": asymmetry}
+    return columns(steps) | {
+        "np": round(n * p, 9),
+        "asymmetry": asymmetry,
+        "diverged": diverged(norm(x), beta0, lam),
+    }
 
 
-@experiment(
-    cost=lambda **c: descent_cost(c["n"], c["p"], run_length(**c) + 15, 1.5 * c["left_out"], 2)
-)
+@experiment(cost=gaps.cost_up_to_t2, added={"mu": 1.0})
 def phase_two(
     trial: Trial,
     n: int,
@@ -135,57 +110,48 @@ def phase_two(
     eta: float,
     lam: float,
     left_out: int,
+    mu: float = 1.0,
 ) -> Rows:
     """One row: the errors at T2, the worst relative deviations before it, and the gaps' growth."""
-    rng = trial.rng(n=n, p=p, beta0=beta0)
-    problem, start = draw(rng, n, p, sigma, lam, mu=1)
-    x0, rows, truth = beta0 * start, rng.choice(n, left_out, replace=False), problem.truth
-    lengths, steps = own_phases(problem.u, x0, p, beta0, eta, lam), []
-    paths = *_sequences(problem, x0, eta), algorithm.leave_one_out(problem, x0, eta, rows)
-    for x, full, left in through(lengths["T2"], *paths):
-        sizes = {"size": norm(full), "size_inf": norm(full, np.inf)}
-        steps.append(_gaps(x, full) | _left_out_gaps(x, full, left, rows) | sizes)
-    run, t1, largest = columns(steps), lengths["T1_log_free"], norm(truth, np.inf)
-    growth = np.where(run["t"] > t1, (1 + eta * lam) ** (run["t"] - t1), np.inf)
-    gaps = ("deviation", "deviation_inf", "left_out_gap", "left_out_entry")
-    own_entries = np.diagonal(left[rows]) - np.sign(truth @ left) * truth[rows]
-    return {
-        "np": round(n * p, 9),
-        "mu": 1.0,
-        "alignment": abs(problem.u @ start) * math.sqrt(n),
-        "T1": t1,
-        "T2": lengths["T2"],
-        "error": model.distance(x, truth) / norm(truth),
-        "error_inf": model.distance(x, truth, np.inf) / largest,
-        "left_out_error": run["left_out_gap"][-1] / largest,
-        "left_out_entry_error": np.abs(own_entries).max() / largest,
-        "relative_deviation": np.max(run["deviation"] / run["size"]),
-        "relative_deviation_inf": np.max(run["deviation_inf"] / run["size_inf"]),
-    } | {f"{name}_over_growth": np.max(run[name] / growth) for name in gaps}
+    problem, start = draw(trial.rng(n=n, p=p, beta0=beta0, mu=mu), n, p, sigma, lam, mu)
+    return gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)[0]
 
 
-@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(beta0=0.1, **c), passes=1.5))
+@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(beta0=0.1, **c)))
 def convergence(
     trial: Trial, n: int, p: float, sigma: float, eta: float, lam: float, extra_steps: int
 ) -> Rows:
-    """From Appendix F's β₀ = √λ n^−¼: the deviation up to T2, then Corollary 3.2's error."""
+    """From Appendix F's β₀ = √λ n^−¼: the deviation up to T2, then the fall of the error."""
     problem, start = draw(trial.rng(n=n, p=p, sigma=sigma), n, p, sigma, lam, mu=1)
-    beta0 = math.sqrt(lam) * n**-0.25
+    beta0, root = math.sqrt(lam) * n**-0.25, math.sqrt(lam)
     t2 = int(np.nan_to_num(own_phases(problem.u, beta0 * start, p, beta0, eta, lam)["T2"]))
-    steps = [
-        {"deviation": norm(x - full) / norm(full), "error": model.distance(x, problem.truth)}
-        for x, full in through(t2 + extra_steps, *_sequences(problem, beta0 * start, eta))
-    ]
-    run, floor = columns(steps), sigma / lam * math.sqrt(n / p)
-    errors = run["error"][t2:] / math.sqrt(lam)
-    envelope = (1 - eta * lam / 10) ** np.arange(len(errors)) / math.sqrt(math.log(n)) + floor
+    steps = []
+    for x, full in through(t2 + extra_steps, *gaps.descent_and_full(problem, beta0 * start, eta)):
+        step = {"deviation": norm(x - full) / norm(full)}
+        step["error"] = model.distance(x, problem.truth) / root
+        steps.append(step | {"full_error": model.distance(full, problem.truth) / root})
+    run, floor, rho = columns(steps), sigma / lam * math.sqrt(n / p), 1 - eta * lam / 10
+
+    def over_envelope(first: int, height: float) -> float:
+        """The worst error from step `first` on, over height × ρ^(t − first) + floor."""
+        errors = run["error"][first:]
+        return float(np.max(errors / (height * rho ** np.arange(len(errors)) + floor)))
+
+    # Appendix F's bound starts at 1/√(np), so it can apply only once x̃ is that near to ±x*.
+    near = np.flatnonzero(run["full_error"] <= 1 / math.sqrt(n * p))
     return {
         "np": round(n * p, 9),
         "n_sigma": round(n * sigma, 9),
         "mu": 1.0,
         "beta0": beta0,
+        "alignment": abs(problem.u @ start) * math.sqrt(n),
         "relative_deviation": run["deviation"][: t2 + 1].max(),
-        "error_over_envelope": np.max(errors / envelope),
-        "last_error": errors[-1],
+        "error_over_envelope": over_envelope(t2, 1 / math.sqrt(math.log(n))),
+        "error_over_better_envelope": (
+            over_envelope(near[0], 1 / math.sqrt(n * p)) if len(near) else math.nan
+        ),
+        "last_error": run["error"][-1],
+        "last_error_inf": gaps.relative_errors(x, problem.truth)["error_inf"],
         "floor": floor,
+        "diverged": diverged(norm(x), beta0, lam),
     }

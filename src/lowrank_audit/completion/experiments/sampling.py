@@ -6,7 +6,7 @@ import numpy as np
 
 from lowrank_audit.completion import model, spectrum
 from lowrank_audit.completion.experiments.common import descent_cost, draw
-from lowrank_audit.pipeline.experiment import Rows, Trial, experiment
+from lowrank_audit.paper import Rows, Trial, experiment
 
 POWERS = 8  # of H, in Lemma B.1
 
@@ -17,7 +17,7 @@ def sampling(
 ) -> Rows:
     """One row. y, v and w are vectors of ±1/√n. A quantity of one row l is the worst over all l,
     except λ⁽ˡ⁾ and u⁽ˡ⁾, which are the worst over `left_out` rows drawn at random."""
-    rng = trial.rng(n=n, p=p, mu=mu)
+    rng = trial.rng(n=n, p=p, mu=mu, sigma=sigma)
     problem, start = draw(rng, n, p, sigma, lam, mu)
     seen, truth, u = problem.seen, problem.truth, problem.u
     y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
@@ -40,10 +40,10 @@ def sampling(
     # The rows of P_Ω(M*)/p − M*: their squared norms, and their entries on the diagonal.
     row_squares = (1 / p - 2) * truth**2 * (pattern @ truth**2) + lam * truth**2
     diagonal = signal.diagonal() - truth**2
-    # Kept on row and column l alone it has rank 2, and this norm.
+    # With all but row and column l set to zero it has rank 2, so its norm has a closed form.
     one_row = (np.abs(diagonal) + np.sqrt(np.maximum(4 * row_squares - 3 * diagonal**2, 0))) / 2
-    row_vector, row_form = _one_row_terms(sampling_error, row_squares, diagonal, v, w)
-    noise_vector, noise_form = _one_row_terms(
+    row_vector, row_form = spectrum.one_row_terms(sampling_error, row_squares, diagonal, v, w)
+    noise_vector, noise_form = spectrum.one_row_terms(
         noise.dot, (noise * noise).sum(axis=1), noise.diagonal(), v, w
     )
 
@@ -58,6 +58,7 @@ def sampling(
     sampled_squares = pattern @ y**2 - 1
     return {
         "np": round(n * p, 9),
+        "n_sigma": round(n * sigma, 9),
         "sampling_norm": norm_of(sampling_error),
         "one_row_norm": one_row.max(),
         "noise_norm": norm_of(noise.dot),
@@ -70,21 +71,8 @@ def sampling(
         "sampled_square": np.abs(sampled_squares).max(),
         "outer_norm": norm_of(outer_error),
         "hessian_gap": norm_of(lambda z: sampled_squares * z + 2 * outer_error(z)),
-        "row_times_vector": row_vector,
-        "row_form": row_form,
-        "noise_row_times_vector": noise_vector,
-        "noise_row_form": noise_form,
+        "row_times_vector": row_vector.max(),
+        "row_form": row_form.max(),
+        "noise_row_times_vector": noise_vector.max(),
+        "noise_row_form": noise_form.max(),
     }
-
-
-def _one_row_terms(
-    product: spectrum.Product,
-    row_squares: np.ndarray,
-    diagonal: np.ndarray,
-    v: np.ndarray,
-    w: np.ndarray,
-) -> tuple[float, float]:
-    """The largest ‖Wₗv‖ and |wᵀWₗv|, where Wₗ keeps row and column l of a symmetric W."""
-    wv, ww = product(v), product(w)
-    lengths = np.sqrt(wv**2 + v**2 * np.maximum(row_squares - diagonal**2, 0))
-    return lengths.max(), np.abs(w * wv + v * ww - diagonal * v * w).max()

@@ -5,26 +5,26 @@ from itertools import islice
 
 import numpy as np
 
-from lowrank_audit.completion import algorithm, model, theory
+from lowrank_audit.completion import algorithm, lengths, model
 from lowrank_audit.completion.experiments.common import own_phases, run_length, with_gaps
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _scalar_path(start: tuple[float, float], eta: float, lam: float, last: int) -> np.ndarray:
     """The rows α, β and γ for t = 0 … last."""
-    return np.array(list(islice(theory.scalar_form(*start, eta, lam), last + 1))).T
+    return np.array(list(islice(lengths.scalar_form(*start, eta, lam), last + 1))).T
 
 
 @experiment(cost=lambda **cell: Cost(1e-5 * run_length(**cell), 1e-3 * run_length(**cell)))
 def fig1(trial: Trial, n: float, beta0: float, eta: float, lam: float, extra_steps: int) -> Rows:
     last = run_length(n, beta0, eta, lam, extra_steps)
-    alpha, beta, gamma = _scalar_path(theory.typical_start(n, beta0), eta, lam, last)
-    lengths = with_gaps(theory.phases(theory.Setting(n, 1, 1, 0, beta0, eta, lam)).lengths)
-    marks = {name: lengths[name] for name in ("T1_fixed_start", "T2_prime", "T2")}
+    alpha, beta, gamma = _scalar_path(lengths.typical_start(n, beta0), eta, lam, last)
+    ends = with_gaps(lengths.phases(lengths.Setting(n, 1, 1, 0, beta0, eta, lam)).lengths)
+    marks = {name: ends[name] for name in ("T1_fixed_start", "T2_prime", "T2")}
     return {"t": np.arange(last + 1), "alpha": alpha, "beta": beta, "gamma": gamma, **marks}
 
 
-@experiment(cost=lambda n, eta_lam, **_: Cost(5e-6 * (2 * math.log(n) + 20) / eta_lam))
+@experiment(cost=lambda n, eta_lam, **_: Cost(2e-6 * (2 * math.log(n) + 20) / eta_lam))
 def limits(
     trial: Trial, n: float, eta_lam: float, lam: float, start_power: float, alignment_power: float
 ) -> Rows:
@@ -32,8 +32,8 @@ def limits(
     eta, root, beta0 = eta_lam / lam, math.sqrt(lam), math.sqrt(lam) * n**-start_power
     share = math.log(n) ** alignment_power / math.sqrt(n)
     start = beta0 * share, beta0 * math.sqrt(1 - share**2)
-    found = theory.phases(theory.Setting(n, 1, 1, 0, beta0, eta, lam), start)
-    lengths = with_gaps(found.lengths)
+    found = lengths.phases(lengths.Setting(n, 1, 1, 0, beta0, eta, lam), start)
+    ends = with_gaps(found.lengths)
     t2, unit = found.lengths["T2"] or 0, math.ceil(1 / eta_lam)
     alpha, _, gamma = _scalar_path(start, eta, lam, t2 + 20 * unit)
     error = np.hypot(alpha - root, gamma) / root
@@ -42,20 +42,21 @@ def limits(
         "log_n": math.log(n),
         "eta": eta,
         "beta0": beta0,
-        "T2_prime": lengths["T2_prime"],
-        "T2": lengths["T2"],
+        "T2_prime": ends["T2_prime"],
+        "T2": ends["T2"],
         "T_star": found.T_star,
-        "growth_time": theory.growth_time(n, beta0, eta, lam),
+        "growth_time": lengths.growth_time(n, beta0, eta, lam),
         "fastest_growth": np.max(alpha[1:] / alpha[:-1]),
         "error_at_T2": error[t2],
-        "contraction": np.max(after / before),  # the slower part, which is the one that lasts
+        # Of the errors along u and across it, the one that shrinks more slowly sets the rate.
+        "contraction": np.max(after / before),
         "last_alpha": alpha[-1],
     }
 
 
 def _vector_cost(n: int, beta0: float, eta: float, lam: float) -> Cost:
     steps = run_length(n, beta0, eta, lam) + 8 / (eta * lam)
-    return Cost(steps * (4e-5 + 1.5e-8 * n), 2e-4 * n)
+    return Cost(steps * (3e-5 + 8e-9 * n), 2e-4 * n)
 
 
 @experiment(cost=_vector_cost)
@@ -64,8 +65,8 @@ def fully_observed(trial: Trial, n: int, beta0: float, eta: float, lam: float) -
     rng = trial.rng(n=n, beta0=beta0)
     u, x0 = model.two_level_direction(n, 1, rng), beta0 * model.unit_start(n, rng)
     truth, unit = math.sqrt(lam) * u, math.ceil(1 / (eta * lam))
-    lengths = own_phases(u, x0, 1, beta0, eta, lam)
-    t2_prime, t2 = (int(np.nan_to_num(lengths[name])) for name in ("T2_prime", "T2"))
+    ends = own_phases(u, x0, 1, beta0, eta, lam)
+    t2_prime, t2 = (int(np.nan_to_num(ends[name])) for name in ("T2_prime", "T2"))
     across = x0 - (u @ x0) * u
     start = abs(u @ x0), float(np.linalg.norm(across))
     across /= start[1]

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from lowrank_audit.completion import algorithm, model
+from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.completion.experiments.common import descent_cost, draw, run_length
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _steps(
@@ -44,13 +45,13 @@ def sweep(
     return {
         "steps": steps,
         "error": errors,
-        "diverged": np.isinf(errors),
+        "diverged": diverged(errors, np.array(beta0, dtype=float), lam),
         "incoherence": problem.mu,
         "empty_rows": np.count_nonzero(np.diff(problem.seen.indptr) == 0),
     }
 
 
-@experiment(cost=sweep_cost, side_by_side="beta0")
+@experiment(cost=sweep_cost, side_by_side="beta0", added={"mu": None})
 def fig3c(trial: Trial, **cell: Any) -> Rows:
     return sweep(trial.rng(n=cell["n"], p=cell["p"]), **cell)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lowrank_audit.completion import algorithm, model, theory
+from lowrank_audit.completion import algorithm, lengths, model
+from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.completion.experiments.common import (
     columns,
     descent_cost,
@@ -16,10 +17,10 @@ from lowrank_audit.completion.experiments.common import (
     through,
     with_gaps,
 )
-from lowrank_audit.pipeline.experiment import Cost, Rows, Trial, experiment
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
-@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(**c)))
+@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(**c)), added={"mu": None})
 def trajectory(
     trial: Trial,
     n: int,
@@ -29,8 +30,10 @@ def trajectory(
     eta: float,
     lam: float,
     extra_steps: int,
+    mu: float | None = None,
 ) -> Rows:
-    problem, start = draw(trial.rng(n=n, p=p), n, p, sigma, lam)
+    """A row per step. The column `mu` is the incoherence that the trial's u really has."""
+    problem, start = draw(trial.rng(n=n, p=p), n, p, sigma, lam, mu)
     x0 = beta0 * start
     paths = (
         algorithm.descent(problem.seen, x0, eta),
@@ -49,6 +52,7 @@ def trajectory(
     ]
     return columns(rows) | {
         "mu": problem.mu,
+        "diverged": diverged(rows[-1]["error"], beta0, lam),
         "T2": own_phases(problem.u, x0, p, beta0, eta, lam)["T2"],
     }
 
@@ -78,12 +82,12 @@ def fig4(
         values = np.linalg.svd(x, compute_uv=False) if np.isfinite(x).all() else [math.inf] * rank
         singular = {f"sigma_{i}": value for i, value in enumerate(values, start=1)}
         rows.append(singular | {"error": model.distance(x, truth)})
-    return columns(rows)
+    return columns(rows) | {"diverged": diverged(rows[-1]["error"], beta0, max(eigenvalues))}
 
 
 def _phases_cost(run: bool, **c: Any) -> Cost:
     steps = run_length(**c)
-    return descent_cost(c["n"], c["p"], 1.3 * steps) if run else Cost(1e-4 + 1e-6 * steps)
+    return descent_cost(c["n"], c["p"], steps) if run else Cost(1e-4 + 1e-6 * steps)
 
 
 @experiment(cost=_phases_cost)
@@ -103,24 +107,26 @@ def phases(
     A measured T1 ends when |uᵀx| has grown by the factor that (1+ηλ)ᵗ stands for. T2′ and T2 are
     measured on ‖x‖², and `own_T2` is the prediction from the trial's own start.
     """
-    found = theory.phases(theory.Setting(n, p, mu, sigma, beta0, eta, lam))
-    measured, own_t2 = dict.fromkeys(found.lengths, math.nan), math.nan
+    found = lengths.phases(lengths.Setting(n, p, mu, sigma, beta0, eta, lam))
+    measured, own_t2, lost = dict.fromkeys(found.lengths, math.nan), math.nan, False
     if run:
         problem, start = draw(trial.rng(n=n, p=p), int(n), p, sigma, lam, mu)
         own_t2 = own_phases(problem.u, beta0 * start, p, beta0, eta, lam)["T2"]
-        levels, signal, squared = theory.phase_two_levels(n, lam), [], []
+        levels, signal, squared = lengths.phase_two_levels(n, lam), [], []
         longest = run_length(n, beta0, eta, lam) + 30 / (eta * lam)
         for (x,) in through(longest, algorithm.descent(problem.seen, beta0 * start, eta)):
             signal.append(abs(problem.u @ x))
             squared.append(x @ x)
             if signal[-1] ** 2 > levels["T2"] and len(signal) > 1:
                 break
-        for name, level in theory.phase_one_levels(n, p, mu).items():
+        lost = diverged(norm(x), beta0, lam)
+        for name, level in lengths.phase_one_levels(n, p, mu).items():
             measured[name] = _last(np.log(np.array(signal) / signal[0]) <= level)
         for name, level in levels.items():
             measured[name] = _last(np.array(squared) <= level)
     seen = {f"{name}_measured": t for name, t in measured.items()}
-    return with_gaps(found.lengths) | {"T_star": found.T_star, **seen, "own_T2": own_t2}
+    predicted = with_gaps(found.lengths) | {"T_star": found.T_star}
+    return predicted | seen | {"own_T2": own_t2, "diverged": lost}
 
 
 def _last(holds: np.ndarray) -> float:

@@ -1,0 +1,49 @@
+import math
+
+import pytest
+
+from lowrank_audit import config
+from lowrank_audit.errors import InputError
+
+
+def cells(name, **settings):
+    return getattr(config.load({"completion": {name: settings}}).completion, name).cells()
+
+
+def test_a_fixed_np_gives_its_cells_beside_the_growing_ones():
+    found = cells("phase_two", n=[250, 2000], np=[20, 160], beta0=[1e-2, 1e-3], np_over_log2=1)
+    for n in (250, 2000):
+        samples = {round(cell["p"] * n, 6) for cell in found if cell["n"] == n}
+        assert samples == {20, 160, round(math.log(n) ** 2, 6)}
+    assert {(cell["beta0"], cell["mu"]) for cell in found} == {
+        (1e-2, 1),
+        (1e-3, 1),
+        (1e-2, 2),
+        (1e-2, 4),
+    }
+
+
+def test_each_edge_keeps_a_fixed_share_of_the_papers_limit():
+    found = cells("edges", n=[300, 3000], lam=4, eta=0.02, sample_power=0.5)
+    shares = {
+        "incoherent": lambda c: c["mu"] / math.log(c["n"]),
+        "noisy": lambda c: c["sigma"] / (4 / c["n"] * math.sqrt(math.log(c["n"]))),
+        "large start": lambda c: c["beta0"] / (2 * c["n"] ** -(0.5 / 4)),
+        "noisy fixed start": lambda c: c["sigma"] / (4 / c["n"] * c["n"] ** 0.25),
+    }
+    assert [shares[cell["edge"]](cell) for cell in found] == pytest.approx([0.5, 0.5, 1, 0.25] * 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("theorem", {"log_power": 22}, "p would be"),
+        ("edges", {"mu_scale": 0.01}, "μ would be"),
+        ("phase_one", {"np_over_log2": []}, "at least one value"),
+        ("convergence", {"np_over_log2": 50}, "larger than 1"),
+        ("fig3c", {"mu": 400}, "at most half"),
+    ],
+)
+def test_an_impossible_design_is_refused(name, settings, message):
+    with pytest.raises(InputError, match=message):
+        cells(name, **settings)
