@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit import style
+from lowrank_audit.conditions import round_up
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import FigureBase
 
 SYMBOLS = {"beta0": "β₀", "mu": "μ", "eta": "η", "lam": "λ", "sigma": "σ"}
 
@@ -41,7 +42,33 @@ def with_interval(ax: Axes, x: Any, y: Any, low: Any, high: Any, **look: Any) ->
     ax.vlines(x, low, high, color=line.get_color(), linewidth=0.8)
 
 
-def condition_margins(figure: Figure, conditions: pd.DataFrame) -> pd.DataFrame:
+def heading(figure: FigureBase, text: str) -> None:
+    """A line of text above all of a figure's panels."""
+    figure.suptitle(text, fontsize=8.5, x=0.01, ha="left")
+
+
+def mark_diverged(
+    ax: Axes, x: pd.Series, y: pd.Series, counts: pd.Series, label: str = "diverged"
+) -> None:
+    """Ring each point at which trials diverged, and write how many beside it.
+
+    A point without a y, because all its trials diverged, is marked on the top edge.
+    """
+    points = pd.DataFrame({"x": x, "y": y, "lost": counts})[counts > 0]
+    look: dict[str, Any] = {"color": style.INK, "fillstyle": "none", "markeredgewidth": 0.6}
+    if len(points):
+        ax.plot([], [], "o", markersize=7, label=label, **look)
+    for (at, height), lost in points.groupby(["x", "y"], dropna=False).lost.sum().items():
+        known = np.isfinite(height)
+        axes = ax.transData if known else ax.get_xaxis_transform()
+        place = (at, height if known else 0.95)
+        ax.plot(*place, "o", markersize=7, transform=axes, **look)
+        ax.annotate(
+            f"{lost:.0f}", place, (4, 3), xycoords=axes, textcoords="offset points", fontsize=6
+        )
+
+
+def condition_margins(figure: FigureBase, conditions: pd.DataFrame) -> pd.DataFrame:
     """Each condition's margin at every setting, and the n from which it holds."""
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     groups = conditions.groupby(["statement", "condition"], sort=False)
@@ -73,5 +100,7 @@ def condition_margins(figure: Figure, conditions: pd.DataFrame) -> pd.DataFrame:
         ax.grid(axis="y", color=style.PALE, linewidth=0.5)
     figure.legend(loc="outside upper right", ncols=2)
     return conditions.assign(
-        smallest_n=conditions.smallest_n.map(lambda n: "never" if math.isinf(n) else f"{n:.6g}")
+        smallest_n=conditions.smallest_n.map(
+            lambda n: "never" if math.isinf(n) else f"{round_up(n, 6):.6g}"
+        )
     )

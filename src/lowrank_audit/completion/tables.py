@@ -1,31 +1,41 @@
 """Aggregates of the completion experiments."""
 
 import math
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
 
 from lowrank_audit.audit.intervals import mean_interval
+from lowrank_audit.audit.requirements import conditions_table
 from lowrank_audit.audit.settings import Rules
-from lowrank_audit.audit.summaries import condition_rows, success_rates
-from lowrank_audit.completion import theory
-from lowrank_audit.pipeline.products import SETTINGS, table
+from lowrank_audit.audit.summaries import success_rates
+from lowrank_audit.completion import lengths
+from lowrank_audit.completion.conditions import CONDITIONS, PARAMETERS
+from lowrank_audit.completion.divergence import diverged
+from lowrank_audit.paper import SETTINGS, table
 
 LENGTHS = ["T1", "T1_log_free", "T1_fixed_start", "T2_prime", "T2"]
 
 
 @table(of="fig3c")
 def fig3c(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """A trial that diverged has an infinite error, and so then has its cell's mean."""
-    rows = []
+    """A trial that diverged counts as an infinite error, and so makes its cell's mean infinite.
+
+    The columns that start with `rest_` leave such trials out, so that there is something to draw.
+    """
+    trials["diverged"] = diverged(trials.error, trials.beta0, trials.lam)
+    alpha, rows = 1 - rules.confidence, []
     for (n, p, beta0), cell in trials.groupby(["n", "p", "beta0"], sort=False):
-        mean, low, high = mean_interval(cell.error, 1 - rules.confidence)
+        errors, rest = cell.error.mask(cell.diverged, math.inf), cell.error[~cell.diverged]
+        mean, low, high = mean_interval(errors, alpha)
+        others = mean_interval(rest, alpha) if len(rest) else (math.nan,) * 3
         rows.append(
             {"p": p, "beta0": beta0, "trials": len(cell), "mean_error": mean}
-            | {"ci_low": max(low, 0.0), "ci_high": high, "median_error": cell.error.median()}
+            | {"ci_low": max(low, 0.0), "ci_high": high, "median_error": errors.median()}
             | {"diverged": cell.diverged.sum(), "empty_rows": cell.empty_rows.mean()}
             | {"n": n, "steps": cell.steps.iloc[0], "confidence": rules.confidence}
+            | {"rest_mean": others[0], "rest_low": max(others[1], 0.0), "rest_high": others[2]}
+            | {"mu": cell.mu.iloc[0] if "mu" in cell else math.nan}
         )
     return pd.DataFrame(rows)
 
@@ -34,6 +44,7 @@ def fig3c(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     trials["start"] = np.where(trials.beta0.isna(), "spectral", "random")
     trials["success"] = trials.error / np.sqrt(trials.lam) <= rules.success_error
+    trials["diverged"] = diverged(trials.error, trials.beta0, trials.lam)
     by = ["n", "p", "beta0", "start", "steps"]
     rates = success_rates(trials, by, "success", rules.confidence)
     rates["diverged"] = trials.groupby(by, sort=False, dropna=False).diverged.sum().to_numpy()
@@ -47,6 +58,7 @@ def phase_lengths(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     for _, cell in trials.groupby("cell"):
         row = cell.iloc[0][["n", "p", "mu", "eta", "beta0", "lam", *LENGTHS, "T_star"]].to_dict()
         row["trials"] = int(cell.run.sum())
+        row["diverged"] = cell.diverged.sum() if "diverged" in cell else math.nan
         for name in LENGTHS:
             # A run in which the phase never ended counts as the longest.
             ends = np.sort(cell[f"{name}_measured"])
@@ -55,8 +67,8 @@ def phase_lengths(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
         lag = (cell.T2_measured - cell.own_T2).abs().dropna()
         row["T2_off_own_prediction"] = lag.median() if len(lag) else math.nan
         row["T1_after_T2"] = bool(row["T1"] > row["T2"])
-        found = theory.phases(
-            theory.Setting(sigma=0, **{k: row[k] for k in ("n", "p", "mu", "beta0", "eta", "lam")})
+        found = lengths.phases(
+            lengths.Setting(sigma=0, **{k: row[k] for k in ("n", "p", "mu", "beta0", "eta", "lam")})
         )
         notes = [f"No {name}: {reason}." for name, reason in found.reasons.items()]
         empty = ["Lemma 5.1's T1 is not before T2, so its Phase II is empty."] * bool(
@@ -75,9 +87,4 @@ def conditions(cells: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     cells = cells[cells.p.notna() & cells.lam.notna() & cells.eta.notna() & cells.run.ne(False)]
     fixed_start = (np.sqrt(cells.lam) * cells.n**-0.25).where(cells.experiment == "convergence")
     cells = cells.assign(mu=cells.mu.fillna(1.0), beta0=cells.beta0.fillna(fixed_start))
-    names = [field.name for field in fields(theory.Setting)]
-    return condition_rows(
-        cells[cells.beta0.notna()],
-        names,
-        lambda **s: theory.with_smallest_n(theory.Setting(**s), lemmas=True),
-    )
+    return conditions_table(cells[cells.beta0.notna()], CONDITIONS, PARAMETERS)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.drawing import condition_margins, setting, with_interval
-from lowrank_audit.pipeline.products import figure
+from lowrank_audit.drawing import condition_margins, mark_diverged, setting, with_interval
+from lowrank_audit.paper import figure
 from lowrank_audit.style import GREY, INK, PAGE, series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import FigureBase
 
 LENGTHS = {
     "T2": "$T_2$",
@@ -31,6 +31,7 @@ def _lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title: str)
         ax.plot(x, rows[name], color=look["color"], linewidth=1, label=text)
         spread = (rows[f"{name}_{part}"] for part in ("measured", "low", "high"))
         with_interval(ax, x, *spread, linestyle="", **look)
+    mark_diverged(ax, x, rows.T2, rows.diverged)
     ax.plot(x, rows.T_star, ":", color=INK, linewidth=1, label=r"$T^\star$")
     ax.set(xscale="log", yscale="log", xlabel=label, ylabel="iterations", title=title)
 
@@ -55,7 +56,7 @@ def _tick_at(ax: Axes, values: pd.Series) -> None:
     ),
     size=(PAGE, 5.2),
 )
-def phase_lengths(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
+def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     (a, b), (c, d) = fig.subplots(2, 2)
     base, scaled = table.iloc[0], table.n * table.beta0
     same_n, same_eta = table.n == base.n, table.eta == base.eta
@@ -93,7 +94,8 @@ def phase_lengths(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
     caption=(
         "The share of runs that end within the stated relative error of ±x*, with Clopper–Pearson"
         " intervals. The spectral start, √λ° times the top eigenvector of M°, is the baseline:"
-        " dashed on the left, and in its own panel on the right."
+        " dashed on the left, and in its own panel on the right. A run that diverged is a failure;"
+        " a ring and a number count such runs."
     ),
     departs=(
         "Not in the paper. The problems are those of Figure 3c, run for longer; the spectral start"
@@ -101,7 +103,7 @@ def phase_lengths(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(PAGE, 3.4),
 )
-def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
+def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
     by_p, by_start, baseline = fig.subplots(1, 3, sharey=True, width_ratios=[7, 7, 1.6])
     random, spectral = (
         rates[rates.start == "random"],
@@ -117,6 +119,8 @@ def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
     for index, (p, rows) in enumerate(random.sort_values("beta0").groupby("p")):
         draw(by_start, rows.beta0, rows, label=f"$p$ = {p:g}", **series(index))
         draw(baseline, [index], spectral[spectral.p == p], **series(index))
+    mark_diverged(by_p, rates.p, rates.rate, rates.diverged)
+    mark_diverged(by_start, random.beta0, random.rate, random.diverged)
     success = (
         rf"$\Vert x \pm x^\star\Vert \leq {rates.success_error.iloc[0]:g}\,\Vert x^\star\Vert$"
     )
@@ -143,5 +147,5 @@ def recovery(fig: Figure, rates: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(PAGE, 3.0),
 )
-def conditions(fig: Figure, table: pd.DataFrame) -> pd.DataFrame:
+def conditions(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     return condition_margins(fig, table)

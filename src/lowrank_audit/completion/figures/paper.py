@@ -7,44 +7,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.drawing import mark_times, setting, with_interval
-from lowrank_audit.pipeline.products import figure
+from lowrank_audit.completion.divergence import diverged
+from lowrank_audit.completion.figures.runs import STEP as STEP
+from lowrank_audit.completion.figures.runs import first_with_spread, line, title
+from lowrank_audit.drawing import heading, mark_diverged, mark_times, setting, with_interval
+from lowrank_audit.paper import figure
 from lowrank_audit.style import BLUE, COLOURS, COLUMN, GREEN, GREY, INK, ORANGE, PAGE, RED, series
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.figure import FigureBase
 
-STEP = "iteration $t$"
 ROOT_N = r"$T_{\sqrt{n}}$"
-
-
-def _first_with_spread(trials: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """The first trial, with the 10th and 90th percentile of all trials at each step."""
-    drawn = trials.loc[trials.trial == 0, ["t", *names]].set_index("t")
-    for suffix, share in (("low", 0.1), ("high", 0.9)):
-        spread = trials.groupby("t")[names].quantile(share, interpolation="nearest")
-        drawn = drawn.join(spread.add_suffix(f"_{suffix}"))
-    return drawn.reset_index()
-
-
-def _line(
-    ax: Axes, drawn: pd.DataFrame, name: str, label: str, colour: str, dashes: str = "-"
-) -> None:
-    """One column against t on a log scale, with its spread if it has one. Zeros leave a gap."""
-    drawn = drawn.where(drawn > 0).assign(t=drawn.t)
-    ax.plot(drawn.t, drawn[name], dashes, color=colour, label=label)
-    if f"{name}_low" in drawn:
-        ax.fill_between(
-            drawn.t,
-            drawn[f"{name}_low"],
-            drawn[f"{name}_high"],
-            color=colour,
-            alpha=0.15,
-            linewidth=0,
-        )
-    ax.set(yscale="log", xlabel=STEP)
-    ax.margins(x=0)
 
 
 @figure(
@@ -58,11 +31,11 @@ def _line(
     departs="The paper gives no step size for this figure; ours is in the title.",
     size=(COLUMN, 3.0),
 )
-def fig1(fig: Figure, run: pd.DataFrame) -> pd.DataFrame:
+def fig1(fig: FigureBase, run: pd.DataFrame) -> pd.DataFrame:
     ax, drawn, first = fig.subplots(), run[["t", "alpha", "beta", "gamma"]], run.iloc[0]
-    _line(ax, drawn, "alpha", r"$\alpha_t = |u^\top \tilde x|$", BLUE)
-    _line(ax, drawn, "beta", r"$\beta_t = \Vert\tilde x\Vert_2$", ORANGE, "--")
-    _line(ax, drawn, "gamma", r"$\gamma_t = \Vert\tilde x_\perp\Vert_2$", GREEN, "-.")
+    line(ax, drawn, "alpha", r"$\alpha_t = |u^\top \tilde x|$", BLUE)
+    line(ax, drawn, "beta", r"$\beta_t = \Vert\tilde x\Vert_2$", ORANGE, "--")
+    line(ax, drawn, "gamma", r"$\gamma_t = \Vert\tilde x_\perp\Vert_2$", GREEN, "-.")
     mark_times(ax, {ROOT_N: first.T1_fixed_start, "$T_2'$": first.T2_prime, "$T_2$": first.T2})
     ax.set(ylabel="size", title=setting(run, "n", "lam", "beta0", "eta"))
     ax.legend(loc="center right", bbox_to_anchor=(1, 0.68))
@@ -85,7 +58,7 @@ def fig1(fig: Figure, run: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(PAGE, 3.3),
 )
-def fig2(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
+def fig2(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     run = trials[trials.trial == 0]
     names = [
         "norm",
@@ -95,33 +68,36 @@ def fig2(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
         "left_out_gap",
         "left_out_signal",
     ]
-    drawn, first = run[["t", *names]], run.iloc[0]
+    first, lost = run.iloc[0], diverged(run.norm, run.beta0, run.lam).cummax()
+    drawn = run[names].mask(lost, np.inf, axis=0)
+    drawn.insert(0, "t", run.t)
     early, late = drawn[drawn.t <= first.T1_fixed_start], drawn[drawn.t >= first.T1_log_free]
     a, b, c = fig.subplots(1, 3)
     for ax, rows in ((a, early), (b, early), (c, late)):
-        _line(ax, rows, "norm", r"$\Vert x\Vert_2$", INK)
-    _line(a, early, "proxy_to_full", r"$\Vert\hat x - \tilde x\Vert_2$", BLUE, "--")
-    _line(a, early, "descent_to_proxy", r"$\Vert x - \hat x\Vert_2$", ORANGE, "-.")
-    _line(b, early, "left_out_gap", r"$\max_l \Vert x - x^{(l)}\Vert_2$", BLUE, "--")
-    _line(b, early, "left_out_signal", r"$\max_l |u^{(l)\top}(x - x^{(l)})|$", ORANGE, "-.")
-    _line(c, late, "deviation", r"$\Vert x - \tilde x\Vert_2$", BLUE, "--")
+        line(ax, rows, "norm", r"$\Vert x\Vert_2$", INK)
+    line(a, early, "proxy_to_full", r"$\Vert\hat x - \tilde x\Vert_2$", BLUE, "--")
+    line(a, early, "descent_to_proxy", r"$\Vert x - \hat x\Vert_2$", ORANGE, "-.")
+    line(b, early, "left_out_gap", r"$\max_l \Vert x - x^{(l)}\Vert_2$", BLUE, "--")
+    line(b, early, "left_out_signal", r"$\max_l |u^{(l)\top}(x - x^{(l)})|$", ORANGE, "-.")
+    line(c, late, "deviation", r"$\Vert x - \tilde x\Vert_2$", BLUE, "--")
     times = {
         "$T_1$": first.T1_log_free,
         ROOT_N: first.T1_fixed_start,
         "$T_2'$": first.T2_prime,
         "$T_2$": first.T2,
     }
-    for ax, title in (
+    for ax, name in (
         (a, "(a) Phase I: the proxy"),
         (b, "(b) Phase I: leaving one out"),
         (c, "(c) Phase II"),
     ):
         mark_times(ax, times)
-        ax.set_title(title)
+        ax.set_title(name)
         ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25))
     a.set_ylabel("size")
-    fig.suptitle(setting(run, "n", "p", "beta0", "sigma", "eta"), fontsize=8.5, x=0.01, ha="left")
-    return drawn
+    ending = f"; the run diverged at t = {run.t[lost].min()}" if lost.any() else ""
+    heading(fig, setting(run, "n", "p", "beta0", "sigma", "eta") + ending)
+    return drawn.assign(diverged=lost.astype(int))
 
 
 @figure(
@@ -137,21 +113,21 @@ def fig2(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(COLUMN, 3.0),
 )
-def fig3a(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
+def fig3a(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     ax, drawn, first = (
         fig.subplots(),
-        _first_with_spread(trials, ["signal", "norm", "error"]),
+        first_with_spread(trials, ["signal", "norm", "error"], trials.lam.iloc[0]),
         trials.iloc[0],
     )
-    _line(ax, drawn, "signal", r"$|u^\top x|$", BLUE)
-    _line(ax, drawn, "norm", r"$\Vert x\Vert_2$", ORANGE, "--")
-    _line(ax, drawn, "error", r"$\Vert x \pm x^\star\Vert_2$", GREEN, "-.")
+    line(ax, drawn, "signal", r"$|u^\top x|$", BLUE)
+    line(ax, drawn, "norm", r"$\Vert x\Vert_2$", ORANGE, "--")
+    line(ax, drawn, "error", r"$\Vert x \pm x^\star\Vert_2$", GREEN, "-.")
     if floor := first.sigma * np.sqrt(first.n / first.p / first.lam):
         ax.axhline(
             floor, color=GREY, linewidth=0.7, linestyle=":", label=r"$\sigma\sqrt{n/(p\lambda)}$"
         )
     mark_times(ax, {"$T_2$": first.T2})
-    ax.set(ylabel="size", title=setting(trials, "n", "p", "sigma", "beta0", "eta"))
+    ax.set(ylabel="size", title=title(trials, drawn))
     ax.legend(loc="lower right")
     return drawn.assign(noise_floor=floor)
 
@@ -169,16 +145,18 @@ def fig3a(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(COLUMN, 3.0),
 )
-def fig3b(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
+def fig3b(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     ax, drawn = (
         fig.subplots(),
-        _first_with_spread(trials, ["norm", "deviation", "norm_inf", "deviation_inf"]),
+        first_with_spread(
+            trials, ["norm", "deviation", "norm_inf", "deviation_inf"], trials.lam.iloc[0]
+        ),
     )
     for suffix, order, colour in (("", "2", BLUE), ("_inf", r"\infty", RED)):
-        _line(ax, drawn, f"norm{suffix}", rf"$\Vert x\Vert_{order}$", colour)
-        _line(ax, drawn, f"deviation{suffix}", rf"$\Vert x - \tilde x\Vert_{order}$", colour, ":")
+        line(ax, drawn, f"norm{suffix}", rf"$\Vert x\Vert_{order}$", colour)
+        line(ax, drawn, f"deviation{suffix}", rf"$\Vert x - \tilde x\Vert_{order}$", colour, ":")
     mark_times(ax, {"$T_2$": trials.T2.iloc[0]})
-    ax.set(ylabel="size", title=setting(trials, "n", "p", "sigma", "beta0", "eta"))
+    ax.set(ylabel="size", title=title(trials, drawn))
     ax.legend(loc="lower right")
     return drawn
 
@@ -188,7 +166,8 @@ def fig3b(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
     title="Figure 3c: a smaller start ends nearer the truth",
     caption=(
         "The mean of ‖x ± x*‖₂ a fixed number of steps after t = log(√(λn)/β₀)/log(1+ηλ), with"
-        " confidence intervals."
+        " confidence intervals. Where trials diverged, a ring and a number count them, and the"
+        " point is the mean of the others."
     ),
     departs=(
         "We round that t up. A trial's values of β₀ share one problem and one start direction, so"
@@ -196,27 +175,23 @@ def fig3b(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(COLUMN, 3.0),
 )
-def fig3c(fig: Figure, cells: pd.DataFrame) -> pd.DataFrame:
+def fig3c(fig: FigureBase, cells: pd.DataFrame) -> pd.DataFrame:
     ax = fig.subplots()
     for index, (p, rows) in enumerate(cells.sort_values("beta0").groupby("p")):
-        label = f"$p$ = {p:g}" + (
-            f" ({rows.diverged.sum()} diverged)" if rows.diverged.any() else ""
-        )
-        with_interval(
-            ax, rows.beta0, rows.mean_error, rows.ci_low, rows.ci_high, label=label, **series(index)
-        )
-    title = (
-        f"{setting(cells, 'n')}, {cells.trials.iloc[0]} trials, {cells.confidence.iloc[0] * 100:g}%"
-        " intervals"
-    )
+        spread = rows.rest_mean, rows.rest_low, rows.rest_high
+        with_interval(ax, rows.beta0, *spread, label=f"$p$ = {p:g}", **series(index))
+    mark_diverged(ax, cells.beta0, cells.rest_mean, cells.diverged, "diverged, not in the mean")
+    shown = setting(cells, "n", "mu") if cells.mu.notna().all() else setting(cells, "n")
+    shown += f", {cells.trials.iloc[0]} trials, {cells.confidence.iloc[0] * 100:g}% intervals"
     ax.set(
         xscale="log",
         xlabel=r"size of the start $\beta_0$",
         ylabel=r"mean $\Vert x \pm x^\star\Vert_2$",
-        title=title,
+        title=shown,
     )
+    ax.margins(y=0.08)
     ax.set_ylim(bottom=0)
-    ax.legend(loc="upper left")
+    ax.legend(loc="best")
     return cells
 
 
@@ -234,14 +209,14 @@ def fig3c(fig: Figure, cells: pd.DataFrame) -> pd.DataFrame:
     ),
     size=(COLUMN, 3.0),
 )
-def fig4(fig: Figure, trials: pd.DataFrame) -> pd.DataFrame:
+def fig4(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     eigenvalues = trials.eigenvalues.iloc[0].split()
     names = [f"sigma_{i}" for i in range(1, len(eigenvalues) + 1)]
-    ax, drawn = fig.subplots(), _first_with_spread(trials, [*names, "error"])
+    ax, drawn = fig.subplots(), first_with_spread(trials, [*names, "error"], float(eigenvalues[0]))
     for i, value in enumerate(eigenvalues):
         label = rf"$\sigma_{i + 1}(X)$, $\lambda_{i + 1}$ = {float(value):g}"
-        _line(ax, drawn, names[i], label, COLOURS[i], ("-", "--", "-.")[i % 3])
-    _line(ax, drawn, "error", r"$\Vert X - X^\star\Vert_R$", INK, ":")
-    ax.set(ylabel="size", title=setting(trials, "n", "p", "sigma", "beta0", "eta"))
+        line(ax, drawn, names[i], label, COLOURS[i], ("-", "--", "-.")[i % 3])
+    line(ax, drawn, "error", r"$\Vert X - X^\star\Vert_R$", INK, ":")
+    ax.set(ylabel="size", title=title(trials, drawn))
     ax.legend(loc="lower right")
     return drawn
