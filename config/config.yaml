@@ -35,11 +35,12 @@ completion:
   fig1: {n: 1000, n_beta0: 1, eta: 0.1, lam: 1, extra_steps: 80}
   fig2: {n: 2000, p: 0.025, beta0: 0.01, n_sigma: 0.1, eta: 0.1, lam: 1, trials: 1}
   trajectory:  # Figures 3a and 3b
-    {n: 5000, p: 0.1, n_beta0: 1, n_sigma: 0.1, eta: 0.1, lam: 1, extra_steps: 130, trials: 24}
+    {n: 5000, p: 0.1, n_beta0: 1, n_sigma: 0.1, eta: 0.1, lam: 1, mu: null, extra_steps: 130, trials: 24}
   fig3c:
     n: 500
     p: [0.01, 0.02, 0.03, 0.04]
     beta0: [1, 1.0e-1, 1.0e-2, 1.0e-3, 1.0e-4, 1.0e-5, 1.0e-6, 1.0e-7, 1.0e-8, 1.0e-9]
+    mu: null  # the paper's Gaussian u; a number sets u's incoherence
     n_sigma: 0.1
     eta: 0.1
     lam: 1
@@ -74,35 +75,84 @@ completion:
     extra_steps: 200
     trials: 200
   # The rest feed the ledger only. Their step meets the theorem's ηλ < 0.1.
-  phase_one:
-    n: [500, 2000, 8000, 32000]
-    np: [40, 160]
-    beta0: [1.0e-2, 1.0e-3]
-    left_out: 8
-    n_sigma: 0.1
-    eta: 0.09
-    lam: 1
-    trials: 8
-  phase_two:
-    n: [250, 2000, 16000]
-    np: [20, 160]
-    beta0: [1.0e-2, 1.0e-3]
+  theorem:  # along np = np_scale (log n)^log_power, from β₀ = √λ/n^start_power
+    n: [125, 500, 2000, 8000]
+    np_scale: 1
+    log_power: 2
+    start_power: 0.5
     left_out: 4
     n_sigma: 0.1
     eta: 0.09
     lam: 1
-    trials: 24
-  convergence:
-    n: [500, 2000, 8000]
-    np: [40, 160]
-    n_sigma: [0.1, 1]
+    extra_steps: 20
+    trials: 260
+  tracking:
+    n: [125, 500, 2000, 8000]
+    np_scale: 0.25
+    log_power: 3
+    start_power: 0.5
+    left_out: 1
+    n_sigma: 0.1
     eta: 0.09
     lam: 1
-    extra_steps: 150
-    trials: 16
-  sampling:
-    {n: [400, 1600, 6400], np: [40, 320], mu: [1, 4], n_sigma: 0.1, lam: 1, left_out: 4, trials: 24}
-  fully_observed: {n: [100, 1000, 10000], beta0: [1.0e-3, 1.0e-5], eta: 0.09, lam: 1, trials: 50}
+    extra_steps: 0
+    trials: 110
+  edges:  # the same, with μ, σ or β₀ growing as fast as the paper allows
+    n: [250, 1000, 4000]
+    np_scale: 0.05
+    log_power: 4
+    start_power: 0.5
+    mu_scale: 0.5
+    noise_scale: 0.5
+    fixed_start_noise_scale: 0.25
+    sample_power: [0.6, 0.7]
+    left_out: 4
+    n_sigma: 0.1
+    eta: 0.09
+    lam: 1
+    extra_steps: 60
+    trials: 30
+  phase_one:  # beta0 and mu vary one at a time, at every n and np
+    n: [600, 2400, 9600]
+    np: []  # values that stay fixed as n grows, beside those of np_over_log2 × log²n
+    np_over_log2: [0.65, 1.1, 1.8]
+    beta0: [1.0e-2, 1.0e-4, 1.0e-6]
+    mu: [1, 2, 4]
+    left_out: 4
+    n_sigma: 0.1
+    eta: 0.09
+    lam: 1
+    trials: 11
+  phase_two:
+    n: [600, 2400, 9600]
+    np: []
+    np_over_log2: [0.65, 1.1, 1.8]
+    beta0: [1.0e-2, 1.0e-3, 1.0e-4]
+    mu: [1, 2, 4]
+    left_out: 4
+    n_sigma: 0.1
+    eta: 0.09
+    lam: 1
+    trials: 7
+  convergence:
+    n: [400, 1600, 6400]
+    np: []
+    np_over_log2: [0.65, 1.1, 1.8]
+    n_sigma: [0.1, 0.3, 1]
+    eta: 0.09
+    lam: 1
+    extra_steps: 100
+    trials: 30
+  sampling:  # mu and n_sigma vary one at a time, at every n and np
+    n: [600, 2400, 9600]
+    np: [40, 80, 160]
+    mu: [1, 2, 4]
+    n_sigma: [0.1, 0.3, 1]
+    lam: 1
+    left_out: 4
+    trials: 8
+  fully_observed:
+    {n: [400, 1600, 6400], beta0: [1.0e-3, 1.0e-4, 1.0e-5], eta: 0.09, lam: 1, trials: 80}
   limits:  # the scalar recursion, from β₀ = √λ/n^start_power and α₀ = β₀ (log n)^alignment_power/√n
     n: [3, 4, 6, 10, 30, 100, 1000, 1.0e+4, 1.0e+6, 1.0e+10, 1.0e+20, 1.0e+50, 1.0e+100]
     eta_lam: [0.02, 0.05, 0.09]

@@ -12,11 +12,14 @@ completion:
   fig4: {n: 100000, p: 0.005, trials: 30}
   phases: {n: [10000, 1000, 30000, 100000], p: 0.02, trials: 101}
   recovery: {trials: 5000}
-  phase_one: {n: [1000, 10000, 100000, 300000], np: [50, 200, 800], left_out: 16, trials: 40}
-  phase_two: {n: [1000, 10000, 100000], np: [50, 200, 800], left_out: 16, trials: 100}
-  convergence: {n: [1000, 10000, 100000], np: [50, 200, 800], trials: 50}
-  sampling: {n: [1000, 10000, 100000], np: [50, 200, 800], left_out: 16, trials: 40}
-  fully_observed: {n: [100, 10000, 1000000], trials: 300}
+  theorem: {n: [1000, 5000, 20000, 100000], left_out: 16, trials: 1000}
+  tracking: {n: [1000, 5000, 20000, 100000], trials: 400}
+  edges: {n: [1000, 6000, 36000], left_out: 16, trials: 200}
+  phase_one: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], left_out: 16, trials: 40}
+  phase_two: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], left_out: 16, trials: 40}
+  convergence: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], trials: 50}
+  sampling: {n: [2000, 14000, 100000], np: [100, 200, 400], left_out: 16, trials: 40}
+  fully_observed: {n: [1000, 30000, 1000000], trials: 300}
 
 sbm:
   recovery:

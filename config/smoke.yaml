@@ -8,12 +8,15 @@ completion:
   fig4: {n: 150, p: 0.5, trials: 2}
   phases: {n: [100, 200], n_beta0: [1, 1.0e-2], eta: [0.1, 0.05], predicted_n: [1.0e+100], p: 0.3, trials: 3}
   recovery: {n: 100, p: [0.05, 0.2], beta0: [1, 1.0e-4], trials: 5}
-  phase_one: {n: [100, 400], np: [20, 40], trials: 2}
-  phase_two: {n: [100, 400], np: [20, 40], trials: 2}
-  convergence: {n: [100, 400], np: [20, 40], trials: 2}
-  sampling: {n: [100, 400], np: [20, 40], trials: 2}
-  fully_observed: {n: [50, 200], trials: 3}
-  limits: {n: [3, 100, 1.0e+10, 1.0e+100], eta_lam: [0.09], start_power: [1], alignment_power: [0]}
+  theorem: {n: [60, 120, 240], trials: 3}
+  tracking: {n: [60, 120, 240], trials: 3}
+  edges: {n: [60, 120, 240], trials: 2}
+  phase_one: {n: [100, 200, 400], trials: 1}
+  phase_two: {n: [100, 200, 400], trials: 1}
+  convergence: {n: [100, 200, 400], trials: 1}
+  sampling: {n: [100, 200, 400], np: [20, 30, 45], trials: 1}
+  fully_observed: {n: [50, 100, 200], trials: 2}
+  limits: {n: [3, 100, 1.0e+10, 1.0e+50, 1.0e+100], eta_lam: [0.09], start_power: [1], alignment_power: [0]}
 
 sbm:
   recovery:
