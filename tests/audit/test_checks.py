@@ -109,7 +109,8 @@ def power_law(n_power, beta_power=1.0, noise=0.1, repeats=10):
     ("table", "held", "tight"),
     [
         (power_law(-0.5), True, True),
-        (power_law(-0.4), True, True),
+        (power_law(-0.48), True, True),
+        (power_law(-0.4), False, False),
         (power_law(-1.0, 2.0), True, False),
         (power_law(0.0), False, False),
         (power_law(-0.5, 0.5), False, False),

@@ -4,35 +4,39 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.audit.power import Strengthening
 from lowrank_audit.audit.regime import Hypotheses, unconditional
 from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.values import Value as Value
+from lowrank_audit.audit.values import evaluate as evaluate
+from lowrank_audit.audit.values import figure
 from lowrank_audit.errors import InputError
 
 Source = Literal["stated", "derived", "reconstructed", "unreadable"]
 About = Literal["paper", "repair", "implementation"]
 Severity = Literal["gap", "constant", "misprint", "wording"]
 
-# A column's name, an expression for DataFrame.eval, a number, or a function of the table.
-Value = str | float | Callable[[pd.DataFrame], Any]
-
 # An evidence table: y against x in one or more panels, with y's interval and what is claimed.
 EVIDENCE_COLUMNS = ["panel", "x", "y", "low", "high", "claimed", "count"]
 
 
-def evaluate(value: Value, table: pd.DataFrame) -> pd.Series:
-    if isinstance(value, str):
-        return table[value] if value in table else table.eval(value)
-    return pd.Series(value(table) if callable(value) else value, index=table.index)
-
-
 @dataclass(frozen=True)
 class Finding:
-    """What a check says of a claim's conclusion, whatever its hypotheses."""
+    """What a check says of a claim's conclusion, whatever its hypotheses.
+
+    Only a check of your own needs to make one. `held` and `summary` suffice; the other fields
+    fill the ledger's columns of the same names.
+
+    Examples
+    --------
+    >>> Finding(True, "All 30 errors are under 1.", trials=30).held
+    True
+    """
 
     held: bool | None  # None: these trials cannot tell
     summary: str
@@ -47,9 +51,36 @@ class Finding:
     exponents: list[dict[str, Any]] = field(default_factory=list)
     quantity: str = ""  # the y of `evidence`
     evidence: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=EVIDENCE_COLUMNS))
+    resolution: str = ""  # in words, the least strengthening that these trials would reject
+    power: tuple[Strengthening, ...] = ()  # the same, in numbers
+    decided_by: str = ""  # the threshold that `held` rests on
+    remedy: str = ""  # if `held` is None and more trials cannot help: what would
+    deterministic: bool = False  # nothing was random, so `trials` counts distinct instances
+
+
+def untestable(reason: str, remedy: str, decided_by: str) -> Finding:
+    """The finding of a table that cannot test the claim, however many trials it has."""
+    resolution = "None: nothing was tested, so no strengthening would be rejected."
+    return Finding(None, reason, resolution=resolution, decided_by=decided_by, remedy=remedy)
+
+
+def trivial_everywhere(times: pd.Series) -> Finding:
+    """`times` is the bound over the trivial one, in each row."""
+    least = times[np.isfinite(times) & (times > 1)].min()
+    by = f", by a factor of {figure(least, 2)} or more" if (times > 1).all() and least > 1 else ""
+    return untestable(
+        f"The bound is no better than the trivial one wherever we ran it{by}, so it cannot fail.",
+        "a setting at which the bound is below the trivial one",
+        "the trivial bound",
+    )
 
 
 class Check(Protocol):
+    """Anything with a `kind` that turns rows into a `Finding`.
+
+    It may also have `latex(symbols)`, which then gives the claim's formula.
+    """
+
     @property
     def kind(self) -> str: ...
 
@@ -59,24 +90,59 @@ class Check(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    id: str  # PAPER.STATEMENT or PAPER.STATEMENT.PART
-    statement: str  # in plain words
-    formula: str = ""  # LaTeX; by default the check's own expressions, typeset
-    symbols: Mapping[str, str] = field(default_factory=dict)  # the LaTeX of a column's name
+    """One statement, and how to test it. It becomes a row of the ledger.
+
+    Parameters
+    ----------
+    id : PAPER.STATEMENT or PAPER.STATEMENT.PART.
+    statement : the claim in plain words.
+    formula : LaTeX; by default the check's own expressions, typeset.
+    symbols : the LaTeX of columns' names, for that default.
+    about : "paper", "repair" (our corrected form) or "implementation" (our own code). Only the
+        first counts for or against the paper.
+    source : of the formula: "stated", "derived", "reconstructed" or "unreadable".
+    table : the name of one of the paper's tables, or PAPER/NAME.
+    where : the rows that the claim speaks of, such as "t > 0".
+    check : an `Exact`, `Probability`, `Rate` or `Observation`; None for a textbook tool or an
+        unreadable formula.
+    hypotheses : what the statement assumes, as from `requires`.
+    note : added to the row's note.
+    restated_as : the statement's other number in the paper, such as "lemma-c.2".
+
+    Examples
+    --------
+    >>> from lowrank_audit.audit.checks import Exact
+    >>> claim = Claim(id="mine.lemma-1", statement="The error is at most 1.", source="stated",
+    ...               table="errors_trials", check=Exact("error", 1.0))
+    >>> claim.table_id
+    'mine/errors_trials'
+    """
+
+    id: str
+    statement: str
+    formula: str = ""
+    symbols: Mapping[str, str] = field(default_factory=dict)
     about: About = "paper"
-    source: Source  # of the formula
-    table: str = ""  # the name of one of the paper's tables, or PAPER/NAME
-    where: Value = True  # the rows that the claim speaks of
-    check: Check | None = None  # None for a textbook tool or an unreadable formula
+    source: Source
+    table: str = ""
+    where: Value = True
+    check: Check | None = None
     hypotheses: Hypotheses = unconditional
     note: str = ""
-    restated_as: str = ""  # the statement's other number in the paper, such as "lemma-c.2"
+    restated_as: str = ""
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[a-z][a-z0-9_]*(\.[a-z0-9_-]+)+", self.id):
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*(\.[a-z0-9_-]+)+", self.id):
             raise InputError(f"the claim id {self.id!r} must look like completion.my-claim")
         if self.check and not self.table:
             raise InputError(f"the claim {self.id} has a check, so it needs a table")
+        _one_of(About, self.about, f"`about` of the claim {self.id}")
+
+    @property
+    def latex(self) -> str:
+        """`formula`, or else that of the check; empty if its values are functions."""
+        own = getattr(self.check, "latex", None)
+        return self.formula or (own(self.symbols) if callable(own) else "")
 
     @property
     def paper(self) -> str:
@@ -87,23 +153,72 @@ class Claim:
         return self.table if "/" in self.table else f"{self.paper}/{self.table}"
 
 
+def _one_of(allowed: Any, given: str, what: str) -> None:
+    if given not in get_args(allowed):
+        raise InputError(f"{what} must be one of {', '.join(get_args(allowed))}, not {given!r}")
+
+
 class Counterexample(NamedTuple):
+    """Whether an erratum `stands`, and a sentence with the `numbers` that show it.
+
+    >>> Counterexample(2.1 > 2, "The left side is 2.1, and the right 2.").stands
+    True
+    """
+
     stands: bool
     numbers: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Erratum:
+    """A slip in a paper, with a counterexample that is computed afresh in every run.
+
+    Parameters
+    ----------
+    id : PAPER.NAME.
+    claims : the ids of the ledger rows that it is recorded beside.
+    title, problem, repair : what is wrong and how to mend it, in plain words.
+    script : a module that needs only NumPy, whose `counterexample()` returns (stands, text) and
+        which prints the text when run. The report offers its source.
+    counterexample : such a function, if there is no script.
+    main_result : our reading of what it means for the main result.
+    severity : "gap" (in a proof), "constant", "misprint" or "wording".
+    within : the statements that it is in, such as "lemma-3.2".
+    shown_by, repaired_by : ids of the rows and proof steps that show the error, and that check
+        the repair.
+    one_symbol : it rests on one symbol, which a text copy could have lost.
+
+    Examples
+    --------
+    >>> slip = Erratum(id="mine.root", claims=("mine.lemma-1",), title="√x ≤ x needs x ≥ 1",
+    ...                problem="It is stated for all x.", repair="Assume x ≥ 1.",
+    ...                counterexample=lambda: (0.25**0.5 > 0.25, "It fails at x = 1/4."))
+    >>> slip.examine()
+    Counterexample(stands=True, numbers='It fails at x = 1/4.')
+    """
+
     id: str
-    claims: tuple[str, ...]  # the ledger rows that it is recorded beside
+    claims: tuple[str, ...]
     title: str
     problem: str
-    counterexample: Callable[[], Counterexample]  # computed afresh, in well under a second
+    counterexample: Callable[[], tuple[bool, str]] = None  # type: ignore[assignment]
     repair: str
-    main_result: str = ""  # our reading of what it means for the main result
+    main_result: str = ""
     severity: Severity = "gap"
-    within: tuple[str, ...] = ()  # the statements that it is in, such as "lemma-3.2"
-    shown_by: tuple[str, ...] = ()  # ids of the rows and proof steps that show the error
-    repaired_by: tuple[str, ...] = ()  # ids of the rows and proof steps that check the repair
-    one_symbol: bool = False  # it rests on one symbol, which a text copy could have lost
-    script: ModuleType | None = None  # needs only NumPy, and prints the counterexample
+    within: tuple[str, ...] = ()
+    shown_by: tuple[str, ...] = ()
+    repaired_by: tuple[str, ...] = ()
+    one_symbol: bool = False
+    script: ModuleType | None = None
+
+    def __post_init__(self) -> None:
+        _one_of(Severity, self.severity, f"`severity` of the erratum {self.id}")
+        function = getattr(self.script, "counterexample", self.counterexample)
+        if function is None:
+            raise InputError(f"the erratum {self.id} needs a script or a counterexample function")
+        object.__setattr__(self, "counterexample", lambda: Counterexample(*function()))
+
+    def examine(self) -> Counterexample:
+        """Run the counterexample."""
+        stands, numbers = self.counterexample()
+        return Counterexample(bool(stands), numbers)

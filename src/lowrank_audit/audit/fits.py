@@ -18,8 +18,11 @@ class Fit:
     degrees: int
     residual_variance: float
 
+    def error(self, index: int) -> float:
+        return float(np.sqrt(max(self.covariance[index, index], 0.0)))
+
     def interval(self, index: int, alpha: float) -> tuple[float, float]:
-        error = np.sqrt(max(self.covariance[index, index], 0.0))
+        error = self.error(index)
         half = student_quantile(self.degrees, alpha) * error if self.degrees > 0 else np.inf
         return float(self.coefficients[index] - half), float(self.coefficients[index] + half)
 
@@ -37,7 +40,7 @@ class Fit:
 def least_squares(x: ArrayLike, y: ArrayLike, units: ArrayLike | None = None) -> Fit | None:
     """Fit y on the columns of x; None if they do not vary apart. Rows of one unit may be dependent.
 
-    The covariance is the cluster sandwich, with residuals enlarged by leverage as in HC3.
+    The covariance is the jackknife's, leaving out a unit at a time; with one row a unit it is HC3.
 
     >>> least_squares([[0], [1], [2], [3]], [1, 3, 5, 7]).coefficients.round(9)
     array([1., 2.])
@@ -49,11 +52,14 @@ def least_squares(x: ArrayLike, y: ArrayLike, units: ArrayLike | None = None) ->
     solver = np.linalg.pinv(design)
     coefficients = solver @ y
     residuals = y - design @ coefficients
-    leverage = np.minimum(np.einsum("ij,ji->i", design, solver), 1 - 1e-9)
-    scores = pd.DataFrame(solver.T * (residuals / (1 - leverage))[:, None])
-    by_unit = (
-        scores.groupby(np.arange(rows) if units is None else np.asarray(units)).sum().to_numpy()
-    )
+    # In orthonormal coordinates, leaving out a unit moves the fit by (I − QᵤᵀQᵤ)⁻¹ Qᵤᵀ rᵤ.
+    basis, scale = np.linalg.qr(design)
+    unit = np.arange(rows) if units is None else pd.factorize(np.asarray(units))[0]
+    weights, scores = np.zeros((unit.max() + 1, size, size)), np.zeros((unit.max() + 1, size))
+    np.add.at(weights, unit, basis[:, :, None] * basis[:, None, :])
+    np.add.at(scores, unit, basis * residuals[:, None])
+    moves = np.linalg.solve((1 + 1e-9) * np.eye(size) - weights, scores[:, :, None])[:, :, 0]
+    by_unit = np.linalg.solve(scale, moves.T).T
     variance = float(residuals @ residuals) / max(rows - size, 1)
     return Fit(coefficients, by_unit.T @ by_unit, len(by_unit) - size, variance)
 

@@ -1,76 +1,155 @@
 """Judging claims and errata into tables."""
 
+import inspect
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit.claim import EVIDENCE_COLUMNS, Claim, Erratum, Finding, evaluate
+from lowrank_audit.audit import columns
+from lowrank_audit.audit.checks import Exact, Observation
+from lowrank_audit.audit.claim import EVIDENCE_COLUMNS, Claim, Erratum, Finding, untestable
+from lowrank_audit.audit.rate import Rate
 from lowrank_audit.audit.regime import Hypothesis, in_regime
 from lowrank_audit.audit.settings import Rules
-from lowrank_audit.audit.verdict import verdict
+from lowrank_audit.audit.values import evaluate
+from lowrank_audit.audit.variants import apart
+from lowrank_audit.audit.verdict import LEAST_FAVOURABLE_FIRST, NOT_THE_PAPERS, verdict
 from lowrank_audit.errors import InputError
 
 Tables = Callable[[str], pd.DataFrame]  # from PAPER/NAME
+Judged = tuple[dict[str, Any], pd.DataFrame]  # a row of the ledger, and its evidence
+
+MORE_TRIALS = "more trials"
+_NOT_ARCHIVED = untestable(
+    "The archive has no trials for it.", "a fresh run of the experiment", "the lack of trials"
+)
+_OUT_OF_RANGE = untestable(
+    "No trial is in its range.", "adding a setting that is", "the lack of trials"
+)
 
 
 def judge(
-    claims: Sequence[Claim], tables: Tables, rules: Rules, ledger_size: int | None = None
+    claims: Sequence[Claim],
+    tables: Tables,
+    rules: Rules,
+    ledger_size: int | None = None,
+    archived: bool = False,
+    deterministic: Collection[str] = (),
 ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
     """A row for each claim, and each claim's evidence table by id.
 
-    The chance of any false failure is shared equally among `ledger_size` claims, by default these.
+    Parameters
+    ----------
+    claims : what to judge.
+    tables : a function from PAPER/NAME to that table.
+    rules : the config's section `audit`.
+    ledger_size : the chance of any false failure is shared equally among this many claims, by
+        default these.
+    archived : the tables are from an archive, which may lack the trials or columns of a newer
+        claim. That claim is then `inconclusive`; otherwise a missing column is an error.
+    deterministic : the ids of the tables in which nothing is random.
+
+    Examples
+    --------
+    >>> from lowrank_audit import config
+    >>> claim = Claim(id="mine.lemma-1", statement="The error is at most 1.", source="stated",
+    ...               table="errors", check=Exact("error", 1.0))
+    >>> table = pd.DataFrame({"n": [10, 20], "error": [0.5, 0.9]})
+    >>> judge([claim], lambda name: table, config.load().audit)[0].verdict.tolist()
+    ['confirmed']
     """
     if repeated := [name for name, count in Counter(c.id for c in claims).items() if count > 1]:
         raise InputError(f"two claims have the id {repeated[0]}")
-    alpha = (1 - rules.ledger_confidence) / (ledger_size or len(claims))
+    alpha = (1 - rules.ledger_confidence) / (ledger_size or len(claims) or 1)
     rows, evidence = [], {}
     for claim in claims:
-        finding, hypotheses = _examine(claim, tables, rules, alpha)
-        rows.append(_row(claim, finding, hypotheses))
-        points = (finding or Finding(None, "")).evidence[EVIDENCE_COLUMNS]
-        evidence[claim.id] = points.astype(dict.fromkeys(EVIDENCE_COLUMNS, float) | {"panel": str})
-    return pd.DataFrame(rows).astype({"tight": "boolean"}), evidence
+        if claim.table_id in deterministic and isinstance(claim.check, Exact | Observation | Rate):
+            claim = replace(claim, check=replace(claim.check, deterministic=True))
+        row, points = _judged(claim, tables, rules, alpha, archived)
+        rows.append(row)
+        types = dict.fromkeys(EVIDENCE_COLUMNS, float) | {"panel": str}
+        evidence[claim.id] = points[EVIDENCE_COLUMNS].astype(types).reset_index(drop=True)
+    ledger = pd.DataFrame(rows, columns=list(columns.LEDGER))
+    return ledger.astype({"tight": "boolean", "deterministic": bool}), evidence
+
+
+def _judged(claim: Claim, tables: Tables, rules: Rules, alpha: float, archived: bool) -> Judged:
+    """The claim in its least favourable variant, at the error rates left for its table."""
+    if claim.check is None:
+        return _row(claim, None, [])
+    table = tables(claim.table_id)
+    if archived:
+        table = table.dropna(axis="columns", how="all")
+    if table.empty:
+        return _row(claim, _NOT_ARCHIVED if archived else _OUT_OF_RANGE, [])
+    # One end of an interval decides, so the first look spends only half of each error rate.
+    # Later looks spend a quarter, an eighth and so on, and all together never exceed it.
+    if look := rules.looks.get(claim.table_id, 0):
+        alpha /= 2**look
+        rules = rules.model_copy(update={"confidence": 1 - (1 - rules.confidence) / 2**look})
+    variants = apart(table, getattr(claim.check, "axes", ()))
+    found = {
+        name: _row(claim, *_examine(claim, part, rules, alpha / len(variants), archived))
+        for name, part in variants.items()
+    }
+    name = min(found, key=lambda name: LEAST_FAVOURABLE_FIRST.index(found[name][0]["verdict"]))
+    row, points = found[name]
+    if len(found) > 1:
+        row["judged_variant"] = name
+        row["note"] += f" This is {name}, the least favourable of {len(found)} variants."
+    if look:
+        row["decided_by"] += f"; error rates divided by {2**look} for look {look + 1}"
+    return row, points
 
 
 def _examine(
-    claim: Claim, tables: Tables, rules: Rules, alpha: float
-) -> tuple[Finding | None, list[Hypothesis]]:
-    if claim.check is None:
-        return None, []
-    table = tables(claim.table_id)
+    claim: Claim, table: pd.DataFrame, rules: Rules, alpha: float, archived: bool
+) -> tuple[Finding, list[Hypothesis]]:
+    assert claim.check is not None
     try:
         with np.errstate(all="ignore"):
             rows = table[evaluate(claim.where, table).astype(bool)]
             if rows.empty:
-                return Finding(None, "No trial is in its range: add a setting that is."), []
+                return _NOT_ARCHIVED if archived else _OUT_OF_RANGE, []
             return claim.check(rows, rules, alpha), claim.hypotheses(rows)
     except (KeyError, AttributeError, NameError) as error:
+        if archived:
+            return _NOT_ARCHIVED, []
         raise InputError(
             f"the claim {claim.id} failed on the table {claim.table_id}: {error}. "
             f"The table's columns are {', '.join(table.columns)}."
         ) from error
 
 
-def _row(claim: Claim, finding: Finding | None, hypotheses: list[Hypothesis]) -> dict[str, Any]:
-    kind = (
-        claim.check.kind
-        if claim.check
-        else "unreadable"
-        if claim.source == "unreadable"
-        else "tool"
-    )
+def _row(claim: Claim, finding: Finding | None, hypotheses: list[Hypothesis]) -> Judged:
+    unchecked = "unreadable" if claim.source == "unreadable" else "tool"
+    kind = claim.check.kind if claim.check else unchecked
     again = claim.restated_as.replace("-", " ").title()
     found = finding or Finding(None, "")
-    regime = in_regime(hypotheses) if found.trials else "no"
+    regime = in_regime(hypotheses) if found.trials or hypotheses else "no"
+    open_question = finding is not None and found.held is None
+    remedy = found.remedy if open_question else ""
+    note = [
+        NOT_THE_PAPERS.get(claim.about, ""),
+        found.summary,
+        remedy and f"More trials cannot help; it takes {remedy}.",
+        claim.note,
+        again and f"Restated as {again}.",
+    ]
+    power = [
+        {key: None if value != value else value for key, value in part._asdict().items()}
+        for part in found.power
+    ]
     return {
         "id": claim.id,
         "paper": claim.paper,
         "statement": claim.statement,
-        "formula": claim.formula,
+        "formula": claim.latex,
         "source": claim.source,
         "kind": kind,
         "in_regime": regime,
@@ -86,13 +165,18 @@ def _row(claim: Claim, finding: Finding | None, hypotheses: list[Hypothesis]) ->
         "regime_from_n": max((h.smallest_n for h in hypotheses), default=np.nan),
         "table": claim.table_id if claim.check else "",
         "quantity": found.quantity,
-        "note": " ".join(
-            filter(None, [found.summary, claim.note, again and f"Restated as {again}."])
-        ),
+        "note": " ".join(filter(None, note)),
         "restated_as": claim.restated_as and f"{claim.paper}.{claim.restated_as}",
         "hypotheses": json.dumps([_record(h) for h in hypotheses], ensure_ascii=False),
         "exponents": json.dumps(found.exponents),
-    }
+        "about": claim.about,
+        "resolution": found.resolution or ("Its own check does not say." if finding else ""),
+        "power": json.dumps(power),
+        "decided_by": found.decided_by or ("its own check" if finding else ""),
+        "settled_by": remedy or (MORE_TRIALS if open_question else ""),
+        "deterministic": found.deterministic,
+        "judged_variant": "",
+    }, found.evidence
 
 
 def _record(hypothesis: Hypothesis) -> dict[str, Any]:
@@ -111,29 +195,18 @@ def _record(hypothesis: Hypothesis) -> dict[str, Any]:
 
 
 def examine_errata(errata: Sequence[Erratum]) -> pd.DataFrame:
-    """Run each counterexample. `claims` holds ids with spaces between."""
-    columns = [
-        "id",
-        "paper",
-        "claims",
-        "title",
-        "problem",
-        "stands",
-        "counterexample",
-        "repair",
-        "main_result",
-    ]
-    rows = [
-        (
-            e.id,
-            e.id.partition(".")[0],
-            " ".join(e.claims),
-            e.title,
-            e.problem,
-            *e.counterexample(),
-            e.repair,
-            e.main_result,
+    """A row for each erratum, with its counterexample run. Lists of ids have spaces between."""
+    rows = []
+    for erratum in errata:
+        stands, numbers = erratum.examine()
+        row = {
+            name: " ".join(value) if isinstance(value, tuple | list) else value
+            for name, value in vars(erratum).items()
+        }
+        source = inspect.getsource(erratum.script) if erratum.script else ""
+        paper = erratum.id.partition(".")[0]
+        rows.append(
+            row | {"paper": paper, "stands": stands, "counterexample": numbers, "script": source}
         )
-        for e in errata
-    ]
-    return pd.DataFrame(rows, columns=columns).astype({"stands": bool})
+    table = pd.DataFrame(rows, columns=list(columns.ERRATA))
+    return table.astype({"stands": bool, "one_symbol": bool})

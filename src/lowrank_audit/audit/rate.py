@@ -1,29 +1,59 @@
 """The check of a bound with a hidden constant: does measured / bound stay bounded?"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit.claim import Finding, Value, evaluate
-from lowrank_audit.audit.fits import Fit, least_squares
+from lowrank_audit.audit import design
+from lowrank_audit.audit.claim import Finding, trivial_everywhere, untestable
+from lowrank_audit.audit.exponents import (
+    EITHER,
+    GROWS,
+    SHRINKS,
+    Exponent,
+    fit_exponents,
+    fit_logs,
+    resolution,
+)
 from lowrank_audit.audit.intervals import median_interval
 from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.values import Value, evaluate, figure, names_in, signed, spoken, typeset
 
-# Which way a variable goes in the claim's limit, and so which exponents are worse than claimed.
-GROWS, SHRINKS, EITHER = 1, -1, 0
+__all__ = ["EITHER", "GROWS", "SHRINKS", "Rate"]
 
 
 @dataclass(frozen=True)
 class Rate:
     """measured ≲ growth · bound, with an exponent fitted for each of the columns `axes`.
 
-    The claimed exponents are those of `bound` on the same settings, so they include the drift of
-    its logarithms. A trial with several rows at one point of the axes counts by its worst. With
-    `falls_with`, `measured` is a relative error, whose median must also be small at the largest
-    value of that axis and fall along it.
+    No exponent of measured / bound may be worse than 0 by more than `exponent_slack`, which is
+    well under one factor of log n: write the logarithms that the claim is allowed into its bound.
+    A trial with several rows at one point of the axes counts by its worst.
+
+    Parameters
+    ----------
+    measured, bound : each a column, a formula over columns, a number or a function of the table.
+    axes : each variable to fit, with GROWS, SHRINKS or EITHER for the way that it goes in the
+        claim's limit. Give each three levels or more.
+    growth : a further factor of the bound, left out of the exponents that are reported.
+    falls_with : an axis. `measured` is then a relative error, whose median must also be small at
+        the largest value of that axis, and fall along it.
+    trivial : a bound on `measured` that holds for free. Settings at which growth · bound, with a
+        constant of 1, is no smaller do not count.
+    deterministic : nothing in the table is random, so the exponents have no interval.
+
+    Examples
+    --------
+    >>> from lowrank_audit import config
+    >>> n = np.repeat([500, 2000, 8000], 20)
+    >>> noise = np.random.default_rng(0).lognormal(0, 0.05, 60)
+    >>> table, rules = pd.DataFrame({"n": n, "error": noise / np.sqrt(n)}), config.load().audit
+    >>> Rate("error", "1 / sqrt(n)", {"n": GROWS})(table, rules, 0.01).held
+    True
+    >>> Rate("error", "1 / sqrt(n) / log(n)", {"n": GROWS})(table, rules, 0.01).held
+    False
     """
 
     measured: Value
@@ -32,124 +62,185 @@ class Rate:
     growth: Value = 1.0
     falls_with: str | None = None
     kind: str = "rate"
+    trivial: Value | None = None
+    deterministic: bool = False
+
+    def latex(self, symbols: Mapping[str, str]) -> str:
+        if self.growth == 1:
+            return typeset("{} <= {}", (self.measured, self.bound), symbols, hidden=True)
+        return typeset("{} <= {} * {}", (self.measured, self.growth, self.bound), symbols, True)
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        rows, axes = self._worst_rows(table), list(self.axes)
-        trials, constant = rows.unit.nunique(), float(rows.ratio.max())
-        if diverged := rows.unit[~np.isfinite(rows.ratio)].nunique():
-            summary = f"The quantity is not finite in {diverged} of {trials} trials."
-            return Finding(
-                False,
-                summary,
-                measures="hidden constant",
-                estimate=constant,
-                trials=trials,
-                constant=constant,
-            )
-        rows = rows[rows.ratio > 0]  # zero meets any bound, and has no logarithm
-        design = np.log(rows[axes].astype(float))
-        excess, claimed, measured = (
-            least_squares(design, np.log(rows[name]), rows.unit)
-            for name in ("ratio", "bound", "measured")
-        )
-        if excess is None or claimed is None or measured is None:
-            summary = f"Exponents need settings in which {', '.join(axes)} vary apart."
-            return Finding(None, summary, trials=trials, constant=constant)
-        exponents = [self._exponent(i, excess, claimed, rules, alpha) for i in range(len(axes))]
-        worst = max(
-            exponents, key=lambda e: ({True: 0, None: 1, False: 2}[e["held"]], e["worse_by"])
-        )
-        held, tight = (
-            worst["held"],
-            all(abs(e["fitted"] - e["claimed"]) <= rules.exponent_slack for e in exponents),
-        )
-        listed = "; ".join(
-            f"{e['variable']} {e['fitted']:+.2f} ({e['claimed']:+.2f})" for e in exponents
-        )
-        summary = f"Fitted (claimed) exponents: {listed}. Hidden constant {constant:.3g}."
-        if self.falls_with:
-            converges, sentence = self._converges(self.falls_with, rows, measured, rules, alpha)
-            held = False if False in (held, converges) else held and converges
-            summary += sentence
-        if held is None:
-            unsure = worst["variable"] if worst["held"] is None else self.falls_with
-            summary += f" More trials or a wider range of {unsure} would settle it."
-        return Finding(
-            held=held,
-            summary=summary,
-            measures=f"exponent of {worst['variable']} (claimed {worst['claimed']:+.2f})",
-            estimate=worst["fitted"],
-            interval=(worst["low"], worst["high"]),
-            trials=trials,
-            constant=constant,
-            tight=tight,
-            exponents=exponents,
-            quantity="measured / bound",
-            evidence=self._evidence(rows, excess),
+        table = table.reset_index(drop=True)
+        rows, dropped = self._worst_rows(table), ""
+        if self.trivial is not None:
+            counts = design.informative(rows._whole, rows._trivial, rows._setting)
+            if not counts.any():
+                return trivial_everywhere(rows._whole / rows._trivial)
+            rows, dropped = rows[counts], design.left_out(counts, rows._setting)
+            table = table[design.setting_of(table, list(self.axes), None).isin(rows._setting)]
+        fixed = self.deterministic or design.repeats_itself(table.loc[rows.index], rows._ratio)
+        if fixed:
+            rows = rows[~rows[[*self.axes, "_ratio"]].apply(design.rounded).duplicated()]
+        found = self._judged(rows, rules, alpha, fixed)
+        named = [*self.axes, *names_in(self.bound, self.growth)]
+        return replace(
+            found,
+            summary=found.summary + dropped,
+            trials=len(rows) if fixed else rows._trial.nunique(),
+            constant=float(rows._ratio.max()),
+            resolution=found.resolution + design.limits_of(table, named),
+            deterministic=fixed,
         )
 
     def _worst_rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        measured = evaluate(self.measured, table) / evaluate(self.growth, table)
-        rows = table[list(self.axes)].assign(measured=measured, bound=evaluate(self.bound, table))
-        rows["ratio"] = (rows.measured / rows.bound).fillna(np.inf)
-        rows["unit"] = (
-            table.groupby(["cell", "trial"]).ngroup() if "cell" in table else np.arange(len(table))
+        """The axes, and what the fit needs in columns whose names no axis can have."""
+        growth, bound = evaluate(self.growth, table), evaluate(self.bound, table)
+        measured = evaluate(self.measured, table) / growth
+        log_n = table.log_n if "log_n" in table else np.log(table.get("n", np.e) * 1.0)
+        rows = table[list(self.axes)].apply(design.rounded)
+        rows = rows.assign(
+            _measured=measured,
+            _bound=bound,
+            _whole=growth * bound,
+            _trivial=evaluate(np.inf if self.trivial is None else self.trivial, table),
+            _ratio=(measured / bound).mask((measured == 0) & (bound == 0), 0.0).fillna(np.inf),
+            _log_n=np.maximum(log_n, 0.5),
+            _trial=design.trial_of(table),
+            _draw=design.draw_of(table),
+            _setting=design.setting_of(table, list(self.axes), None),
         )
-        return rows.loc[rows.groupby(["unit", *self.axes]).ratio.idxmax()]
+        return rows.loc[rows.groupby(["_trial", *self.axes])._ratio.idxmax()]
 
-    def _exponent(
-        self, index: int, excess: Fit, claimed: Fit, rules: Rules, alpha: float
-    ) -> dict[str, Any]:
-        variable, direction = list(self.axes.items())[index]
-        # How far the exponent may go below and above the claimed one.
-        least = -np.inf if direction == GROWS else -rules.exponent_slack
-        most = np.inf if direction == SHRINKS else rules.exponent_slack
-        low, high = excess.interval(index + 1, alpha / len(self.axes))
-        held: bool | None = False
-        if low <= most and high >= least:
-            low, high = excess.interval(index + 1, 1 - rules.confidence)
-            held = True if least <= low and high <= most else None
-        base, extra = float(claimed.coefficients[index + 1]), float(excess.coefficients[index + 1])
-        return {
-            "variable": variable,
-            "claimed": round(base, 9) + 0.0,
-            "fitted": base + extra,
-            "low": base + low,
-            "high": base + high,
-            "worse_by": extra * direction if direction else abs(extra),
-            "held": held,
+    def _judged(self, rows: pd.DataFrame, rules: Rules, alpha: float, fixed: bool) -> Finding:
+        if diverged := rows._trial[~np.isfinite(rows._ratio)].nunique():
+            return Finding(
+                False,
+                f"The quantity is not finite in {diverged} of {rows._trial.nunique()} trials.",
+                measures="hidden constant",
+                estimate=np.inf,
+                resolution="It is rejected as it stands.",
+                decided_by="a measurement that is not finite",
+            )
+        # Zero meets any bound, and has no logarithm.
+        rows = rows[(rows._ratio > 0) & (rows[list(self.axes)] > 0).all(axis=1)]
+        if rows.empty:
+            reason = "The quantity or a variable is never positive, so no exponent can be fitted."
+            return untestable(reason, "settings at which they are", "the design")
+        axes = {name: way for name, way in self.axes.items() if rows[name].nunique() > 1}
+        exponents = fit_exponents(rows, axes, rules, alpha, fixed) if axes else []
+        constant = ", ".join(spoken(name) for name in self.axes if name not in axes)
+        if not exponents:
+            names = ", ".join(map(spoken, self.axes))
+            reason = f"{constant} was never varied." if constant else f"{names} move together."
+            remedy = f"settings in which {names} vary{' apart' * (len(self.axes) > 1)}"
+            return untestable(f"No exponent can be fitted: {reason}", remedy, "the design")
+        found = self._from_exponents(exponents, rows, fixed)
+        if constant and found.held is not False:
+            found = replace(
+                found,
+                held=None,
+                summary=f"{found.summary} {constant} was never varied.",
+                remedy=f"three or more levels of {constant}",
+                decided_by="the design",
+            )
+        if self.falls_with in axes and found.held is not False:
+            found = self._converges(found, rows, axes, rules, alpha, fixed)
+        if found.held is None and not found.remedy:
+            found = replace(found, summary=f"{found.summary} More trials would settle it.")
+        return found
+
+    def _from_exponents(
+        self, exponents: list[Exponent], rows: pd.DataFrame, fixed: bool
+    ) -> Finding:
+        worst = max(
+            exponents,
+            key=lambda e: ({True: 0, None: 1, False: 2}[e.held], bool(e.bends), e.worse_by),
+        )
+        name = spoken(worst.variable)
+        listed = "; ".join(
+            f"{spoken(e.variable)} {signed(e.claimed + e.excess)} ({signed(e.claimed)})"
+            for e in exponents
+        )
+        bends = {
+            "": "",
+            "fades": f" The excess in {name} fades in the half of its range nearer the limit.",
+            "rises": f" It fails in the half of the range of {name} that is nearer the limit.",
         }
+        further = "smaller" if worst.direction == SHRINKS else "larger"
+        power, words = resolution(exponents, fixed)
+        return Finding(
+            held=worst.held,
+            summary=f"Fitted (claimed) exponents: {listed}. Hidden constant"
+            f" {figure(rows._ratio.max())}.{bends[worst.bends]}"
+            + f" Nothing is random: these are {len(rows)} distinct instances."
+            * fixed,
+            measures=f"exponent of {name} (claimed {signed(worst.claimed)})",
+            estimate=worst.claimed + worst.excess,
+            interval=(worst.claimed + worst.low, worst.claimed + worst.high),
+            tight=all(e.tight for e in exponents),
+            exponents=[e.record() for e in exponents],
+            quantity="measured / bound",
+            evidence=_evidence(rows, exponents),
+            resolution=words,
+            power=power,
+            decided_by=f"exponent_slack = {figure(worst.slack, 2)}, in the exponent of {name}",
+            remedy=worst.bends and f"{further} values of {name}",
+        )
 
     def _converges(
-        self, axis: str, rows: pd.DataFrame, fit: Fit, rules: Rules, alpha: float
-    ) -> tuple[bool | None, str]:
-        errors, index = (
-            rows.measured[rows[axis] == rows[axis].max()],
-            list(self.axes).index(axis) + 1,
-        )
-        median, _, high = median_interval(errors, 1 - rules.confidence)
-        sentence = f" The median relative error is {median:.2g} at {axis} = {rows[axis].max():.4g}"
-        if median_interval(errors, alpha)[1] > rules.median_error:
-            return False, f"{sentence}, above {rules.median_error:g}."
-        if fit.interval(index, alpha)[0] >= 0:
-            return False, f"{sentence}, and does not fall with {axis}."
-        if high < rules.median_error and fit.interval(index, 1 - rules.confidence)[1] < 0:
-            return True, f"{sentence}, and falls with {axis}."
-        return None, f"{sentence}; it is not shown to be under {rules.median_error:g} and falling."
+        self,
+        found: Finding,
+        rows: pd.DataFrame,
+        axes: Mapping[str, int],
+        rules: Rules,
+        alpha: float,
+        fixed: bool,
+    ) -> Finding:
+        """The finding, with the further demands of `falls_with`."""
+        axis, most = str(self.falls_with), rules.median_error
+        name, index = spoken(axis), list(axes).index(axis) + 1
+        errors = rows._measured[rows[axis] == rows[axis].max()]
+        fit = fit_logs(rows, axes, rows._measured)
+        assert fit is not None  # the same design has given the exponents
 
-    def _evidence(self, rows: pd.DataFrame, excess: Fit) -> pd.DataFrame:
-        """Per axis, measured / bound with the other axes' fitted effects taken out."""
-        centred = np.log(rows[list(self.axes)].astype(float))
-        effects = (centred - centred.mean()) * excess.coefficients[1:]
-        level, panels = float(np.exp(np.log(rows.ratio).mean())), []
-        for axis in self.axes:
-            adjusted = rows.ratio * np.exp(effects[axis] - effects.sum(axis=1))
-            groups = adjusted.groupby(rows[axis].rename("x"))
-            points = {
-                "y": groups.median(),
-                "low": groups.quantile(0.1),
-                "high": groups.quantile(0.9),
-                "count": groups.size(),
-            }
-            panels.append(pd.DataFrame(points).reset_index().assign(panel=axis, claimed=level))
-        return pd.concat(panels, ignore_index=True)
+        def ends(miss: float) -> tuple[tuple[float, ...], tuple[float, ...]]:
+            if fixed:
+                return (errors.median(),) * 2, (fit.coefficients[index],) * 2
+            return median_interval(errors, miss)[1:], fit.interval(index, miss)
+
+        (median_low, _), (slope_low, _) = ends(alpha)
+        (_, median_high), (_, slope_high) = ends(1 - rules.confidence)
+        held, decided_by = found.held, found.decided_by
+        if median_low > most:
+            held, words, decided_by = False, f", above {most:g}", f"median_error = {most:g}"
+        elif slope_low >= 0:
+            held, words, decided_by = False, f", and does not fall with {name}", "falls_with"
+        elif median_high < most and slope_high < 0:
+            words = f", and falls with {name}"
+        else:
+            held, words = None, f"; it is not shown to be under {most:g} and falling"
+            decided_by = decided_by if found.held is None else f"median_error = {most:g}"
+        sentence = (
+            f" The median relative error is {figure(errors.median(), 2)} at {name} ="
+            f" {figure(rows[axis].max(), 4)}{words}."
+        )
+        return replace(found, held=held, summary=found.summary + sentence, decided_by=decided_by)
+
+
+def _evidence(rows: pd.DataFrame, exponents: list[Exponent]) -> pd.DataFrame:
+    """Per axis, measured / bound with the other axes' fitted effects taken out."""
+    centred = np.log(rows[[e.variable for e in exponents]])
+    effects = (centred - centred.mean()) * [e.excess for e in exponents]
+    level, panels = float(np.exp(np.log(rows._ratio).mean())), []
+    for axis in effects:
+        adjusted = rows._ratio * np.exp(effects[axis] - effects.sum(axis=1))
+        groups = adjusted.groupby(rows[axis].rename("x"))
+        points = {
+            "y": groups.median(),
+            "low": groups.quantile(0.1),
+            "high": groups.quantile(0.9),
+            "count": groups.size(),
+        }
+        panels.append(pd.DataFrame(points).reset_index().assign(panel=axis, claimed=level))
+    return pd.concat(panels, ignore_index=True)

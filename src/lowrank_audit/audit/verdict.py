@@ -4,7 +4,7 @@ from lowrank_audit.audit.claim import Finding, Source
 
 MEANINGS = {
     "confirmed": (
-        "The formula is the paper's and hides no constant, the hypotheses were met, and it "
+        "The formula is stated or derived and hides no constant, the hypotheses were met, and it "
         "held at the level claimed."
     ),
     "supported": (
@@ -12,7 +12,7 @@ MEANINGS = {
         "formula or the resolution."
     ),
     "refuted": (
-        "The formula is the paper's, the hypotheses were met, and a counterexample or an "
+        "The formula is stated or derived, the hypotheses were met, and a counterexample or an "
         "interval excludes it."
     ),
     "not-observed": (
@@ -23,6 +23,26 @@ MEANINGS = {
     "not-checked": "A textbook tool, or a formula that we cannot read.",
 }
 PASSING = ("confirmed", "supported")
+LEAST_FAVOURABLE_FIRST = ("refuted", "not-observed", "inconclusive", "supported", "confirmed")
+# How the note of a row starts when it is not about the paper.
+NOT_THE_PAPERS = {
+    "repair": "This tests our repair, not the paper's statement.",
+    "implementation": "This tests our own code, not the paper.",
+}
+
+
+def meaning(verdict: str, about: str = "paper") -> str:
+    """What a verdict says of a row that is `about` the paper, a repair or our implementation.
+
+    >>> meaning("refuted", "repair")
+    'Our repair failed: nothing against the paper.'
+    """
+    if about == "paper" or verdict in ("inconclusive", "not-checked"):
+        return MEANINGS[verdict]
+    if verdict not in PASSING:
+        return f"Our {about} failed: nothing against the paper."
+    level = "at the level claimed" if verdict == "confirmed" else "as far as it was tested"
+    return f"Our {about} held, {level}. That does not count for the paper."
 
 
 def verdict(finding: Finding | None, kind: str, source: Source, in_regime: str) -> str:

@@ -1,0 +1,188 @@
+"""The check of an event that may fail, but only rarely."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.audit import design, power
+from lowrank_audit.audit.claim import Finding, trivial_everywhere, untestable
+from lowrank_audit.audit.intervals import clopper_pearson
+from lowrank_audit.audit.power import Strengthening
+from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.values import Value, evaluate, figure, names_in, spoken, typeset
+
+
+@dataclass(frozen=True)
+class Probability:
+    """The event lhs ≤ rhs, one row a trial, fails with probability at most `allowed`.
+
+    It must pass at every setting. Sampling cannot resolve a tiny `allowed`, so a failure rate
+    that is shown to be under `failure_rate` passes too; with no failure that takes 72 trials.
+
+    Parameters
+    ----------
+    lhs, rhs, allowed : each a column, a formula over columns, a number or a function of the table.
+    hidden_constant : `allowed` is only an order of size.
+    along : the column against which the evidence is shown.
+    for_large_n : it stands or falls on the larger half of the values of `along`, and is reported
+        from the value at which it starts to pass.
+    trivial : a bound on lhs that holds for free. Settings whose rhs is no smaller do not count,
+        nor do those at which `allowed` is 1 or more.
+    settings : the columns that, with `along`, tell settings apart; by default `cell`.
+
+    Examples
+    --------
+    >>> from lowrank_audit import config
+    >>> table = pd.DataFrame({"n": 100, "error": np.linspace(0, 0.09, 80)})
+    >>> Probability("error", "1 / sqrt(n)", allowed="1 / n")(table, config.load().audit, 0.01).held
+    True
+    """
+
+    lhs: Value
+    rhs: Value
+    allowed: Value
+    hidden_constant: bool = False
+    along: str = "n"
+    for_large_n: bool = False
+    kind: str = "probability"
+    trivial: Value | None = None
+    settings: Sequence[str] | None = None
+
+    def latex(self, symbols: Mapping[str, str]) -> str:
+        event = typeset("{} > {}", (self.lhs, self.rhs), symbols)
+        allowed = typeset("{}", (self.allowed,), symbols)
+        relation = r"\lesssim" if self.hidden_constant else r"\le"
+        return event and allowed and rf"\Pr\left[{event}\right] {relation} {allowed}"
+
+    def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
+        named = {"lhs": self.lhs, "rhs": self.rhs, "allowed": self.allowed}
+        rows = pd.DataFrame({k: evaluate(value, table).astype(float) for k, value in named.items()})
+        rows["x"], rows["failed"] = table[self.along], ~(rows.lhs <= rows.rhs)
+        rows["setting"] = design.setting_of(table, [self.along], self.settings)
+        counts = design.informative(rows.allowed, pd.Series(1.0, rows.index), rows.setting)
+        if not counts.any():
+            reason = "The chance of failure that it allows is 1 or more wherever we ran it."
+            return untestable(reason, "a setting at which it is below 1", "the trivial bound")
+        if self.trivial is not None:
+            trivial = evaluate(self.trivial, table)
+            failing = rows.groupby("setting").failed.transform("any")
+            counts &= design.informative(rows.rhs, trivial, rows.setting) | failing
+            if not counts.any():
+                return trivial_everywhere(rows.rhs / trivial)
+        dropped = design.left_out(counts, rows.setting)
+        table, rows = table[counts], rows[counts]
+
+        each = alpha / rows.setting.nunique()
+        groups = self._by_setting(rows, rules, each)
+        passing = groups.groupby("x").passed.all()
+        start = design.first_good_size(passing) if self.for_large_n else None
+        decisive = groups[design.larger_half(groups.x)] if self.for_large_n else groups
+        judged = decisive if start is None else groups[groups.x >= start]
+        held = False if judged.excluded.any() else True if judged.passed.all() else None
+        harm = judged.low[judged.excluded] if held is False else judged.high / judged.enough
+        worst = judged.loc[harm.idxmax()]
+        summary = (
+            f"{worst.failures} failures in {worst['count']} at"
+            f" {design.place(table, rows.setting == worst.name, rows.setting, self.along)}"
+            + f", the least favourable of {len(judged)} settings" * (len(judged) > 1)
+            + f": {worst.low:.2%} to {worst.high:.2%}, against a claimed"
+            f" {figure(worst.claimed, 2)}."
+        )
+        if len(smaller := groups.drop(judged.index)):
+            summary += (
+                f" It is judged from {spoken(self.along)} = {design.shown(judged.x.min())}; below"
+                f" that, up to {smaller.y.max():.0%} of the trials at one setting failed."
+            )
+        if held is None:
+            summary += f" More trials would settle whether it is below {worst.enough:.0%}."
+        ratios = (rows.lhs / rows.rhs).fillna(np.inf) if (rows.rhs > 0).all() else None
+        by_setting = None if ratios is None else ratios.groupby(rows.setting)
+        found, resolution = self._resolution(decisive, by_setting, rules, each)
+        level = worst.refutes if held is False else worst.enough
+        return Finding(
+            held=held,
+            summary=summary + dropped,
+            at_claimed_level=not self.hidden_constant
+            and bool((judged.high <= judged.claimed).all()),
+            measures="failure rate",
+            estimate=worst.y,
+            interval=(worst.low, worst.high),
+            trials=int(judged["count"].sum()),
+            holds_from_n=np.nan if start is None else start,
+            constant=np.nan if ratios is None else ratios[rows.setting.isin(judged.index)].max(),
+            tight=None if ratios is None else _tight(ratios, rows.setting, decisive),
+            quantity="failure rate at the worst setting",
+            evidence=groups.sort_values(["x", "excluded", "y", "high"])
+            .drop_duplicates("x", keep="last")
+            .assign(panel=self.along),
+            resolution=resolution
+            + design.limits_of(table, [self.along, *names_in(self.rhs, self.allowed)]),
+            power=found,
+            decided_by=(
+                f"the claimed probability, {figure(level, 2)}"
+                if level == worst.claimed
+                else f"failure_rate = {level:g}"
+            )
+            + ", at each setting",
+        )
+
+    def _by_setting(self, rows: pd.DataFrame, rules: Rules, alpha: float) -> pd.DataFrame:
+        groups = rows.groupby("setting").agg(
+            x=("x", "first"),
+            failures=("failed", "sum"),
+            count=("failed", "size"),
+            claimed=("allowed", "mean"),
+        )
+        groups["y"] = groups.failures / groups["count"]
+        groups["enough"] = np.maximum(groups.claimed, rules.failure_rate)
+        groups["refutes"] = groups.enough if self.hidden_constant else groups.claimed
+        usual, wide = (
+            clopper_pearson(groups.failures, groups["count"], miss)
+            for miss in (1 - rules.confidence, alpha)
+        )
+        groups["excluded"] = wide[0] > groups.refutes
+        groups["low"], groups["high"] = np.where(groups.excluded.to_numpy(), wide, usual)
+        return groups.assign(passed=(groups.high <= groups.enough) & ~groups.excluded)
+
+    def _resolution(
+        self,
+        groups: pd.DataFrame,
+        ratios: "pd.api.typing.SeriesGroupBy | None",
+        rules: Rules,
+        alpha: float,
+    ) -> tuple[tuple[Strengthening, ...], str]:
+        """Each figure is that of the one setting which resolves most: all together do better."""
+        counts = groups[["failures", "count", "refutes"]]
+        rates = pd.Series(
+            [power.rate_to_reject(n, level, alpha) for _, n, level in counts.itertuples(False)],
+            groups.index,
+        )
+        level = max(power.level_rejected(k, n, alpha) for k, n, _ in counts.itertuples(False))
+        if level <= (rules.failure_rate if self.hidden_constant else 0.0):
+            level = np.nan
+        factor = np.nan
+        if ratios is not None:
+            reached = [power.exceeded_by(ratios.get_group(i), rate) for i, rate in rates.items()]
+            factor = min(max((value for value in reached if value > 0), default=np.nan), 1.0)
+        parts = [
+            f"a constant below {figure(factor, 2)} times the one tested" * (factor > 0),
+            f"a claimed failure probability below {figure(level, 2)}" * (level > 0),
+            f"a true failure rate of {rates.max():.0%} at any one setting"
+            * bool(rates.notna().all()),
+        ]
+        listed = "; ".join(filter(None, parts))
+        sentence = f"Rejects, 9 times in 10: {listed}." if listed else "Too few trials to reject."
+        if not level > 0:
+            sentence += " Failures are too few to reject any smaller claimed probability."
+        return (
+            Strengthening("constant", "factor", factor),
+            Strengthening("probability", "level", level),
+        ), sentence
+
+
+def _tight(ratios: pd.Series, setting: pd.Series, decisive: pd.DataFrame) -> bool:
+    """Whether half the right side is exceeded, at some setting, more often than a pass allows."""
+    beyond_half = (ratios > 0.5).groupby(setting).mean()
+    return bool((beyond_half[decisive.index] > decisive.enough).any())

@@ -1,0 +1,97 @@
+"""The values that a check reads from a table: their numbers, their names and how they print."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from lowrank_audit.errors import InputError
+from lowrank_audit.formula import Formula
+
+# A column's name, a formula over columns, a number, or a function of the table.
+Value = str | float | Callable[[pd.DataFrame], Any]
+
+_SPOKEN = {"log_n": "log n", "eta_lam": "ηλ", "n_sigma": "nσ"}
+
+
+@cache
+def _parsed(text: str) -> Formula | None:
+    try:
+        return Formula(text)
+    except InputError:
+        return None
+
+
+def evaluate(value: Value, table: pd.DataFrame) -> pd.Series:
+    """The value in each row of a table.
+
+    Parameters
+    ----------
+    value : a column's name, a `Formula`'s text, a number, or a function of the table. Text that
+        is not a formula, such as "(t > 0) & (plane == 'line')", goes to `DataFrame.eval`.
+    table : the trials.
+
+    Examples
+    --------
+    >>> evaluate("max(sqrt(n), 3)", pd.DataFrame({"n": [4, 16]})).tolist()
+    [3.0, 4.0]
+    """
+    if not isinstance(value, str):
+        return pd.Series(value(table) if callable(value) else value, index=table.index)
+    if value in table:
+        return table[value]
+    formula = _parsed(value)
+    if formula and all(
+        name in table and table[name].dtype.kind in "biuf" for name in formula.names
+    ):
+        return formula.over(table)
+    if formula and (lacking := [name for name in formula.names if name not in {*table, "inf"}]):
+        raise KeyError(lacking[0])
+    return pd.Series(table.eval(value), index=table.index)
+
+
+def names_in(*values: Value | None) -> list[str]:
+    """The words of those values that are text, once each; a function names nothing."""
+    text = " ".join(value for value in values if isinstance(value, str))
+    return list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*", text)))
+
+
+def spoken(name: str) -> str:
+    """A column's name as a reader would write it.
+
+    >>> spoken("beta0"), spoken("eta_lam"), spoken("start_power")
+    ('β₀', 'ηλ', 'start power')
+    """
+    formula = _parsed(name) if name.isidentifier() and "_" not in name else None
+    return formula.unicode() if formula else _SPOKEN.get(name, name.replace("_", " "))
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """A number for a sentence.
+
+    >>> figure(16000), figure(0.012345), figure(1e200), figure(2.5e-9), figure(-0.0)
+    ('16000', '0.0123', '10²⁰⁰', '2.5·10⁻⁹', '0')
+    """
+    if 1000 <= abs(value) < 1e6:
+        return f"{value:.0f}"
+    mantissa, _, power = f"{value + 0.0:.{digits}g}".replace("inf", "∞").partition("e")
+    if not power:
+        return mantissa
+    raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"10{raised}" if mantissa == "1" else f"{mantissa}·10{raised}"
+
+
+def signed(exponent: float) -> str:
+    return f"{round(exponent, 2) + 0.0:+.2f}"
+
+
+def typeset(
+    template: str, values: tuple[Value, ...], symbols: Mapping[str, str], hidden: bool = False
+) -> str:
+    """The LaTeX of `template` with the values written in; empty if one cannot be typeset."""
+    if any(callable(value) for value in values):
+        return ""
+    formula = _parsed(template.format(*(f"({value})" for value in values)))
+    return formula.latex(symbols, hidden) if formula else ""
