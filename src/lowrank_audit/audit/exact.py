@@ -129,6 +129,7 @@ class Exact:
         if reached <= 0:
             sentence = "Rejects any violation; the left side is mostly 0, so no smaller constant."
             return Strengthening("constant", "factor", np.nan), sentence
-        factor = min(reached, 1.0)
-        sentence = f"{rejects} a constant below {figure(factor)} times the stated one."
-        return Strengthening("constant", "factor", factor), sentence
+        if reached >= 1 - rules.rounding:
+            return Strengthening("constant", "factor", 1.0), f"{rejects} any smaller constant."
+        sentence = f"{rejects} a constant below {figure(reached)} times the stated one."
+        return Strengthening("constant", "factor", reached), sentence

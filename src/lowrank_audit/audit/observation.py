@@ -130,7 +130,7 @@ class Observation:
         return point | {"rejects_below": reach[0], "rejects_above": reach[1]}
 
     def _in_words(self, power: tuple[Strengthening, ...]) -> str:
-        sides = " or ".join(f"{p.how} {figure(p.by)}" for p in power if np.isfinite(p.by))
+        sides = " or ".join(f"{p.how} {figure(p.by, 4)}" for p in power if np.isfinite(p.by))
         if not sides:
             return "These trials would reject no stronger claim 9 times in 10."
         rejects = "Rejects" if self.deterministic else "Rejects, 9 times in 10,"

@@ -86,10 +86,13 @@ class Probability:
         summary = (
             f"{worst.failures} failures in {worst['count']} at"
             f" {design.place(table, rows.setting == worst.name, rows.setting, self.along)}"
-            + f", the least favourable of {len(judged)} settings" * (len(judged) > 1)
+            + f", the least favourable of {len(judged)} settings"
+            * (len(judged) > 1)
             + f": {worst.low:.2%} to {worst.high:.2%}, against a claimed"
             f" {figure(worst.claimed, 2)}."
         )
+        if held is None and not groups.excluded.any():
+            judged = groups  # nothing yet sets the smaller sizes apart
         if len(smaller := groups.drop(judged.index)):
             summary += (
                 f" It is judged from {spoken(self.along)} = {design.shown(judged.x.min())}; below"

@@ -36,7 +36,8 @@ class Rate:
     ----------
     measured, bound : each a column, a formula over columns, a number or a function of the table.
     axes : each variable to fit, with GROWS, SHRINKS or EITHER for the way that it goes in the
-        claim's limit. Give each three levels or more.
+        claim's limit. Give each three levels or more. One may be a formula, such as
+        "np / log(n)**2", for a limit in which np grows with n.
     growth : a further factor of the bound, left out of the exponents that are reported.
     falls_with : an axis. `measured` is then a relative error, whose median must also be small at
         the largest value of that axis, and fall along it.
@@ -72,6 +73,7 @@ class Rate:
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
         table = table.reset_index(drop=True)
+        table = table.assign(**{axis: evaluate(axis, table) for axis in self.axes})
         rows, dropped = self._worst_rows(table), ""
         if self.trivial is not None:
             counts = design.informative(rows._whole, rows._trivial, rows._setting)

@@ -64,7 +64,7 @@ def spoken(name: str) -> str:
     >>> spoken("beta0"), spoken("eta_lam"), spoken("start_power")
     ('β₀', 'ηλ', 'start power')
     """
-    formula = _parsed(name) if name.isidentifier() and "_" not in name else None
+    formula = None if name.isidentifier() and "_" in name else _parsed(name)
     return formula.unicode() if formula else _SPOKEN.get(name, name.replace("_", " "))
 
 

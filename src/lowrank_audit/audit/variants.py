@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from lowrank_audit.audit import design
+from lowrank_audit.audit.values import names_in
 
 
 def apart(table: pd.DataFrame, axes: Iterable[str] = ()) -> dict[str, pd.DataFrame]:
@@ -21,8 +22,9 @@ def apart(table: pd.DataFrame, axes: Iterable[str] = ()) -> dict[str, pd.DataFra
         return {"": table}
     parts = {str(name): part for name, part in table.groupby("variant", sort=False, dropna=False)}
     for axis in axes:
-        within = max(design.levels(part[axis]) for part in parts.values()) if axis in table else 0
-        if within == 1 and design.levels(table[axis]) > 1:
+        named = [name for name in names_in(axis) if name in table]
+        values = table[named].apply(design.rounded).assign(variant=table.variant).drop_duplicates()
+        if len(values) == len(parts) and (values[named].nunique() > 1).any():
             if "cell" in table:
                 table = table.assign(cell=table.groupby(["variant", "cell"]).ngroup())
             return {"": table.reset_index(drop=True)}
