@@ -14,7 +14,7 @@ audit:
   confidence: 0.95
   ledger_confidence: 0.99
   failure_rate: 0.05
-  exponent_slack: 0.2
+  exponent_slack: 0.05
   rounding: 1.0e-9
   median_error: 0.5
   observation_tolerance: 0.1
