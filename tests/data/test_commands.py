@@ -1,5 +1,7 @@
 import csv
 import json
+import shutil
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -11,9 +13,8 @@ from lowrank_audit import config
 from lowrank_audit.cli import data
 from lowrank_audit.data import graph_diagnosis, steps
 from lowrank_audit.errors import InputError
-from lowrank_audit.explore import lookup
-from lowrank_audit.pipeline.plan import Plan
-from lowrank_audit.pipeline.step import Step
+from lowrank_audit.home import PUBLISHED
+from lowrank_audit.pipeline.plan import make_plan
 
 APP = typer.Typer()
 for command in (data.cluster, data.complete, data.crowd):
@@ -73,9 +74,12 @@ def test_a_failed_run_leaves_the_output_as_it_was(saved, tmp_path, task, argumen
     assert sorted(path.name for path in tmp_path.iterdir()) == ["input.txt", "out.csv"]
 
 
-def planned(entries, *earlier):
-    plan = Plan(config.load({"data": entries}), [], steps=list(earlier))
-    return steps.add_steps(plan)
+def planned(entries):
+    return steps.jobs(make_plan(config.load({"data": entries})))
+
+
+def run(job, name):
+    steps.run(replace(job, outputs=[f"results/data/{name}/{file}" for file in steps.FILES]))
 
 
 def test_the_default_example_is_placed_on_the_runs_own_diagram(monkeypatch):
@@ -84,8 +88,7 @@ def test_the_default_example_is_placed_on_the_runs_own_diagram(monkeypatch):
     diagram = Path("figures/sbm/recovery.csv")
     diagram.parent.mkdir(parents=True)
     diagram.write_text("n,k,p,q,method,trials,successes\n500,2,0.1,0.05,kmeans,17,3\n")
-    (step,) = planned({}, Step("plot", "lowrank_audit.pipeline.plot:run", {}, [str(diagram)]))
-    steps.run(step)
+    run(*planned({}), "karate")
     folder = Path("results/data/karate")
     summary = json.loads((folder / "summary.json").read_bytes())
     assert list(summary) == ["label", "task", "notes", "diagnosis", "scores"]
@@ -98,20 +101,14 @@ def test_the_default_example_is_placed_on_the_runs_own_diagram(monkeypatch):
 @pytest.mark.parametrize("task", INPUTS)
 def test_the_workflow_writes_what_the_command_writes(saved, task):
     saved(INPUTS[task][0])
-    (step,) = planned({"karate": None, "mine": {"task": task, "path": "input.txt"}})
-    steps.run(step)
+    shutil.copytree(PUBLISHED, "figures", ignore=shutil.ignore_patterns("*.png", "*.pdf"))
+    run(*planned({"karate": None, "mine": {"task": task, "path": "input.txt"}}), "mine")
     invoke(task, "input.txt", "--out", "out.csv", "--seed", config.load().seed)
     assert Path("results/data/mine/result.csv").read_bytes() == Path("out.csv").read_bytes()
 
 
-def test_a_graphs_step_is_keyed_by_the_study_that_it_quotes(monkeypatch, tmp_path):
-    study = tmp_path / "uneven.csv"
-    monkeypatch.setattr(lookup, "SHIPPED_STUDY", study)
-    keys = {planned({})[0].key}
-    for content in ("one", "two", "two"):
-        study.write_text(content)
-        keys.add(planned({})[0].key)
-    assert len(keys) == 3
+def test_a_graphs_step_reads_the_study_that_it_quotes():
+    assert any(Path(file).name == "uneven.csv" for file in planned({})[0].hints["quotes"])
 
 
 def test_a_step_is_keyed_by_content_and_options(saved):

@@ -147,6 +147,8 @@ def test_a_column_for_each_rater(saved, labels, raters):
     path = saved(frame.to_csv(index_label="item"))
     assert as_advised(votes, path, ["q0", *table[0]]) == want
     assert votes(path, columns=["item", *raters]) == want
+    if len(raters) > 2 and labels[0] == "cat":
+        assert as_advised(votes, saved(frame.to_csv(index_label=False)), ["q0"]) == want
 
 
 def test_an_annotations_id_is_not_its_label(saved):

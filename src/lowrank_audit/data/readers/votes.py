@@ -65,8 +65,9 @@ def read_votes(path: Path, columns: Sequence[str] = ()) -> Votes:
 def _by_rater(table: Table, chosen: Sequence[str]) -> Records | None:
     """The votes of a table with a row an item and a column a rater, once --columns confirms it."""
     grid, rows, header = table.grid, table.rows, table.header
-    if not header and len(rows) > 1 and not grid.recurs(rows[0], grid.row(rows[0])):
-        header, rows = grid.row(rows[0]), rows[1:]
+    first = grid.row(rows[0])
+    if not header and len(rows) > 1 and not grid.recurs(rows[0], first):
+        header, rows = [""] * (table.width - len(first)) + first, rows[1:]  # R leaves out a corner
         table = replace(table, header=header, rows=rows)
     side, *raters = places = pick(table, chosen) if chosen else list(range(table.width))
     if len(chosen) <= 3 and not _raters_agree(table, places):
@@ -90,5 +91,7 @@ def _raters_agree(table: Table, places: list[int]) -> bool:
     used = [set(table.sample(i).tolist()) for i in places[1:]]
     item, worker = places[1:3] if len(places) == 4 and not header[places[0]] else places[:2]
     votes = pd.DataFrame({"item": table.sample(item), "worker": table.sample(worker)})
-    one_a_row = not votes["item"].is_unique and votes.duplicated().mean() < 0.3
-    return not one_a_row and 2 * len(set.intersection(*used)) >= min(map(len, used))
+    # Numbered workers look like numbered labels, but seldom vote twice on an item.
+    once = not votes["item"].is_unique and votes.duplicated().mean() < 0.3
+    numbered = cells.all_numbers(table.sample(worker))
+    return not (numbered and once) and 2 * len(set.intersection(*used)) >= min(map(len, used))
