@@ -3,11 +3,20 @@ import math
 import pytest
 
 from lowrank_audit import config
+from lowrank_audit.completion.settings import CompletionSettings
 from lowrank_audit.errors import InputError
 
 
 def cells(name, **settings):
     return getattr(config.load({"completion": {name: settings}}).completion, name).cells()
+
+
+def test_the_paths_have_the_same_defaults_in_the_class_and_in_the_config():
+    section = config.load({}).completion
+    assert (
+        CompletionSettings(**section.model_dump(exclude={"theorem", "tracking", "edges"}))
+        == section
+    )
 
 
 def test_a_fixed_np_gives_its_cells_beside_the_growing_ones():

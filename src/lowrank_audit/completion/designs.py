@@ -63,12 +63,16 @@ class Deviations(GrowingSamples, Descent):
 class Theorem(Descent):
     """One cell for each n, with np = np_scale × (log n)^log_power and β₀ = √λ / n^start_power."""
 
-    n: Axis[Size]
-    np_scale: Positive
-    log_power: LogPower
-    start_power: StartPower
-    left_out: Lanes
-    extra_steps: Steps
+    n: Axis[Size] = Field(default=[125, 500, 2000, 8000])
+    np_scale: Positive = 1.0
+    log_power: LogPower = 2.0
+    start_power: StartPower = 0.5
+    left_out: Lanes = 4
+    n_sigma: NonNegative = 0.1
+    eta: Positive = 0.09
+    lam: Positive = 1.0
+    extra_steps: Steps = 20
+    trials: Count = 260
 
     def cell(self, n: int) -> Cell:
         return {
@@ -100,10 +104,15 @@ class Theorem(Descent):
 class Edges(Theorem):
     """Paths like the theorem's, each with one parameter growing as fast as the paper allows."""
 
-    mu_scale: Positive  # μ = mu_scale × log n
-    noise_scale: Positive  # σ = noise_scale × λ √(log n) / n, as in Theorem 3.1's condition
-    fixed_start_noise_scale: Positive  # σ = that × λ √(np) / n, as in Appendix F's
-    sample_power: Axis[Fraction]  # the a of np = nᵃ
+    n: Axis[Size] = Field(default=[250, 1000, 4000])
+    np_scale: Positive = 0.05
+    log_power: LogPower = 4.0
+    extra_steps: Steps = 60
+    trials: Count = 30
+    mu_scale: Positive = 0.5  # μ = mu_scale × log n
+    noise_scale: Positive = 0.5  # σ = noise_scale × λ √(log n) / n, as in Theorem 3.1's condition
+    fixed_start_noise_scale: Positive = 0.25  # σ = that × λ √(np) / n, as in Appendix F's
+    sample_power: Axis[Fraction] = Field(default=[0.6, 0.7])  # the a of np = nᵃ
 
     def cells(self) -> list[Cell]:
         cells = []

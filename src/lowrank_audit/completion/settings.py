@@ -135,9 +135,9 @@ class CompletionSettings(Section):
     fig4: Fig4
     phases: Phases
     recovery: Recovery
-    theorem: Theorem
-    tracking: Theorem
-    edges: Edges
+    theorem: Theorem = Theorem()
+    tracking: Theorem = Theorem(np_scale=0.25, log_power=3, left_out=1, extra_steps=0, trials=110)
+    edges: Edges = Edges()
     phase_one: Deviations
     phase_two: Deviations
     convergence: Convergence
