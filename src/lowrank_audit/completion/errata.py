@@ -1,101 +1,16 @@
-"""Slips in the paper, each with a counterexample that runs."""
+"""Slips in the paper, each with a script that prints its counterexample."""
 
-import math
-from itertools import islice
-
-from lowrank_audit.audit.claim import Counterexample, Erratum
-from lowrank_audit.completion import theory
-from lowrank_audit.completion.claims import start
-from lowrank_audit.completion.theory import Setting
-
-
-def _setting(n: float, eta: float, lam: float = 1, shrink: float = 1) -> Setting:
-    return Setting(n=n, p=1, mu=1, sigma=0, beta0=math.sqrt(lam) / n / shrink, eta=eta, lam=lam)
-
-
-def _path(s: Setting, last: int) -> list[tuple[float, float, float]]:
-    return list(
-        islice(theory.scalar_form(*theory.typical_start(s.n, s.beta0), s.eta, s.lam), last + 1)
-    )
-
-
-def _t2(s: Setting) -> int:
-    return theory.phases(s).lengths["T2"] or 0
-
-
-def _time() -> Counterexample:
-    s = _setting(1e100, 0.05)
-    t_star, limit = theory.phases(s).T_star, s.eta / math.log1p(s.eta)
-    size = _path(s, round(1.01 * t_star))[-1][1]
-    return Counterexample(
-        size < 0.5 and _t2(s) > limit * t_star,
-        f"At n = 1e100, ηλ = {s.eta} and β₀ = 1/n, T2 is {_t2(s) / t_star:.3f} times the printed"
-        f" leading term, and the limit is {limit:.3f}. At 1.01 times the printed leading term the"
-        f" iterate has only {size:.1g} of the length of x*.",
-    )
-
-
-def _rho() -> Counterexample:
-    s = _setting(1e100, 9, lam=0.01)
-    before, after = (gamma for _, _, gamma in _path(s, _t2(s) + 200)[-2:])
-    allowed = 1 - s.eta / 10
-    return Counterexample(
-        after / before > allowed,
-        f"At λ = {s.lam} and η = {s.eta}, so that ηλ = {s.eta * s.lam:g}, with p = 1 and σ = 0, the"
-        f" corollary allows ρ = {allowed:.1f}; the error across u contracts by only"
-        f" {after / before:.2f} a step.",
-    )
-
-
-def _limit() -> Counterexample:
-    s = _setting(1000, 0.01, lam=4)
-    alpha = _path(s, 3000)[-1][0]
-    return Counterexample(abs(alpha - s.lam) > 1e-6, f"At λ = {s.lam}, α settles at {alpha:.6f}.")
-
-
-def _growth_by_t2() -> Counterexample:
-    settings = [_setting(n, 0.05) for n in (1e10, 1e50, 1e100)]
-    ratios = [
-        (1 + s.eta) ** (_t2(s) - theory.growth_time(s.n, s.beta0, s.eta, s.lam)) for s in settings
-    ]
-    return Counterexample(
-        ratios[2] > 2 * ratios[0],
-        f"At ηλ = 0.05 and β₀ = 1/n, the left side over the right is {ratios[0]:.1f},"
-        f" {ratios[1]:.1f} and {ratios[2]:.1f} at n = 1e10, 1e50 and 1e100, in step with √log n.",
-    )
-
-
-def _inverse() -> Counterexample:
-    first, second = _t2(_setting(5000, 0.05)), _t2(_setting(5000, 0.05, shrink=10))
-    return Counterexample(
-        second < 5 * first,
-        f"At n = 5000 and ηλ = 0.05, a start ten times smaller than 1/n takes T2 from {first} to"
-        f" {second}.",
-    )
-
-
-def _little_o() -> Counterexample:
-    scaled = [
-        start.chance_of_little_signal(n) * math.sqrt(math.log(n)) for n in (1e10, 1e100, 1e300)
-    ]
-    return Counterexample(
-        scaled[-1] >= scaled[0],
-        "With the threshold β₀/√(n log n), the failure probability times √log n is"
-        f" {scaled[0]:.3f}, {scaled[1]:.3f} and {scaled[2]:.3f} at n = 1e10, 1e100 and 1e300: it"
-        " does not tend to 0.",
-    )
-
-
-def _large_entries() -> Counterexample:
-    n, mu, claimed = 1000, 2, 1 / math.sqrt(2 * math.pi)
-    count = start.entries_above_average(n, mu)
-    return Counterexample(
-        claimed < start.BELOW_ONE and count < n / mu,
-        f"P(Z < 1) = {start.BELOW_ONE:.3f}, above 1/√(2π) = {claimed:.3f}. At n = {n} and μ = {mu},"
-        f" a u with one large entry and the others equal has {count} entry that reaches 1/√n, not"
-        f" {n // mu}.",
-    )
-
+from lowrank_audit.completion.counterexamples import (
+    alpha_limit,
+    convergence_time,
+    d1_power,
+    growth_by_t2,
+    inverse_time,
+    large_entries,
+    little_o,
+    rho,
+)
+from lowrank_audit.paper import Erratum
 
 ERRATA = [
     Erratum(
@@ -107,7 +22,11 @@ ERRATA = [
             " At a fixed step the two differ by a constant factor, of up to 5% for the steps that"
             " the theorem allows."
         ),
-        counterexample=_time,
+        script=convergence_time,
+        severity="constant",
+        within=("theorem-3.1", "appendix-c"),
+        shown_by=("completion.theorem-3.1.time",),
+        repaired_by=("completion.theorem-3.1.time-repaired", "completion.appendix-c.t2"),
         repair="Write the time as (1+o(1)) log(√(λn)/β₀) / log(1+ηλ), as Sections 4 and 6 do.",
         main_result="It survives: convergence still takes O(log n) steps.",
     ),
@@ -119,7 +38,12 @@ ERRATA = [
             "Descent depends on η only through ηλ, but Corollary 3.2 allows ρ = 1 − η/10, which"
             " changes when the matrix is rescaled."
         ),
-        counterexample=_rho,
+        script=rho,
+        severity="misprint",
+        within=("corollary-3.2",),
+        shown_by=("completion.corollary-3.2.rho",),
+        repaired_by=("completion.corollary-3.2.rho-repaired",),
+        one_symbol=True,
         repair="Ask for 1 − ηλ/10 ≤ ρ < 1.",
         main_result="It survives: the two agree at λ = 1, and convergence is still linear.",
     ),
@@ -128,7 +52,12 @@ ERRATA = [
         claims=("completion.section-4.limit-as-printed",),
         title="α tends to √λ, not to λ",
         problem="One sentence of Section 4 has α approach λ.",
-        counterexample=_limit,
+        script=alpha_limit,
+        severity="misprint",
+        within=("section-4",),
+        shown_by=("completion.section-4.limit-as-printed",),
+        repaired_by=("completion.section-4.alpha-settles",),
+        one_symbol=True,
         repair="Read √λ, as Section 7 and Appendix C do.",
         main_result="It survives: this is a misprint, and no proof uses it.",
     ),
@@ -140,16 +69,24 @@ ERRATA = [
             "Appendix E bounds (1+ηλ)^T2 by a constant times √(λn)/β₀. Getting to within 1/log n of"
             " λ takes a further factor √log n, and more from a start with little signal."
         ),
-        counterexample=_growth_by_t2,
+        script=growth_by_t2,
+        severity="gap",
+        within=("appendix-e",),
+        shown_by=("completion.appendix-e.growth", "completion.step.growth-by-t2"),
+        repaired_by=("completion.appendix-c.t2",),
         repair="Keep the powers of log n that Lemma C.2 gives.",
         main_result="It survives, at worst with a higher power of log n in its conditions.",
     ),
     Erratum(
         id="completion.inverse-time",
-        claims=("completion.theorem-3.1.time-repaired",),
+        claims=("completion.section-3.inverse-time", "completion.theorem-3.1.time-repaired"),
         title="The time is logarithmic in 1/β₀",
         problem="A remark in Section 3 calls the convergence time inversely proportional to β₀.",
-        counterexample=_inverse,
+        script=inverse_time,
+        severity="wording",
+        within=("section-3",),
+        shown_by=("completion.section-3.inverse-time",),
+        repaired_by=("completion.theorem-3.1.time-repaired",),
         repair="Say that it grows with log(1/β₀), as the formula for T* does.",
         main_result="It survives: this is loose wording, and the truth is kinder to small starts.",
     ),
@@ -163,7 +100,21 @@ ERRATA = [
             " order. The constant in the counterexample rests on our reconstruction of the"
             " threshold; the mismatch of orders does not."
         ),
-        counterexample=_little_o,
+        script=little_o,
+        severity="gap",
+        within=(
+            "theorem-3.1",
+            "corollary-3.2",
+            "theorem-3.3",
+            "lemma-5.1",
+            "lemma-5.2",
+            "lemma-5.3",
+            "lemma-5.4",
+            "lemma-5.5",
+            "lemma-6.1",
+        ),
+        shown_by=("completion.step.failure-probability",),
+        repaired_by=("completion.lemma-b.1.signal-repaired",),
         repair=(
             "State the probability as 1 − O(1/√log n), or lower the threshold on |uᵀx₀| by a slowly"
             " growing factor."
@@ -175,11 +126,23 @@ ERRATA = [
         claims=(
             "completion.lemma-b.2.gaussian-step",
             "completion.lemma-b.2.counting-step",
+            "completion.lemma-b.2.event-step",
             "completion.lemma-b.2.probability",
         ),
         title="Two steps in the proof of Lemma B.2 fail",
         problem="The proof bounds P(Z < 1) by 1/√(2π), and counts n/μ entries of u above 1/√n.",
-        counterexample=_large_entries,
+        script=large_entries,
+        severity="gap",
+        within=("lemma-b.2",),
+        shown_by=(
+            "completion.lemma-b.2.gaussian-step",
+            "completion.lemma-b.2.counting-step",
+            "completion.lemma-b.2.event-step",
+        ),
+        repaired_by=(
+            "completion.lemma-b.2.counting-repaired",
+            "completion.lemma-b.2.probability-repaired",
+        ),
         repair=(
             "At least n/(2μ) entries of u reach 1/√(2n). That gives the bound with |b|/√2 for |b|,"
             " failing with probability at most 2 exp(−n/(12μ))."
@@ -188,5 +151,22 @@ ERRATA = [
             "It survives: only constants change, and the failure probability is still below any"
             " power of 1/n."
         ),
+    ),
+    Erratum(
+        id="completion.lemma-d.1-power",
+        claims=("completion.lemma-5.2",),
+        title="Lemma D.1 assumes log²¹n, and its proof ends by asking for log²²n",
+        problem=(
+            "The lemma is stated for np ≳ μ⁴ log²¹n, but the last line of its proof draws the"
+            " conclusion only for np ≳ μ⁴ log²²n. This is a mismatch between statement and proof;"
+            " we do not claim that the lemma is false."
+        ),
+        script=d1_power,
+        severity="misprint",
+        within=("lemma-5.2",),
+        shown_by=("completion.step.d1-last-line",),
+        one_symbol=True,
+        repair="Assume np ≳ μ⁴ log²²n in Lemma D.1.",
+        main_result="It survives: Theorem 3.1 assumes μ⁵ log²²n, which covers the repair.",
     ),
 ]

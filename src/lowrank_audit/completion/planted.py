@@ -7,7 +7,6 @@ import numpy as np
 
 from lowrank_audit.audit.planting import (
     Fault,
-    constant_too_small,
     falsified,
     reversed_sides,
     too_strong,
@@ -28,20 +27,11 @@ _TRUE = {
     for claim in module.CLAIMS
 }
 
+# The selftest strengthens every tight bound by itself. These are false in other ways.
 FALSE_CLAIMS = [
-    too_strong(_TRUE["lemma-5.1.l2"], "np"),
-    too_strong(_TRUE["lemma-5.1.linf"], "n"),
+    falsified(_TRUE["lemma-5.2"], "constant-in-time", growth=1.0),
     too_strong(_TRUE["lemma-5.3"], "beta0"),
-    too_strong(_TRUE["lemma-5.5"], "n"),
-    too_strong(_TRUE["lemma-6.1.l2"], "np"),
-    too_strong(_TRUE["theorem-3.3.l2"], "n"),
     too_strong(_TRUE["corollary-3.2.floor"], "n_sigma"),
-    too_strong(_TRUE["lemma-a.1"], "np"),
-    too_strong(_TRUE["lemma-a.3"], "n"),
-    falsified(_TRUE["lemma-5.2"], "constant-in-time", bound="beta0 / sqrt(np)"),
-    constant_too_small(_TRUE["lemma-4.1"], 1 / 6),
-    constant_too_small(_TRUE["appendix-c.t2"], 0.9),
-    constant_too_small(_TRUE["theorem-3.1.probability"], 0.1),
     reversed_sides(_TRUE["appendix-c.t2-prime"]),
     reversed_sides(_TRUE["lemma-b.2.bound"]),
     falsified(_TRUE["lemma-b.1.entries"], "overstated", rhs="1 / n ** 2"),

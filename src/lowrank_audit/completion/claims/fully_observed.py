@@ -4,32 +4,35 @@ from typing import Any
 
 import pandas as pd
 
-from lowrank_audit.audit.checks import Exact, Observation
-from lowrank_audit.audit.claim import Claim
-from lowrank_audit.audit.rate import GROWS, SHRINKS, Rate
 from lowrank_audit.completion.claims.common import (
     GOOD_START,
     GOOD_STARTS_ONLY,
     standing,
     standing_in_the_limit,
 )
+from lowrank_audit.completion.claims.symbols import SYMBOLS
+from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Observation, Rate
 
 STARTS = "From the scalar form, with α₀ across the range that Lemma B.1 leaves it."
 
 
-def _scalar(id: str, statement: str, formula: str, **more: Any) -> Claim:
+def _scalar(id: str, statement: str, formula: str = "", **more: Any) -> Claim:
     given: dict[str, Any] = {
         "source": "stated",
         "table": "limits_trials",
         "hypotheses": standing_in_the_limit,
         "note": STARTS,
     }
-    return Claim(id=f"completion.{id}", statement=statement, formula=formula, **given | more)
+    return Claim(
+        id=f"completion.{id}", statement=statement, formula=formula, symbols=SYMBOLS, **given | more
+    )
 
 
-def _vector(id: str, statement: str, formula: str, **more: Any) -> Claim:
+def _vector(id: str, statement: str, formula: str = "", **more: Any) -> Claim:
     given: dict[str, Any] = {"source": "stated", "table": "fully_observed_trials"}
-    return Claim(id=f"completion.{id}", statement=statement, formula=formula, **given | more)
+    return Claim(
+        id=f"completion.{id}", statement=statement, formula=formula, symbols=SYMBOLS, **given | more
+    )
 
 
 def _near_one(expression: str, measures: str) -> Observation:
@@ -83,7 +86,6 @@ CLAIMS = [
     _scalar(
         "section-4.limit-as-printed",
         "α tends to λ.",
-        r"\alpha_t \to \lambda",
         where="n >= 1e10",
         check=Exact("last_alpha", "lam", equal=True, along="lam"),
         note="A misprint for √λ, which the rest of the paper has. The two agree at λ = 1.",
@@ -106,8 +108,8 @@ CLAIMS = [
         "lemma-4.1",
         "From T2′, a further 6 log log n / log(1+ηλ) steps bring β² to λ(1 − 1/log n).",
         r"T_2 - T_2' \le \frac{6\log\log n}{\log(1+\eta\lambda)}",
-        where=lambda t: t.T2_prime.notna(),
-        check=Exact("T2 + 1 - T2_prime", "6 * log(log(n)) / log1p(eta_lam)", for_large_n=True),
+        where="T2_prime >= 0",
+        check=Exact("T2 + 1 - T2_prime", "6 * log(log(n)) / log(1 + eta_lam)", for_large_n=True),
         note=f"{STARTS} The count includes the step that crosses the level.",
         restated_as="lemma-c.2",
     ),
@@ -120,16 +122,15 @@ CLAIMS = [
     _scalar(
         "appendix-c.t2-prime",
         "T2′ is at most logarithmic in n.",
-        r"T_2' \le \frac{64\log n}{\eta\lambda}",
-        where=lambda t: t.T2_prime.notna(),
+        where="T2_prime >= 0",
         check=Exact("T2_prime", "64 * log(n) / eta_lam", for_large_n=True),
     ),
     _scalar(
         "appendix-c.t2",
         "T2 is at most the time of growth plus Lemma 4.1's steps.",
         r"T_2 \le \frac{\log(\sqrt{\lambda n}/\beta_0) + 6\log\log n}{\log(1+\eta\lambda)}",
-        where=lambda t: t.T2.notna(),
-        check=Exact("T2", "growth_time + 6 * log(log(n)) / log1p(eta_lam)", for_large_n=True),
+        where="T2 >= 0",
+        check=Exact("T2", "growth_time + 6 * log(log(n)) / log(1 + eta_lam)", for_large_n=True),
     ),
     _scalar(
         "appendix-e.growth",
@@ -151,19 +152,23 @@ CLAIMS = [
     _scalar(
         "corollary-c.3.l2",
         "At T2 the fully observed sequence is near ±x* in the ℓ₂ norm.",
-        r"\|\tilde x \pm x^\star\|_2 \lesssim \frac{\|x^\star\|_2}{\sqrt{\log n}}",
         source="reconstructed",
         where="n >= 100",
-        check=Rate("error_at_T2", "1 / sqrt(log_n)", {"log_n": GROWS}, falls_with="log_n"),
+        check=Rate(
+            "error_at_T2", "1 / sqrt(log(n))", {"log_n": GROWS}, falls_with="log_n", trivial=1.0
+        ),
         note=f"{STARTS} The range of n is wide enough to fit the power of log n itself.",
     ),
     _vector(
         "corollary-c.3.linf",
         "At T2 the fully observed sequence is near ±x* in every entry.",
-        r"\|\tilde x \pm x^\star\|_\infty \lesssim \frac{\|x^\star\|_\infty}{\sqrt{\log n}}",
         source="reconstructed",
         check=Rate(
-            "error_inf_at_T2", "1 / sqrt(log(n))", {"n": GROWS, "beta0": SHRINKS}, falls_with="n"
+            "error_inf_at_T2",
+            "1 / sqrt(log(n))",
+            {"n": GROWS, "beta0": SHRINKS},
+            falls_with="n",
+            trivial=1.0,
         ),
         hypotheses=standing,
     ),

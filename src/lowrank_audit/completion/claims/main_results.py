@@ -1,210 +1,181 @@
-"""Section 3 and Appendix F: the main results."""
+"""Section 3: Theorem 3.1, Corollary 3.2 and Theorem 3.3."""
 
-import numpy as np
+from typing import Any
 
-from lowrank_audit.audit.checks import Exact, Probability
-from lowrank_audit.audit.claim import Claim
-from lowrank_audit.audit.rate import EITHER, GROWS, Rate
 from lowrank_audit.completion.claims.common import (
-    AXES,
     GOOD_START,
     GOOD_STARTS_ONLY,
-    SOME_ROWS,
-    for_a_fixed_start,
+    VARIANCE,
+    WORST_ROWS,
     standing,
     standing_in_the_limit,
 )
+from lowrank_audit.completion.claims.symbols import SYMBOLS
+from lowrank_audit.paper import EITHER, GROWS, Claim, Exact, Probability, Rate
 
 SMALL = "1 / sqrt(log(n))"
-FIXED_NP = (
-    "These runs raise n at a fixed np, where the sampling noise has ever more steps to grow in; the"
-    " theorem raises np with n."
-)
 NOISE_AXES = {"n": GROWS, "np": GROWS, "n_sigma": EITHER}
+_FLOOR = "sigma / lam * sqrt(n / p)"
+_POWER_OF_LOG = (
+    "np grows as a power of log n, far below the theorem's 22nd, and the exponent fitted is that of"
+    " log n itself."
+)
+_RHO = "The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10."
 
 
-def _small(id: str, statement: str, size: str, scale: str, column: str, note: str = "") -> Claim:
-    """A relative error of at most a constant over √log n."""
+def _claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Claim:
+    given: dict[str, Any] = {"source": "reconstructed", "hypotheses": standing, "symbols": SYMBOLS}
     return Claim(
-        id=f"completion.{id}",
-        statement=statement,
-        formula=rf"{size} \lesssim \frac{{{scale}}}{{\sqrt{{\log n}}}}",
-        source="reconstructed",
-        table="phase_two_trials",
-        where=GOOD_START,
-        check=Rate(column, SMALL, AXES, falls_with="np"),
-        hypotheses=standing,
-        note=f"{GOOD_STARTS_ONLY} The row theorem-3.1.probability counts all. {note}".strip(),
+        id=f"completion.{id}", statement=statement, check=check, table=table, **given | more
     )
 
 
-CLAIMS = [
-    _small(
-        "theorem-3.1.l2",
-        "At T2, descent is near ±x* in the ℓ₂ norm.",
-        r"\|x \pm x^\star\|_2",
-        r"\|x^\star\|_2",
-        "error",
-    ),
-    _small(
-        "theorem-3.1.linf",
-        "At T2, descent is near ±x* in every entry.",
-        r"\|x \pm x^\star\|_\infty",
-        r"\|x^\star\|_\infty",
-        "error_inf",
-    ),
-    _small(
-        "theorem-3.1.leave-one-out",
-        "At T2, each leave-one-out sequence is near descent.",
-        r"\max_l \|x - x^{(l)}\|_2",
-        r"\|x^\star\|_\infty",
-        "left_out_error",
-        SOME_ROWS,
-    ),
-    _small(
-        "theorem-3.1.own-entry",
-        "At T2, the l-th leave-one-out sequence has its l-th entry nearly right.",
-        r"\max_l |(x^{(l)} \pm x^\star)_l|",
-        r"\|x^\star\|_\infty",
-        "left_out_entry_error",
-        "Row l is fully observed in that sequence, so this error need not fall with np."
-        f" {SOME_ROWS}",
-    ),
-    Claim(
-        id="completion.theorem-3.1.probability",
-        statement="The ℓ₂ bound at T2 fails less often than once in √log n runs.",
+def _at_t2(part: str, statement: str, column: str, note: str) -> Claim:
+    return _claim(
+        f"theorem-3.1.{part}",
+        statement,
+        Rate(column, SMALL, {"log_n": GROWS}, falls_with="log_n", trivial=1.0),
+        "theorem_trials",
+        where=GOOD_START,
+        note=f"{_POWER_OF_LOG} {note} {GOOD_STARTS_ONLY} theorem-3.1.probability counts all.",
+    )
+
+
+def _after_t2(part: str, statement: str, column: str, order: str, logs: str, note: str) -> Claim:
+    return _claim(
+        f"corollary-3.2.{part}",
+        statement,
+        Rate(column, 1.0, {"log_n": GROWS}),
+        "theorem_trials",
         formula=(
-            r"\Pr\left[\|x \pm x^\star\|_2 > \frac{\|x^\star\|_2}{\sqrt{\log n}}\right] ="
-            r" o\left(\frac{1}{\sqrt{\log n}}\right)"
+            rf"\frac{{\|x \pm x^\star\|_{order}}}{{\|x^\star\|_{order}}} \lesssim"
+            r" \frac{\rho^{t - T_2}}{\sqrt{\log n}} +"
+            rf" \frac{{\sigma}}{{\lambda}}\sqrt{{\frac{{n{logs}}}{{p}}}}"
         ),
-        source="reconstructed",
-        table="phase_two_trials",
-        check=Probability("error", SMALL, allowed=SMALL, hidden_constant=True),
-        hypotheses=standing,
+        where=GOOD_START,
+        note=f"{_RHO} {_POWER_OF_LOG} {note} {GOOD_STARTS_ONLY}".replace("  ", " "),
+    )
+
+
+def _tracks(part: str, words: str, column: str) -> Claim:
+    return _claim(
+        f"theorem-3.3.{part}",
+        f"Up to T2, descent stays near the fully observed sequence {words}.",
+        Rate(column, "sqrt((1 - p) / log(n))", {"n": GROWS}, trivial=1.0),
+        "tracking_trials",
+        where=GOOD_START,
+        note=(
+            "np grows as a power of log n. The deviation gains 1/√(np) a step for about log n steps"
+            " (Lemma 5.2, Appendix F), so the bound needs the third power at least; the theorem"
+            f" takes the 22nd. {VARIANCE} {GOOD_STARTS_ONLY}"
+        ),
+    )
+
+
+def _in_the_limit(id: str, statement: str, check: Any, **more: Any) -> Claim:
+    given = {"source": "stated", "where": "n >= 1e10", "hypotheses": standing_in_the_limit}
+    return _claim(id, statement, check, "limits_trials", **given | more)
+
+
+CLAIMS = [
+    _at_t2(
+        "l2",
+        "At T2, descent is near ±x* in the ℓ₂ norm.",
+        "error",
+        "The bound has room: T2's definition leaves an error near 1/(2 log n).",
+    ),
+    _at_t2(
+        "linf",
+        "At T2, descent is near ±x* in every entry.",
+        "error_inf",
+        "The worst entry's sampling error is √(log n/np), so the bound needs np ≳ log²n.",
+    ),
+    _at_t2(
+        "leave-one-out",
+        "At T2, each leave-one-out sequence is near descent.",
+        "left_out_error",
+        WORST_ROWS,
+    ),
+    _at_t2(
+        "own-entry",
+        "At T2, the l-th leave-one-out sequence has its l-th entry nearly right.",
+        "left_out_entry_error",
+        "Row l is fully observed in that sequence, so this error is what T2's definition leaves,"
+        f" and need not fall with np. {WORST_ROWS}",
+    ),
+    _claim(
+        "theorem-3.1.probability",
+        "The ℓ₂ bound at T2 fails less often than once in √log n runs.",
+        Probability("error", SMALL, allowed=SMALL, hidden_constant=True),
+        "theorem_trials",
         note="Both hidden constants are set to 1. No finite n can tell o(·) from O(·).",
     ),
-    Claim(
-        id="completion.theorem-3.1.time",
-        statement=(
-            "At a fixed step size, the time to reach the local region has the printed leading term."
-        ),
+    _in_the_limit(
+        "theorem-3.1.time",
+        "At a fixed step size, the time to reach the local region has the printed leading term.",
+        Exact("eta_lam / log(fastest_growth)", 1.0, along="eta_lam"),
         formula=r"T_2 = (1 + o(1)) \frac{1}{\eta\lambda} \log\frac{\sqrt{\lambda n}}{\beta_0}",
-        source="stated",
-        table="limits_trials",
-        where="n >= 1e10",
-        check=Exact("eta_lam / log(fastest_growth)", 1.0, along="eta_lam"),
-        hypotheses=standing_in_the_limit,
         note=(
-            "The left side is a floor under the limit of T2 over the printed leading term: ηλ over"
-            " the log of the most that α grows in any step. The formula is right if η also tends to"
+            "If α grows by at most g a step, T2 is at least ηλ/log g times the printed term. The"
+            " check asks for that factor to be at most 1. The formula is right if η also tends to"
             " 0; time-repaired has the one for a fixed η."
         ),
     ),
-    Claim(
-        id="completion.theorem-3.1.time-repaired",
-        statement=(
-            "With log(1+ηλ) in place of ηλ, as in Section 6, the time is right up to O(log log n)"
-            " steps."
-        ),
+    _in_the_limit(
+        "theorem-3.1.time-repaired",
+        "With log(1+ηλ) in place of ηλ, as in Section 6, the time is right up to O(log log n)"
+        " steps.",
+        Rate("abs(T2 - growth_time) + 1", "log(log(n))", {"log_n": GROWS}, growth="1 / eta_lam"),
         formula=r"T_2 = \frac{\log(\sqrt{\lambda n}/\beta_0)}{\log(1+\eta\lambda)} + O(\log\log n)",
-        source="stated",
-        table="limits_trials",
+        about="repair",
         where="n >= 100",
-        check=Rate(
-            lambda t: (t.T2 - t.growth_time).abs() + 1,
-            "log(log(n))",
-            {"log_n": GROWS},
-            growth="1 / eta_lam",
-        ),
-        hypotheses=standing_in_the_limit,
     ),
-    Claim(
-        id="completion.corollary-3.2.error",
-        statement="After T2 the error falls geometrically until it meets the noise.",
-        formula=(
-            r"\frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim \frac{\rho^{t - T_2}}{\sqrt{\log"
-            r" n}} + \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}"
-        ),
-        source="reconstructed",
-        table="convergence_trials",
-        check=Rate(
-            "error_over_envelope / sqrt(log(n))", SMALL, {"n": GROWS, "np": GROWS}, falls_with="np"
-        ),
-        hypotheses=standing,
-        note=(
-            "The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10: the"
-            " paper's ρ at λ = 1."
-        ),
+    _after_t2(
+        "error",
+        "After T2 the error falls geometrically until it meets the noise.",
+        "error_over_envelope",
+        "2",
+        "",
+        "",
     ),
-    Claim(
-        id="completion.corollary-3.2.floor",
-        statement="The error ends at a level in proportion to the noise.",
-        formula=(
-            r"\lim_t \frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim"
-            r" \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}"
-        ),
-        source="reconstructed",
-        table="convergence_trials",
-        check=Rate("last_error", "floor", NOISE_AXES),
-        hypotheses=standing,
+    _after_t2(
+        "linf",
+        "After T2 the error in every entry falls geometrically until it meets the noise.",
+        "error_inf_over_envelope",
+        r"\infty",
+        r"\log n",
+        "The corollary's second bound is lost in our copy; we read it as the ℓ∞ one.",
     ),
-    Claim(
-        id="completion.corollary-3.2.rho",
-        statement="The error contracts by 1 − η/10 a step, whatever the scale λ of the matrix.",
-        formula=r"\rho = 1 - \frac{\eta}{10}",
-        source="stated",
-        table="limits_trials",
-        where="n >= 1e10",
-        check=Exact("contraction", "1 - eta / 10", along="eta"),
-        hypotheses=standing_in_the_limit,
+    _claim(
+        "corollary-3.2.floor",
+        "The error ends at a level in proportion to the noise.",
+        Rate("last_error", _FLOOR, NOISE_AXES, trivial=1.0),
+        "convergence_trials",
+    ),
+    _claim(
+        "corollary-3.2.floor-linf",
+        "The error in every entry ends at a level in proportion to the noise.",
+        Rate("last_error_inf", f"{_FLOOR} * sqrt(log(n))", NOISE_AXES, trivial=1.0),
+        "convergence_trials",
+        note="The worst of n entries carries √log n, as in Lemma G.13.",
+    ),
+    _in_the_limit(
+        "corollary-3.2.rho",
+        "The error contracts by 1 − η/10 a step, whatever the scale λ of the matrix.",
+        Exact("contraction", "1 - eta / 10", along="eta"),
         note=(
             "Measured at p = 1 and σ = 0, where descent is the fully observed sequence. It holds at"
             " λ = 1."
         ),
     ),
-    Claim(
-        id="completion.corollary-3.2.rho-repaired",
-        statement="With every entry seen and no noise, the error contracts by 1 − ηλ/10 a step.",
-        formula=r"\rho = 1 - \frac{\eta\lambda}{10}",
+    _in_the_limit(
+        "corollary-3.2.rho-repaired",
+        "With every entry seen and no noise, the error contracts by 1 − ηλ/10 a step.",
+        Exact("contraction", "1 - eta_lam / 10", along="eta"),
         source="derived",
-        table="limits_trials",
-        where="n >= 1e10",
-        check=Exact("contraction", "1 - eta_lam / 10", along="eta"),
-        hypotheses=standing_in_the_limit,
+        about="repair",
         note="The paper's ρ, carried from λ = 1 to other scales. Measured at p = 1 and σ = 0.",
     ),
-    _small(
-        "theorem-3.3.l2",
-        "Up to T2, descent stays near the fully observed sequence in the ℓ₂ norm.",
-        r"\|x - \tilde x\|_2",
-        r"\|\tilde x\|_2",
-        "relative_deviation",
-        FIXED_NP,
-    ),
-    _small(
-        "theorem-3.3.linf",
-        "Up to T2, descent stays near the fully observed sequence in every entry.",
-        r"\|x - \tilde x\|_\infty",
-        r"\|\tilde x\|_\infty",
-        "relative_deviation_inf",
-        FIXED_NP,
-    ),
-    Claim(
-        id="completion.appendix-f",
-        statement="From a start of size n^−¼, the relative deviation up to T2 falls as 1/√(np).",
-        formula=(
-            r"\frac{\|x - \tilde x\|_2}{\|\tilde x\|_2} \lesssim \frac{1}{\sqrt{np}} +"
-            r" \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}"
-        ),
-        source="stated",
-        table="convergence_trials",
-        check=Rate(
-            "relative_deviation",
-            lambda t: 1 / np.sqrt(t.np) + t.floor,
-            {"n": GROWS, "np": GROWS},
-            growth="log(n)",
-        ),
-        hypotheses=for_a_fixed_start,
-        note="The appendix ignores logarithms; we allow one, for the length of its Phase I.",
-    ),
+    _tracks("l2", "in the ℓ₂ norm", "relative_deviation"),
+    _tracks("linf", "in every entry", "relative_deviation_inf"),
 ]

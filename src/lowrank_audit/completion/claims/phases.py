@@ -1,29 +1,59 @@
-"""Sections 5 and 6, and their formal versions in Appendices D and E: Phases I and II."""
+"""Sections 5 and 6, and their formal versions in Appendices D and E: Phases I and II.
 
-from lowrank_audit.audit.checks import Exact
-from lowrank_audit.audit.claim import Claim
-from lowrank_audit.audit.rate import GROWS, Rate
+Each bound is the main text's leading order, with the powers of μ that the proof's steps give and
+√log n for each maximum over n terms. Any further logarithms of the paper only make its own weaker.
+"""
+
+from typing import NamedTuple
+
 from lowrank_audit.completion.claims.common import (
-    AXES,
+    ALONG_LOG_SQUARED,
     GROWTH,
     LOG_FREE,
-    SOME_ROWS,
+    NP_GROWS,
+    SPARSE,
+    VARIANCE,
+    WORST_ROWS,
     samples_of,
     standing,
 )
+from lowrank_audit.completion.claims.symbols import SYMBOLS
+from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Rate
 
-WITH_TIME = AXES | {"t": GROWS}
+_AXES = ALONG_LOG_SQUARED | {"beta0": SHRINKS, "mu": GROWS}
 ONE_POWER = "The paper's logarithms include a factor t ≤ T1, which we write out."
 STRONGER = "The proof allows a second power of t; the bound tested here is the stronger one."
+_SAMPLING = "beta0 * sqrt((1 - p) / np)"
+_SUMMED = "The proof's recursion adds a term and multiplies by 1+ηλ, which sums to (1+ηλ)ᵗ − 1."
 
-# A gap: its column, its LaTeX, and its size before growth as an expression and as LaTeX.
-_WHOLE = "beta0 / sqrt(np)", r"\frac{\beta_0}{\sqrt{np}}"
-_ENTRY = "beta0 / sqrt(np * n)", r"\frac{\beta_0}{\sqrt{np}\sqrt{n}}"
+
+class _Gap(NamedTuple):
+    column: str
+    size: str  # the bound, without its growth in t
+    why: str
+
+
 GAPS = {
-    "l2": ("deviation", r"\|x - \tilde x\|_2", *_WHOLE),
-    "linf": ("deviation_inf", r"\|x - \tilde x\|_\infty", *_ENTRY),
-    "leave-one-out": ("left_out_gap", r"\|x - x^{(l)}\|_2", *_ENTRY),
-    "own-entry": ("left_out_entry", r"|(x^{(l)} - \tilde x)_l|", *_ENTRY),
+    "l2": _Gap(
+        "deviation",
+        f"mu * {_SAMPLING}",
+        "μ comes from Lemma A.1; leaving out that lemma's √log n makes ours the stronger bound.",
+    ),
+    "linf": _Gap(
+        "deviation_inf",
+        f"mu ** (3/2) * {_SAMPLING} * sqrt(log(n) / n)",
+        f"By (18) it is the sum of Lemma 5.4's two gaps, whence μ^(3/2) and √log n. {STRONGER}",
+    ),
+    "leave-one-out": _Gap(
+        "left_out_gap",
+        f"mu * {_SAMPLING} * sqrt(log(n) / n)",
+        f"μ and the √log n of the worst l come from Lemma G.11. {WORST_ROWS}",
+    ),
+    "own-entry": _Gap(
+        "left_out_entry",
+        f"mu ** (3/2) * {_SAMPLING} / sqrt(n)",
+        f"The proof sums Lemma 5.1's ℓ₂ bound times ‖u‖∞ over the steps. {WORST_ROWS}",
+    ),
 }
 WORDS = {
     "l2": "the ℓ₂ distance from the fully observed sequence",
@@ -35,43 +65,51 @@ WORDS = {
 }
 
 
-def _phase_one(id: str, statement: str, formula: str, check: Rate, note: str = "") -> Claim:
+def _phase_one(id: str, statement: str, check: Rate, note: str) -> Claim:
     return Claim(
         id=f"completion.{id}",
         statement=statement,
-        formula=formula,
+        symbols=SYMBOLS,
         source="reconstructed",
         table="phase_one_trials",
-        where="t > 0",
+        where=f"(t > 0) & ({SPARSE})",
         check=check,
         hypotheses=samples_of("lemma-d.1") if id == "lemma-5.2" else standing,
-        note=f"{LOG_FREE} {note}".strip(),
+        note=f"{note} Each trial counts by its worst step. {VARIANCE} {NP_GROWS} {LOG_FREE}",
         restated_as="lemma-d.1" if id == "lemma-5.2" else "lemma-d.2",
     )
 
 
-def _linear(lemma: str, part: str, note: str) -> Claim:
-    column, gap, size, size_tex = GAPS[part]
-    statement = f"In Phase I, {WORDS[part]} grows only linearly."
-    check = Rate(column, f"t * {size}", WITH_TIME)
-    return _phase_one(f"{lemma}.{part}", statement, rf"{gap} \lesssim t\,{size_tex}", check, note)
+def _linear(lemma: str, part: str) -> Claim:
+    column, size, why = GAPS[part]
+    return _phase_one(
+        f"{lemma}.{part}",
+        f"In Phase I, {WORDS[part]} grows only linearly.",
+        Rate(column, size, _AXES, growth="eta * lam * t"),
+        f"{why} {ONE_POWER}",
+    )
 
 
 def _phase_two(part: str) -> Claim:
-    column, gap, size, size_tex = GAPS[part]
-    power, t1 = (2, "T_1^2") if part == "own-entry" else (1, "T_1")
+    column, size, why = GAPS[part]
+    if part == "own-entry":
+        time = "(eta * lam * T2) ** 2"
+        base = (
+            "The proof writes log n for any number of steps up to T2, so Lemma 5.4's t² becomes"
+            " log²n. We write T2², since here β₀ varies at a fixed n."
+        )
+    else:
+        time, base = "eta * lam * T1", "It starts from Phase I's bound at t = T1."
     return Claim(
         id=f"completion.lemma-6.1.{part}",
         statement=f"In Phase II, the bound on {WORDS[part]} grows no faster than the signal.",
-        formula=rf"{gap} \lesssim (1+\eta\lambda)^{{t - T_1}}\,{t1}\,{size_tex}",
+        symbols=SYMBOLS,
         source="reconstructed",
         table="phase_two_trials",
-        where="(T1 > 0) & (T2 > T1)",
-        check=Rate(f"{column}_over_growth", size, AXES, growth=f"T1 ** {power}"),
+        where=f"(T1 > 0) & (T2 > T1) & ({SPARSE})",
+        check=Rate(f"{column}_over_growth", size, _AXES, growth=time),
         hypotheses=standing,
-        note=" ".join(
-            [LOG_FREE, *[SOME_ROWS] * ("left_out" in column), *[STRONGER] * (part == "linf")]
-        ),
+        note=f"{base} {why} {VARIANCE} {NP_GROWS} {LOG_FREE}",
         restated_as="lemma-e.1",
     )
 
@@ -81,6 +119,7 @@ CLAIMS = [
         id="completion.section-2.symmetric",
         statement="The observed matrix is symmetric.",
         formula=r"M^\circ = M^{\circ\top}",
+        about="implementation",
         source="stated",
         table="phase_one_trials",
         where="t == 0",
@@ -96,42 +135,51 @@ CLAIMS = [
             r"x^{(t+1,l)}_l = \left(1 - \eta\|x^{(t,l)}\|_2^2\right) x^{(t,l)}_l + \eta\,(M^\star"
             r" x^{(t,l)})_l"
         ),
+        about="implementation",
         source="derived",
         table="phase_one_trials",
         where="t > 0",
         check=Exact("own_entry_residual", 0.0, equal=True, scale="beta0 / sqrt(n)"),
+        note="It follows from the definition; the row guards our leave-one-out code.",
     ),
-    _linear("lemma-5.1", "l2", ONE_POWER),
-    _linear("lemma-5.1", "linf", STRONGER),
+    _linear("lemma-5.1", "l2"),
+    _linear("lemma-5.1", "linf"),
     _phase_one(
         "lemma-5.2",
         "In Phase I, the proxy leaves the fully observed sequence only linearly in t.",
-        r"\|\hat x - \tilde x\|_2 \lesssim t\,\frac{\beta_0}{\sqrt{np}}",
-        Rate("proxy_to_full", "t * beta0 / sqrt(np)", WITH_TIME),
+        Rate("proxy_to_full", GAPS["l2"].size, _AXES, growth="eta * lam * t"),
+        GAPS["l2"].why,
     ),
     _phase_one(
         "lemma-5.3",
         "In Phase I, descent leaves the proxy by an amount of order β₀³ that grows by 1+ηλ a step.",
-        r"\|x - \hat x\|_2 \lesssim (1+\eta\lambda)^t \frac{\beta_0^3}{\lambda\sqrt{np}}",
-        Rate("descent_to_proxy", "beta0 ** 3 / lam / sqrt(np)", AXES, growth=GROWTH),
+        Rate(
+            "descent_to_proxy",
+            "mu ** (3/2) * beta0 ** 3 / lam * sqrt((1 - p) / np)",
+            _AXES,
+            growth=f"{GROWTH} - 1",
+        ),
+        f"The text after the lemma gives it √μ more than Lemma 5.2. {_SUMMED}",
     ),
-    _linear("lemma-5.4", "leave-one-out", SOME_ROWS),
+    _linear("lemma-5.4", "leave-one-out"),
     _phase_one(
         "lemma-5.4.own-entry",
         f"In Phase I, {WORDS['own-entry']} grows only polynomially.",
-        rf"|(x^{{(l)}} - \tilde x)_l| \lesssim t^2\,{_ENTRY[1]}",
-        Rate("left_out_entry", _ENTRY[0], AXES, growth="t ** 2"),
-        "The proof sums a linear bound over the steps, which gives t². The gap is exactly 0 after"
-        " one step, so a power of t cannot be fitted: each trial counts by its worst step. "
-        + SOME_ROWS,
+        Rate("left_out_entry", GAPS["own-entry"].size, _AXES, growth="(eta * lam * t) ** 2"),
+        f"{GAPS['own-entry'].why} The bound has much room: this gap is exactly 0 after one step.",
     ),
     _phase_one(
         "lemma-5.5",
         "In Phase I, the gap to a leave-one-out sequence is nearly orthogonal to that sequence's"
         " top eigenvector.",
-        r"|u^{(l)\top}(x - x^{(l)})| \lesssim (1+\eta\lambda)^t \frac{\beta_0}{n\sqrt{np}}",
-        Rate("left_out_signal", "beta0 / n / sqrt(np)", AXES, growth=GROWTH),
-        SOME_ROWS,
+        Rate(
+            "left_out_signal",
+            f"mu ** (3/2) * {_SAMPLING} * log(n) / n",
+            _AXES,
+            growth=f"{GROWTH} - 1",
+        ),
+        f"{_SUMMED} Lemma G.12 gives μ^(3/2) and √log n, and the start's largest entry another"
+        f" √log n. {WORST_ROWS}",
     ),
     *map(_phase_two, GAPS),
 ]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit.checks import Observation
-from lowrank_audit.audit.claim import Claim
 from lowrank_audit.completion.claims.common import standing
+from lowrank_audit.completion.divergence import diverged
+from lowrank_audit.paper import Claim, Observation
 
-BATCHES = 20  # of Figure 3c's trials; each gives one estimate of where the gain comes
+BATCHES = 20  # Figure 3c's trials are split into so many groups, each giving one estimate
 
 
 def _per_run(value: Callable[[pd.DataFrame], float]) -> Callable[[pd.DataFrame], pd.DataFrame]:
@@ -22,7 +22,7 @@ def _per_run(value: Callable[[pd.DataFrame], float]) -> Callable[[pd.DataFrame],
 
 
 def _growth(size: pd.Series, beta0: float, lam: float, eta: float) -> float:
-    """The growth a step, less 1 and over ηλ, between leaving the start and nearing √λ."""
+    """(g − 1)/ηλ, where g is the median growth a step while `size` is far from both β₀ and √λ."""
     steps = size.shift(-1) / size - 1
     growing = steps[size.between(10 * beta0, 0.1 * np.sqrt(lam))]
     return growing.median() / (eta * lam) if len(growing) else np.nan
@@ -43,7 +43,8 @@ def _gap_throughout(run: pd.DataFrame) -> bool:
 
 
 def _errors_by_start(cell: pd.DataFrame) -> pd.DataFrame:
-    """A row per trial and a column per β₀, from the smallest."""
+    """A row per trial and a column per β₀, from the smallest. Diverging gives an infinite error."""
+    cell = cell.assign(error=cell.error.mask(diverged(cell.error, cell.beta0, cell.lam), np.inf))
     return cell.pivot(index="trial", columns="beta0", values="error")
 
 
@@ -57,7 +58,11 @@ def _gain(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _levelling(table: pd.DataFrame) -> pd.DataFrame:
-    """By how many decades of β₀ the gain's centre moves up, from the least p to the largest."""
+    """How much larger the helpful values of β₀ are at the largest p than at the least, in decades.
+
+    Each step down in β₀ lowers the error by some gain. The gain's centre is the mean of log₁₀ β₀
+    weighted by those gains: the sooner the error levels off, the higher it lies.
+    """
     centres = []
     for p in (table.p.min(), table.p.max()):
         errors = _errors_by_start(table[table.p == p])

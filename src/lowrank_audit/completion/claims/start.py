@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtr, chdtrc, erf, erfc, ndtr
 
-from lowrank_audit.audit.checks import Exact, Probability
-from lowrank_audit.audit.claim import Claim, Value
-from lowrank_audit.audit.rate import GROWS, Rate
+from lowrank_audit.audit.claim import Value
+from lowrank_audit.completion.claims.symbols import SYMBOLS
+from lowrank_audit.paper import GROWS, Claim, Exact, Probability, Rate
 
 BELOW_ONE = float(ndtr(1))
 
@@ -36,6 +36,7 @@ def _computed(
 
 
 def chance_of_a_large_entry(t: pd.DataFrame) -> pd.Series:
+    """P(‖x₀‖∞ > 2 √(log n) β₀/√n)."""
     return -np.expm1(t.n * np.log1p(-erfc(np.sqrt(2 * np.log(t.n)))))
 
 
@@ -53,6 +54,11 @@ def entries_above_average(n: int, mu: float) -> int:
     """How many entries reach 1/√n, for a unit vector with one of √(μ/n) and the others equal."""
     squares = np.append(mu / n, np.full(n - 1, (1 - mu / n) / (n - 1)))
     return int(np.sum(squares >= 1 / n))
+
+
+def _fewest_large_entries(t: pd.DataFrame) -> pd.Series:
+    """The least k for which k squares of μ/n and n − k squares under 1/(2n) can sum to 1."""
+    return np.ceil(t.n / (2 * t.mu - 1))
 
 
 CLAIMS = [
@@ -78,10 +84,10 @@ CLAIMS = [
     Claim(
         id="completion.lemma-b.1.powers",
         statement="The start is nearly orthogonal to every Hˢu.",
-        formula=r"|u^\top H^s x^{(0)}| \lesssim \sqrt{\log n}\,\|H\|^s \frac{\beta_0}{\sqrt{n}}",
+        symbols=SYMBOLS,
         source="reconstructed",
         table="sampling_trials",
-        check=Rate("start_overlap", "sqrt(log(n) / n)", {"n": GROWS}),
+        check=Rate("start_overlap", "sqrt(log(n) / n)", {"n": GROWS}, trivial=1.0),
         note="The worst of the first powers s, from 0.",
     ),
     _computed(
@@ -93,9 +99,23 @@ CLAIMS = [
         "0.5 / sqrt(log(n))",
         source="reconstructed",
         note=(
-            "The probability is the paper's and the threshold is ours; a threshold half as large"
-            " would meet it."
+            "The probability is the paper's, but the threshold is ours: its display is lost. The"
+            " exact chance is about 0.80/√log n. Half of that, one tail, would be within the"
+            " claim, and the proof of Lemma B.2 uses a bound that lacks the same factor 2. So a"
+            " lost factor 2 is likely; but any threshold under 0.62 of ours makes the claim true,"
+            " so this is not counted against the paper."
         ),
+    ),
+    _computed(
+        "lemma-b.1.signal-repaired",
+        "With both tails counted, the start is not too nearly orthogonal to u.",
+        r"\Pr\left[|u^\top x^{(0)}| \ge \frac{\beta_0}{\sqrt{n\log n}}\right] \ge 1 -"
+        r" \sqrt{\frac{2}{\pi\log n}}",
+        lambda t: chance_of_little_signal(t.n),
+        f"sqrt(2 / {math.pi} / log(n))",
+        about="repair",
+        source="derived",
+        note="The interval's length times the Gaussian density at its centre.",
     ),
     Claim(
         id="completion.lemma-b.2.bound",
@@ -120,8 +140,49 @@ CLAIMS = [
         largest_n=1000,
         source="reconstructed",
         note=(
-            "Exact for u = ±1/√n. The failure probability is exponentially small, with a smaller"
-            " rate."
+            "Exact for u = ±1/√n: about 2 exp(−0.173 n), exponentially small but at a slower rate."
+            " The bound's display is lost, and a smaller constant in it would meet the claim;"
+            " lemma-b.2.event-step judges the event that the proof spells out."
+        ),
+    ),
+    _computed(
+        "lemma-b.2.event-step",
+        "In the proof: with probability 1 − exp(−n/2μ), some entry is above β₀/√n in the start and"
+        " reaches 1/√n in u.",
+        r"\Pr\left[\text{no } i \text{ has } |x^{(0)}_i| > \tfrac{\beta_0}{\sqrt{n}},\ |u_i| \ge"
+        r" \tfrac{1}{\sqrt{n}}\right] \le e^{-n/(2\mu)}",
+        lambda t: (2 * BELOW_ONE - 1) ** t.n,
+        "exp(-n / 2)",
+        largest_n=1000,
+        source="stated",
+        note=(
+            "Exact at μ = 1, on the kinder reading that ignores signs: exp(−0.382 n). It is the"
+            " result of gaussian-step, and doubling that step's bound does not restore it."
+        ),
+    ),
+    _computed(
+        "lemma-b.2.probability-repaired",
+        "With |b|/√2 in place of |b|, the bound fails with probability at most 2 exp(−n/12μ).",
+        r"\Pr[\text{failure}] \le 2\Pr[Z < 1]^{n/(2\mu)} \le 2e^{-n/(12\mu)}",
+        lambda t: 2 * BELOW_ONE ** (t.n / 2),
+        "2 * exp(-n / 12)",
+        largest_n=1000,
+        about="repair",
+        source="derived",
+        note="Both sides depend on n/μ alone, so μ = 1 covers every μ.",
+    ),
+    Claim(
+        id="completion.lemma-b.2.counting-repaired",
+        statement="At least n/(2μ) entries of u are as large as 1/√(2n).",
+        formula=r"\#\{i : |u_i| \ge 1/\sqrt{2n}\} \ge n/(2\mu)",
+        about="repair",
+        source="derived",
+        table="sampling_trials",
+        where=lambda t: ~t.duplicated(["n", "mu"]),
+        check=Exact("n / (2 * mu)", _fewest_large_entries),
+        note=(
+            "For the worst u at each n and μ: as few entries of √(μ/n) as make it a unit vector,"
+            " with all others just under 1/√(2n)."
         ),
     ),
     Claim(
@@ -134,7 +195,10 @@ CLAIMS = [
         table="limits_trials",
         where=lambda t: ~t.n.duplicated(),
         check=Exact(BELOW_ONE, 1 / math.sqrt(2 * math.pi), kind="probability"),
-        note="It fails for |Z| too.",
+        note=(
+            "It fails for |Z| too. The printed value is the density at 0 times the length of one"
+            " side of the interval; both sides give 2/√(2π)."
+        ),
     ),
     Claim(
         id="completion.lemma-b.2.counting-step",

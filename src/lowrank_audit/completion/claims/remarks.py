@@ -1,0 +1,166 @@
+"""Section 3's remarks and Appendix F: implicit regularisation, and the limits on μ, σ and β₀."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.completion.claims.common import (
+    ALONG_LOG_SQUARED,
+    GOOD_START,
+    GOOD_STARTS_ONLY,
+    LOG_FREE,
+    NP_GROWS,
+    SPARSE,
+    VARIANCE,
+    for_a_fixed_start,
+    standing,
+)
+from lowrank_audit.completion.claims.main_results import SMALL
+from lowrank_audit.completion.claims.symbols import SYMBOLS
+from lowrank_audit.paper import GROWS, Claim, Observation, Rate
+
+_ALONG_N = {"n": GROWS}
+_WITH_NOISE = ALONG_LOG_SQUARED | {"n_sigma": GROWS}
+_ALL_FOUR = "max(error, error_inf, left_out_error, left_out_entry_error)"
+_AT_THE_LIMIT = "σ is a fixed share of the theorem's limit, and np grows as a power of log n."
+_OF_H = "There the noise makes ‖H‖ as large as Appendix A allows, so the bound keeps its √log n."
+_ONE_LOG = "The appendix ignores logarithms; we allow one, for the length of its Phase I."
+
+
+def _claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Claim:
+    given: dict[str, Any] = {"source": "reconstructed", "hypotheses": standing, "symbols": SYMBOLS}
+    return Claim(
+        id=f"completion.{id}", statement=statement, check=check, table=table, **given | more
+    )
+
+
+def _on_edge(id: str, statement: str, check: Rate, edge: str, note: str, **more: Any) -> Claim:
+    where, note = f"(edge == '{edge}') & ({GOOD_START})", f"{note} {GOOD_STARTS_ONLY}"
+    return _claim(id, statement, check, "edges_trials", where=where, note=note, **more)
+
+
+def _power_of_the_start(runs: pd.DataFrame) -> pd.DataFrame:
+    """For each trial, the a with which the measured T2 goes as β₀^−a between the extreme starts."""
+    first = runs.iloc[0]
+    swept = runs[(runs.n == first.n) & (runs.eta == first.eta)]
+    times = np.log(swept.pivot(index="trial", columns="beta0", values="T2_measured"))
+    if times.shape[1] < 2:
+        return pd.DataFrame(columns=["n", "value"])
+    span = np.log(times.columns[-1] / times.columns[0])
+    return pd.DataFrame({"n": first.n, "value": (times.iloc[:, 0] - times.iloc[:, -1]) / span})
+
+
+CLAIMS = [
+    _claim(
+        "section-3.implicit-regularisation",
+        "With no regulariser, descent stays incoherent at every step up to T2.",
+        Rate("worst_incoherence", "max(mu, log(n))", _ALONG_N, trivial="n"),
+        "tracking_trials",
+        note=(
+            "The paper allows some logarithms. By (C.1), x̃ is a mix of u and of the start, whose"
+            " incoherence is of order log n by Lemma B.1; so we allow the larger of the two."
+        ),
+    ),
+    _claim(
+        "section-3.incoherence-follows",
+        "Up to T2, descent is as incoherent as the fully observed sequence, within a constant.",
+        Rate("incoherence_ratio", 1.0, _ALONG_N, trivial="n"),
+        "tracking_trials",
+        source="stated",
+        where=GOOD_START,
+        note=GOOD_STARTS_ONLY,
+    ),
+    _on_edge(
+        "section-3.larger-start",
+        "With np = nᵃ samples a row, the start may be as large as n^−(1−a)/4.",
+        Rate("error", SMALL, _ALONG_N, trivial=1.0),
+        "large start",
+        "Theorem 3.1's ℓ₂ bound at T2, from β₀ = √λ n^−(1−a)/4: the remark's size, without the"
+        " logarithms that the theorem divides it by.",
+    ),
+    _claim(
+        "section-3.inverse-time",
+        "The convergence time is inversely proportional to β₀.",
+        Observation(_power_of_the_start, "the power of 1/β₀ in T2", near=1),
+        "phases_trials",
+        formula=r"T_2 \propto 1/\beta_0",
+        source="stated",
+        where="run",
+        note=(
+            "Read literally. The authors probably mean only that a smaller start takes longer, as"
+            " their formula for T* says."
+        ),
+    ),
+    _on_edge(
+        "theorem-3.1.growing-mu",
+        "The four bounds at T2 hold while the incoherence μ grows with n.",
+        Rate(_ALL_FOUR, SMALL, _ALONG_N, trivial=1.0),
+        "incoherent",
+        "μ grows as log n, and np as a power of log n.",
+    ),
+    _on_edge(
+        "theorem-3.1.noisy",
+        "The four bounds at T2 hold near the limit on the noise.",
+        Rate(_ALL_FOUR, SMALL, _ALONG_N, trivial=1.0),
+        "noisy",
+        _AT_THE_LIMIT,
+    ),
+    _on_edge(
+        "lemma-5.1.noisy",
+        "Near the limit on the noise, the ℓ₂ deviation still grows only linearly in Phase I.",
+        Rate("deviation_over_time", "eta * lam * mu * beta0 * sqrt(log(n) / np)", _ALONG_N),
+        "noisy",
+        f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
+        restated_as="lemma-d.2",
+    ),
+    _on_edge(
+        "lemma-6.1.noisy",
+        "Near the limit on the noise, the ℓ₂ deviation still grows no faster than the signal.",
+        Rate("deviation_over_growth", "eta * lam * T1 * mu * beta0 * sqrt(log(n) / np)", _ALONG_N),
+        "noisy",
+        f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
+        restated_as="lemma-e.1",
+    ),
+    _claim(
+        "appendix-f",
+        "From a start of size n^−¼, the relative deviation up to T2 falls as 1/√(np).",
+        Rate(
+            "relative_deviation",
+            "log(n) * (sqrt((1 - p) / np) + sigma / lam * sqrt(n / p))",
+            _WITH_NOISE,
+        ),
+        "convergence_trials",
+        source="stated",
+        where=f"({SPARSE}) & ({GOOD_START})",
+        hypotheses=for_a_fixed_start,
+        note=f"{_ONE_LOG} {VARIANCE} {NP_GROWS} {GOOD_STARTS_ONLY}",
+    ),
+    _claim(
+        "appendix-f.corollary",
+        "From that start, Corollary 3.2's error begins at 1/√(np) in place of 1/√log n.",
+        Rate("error_over_better_envelope", "log(n)", _WITH_NOISE),
+        "convergence_trials",
+        formula=(
+            r"\frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim \log n \left(\frac{\rho^{t -"
+            r" T}}{\sqrt{np}} + \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}\right)"
+        ),
+        where=GOOD_START,
+        hypotheses=for_a_fixed_start,
+        note=(
+            "The text does not say from which step T this holds. At T2 even x̃ is 1/(2 log n) away,"
+            " whatever np; we take the first step at which x̃ is within 1/√(np), and ρ = 1 − ηλ/10."
+            f" {_ONE_LOG} {GOOD_STARTS_ONLY}"
+        ),
+    ),
+    _on_edge(
+        "appendix-f.noise",
+        "From that start, the error still ends at the noise's level when σ is of order λ√(np)/n.",
+        Rate("last_error", "sigma / lam * sqrt(n / p)", _ALONG_N, trivial=1.0),
+        "noisy fixed start",
+        "σ is a fixed share of the appendix's limit, which outgrows Theorem 3.1's. Only the last"
+        " error is judged: on the way the deviation is not small, which the appendix's ignored"
+        " logarithms allow.",
+        hypotheses=for_a_fixed_start,
+    ),
+]

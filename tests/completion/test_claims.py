@@ -1,0 +1,87 @@
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from running import SMOKE
+from scipy.special import ndtr
+
+from lowrank_audit import config
+from lowrank_audit.completion import glossary
+from lowrank_audit.completion.claims import start
+from lowrank_audit.completion.errata import ERRATA
+from lowrank_audit.completion.figures.paper import fig3a, fig3c
+from lowrank_audit.pipeline import catalogue, plot
+from lowrank_audit.pipeline.direct import compute_tables
+from lowrank_audit.pipeline.plan import table_ids
+
+(FOLDER,) = catalogue.find(["completion"])
+CLAIMS = FOLDER.listed("claims", "CLAIMS")
+
+
+def test_every_numbered_statement_has_a_row():
+    statements = [each.id for each in FOLDER.listed("proofs", "STATEMENTS")]
+    numbered = [name for name in statements if name.startswith(("theorem", "lemma", "corollary"))]
+    rows = [f"{claim.id}." for claim in CLAIMS]
+    rows += [f"completion.{claim.restated_as}." for claim in CLAIMS]
+    assert len(numbered) > 25
+    assert [s for s in numbered if not any(r.startswith(f"completion.{s}.") for r in rows)] == []
+
+
+def test_every_row_has_a_formula():
+    assert [claim.id for claim in CLAIMS if not claim.latex] == []
+
+
+@pytest.mark.parametrize("erratum", ERRATA, ids=lambda erratum: erratum.id)
+def test_an_erratums_script_stands_alone_and_its_links_exist(erratum, capsys, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith(("lowrank_audit", "scipy"))]:
+        monkeypatch.setitem(sys.modules, name, None)  # importing it now fails
+    stands, text = runpy.run_path(Path(erratum.script.__file__), run_name="__main__")[
+        "counterexample"
+    ]()
+    monkeypatch.undo()
+    assert stands
+    assert capsys.readouterr().out == f"{text}\n"
+    known = {each.id for each in [*CLAIMS, *FOLDER.listed("proofs", "STEPS")]}
+    assert erratum.shown_by
+    assert {*erratum.claims, *erratum.shown_by, *erratum.repaired_by} <= known
+
+
+def test_the_exact_chance_that_lemma_b2_fails_matches_sampling():
+    n, angles = 6, np.linspace(0, np.pi, 2001)[1:-1]
+    z = np.random.default_rng(0).standard_normal((4000, n))  # √n x₀/β₀, for u = 1/√n
+    a, b = np.cos(angles), np.sin(angles)
+    largest = np.maximum(*(np.abs(np.outer(end, a) + b) for end in (z.min(1), z.max(1))))
+    failed = (largest < np.abs(a) + b).any(axis=1)
+    assert failed.mean() == pytest.approx(start.chance_of_no_large_pair(n), abs=0.025)
+    assert start.chance_of_little_signal(np.e**4) == pytest.approx(ndtr(0.5) - ndtr(-0.5))
+
+
+def test_the_glossary_explains_every_column_and_no_other():
+    tables = compute_tables(config.load(SMOKE), table_ids(FOLDER))
+    used = {f"sigma_{i}" for i in range(1, 8)}  # as many as fig4 has eigenvalues
+    for table_id, table in tables.items():
+        for column in table:
+            own = f"{table_id.removeprefix('completion/')}.{column}"
+            used.add(own if own in glossary.COLUMNS else column)
+    assert used == set(glossary.COLUMNS)
+
+
+def drawn(figure, **section):
+    tables = compute_tables(config.load({"completion": section}), figure.table_ids)
+    with plot.drawn(figure, list(tables.values()), "") as (page, numbers):
+        return page.axes[0], numbers
+
+
+def test_diverged_trials_are_marked_and_do_not_flatten_the_figures():
+    ax, cells = drawn(
+        fig3c, fig3c={"n": 50, "p": 0.5, "beta0": [6, 0.01], "extra_steps": 1, "trials": 3}
+    )
+    assert cells.diverged.tolist() == [3, 0]
+    assert ax.get_ylim()[1] < 2
+    assert [text.get_text() for text in ax.texts] == ["3"]
+    ax, steps = drawn(fig3a, trajectory={"n": 50, "p": 0.5, "n_beta0": 400, "trials": 3})
+    assert steps.diverged.iloc[[0, -1]].tolist() == [0, 3]
+    assert ax.get_ylim()[1] < 1e4
+    assert "3 of 3 trials diverged" in ax.get_title("left")
