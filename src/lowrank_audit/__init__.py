@@ -6,10 +6,11 @@ from lowrank_audit.lazy import on_first_use
 
 if TYPE_CHECKING:
     from lowrank_audit.completion.estimator import SmallInitCompletion
+    from lowrank_audit.notebook import plot, simulate
     from lowrank_audit.sbm.estimator import VanillaSVD
     from lowrank_audit.sbm.model import sample_sbm
 
-__all__ = ["SmallInitCompletion", "VanillaSVD", "sample_sbm"]
+__all__ = ["SmallInitCompletion", "VanillaSVD", "plot", "sample_sbm", "simulate"]
 
 # Every job of the workflow imports this package, and few need scikit-learn.
 __getattr__ = on_first_use(__name__)

@@ -5,11 +5,11 @@ import sys
 
 import typer
 
-from lowrank_audit.cli import audit, check, data, proofs, workflow
+from lowrank_audit.cli import audit, check, data, papers, proofs, workflow
 from lowrank_audit.errors import InputError
 
 app = typer.Typer(
-    help="Reproduce and audit two papers on low-rank recovery, and run them on your data.",
+    help="Reproduce and audit theory papers: two on low-rank recovery, and your own.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -19,7 +19,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
     workflow.run
 )
 app.add_typer(check.app, name="check")
-for module in (audit, proofs, data, workflow):
+for module in (audit, proofs, papers, data, workflow):
     for command in module.COMMANDS:
         app.command()(command)
 

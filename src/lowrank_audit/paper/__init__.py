@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lowrank_audit.paper.experiments import Cost, Rows, Trial, experiment, quantity
     from lowrank_audit.paper.printed import Printed
     from lowrank_audit.paper.products import SETTINGS, figure, table
+    from lowrank_audit.proofs import Statement, Step
 
 __all__ = [
     "EITHER",
@@ -35,6 +36,8 @@ __all__ = [
     "Rate",
     "Requirement",
     "Rows",
+    "Statement",
+    "Step",
     "Trial",
     "experiment",
     "figure",

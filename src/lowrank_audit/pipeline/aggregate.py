@@ -50,12 +50,8 @@ def sources(plan: Plan, folder: Folder) -> Iterator[Source]:
         "code": {"libraries": {}},
         "cells": settings,
         "trials": 1,
-        "papers": [e for e in plan.config.papers if Path(e).name in _keys(folder)],
+        "papers": [part.entry for part in [folder, *folder.additions]],
     }
-
-
-def _keys(folder: Folder) -> list[str]:
-    return [part.key for part in [folder, *folder.additions]]
 
 
 def _tables_of(folder: Folder, name: str) -> Source:

@@ -30,6 +30,7 @@ class Folder:
     key: str
     path: Path
     package: str
+    entry: str  # as the config lists it
     additions: list["Folder"] = field(default_factory=list)  # folders that extend this paper
 
     @cached_property
@@ -113,9 +114,9 @@ def find(entries: Iterable[str]) -> list[Folder]:
     """The papers of the config's `papers`: built-in keys, and paths of folders."""
     folders: dict[str, Folder] = {}
     for entry in entries:
-        if Path(entry).name in folders:
-            raise InputError(f"papers: two have the key {Path(entry).name}; rename one's folder")
         folder = _open(entry)
+        if folder.key in folders:
+            raise InputError(f"papers: two have the key {folder.key}; rename one's folder")
         folders[folder.key] = folder
     papers = {key: folder for key, folder in folders.items() if not folder.paper.extends}
     for folder in folders.values():
@@ -128,19 +129,23 @@ def find(entries: Iterable[str]) -> list[Folder]:
 
 def _open(entry: str) -> Folder:
     if entry in BUILT_IN:
-        return Folder(entry, PACKAGE / entry, f"{PACKAGE.name}.{entry}")
+        return Folder(entry, PACKAGE / entry, f"{PACKAGE.name}.{entry}", entry)
     path = Path(entry).expanduser().resolve()
     if not any(path.glob("*.py")) and not any(path.glob("*/*.py")):
         raise InputError(
             f"papers: {entry} is none of {', '.join(BUILT_IN)}, and {path} is no folder with a"
             " paper.py. `lowrank-audit new DIR` writes one."
         )
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", path.name) or path.name in BUILT_IN:
+    check_key(path)
+    return Folder(path.name, path, outside.register(path), entry)
+
+
+def check_key(folder: Path) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", folder.name) or folder.name in BUILT_IN:
         raise InputError(
-            f"papers: the name of {path} is its key, so it must be a letter and then letters,"
+            f"the name of {folder} is the paper's key, so it must be a letter and then letters,"
             f" digits, - or _, and none of {', '.join(BUILT_IN)}"
         )
-    return Folder(path.name, path, outside.register(path))
 
 
 def experiments() -> list[Experiment]:

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from lowrank_audit.files import replacing
-from lowrank_audit.pipeline import compare, paths
+from lowrank_audit.pipeline import paths, tolerance
 
 SHADES = 16  # of 255: how far rounding moves a pixel on a line's soft edge
 
@@ -33,7 +33,7 @@ def _agrees(path: Path, old: bytes) -> bool:
     if new == old or path.suffix == ".pdf":  # a PDF shows what the PNG beside it shows
         return True
     if path.suffix != ".png":
-        return compare.same(old.decode(errors="replace"), new.decode())
+        return tolerance.same(old.decode(errors="replace"), new.decode())
     from PIL import Image, ImageChops, UnidentifiedImageError
 
     try:

@@ -54,21 +54,32 @@ def code(*roots: str) -> dict[str, Any]:
     """
     sources: dict[str, str] = {}
     libraries: set[str] = set()
-    waiting = [(root, True) for root in roots]
+    seen = {(root, True) for root in roots}
+    waiting = set(seen)
     while waiting:
         name, ours = waiting.pop()
         module, _, function = (name, "", "") if name.endswith(".py") else name.partition(":")
         top = module.partition(".")[0]
-        if name in sources or top in sys.stdlib_module_names:
+        if top in sys.stdlib_module_names:
             continue
         libraries.update(LIBRARIES.get(top, []))
-        if path := _file_of(module, ours):
-            stat = path.stat()
-            sources[name], imports = _scan(path, module, function, stat.st_mtime_ns, stat.st_size)
-            waiting += [(imported, top == PACKAGE.name) for imported in imports]
+        if found := (_our_source if top == PACKAGE.name else _source)(module, function, ours):
+            sources[name], imports = found
+            waiting |= (new := {(imported, top == PACKAGE.name) for imported in imports} - seen)
+            seen |= new
         elif not ours and top not in (*LIBRARIES, PACKAGE.name, outside.PACKAGE):
             libraries.update(_distributions(top))
     return {"source": digest(sources), "libraries": {n: installed(n) for n in sorted(libraries)}}
+
+
+def _source(module: str, function: str, ours: bool) -> tuple[str, list[str]] | None:
+    if path := _file_of(module, ours):
+        stat = path.stat()
+        return _scan(path, module, function, stat.st_mtime_ns, stat.st_size)
+    return None
+
+
+_our_source = cache(_source)  # a user's files, unlike ours, can be edited and loaded again
 
 
 def _file_of(module: str, ours: bool) -> Path | None:
@@ -165,4 +176,4 @@ def _modules(node: ast.Import | ast.ImportFrom, package: str, importer: str) -> 
 def _on_first_use(package: str) -> dict[str, str]:
     """The module of each name that one of our packages imports on first use."""
     path = _file_of(package, ours=True) if package.partition(".")[0] == PACKAGE.name else None
-    return deferred(_tree(path)[0]) if path and path.name == "__init__.py" else {}
+    return deferred(ast.parse(path.read_bytes())) if path and path.name == "__init__.py" else {}

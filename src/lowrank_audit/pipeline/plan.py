@@ -88,13 +88,18 @@ class Plan:
             args = args | {"style": file_digest(str(chosen)) if is_file else chosen}
         return Job(name, args, modules, **more)
 
-    def check_limits(self, folders: Iterable[Folder]) -> None:
-        folders, limits, hours = list(folders), self.config.limits, {}
-        if self.archived and (lacking := self.lacking(folders)):
+    def check(self, folders: list[Folder]) -> None:
+        """Refuse papers that would cost too much, or that would simulate in spite of an archive."""
+        if not self.archived:
+            self.check_limits(self.wanted_of(folders))
+        elif lacking := self.lacking(folders):
             raise InputError(
                 f"refusing to simulate: the archive lacks trials of {', '.join(lacking)}"
             )
-        for one in self.wanted_of(folders):
+
+    def check_limits(self, wanted: Iterable[Wanted]) -> None:
+        limits, hours = self.config.limits, {}
+        for one in wanted:
             key, costs = one.experiment.id.replace("/", "."), list(map(one.cost, one.work()))
             hours[key] = sum(cost.seconds for cost in costs) / 3600
             gigabytes = (BASE_MEGABYTES + max((c.megabytes for c in costs), default=0)) / 1000

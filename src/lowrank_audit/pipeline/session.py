@@ -1,5 +1,6 @@
 """Where the rules meet the package. Loading the Snakefile plans, and writes and locks nothing."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator
@@ -110,7 +111,7 @@ class Session:
         from_archive = overlay.pop("from_archive", False)
         config = kind.load(overlay)
         plan = archive.plan_from(config) if from_archive else make_plan(config)
-        plan.check_limits(plan.main())
+        plan.check(plan.main())
         if config.style:
             environ["MPLBACKEND"] = "agg"
             style.use(config.style)
@@ -122,6 +123,9 @@ class Session:
     def _inside(self) -> Iterator[None]:
         try:
             with ExitStack() as stack, outside.users_code():
+                # Planning is mostly imports and parsing, which the collector slows by a third.
+                stack.callback(gc.set_threshold, *gc.get_threshold())
+                gc.set_threshold(200_000)
                 # A prefix that does not exist yet holds nothing, like any empty folder.
                 there = self.folder.is_dir() and self.folder
                 stack.enter_context(chdir(there or stack.enter_context(TemporaryDirectory())))
@@ -145,7 +149,7 @@ class Session:
         simulated = {job.args.get("experiment", "").partition("/")[0] for job in self.jobs.values()}
         with self._inside():
             if studies := [folder for folder in self.plan.studies() if folder.key in simulated]:
-                self.plan.check_limits([*self.plan.main(), *studies])
+                self.plan.check([*self.plan.main(), *studies])
         if self.workflow.execution_settings is None or self.workflow.dryrun:
             with their_lock():
                 yield

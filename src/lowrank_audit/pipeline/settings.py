@@ -32,7 +32,7 @@ DEFAULT = HOME / "config" / "config.yaml"
 
 def read(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"cannot read the config {path}: {error}") from error
     if not isinstance(content, dict | None):
@@ -98,7 +98,7 @@ class Settings(_Listing):
             listing = _Listing.model_validate(reduce(laid_over, layers, merged))
             folders = catalogue.find(listing.papers)
             for folder in folders:
-                if folder.key in cls.model_fields or hasattr(cls, folder.key):
+                if cls.is_taken(folder.key):
                     raise InputError(f"papers: the key {folder.key} is taken; rename {folder.path}")
             merged = laid_over({f.key: sections.defaults(f) for f in folders}, merged)
             for layer in layers:
@@ -106,6 +106,11 @@ class Settings(_Listing):
             return cls.model_validate(merged)
         except ValidationError as error:
             raise InputError("bad config:\n" + explain(error)) from None
+
+    @classmethod
+    def is_taken(cls, key: str) -> bool:
+        """Whether a paper cannot have this key, since the config uses it for something else."""
+        return key in cls.model_fields or hasattr(cls, key)
 
     def variants(self, paper: str, experiment: str) -> list[Variant]:
         """An experiment's settings: one grid, or one for each choice from the what-if lists."""

@@ -14,13 +14,15 @@ def described(values: dict[str, Any]) -> str:
     >>> described({"mu": None, "eta": 0.05, "p": [0.1, 0.2]})
     'mu = none, eta = 0.05, p = [0.1, 0.2]'
     """
+    return ", ".join(f"{name} = {as_text(value)}" for name, value in values.items())
 
-    def text(value: Any) -> str:
-        if isinstance(value, list):
-            return f"[{', '.join(map(text, value))}]"
-        return f"{value:.10g}" if isinstance(value, float) else str(value).lower()
 
-    return ", ".join(f"{name} = {text(value)}" for name, value in values.items())
+def as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_text, value))}]"
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def stacked(parts: Iterable[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
