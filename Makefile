@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 SCRATCH := scratch
 
-.PHONY: all explore test lint check-figures check-explore selftest test-install test-slurm bench lock
+.PHONY: all explore test lint check-figures check-explore selftest test-install test-slurm publish bench lock
 
 all: $(READY)
 	$(BIN)/snakemake -j8
@@ -21,6 +21,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 
 test: lint
@@ -45,6 +46,11 @@ check-explore: $(READY)
 	rm -rf $(SCRATCH)
 	$(BIN)/snakemake -j8 --directory $(SCRATCH) all explore
 	$(BIN)/lowrank-audit compare figures $(SCRATCH)/figures --explore
+
+# Copy what the commands quote into the package, from a run of the default config.
+publish: $(READY)
+	$(BIN)/snakemake -j8 all explore
+	$(BIN)/python scripts/publish.py
 
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py

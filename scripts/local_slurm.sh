@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Run a command beside a private one-node SLURM: scripts/local_slurm.sh COMMAND [ARGUMENT ...]
 # Needs root, and Debian's slurm-wlm, munge and iproute2. The daemons live in namespaces of their
-# own, with only loopback up, and end with the command.
+# own, with only loopback up, and end with the command. A job that uses more memory than it
+# asked for is killed.
 set -euo pipefail
 
 if [ -z "${INSIDE_LOCAL_SLURM:-}" ]; then
@@ -46,6 +47,9 @@ SlurmdPidFile=$state/slurmd.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherFrequency=task=1
+JobAcctGatherParams=OverMemoryKill
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 SchedulerParameters=batch_sched_delay=0

@@ -3,3 +3,5 @@
 executor: slurm
 jobs: 200
 latency-wait: 60
+# Each retry asks for more memory and time.
+retries: 2

@@ -99,6 +99,7 @@ def test_an_archive_brings_only_trials(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with zipfile.ZipFile("a.zip", "w") as packed:
         settings = {"plugins": ["x.py"], "data": {"mine": {"path": "private.csv"}}}
+        settings |= {"papers": ["sbm", "./code"], "style": "private.mplstyle"}
         packed.writestr(
             "manifest.json",
             json.dumps({"format_version": 1, "config": settings, "code": {}, "explore": False}),
@@ -106,7 +107,8 @@ def test_an_archive_brings_only_trials(tmp_path, monkeypatch):
         packed.writestr("x.py", "")
     cache.unpack(tmp_path / "a.zip")
     assert not (tmp_path / "x.py").exists()
-    assert json.loads(paths.ARCHIVE_CONFIG.read_text()) == {"plugins": [], "data": {}}
+    kept = {"plugins": [], "data": {}, "papers": ["sbm"]}
+    assert json.loads(paths.ARCHIVE_CONFIG.read_text()) == kept
     (tmp_path / "cut.zip").write_bytes((tmp_path / "a.zip").read_bytes()[:50])
     with pytest.raises(InputError, match="damaged"):
         cache.unpack(tmp_path / "cut.zip")

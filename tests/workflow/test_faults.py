@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -76,14 +77,11 @@ def test_a_second_run_in_the_folder_is_refused(cold, tmp_path):
 
 
 def test_a_write_that_does_not_fit_is_named_and_leaves_no_figure(cold, tmp_path):
-    snakemake(tmp_path, "results/tables/completion/fig3c.parquet")
-    job = [
-        sys.executable,
-        ROOT / "scripts/job.py",
-        "results/state/orders/plot_completion_fig3c.json",
-    ]
+    snakemake(tmp_path, TARGET)
+    shutil.rmtree(tmp_path / "figures")
+    job = [sys.executable, ROOT / "scripts/plot.py", "plot_completion_fig3c"]
     failed = run(
-        job,
+        [*job, "--input", "results/tables/completion/fig3c.parquet"],
         succeeds=False,
         cwd=tmp_path,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),

@@ -1,8 +1,10 @@
 """The main job from an installed package. It downloads packages: `make test-install`."""
 
 import os
+import shutil
 import sys
 
+import pandas as pd
 import pytest
 from running import ROOT, SMOKE, contents, run
 
@@ -38,3 +40,13 @@ def test_a_wheel_and_a_git_url_both_do_the_main_job(tmp_path):
         figures.append(contents(tmp_path / name, "figures/**/*.csv"))
     assert "figures/claims.csv" in figures[0]
     assert figures[0] == figures[1]
+
+    # A paper's folder, far from any checkout.
+    shutil.copytree(ROOT / "examples/wigner", tmp_path / "wigner")
+    run([tool, "run", "spiked", "--config", "papers=[./wigner]"], **outside)
+    ledger = pd.read_csv(tmp_path / "spiked/figures/claims.csv")
+    assert list(ledger.verdict) == ["supported"] * 6
+    assert list(pd.read_csv(tmp_path / "spiked/figures/proof_steps.csv").holds) == [True]
+    assert "Wigner" in (tmp_path / "spiked/results/report/index.html").read_text()
+    run([tool, "new", "fresh"], **outside)
+    assert "mean_error" in run([tool, "tables", "fig3c"], **outside).stdout

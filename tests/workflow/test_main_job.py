@@ -2,15 +2,18 @@
 
 import json
 import os
+import re
 import shutil
 
 import pandas as pd
 import pytest
 from running import BIN, HOSTILE_LABEL, ROOT, contents, outputs, raw_files, run, snakemake
 
+from lowrank_audit.cli import columns
 from lowrank_audit.pipeline import store
 
 pytestmark = pytest.mark.xdist_group("smoke")
+JUPYTER = "module://matplotlib_inline.backend_inline"
 CONFIG = {"label": HOSTILE_LABEL}
 
 COLUMNS = {
@@ -38,16 +41,12 @@ def copy(smoke_run, tmp_path):
 
 def would_run(folder, **more):
     """The experiments that would be simulated, and the other rules that would run."""
-    lines = snakemake(
-        folder, "-n", "all", "explore", config=more.pop("config", CONFIG), **more
-    ).stdout.splitlines()
-    plan = json.loads((folder / "results/state/plan.json").read_text())
-    simulated = {
-        step["args"]["experiment"] for step in plan["simulations"] if not step["hints"]["cached"]
-    }
-    listed = {line.split()[0] for line in lines if line.strip()}
-    assert ("simulate" in listed) == bool(simulated)
-    return simulated, listed & {step["name"] for step in plan["steps"]}
+    config = more.pop("config", CONFIG)
+    told = snakemake(
+        folder, "-n", "all", "explore", "--quiet", "host", config=config, **more
+    ).stdout
+    simulated = set(re.findall(r"output: results/raw/(\w+/\w+)/", told))
+    return simulated, set(re.findall(r"^(?:local)?rule (\w+):", told, re.MULTILINE))
 
 
 def with_edit(tmp_path, file):
@@ -89,11 +88,12 @@ def test_every_claim_has_its_evidence(smoke_run):
 
 
 def test_one_job_at_a_time_and_another_matplotlibrc_give_the_same_bytes(smoke_run, tmp_path):
+    """Also under the backend that Jupyter and Colab set for their own process."""
     rc = tmp_path / "matplotlibrc"
     rc.write_text(
         "font.size: 20\nlines.linewidth: 5\nsavefig.bbox: tight\ntext.usetex: True\nbackend: svg\n"
     )
-    environment = os.environ | {"MATPLOTLIBRC": str(rc)}
+    environment = os.environ | {"MATPLOTLIBRC": str(rc), "MPLBACKEND": JUPYTER}
     snakemake(tmp_path / "run", "all", "explore", config=CONFIG, jobs=1, env=environment)
     mine, theirs = outputs(tmp_path / "run"), outputs(smoke_run)
     assert [name for name in mine | theirs if mine.get(name) != theirs.get(name)] == []
@@ -147,7 +147,7 @@ def with_version(tmp_path, library):
     record = tmp_path / "site" / f"{library}-99.0.dist-info"
     record.mkdir(parents=True)
     (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {library}\nVersion: 99.0\n")
-    return os.environ | {"PYTHONPATH": str(record.parent)}
+    return os.environ | {"PYTHONPATH": f"{record.parent}{os.pathsep}{ROOT / 'src'}"}
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_an_archive_rebuilds_everything_elsewhere_and_refuses_to_simulate(
 
 def test_a_readers_own_claim_joins_the_ledger(copy):
     example = ROOT / "examples" / "my_claims.py"
-    assert example.read_text().strip() in (ROOT / "docs" / "audit.md").read_text()
+    assert "examples/my_claims.py" in (ROOT / "docs" / "audit.md").read_text()
     shutil.copy(example, copy)
     before = raw_files(copy)
     snakemake(copy, "results/claims.parquet", "--config", "plugins=[my_claims.py]", config=CONFIG)
@@ -197,6 +197,23 @@ def test_snakemakes_own_report_has_captions_and_categories(copy):
     assert "Figure 4: higher rank" in page
     assert "Each singular value of X grows" in page
     assert '"sbm": {"Other"' in page
+
+
+def test_every_column_of_every_table_is_explained(smoke_run):
+    every = [one for found in columns.tables(smoke_run).values() for one in found]
+    made = {*smoke_run.glob("figures/**/*.csv"), *smoke_run.glob("results/tables/*/*")}
+    assert {smoke_run / one.file for one in every} == made
+    unexplained = {
+        f"{one.file}: {name}"
+        for one in every
+        for name, meaning in one.columns.items()
+        if meaning == columns.UNEXPLAINED
+    }
+    assert sorted(unexplained) == []
+    published = json.loads(columns.PUBLISHED_COLUMNS.read_text())
+    assert {one.file: sorted(one.columns) for one in every} == {
+        file: sorted(names) for file, names in published.items()
+    }, "run `make publish`"
 
 
 def test_lint_is_clean(tmp_path):

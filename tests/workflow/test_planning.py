@@ -34,7 +34,7 @@ def nested(key, value):
         ("completion.fig3c.trials", 2.5, "integer"),
         ("completion.fig3c.trials", True, "must be a number"),
         ("completion.fig3c", {"trails": 5}, "unknown key 'trails'; allowed: trials,"),
-        ("completion.phase_one", {"np": [600]}, "np must be at most the smallest n"),
+        ("completion.phase_one", {"np": [10**6]}, "np must be at most the smallest n"),
         ("audit.confidence", 95, "less than 1"),
         ("seed", -1, "greater than or equal to 0"),
     ],
@@ -59,10 +59,9 @@ def test_every_spelling_of_a_number_is_one_config(tmp_path):
 @pytest.mark.parametrize("name", ["config", "smoke", "full"])
 def test_the_shipped_configs_plan_within_their_limits(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    plan = make_plan(config.load(ROOT / "config" / f"{name}.yaml"), explore=True)
-    assert {step.args["experiment"] for step in plan.simulations} == {
-        w.experiment.id for w in plan.wanted
-    }
+    plan = make_plan(config.load(ROOT / "config" / f"{name}.yaml"))
+    plan.check(plan.folders)
+    assert plan.lacking(plan.folders) == list(plan.wanted)
 
 
 def changed_values(section, path=()):
@@ -168,6 +167,14 @@ def test_comparing_figures_reports_what_moved(tmp_path, old, new, reported):
         (tmp_path / name / "claims.csv").write_text(content)
     moved, _ = compare.folders(tmp_path / "committed", tmp_path / "rebuilt", explore=False)
     assert [reported in line for line in moved] == [True] if reported else not moved
+
+
+def test_a_changed_verdict_comes_first_however_much_else_moved(tmp_path):
+    for name, (value, last) in {"old": (1, "supported"), "new": (2, "refuted")}.items():
+        rows = {"id": range(100), "verdict": ["supported"] * 99 + [last], "estimate": value}
+        store.write_csv(pd.DataFrame(rows), tmp_path / name / "claims.csv")
+    moved, _ = compare.folders(tmp_path / "old", tmp_path / "new", explore=False)
+    assert moved[0].endswith("(99), verdict: supported became refuted")
 
 
 def test_comparing_figures_notices_a_broken_kernel(tmp_path, monkeypatch):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lowrank_audit.errors import InputError
 from lowrank_audit.pipeline import catalogue, job, paths, record, store
-from lowrank_audit.pipeline.archive import RAW_NAME, pack, recorded_plan, unpack
+from lowrank_audit.pipeline.archive import MANIFEST, RAW_NAME, pack, recorded_plan, unpack
 from lowrank_audit.pipeline.fingerprint import digest
 from lowrank_audit.pipeline.trials import Wanted, Work
 
-__all__ = ["cpu_seconds", "pack", "unpack", "unused"]
+__all__ = ["MANIFEST", "cpu_seconds", "pack", "unpack", "unused"]
 
 
 def unused() -> list[Path]:

@@ -1,0 +1,74 @@
+"""The workflow inside a user's own: as an include, a module, and through the Python API."""
+
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from running import BIN, ROOT, SMOKE, command, run
+
+EXAMPLES = ROOT / "examples" / "workflows"
+API = """
+import sys
+from pathlib import Path
+from snakemake.api import SnakemakeApi
+from snakemake.settings.types import ConfigSettings, DAGSettings, ResourceSettings
+
+def build(target, **config):
+    with SnakemakeApi() as api:
+        workflow = api.workflow(
+            ResourceSettings(cores=1),
+            ConfigSettings(config=config),
+            snakefile=Path(sys.argv[1]),
+            workdir=Path("run"),
+        )
+        workflow.dag(DAGSettings(targets={target})).execute_workflow()
+
+build("results/tables/completion/fig1_trials.parquet")
+import subprocess
+subprocess.run([sys.argv[2], "prune", "run"], check=True)  # it needs the lock
+try:
+    build("figures/explore/uneven.csv", explore={"uneven": {"trials": 10**9}})
+except Exception as error:
+    print("refused:", error)
+"""
+
+
+@pytest.mark.parametrize("name", ["own_rule.smk", "as_module.smk"])
+def test_the_docs_show_the_examples_as_they_are(name):
+    shown = (ROOT / "docs" / "workflow.md").read_text()
+    assert (EXAMPLES / name).read_text().strip() in shown
+
+
+def test_an_ordinary_rule_reads_the_seed_and_a_table(tmp_path):
+    own = ["results/best_start.txt", "--snakefile", EXAMPLES / "own_rule.smk"]
+    run([BIN / "snakemake", *own, "-j1", "--directory", tmp_path, "--configfile", SMOKE])
+    assert (tmp_path / "results/best_start.txt").read_text().startswith("seed 2023: β₀ = ")
+
+
+def test_as_a_module_under_a_prefix_it_is_never_stale(tmp_path):
+    def build(n):
+        text = (EXAMPLES / "as_module.smk").read_text().replace("500", str(n))
+        (tmp_path / "Snakefile").write_text(text)
+        told = run([BIN / "snakemake", "-j1"], cwd=tmp_path).stdout
+        return pd.read_csv(tmp_path / "audit/figures/completion/fig1.csv").beta[0], told
+
+    assert build(500)[0] == pytest.approx(1 / 500)
+    assert "Nothing to be done" in build(500)[1]
+    assert build(800)[0] == pytest.approx(1 / 800)
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_python_api_keeps_the_limits_and_frees_the_folder(tmp_path):
+    host = [sys.executable, "-c", API, ROOT / "Snakefile", BIN / "lowrank-audit"]
+    told = run(host, cwd=tmp_path).stdout
+    assert "Removed 0 files" in told
+    assert "of them for explore.uneven" in told.partition("refused:")[2]
+    assert not (tmp_path / "run/results/raw/explore").exists()
+
+
+def test_standard_output_holds_only_what_was_asked_for(tmp_path):
+    done = subprocess.run(command(tmp_path, "--d3dag"), capture_output=True, check=True, cwd=ROOT)
+    assert "audit" in {node["value"]["rule"] for node in json.loads(done.stdout)["nodes"]}
+    assert not (tmp_path / "results").exists()
