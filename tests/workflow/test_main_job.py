@@ -202,6 +202,7 @@ def test_snakemakes_own_report_has_captions_and_categories(copy):
 def test_every_column_of_every_table_is_explained(smoke_run):
     every = [one for found in columns.tables(smoke_run).values() for one in found]
     made = {*smoke_run.glob("figures/**/*.csv"), *smoke_run.glob("results/tables/*/*")}
+    made |= set(smoke_run.glob("results/proofs/*"))
     assert {smoke_run / one.file for one in every} == made
     unexplained = {
         f"{one.file}: {name}"

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from lowrank_audit.audit.glossary import COLUMNS as LEDGER
 from lowrank_audit.home import PUBLISHED
-from lowrank_audit.pipeline import catalogue, paths, record
+from lowrank_audit.pipeline import catalogue, paths, prove, record
 from lowrank_audit.pipeline.plan import table_ids
 from lowrank_audit.pipeline.settings import DEFAULT, read
 from lowrank_audit.proofs.glossary import COLUMNS as PROOFS
@@ -47,15 +47,15 @@ def tables(folder: Path) -> dict[str, list[Listed]]:
 
     for name, meanings in (LEDGER | {"proof_steps": PROOFS["steps"]}).items():
         add(name, paths.figure(name, "csv"), meanings)
+    for name, file in prove.FILES.items():
+        add(f"proofs/{name}", file, PROOFS[name])
     with chdir(folder):
-        declared = [
-            (paper, table_ids(paper), paper.figures, _meanings(paper))
-            for paper in catalogue.find(papers["papers"])
-        ]
-    for _, ids, figures, meanings in declared:
-        for name in ids:
+        declared = catalogue.find(papers["papers"])
+    for paper in declared:
+        meanings = _meanings(paper)
+        for name in table_ids(paper):
             add(name, paths.table(name), meanings)
-        for plot in figures:
+        for plot in paper.figures:
             add(plot.id, paths.figure(plot.id, "csv"), meanings)
     return found
 

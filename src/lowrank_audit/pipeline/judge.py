@@ -150,6 +150,12 @@ def _place_of(message: str, claims: list[Claim], folders: list[Folder]) -> str:
     """Where the user declared the claim, or named the table, that an error speaks of."""
     if ", line " in message:
         return ""
+
+    def places(folder: Folder, claim: Claim) -> str:
+        """An id may be put together at run time, so try ever shorter starts of it."""
+        starts = (claim.id.rsplit(".", cut)[0] for cut in range(claim.id.count(".")))
+        return next(filter(None, map(folder.place_of, starts)), "") or folder.place_of("CLAIMS")
+
     words = {word.strip(";:,.") for word in message.split()}
     named = [c for c in claims if c.id in words] or [c for c in claims if c.table_id in words]
-    return next((f.place_of(named[0].id) for f in folders if named and f.key == named[0].paper), "")
+    return next((places(f, named[0]) for f in folders if named and f.key == named[0].paper), "")
