@@ -75,7 +75,7 @@ def test_a_figure_has_a_panel_for_each_variant_and_says_what_changed():
     figure = lowrank_audit.plot("completion/fig3c", **SMALL, mu=[1, 8])
     assert [panel.get_suptitle() for panel in figure.subfigs] == ["mu = 1", "mu = 8"]
     assert "n = 60" in figure.get_supxlabel()
-    assert "eta" not in figure.get_supxlabel()
+    assert "lam" not in figure.get_supxlabel()
     assert figure._repr_png_().startswith(b"\x89PNG")
     assert lowrank_audit.plot("completion/fig1").get_supxlabel() == ""
 

@@ -75,7 +75,7 @@ def changed_values(section, path=()):
             near = (
                 [last + 1, last - 1]
                 if isinstance(last, int)
-                else [last * 0.97 or 0.01, last * 1.03]
+                else [last * 0.8 or 0.01, last * 1.03]
             )
             yield (
                 ".".join((*path, key)),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from lowrank_audit.audit.glossary import COLUMNS as LEDGER
+from lowrank_audit.audit.columns import COLUMNS as LEDGER
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.pipeline import catalogue, paths, prove, record
 from lowrank_audit.pipeline.plan import table_ids
@@ -21,9 +21,6 @@ OURS = {
     "cell": "the setting's place in the grid, from 0",
     "trial": "the trial's number at its setting, from 0",
     "variant": "the values of the what-if lists that the row belongs to",
-    "origin": "paper, or reader for a claim from a plugin or from a folder that extends the paper",
-    "errata": "the errata that are recorded beside it",
-    "evidence": "the path of its evidence table",
 }
 
 
@@ -45,7 +42,11 @@ def tables(folder: Path) -> dict[str, list[Listed]]:
         columns = {c: known.get(f"{short}.{c}", known.get(c, UNEXPLAINED)) for c in names}
         found.setdefault(name, []).append(Listed(file.as_posix(), columns))
 
-    for name, meanings in (LEDGER | {"proof_steps": PROOFS["steps"]}).items():
+    for name, meanings in {
+        "claims": LEDGER,
+        "errata": LEDGER,
+        "proof_steps": PROOFS["steps"],
+    }.items():
         add(name, paths.figure(name, "csv"), meanings)
     for name, file in prove.FILES.items():
         add(f"proofs/{name}", file, PROOFS[name])

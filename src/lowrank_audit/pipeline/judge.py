@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from lowrank_audit.audit.settings import Rules
 from lowrank_audit.errors import InputError
+from lowrank_audit.fields import Once
 from lowrank_audit.paper.declared import Declared
+from lowrank_audit.paper.products import SETTINGS
 from lowrank_audit.pipeline import catalogue, outside, paths, store
 from lowrank_audit.pipeline.fingerprint import digest, file_digest
 from lowrank_audit.pipeline.job import Job
+from lowrank_audit.pipeline.plan import table_ids
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from lowrank_audit.audit.claim import Claim
     from lowrank_audit.pipeline.catalogue import Folder
     from lowrank_audit.pipeline.plan import Plan
+    from lowrank_audit.pipeline.settings import Settings
 
 _NUMBER = re.compile(r"-([a-z]?)\.?(\d*)\.?(\d*)(?=\.|$)")
 
@@ -33,11 +37,22 @@ def job(plan: Plan) -> Job:
             raise InputError(f"bad config:\n  plugins: there is no file {Path(plugin).resolve()}")
     args = {"rules": config.audit.model_dump(), "plugins": config.plugins, "seed": config.seed}
     args |= {"papers": config.papers, "archived": plan.archived}
+    args["deterministic"] = deterministic_tables(config, folders)
     trials = [[one.key, one.cells, one.trials, one.variants] for one in plan.wanted_of(folders)]
     args["ledger"] = digest([args, trials, list(map(file_digest, config.plugins))])
     modules = [name for f in folders for part in ("claims", "errata") for name in f.modules(part)]
     plugins = [plugin for plugin in config.plugins if plugin.endswith(".py")]
     return plan.job("audit", args, [__name__, *modules, *plugins], megabytes=600)
+
+
+def deterministic_tables(config: Settings, folders: Sequence[Folder] = ()) -> list[str]:
+    """The ids of the tables made of settings alone, or of an experiment that draws nothing."""
+    found = []
+    for folder in folders or catalogue.find(config.papers):
+        grids = getattr(config, folder.key)
+        once = [name for name, grid in grids if isinstance(grid, Once)]
+        found += [table for name in [*once, SETTINGS] for table in table_ids(folder, name)]
+    return found
 
 
 def all_claims(plugins: Sequence[str] = (), papers: Sequence[str] | None = None) -> list[Claim]:
@@ -113,14 +128,11 @@ def run(job: Job) -> list[Path]:
         return store.read(paths.table(table_id))
 
     args, folders = job.args, _audited(job.args["papers"])
-    claims = all_claims(args["plugins"], args["papers"])
+    claims, rules = all_claims(args["plugins"], args["papers"]), Rules(**args["rules"])
     try:
         with outside.users_code(*map(Path, args["plugins"])):
             ledger, evidence = judge(
-                claims,
-                table,
-                Rules(**args["rules"]),
-                **{"archived": True} if args["archived"] else {},
+                claims, table, rules, archived=args["archived"], deterministic=args["deterministic"]
             )
     except InputError as error:
         raise InputError(_place_of(str(error), claims, folders) + str(error)) from None
@@ -142,7 +154,7 @@ def run(job: Job) -> list[Path]:
     store.write(ledger, paths.CLAIMS, made)
     store.write(errata, paths.ERRATA, made)
     store.write_csv(ledger.drop(columns="quantity"), paths.figure("claims", "csv"))
-    store.write_csv(errata.drop(columns="script", errors="ignore"), paths.figure("errata", "csv"))
+    store.write_csv(errata.drop(columns="script"), paths.figure("errata", "csv"))
     return files
 
 
