@@ -1,131 +1,164 @@
-"""`lowrank-audit claims` and `selftest`."""
+"""`lowrank-audit claims`, `settle` and `selftest`."""
 
 from __future__ import annotations
 
 import difflib
-import json
+import math
+import shlex
+from collections.abc import Iterable
 from contextlib import chdir
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lowrank_audit.cli.text import aligned, number, paragraph, size
+from lowrank_audit.cli import explain
+from lowrank_audit.cli.text import paragraph
 from lowrank_audit.cli.workflow import ConfigFiles
 from lowrank_audit.errors import InputError
-from lowrank_audit.home import HOME
+from lowrank_audit.home import PUBLISHED
 from lowrank_audit.pipeline import paths
 
 if TYPE_CHECKING:
     import pandas as pd
 
+# What a ledger or an erratum from an earlier version lacks, and the text columns of a CSV.
+_LEDGER_DEFAULTS = {"about": "paper", "deterministic": False} | dict.fromkeys(
+    "formula measures note errata table restated_as resolution decided_by settled_by".split(),  # noqa: SIM905
+    "",
+)
+_ERRATA_DEFAULTS = {"one_symbol": False} | dict.fromkeys(
+    ["claims", "main_result", "severity", "within", "shown_by", "repaired_by"], ""
+)
+
 
 def claims(
     id: Annotated[
-        str | None, typer.Argument(help="A claim, or a statement with all its parts.")
+        str | None, typer.Argument(help="A claim, a statement with all its parts, or an erratum.")
     ] = None,
     directory: Annotated[
         Path | None,
         typer.Option(help="The folder of a run; by default this one, else the published ledger."),
     ] = None,
+    verdict: Annotated[str | None, typer.Option(help="Only the rows with this verdict.")] = None,
+    paper: Annotated[str | None, typer.Option(help="Only the rows of this paper.")] = None,
 ) -> None:
-    """Print the ledger, or explain one claim with its evidence."""
+    """Print the ledger, or explain one claim or erratum with its evidence."""
+    from lowrank_audit.audit.verdict import MEANINGS
+
     ledger, errata, origin = _ledger(directory)
-    if id is None:
-        head = ("id", "source", "kind", "in regime", "verdict", "errata")
-        rows = (
-            ledger[["id", "source", "kind", "in_regime", "verdict", "errata"]].to_numpy().tolist()
-        )
-        counts = ", ".join(f"{n} {verdict}" for verdict, n in ledger.verdict.value_counts().items())
-        typer.echo(f"{aligned([head, *rows])}\n\n{counts}.")
+    rows, slips = ledger, errata.iloc[:0]
+    if id is not None:
+        rows = ledger[_matches(id, ledger.id + " " + ledger.restated_as)]
+        slips = errata[_matches(id, errata.id)]
+        if rows.empty and slips.empty:
+            raise _unknown(id, [*ledger.id, *errata.id])
+    if paper is not None:
+        key = _choice("paper", paper, dict.fromkeys([*ledger.paper, *errata.paper]))
+        rows, slips = rows[rows.paper == key], slips[slips.paper == key]
+    if verdict is not None:
+        rows, slips = rows[rows.verdict == _choice("verdict", verdict, MEANINGS)], slips.iloc[:0]
+    if rows.empty and slips.empty:
+        typer.echo("No row matches.")
+    elif id is None:
+        typer.echo(explain.listing(rows))
     else:
-        typer.echo(
-            "\n\n".join(_explained(claim, errata) for claim in _matching(ledger, id).itertuples())
-        )
+        texts = [explain.erratum_text(erratum) for erratum in slips.itertuples()]
+        texts += [explain.claim_text(claim, errata) for claim in rows.itertuples()]
+        typer.echo("\n\n".join(texts))
     typer.echo(f"\nFrom {origin}.")
 
 
 def _ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     import pandas as pd
 
-    from lowrank_audit.pipeline import store
+    from lowrank_audit.pipeline import record, store
 
     folder = directory or Path()
     if (folder / paths.CLAIMS).exists():
         ledger, errata = store.read(folder / paths.CLAIMS), store.read(folder / paths.ERRATA)
-        return ledger, errata, str(folder / paths.CLAIMS)
-    published = [HOME / paths.figure(name, "csv") for name in ("claims", "errata")]
-    if directory or not published[0].exists():
+        origin = str(folder / paths.CLAIMS)
+        if record.ledger_is_stale(folder):
+            typer.echo(
+                "Warning: this ledger is not that of the last run's config, which did not get as"
+                " far as the ledger. Run it to the end to bring the ledger up to date.",
+                err=True,
+            )
+    elif directory:
         raise InputError(
             f"there is no {folder / paths.CLAIMS}: run `lowrank-audit run {folder}` first"
         )
-    ledger, errata = map(pd.read_csv, published)
-    text = ["measures", "note", "errata", "table", "restated_as", "hypotheses", "exponents"]
-    ledger[text] = ledger[text].astype("string").fillna("")
-    return ledger, errata, "the published ledger; a run of your own also writes the evidence files"
+    else:
+        ledger, errata = (pd.read_csv(PUBLISHED / f"{name}.csv") for name in ("claims", "errata"))
+        origin = "the published ledger; a run of your own also writes the evidence files"
+    return _filled(ledger, _LEDGER_DEFAULTS), _filled(errata, _ERRATA_DEFAULTS), origin
 
 
-def _matching(ledger: pd.DataFrame, wanted: str) -> pd.DataFrame:
-    """Rows whose id or other number is `wanted` or starts with it; the paper may be left out."""
+def _filled(table: pd.DataFrame, defaults: dict[str, object]) -> pd.DataFrame:
+    whole = table.reindex(columns=table.columns.union(list(defaults), sort=False))
+    return whole.astype(dict.fromkeys(defaults, object)).fillna(defaults)
+
+
+def _matches(wanted: str, names: Iterable[str]) -> pd.Series:
+    """Whether an id of each entry is `wanted` or starts with it; the paper may be left out."""
     import pandas as pd
 
-    def matches(names: str) -> bool:
-        return any(f".{wanted.lower()}." in f".{name}." for name in names.split())
-
-    found = ledger[pd.Series(ledger.id + " " + ledger.restated_as).map(matches)]
-    if found.empty:
-        near = difflib.get_close_matches(wanted, ledger.id, cutoff=0.5)
-        hint = (
-            f"Did you mean {' or '.join(near)}?" if near else "`lowrank-audit claims` lists them."
-        )
-        raise InputError(f"there is no claim {wanted}. {hint}")
-    return found
+    text = f".{wanted.lower()}."
+    found = [any(text in f".{one.lower()}." for one in entry.split()) for entry in names]
+    return pd.Series(found, dtype=bool)
 
 
-def _explained(claim: Any, errata: pd.DataFrame) -> str:
-    from lowrank_audit.audit.verdict import MEANINGS
+def _unknown(wanted: str, ids: Iterable[str]) -> InputError:
+    near = difflib.get_close_matches(wanted, list(ids), cutoff=0.5)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "`lowrank-audit claims` lists them."
+    return InputError(f"there is no claim {wanted}. {hint}")
 
-    lines = [
-        claim.id,
-        paragraph("claim", claim.statement),
-        paragraph("formula", f"{claim.formula}  ({claim.source})"),
-        paragraph("verdict", f"{claim.verdict}. {MEANINGS[claim.verdict]}"),
-    ]
-    if claim.table:
-        interval = f" ({number(claim.ci_low)} to {number(claim.ci_high)})" * (
-            claim.ci_low < claim.ci_high
-        )
-        lines.append(
-            paragraph(
-                "estimate",
-                f"{claim.measures}: {number(claim.estimate)}{interval}; {claim.trials} trials",
-            )
-        )
-        lines.append(paragraph("in regime", claim.in_regime))
-    for h in json.loads(claim.hypotheses):
-        state = "met" if h["met"] else "not met"
-        where = f"at {h['setting']}; smallest n: {size(h['smallest_n'])}"
-        lines.append(
-            paragraph(
-                "hypothesis", f"{h['condition']}: {state}, margin {number(h['margin'])} {where}"
-            )
-        )
-    for e in json.loads(claim.exponents):
-        fitted = f"{e['fitted']:+.2f} ({e['low']:+.2f} to {e['high']:+.2f})"
-        lines.append(
-            paragraph("exponent", f"{e['variable']}: {fitted}, claimed {e['claimed']:+.2f}")
-        )
-    if claim.exponents != "[]":
-        lines.append(paragraph("bound", "tight" if claim.tight else "not tight"))
-    lines.append(paragraph("note", claim.note))
-    for erratum in errata[errata.id.isin(claim.errata.split())].itertuples():
-        lines.append(
-            paragraph("erratum", f"{erratum.title}. {erratum.problem} {erratum.counterexample}")
-        )
-        lines.append(paragraph("repair", f"{erratum.repair} Main result: {erratum.main_result}"))
-    if claim.table:
-        lines.append(f"{'evidence':<14}{claim.evidence}, from {paths.table(claim.table)}")
-    return "\n".join(lines)
+
+def _choice(option: str, given: str, allowed: Iterable[str]) -> str:
+    known = {name.lower(): name for name in allowed}
+    if given.lower() not in known:
+        raise InputError(f"--{option} must be one of {', '.join(known.values())}, not {given!r}")
+    return known[given.lower()]
+
+
+def settle(
+    id: Annotated[str, typer.Argument(help="The claim; its paper may be left out.")],
+    budget: Annotated[
+        float, typer.Option(metavar="MINUTES", help="How long to simulate at most, on one core.")
+    ] = 10,
+    directory: Annotated[
+        Path, typer.Option(exists=True, file_okay=False, help="The folder of a run.")
+    ] = Path(),
+) -> None:
+    """Add trials to a claim's experiment until it is decided, and write the config for that."""
+    from lowrank_audit import config
+    from lowrank_audit.pipeline import judge, record
+    from lowrank_audit.pipeline import settle as settling
+
+    if not 0 <= budget < math.inf:
+        raise InputError(f"--budget must be a number of minutes, 0 or more, not {budget:g}")
+    with chdir(directory):
+        last = record.last_run()
+        if last.get("from_archive"):
+            raise InputError("this folder was rebuilt from an archive, which takes no new trials")
+        record.lock_folder()
+        settings = config.load(last["config"])
+        known = {claim.id: claim for claim in judge.all_claims(settings.plugins, settings.papers)}
+        named = [name for name in known if id.lower() in (name.lower(), name.partition(".")[2])]
+        named = named or [n for n, found in zip(known, _matches(id, known), strict=True) if found]
+        if not named:
+            raise _unknown(id, known)
+        if len(named) > 1:
+            raise InputError(f"{id} has several rows; name one of {', '.join(named)}")
+        outcome = settling.settle(known[named[0]], settings, 60 * budget, typer.echo)
+    row, file = outcome.row, directory / outcome.config
+    parts = {"verdict": row.verdict, "decided by": row.decided_by, "resolution": row.resolution}
+    parts |= {"note": row.note, "still open": outcome.stopped}
+    typer.echo(
+        "\n".join(["", named[0], *(paragraph(k, text) for k, text in parts.items() if text)])
+    )
+    command = shlex.join(["lowrank-audit", "run", str(directory), "--configfile", str(file)])
+    typer.echo(f"\nThis config reproduces it, and puts it in the ledger:\n  {command}")
 
 
 def selftest(
@@ -137,18 +170,24 @@ def selftest(
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Processes; by default one a core.")
     ] = None,
+    faults: Annotated[bool, typer.Option(help="Also run the planted faults.")] = True,
 ) -> None:
-    """Test the auditor with planted false claims, planted faults and other seeds."""
+    """Test the auditor with strengthened and planted claims, planted faults and other seeds."""
     from lowrank_audit import config
-    from lowrank_audit.pipeline import selftest, session
+    from lowrank_audit.pipeline import record, selftest
+    from lowrank_audit.pipeline.settings import with_folders_found
 
-    settings = config.load(*configfile or [])
+    layers = [config.read(file) for file in configfile or []]
+    for layer, file in zip(layers, configfile or [], strict=True):
+        if "papers" in layer:
+            layer["papers"] = with_folders_found(layer["papers"], [directory, file.parent, Path()])
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory):
-        session.lock_folder()
-        lines, passed = selftest.run(settings, seeds, jobs or -1)
+        settings = config.load(*layers)
+        record.lock_folder()
+        lines, passed = selftest.run(settings, seeds, jobs or -1, faults)
     typer.echo("\n".join(lines))
     raise typer.Exit(not passed)
 
 
-COMMANDS = (claims, selftest)
+COMMANDS = (claims, settle, selftest)

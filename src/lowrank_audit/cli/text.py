@@ -12,7 +12,10 @@ def aligned(rows: Sequence[Sequence[object]]) -> str:
 
 
 def paragraph(label: str, text: str) -> str:
-    return textwrap.fill(text, 100, initial_indent=f"{label:<14}", subsequent_indent=" " * 14)
+    first, rest = f"{label:<14}", " " * 14
+    return textwrap.fill(
+        text, 100, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+    )
 
 
 def number(value: float) -> str:
@@ -20,5 +23,7 @@ def number(value: float) -> str:
 
 
 def size(n: float) -> str:
-    """A smallest n."""
-    return "never" if math.isinf(n) else f"{n:.6g}"
+    """A smallest n, rounded up so that the number shown still meets its condition."""
+    from lowrank_audit.conditions import round_up
+
+    return "never" if math.isinf(n) else f"{round_up(n, 6):.6g}"

@@ -1,103 +1,121 @@
-"""Testing the auditor: planted false claims, planted faults, and other seeds."""
+"""Testing the auditor: false claims, planted faults, and other seeds."""
 
-from collections.abc import Sequence
-from contextlib import chdir
+from collections.abc import Callable, Sequence
+from contextlib import chdir, suppress
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from lowrank_audit.audit.claim import Claim
-from lowrank_audit.audit.ledger import judge
 from lowrank_audit.audit.planting import Fault
-from lowrank_audit.audit.verdict import PASSING
-from lowrank_audit.config import Config
-from lowrank_audit.pipeline import catalogue, paths, store
-from lowrank_audit.pipeline.direct import compute_tables
-from lowrank_audit.pipeline.judge import all_claims
+from lowrank_audit.audit.strengthening import stronger_forms
+from lowrank_audit.pipeline import catalogue, judge, paths, store
+from lowrank_audit.pipeline.fingerprint import code, digest
+from lowrank_audit.pipeline.plan import make_plan
+from lowrank_audit.pipeline.selftest_summary import declared, summary
+from lowrank_audit.pipeline.settings import Settings
+from lowrank_audit.pipeline.verdicts import ledger_of
+
+__all__ = ["run", "summary", "verdicts", "verdicts_with"]
+
+PARTS = paths.SELFTEST / "parts"
 
 
-def verdicts(claims: Sequence[Claim], config: Config, cached: bool = False) -> pd.Series:
+def verdicts(claims: Sequence[Claim], config: Settings, cached: bool = False) -> pd.Series:
     """Each claim's verdict by id, judged as strictly as in the whole ledger."""
-    tables = compute_tables(
-        config, sorted({claim.table_id for claim in claims if claim.check}), cached
-    )
-    ledger, _ = judge(claims, tables.__getitem__, config.audit, ledger_size=len(all_claims()))
-    return ledger.set_index("id").verdict
+    return ledger_of(claims, config, cached).verdict
 
 
-def verdicts_with(fault: Fault, config: Config) -> pd.Series:
+def verdicts_with(fault: Fault, config: Settings) -> pd.Series:
     """The verdicts that the fault should change, from trials that are never cached."""
     broken = fault.broken(catalogue.resolve(fault.target))
-    claims = {claim.id: claim for claim in all_claims()}
+    claims = {claim.id: claim for claim in judge.all_claims(config.plugins, config.papers)}
     with mock.patch(fault.target.replace(":", "."), broken):
         return verdicts([claims[name] for name in fault.must_change], config)
 
 
-def _at_seed(folder: Path, config: Config, seed: int) -> pd.Series:
-    claims = all_claims() + catalogue.listed("planted", "FALSE_CLAIMS")
-    with chdir(folder):
-        found = verdicts(claims, config.model_copy(update={"seed": seed}), cached=True)
-    return found.rename(f"seed {seed}")
+def run(config: Settings, seeds: int, jobs: int, faults: bool = True) -> tuple[list[str], bool]:
+    """A summary's lines, and whether the auditor passed. The verdicts go to results/selftest.
 
+    Each finished seed and fault is kept, so that a run which was stopped goes on from there.
+    """
+    plan = make_plan(config)
+    plan.check_limits(plan.main())
+    parts = ("tables", "conditions", "planted")
+    modules = [name for folder in plan.main() for part in parts for name in folder.modules(part)]
+    key = digest([judge.job(plan).key, code(__name__, *modules)])
+    planted = declared(config, "planted", "FAULTS") if faults else []
 
-def _under_fault(index: int, config: Config) -> pd.Series:
-    return verdicts_with(catalogue.listed("planted", "FAULTS")[index], config)
+    def part(name: str, make: Callable[..., pd.DataFrame], *more: Any) -> Any:
+        path = PARTS / f"{name}-{key}.parquet"
+        return delayed(_kept)(Path.cwd(), path, type(config), config.model_dump(), make, *more)
 
-
-def run(config: Config, seeds: int, jobs: int) -> tuple[list[str], bool]:
-    """A summary's lines, and whether the auditor passed. The verdicts go to results/selftest."""
-    faults: list[Fault] = catalogue.listed("planted", "FAULTS")
-    work = [delayed(_at_seed)(Path.cwd(), config, config.seed + k) for k in range(seeds)]
-    work += [delayed(_under_fault)(index, config) for index in range(len(faults))]
+    # What is tight is settled at the first seed, and the false claims are judged at all of them.
+    (first,) = Parallel(1)([part("first", _ledger)])
+    numbers = range(config.seed, config.seed + seeds)
+    work = [part(f"seed-{seed}", _at_seed, seed, first) for seed in numbers]
+    work += [part(f"fault-{index}", _under_fault, index) for index in range(len(planted))]
     with parallel_config("loky", inner_max_num_threads=1):
         results = Parallel(jobs, verbose=10)(work)
-    by_seed = pd.concat(results[:seeds], axis=1)
+
+    found = pd.concat(
+        {
+            f"seed {seed}": result.set_index(["id", "how"]).verdict
+            for seed, result in zip(numbers, results, strict=False)
+        },
+        axis=1,
+    ).reset_index("how")
+    by_seed = found[found.how == ""].drop(columns="how")
+    stronger = found[found.how != ""].set_index("how", append=True)
     faulty = pd.DataFrame(
-        {"fault": fault.name, "id": name, "sound": by_seed.iloc[:, 0][name], "faulty": verdict}
-        for fault, found in zip(faults, results[seeds:], strict=True)
-        for name, verdict in found.items()
+        [
+            (fault.name, row.id, by_seed.iloc[:, 0][row.id], row.verdict)
+            for fault, result in zip(planted, results[seeds:], strict=True)
+            for row in result.itertuples()
+        ],
+        columns=["fault", "id", "sound", "faulty"],
     )
     store.write_csv(by_seed.reset_index(), paths.SELFTEST / "seeds.csv")
+    store.write_csv(stronger.reset_index(), paths.SELFTEST / "stronger.csv")
     store.write_csv(faulty, paths.SELFTEST / "faults.csv")
-    return summary(by_seed, faulty)
+    return summary(by_seed, faulty, stronger, config)
 
 
-def summary(by_seed: pd.DataFrame, faulty: pd.DataFrame) -> tuple[list[str], bool]:
-    """A claim counts as true unless an erratum that stands is recorded beside it."""
-    planted = by_seed.index.isin(
-        [claim.id for claim in catalogue.listed("planted", "FALSE_CLAIMS")]
-    )
-    errata = [e for e in catalogue.listed("errata", "ERRATA") if e.counterexample().stands]
-    ledger, seeds = by_seed[~planted], by_seed.shape[1]
-    true = ledger.drop(
-        index=[name for erratum in errata for name in erratum.claims], errors="ignore"
-    )
-    passed_false = by_seed.index[planted & by_seed.isin(PASSING).any(axis=1)]
-    refuted_true = true.index[(true == "refuted").any(axis=1)]
-    missed = faulty[~faulty.sound.isin(PASSING) | faulty.faulty.isin(PASSING)]
-    moved = ledger[ledger.nunique(axis=1) > 1]
-    lines = [
-        (
-            f"Planted false claims that passed at any of {seeds} seeds: {len(passed_false)} of"
-            f" {planted.sum()}"
-        ),
-        *(f"  {name}" for name in passed_false),
-        (
-            f"Rows that a planted fault left unchanged: {len(missed)} of {len(faulty)}, under"
-            f" {faulty.fault.nunique()} faults"
-        ),
-        *(
-            f"  {row.fault}: {row.id} went from {row.sound} to {row.faulty}"
-            for row in missed.itertuples()
-        ),
-        f"True claims refuted at any seed: {len(refuted_true)} of {len(true)}",
-        *(f"  {name}" for name in refuted_true),
-        f"Verdicts that move between seeds: {len(moved)} of {len(ledger)}",
-        *(
-            f"  {name}: {', '.join(f'{n} {v}' for v, n in row.value_counts().items())}"
-            for name, row in moved.iterrows()
-        ),
-    ]
-    return lines, not (len(passed_false) or len(missed) or len(refuted_true))
+def _kept(
+    folder: Path,
+    path: Path,
+    kind: type[Settings],
+    settings: dict[str, Any],
+    make: Callable[..., pd.DataFrame],
+    *more: Any,
+) -> pd.DataFrame:
+    """`make(config, *more)`, unless an earlier run left it. Papers are found from the folder."""
+    with chdir(folder):
+        with suppress(store.DamagedFileError):
+            return store.read(path)
+        store.write(make(kind.model_validate(settings), *more), path, {})
+        return store.read(path)
+
+
+def _ledger(config: Settings) -> pd.DataFrame:
+    claims = judge.all_claims(config.plugins, config.papers)
+    return ledger_of(claims, config, cached=True).reset_index()
+
+
+def _at_seed(config: Settings, seed: int, first: pd.DataFrame) -> pd.DataFrame:
+    """A row for each claim, and for each stronger form under its claim's id with `how`."""
+    claims = judge.all_claims(config.plugins, config.papers)
+    rows = {row.id: row for row in first.itertuples()}
+    forms = [form for claim in claims for form in stronger_forms(claim, rows[claim.id])]
+    claims += declared(config, "planted", "FALSE_CLAIMS")
+    at_seed = config.model_copy(update={"seed": seed})
+    found = verdicts([*claims, *(form.claim for form in forms)], at_seed, cached=True)
+    names = [(claim.id, "") for claim in claims] + [(form.of, form.how) for form in forms]
+    return pd.DataFrame(names, columns=["id", "how"]).assign(verdict=found.to_numpy())
+
+
+def _under_fault(config: Settings, index: int) -> pd.DataFrame:
+    return verdicts_with(declared(config, "planted", "FAULTS")[index], config).reset_index()
