@@ -1,0 +1,107 @@
+"""`lowrank-audit settle` and `claims`."""
+
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from lowrank_audit import config
+from lowrank_audit.audit.claim import Erratum
+from lowrank_audit.audit.ledger import examine_errata
+from lowrank_audit.cli.main import app
+from lowrank_audit.errors import InputError
+from lowrank_audit.files import write_text
+from lowrank_audit.pipeline import judge, paths, store
+from lowrank_audit.pipeline.verdicts import ledger_of
+
+
+def call(line):
+    return " ".join(CliRunner().invoke(app, line.split(), catch_exceptions=False).output.split())
+
+
+def ledger(settings):
+    return ledger_of(judge.all_claims((), settings.papers), settings, cached=True)
+
+
+@pytest.fixture
+def run(mine):
+    """What a run of `mine` leaves for these commands."""
+    settings = config.load({"papers": ["mine"], "mine": {"errors": {"k": 1}}})
+    slip = Erratum(
+        id="mine.slip",
+        claims=("mine.share",),
+        title="A sign",
+        problem="It is lost.",
+        repair="Put it back.",
+        counterexample=lambda: (True, "1 > 0."),
+        severity="misprint",
+        one_symbol=True,
+    )
+    rows = ledger(settings).reset_index().assign(errata="", evidence="")
+    store.write(rows, paths.CLAIMS, {"ledger": "a"})
+    store.write(examine_errata([slip]), paths.ERRATA, {})
+    write_text(
+        paths.LAST_RUN, json.dumps({"config": settings.model_dump(mode="json"), "ledger": "a"})
+    )
+
+
+def test_settle_doubles_the_trials_and_its_config_gives_the_same_row(run):
+    told = call("settle likely --budget 1")
+    # 80 trials would pass at a first look, but not at the error rate left for the third.
+    assert "Look 3, 80 trials a setting of mine/errors: inconclusive" in told
+    assert "Look 4, 160 trials a setting of mine/errors: supported" in told
+    files = set(paths.RAW.rglob("*.parquet"))
+    settings = config.load(Path("results/settle/mine.likely.yaml"))
+    assert settings.audit.looks == {"mine/errors_trials": 3}
+    row = ledger(settings).loc["mine.likely"]
+    assert row.verdict == "supported"
+    assert row.note in told
+    assert "divided by 8" in row.decided_by
+    assert set(paths.RAW.rglob("*.parquet")) == files
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("mine.likely --budget 0", "The budget is spent"),
+        ("mine.vacuous", "More trials cannot help; it takes a setting at which the bound is below"),
+        ("mine.tight", "More trials cannot help; it takes three or more levels of k"),
+        ("mine.share", "verdict confirmed"),
+    ],
+)
+def test_settle_adds_nothing_where_it_may_not_or_need_not(run, arguments, expected):
+    files = set(paths.RAW.rglob("*.parquet"))
+    assert expected in call(f"settle {arguments}")
+    assert set(paths.RAW.rglob("*.parquet")) == files
+
+
+def test_claims_filters_and_explains(run):
+    listed = call("claims --verdict Confirmed --paper mine")
+    assert "mine.share" in listed
+    assert "mine.likely" not in listed
+    assert "No row matches" in call("claims --verdict refuted")
+    told = call("claims mine.likely")
+    for part in ("about the paper", "decided by failure_rate = 0.05", "resolution Rejects"):
+        assert part in told
+    assert "severity misprint" in call("claims slip")
+    assert "one symbol" in call("claims mine.slip")
+    assert "Warning" not in told
+    paths.LAST_RUN.write_text(json.dumps({"ledger": "b"}))
+    assert "not that of the last run's config" in call("claims")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("claims --verdict true", "must be one of confirmed"),
+        ("claims --paper yours", "must be one of mine"),
+        ("settle mine.likley", "Did you mean mine.likely"),
+        ("settle mine", "several rows"),
+        ("settle likely --budget nan", "number of minutes"),
+        ("settle likely --directory mine", "no run has been made"),
+    ],
+)
+def test_a_mistake_gets_one_plain_message(run, line, message):
+    with pytest.raises(InputError, match=message):
+        call(line)
