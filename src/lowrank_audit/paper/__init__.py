@@ -6,7 +6,15 @@ from lowrank_audit.lazy import on_first_use
 
 if TYPE_CHECKING:
     from lowrank_audit.audit.checks import Exact, Observation, Probability
-    from lowrank_audit.audit.claim import Claim, Counterexample, Erratum
+    from lowrank_audit.audit.claim import (
+        Claim,
+        Counterexample,
+        Erratum,
+        Finding,
+        evaluate,
+        untestable,
+    )
+    from lowrank_audit.audit.planting import Fault, falsified
     from lowrank_audit.audit.rate import EITHER, GROWS, SHRINKS, Rate
     from lowrank_audit.audit.requirements import requires
     from lowrank_audit.conditions import Parameter, Requirement
@@ -27,6 +35,8 @@ __all__ = [
     "Counterexample",
     "Erratum",
     "Exact",
+    "Fault",
+    "Finding",
     "Formula",
     "Observation",
     "Paper",
@@ -39,11 +49,14 @@ __all__ = [
     "Statement",
     "Step",
     "Trial",
+    "evaluate",
     "experiment",
+    "falsified",
     "figure",
     "quantity",
     "requires",
     "table",
+    "untestable",
 ]
 
 # An experiment then neither loads the checks nor has their source in its cache key.
