@@ -67,11 +67,11 @@ def test_every_failing_step_has_an_erratum_and_a_repair_that_holds(ours):
 
 def test_what_the_errata_touch(ours):
     errata = ours["errata"]
-    touched = {"claim-3.1", "lemma-3.2", "lemma-3.3", "lemma-3.4", "theorem-1.1"}
+    touched = {"claim-3.1", "lemma-3.2", "lemma-3.3", "lemma-3.4", "lemma-4.2", "theorem-1.1"}
     assert set(errata.touches["sbm.log-squared"].split()) == touched
     assert errata.survives["sbm.log-squared"] == "checked"
     assert errata.survives["completion.growth-by-t2"] == "reading"
-    assert errata.survives["completion.rho"] == "untouched"
+    assert set(errata.survives[["completion.rho", "sbm.sketch"]]) == {"untouched"}
 
 
 def test_the_least_powers(ours):

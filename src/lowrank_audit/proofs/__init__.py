@@ -26,6 +26,7 @@ class Statement:
     id : as in the ids of its claims, such as "lemma-3.2".
     uses : the ids of the statements that its proof relies on.
     also : its other numbers, if the paper states it twice.
+    title : its name for people; by default made from the id.
 
     Examples
     --------
@@ -37,16 +38,14 @@ class Statement:
     uses: Sequence[str] = ()
     _: KW_ONLY
     also: Sequence[str] = ()
+    title: str = ""
 
     def __post_init__(self) -> None:
         for name in ("uses", "also"):
             object.__setattr__(self, name, _several(getattr(self, name)))
         if not re.fullmatch(r"[a-z0-9_.-]+", self.id):
             raise InputError(f"the statement id {self.id!r} must look like lemma-3.2")
-
-    @property
-    def title(self) -> str:
-        return self.id.replace("-", " ").title()
+        object.__setattr__(self, "title", self.title or self.id.replace("-", " ").title())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +97,7 @@ class Step:
     note: str = ""
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[a-z][a-z0-9_]*(\.[a-z0-9_-]+)+", self.id):
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*(\.[a-z0-9_-]+)+", self.id):
             raise InputError(f"the step id {self.id!r} must look like mine.step.error")
         if self.source not in SOURCES:
             raise InputError(f"the source of the step {self.id} must be one of {SOURCES}")

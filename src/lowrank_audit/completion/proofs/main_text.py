@@ -29,7 +29,6 @@ STEPS = [
         "Theorem 3.1, against Lemma B.1",
         "The chances of a bad start add up to o(1/√log n).",
         f"{BAD_START} <= 1 / sqrt(log(n))",
-        [],
         little_o=True,
     ),
     step(
@@ -38,7 +37,6 @@ STEPS = [
         "Theorem 3.1, against Lemma B.1",
         "The chances of a bad start add up to O(1/√log n).",
         f"{BAD_START} <= 1 / sqrt(log(n))",
-        [],
         repairs="completion.step.failure-probability",
         source="derived",
     ),
@@ -48,7 +46,6 @@ STEPS = [
         "the appendix's opening paragraph",
         "A union over n rows and n⁵ steps leaves a negligible chance of failure.",
         "n * n**5 * n**-7 <= 1 / sqrt(log(n))",
-        [],
         little_o=True,
         source="derived",
         note="The paper lets each event fail with chance n^−C for any C; we take C = 7.",

@@ -8,7 +8,9 @@ def _lemmas(numbers: str) -> list[str]:
 
 
 STATEMENTS = [
-    Statement("theorem-3.1", ["theorem-3.3", "corollary-c.3", "appendix-c", *_lemmas("d.2 6.1")]),
+    Statement(
+        "theorem-3.1", ["theorem-3.3", "corollary-c.3", "appendix-c.t2", *_lemmas("d.2 6.1")]
+    ),
     Statement("corollary-3.2", ["theorem-3.1"]),
     Statement("theorem-3.3", _lemmas("d.2 6.1 c.1 4.1 b.1 b.2")),
     Statement("section-3", ["theorem-3.1"]),  # its remarks
@@ -27,7 +29,8 @@ STATEMENTS = [
     Statement("lemma-a.5", _lemmas("a.1 a.2 a.3")),
     Statement("lemma-b.1"),
     Statement("lemma-b.2"),
-    Statement("appendix-c", ["lemma-b.1"]),  # (C.1), (C.2), and the bounds on T2′ and T2
+    Statement("appendix-c", ["lemma-b.1"]),  # (C.1), (C.2), and the bound on T2′
+    Statement("appendix-c.t2", ["appendix-c", "lemma-4.1"], title="Appendix C, T2"),
     Statement("lemma-c.1", ["appendix-c", *_lemmas("b.1 b.2")]),
     Statement("corollary-c.3", ["appendix-c", "lemma-4.1"]),
     Statement("lemma-d.2", _lemmas("5.2 a.1 a.2 a.4 a.5 c.1 g.8 g.10 g.11 g.12 g.13 g.14")),

@@ -62,7 +62,6 @@ STEPS = [
         "proof of Lemma B.1",
         "The union over the n entries of the start.",
         "n * n**-2 <= 1 / n",
-        [],
     ),
     step(
         "b2-negligible",

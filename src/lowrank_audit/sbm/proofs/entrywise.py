@@ -50,7 +50,6 @@ STEPS = [
         "The log n terms of EM, each Lemma 4.1's bound times ‖D‖, fit the lemma's bound.",
         "log(n) * (sqrt(k * p * log(n)) + sqrt(log(n))) / log(n)**3 <= sqrt(k * p) * "
         "log(n)**2 + 1 / log(n)",
-        [],
         source="derived",
     ),
     step(
@@ -59,7 +58,6 @@ STEPS = [
         "Section 4, (5)",
         "EDʳ, with rows of E at most √n long, fits the lemma's bound.",
         "sqrt(n) * log(n)**(-3 * log(n)) <= 1 / log(n)",
-        [],
         source="derived",
     ),
     step(
@@ -68,7 +66,10 @@ STEPS = [
         "Section 4, the last display",
         "The chances that (4), (5) or Lemma 4.2 fails add up to O(n⁻²).",
         "1 / n + n**-3 + n**-2 <= n**-2",
-        [],
+        note=(
+            "The printed 1/n of (4) understates what is proved: (4) rests only on Lemma 4.1 and"
+            " Proposition 2.3, which fail with chance 2n⁻² and n⁻³."
+        ),
     ),
     step(
         "section-4-union-repaired",
@@ -76,7 +77,6 @@ STEPS = [
         "Section 4, the last display",
         "They add up to O(1/n), also with Lemma 4.2 at O(log n/n²).",
         "1 / n + n**-3 + log(n) / n**2 <= 1 / n",
-        [],
         repairs="sbm.step.section-4-union",
         source="derived",
         note=("Section 4 bounds the largest row of one matrix, so this event covers every vertex."),
@@ -87,7 +87,6 @@ STEPS = [
         "proof of Lemma 3.4",
         "With Lemma 3.3 for all vertices at once, Lemma 3.4 keeps its O(1/n).",
         "1 / n + n * n**-3 + n**-3 <= 1 / n",
-        [],
         repairs="sbm.step.section-4-union",
         source="derived",
     ),
@@ -106,7 +105,6 @@ STEPS = [
         "Appendix D, proof of Lemma 4.1",
         "Then each entry of EF′ is within the stated bound.",
         "5 * k / n * sqrt(2 * n / k * p * log(n)) <= 10 * sqrt(k * p * log(n) / n)",
-        [],
         source="derived",
     ),
     step(
@@ -115,7 +113,6 @@ STEPS = [
         "Appendix D, proof of Lemma 4.1",
         "By Hoeffding's bound each row of EF″ is within the stated bound.",
         "sqrt(n) * 10 / n * sqrt(n * log(n)) <= 10 * sqrt(log(n))",
-        [],
         source="derived",
     ),
     step(
@@ -124,7 +121,6 @@ STEPS = [
         "Appendix D, proof of Lemma 4.1",
         "The union over the n² entries.",
         "n**2 * n**-4 <= n**-2",
-        [],
     ),
     step(
         "f-entries",
@@ -205,7 +201,7 @@ STEPS = [
         "Appendix D, the last line",
         "The union over the log n powers of E keeps the chance of failure at O(n⁻²).",
         "log(n) * n**-2 <= n**-2",
-        [],
+        note="We cannot read Proposition A.3, whose own probability may have room for the log n.",
     ),
     step(
         "d1-union-repaired",
@@ -213,7 +209,6 @@ STEPS = [
         "Appendix D, the last line",
         "That union is within the O(1/n) that Lemma 3.4 needs.",
         "log(n) * n**-2 <= 1 / n",
-        [],
         repairs="sbm.step.d1-union",
         source="derived",
     ),

@@ -17,7 +17,7 @@ from lowrank_audit.sbm.proofs.common import (
 STEPS = [
     step(
         "outline",
-        "section-1.4",
+        "section-1.4-remark",
         "Section 1.4, the deviation term",
         "The bound √k on the deviation is small beside Δ.",
         "sqrt(k) <= Delta",
@@ -26,7 +26,7 @@ STEPS = [
     ),
     step(
         "outline-repaired",
-        "section-1.4",
+        "section-1.4-remark",
         "Section 1.4, the deviation term",
         "The bound σ√k on the deviation is small beside Δ.",
         "sigma * sqrt(k) <= Delta",
@@ -85,6 +85,10 @@ STEPS = [
         "By Lemma 3.2's assumption on n, ‖E‖/μ is of order 1/log n.",
         "sigma * sqrt(n) / mu <= 1 / log(n)",
         [LEMMA_32, *SPARSE],
+        note=(
+            "Our copy does not show how far the root in σ√n·log n reaches. If it covers log n, this"
+            " line holds, and the next, with ε = μ/(6 log n), falls short by the same factor."
+        ),
     ),
     step(
         "claim-3.1-gap-repaired",
@@ -122,7 +126,6 @@ STEPS = [
         "Appendix C, proof of Claim 3.1",
         "On a balanced partition the eigenvalues 2 to k of G are within μ/log n of μ.",
         "(p - q) * n / (16 * k * log(n)) <= mu / (6 * log(n))",
-        [],
         source="derived",
     ),
     step(
@@ -137,7 +140,6 @@ STEPS = [
         "Appendix C, proof of Claim 3.1, last line",
         "A ψ below 1/log n gives a φ below n^(−log log n).",
         "log(n)**(-log(n)) <= n**(-log(log(n)))",
-        [],
         source="derived",
         note="The paper has 1/(4 log n), which is smaller still.",
     ),
@@ -158,21 +160,11 @@ STEPS = [
         [LEMMA_34],
     ),
     step(
-        "lemma-3.2-remainder",
-        "lemma-3.4",
-        "proof of Lemma 3.4, first display",
-        "Lemma 3.2's remainder for a column of E, of length at most √n, is negligible.",
-        "sqrt(n) * n**(-log(log(n))) <= 1 / log(n)",
-        [],
-        source="derived",
-    ),
-    step(
         "projection-union",
         "lemma-3.4",
         "proof of Lemma 3.4",
         "The union of Proposition 2.4 over the vertices.",
         "n * n**-3 <= 1 / n",
-        [],
     ),
     step(
         "entrywise-union",
@@ -180,7 +172,6 @@ STEPS = [
         "proof of Lemma 3.4",
         "The union of Lemma 3.3 over the vertices.",
         "n * n**-2 <= 1 / n",
-        [],
     ),
     step(
         "noise-terms",
@@ -246,7 +237,6 @@ STEPS = [
         "Section 3.3",
         "The chances that the partition, Lemma 3.1 or Lemma 3.4 fails add up to O(1/n).",
         "1 / n + n**-3 + 1 / n <= 1 / n",
-        [],
         source="derived",
     ),
     step(
