@@ -59,7 +59,19 @@ class Finding:
 
 
 def untestable(reason: str, remedy: str, decided_by: str) -> Finding:
-    """The finding of a table that cannot test the claim, however many trials it has."""
+    """The finding of a table that cannot test the claim, however many trials it has.
+
+    Parameters
+    ----------
+    reason : a sentence on why not.
+    remedy : what it would take, to follow "it takes".
+    decided_by : what stood in the way, in a few words.
+
+    Examples
+    --------
+    >>> untestable("Phase II is empty.", "a smaller start", "the design").held is None
+    True
+    """
     resolution = "None: nothing was tested, so no strengthening would be rejected."
     return Finding(None, reason, resolution=resolution, decided_by=decided_by, remedy=remedy)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import design, power
+from lowrank_audit.audit import power
 from lowrank_audit.audit.fits import Fit, least_squares
 from lowrank_audit.audit.intervals import student_quantile
 from lowrank_audit.audit.power import Strengthening
@@ -60,63 +60,68 @@ class Exponent:
         }
 
 
-def fit_logs(rows: pd.DataFrame, axes: Mapping[str, int], y: pd.Series) -> Fit | None:
-    """log y on the logs of the axes."""
-    return least_squares(np.log(rows[list(axes)].astype(float)), np.log(y), rows["_draw"])
+def fit_logs(rows: pd.DataFrame, axes: Mapping[str, int], y: str) -> Fit | None:
+    """The log of the column y on the logs of the axes."""
+    return least_squares(_logs(rows, axes), np.log(rows[y].to_numpy(float)), rows["_draw"])
+
+
+def _logs(rows: pd.DataFrame, axes: Mapping[str, int]) -> np.ndarray:
+    return np.log(np.column_stack([rows[name].to_numpy(float) for name in axes]))
 
 
 def fit_exponents(
     rows: pd.DataFrame, axes: Mapping[str, int], rules: Rules, alpha: float, fixed: bool
 ) -> list[Exponent]:
     """From the columns `_ratio`, `_bound`, `_log_n` and `_draw`; none if the axes move together."""
-    fit, claimed, logs = (fit_logs(rows, axes, rows[y]) for y in ("_ratio", "_bound", "_log_n"))
-    if fit is None or claimed is None or logs is None:
+    x, draws = _logs(rows, axes), rows["_draw"].to_numpy()
+    ratio, bound, log_n = (np.log(rows[y].to_numpy(float)) for y in ("_ratio", "_bound", "_log_n"))
+    if (fit := least_squares(x, ratio, draws)) is None:
         return []
-    found, each, miss = [], alpha / len(axes), 1 - rules.confidence
+    claimed, per_log = np.linalg.lstsq(x - x.mean(axis=0), np.column_stack([bound, log_n]))[0].T
+    each, miss = alpha / len(axes), 1 - rules.confidence
+    to_fail = power.errors_to_reject(fit.degrees, each)
+    to_stop = power.errors_to_exceed(-student_quantile(fit.degrees, miss), fit.degrees)
+    found = []
     for index, (variable, direction) in enumerate(axes.items(), start=1):
-        excess, per_log = float(fit.coefficients[index]), float(logs.coefficients[index])
-        slack = rules.exponent_slack
+        excess, slack = float(fit.coefficients[index]), rules.exponent_slack
+        along = x[:, index - 1]
         if variable == "n":
-            alone = fit_logs(rows, {"n": GROWS}, rows["_log_n"]) or logs
-            slack *= min(1.0, LOG_N_OF_THE_SLACK * float(alone.coefficients[1]))
+            slack *= min(1.0, LOG_N_OF_THE_SLACK * float(np.polyfit(along, log_n, 1)[0]))
         held, low, high = _held(fit, index, direction, slack, each, miss, fixed)
-        bends = ""
-        if direction and held is not None:
-            half = rows[design.larger_half(direction * rows[variable])]
-            if half[variable].nunique() == 1 and rows[variable].nunique() > 2:
-                half = _with_next_level(rows, half, variable, direction)
-            late = fit_logs(half, axes, half["_ratio"])
-            bends = _bends(late, index, direction, excess, slack, held, each, miss, fixed)
+        # A two-sided exponent may be moved either way; the room is that on its farther side.
         room = slack - (excess * direction if direction else -abs(excess))
-        to_fail = to_stop = 0.0
-        if not fixed:
-            degrees, error = fit.degrees, fit.error(index)
-            to_fail = power.errors_to_reject(degrees, each) * error
-            to_stop = power.errors_to_exceed(-student_quantile(degrees, miss), degrees) * error
+        error = fit.error(index)
+        rejects, stops = (room + (0.0 if fixed else far * error) for far in (to_fail, to_stop))
+        # A claim about a limit neither fails on a transient nor passes on its small sizes alone.
+        bends, levels, late = "", np.unique(along * (direction or 1)), None
+        if direction and len(levels) > 2:
+            half = direction * along >= levels[len(levels) // 2]
+            late = least_squares(x[half], ratio[half], draws[half])
+        if late and held and _held(late, index, direction, slack, each, miss, fixed)[0] is False:
+            bends = "rises"
+        elif late and _is_flatter(late, index, direction, excess, miss, fixed):
+            late_room = slack - direction * float(late.coefficients[index])
+            bends = "fades" if held is False and late_room >= 0 else ""
+            beyond = 0.0 if fixed else power.errors_to_exceed(0, late.degrees) * late.error(index)
+            rejects = max(rejects, late_room + beyond)
         found.append(
             Exponent(
-                variable,
-                direction,
-                float(claimed.coefficients[index]),
-                excess,
-                *((np.nan, np.nan) if fixed else (low, high)),
+                variable=variable,
+                direction=direction,
+                claimed=float(claimed[index - 1]),
+                excess=excess,
+                low=np.nan if fixed else low,
+                high=np.nan if fixed else high,
                 slack=slack,
                 held=None if bends else held,
-                levels=rows[variable].nunique(),
-                per_log=per_log,
-                rejects=max(room + to_fail, 0.0),
-                stops_passing=max(room + to_stop, 0.0) if np.isfinite(to_stop) else 0.0,
+                levels=len(levels),
+                per_log=float(per_log[index - 1]),
+                rejects=max(rejects, 0.0),
+                stops_passing=max(stops, 0.0) if np.isfinite(stops) else 0.0,
                 bends=bends,
             )
         )
     return found
-
-
-def _with_next_level(
-    rows: pd.DataFrame, half: pd.DataFrame, variable: str, direction: int
-) -> pd.DataFrame:
-    toward = direction * rows[variable]
-    return rows[toward >= toward.drop(half.index).max()]
 
 
 def _interval(fit: Fit, index: int, alpha: float, fixed: bool) -> tuple[float, float]:
@@ -136,26 +141,11 @@ def _held(
     return True if least <= low and high <= most else None, low, high
 
 
-def _bends(
-    late: Fit | None,
-    index: int,
-    direction: int,
-    excess: float,
-    slack: float,
-    held: bool,
-    alpha: float,
-    miss: float,
-    fixed: bool,
-) -> str:
-    """A claim about a limit neither fails on a transient nor passes on its small sizes alone."""
-    if late is None:
-        return ""
-    if held:
-        failed = _held(late, index, direction, slack, alpha, miss, fixed)[0] is False
-        return "rises" if failed else ""
-    at_most = max(direction * end for end in _interval(late, index, miss, fixed))
-    within = direction * late.coefficients[index] <= slack
-    return "fades" if within and at_most < direction * excess else ""
+def _is_flatter(
+    late: Fit, index: int, direction: int, excess: float, miss: float, fixed: bool
+) -> bool:
+    """Whether the excess is clearly smaller near the limit than over the whole range."""
+    return max(direction * end for end in _interval(late, index, miss, fixed)) < direction * excess
 
 
 def resolution(exponents: list[Exponent], fixed: bool) -> tuple[tuple[Strengthening, ...], str]:
@@ -171,13 +161,16 @@ def resolution(exponents: list[Exponent], fixed: bool) -> tuple[tuple[Strengthen
     found = [s if np.isfinite(s.by) else s._replace(by=np.nan) for s in found]
     if all(np.isnan(s.by) for s in found):
         return tuple(found), "Too few trials to reject any stronger bound."
-    opening = "It is rejected as it stands. " * any(e.held is False for e in exponents)
+    if failed := [spoken(e.variable) for e in exponents if e.held is False]:
+        return tuple(found), f"It is rejected as it stands, in {', '.join(failed)}."
 
     def listed(field: str) -> str:
-        return ", ".join(f"{getattr(s, field):.2f} in {spoken(s.variable)}" for s in found)
+        powers = np.ceil(100 * np.array([getattr(s, field) for s in found])) / 100
+        named = zip(powers, found, strict=True)
+        return ", ".join(f"{by:.2f} in {spoken(s.variable)}" for by, s in named)
 
     sentence = (
-        f"{opening}Rejects{'' if fixed else ', 9 times in 10,'} a bound that is stronger by a power"
+        f"Rejects{'' if fixed else ', 9 times in 10,'} a bound that is stronger by a power"
         f" of {listed('by')}."
     )
     if not fixed and all(e.held for e in exponents):

@@ -95,7 +95,7 @@ class Observation:
             estimate=worst.y,
             interval=(np.nan, np.nan) if fixed else (worst.low, worst.high),
             trials=design.levels(values) if fixed else len(rows),
-            quantity=self.measures,
+            quantity=f"{self.measures}; passes {_range(above, below)}",
             evidence=groups.drop_duplicates("x")
             .sort_values("x")
             .assign(panel=self.along, claimed=claimed),

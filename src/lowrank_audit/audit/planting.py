@@ -1,5 +1,6 @@
 """What is planted to test the auditor: false claims, and faults in the algorithms."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,14 +10,44 @@ from lowrank_audit.audit.claim import Claim, evaluate
 
 @dataclass(frozen=True)
 class Fault:
+    """A bug to plant in an algorithm, which some rows of the ledger must notice.
+
+    Parameters
+    ----------
+    name : the bug in a few words.
+    target : `module:attribute` to replace; callers must reach it through the module.
+    broken : from the sound function to the faulty one.
+    must_change : ids of claims that pass without the fault and must not with it.
+
+    Examples
+    --------
+    >>> fault = Fault("twice the root", "math:sqrt", lambda f: lambda x: 2 * f(x), ("mine.root",))
+    >>> fault.broken(lambda x: x**0.5)(9)
+    6.0
+    """
+
     name: str
-    target: str  # `module:attribute` to replace; callers must reach it through the module
-    broken: Callable[[Any], Any]  # from the sound function to the faulty one
-    must_change: tuple[str, ...]  # claims that pass without the fault and must not with it
+    target: str
+    broken: Callable[[Any], Any]
+    must_change: tuple[str, ...]
 
 
 def falsified(claim: Claim, how: str, **changes: Any) -> Claim:
-    """`claim` under the id `….how`, with some fields of its check changed."""
+    """A false form of a true claim, for a paper's FALSE_CLAIMS.
+
+    Parameters
+    ----------
+    claim : the true claim.
+    how : added to its id.
+    changes : new values for fields of its check.
+
+    Examples
+    --------
+    >>> from lowrank_audit.audit.checks import Exact
+    >>> true = Claim(id="mine.small", statement="", source="stated", table="t", check=Exact("x", 1))
+    >>> falsified(true, "zero", rhs=0).id
+    'mine.small.zero'
+    """
     return replace(claim, id=f"{claim.id}.{how}", check=replace(claim.check, **changes))  # type: ignore[type-var]
 
 
@@ -24,8 +55,9 @@ def too_strong(claim: Claim, axis: str) -> Claim:
     """A rate claim with its exponent in `axis` made stronger by 1/2."""
     check: Any = claim.check
     power = -0.5 * (check.axes[axis] or 1)
+    how = "too-strong-in-" + re.sub(r"[^a-z0-9_]+", "-", axis.lower()).strip("-")
     return falsified(
-        claim, f"too-strong-in-{axis}", bound=lambda t: evaluate(check.bound, t) * t[axis] ** power
+        claim, how, bound=lambda t: evaluate(check.bound, t) * evaluate(axis, t) ** power
     )
 
 
@@ -36,5 +68,6 @@ def constant_too_small(claim: Claim, factor: float) -> Claim:
 
 
 def reversed_sides(claim: Claim) -> Claim:
+    """An exact or probability claim with its two sides exchanged."""
     check: Any = claim.check
     return falsified(claim, "reversed", lhs=check.rhs, rhs=check.lhs)

@@ -203,7 +203,7 @@ class Rate:
         axis, most = str(self.falls_with), rules.median_error
         name, index = spoken(axis), list(axes).index(axis) + 1
         errors = rows._measured[rows[axis] == rows[axis].max()]
-        fit = fit_logs(rows, axes, rows._measured)
+        fit = fit_logs(rows, axes, "_measured")
         assert fit is not None  # the same design has given the exponents
 
         def ends(miss: float) -> tuple[tuple[float, ...], tuple[float, ...]]:

@@ -47,7 +47,19 @@ def at_every_setting(
 ) -> Hypotheses:
     """Each of `conditions(**setting)` at its worst over the table's distinct `columns`.
 
-    `grown(setting, n)` carries a setting to another n, to find from which n a condition holds.
+    For conditions that are formulas, `requires` is shorter.
+
+    Parameters
+    ----------
+    columns : those that make a setting.
+    conditions : from a setting's keywords to its conditions.
+    grown : carries a setting to another n, to find from which n a condition holds.
+
+    Examples
+    --------
+    >>> large = at_every_setting(["n"], lambda n: [Condition("lemma-1", "size", "", n, ">=", 50)])
+    >>> in_regime(large(pd.DataFrame({"n": [20, 80]})))
+    'no'
     """
     names = list(columns)
 
@@ -68,7 +80,19 @@ def at_every_setting(
 
 
 def along_a_limit(path: str, conditions: Callable[[float], list[Condition]]) -> Hypotheses:
-    """`conditions(n)` as n grows along `path`, shown at n = 1e100."""
+    """The hypotheses of a statement about a limit, shown at n = 1e100.
+
+    Parameters
+    ----------
+    path : in words, how the other parameters follow n.
+    conditions : from n to the conditions there.
+
+    Examples
+    --------
+    >>> large = along_a_limit("p = 1", lambda n: [Condition("lemma-1", "size", "", n, ">=", 50)])
+    >>> in_regime(large(pd.DataFrame()))
+    'yes'
+    """
 
     def hypothesis(index: int) -> Hypothesis:
         along = [conditions(n)[index] for n in LIMIT_SIZES]

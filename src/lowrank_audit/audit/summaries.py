@@ -12,7 +12,21 @@ from lowrank_audit.conditions import Condition
 def success_rates(
     trials: pd.DataFrame, by: list[str], success: str, confidence: float
 ) -> pd.DataFrame:
-    """A row per group: trials, successes, rate, and its Clopper–Pearson interval."""
+    """A row per group: trials, successes, rate, and its Clopper–Pearson interval.
+
+    Parameters
+    ----------
+    trials : a row a trial.
+    by : the columns that make a group.
+    success : a column of true and false.
+    confidence : of the interval.
+
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"n": [5, 5], "exact": [True, False]})
+    >>> success_rates(trials, ["n"], "exact", 0.95).rate.tolist()
+    [0.5]
+    """
     groups = trials.groupby(by, sort=False, dropna=False)[success]
     table = groups.agg(trials="size", successes="sum").reset_index()
     table["rate"] = table.successes / table.trials

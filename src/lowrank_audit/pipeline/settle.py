@@ -19,9 +19,10 @@ from lowrank_audit.errors import InputError
 from lowrank_audit.files import write_text
 from lowrank_audit.pipeline import aggregate, paths
 from lowrank_audit.pipeline.direct import compute_tables
+from lowrank_audit.pipeline.judge import deterministic_tables
 from lowrank_audit.pipeline.plan import make_plan
 from lowrank_audit.pipeline.settings import Settings
-from lowrank_audit.pipeline.verdicts import deterministic_tables, ledger_of
+from lowrank_audit.pipeline.verdicts import ledger_of
 
 CONFIGS = paths.RESULTS / "settle"
 STEP_SECONDS = 20  # the longest stretch of trials between two readings of the clock

@@ -7,23 +7,10 @@ import pandas as pd
 
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.ledger import judge
-from lowrank_audit.fields import Once
-from lowrank_audit.paper.products import SETTINGS
-from lowrank_audit.pipeline import catalogue, outside
+from lowrank_audit.pipeline import outside
 from lowrank_audit.pipeline.direct import compute_tables
-from lowrank_audit.pipeline.judge import all_claims
-from lowrank_audit.pipeline.plan import table_ids
+from lowrank_audit.pipeline.judge import all_claims, deterministic_tables
 from lowrank_audit.pipeline.settings import Settings
-
-
-def deterministic_tables(config: Settings) -> list[str]:
-    """The ids of the tables in which nothing is random."""
-    found = []
-    for folder in catalogue.find(config.papers):
-        names = [one.name for one in folder.experiments if not one.of]
-        once = [n for n in names if isinstance(config.variants(folder.key, n)[0].grid, Once)]
-        found += [table for name in [*once, SETTINGS] for table in table_ids(folder, name)]
-    return found
 
 
 def ledger_of(claims: Sequence[Claim], config: Settings, cached: bool = False) -> pd.DataFrame:
