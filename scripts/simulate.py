@@ -1,12 +1,14 @@
 """Run one batch of an experiment's trials, and write them to a raw parquet file."""
 
+import sys
+
 from lowrank_audit.pipeline.job import Job, perform
 
 
 def main(job: Job) -> None:
     from lowrank_audit.pipeline import simulate
 
-    simulate.run(job)
+    simulate.run(job, log=sys.stdout)
 
 
 if __name__ == "__main__":

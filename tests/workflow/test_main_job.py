@@ -73,6 +73,11 @@ def test_the_run_ends_with_the_reports_path(smoke_run):
     assert last.endswith("results/report/index.html")
 
 
+def test_the_run_prints_a_few_lines_and_keeps_the_rest_in_a_log(smoke_run):
+    assert "Finished jobid" not in (smoke_run / "output.txt").read_text()
+    assert "(Rule: audit)" in (smoke_run / "results/logs/jobs.log").read_text()
+
+
 def test_every_parquet_file_says_how_it_was_made(smoke_run):
     for path in smoke_run.glob("results/**/*.parquet"):
         made = store.metadata(path)
@@ -141,6 +146,12 @@ def test_another_confidence_level_simulates_nothing(copy):
     simulated, rules = would_run(copy, config=CONFIG | {"audit": {"confidence": 0.9}})
     assert simulated == set()
     assert {"audit", "plot_completion_fig3c"} <= rules
+
+
+def test_a_threshold_that_no_table_reads_draws_no_figure_again(copy):
+    _, rules = would_run(copy, config=CONFIG | {"audit": {"exponent_slack": 0.1}})
+    assert "audit" in rules
+    assert [name for name in rules if name.startswith(("aggregate", "plot_sbm"))] == []
 
 
 def with_version(tmp_path, library):

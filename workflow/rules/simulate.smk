@@ -16,4 +16,4 @@ rule simulate:
     params:
         command=command("simulate.py"),
     shell:
-        "{params.command:q} 2>&1 | tee {log:q} >&2"
+        "{params.command:q} 2>&1 >>{log:q} | tee -a {log:q} >&2"

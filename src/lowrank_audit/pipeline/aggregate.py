@@ -81,13 +81,13 @@ def jobs(plan: Plan) -> list[Job]:
             modules = [
                 f.partition(":")[0] for source in group for f in source["functions"].values()
             ]
-            rules = plan.config.audit.model_dump() if modules else {}
             if any("papers" in source for source in group):
                 modules += folder.modules("conditions")
             job = plan.job(
                 f"aggregate_{folder.key}_{name}",
-                {"sources": group, "rules": rules},
+                {"sources": group},
                 [__name__, *modules],
+                offered=plan.dumped[0]["audit"],
                 megabytes=300 + sum(len(s["cells"]) * s["trials"] for s in group) / 1000,
                 hints={"tables": [table for source in group for table in source["makes"]]},
             )
@@ -124,7 +124,7 @@ def _rows(source: Source, pieces: Pieces) -> pd.DataFrame:
     return rows
 
 
-def tables(source: Source, pieces: Pieces, rules: Rules | None) -> Iterator[tuple[str, Any]]:
+def tables(source: Source, pieces: Pieces, rules: Rules) -> Iterator[tuple[str, Any]]:
     """Each table's id, with a function that computes it. Without trials it is empty."""
     rows = _rows(source, pieces)
     parts = [(v, rows[rows.cell.isin(cells)]) for v, cells in source.get("variants", []) if cells]
@@ -143,7 +143,7 @@ def tables(source: Source, pieces: Pieces, rules: Rules | None) -> Iterator[tupl
     return ((table_id, partial(compute, table_id)) for table_id in source["makes"])
 
 
-def _declared(table: Any, rules: Rules | None, rows: pd.DataFrame) -> pd.DataFrame:
+def _declared(table: Any, rules: Rules, rows: pd.DataFrame) -> pd.DataFrame:
     return table.frame(rows.copy(), rules)
 
 
@@ -169,10 +169,22 @@ def run(job: Job) -> None:
     def pieces(experiment: str) -> Iterable[pd.DataFrame]:
         return map(read_raw, map(Path, job.hints["files"][experiment]))
 
-    rules = job.args["rules"]
+    asked: set[str] = set()
+
+    class Noted(Rules):
+        """Notes which thresholds a table reads, so that changing another leaves it up to date."""
+
+        def __getattribute__(self, name: str) -> Any:
+            everything = name in ("__dict__", "model_dump", "model_copy")
+            asked.update(job.offered if everything else job.offered.keys() & {name})
+            return super().__getattribute__(name)
+
     for source in job.args["sources"]:
         made = {key: source[key] for key in ("experiment", "seed", "cells", "trials", "code")}
         made["libraries"] = job.code["libraries"] | source["code"]["libraries"]
-        for table_id, compute in tables(source, pieces, Rules(**rules) if rules else None):
-            used = {"rules": rules} if table_id in source["functions"] else {}
-            store.write(compute(), paths.table(table_id), made | used)
+        for table_id, compute in tables(source, pieces, Noted(**job.offered)):
+            asked.clear()
+            table = compute()
+            job.asked.extend(asked)
+            rules = {name: job.offered[name] for name in asked}
+            store.write(table, paths.table(table_id), made | {"rules": rules})

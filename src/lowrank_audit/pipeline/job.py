@@ -32,6 +32,9 @@ class Job:
     name: str  # of its rule
     args: dict[str, Any]  # JSON values for its stage
     modules: list[str]  # its source, as roots for fingerprint.code
+    # Values that count only if the stage asks for them, which it notes in `asked`.
+    offered: dict[str, Any] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)
     # The rest leaves the result as it is, so it is no part of the key.
     hints: dict[str, Any] = field(default_factory=dict)
     seconds: float = 10
@@ -57,9 +60,11 @@ class Job:
 
     def is_up_to_date(self) -> bool:
         found = receipt(self.name)
-        return found.get("key") == self.key and all(
-            unchanged(*file) for file in (found["read"] | found["files"]).items()
-        )
+        if found.get("key") != self.key or "asked" not in found:
+            return False
+        return all(
+            self.offered.get(name) == value for name, value in found["asked"].items()
+        ) and all(unchanged(*file) for file in (found["read"] | found["files"]).items())
 
 
 def receipt(name: str) -> dict[str, Any]:
@@ -121,8 +126,11 @@ def _carry_out(stage: Callable[[Job], Iterable[Path] | None], job: Job) -> None:
     for path in before.get("beside", []):
         if path not in files and unchanged(path, before["files"][path]):
             Path(path).unlink()
+    asked = {name: job.offered[name] for name in job.asked}
     signed = {"key": job.key, "seconds": time.process_time(), "read": read, "files": files}
-    write_text(paths.RECEIPTS / f"{job.name}.json", json.dumps(signed | {"beside": beside}))
+    write_text(
+        paths.RECEIPTS / f"{job.name}.json", json.dumps(signed | {"beside": beside, "asked": asked})
+    )
 
 
 def _hashes(files: list[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ CLAIMS = RESULTS / "claims.parquet"
 ERRATA = RESULTS / "errata.parquet"
 EVIDENCE_PLOTS = EVIDENCE / "plots.json"
 REPORT = RESULTS / "report"
+FINDINGS = REPORT / "findings.txt"
 DATA = RESULTS / "data"
 SELFTEST = RESULTS / "selftest"
 FIGURES = Path("figures")

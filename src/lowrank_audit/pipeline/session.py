@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.enums import Quietness
 
 from lowrank_audit import style
 from lowrank_audit.errors import InputError
@@ -22,6 +23,7 @@ from lowrank_audit.pipeline import (
     judge,
     outside,
     paths,
+    progress,
     record,
     simulate,
 )
@@ -33,6 +35,7 @@ from lowrank_audit.pipeline.trials import Batch, Work
 
 __all__ = ["Session", "lock_folder"]
 T = TypeVar("T")
+START_SECONDS = 3  # about what any job takes, apart from simulating
 
 
 class Session:
@@ -161,13 +164,27 @@ class Session:
             locks.enter_context(their_lock())
             with self._inside():
                 run = self._begin()
+                shown = locks.enter_context(ExitStack())
+                if seconds := self._seconds_to_go():
+                    shown.enter_context(progress.shown(seconds))
             yield
+            shown.close()
             with self._inside():
                 write_text(paths.LAST_FINISHED, run)
                 if "report" in self.jobs and self.jobs["report"].is_up_to_date():
-                    print(
-                        f"The report is {(paths.REPORT / 'index.html').resolve()}", file=sys.stderr
-                    )
+                    _announce()
+
+    def _seconds_to_go(self) -> dict[int, float]:
+        """Each coming job's estimated time, by its id; none if the user wants every job shown."""
+        settings, dag = self.workflow.output_settings, self.workflow.dag
+        if Quietness.RULES not in (settings.quiet or ()) or Quietness.ALL in settings.quiet:
+            return {}
+
+        def seconds(job: Any) -> float:
+            simulates = job.rule.name == self.modifier.modify_rulename("simulate")
+            return START_SECONDS + (self.batch(job.wildcards).seconds if simulates else 0)
+
+        return {dag.jobid(job): seconds(job) for job in dag.needrun_jobs()}
 
     def _begin(self) -> str:
         """Record the run for its jobs, and for the commands that come after it."""
@@ -214,3 +231,9 @@ def _plan_of_the_main_process(kind: type[Settings]) -> Plan:
             Batch(Path(b["path"]), [Work(*item) for item in b["work"]], b["cached"]) for b in found
         ]
     return plan
+
+
+def _announce() -> None:
+    """The findings in a few lines, and where to read on. Standard output is Snakemake's."""
+    findings = paths.FINDINGS.read_text("utf-8") if paths.FINDINGS.exists() else ""
+    print(f"\n{findings}The report is {(paths.REPORT / 'index.html').resolve()}", file=sys.stderr)

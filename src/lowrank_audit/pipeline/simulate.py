@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 import pandas as pd
@@ -24,17 +23,19 @@ if TYPE_CHECKING:
     from lowrank_audit.pipeline.plan import Plan
 
 
-def simulate(experiment: Experiment, seed: int, work: Iterable[Work]) -> pd.DataFrame:
+def simulate(
+    experiment: Experiment, seed: int, work: Iterable[Work], log: TextIO | None = None
+) -> pd.DataFrame:
     """The rows of these trials, each with its cell's digest and parameters and its trial number."""
     work, frames, kinds = list(work), [], set()
-    # Jobs share one terminal, so a long one prints a line now and then in place of a moving bar.
+    # A line now and then, since a moving bar would litter a log.
     progress = tqdm(
         total=sum(item.stop - item.start for item in work),
         bar_format=f"{experiment.id}: {{n}}/{{total}} trials, {{remaining}} left\n",
         mininterval=10,
         maxinterval=60,
         delay=10,
-        file=sys.stderr,
+        file=log,
     )
     with progress:
         for cells, start, stop in work:
@@ -94,12 +95,12 @@ def jobs(plan: Plan, experiment: str) -> list[Job]:
     return found
 
 
-def run(job: Job) -> None:
+def run(job: Job, log: TextIO | None = None) -> None:
     args = job.args
     experiment = replace(resolve(args["function"]), extends=args["experiment"].partition("/")[0])
     if code_of(experiment) != args["code"]:
         raise InputError(f"{experiment.id} has changed since these trials were planned")
-    rows = simulate(experiment, args["seed"], (Work(*item) for item in args["work"]))
+    rows = simulate(experiment, args["seed"], (Work(*item) for item in args["work"]), log)
     versions = {name: installed(name) for name in ("numpy", "scipy", "numba", "pandas", "pyarrow")}
     made = {**args, "libraries": versions | args["code"]["libraries"]}
     store.write(rows, Path(job.hints["path"]), made)
