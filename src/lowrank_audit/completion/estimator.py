@@ -1,19 +1,20 @@
 """Gradient descent from a small start as a scikit-learn estimator."""
 
-import sys
 import warnings
 from typing import Any, Self
 
+import joblib
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lowrank_audit.data.matrix_fit import MatrixFit, fit_matrix
-from lowrank_audit.data.symmetry import observations
+from lowrank_audit.completion.filling.matrix_fit import fit_matrix
+from lowrank_audit.completion.filling.symmetry import observations
 from lowrank_audit.errors import InputError
+from lowrank_audit.estimators import column_order, generator, is_a, plain_gaps
 
 
 class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -24,6 +25,7 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
     rank : int
         The number of columns of X in the model XXᵀ.
     random_state : int, Generator, RandomState or None
+        None draws from NumPy's global state.
     allow_indefinite : bool
         Fit the positive part of a matrix that is not positive semidefinite, instead of raising.
 
@@ -48,6 +50,11 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
     >>> model.factors_.ravel().round(6)
     array([1., 2., 3.])
 
+    New rows are completed from the fitted factors:
+
+    >>> model.transform([[5, np.nan, np.nan]]).round(6)
+    array([[ 5., 10., 15.]])
+
     What the data cannot determine stays NaN:
 
     >>> gaps[2] = gaps[:, 2] = np.nan
@@ -67,41 +74,18 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
 
         One triangle is enough. Where both are given they must agree.
         """
-        self._fit(X)
-        return self
-
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        """The dense matrix: observed entries as given, gaps filled, and NaN where undetermined."""
-        return self._fit(X).filled()[0]
-
-    def _fit(self, X: Any) -> MatrixFit:
-        matrix, names = _matrix_and_names(X)
-        try:
-            matrix = validate_data(
-                self,
-                matrix,
-                accept_sparse=("coo", "csr", "csc"),
-                dtype=np.float64,
-                ensure_all_finite="allow-nan",
-            )
-            state = self.random_state
-            if not isinstance(state, np.random.Generator | int):
-                state = check_random_state(state).randint(2**31 - 1)
-            rng = np.random.default_rng(state)
-        except ValueError as error:
-            raise InputError(str(error)) from error
-        if matrix.shape[0] != matrix.shape[1]:
+        rng = generator(self.random_state)
+        matrix, names, order = self._read(X, reset=True)
+        n = matrix.shape[0]
+        if n != matrix.shape[1]:
             raise InputError(
                 f"the matrix must be square and symmetric, not of shape {matrix.shape}"
             )
-        if sparse.issparse(matrix):
-            stored = matrix.tocoo()
-            rows, cols, values = stored.row, stored.col, stored.data
-        else:
-            rows, cols = np.nonzero(~np.isnan(matrix))
-            values = matrix[rows, cols]
-        names = names or list(range(matrix.shape[0]))
-        result = fit_matrix(observations(names, rows, cols, values), self.rank, names, rng)
+        row_of = np.arange(n) if order is None else np.argsort(order)  # for each of X's columns
+        rows, cols, values = _entries(matrix)
+        names = names or list(range(n))
+        seen = observations(names, rows, row_of[cols], values)
+        result = fit_matrix(seen, self.rank, names, rng)
         if result.leftover.indefinite and not self.allow_indefinite:
             raise InputError(
                 f"the matrix is not positive semidefinite: {result.leftover.indefinite}. "
@@ -109,13 +93,59 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
             )
         if not result.fit.converged:
             message = f"the descent had not settled after {result.fit.steps} steps"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.factors_ = result.fit.factors
         self.undetermined_rows_ = np.flatnonzero(result.determinacy.starved)
         self.held_out_error_ = result.held_out_error
         self.suggested_rank_ = result.leftover.rank
         self.n_iter_ = result.fit.steps
-        return result
+        self._result, self._row_of = result, row_of
+        self._fingerprint = _fingerprint(matrix)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The dense matrix: observed entries as given, gaps filled, and NaN where undetermined.
+
+        X is the matrix that was fitted, or any number of rows over its columns, in the same order.
+        Each such row is completed by itself, by least squares on `factors_`.
+        """
+        check_is_fitted(self)
+        matrix = self._read(X, reset=False)[0]
+        if _fingerprint(matrix) == self._fingerprint:  # then a row's mirror image counts too
+            return self._result.filled()[0][:, self._row_of]
+        rows, cols, values = _entries(matrix)
+        given = np.full(matrix.shape, np.nan)
+        given[rows, self._row_of[cols]] = values
+        return np.array([self._result.new_row(row) for row in given])[:, self._row_of]
+
+    def _read(self, X: Any, reset: bool) -> tuple[Any, list[object], np.ndarray | None]:
+        """The numbers, the rows' names, and the position of each row's column."""
+        names, order = [], None
+        if is_a(X, "networkx", "Graph"):
+            import networkx
+
+            if not X.number_of_edges():
+                raise InputError("the matrix has no observed entry")
+            X, names = networkx.to_scipy_sparse_array(X, dtype=float), list(X)
+        elif is_a(X, "pandas", "DataFrame") and reset:
+            names, order = list(X.index), column_order(X)
+            if order is None and X.index.dtype == X.columns.dtype and not X.index.equals(X.columns):
+                raise InputError(
+                    "the frame's rows and columns have different names; after a pivot, reindex "
+                    "both to the same names"
+                )
+        try:
+            matrix = validate_data(
+                self,
+                plain_gaps(X),
+                reset=reset,
+                accept_sparse=("coo", "csr", "csc"),
+                dtype=np.float64,
+                ensure_all_finite="allow-nan",
+            )
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        return matrix, names, order
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -123,22 +153,19 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         return tags
 
 
-def _matrix_and_names(given: Any) -> tuple[Any, list[object]]:
-    # An object of either library can exist only if that library has been imported.
-    networkx, pandas = sys.modules.get("networkx"), sys.modules.get("pandas")
-    if networkx and isinstance(given, networkx.Graph):
-        if not given.number_of_edges():
-            raise InputError("the matrix has no observed entry")
-        return networkx.to_scipy_sparse_array(given, dtype=float), list(given)
-    if pandas and isinstance(given, pandas.DataFrame):
-        if given.index.is_unique and set(given.index) == set(given.columns):
-            given = given[given.index]
-        elif given.index.dtype == given.columns.dtype and not given.index.equals(given.columns):
-            raise InputError(
-                "the frame's rows and columns have different names; after a pivot, reindex both "
-                "to the same names"
-            )
-        return given, list(given.index)
-    if np.ma.isMaskedArray(given):
-        return np.ma.filled(given.astype(float), np.nan), []
-    return given, []
+def _entries(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, columns and values of what was observed."""
+    if sparse.issparse(matrix):
+        stored = matrix.tocoo()
+        given = ~np.isnan(stored.data)
+        return stored.row[given], stored.col[given], stored.data[given]
+    rows, cols = np.nonzero(~np.isnan(matrix))
+    return rows, cols, matrix[rows, cols]
+
+
+def _fingerprint(matrix: Any) -> str:
+    """The same for the same entries, however they are stored."""
+    rows, cols, values = _entries(matrix)
+    places = rows.astype(np.int64) * matrix.shape[1] + cols
+    order = np.argsort(places, kind="stable")
+    return joblib.hash((matrix.shape, places[order], values[order]))

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.completion.filling.matrix_fit import MatrixFit, fit_matrix, relative_error
+from lowrank_audit.completion.filling.symmetry import observations
 from lowrank_audit.completion.fitting import pairs, predict
 from lowrank_audit.completion.model import Observations
 from lowrank_audit.data.diagnosis import Assumption
 from lowrank_audit.data.matrix_diagnosis import diagnose_matrix
-from lowrank_audit.data.matrix_fit import MatrixFit, fit_matrix, relative_error
 from lowrank_audit.data.readers.entries import read_entries
 from lowrank_audit.data.result import Result
-from lowrank_audit.data.symmetry import observations
 from lowrank_audit.data.wording import counted, listed
 from lowrank_audit.errors import InputError
 

@@ -36,6 +36,8 @@ class Diagnosis:
     theorem: str
     conditions: list[Condition] = field(default_factory=list)
     placement: Placement | None = None
+    outside: str = ""  # why the theorem does not speak of this kind of problem at all
+    errors: dict[str, float] = field(default_factory=dict)  # held-out RMSE: the fit's, then others'
 
     @property
     def broken(self) -> list[str]:
@@ -50,7 +52,7 @@ class Diagnosis:
             for c in self.conditions
         ]
         if self.placement:
-            lines.append(f"Recovery diagram: {self.placement.text}")
+            lines.append(f"{self.placement.title}: {self.placement.text}")
         lines += [
             f"Breaks the model, {a.name}: {a.evidence}." for a in self.assumptions if a.broken
         ]
@@ -60,6 +62,8 @@ class Diagnosis:
 
     @property
     def verdict(self) -> str:
+        if self.outside:
+            return f"{self.theorem} does not cover this case: {self.outside}."
         own = [c for c in self.conditions if c.statement.startswith("theorem")]
         reasons = []
         if failed := sum(not condition.met for condition in own):
@@ -67,7 +71,7 @@ class Diagnosis:
                 f"the data fail {failed} of its {len(own)} conditions, with constants at 1"
             )
         if self.broken:
-            reasons.append("the data break its model, on which the diagram too was measured")
+            reasons.append("the data break its model, which the simulations too assume")
         if not own:
             reasons = ["its model cannot be fitted to these data"]
         if not reasons:

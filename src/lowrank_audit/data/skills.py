@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from lowrank_audit.completion.filling.determinacy import determinacy
 from lowrank_audit.completion.fitting import Fit, fit
 from lowrank_audit.completion.model import Observations
 from lowrank_audit.data import limits
-from lowrank_audit.data.determinacy import determinacy
 from lowrank_audit.data.readers.votes import Votes
 
 ACCURACY_RANGE = (0.01, 0.99)  # so that no one vote has infinite weight

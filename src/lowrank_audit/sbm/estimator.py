@@ -1,6 +1,5 @@
 """Algorithm 1 as a scikit-learn clusterer."""
 
-import sys
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from lowrank_audit.errors import InputError
+from lowrank_audit.estimators import column_order, generator, is_a, plain_gaps
 from lowrank_audit.sbm.algorithm import check_k, check_method, cluster_points, embed, guess_k
 
 
@@ -24,6 +24,7 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
         How the embedded vertices are grouped. `mst` and `threshold` are the paper's. Where degrees
         are uneven, as in most real graphs, they cut off a few hubs: use `normalized` there.
     random_state : int, Generator, RandomState or None
+        None draws from NumPy's global state.
     delta : float or None
         The paper's Δ, which `threshold` needs and the other methods ignore.
 
@@ -71,11 +72,14 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
         self.delta = delta
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """X is a symmetric matrix (NumPy, SciPy or pandas) or an undirected networkx graph."""
+        """X is a symmetric matrix (NumPy, SciPy or pandas) or an undirected networkx graph.
+
+        A masked entry is no edge. NaN and pandas' NA are refused.
+        """
         check_method(self.method, self.delta)
-        rng = _generator(self.random_state)
-        matrix, nodes = _matrix_and_nodes(X)
+        rng = generator(self.random_state)
         try:
+            matrix, nodes = _matrix_and_nodes(X)
             matrix = validate_data(self, matrix, accept_sparse="csr", dtype=np.float64)
         except ValueError as error:
             raise InputError(str(error)) from error
@@ -112,32 +116,20 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _generator(state: Any) -> np.random.Generator:
-    if isinstance(state, np.random.RandomState):
-        return np.random.default_rng(state.randint(2**31 - 1))
-    try:
-        return np.random.default_rng(state)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"random_state must be None, a whole number from 0 or a generator, not {state!r}"
-        ) from error
-
-
 def _matrix_and_nodes(graph: Any) -> tuple[Any, Any]:
-    # An object of either library can exist only if that library has been imported.
-    networkx, pandas = sys.modules.get("networkx"), sys.modules.get("pandas")
-    if networkx and isinstance(graph, networkx.Graph):
+    if is_a(graph, "networkx", "Graph"):
+        import networkx
+
         if not graph.number_of_edges():
             raise InputError("the graph has no edges")
         try:
             return networkx.to_scipy_sparse_array(graph, dtype=float), list(graph)
         except (TypeError, ValueError) as error:
             raise InputError(f"each edge's weight must be a number: {error}") from error
-    if pandas and isinstance(graph, pandas.DataFrame):
-        if graph.index.is_unique and set(graph.index) == set(graph.columns):
-            graph = graph[graph.index]
-        return graph, graph.index
-    return graph, None
+    if is_a(graph, "pandas", "DataFrame"):
+        order = column_order(graph)
+        return plain_gaps(graph if order is None else graph.iloc[:, order]), graph.index
+    return plain_gaps(graph, masked=0), None
 
 
 def _symmetric_csr(matrix: Any) -> sparse.csr_array:
