@@ -55,31 +55,33 @@ def completion(
     as_json: Json = False,
 ) -> None:
     """Kim and Chung's phase lengths, and the conditions of their Theorem 3.1."""
-    from lowrank_audit.completion import conditions, settings, theory
+    from lowrank_audit.completion import conditions, lengths, settings
 
     moving = {name for name, value in (("beta0", beta0), ("sigma", sigma)) if value}
     if beta0 is None:
         beta0 = 1 / n if 1 <= n < math.inf else 1.0  # a bad n is reported below
-    given = _checked(settings.Setting, n=n, p=p, mu=mu, sigma=sigma, beta0=beta0, eta=eta, lam=lam)
-    found = theory.phases(theory.Setting(**given))
-    lengths: dict[str, float | None] = {**found.lengths, "T_star": found.T_star}
+    given = _checked(
+        settings.CheckOptions, n=n, p=p, mu=mu, sigma=sigma, beta0=beta0, eta=eta, lam=lam
+    )
+    found = lengths.phases(lengths.Setting(**given))
+    times: dict[str, float | None] = {**found.lengths, "T_star": found.T_star}
     reasons = dict(found.reasons)
     if found.T_star < 0:
-        lengths["T_star"] = None
+        times["T_star"] = None
         reasons["T_star"] = (
             f"the start is too large: β₀ is above √(λn) = {math.sqrt(lam * n):.4g},"
             " so it has nothing to grow to"
         )
     rows = _rows(conditions.THEOREM, conditions.PARAMETERS, given, moving)
     if as_json:
-        more = {**lengths, "reasons": reasons, "phase_two_is_empty": found.phase_two_is_empty}
+        more = {**times, "reasons": reasons, "phase_two_is_empty": found.phase_two_is_empty}
         _print_json(given, rows, more)
         return
     typer.echo(
         aligned(
             [
                 (name, "none" if t is None else round(t, 1), reasons.get(name, LENGTHS[name]))
-                for name, t in lengths.items()
+                for name, t in times.items()
             ]
         )
     )
@@ -103,7 +105,7 @@ def sbm(
     """The chance of exact recovery, and the conditions of Mao and Zhang's Theorem 1.1."""
     from lowrank_audit.sbm import conditions, predictor, settings
 
-    given = _checked(settings.Setting, n=n, k=k, p=p, q=q)
+    given = _checked(settings.ModelPoint, n=n, k=k, p=p, q=q)
     rows = _rows(conditions.CONDITIONS, conditions.PARAMETERS, given)
     predictions = [predictor.predict(n, k, p, q, method) for method in predictor.CONSTANTS]
     if as_json:
@@ -148,12 +150,11 @@ def _rows(
     moving: Collection[str] = (),
 ) -> list[Row]:
     """`moving` names the options that were typed and that the smallest n scales."""
-    least = max(math.ceil(setting[each.name]) for each in parameters if each.high == "n")
     rows = []
     for requirement in requirements:
         smallest, shown = requirement.holds_from(setting, parameters), "never"
         if smallest < math.inf:
-            n = round_up(max(smallest, least), 6)  # an n below μ or k would be refused
+            n = round_up(smallest, 6)
             shown = f"{n:.6g}" + "".join(
                 f" with --{each.name} {setting[each.name] * (n / setting['n']) ** each.scales:.12g}"
                 for each in parameters
