@@ -82,7 +82,7 @@ def _judged(claim: Claim, tables: Tables, rules: Rules, alpha: float, archived: 
     """The claim in its least favourable variant, at the error rates left for its table."""
     if claim.check is None:
         return _row(claim, None, [])
-    table = tables(claim.table_id)
+    table = tables(claim.table_id).reset_index(drop=True)
     if archived:
         table = table.dropna(axis="columns", how="all")
     if table.empty:

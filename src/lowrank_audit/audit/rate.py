@@ -84,7 +84,8 @@ class Rate:
         fixed = self.deterministic or design.repeats_itself(table.loc[rows.index], rows._ratio)
         if fixed:
             rows = rows[~rows[[*self.axes, "_ratio"]].apply(design.rounded).duplicated()]
-        found = self._judged(rows, rules, alpha, fixed)
+        # `falls_with` adds two more ways to fail, which share the chance of a false failure.
+        found = self._judged(rows, rules, alpha / (3 if self.falls_with else 1), fixed)
         named = [*self.axes, *names_in(self.bound, self.growth)]
         return replace(
             found,

@@ -43,7 +43,7 @@ def run(config: Settings, seeds: int, jobs: int, faults: bool = True) -> tuple[l
     Each finished seed and fault is kept, so that a run which was stopped goes on from there.
     """
     plan = make_plan(config)
-    plan.check_limits(plan.main())
+    plan.check(plan.main())
     parts = ("tables", "conditions", "planted")
     modules = [name for folder in plan.main() for part in parts for name in folder.modules(part)]
     key = digest([judge.job(plan).key, code(__name__, *modules)])

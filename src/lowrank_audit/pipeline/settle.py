@@ -61,7 +61,7 @@ def settle(claim: Claim, config: Settings, seconds: float, tell: Callable[[str],
         looks = {"audit": {"looks": dict.fromkeys(source["makes"], look + 1)}}
         try:
             doubled = _with_trials(config, experiment, 2 * trials, looks)
-            (larger := make_plan(doubled)).check_limits(larger.main())
+            (larger := make_plan(doubled)).check(larger.main())
         except InputError as error:
             stopped = f"No further look is possible: {error}"
             break
