@@ -184,8 +184,8 @@ sbm:
     trials: 72
   # The rest feed the ledger only. It takes 72 trials without a failure to show a rate under 5%.
   constant: {n: 1000, k: [2, 3, 5], p: [0.1, 0.12, 0.15, 0.2, 0.3, 0.5], q: 0.05, trials: 96}
-  noise: {n: [600, 1200, 2400], k: [2, 4, 8], p: [0.04, 0.1, 0.25], q_over_p: 0.9, trials: 36}
-  entrywise: {n: [2000, 5000, 12500], k: [2, 3, 4], signal: [4, 5, 6], q_over_p: 0.2, trials: 4}
+  noise: {n: [600, 1200, 2400], k: [2, 4, 8], p: [0.04, 0.09, 0.2], q_over_p: 0.9, trials: 36}
+  entrywise: {n: [1500, 3000, 6000], k: [2, 3, 4], signal: [4, 5, 6], q_over_p: 0.1, trials: 10}
   ef_rows: {n: [500, 1250, 3125], k: [2, 4, 8], p: [0.05, 0.15, 0.45], q_over_p: 0.2, trials: 20}
   deviation: {n: 3200, k: 2, p: 0.992, q: 0.008, trials: 72}  # inside Lemma 3.1's hypotheses
   polynomial: {n: [240, 480, 960], k: [2, 3], p: 0.9, q: 0.05, trials: 72}

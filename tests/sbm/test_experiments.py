@@ -161,7 +161,7 @@ def test_the_default_deviation_setting_is_inside_lemma_3_1():
         ({"recovery": {"pq": {"q": [0.05, 0.5], "p": [0.2, 0.5]}}}, "sbm.recovery.pq: q must be"),
         ({"recovery": {"nk": {"k": 200}}}, "sbm.recovery.nk: k must be at most n"),
         ({"terms": {"p": 1.5}}, r"sbm.terms.p: must be in \(0, 1\]"),
-        ({"entrywise": {"signal": 20}}, "sbm.entrywise: signal = 20 needs p = 5 at n = 2000"),
+        ({"entrywise": {"signal": 20}}, "sbm.entrywise: signal = 20 needs p = 5.27 at n = 1500"),
         ({"growing_k": {"k_power": 0.6}}, "sbm.growing_k.k_power"),
         ({"example": {"q": float("nan")}}, "sbm.example.q"),
     ],

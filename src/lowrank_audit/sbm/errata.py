@@ -1,81 +1,93 @@
-"""Slips in the paper, each with a counterexample that runs."""
+"""Slips in the paper. Each has a script in counterexamples/ that shows it."""
 
-import math
-
-import numpy as np
-
-from lowrank_audit.audit.claim import Counterexample, Erratum
-from lowrank_audit.sbm import theory
-
-
-def _weyl() -> Counterexample:
-    a, e = np.array([[0, 1], [0, 0]]), np.array([[0, 0], [0.01, 0]])
-    before, after = (np.linalg.eigvals(m).real.max() for m in (a, a + e))
-    size = np.linalg.norm(e, 2)
-    return Counterexample(
-        after - before > size,
-        f"With A = {a.tolist()} and E = {e.tolist()}, the largest eigenvalue moves by"
-        f" {after - before:.2g}, and ‖E‖ = {size:.2g}.",
-    )
-
-
-def _log_squared() -> Counterexample:
-    """Two separate clusters at the least p allowed. Only np matters, so n can be any size."""
-    log_n, k = 20_000, 2
-    degree = 1e4 * (theory.C0 * k) ** 2 * log_n
-    bulk_edge, mu = 2 * math.sqrt(degree / k), degree / k
-    psi = float(theory.Polynomial(mu, mu, log_n).psi(bulk_edge))
-    return Counterexample(
-        psi > 1 / log_n,
-        f"Take k = {k}, q = 0, C₀ = {theory.C0:g}, log n = {log_n:,} and the least p that the lemma"
-        f" allows. At the edge of the bulk, 2√(np/k), ψ is {psi:.2g}, above 1/log n ="
-        f" {1 / log_n:.2g}; so φ is above n^(−log log n) there.",
-    )
-
-
-def _sketch() -> Counterexample:
-    n, k, p, q = 1e200, 10**56, 1e-50, 0.0
-    margin = min(c.margin for c in theory.conditions(n, k, p, q) if c.statement == "theorem-1.1")
-    delta = theory.delta(n, k, p, q)
-    return Counterexample(
-        margin > 1 and math.sqrt(k) > delta,
-        f"At n = {n:g}, k = {k:.0e}, p = {p:g} and q = 0, Theorem 1.1's conditions hold with a"
-        f" margin of {margin:.0e}, but √k = {math.sqrt(k):.0e} and Δ = {delta:.0e}.",
-    )
-
+from lowrank_audit.audit.claim import Erratum
+from lowrank_audit.sbm.counterexamples import log_squared, missing_p, sketch, union_bounds, weyl
 
 ERRATA = [
     Erratum(
-        id="sbm.weyl",
-        claims=("sbm.proposition-2.2.as-printed",),
-        title="Weyl's inequality needs symmetric matrices",
-        problem="Proposition 2.2 is stated for all square matrices.",
-        counterexample=_weyl,
-        repair="Ask that A and E be symmetric.",
-        main_result="It survives: the paper applies the inequality only to G and E, which are.",
-    ),
-    Erratum(
         id="sbm.log-squared",
+        severity="gap",
+        within=("lemma-3.2", "claim-3.1"),
+        one_symbol=True,
         claims=("sbm.claim-3.1.proof-step", "sbm.claim-3.1.at-the-bound"),
+        shown_by=("sbm.claim-3.1.proof-step", "sbm.step.claim-3.1-gap"),
+        repaired_by=("sbm.claim-3.1.repaired",),
         title="Lemma 3.2 assumes log n where its proof needs log²n",
         problem=(
             "The lemma's bound on n keeps ‖E‖/μ under 1/(100√log n), but Claim 3.1 needs it to be"
             " of order 1/log n. The constant 100 hides the gap until n is astronomical: the proof's"
-            " step gives way near n = 1e68, and the claim itself far later."
+            " step gives way near n = 10⁶⁸, and the claim itself far later."
         ),
-        counterexample=_log_squared,
+        script=log_squared,
         repair="Assume n ≥ 10⁴ C₀² k² p log²n / (p − q)² in Lemma 3.2.",
         main_result="It survives: Theorem 1.1 assumes log¹²n, which covers the repair.",
     ),
     Erratum(
+        id="sbm.union-bounds",
+        severity="gap",
+        within=("lemma-3.3", "lemma-d.1"),
+        claims=("sbm.lemma-3.3", "sbm.lemma-d.1"),
+        shown_by=("sbm.step.section-4-union", "sbm.step.d1-union"),
+        title="The failure probabilities behind Lemma 3.3 do not add up to O(n⁻²)",
+        problem=(
+            "Lemma D.1 joins log n events, each stated to fail with probability O(n⁻²), and claims"
+            " O(n⁻²) for all. Section 4 states (4) with probability 1 − 1/n and then uses it in a"
+            " conclusion with 1 − O(n⁻²). Lemma 3.4 multiplies that by n in a union over the"
+            " vertices. This is about the bookkeeping as written: (4) rests only on events of"
+            " probability O(n⁻²), and Proposition A.3, which we cannot read, may have room for the"
+            " log n."
+        ),
+        script=union_bounds,
+        repair=(
+            "State Lemmas D.1 and 4.2 with O(log n/n²), and Lemma 3.3 with O(1/n) for all vertices"
+            " at once. Its proof bounds the largest row of one matrix, so Lemma 3.4 needs no union"
+            " over the vertices."
+        ),
+        main_result="It survives, with the same 1 − O(1/n).",
+    ),
+    Erratum(
+        id="sbm.weyl",
+        severity="misprint",
+        within=("proposition-2.2",),
+        claims=("sbm.proposition-2.2.as-printed",),
+        shown_by=("sbm.proposition-2.2.as-printed",),
+        repaired_by=("sbm.proposition-2.2.symmetric",),
+        title="Weyl's inequality needs symmetric matrices",
+        problem="Proposition 2.2 is stated for all square matrices.",
+        script=weyl,
+        repair="Ask that A and E be symmetric.",
+        main_result="It survives: the paper applies the inequality only to G and E, which are.",
+    ),
+    Erratum(
+        id="sbm.missing-p",
+        severity="misprint",
+        within=("lemma-d.1",),
+        one_symbol=True,
+        claims=("sbm.lemma-d.1",),
+        shown_by=("sbm.step.d1-aq",),
+        title="A bound in Lemma D.1's proof has √n for √(np)",
+        problem=(
+            "The proof bounds |Aq| = q/(λ₁μ) by 1/(C n √n log⁶n). The assumption on n gives only"
+            " μ ≥ C √(np) log⁶n, so the bound fails in sparse graphs."
+        ),
+        script=missing_p,
+        repair="Read √(np), as the same proof does a few lines above.",
+        main_result=(
+            "It survives: the bound that the proof goes on to state is in powers of √(np)."
+        ),
+    ),
+    Erratum(
         id="sbm.sketch",
+        severity="wording",
+        within=("section-1.4-remark",),
         claims=("sbm.section-1.4.deviation",),
+        shown_by=("sbm.step.outline",),
         title="The outline drops a factor σ",
         problem=(
             "Section 1.4 bounds the deviation by a multiple of √k and calls that small beside Δ. In"
             " sparse graphs with many clusters it is not."
         ),
-        counterexample=_sketch,
+        script=sketch,
         repair="Bound it by a multiple of σ√k, as Lemma 3.1 does.",
         main_result="It survives: the full proof keeps the factor.",
     ),

@@ -35,6 +35,7 @@ _RECOVERY = {
     "ci_high": "the upper end of the rate's Clopper–Pearson interval",
     "confidence": "the confidence of that interval",
     "miss": "the median of max{inside/(Δ/4), Δ/across}; at most 1 is clear-cut",
+    "recovery_rate": "the spanning tree's rate of exact recovery on the same graphs",
     "spread": "the median of inside/across; at most 1/4 is clear-cut for some Δ",
     "spread_low": "the least inside/across over the graphs",
     "spread_high": "the largest inside/across over the graphs",
@@ -53,12 +54,13 @@ _TERMS = {
     "deviation": "the deviation term ‖(P − I)Gᵤ‖ at its worst vertex",
     "error": "ε(u) = ‖P Ĝᵤ − Gᵤ‖ at its worst vertex",
     "deviation_times_root_size": "the largest ‖(P − I)Gᵤ‖√sᵤ over the vertices",
-    "deviation_bound": "equation (2)'s 2‖E‖/√sᵤ, for the smallest cluster",
-    "terms.deviation_bound": "the median of equation (2)'s 2‖E‖/√sᵤ, for the smallest cluster",
+    "deviation_bound": "equation (2)'s 2‖E‖/√sᵤ at the smallest sᵤ; in a summary, its median",
+    "noise_bound": "Lemma 3.4's bound with C₃ = 1",
     "noise_norm": "‖E‖, the spectral norm of the graph minus its mean",
     "projection": "the longest projection of a column of E on the range of G",
 } | {
-    f"terms.{term}{suffix}": f"the {which} over the graphs of the worst vertex's {term} term"
+    f"{table}.{term}{suffix}": f"the {which} over the graphs of the worst vertex's {term} term"
+    for table in ("terms", "noise_deviation")
     for term in ("noise", "deviation", "error")
     for suffix, which in (("", "median"), ("_low", "least"), ("_high", "largest"))
 }
@@ -99,7 +101,7 @@ _AT_ANY_N = {
     "entrywise_possible": "whether some p ≤ 1 meets Lemma 3.3's bound on n",
     "entrywise_worst_psi": "worst_psi at entrywise_p",
     "ef_tail.f_norm": "the largest ‖F‖ over the partitions tried",
-    "decay": "Lemma 4.1 fails with probability at most 2n to the power −decay",
+    "ef_bound": "a level that the longest row of EF exceeds with probability at most 2n⁻²",
     "unbalanced": "the chance that a random partition is not balanced; if small, an upper bound",
     "holds_from_n": "the n from which that chance stays under 1/n",
 }

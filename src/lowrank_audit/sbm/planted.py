@@ -3,26 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from lowrank_audit.audit.planting import (
-    Fault,
-    constant_too_small,
-    falsified,
-    reversed_sides,
-    too_strong,
-)
-from lowrank_audit.sbm.claims import main_result, polynomial, tools
+from lowrank_audit.audit.planting import Fault, constant_too_small, falsified, reversed_sides
+from lowrank_audit.sbm.claims import main_result, polynomial, section_4, tools
 
 _TRUE = {
     claim.id.removeprefix("sbm."): claim
-    for module in (main_result, polynomial, tools)
+    for module in (main_result, polynomial, section_4, tools)
     for claim in module.CLAIMS
 }
 
+# The selftest strengthens every tight bound by itself. These are the kinds that it cannot make:
+# a loose bound pushed past the truth, and a statement changed in form.
 FALSE_CLAIMS = [
-    too_strong(_TRUE["proposition-2.3"], "n"),
-    too_strong(_TRUE["proposition-2.4"], "n"),
     falsified(_TRUE["lemma-3.4"], "falls-as-root-n", bound="sqrt(k * p / n)"),
-    constant_too_small(_TRUE["proposition-2.5"], 1 / 2),
     constant_too_small(_TRUE["claim-d.1.inside"], 1 / 10),
     constant_too_small(_TRUE["lemma-3.1"], 1 / 100),
     constant_too_small(_TRUE["lemma-4.1"], 1 / 100),
@@ -46,7 +39,12 @@ FAULTS = [
         "k − 1 eigenvectors",
         "lowrank_audit.sbm.algorithm:embed",
         _one_fewer,
-        ("sbm.theorem-1.1.mst", "sbm.lemma-3.1", "sbm.section-1.4.deviation"),
+        (
+            "sbm.theorem-1.1.clear-cut",
+            "sbm.theorem-1.1.constant",
+            "sbm.lemma-3.1",
+            "sbm.section-1.4.deviation",
+        ),
     ),
     Fault(
         "one edge too few cut from the tree",

@@ -110,19 +110,19 @@ def balance(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of="limits")
 def ef_tail(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """At p = 1/2 and any n, Lemma 4.1 fails with probability at most 2n^−decay.
+    """At p = 1/2 and any n, a level that ‖EF‖₂→∞ exceeds with probability at most 2n⁻².
 
     A row of EF is at most ‖F‖ times as long as that row of E projected on G's range. The projection
-    has k coordinates, each a centred binomial over the root of a cluster's size, and one of them
-    must exceed `level` for the lemma to fail. We bound that by Bernstein's inequality, for clusters
-    of at least n/(2k) vertices, and sum over the nk coordinates of all rows.
+    has k coordinates, each a centred count of edges over the root of a cluster's size. For clusters
+    of at least n/(2k) vertices, Bernstein's inequality keeps each of the nk coordinates under
+    `level`, except with probability 2n⁻²/(nk).
     """
     rows = trials.assign(f_norm=trials.top_high ** (1 / trials.r))
     rows = rows.groupby(["n", "k", "q_over_p"], as_index=False).f_norm.max().assign(p=0.5)
-    n, k, log = rows.n, rows.k, np.log(rows.n)
-    level = 10 * (np.sqrt(k * rows.p * log) + np.sqrt(log)) / rows.f_norm / np.sqrt(k)
-    exponent = level**2 / 2 / (rows.p * (1 - rows.p) + level / 3 / np.sqrt(n / (2 * k)))
-    return rows.assign(decay=(exponent - np.log(n * k)) / log)
+    exponent = 3 * np.log(rows.n) + np.log(rows.k)
+    jump = exponent / 3 / np.sqrt(rows.n / (2 * rows.k))
+    level = jump + np.sqrt(jump**2 + 2 * exponent * rows.p * (1 - rows.p))
+    return rows.assign(ef_bound=rows.f_norm * np.sqrt(rows.k) * level)
 
 
 @table(of=SETTINGS)

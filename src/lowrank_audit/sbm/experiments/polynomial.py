@@ -104,7 +104,9 @@ def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
     ψ(G) depends on p and q only through their ratio. p is the least that meets Lemma 3.2's bound on
     n. The columns `repaired_…` take that bound with log²n, and `entrywise_…` take Lemma 3.3's.
     """
-    log, spread = math.log(n), trial.rng(n=n, k=k).uniform(-1, 1, k) ** (1 + 2 * trial.number % 6)
+    log = math.log(n)
+    # An odd power of 1, 3 or 5, by turns: the higher it is, the fewer clusters are near the edge.
+    spread = trial.rng(n=n, k=k).uniform(-1, 1, k) ** (1 + 2 * trial.number % 6)
     spread -= spread.mean()
     sizes = n / k * (1 + balance.balance_slack(n) * spread / np.abs(spread).max())
     c0 = quantities.C0

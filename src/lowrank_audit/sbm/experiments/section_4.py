@@ -32,7 +32,7 @@ def low_rank_terms(
 
 def _row_norms(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """The length of each row of left @ right.T, which is not formed."""
-    return np.linalg.norm(left @ np.linalg.qr(right, mode="r").T, axis=1)
+    return np.linalg.norm(left @ np.linalg.qr(right).R.T, axis=1)
 
 
 def _entrywise_cost(n: int, k: int, p: float, q: float, **_: Any) -> Cost:
