@@ -59,11 +59,20 @@ def test_the_exact_chance_that_lemma_b2_fails_matches_sampling():
 
 
 def test_the_glossary_explains_every_column_and_no_other():
-    tables = compute_tables(config.load(SMOKE), table_ids(FOLDER))
-    used = {f"sigma_{i}" for i in range(1, 8)}  # as many as fig4 has eigenvalues
-    for table_id, table in tables.items():
-        for column in table:
-            own = f"{table_id.removeprefix('completion/')}.{column}"
+    few = {name: {"n": 60} for name in ("theorem", "tracking", "edges")}
+    for name in ("phase_one", "phase_two", "convergence"):
+        few[name] = {"n": 60, "np_over_log2": 1}
+    few["sampling"] = {"n": 60, "np": 20}
+    few["fig4"] = {"eigenvalues": [1] * 7, "trials": 1}  # the most that it takes
+    tables = compute_tables(config.load(SMOKE, {"completion": few}), table_ids(FOLDER))
+    frames = list(tables.items())
+    for figure in FOLDER.figures:
+        with plot.drawn(figure, [tables[i] for i in figure.table_ids], "") as (_, numbers):
+            frames.append((figure.id, numbers))
+    used = set()
+    for frame_id, frame in frames:
+        for column in frame:
+            own = f"{frame_id.removeprefix('completion/')}.{column}"
             used.add(own if own in glossary.COLUMNS else column)
     assert used == set(glossary.COLUMNS)
 

@@ -24,7 +24,7 @@ ERRATA = [
         ),
         script=convergence_time,
         severity="constant",
-        within=("theorem-3.1", "appendix-c"),
+        within=("theorem-3.1", "appendix-c.t2"),
         shown_by=("completion.theorem-3.1.time",),
         repaired_by=("completion.theorem-3.1.time-repaired", "completion.appendix-c.t2"),
         repair="Write the time as (1+o(1)) log(√(λn)/β₀) / log(1+ηλ), as Sections 4 and 6 do.",

@@ -1,4 +1,4 @@
-"""What each column of each table means. "table.column" overrides the plain "column"."""
+"""What each column of each table and figure means. "table.column" overrides the plain "column"."""
 
 _SETTINGS = {
     "cell": "the setting's place in the config, from 0",
@@ -193,6 +193,20 @@ _CONDITIONS = {
     "experiments": "the experiments that run this setting",
 }
 
+_SPREAD = ["signal", "norm", "error", "norm_inf", "deviation", "deviation_inf"]
+_SPREAD += [f"sigma_{i}" for i in range(1, 8)]
+_FIGURES = {
+    **{f"{name}_low": f"the 10th percentile of {name} over all trials" for name in _SPREAD},
+    **{f"{name}_high": f"the 90th percentile of {name} over all trials" for name in _SPREAD},
+    "fig3a.error": "‖x ± x*‖₂ in the first trial",
+    "fig4.error": "the Frobenius norm of X − X* under the best rotation, in the first trial",
+    "noise_floor": "σ √(n/(pλ)), the error that the noise leaves",
+    **{
+        f"{name}.diverged": "how many trials have diverged by this step"
+        for name in ("fig2", "fig3a", "fig3b", "fig4")
+    },
+}
+
 COLUMNS = (
     _SETTINGS
     | _LENGTHS
@@ -202,4 +216,5 @@ COLUMNS = (
     | _SAMPLING
     | _SUMMARIES
     | _CONDITIONS
+    | _FIGURES
 )

@@ -17,6 +17,10 @@ from lowrank_audit.completion.claims.common import (
     samples_of,
     standing,
 )
+from lowrank_audit.completion.claims.former import (  # noqa: F401
+    GAPS,
+    WITH_TIME,
+)
 from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Rate
 
@@ -33,7 +37,7 @@ class _Gap(NamedTuple):
     why: str
 
 
-GAPS = {
+_GAPS = {
     "l2": _Gap(
         "deviation",
         f"mu * {_SAMPLING}",
@@ -81,7 +85,7 @@ def _phase_one(id: str, statement: str, check: Rate, note: str) -> Claim:
 
 
 def _linear(lemma: str, part: str) -> Claim:
-    column, size, why = GAPS[part]
+    column, size, why = _GAPS[part]
     return _phase_one(
         f"{lemma}.{part}",
         f"In Phase I, {WORDS[part]} grows only linearly.",
@@ -91,7 +95,7 @@ def _linear(lemma: str, part: str) -> Claim:
 
 
 def _phase_two(part: str) -> Claim:
-    column, size, why = GAPS[part]
+    column, size, why = _GAPS[part]
     if part == "own-entry":
         time = "(eta * lam * T2) ** 2"
         base = (
@@ -147,8 +151,8 @@ CLAIMS = [
     _phase_one(
         "lemma-5.2",
         "In Phase I, the proxy leaves the fully observed sequence only linearly in t.",
-        Rate("proxy_to_full", GAPS["l2"].size, _AXES, growth="eta * lam * t"),
-        GAPS["l2"].why,
+        Rate("proxy_to_full", _GAPS["l2"].size, _AXES, growth="eta * lam * t"),
+        _GAPS["l2"].why,
     ),
     _phase_one(
         "lemma-5.3",
@@ -165,8 +169,8 @@ CLAIMS = [
     _phase_one(
         "lemma-5.4.own-entry",
         f"In Phase I, {WORDS['own-entry']} grows only polynomially.",
-        Rate("left_out_entry", GAPS["own-entry"].size, _AXES, growth="(eta * lam * t) ** 2"),
-        f"{GAPS['own-entry'].why} The bound has much room: this gap is exactly 0 after one step.",
+        Rate("left_out_entry", _GAPS["own-entry"].size, _AXES, growth="(eta * lam * t) ** 2"),
+        f"{_GAPS['own-entry'].why} The bound has much room: this gap is exactly 0 after one step.",
     ),
     _phase_one(
         "lemma-5.5",
@@ -181,5 +185,5 @@ CLAIMS = [
         f"{_SUMMED} Lemma G.12 gives μ^(3/2) and √log n, and the start's largest entry another"
         f" √log n. {WORST_ROWS}",
     ),
-    *map(_phase_two, GAPS),
+    *map(_phase_two, _GAPS),
 ]

@@ -4,13 +4,22 @@ from typing import Any
 
 from lowrank_audit.audit.regime import unconditional
 from lowrank_audit.completion.claims.common import SOME_ROWS, SPARSE, VARIANCE, samples_of
+from lowrank_audit.completion.claims.former import (  # noqa: F401
+    NOISE_SUM,
+    NOISE_SUM_TEX,
+    SPECTRAL,
+    SPECTRAL_TEX,
+    SUM,
+    SUM_TEX,
+    WITH_MU,
+)
 from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.paper import EITHER, GROWS, Claim, Formula, Rate
 
 SIZES = {"n": GROWS, "np": GROWS}
 # Bernstein's leading term for a sampled mean of n terms of size 1.
 _MEAN = "sqrt((1 - p) * log(n) / np)"
-SPECTRAL = f"mu * {_MEAN}"
+_SPECTRAL = f"mu * {_MEAN}"
 _LEADING = "We keep the term that is largest when np ≳ log n."
 AT_Y = f"The proof pins down the case x = y, tested with entries ±1/√n. {_LEADING}"
 FLAT = "For vectors with entries ±1/√n; the bound follows the steps of the proof."
@@ -65,7 +74,7 @@ CLAIMS = [
         "a.1",
         "The sampled matrix is near the true one in norm.",
         "sampling_norm",
-        f"lam * {SPECTRAL}",
+        f"lam * {_SPECTRAL}",
     ),
     _lemma(
         "a.2",
@@ -86,7 +95,7 @@ CLAIMS = [
         "a.4",
         "Sampling, with or without row l, moves the largest eigenvalue little.",
         "eigenvalue_gap",
-        f"lam * {SPECTRAL}",
+        f"lam * {_SPECTRAL}",
         "a.2",
         "Weyl's inequality gives it Lemma A.1's bound, which has room: the shift is of second"
         f" order, near λμ/np. n is raised with np ∝ log n, as the lemma assumes. {SOME_ROWS}",
@@ -96,7 +105,7 @@ CLAIMS = [
         "a.5",
         "The top eigenvector of M⁽ˡ⁾ is near u.",
         "eigenvector_gap",
-        SPECTRAL,
+        _SPECTRAL,
         "a.2",
         f"The Davis–Kahan theorem gives it Lemma A.1's bound over λ. {SOME_ROWS}",
     ),
