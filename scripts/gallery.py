@@ -1,12 +1,14 @@
 """Write a README that shows the figures on a git host."""
 
+from pathlib import Path
+
 from lowrank_audit.pipeline.job import Job, perform
 
 
-def main(job: Job) -> None:
+def main(job: Job) -> list[Path]:
     from lowrank_audit.report import gallery
 
-    (gallery.papers if job.name == "gallery" else gallery.studies)(job)
+    return gallery.papers(job) if job.name == "gallery" else gallery.studies(job)
 
 
 if __name__ == "__main__":

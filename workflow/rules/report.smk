@@ -1,7 +1,12 @@
 from lowrank_audit.report import layout
 from lowrank_audit.report import steps as report_steps
 
-AUDITED = ["results/claims.parquet", "results/errata.parquet", *tables_of(PLAN.main())]
+AUDITED = [
+    "results/claims.parquet",
+    "results/errata.parquet",
+    *PROOF_TABLES,
+    *tables_of(PLAN.main()),
+]
 GALLERY = RUN.planned(report_steps.gallery_job)
 
 
@@ -11,8 +16,10 @@ rule report:
         AUDITED,
         "figures/claims.csv",
         "figures/errata.csv",
+        "figures/proof_steps.csv",
         "results/evidence/plots.json",
         list(DATA_FILES.values()),
+        lambda wildcards: tables_of(RUN.with_targets(Plan.shown)),
         lambda wildcards: report_steps.figure_files(PLAN, RUN.with_targets(Plan.shown)),
         RUN.if_changed(lambda: RUN.with_targets(report_steps.report_job, list(DATA_FILES))),
     output:

@@ -19,6 +19,11 @@ _TEXT = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "–": "--",
     "—": "---",
     "’": "'",
+    "‘": "`",
+    "“": "``",
+    "”": "''",
+    "†": r"\dag{}",
+    "§": r"\S{}",
     "¼": "1/4",
     "½": "1/2",
 }
@@ -35,6 +40,10 @@ _MATH = {
 }  # fmt: skip
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+
+
+class Verbatim(str):
+    """Text that the templates leave as it is: a paper's key, or LaTeX that its code wrote."""
 
 
 def markdown(text: str) -> str:

@@ -1,15 +1,21 @@
 """The headline findings. Each number comes from a table, and each sentence holds at any config."""
 
 import math
+import textwrap
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-
-import pandas as pd
+from typing import Any
 
 from lowrank_audit.audit.verdict import PASSING
-from lowrank_audit.report.sources import PAPERS, Audit, Paper, Row, tally
-from lowrank_audit.report.wording import counted, name, number, span
+from lowrank_audit.conditions import round_up
+from lowrank_audit.pipeline import outside
+from lowrank_audit.report.headline import how_it_fared
+from lowrank_audit.report.sources import Audit, Paper, Row, tally
+from lowrank_audit.report.wording import counted, listed, name, number, size, span, statements_in
 
-WELL_ABOVE = 2  # times the information limit
+MAIN = "Main result"
+Numbers = dict[str, float]  # what the findings quote, by a name fit for a LaTeX macro
 
 
 @dataclass(frozen=True)
@@ -25,28 +31,49 @@ class Summary:
     paper: Paper
     counts: dict[str, int]  # by verdict
     findings: list[Finding]
-    numbers: dict[str, float]  # what the findings quote, by a name fit for a LaTeX macro
+    numbers: Numbers
 
 
 def summarise(audit: Audit) -> list[Summary]:
-    return [_summary(audit, paper) for paper in PAPERS if paper.key in audit.groups]
+    return [_summary(audit, paper) for paper in audit.papers]
+
+
+def in_brief(summaries: list[Summary]) -> str:
+    """For the terminal: how each paper's main theorem fared, and its counts."""
+    lines = []
+    for summary in summaries:
+        main = [each.text for each in summary.findings if each.heading == MAIN]
+        counts = [f"{count} {verdict}" for verdict, count in summary.counts.items() if count]
+        lines += [f"{summary.paper.key}: {text}" for text in main]
+        lines += [f"{summary.paper.key}: {', '.join(counts) or 'no claims'}."]
+    return "".join(textwrap.fill(line, 100, subsequent_indent="  ") + "\n" for line in lines)
 
 
 def _summary(audit: Audit, paper: Paper) -> Summary:
-    claims, errata = audit.groups[paper.key], audit.errata_of(paper)
+    claims, errata = audit.claims_of(paper), audit.errata_of(paper)
     counts = tally(claims)
-    measured, quoted = {"completion": _descent, "sbm": _recovery}[paper.key](audit)
-    distance, margins = _distance(paper, audit.conditions(paper))
-    numbers: dict[str, float] = {"Claims": len(claims), "Checked": _checked(counts)}
+    numbers: Numbers = {"Claims": len(claims), "Checked": _checked(counts)}
     numbers |= {"Held": _held(counts), "Errata": len(errata)}
     numbers |= {verdict.title().replace("-", ""): count for verdict, count in counts.items()}
-    findings = [
-        Finding("Reproduced", f"{_reproduced(paper, claims)} {measured}".strip()),
-        _not_reproduced(claims),
-        _errata(errata),
-        Finding("Distance from the theorem", distance + _empty_phases(audit, paper)),
+    theorem = name(paper.theorem) or "The main result"
+    main = [
+        claim
+        for claim in claims
+        if f"{claim['id']}.".startswith(f"{paper.key}.{paper.theorem}.")
+        or paper.theorem in statements_in(claim["restated_as"])
     ]
-    return Summary(paper, counts, findings, numbers | quoted | margins)
+    gaps = [erratum for erratum in errata if erratum["severity"] == "gap"]
+    findings = [
+        Finding(MAIN, how_it_fared(theorem, main, errata) if paper.theorem else ""),
+        Finding("Caveat", paper.caveat),
+        _errata("Gaps in the proof", gaps, theorem, _steps(audit, paper, numbers)),
+        _errata("Constants and misprints", [e for e in errata if e not in gaps], theorem),
+        _all_claims(claims, len(audit.groups.get(paper.key, [])) - len(claims)),
+        Finding("In our runs", _particular(audit, paper, "FINDINGS", numbers)),
+        Finding("Distance from the theorem", _distance(audit, paper, numbers)),
+        _logarithms(audit, paper, numbers),
+    ]
+    return Summary(paper, counts, [finding for finding in findings if finding.text], numbers)
 
 
 def _held(counts: dict[str, int]) -> int:
@@ -57,122 +84,123 @@ def _checked(counts: dict[str, int]) -> int:
     return sum(counts.values()) - counts["not-checked"]
 
 
-def _reproduced(paper: Paper, claims: list[Row]) -> str:
+def _steps(audit: Audit, paper: Paper, numbers: Numbers) -> str:
+    steps = [s for s in audit.steps if s["paper"] == paper.key and s["about"] == "paper"]
+    if not steps:
+        return ""
+    counts = Counter(step["verdict"] for step in steps)
+    decided = counts["holds"] + counts["fails"]
+    numbers |= {"StepsDecided": decided, "StepsHeld": counts["holds"]}
+    text = f"Of {counted(decided, 'step')} decided for all large n, {counts['holds']} follow"
+    ours = [step["verdict"] for step in steps if step["source"] == "reconstructed"]
+    if ours.count("fails"):
+        text += f", and {ours.count('fails')} fail only in our reconstruction"
+    rest = len(steps) - decided
+    return text + (f"; {rest} more we could not read or decide." if rest else ".")
+
+
+def _errata(heading: str, errata: list[Row], theorem: str, more: str = "") -> Finding:
+    if not errata:
+        return Finding(heading, more and f"We found none. {more}")
+    counts = Counter(erratum["survives"] for erratum in errata)
+    effects = {
+        "checked": "survives {} by a repair that checks",
+        "untouched": "does not rest on {}",
+    }
+    computed = [words.format(counts[key]) for key, words in effects.items() if counts[key]]
+    sentences = [f"We found {len(errata)}."]
+    if computed:
+        sentences.append(f"{theorem} {listed(computed)}.")
+    if counts["no"]:
+        sentences.append(f"The repair of {counts['no']} does not check.")
+    if counts["reading"]:
+        sentences.append(f"For {counts['reading']}, the effect on it is only our reading.")
+    if thin := sum(erratum["one_symbol"] for erratum in errata):
+        sentences.append(
+            f"{counted(thin, 'rests', 'rest')} on one symbol (†), which our copy may have lost."
+        )
+    links = {f"erratum-{e['id']}": e["title"] + "\u00a0†" * bool(e["one_symbol"]) for e in errata}
+    return Finding(heading, " ".join([*sentences, more]).strip(), links)
+
+
+def _all_claims(claims: list[Row], others: int) -> Finding:
     counts = tally(claims)
-    main = tally([c for c in claims if f"{c['id']}.".startswith(f"{paper.key}.{paper.theorem}.")])
-    unsettled = f" ({main['inconclusive']} inconclusive)" if main["inconclusive"] else ""
-    return (
-        f"{_held(counts)} of {counted(_checked(counts), 'checked claim')} held, among them"
-        f" {_held(main)} of the {_checked(main)} on {name(paper.theorem)}{unsettled}."
-    )
-
-
-def _descent(audit: Audit) -> tuple[str, dict[str, float]]:
-    """What the smallest start of Figure 3c gains over the largest, at the middle p."""
-    cells = audit.tables["completion/fig3c"]
-    p = cells.p.drop_duplicates().quantile(0.5, interpolation="lower")
-    line = cells[cells.p == p].sort_values("beta0")
-    if len(line) < 2:
-        return "", {}
-    small, large = line.iloc[0], line.iloc[-1]
-    text = (
-        f"In Figure 3c, at p = {number(p)}, the mean error is {number(large.mean_error, 2)} from"
-        f" β₀ = {number(large.beta0)} and {number(small.mean_error, 2)} from"
-        f" β₀ = {number(small.beta0)}."
-    )
-    numbers = {"Rate": p, "LargeStart": large.beta0, "SmallStart": small.beta0}
-    return text, numbers | {
-        "LargeStartError": large.mean_error,
-        "SmallStartError": small.mean_error,
-    }
-
-
-def _recovery(audit: Audit) -> tuple[str, dict[str, float]]:
-    """How often the paper's own method is exact, on each side of the information limit."""
-    cells = audit.tables["sbm/recovery"].drop_duplicates(["n", "k", "p", "q", "method"])
-    cells = cells[cells.method == "mst"]
-    sides = {
-        "Above": (cells.information_ratio >= WELL_ABOVE, f"at {WELL_ABOVE} or more times"),
-        "Below": (cells.information_ratio < 1, "below"),
-    }
-    parts: list[str] = []
-    numbers: dict[str, float] = {}
-    for side, (chosen, where) in sides.items():
-        trials, successes = (int(cells[column][chosen].sum()) for column in ("trials", "successes"))
-        numbers |= {f"Trials{side}Limit": float(trials), f"Exact{side}Limit": float(successes)}
-        if trials:
-            limit = "it" if parts else "the information limit"
-            parts.append(f"{successes:,} of {counted(trials, 'graph')} {where} {limit}")
-    text = f"The algorithm recovered every cluster in {', and in '.join(parts)}."
-    return text if parts else "", numbers
-
-
-def _not_reproduced(claims: list[Row]) -> Finding:
-    counts, sentences = tally(claims), []
+    if not _checked(counts):
+        return Finding("All claims", "None is checked.")
+    text = f"{_held(counts)} of {counted(_checked(counts), 'checked claim')} held"
+    ours = sum(c["verdict"] in PASSING and c["source"] == "reconstructed" for c in claims)
+    sentences = [text + (f", {ours} of them as we reconstructed them." if ours else ".")]
     refuted = [claim for claim in claims if claim["verdict"] == "refuted"]
     if refuted:
-        repaired = sum(bool(claim["errata"]) for claim in refuted)
+        explained = sum(bool(claim["errata"]) for claim in refuted)
         each = "it" if len(refuted) == 1 else "each"
-        repairs = f"; the errata repair {each if repaired == len(refuted) else repaired}"
+        cover = f"; the errata cover {each if explained == len(refuted) else explained}"
         sentences.append(
-            f"{counted(len(refuted), 'claim is', 'claims are')} refuted as printed"
-            f"{repairs if repaired else ''}."
+            f"{counted(len(refuted), 'is', 'are')} refuted as printed{cover if explained else ''}."
         )
-    else:
-        sentences.append("No claim is refuted.")
     if count := counts["not-observed"]:
         sentences.append(
             f"{counted(count, 'was', 'were')} not observed, which says nothing against the paper."
         )
     if count := counts["inconclusive"]:
         sentences.append(f"These trials cannot settle {count}.")
-    return Finding(
-        "Not reproduced", " ".join(sentences), {c["id"]: c["name"] for c in refuted}, "Refuted"
-    )
+    if others:
+        sentences.append(f"Left out: {counted(others, 'row')} on our repairs and our own code.")
+    return Finding("All claims", " ".join(sentences))
 
 
-def _errata(errata: list[Row]) -> Finding:
-    if not errata:
-        return Finding("Errata", "None stands.")
-    text = (
-        f"{counted(len(errata), 'stands, with', 'stand, each with')} a counterexample and a repair."
-    )
-    if all(erratum["main_result"].startswith("It survives") for erratum in errata):
-        text += " The main result survives."
-    return Finding("Errata", text, {f"erratum-{e['id']}": e["title"] for e in errata})
+def _particular(audit: Audit, paper: Paper, declared: str, numbers: Numbers) -> str:
+    """The sentences of the paper's own functions, whose contract is in docs/report.md."""
+
+    def sentence(function: Callable[..., Any]) -> str:
+        tables = audit.tables_of(paper)
+        with outside.users_code():
+            text = function(tables) or ""
+            if not isinstance(text, str):
+                text, quoted = text
+                numbers.update(quoted)
+                text = text.format_map({key: number(value) for key, value in quoted.items()})
+        variants = "; ".join(dict.fromkeys(tables.variants))
+        return f"{text} (This is for {variants}.)" if text and variants else text
+
+    return " ".join(filter(None, map(sentence, paper.listed("findings", declared))))
 
 
-def _empty_phases(audit: Audit, paper: Paper) -> str:
-    lengths = audit.tables.get(f"{paper.key}/phase_lengths")
-    if lengths is None:
-        return ""
-    timed = lengths[lengths.trials > 0]
-    empty = (timed.T1 >= timed.T2).sum()
-    return (
-        f" By Lemma 5.1’s own T1, Phase II is empty at {empty} of the"
-        f" {counted(len(timed), 'setting')} that we timed."
-        if empty
-        else ""
-    )
-
-
-def _distance(paper: Paper, conditions: pd.DataFrame) -> tuple[str, dict[str, float]]:
+def _distance(audit: Audit, paper: Paper, numbers: Numbers) -> str:
     """The main theorem's hardest condition, at the settings most in its favour."""
-    rows = conditions[conditions.statement == paper.theorem]
+    rows = audit.conditions(paper)
+    if rows.empty or (rows := rows[rows.statement == paper.theorem]).empty:
+        return ""
     met = rows.groupby("setting").met.all()
     hardest = rows[rows.condition == rows.groupby("condition").margin.max().idxmin()]
     margin, from_n = hardest.margin.max(), hardest.smallest_n.min()
+    numbers |= {"Settings": len(met), "SettingsInRegime": met.sum(), "BestMargin": margin}
     text = (
         f"{name(paper.theorem)} applies at {met.sum() or 'none'} of the"
-        f" {counted(len(met), 'simulated setting')} (n = {span(rows.n)}), with hidden constants"
-        " at 1."
+        f" {counted(len(met), 'simulated setting')}"
     )
+    if "n" in rows:
+        text += f" (n = {span(rows.n)})"
+        numbers |= {"LargestN": rows.n.max(), "NeededN": round_up(from_n)}
+    text += ", with hidden constants at 1." if rows.hidden_constant.any() else "."
     if margin < 1:
         shortfall = number(1 / margin if margin else math.inf, 2)
-        text += (
-            f" Its condition {hardest.condition.iloc[0]} is missed by a factor of {shortfall} at"
-            " best, and "
+        text += f" Its condition {hardest.condition.iloc[0]} is missed by a factor of {shortfall}"
+        needs = "no larger n meets it" if math.isinf(from_n) else f"needs n ≥ {size(from_n)}"
+        text += " at best." if math.isnan(from_n) else f" at best, and {needs}."
+    return text
+
+
+def _logarithms(audit: Audit, paper: Paper, numbers: Numbers) -> Finding:
+    """The power of log n as printed, as the readable steps need it, and as measured."""
+    heading = "Power of log n"
+    for power in (row for row in audit.powers if row["paper"] == paper.key):
+        numbers |= {"PrintedPower": power["printed"], "LeastPower": power["least"]}
+        text = (
+            f"Printed: {number(power['printed'])}. Needed by the steps that we can read:"
+            f" {number(power['least'])}, a lower bound for the proof as written. "
         )
-        text += "no larger n meets it." if math.isinf(from_n) else f"needs n ≥ {number(from_n, 2)}."
-    numbers = {"Settings": len(met), "SettingsInRegime": met.sum(), "LargestN": rows.n.max()}
-    return text, numbers | {"BestMargin": margin, "NeededN": from_n}
+        measured = _particular(audit, paper, "MEASURED_POWER", numbers)
+        links = {step["id"]: step["name"] for step in audit.checks(power["binds"])}
+        return Finding(heading, text + (measured or "No study measures it."), links, "Binding")
+    return Finding(heading, "")

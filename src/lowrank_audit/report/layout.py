@@ -6,8 +6,10 @@ TEMPLATES = Path(__file__).parent / "templates"
 STATIC = Path(__file__).parent / "static"
 
 FIGURE_KINDS = ("png", "pdf", "csv")
-LATEX = ("latex/ledger.tex", "latex/phase_lengths.tex", "latex/numbers.tex")
+LATEX = ("latex/ledger.tex", "latex/errata.tex", "latex/numbers.tex")  # papers add their own
 CONFIG = "config.json"
+PANEL = "explorer.js"  # in a paper's folder
+LEDGERS = ("claims", "errata", "proof_steps")  # the CSV files at the top of figures/
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -5,8 +5,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lowrank_audit.audit.verdict import MEANINGS
-from lowrank_audit.report import escaping, layout, mathml, sources, wording
+from lowrank_audit.audit.values import spoken
+from lowrank_audit.audit.verdict import MEANINGS, meaning
+from lowrank_audit.report import escaping, layout, mathml, prose, wording
 
 # A shape for each verdict, so that colour is never the only cue.
 MARKS = {
@@ -16,12 +17,27 @@ MARKS = {
     "not-observed": "△",
     "inconclusive": "?",
     "not-checked": "–",
+    "step-fails": "!",  # these two are of a statement on the proof map
+    "minor-slip": "≈",
+    "holds": "✓",  # the rest are of a proof's steps
+    "fails": "✕",
+    "undecided": "?",
+    "unreadable": "–",
+}
+WORDS = {
+    "repair": "our repair",
+    "implementation": "our code",
+    "gap": "gap in the proof",
+    "constant": "constant",
+    "misprint": "misprint",
+    "wording": "wording",
 }
 LANGUAGES: dict[str, dict[str, Any]] = {
     "html": {"autoescape": True},
-    "md": {"finalize": lambda value: escaping.markdown(str(value))},
+    "svg": {"autoescape": True},
+    "md": {"finalize": prose.as_markdown},
     "tex": {
-        "finalize": lambda value: escaping.latex(str(value)),
+        "finalize": prose.as_latex,
         "block_start_string": "<%",
         "block_end_string": "%>",
         "variable_start_string": "<<",
@@ -45,9 +61,10 @@ def _environment(language: str) -> Environment:
         **LANGUAGES[language],
     )
     words = (wording.number, wording.size, wording.span, wording.counted, wording.name)
-    environment.filters |= {
-        f.__name__: f for f in (*words, wording.symbols, wording.unbroken, mathml.typeset)
-    }
+    forms = (spoken, wording.listed, wording.symbols, wording.unbroken, prose.prose, mathml.typeset)
+    environment.filters |= {f.__name__: f for f in (*words, *forms)}
+    environment.filters["verbatim"] = escaping.Verbatim
     environment.tests["known"] = lambda value: wording.number(value) != wording.MISSING
-    environment.globals |= {"MARKS": MARKS, "MEANINGS": MEANINGS, "GROUPS": sources.GROUPS}
+    environment.globals |= {"MARKS": MARKS, "MEANINGS": MEANINGS, "WORDS": WORDS}
+    environment.globals["meaning"] = meaning
     return environment

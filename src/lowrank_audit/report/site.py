@@ -8,51 +8,56 @@ from typing import Any
 from PIL import Image
 
 from lowrank_audit.files import replacing
-from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.step import Step
-from lowrank_audit.report import findings, layout, sources
-from lowrank_audit.report.explorer import explorer_data
+from lowrank_audit.pipeline import catalogue, paths, store
+from lowrank_audit.pipeline.job import Job
+from lowrank_audit.report import findings, latex, layout, proof_map, sources
+from lowrank_audit.report.explorer import Explorer, explorer_data
 from lowrank_audit.report.rendering import render
 
 # From a path in the report to its text, or to the file to copy.
 Contents = dict[str, str | Path]
 
 
-def run(step: Step) -> list[Path]:
+def run(step: Job) -> list[Path]:
     args = step.args
-    audit = sources.read_audit(args["tables"])
+    papers = sources.papers_of(args["papers"])
+    audit = sources.read_audit(args["tables"], [paper for paper in papers if paper.main_job])
     figures = sources.in_reading_order(args["figures"])
     plots = json.loads(paths.EVIDENCE_PLOTS.read_bytes())
+    summaries, explorers = findings.summarise(audit), explorer_data(audit)
+    tex = latex.files(audit, summaries, label=args["label"], seed=args["seed"])
+
     contents: Contents = {
         f"static/{name}": path for name, path in layout.files_in(layout.STATIC).items()
     }
-    contents |= {f"{name}.csv": paths.figure(name, "csv") for name in ("claims", "errata")}
+    contents |= {f"{name}.csv": paths.figure(name, "csv") for name in layout.LEDGERS}
     contents |= {f"evidence/{claim}.svg": Path(path) for claim, path in plots.items()}
-    contents |= _figure_files(figures) | _data_files(args["data"])
+    contents |= {f"errata/{e['id']}.py": e["script"] for e in audit.errata if e["script"]}
+    contents |= {f"latex/{name}": file.text for name, file in tex.items()}
+    contents |= _figure_files(figures) | _data_files(args["data"]) | _scripts(explorers)
     contents[layout.CONFIG] = _json(args["config"])
-    values = {
-        "label": args["label"],
-        "seed": args["seed"],
-        "audit": audit,
-        "summaries": findings.summarise(audit),
-    }
-    contents |= {name: render(name, **values) for name in layout.LATEX}
-    numbers = _write_evidence(plots)
+    contents[paths.FINDINGS.name] = findings.in_brief(summaries)
     contents["index.html"] = render(
         "index.html",
-        **values,
+        label=args["label"],
+        seed=args["seed"],
         rules=args["config"]["audit"],
-        figures=figures,
-        plots=plots,
         default_config=args["default_config"],
+        outside=[Path(entry).name for entry in args["papers"] if entry not in catalogue.BUILT_IN],
+        audit=audit,
+        summaries=summaries,
+        maps=proof_map.maps_of(audit),
+        figures=[figure for figure in figures if figure.paper in audit.headings],
+        conditions=[paper for paper in audit.papers if not audit.conditions(paper).empty],
+        explorers=explorers,
+        plots=plots,
+        studies=[(p, [f for f in figures if f.paper == p.key]) for p in papers if not p.main_job],
         data=[sources.read_data(name) for name in args["data"]],
-        explorer=explorer_data(audit),
+        latex=tex,
         pixels=lambda name: _pixels(Path(contents[name])),
         command=lambda figure: rebuild_command(figure, args["default_config"]),
     )
-    written = [*numbers, *(_write(name, content) for name, content in contents.items())]
-    _remove_all_but(written)
-    return written
+    return [*_write_evidence(plots), *(_write(name, each) for name, each in contents.items())]
 
 
 def rebuild_command(figure: sources.Figure, default_config: bool) -> str:
@@ -74,6 +79,11 @@ def _figure_files(figures: list[sources.Figure]) -> Contents:
 def _data_files(names: list[str]) -> Contents:
     shown = ("diagnosis.png", "result.csv")
     return {f"data/{name}/{file}": paths.DATA / name / file for name in names for file in shown}
+
+
+def _scripts(explorers: list[Explorer]) -> Contents:
+    contents: Contents = {f"explorer/{one.paper.key}.js": one.script() for one in explorers}
+    return contents | {f"explorer/{e.paper.key}.panel.js": e.panel for e in explorers if e.panel}
 
 
 def _write_evidence(plots: dict[str, str]) -> list[Path]:
@@ -100,12 +110,3 @@ def _write(name: str, content: str | Path) -> Path:
         else:
             partial.write_bytes(content.encode())
     return paths.REPORT / name
-
-
-def _remove_all_but(written: list[Path]) -> None:
-    kept = {*written, *(folder for path in written for folder in path.parents)}
-    for path in sorted(set(paths.REPORT.rglob("*")) - kept, reverse=True):
-        if path.is_dir() and not path.is_symlink():
-            path.rmdir()
-        else:
-            path.unlink()

@@ -1,18 +1,21 @@
-"""Reading what a run left: the ledger, the errata, the figures, the studies and users' data."""
+"""Reading what a run left: the ledger, errata, proofs, figures, studies and users' data."""
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from lowrank_audit.audit.verdict import MEANINGS
-from lowrank_audit.pipeline import catalogue, paths, store
+from lowrank_audit.pipeline import catalogue, paths, prove, store
 from lowrank_audit.report import wording
 
 Row = dict[str, Any]
-OWN = "own"  # the group of the claims from plugins, which never count for or against a paper
+# The group of readers' claims, which never count for or against a paper. No key starts so.
+OWN = "_own"
+SEVERITIES = ("gap", "constant", "misprint", "wording")
 
 
 @dataclass(frozen=True)
@@ -23,46 +26,108 @@ class Paper:
     title: str
     arxiv: str
     theorem: str  # its main one
+    caveat: str = ""
+    main_job: bool = True  # if not, it is a study
+    folder: catalogue.Folder | None = field(default=None, compare=False)
+
+    def listed(self, part: str, name: str, additions: bool = False) -> list[Any]:
+        """What its folder declares; by default without what readers' folders add to it."""
+        return self.folder.listed(part, name, additions) if self.folder else []
 
 
-PAPERS = (
-    Paper(
-        "completion",
-        "Matrix completion",
-        "Kim and Chung",
-        "Rank-1 Matrix Completion with Gradient Descent and Small Random Initialization",
-        "2212.09396",
-        "theorem-3.1",
-    ),
-    Paper(
-        "sbm",
-        "Block model",
-        "Mao and Zhang",
-        "On the Power of SVD in the Stochastic Block Model",
-        "2309.15322",
-        "theorem-1.1",
-    ),
-)
-GROUPS = {paper.key: paper.subject for paper in PAPERS} | {OWN: "Your own claims"}
+def papers_of(entries: Iterable[str]) -> list[Paper]:
+    """From the config's `papers`."""
+    names = ("subject", "authors", "title", "arxiv", "theorem", "caveat", "main_job")
+    return [
+        Paper(folder.key, **{name: getattr(folder.paper, name) for name in names}, folder=folder)
+        for folder in catalogue.find(entries)
+    ]
+
+
+def _headings(papers: Iterable[Paper]) -> dict[str, str]:
+    return {paper.key: paper.subject for paper in papers} | {OWN: "Your own claims"}
+
+
+PAPERS = tuple(paper for paper in papers_of(catalogue.BUILT_IN) if paper.main_job)
+GROUPS = _headings(PAPERS)
+
+
+class Stored(Mapping[str, pd.DataFrame]):
+    """The run's tables by PAPER/NAME, each read when it is asked for."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self.ids = list(ids)
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        if table not in self.ids:
+            raise KeyError(table)
+        return store.read(paths.table(table))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass
+class Tables:
+    """What a paper's findings get: tables by name or PAPER/NAME, in their first variant."""
+
+    every: Mapping[str, pd.DataFrame]
+    paper: str
+    variants: list[str] = field(default_factory=list)  # those that were handed out
+
+    def get(self, name: str) -> pd.DataFrame | None:
+        table = self.every.get(name if "/" in name else f"{self.paper}/{name}")
+        if table is None or table.empty or "variant" not in table:
+            return table
+        self.variants.append(table.variant.iloc[0])
+        return table[table.variant == self.variants[-1]]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if (table := self.get(name)) is None:
+            raise KeyError(f"there is no table {name}; there are {', '.join(self.every)}")
+        return table
 
 
 @dataclass(frozen=True)
 class Audit:
     claims: list[Row]
-    errata: list[Row]  # those that stand
-    tables: dict[str, pd.DataFrame]
+    errata: list[Row]  # those that stand, the gravest first
+    tables: Mapping[str, pd.DataFrame]
+    papers: Sequence[Paper] = PAPERS
+    statements: Sequence[Row] = ()
+    steps: Sequence[Row] = ()
+    powers: Sequence[Row] = ()
+
+    @property
+    def headings(self) -> dict[str, str]:
+        return _headings(self.papers)
 
     @property
     def groups(self) -> dict[str, list[Row]]:
-        """The claims of each paper, then the user's."""
-        every = {key: [c for c in self.claims if c["group"] == key] for key in GROUPS}
+        """The rows of each paper, then the reader's."""
+        every = {key: [c for c in self.claims if c["group"] == key] for key in self.headings}
         return {key: claims for key, claims in every.items() if claims}
 
+    def claims_of(self, paper: Paper) -> list[Row]:
+        """Those that count for or against it: no repair, no test of our code, and no reader's."""
+        return [claim for claim in self.groups.get(paper.key, []) if claim["about"] == "paper"]
+
     def errata_of(self, paper: Paper) -> list[Row]:
-        return [erratum for erratum in self.errata if erratum["paper"] == paper.key]
+        return [erratum for erratum in self.errata if erratum["group"] == paper.key]
+
+    def tables_of(self, paper: Paper) -> Tables:
+        return Tables(self.tables, paper.key)
 
     def conditions(self, paper: Paper) -> pd.DataFrame:
-        return self.tables[f"{paper.key}/conditions"]
+        return self.tables.get(f"{paper.key}/conditions", pd.DataFrame())
+
+    def checks(self, ids: Iterable[str]) -> list[Row]:
+        """The ledger's rows and the proofs' steps that have these ids."""
+        every = {row["id"]: row for row in (*self.claims, *self.steps)}
+        return [every[each] for each in dict.fromkeys(ids) if each in every]
 
 
 def tally(claims: list[Row]) -> dict[str, int]:
@@ -70,23 +135,56 @@ def tally(claims: list[Row]) -> dict[str, int]:
     return {verdict: counts[verdict] for verdict in MEANINGS}
 
 
-def read_audit(tables: list[str]) -> Audit:
-    claims, errata = store.read(paths.CLAIMS).to_dict("records"), store.read(paths.ERRATA)
-    theirs = {claim["id"] for claim in claims}
-    if store.metadata(paths.CLAIMS)["plugins"]:
-        theirs = {claim.id for claim in catalogue.listed("claims", "CLAIMS")}
+def read_audit(tables: list[str], papers: Sequence[Paper] = PAPERS) -> Audit:
+    proofs = {name: store.read(path) for name, path in prove.FILES.items()}
+    steps = _rows(proofs["steps"], "errata")
+    for step in steps:
+        step["name"] = f"{wording.name(step['within'])}, step {step['id'].partition('.step.')[2]}"
+        step["given_latex"] = json.loads(step["given_latex"])
+    errata = _errata(_rows(proofs["errata"], "within", "touches", "checked_by"), steps, papers)
+    lists = ("also", "uses", "claims", "steps", "errata", "touched_by")
+    statements, powers = _rows(proofs["statements"], *lists), _rows(proofs["powers"], "binds")
+    return Audit(_claims(errata, papers), errata, Stored(tables), papers, statements, steps, powers)
+
+
+def _rows(table: pd.DataFrame, *lists: str) -> list[Row]:
+    """`lists` are the columns that hold ids with spaces between."""
+    return [row | {name: row[name].split() for name in lists} for row in table.to_dict("records")]
+
+
+def _claims(errata: list[Row], papers: Sequence[Paper]) -> list[Row]:
+    claims, keys = store.read(paths.CLAIMS).to_dict("records"), {paper.key for paper in papers}
     for claim in claims:
-        own = claim["id"] not in theirs
+        own = claim["origin"] != "paper" or claim["paper"] not in keys
         claim["group"] = OWN if own else claim["paper"]
         claim["name"] = claim["id"] if own else wording.name(claim["id"].partition(".")[2])
+        claim["statements"] = wording.statements_in(claim["id"], claim["restated_as"])
         claim["tight"] = None if pd.isna(claim["tight"]) else bool(claim["tight"])
-        claim["errata"] = claim["errata"].split()
-        for column in ("hypotheses", "exponents"):
+        claim["errata"] = [
+            each["id"]
+            for each in errata
+            if claim["id"] in each["claims"] + each["shown_by"] + each["repaired_by"]
+        ]
+        for column in ("hypotheses", "exponents", "power"):
             claim[column] = json.loads(claim[column])
-    standing = errata[errata.stands].to_dict("records")
-    for erratum in standing:
-        erratum["claims"] = [claim for claim in claims if erratum["id"] in claim["errata"]]
-    return Audit(claims, standing, {name: store.read(paths.table(name)) for name in tables})
+    return claims
+
+
+def _errata(reach: list[Row], steps: list[Row], papers: Sequence[Paper]) -> list[Row]:
+    table, effects = store.read(paths.ERRATA), {row["id"]: row for row in reach}
+    theirs = {erratum.id for paper in papers for erratum in paper.listed("errata", "ERRATA")}
+    unplaced = {"within": [], "touches": [], "survives": "reading", "sentence": ""}
+    errata = [
+        erratum | effects.get(erratum["id"], unplaced)
+        for erratum in _rows(table[table.stands], "claims", "shown_by", "repaired_by")
+    ]
+    for each in errata:
+        each["group"] = each["paper"] if each["id"] in theirs else OWN
+        each["repaired_by"] += [step["id"] for step in steps if step["repairs"] in each["shown_by"]]
+        # What the erratum's author says of the main result gives way to what is computed.
+        reading = each["main_result"] if each["survives"] == "reading" else ""
+        each["effect"] = f"{each['sentence']} {reading and f'As we read it: {reading}'}".strip()
+    return sorted(errata, key=lambda each: SEVERITIES.index(each["severity"]))
 
 
 @dataclass(frozen=True)
@@ -104,23 +202,33 @@ class Figure:
 
     def parameters(self) -> list[Row]:
         """The seed, trials, cells and library versions of each experiment that it shows."""
-        made = (store.metadata(paths.table(table)) for table in self.reads)
-        kept = ("experiment", "seed", "trials", "cells", "libraries")
-        return list({one["experiment"]: {k: one[k] for k in kept} for one in made}.values())
+        kept, found = ("experiment", "seed", "trials", "cells", "libraries"), {}
+        for path in map(paths.table, self.reads):
+            made = store.metadata(path)
+            # A table of settings is given every cell of the paper, and keeps only some.
+            if made["seed"] is None and "setting" in (table := store.read(path)):
+                made["cells"] = list(table.setting.unique())
+            found[made["experiment"]] = {key: made[key] for key in kept}
+        return list(found.values())
 
     def study(self) -> Row:
-        """An explore figure's question, hypothesis and answer, and its laws with their terms."""
+        """A study's question, hypothesis, answer and laws; empty if it reads no NAME_law table."""
+        if f"{self.id}_law" not in self.reads:
+            return {}
         table = store.read(paths.table(f"{self.id}_law"))
+        if table.empty:
+            return {}
         laws = [rows.to_dict("records") for _, rows in table.groupby("law", sort=False)]
         return table.iloc[0][["question", "hypothesis", "answer"]].to_dict() | {"laws": laws}
 
 
 def in_reading_order(described: list[Row]) -> list[Figure]:
-    """A paper's own figures, then recovery, then the rest, and the conditions last."""
+    """Paper by paper: its own figures, then recovery, then the rest, and the conditions last."""
+    papers = [fields["paper"] for fields in described]
 
     def place(figure: Figure) -> tuple[int, bool, bool, bool, str]:
-        area, name = catalogue.AREAS.index(figure.paper), figure.name
-        return area, not name.startswith("fig"), name != "recovery", name == "conditions", name
+        paper, name = papers.index(figure.paper), figure.name
+        return paper, not name.startswith("fig"), name != "recovery", name == "conditions", name
 
     return sorted((Figure(**fields) for fields in described), key=place)
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lowrank_audit.pipeline import paths
+from lowrank_audit.home import PUBLISHED
+from lowrank_audit.pipeline import catalogue, paths
 from lowrank_audit.pipeline.fingerprint import digest, file_digest
+from lowrank_audit.pipeline.plan import table_ids
 from lowrank_audit.report import layout
 
 if TYPE_CHECKING:
@@ -15,14 +17,8 @@ if TYPE_CHECKING:
     from lowrank_audit.pipeline.job import Job
     from lowrank_audit.pipeline.plan import Plan
 
-# The tables that the findings and the explorer quote.
-QUOTED = (
-    "completion/conditions",
-    "completion/fig3c",
-    "completion/phase_lengths",
-    "sbm/conditions",
-    "sbm/recovery",
-)
+# The parts of a paper that the report reads.
+PARTS = ("conditions", "errata", "findings")
 # No figure depends on these keys, and they may name private files.
 PRIVATE = {"plugins", "data", "own"}
 
@@ -30,19 +26,22 @@ PRIVATE = {"plugins", "data", "own"}
 def report_job(plan: Plan, data: list[str]) -> Job:
     """`data` names the user's files that the report shows."""
     settings, default = ({k: v for k, v in c.items() if k not in PRIVATE} for c in plan.dumped)
+    panels = {folder.key: folder.path / layout.PANEL for folder in plan.main()}
     args = _common(plan, plan.shown()) | {
         "data": data,
         "config": settings,
-        "default_config": settings == default,
+        "default_config": settings == default and _built_in(plan),
         "static": _digest_of(layout.STATIC),
+        "panels": {key: file_digest(path) for key, path in panels.items() if path.is_file()},
     }
-    return plan.job("report", args, ["lowrank_audit.report.site"])
+    return plan.job("report", args, ["lowrank_audit.report.site", *_declarations(plan.main())])
 
 
 def gallery_job(plan: Plan, study: Folder | None = None) -> Job:
     """The gallery of the main job's papers, or of one paper outside it."""
     name, folders = (f"gallery_{study.key}", [study]) if study else ("gallery", plan.main())
-    return plan.job(name, _common(plan, folders), ["lowrank_audit.report.gallery"])
+    modules = ["lowrank_audit.report.gallery", *_declarations(folders)]
+    return plan.job(name, _common(plan, folders), modules)
 
 
 def figure_files(plan: Plan, folders: list[Folder]) -> list[str]:
@@ -58,10 +57,21 @@ def _common(plan: Plan, folders: list[Folder]) -> dict[str, Any]:
         "label": plan.config.label,
         "seed": plan.config.seed,
         "papers": plan.config.papers,
-        "tables": list(QUOTED),
+        "covers": {f.key: [f.paper.subject, f.paper.main_job] for f in plan.folders},
+        "tables": [name for folder in folders for name in table_ids(folder)],
         "figures": list(map(_described, plan.figures(folders))),
         "templates": _digest_of(layout.TEMPLATES),
+        "published": _digest_of(PUBLISHED),
     }
+
+
+def _declarations(folders: list[Folder]) -> list[str]:
+    return [name for folder in folders for part in PARTS for name in folder.modules(part)]
+
+
+def _built_in(plan: Plan) -> bool:
+    """Whether it lists the papers that a run with no config has."""
+    return sorted(plan.config.papers) == catalogue.BUILT_IN
 
 
 def _described(plot: Plot) -> dict[str, Any]:

@@ -4,9 +4,12 @@ import math
 import re
 from collections.abc import Iterable
 
+from lowrank_audit.conditions import round_up
+
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STATEMENT = re.compile(r"([a-z]+)-((?:[a-z]|\d+)(?:\.\d+)*)(?:\.(.+))?")
 _GREEK = {"mu": "μ", "sigma": "σ", "beta0": "β₀", "eta": "η", "lam": "λ"}
+_SYMBOLS = _GREEK | {"eta_lam": "ηλ", "log_n": "log n", "n_sigma": "nσ", "q_over_p": "q/p"}
 _PARTS = _GREEK | {"l2": "ℓ₂", "linf": "ℓ∞", "rho": "ρ", "alpha": "α", "gamma": "γ", "t2": "T2"}
 MISSING = "–"
 
@@ -29,8 +32,14 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def size(n: float) -> str:
-    """The n from which a condition holds."""
-    return "never" if math.isinf(n) else number(n)
+    """The n from which a condition holds, rounded up so that it does hold there.
+
+    >>> size(5504), size(1.44283e44), size(math.inf)
+    ('5,504', '1.45 × 10⁴⁴', 'never')
+    """
+    if math.isinf(n):
+        return "never"
+    return number(round_up(n) if n >= 999_500 else n)
 
 
 def span(values: Iterable[float], sizes: bool = False) -> str:
@@ -51,6 +60,15 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def listed(words: Iterable[str], last: str = "and") -> str:
+    """
+    >>> listed("abc"), listed("ab", "or"), listed("a")
+    ('a, b and c', 'a or b', 'a')
+    """
+    *most, final = words
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
 def name(statement: str) -> str:
     """A statement as the paper numbers it, then its part.
 
@@ -68,14 +86,25 @@ def name(statement: str) -> str:
     return f"{kind.title()} {place.upper()}" + (words and f", {words}")
 
 
+def statements_in(*claims: str) -> list[str]:
+    """The numbered statements that these ids of claims belong to.
+
+    >>> statements_in("a.lemma-b.2.bound", "a.appendix-e", "a.my-claim", "")
+    ['lemma-b.2', 'appendix-e']
+    """
+    found = (_STATEMENT.fullmatch(claim.partition(".")[2]) for claim in claims)
+    return [f"{each[1]}-{each[2]}" for each in found if each]
+
+
 def unbroken(text: str) -> str:
     """The text with no line break allowed beside a sign."""
     return re.sub(" ([=×≥≳]) ", "\u00a0\\1\u00a0", text)
 
 
 def symbols(text: str) -> str:
+    """Columns' names as symbols, unless they are part of an id, a config key or an option.
+
+    >>> symbols("beta0 = 0.01, eta_lam = 0.1; raise fig3c.beta0 or --mu")
+    'β₀ = 0.01, ηλ = 0.1; raise fig3c.beta0 or --mu'
     """
-    >>> symbols("n = 500, beta0 = 0.01, eta = 0.1, n_sigma = 1")
-    'n = 500, β₀ = 0.01, η = 0.1, n_sigma = 1'
-    """
-    return re.sub(r"\w+", lambda word: _GREEK.get(word[0], word[0]), text)
+    return re.sub(r"(?<![\w.-])\w+(?!\.?\w)", lambda word: _SYMBOLS.get(word[0], word[0]), text)

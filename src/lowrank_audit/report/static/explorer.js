@@ -1,17 +1,8 @@
-// The explorer: from the reader's setting to its charts, phase lengths and conditions.
+// The explorer of any paper: from the reader's setting to an answer and a table of conditions.
 "use strict";
 
-(() => {
-  const data = JSON.parse(document.getElementById("explorer-data").textContent);
-  const LENGTHS = {
-    T1: "T1",
-    T1_log_free: "T1 without logs",
-    T1_fixed_start: "T1, fixed start",
-    T2_prime: "T2′",
-    T2: "T2",
-    T_star: "T*",
-  };
-  const NEAR = 1.25; // simulated settings within this factor of the reader's ratio are quoted
+const explorer = (() => {
+  const panels = {};
 
   function element(tag, className, ...children) {
     const made = document.createElement(tag);
@@ -20,95 +11,100 @@
     return made;
   }
 
-  function conditionRow(one, _, all) {
-    const several = all.some((other) => other.statement !== one.statement);
-    const where = element("small", "", several ? format.name(one.statement) : "");
-    const from = one.smallest_n === Infinity ? "never" : format.number(one.smallest_n);
-    const numbers = [...[one.lhs, one.rhs, one.margin].map(format.number), from];
-    return element(
-      "tr",
-      "",
-      element("td", "", one.condition, where),
-      element("td", one.met ? "met" : "unmet", one.met ? "yes" : "no"),
-      ...numbers.map((text) => element("td", "number", text)),
-    );
+  /** For a paper's explorer.js, whose contract is in docs/report.md. */
+  function panel(prepare) {
+    panels[document.currentScript.dataset.paper] = prepare;
   }
 
-  function theoremReading(conditions) {
-    const own = conditions.filter((one) => one.statement.startsWith("theorem"));
-    const met = own.filter((one) => one.met).length;
-    return `This setting meets ${met} of the ${own.length} conditions of ${format.name(own[0].statement)}.`;
+  const named = (one) => element("b", "", ...one.row.querySelector("span").cloneNode(true).childNodes);
+  const binding = (found) => found.reduce((a, b) => (b.from > a.from ? b : a));
+
+  /** Why a condition holds at no large n, and what to change. */
+  function whyNever(one, parameters) {
+    const its = parameters.filter(({ name }) => one.names.includes(name));
+    const others = its.filter(({ name }) => name !== "n");
+    const change = others.length ? ` Change ${format.listed(others.map(({ symbol }) => symbol), "disjunction")}.` : "";
+    if (its.some(({ name, scales }) => name === "n" || scales)) {
+      return [" ", named(one), ` fails for all large n.${change}`];
+    }
+    const sides = one.equal ? `both sides are ${one.lhs}, and it is strict` : `${one.lhs} against ${one.rhs}`;
+    return [" ", named(one), ` fails (${sides}), and does not depend on n.${change}`];
   }
 
-  /** `prepare(root)` gives a function that draws a checked setting and returns its sentences. */
-  function start(paper, prepare, adjust) {
-    const root = document.getElementById(`explorer-${paper}`);
+  /** Whether the theorem applies here, from which n it does, and which condition decides that. */
+  function answer(paper, setting, found) {
+    const applies = found.every((one) => one.met);
+    if (!("n" in setting)) {
+      const missed = found.filter((one) => !one.met).flatMap((one) => [" It misses ", named(one), "."]);
+      return [`${paper.theorem} ${applies ? "applies" : "does not apply"} at this setting.`, ...missed];
+    }
+    const never = found.filter((one) => one.from === Infinity);
+    const rest = found.filter((one) => one.from < Infinity);
+    const from = (last) => [`from n = ${format.size(last.from)} on, and the condition that binds is `, named(last), "."];
+    if (never.length) {
+      return [
+        applies
+          ? `${paper.theorem} applies at this setting, but not at every larger n.`
+          : `${paper.theorem} does not apply here, and growing n will not help.`,
+        ...never.flatMap((one) => whyNever(one, paper.parameters)),
+        ...(rest.length ? [" Its other conditions hold ", ...from(binding(rest))] : []),
+      ];
+    }
+    const last = binding(found);
+    const here = !applies ? "does not apply here" : last.from > setting.n ? "applies here, but not at every larger n" : "applies here";
+    return [`${paper.theorem} ${here}. It applies `, ...from(last)];
+  }
+
+  function start(paper) {
+    const root = document.getElementById(`explorer-${paper.key}`);
     const part = (selector) => root.querySelector(selector);
+    const rows = root.querySelectorAll(".conditions tr");
+    const [size] = paper.parameters.filter(({ name }) => name === "n");
+    let jump = null; // the setting from which the theorem applies
     root.hidden = false;
-    const show = prepare(root);
+    const own = panels[paper.key]?.({
+      root: part(".panel"),
+      met: (name, setting) => conditions.at(paper.conditions.find((one) => one.name === name), setting).met,
+      warn: (name, message) => form.warn(name, message),
+    }) ?? {};
+    const form = controls.bind(root, paper.key, paper.parameters, own.problems ?? (() => ({})), show);
 
-    function changed(setting) {
-      const problem = theory[paper].problem(setting);
-      part(".problem").textContent = problem;
-      part(".outcome").classList.toggle("stale", Boolean(problem));
-      if (problem) return;
-      const found = theory[paper].check(setting);
-      const options = Object.entries(setting).map(
-        ([key, value]) => `--${key === "lam" ? "lambda" : key} ${key === "k" ? value : format.general(value)}`,
-      );
-      part(".conditions").replaceChildren(...found.conditions.map(conditionRow));
-      part(".reading").textContent = [theoremReading(found.conditions), ...show(setting, found)].join(" ");
-      part(".command").textContent = `lowrank-audit check ${paper} ${options.join(" ")}`;
+    function fill(condition, row, setting) {
+      const one = { ...condition, ...conditions.at(condition, setting), row };
+      one.from = conditions.holdsFrom(condition, setting, paper.parameters);
+      const texts = [one.met ? "yes" : "no", one.lhs, one.rhs, one.margin, format.size(one.from)];
+      texts.forEach((text, i) => (row.cells[i + 1].textContent = text));
+      row.cells[1].className = one.met ? "met" : "unmet";
+      return one;
     }
 
-    controls.bind(part("form"), data[paper], changed, adjust);
+    function offerJump(setting, found) {
+      const n = found.length ? format.roundedUp(binding(found).from) : NaN;
+      const offered = n > setting.n && n <= size.high(setting) && n < Infinity;
+      jump = offered ? conditions.moved(setting, paper.parameters, n)[0] : null;
+      part(".jump").hidden = !offered;
+      part(".jump button").textContent = `Go to n = ${format.size(n)}`;
+    }
+
+    function show(setting) {
+      part(".outcome").hidden = !setting;
+      part(".withheld").hidden = Boolean(setting);
+      if (!setting) return;
+      const main = paper.conditions.map((one, i) => fill(one, rows[i], setting)).filter((one) => one.main);
+      part(".answer").replaceChildren(...(main.length ? answer(paper, setting, main) : []));
+      offerJump(setting, main);
+      own.show?.(setting);
+      const options = paper.parameters
+        .filter((one) => !form.isTied(one))
+        .map(({ name }) => `--${own.flags?.[name] ?? name} ${format.typed(setting[name])}`);
+      part(".command").textContent = own.command ? [own.command, ...options].join(" ") : "";
+    }
+
+    part(".jump button").addEventListener("click", () => {
+      part("input").focus({ preventScroll: true }); // the button is about to go
+      form.set(jump);
+    });
   }
 
-  function descent(root) {
-    const draw = charts.trajectory(root.querySelector("#trajectory"));
-    return (setting, found) => {
-      draw(setting, found);
-      const items = Object.entries(LENGTHS).map(([key, name]) => {
-        const text = found[key]?.toLocaleString("en-US", { maximumFractionDigits: 1 }) ?? "none";
-        return element("div", "", element("dt", "", name), element("dd", key, text));
-      });
-      root.querySelector(".lengths").replaceChildren(...items);
-      const sentences = Object.entries(found.reasons).map(([key, why]) => `No ${LENGTHS[key]}: ${why}.`);
-      if (found.phase_two_is_empty) {
-        sentences.push("T1 does not come before T2, so by Lemma 5.1’s own definition Phase II is empty.");
-      }
-      return sentences;
-    };
-  }
-
-  function tieStartToSize(key, set, read) {
-    const { tied } = document.querySelector("#explorer-completion form").elements;
-    if (key === "beta0") tied.checked = false;
-    else if (tied.checked && read("n") >= 2) set("beta0", 1 / read("n"));
-  }
-
-  function blockModel(root) {
-    const drawings = [
-      charts.recovery(root.querySelector("#recovery"), data.recovery),
-      charts.plane(root.querySelector("#plane")),
-    ];
-    root.querySelector(".c0").textContent = theory.C0;
-    return (setting) => {
-      drawings.forEach((draw) => draw(setting));
-      const ratio = theory.sbm.informationRatio(setting);
-      const near = data.recovery.filter(
-        (cell) => cell.method === "mst" && Math.abs(Math.log(cell.information_ratio / ratio)) <= Math.log(NEAR),
-      );
-      const total = (key) => format.number(near.reduce((sum, cell) => sum + cell[key], 0));
-      return [
-        `Its information ratio is ${format.number(ratio)}.`,
-        near.length
-          ? `At the simulated settings within a factor ${NEAR} of that, the paper’s method (mst) was exact in ${total("successes")} of ${total("trials")} trials.`
-          : `No simulated setting is within a factor ${NEAR} of that.`,
-      ];
-    };
-  }
-
-  start("completion", descent, tieStartToSize);
-  start("sbm", blockModel);
+  return { start, panel, element };
 })();

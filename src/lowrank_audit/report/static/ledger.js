@@ -1,60 +1,60 @@
-// Filtering the ledger, and opening the claim that the address names.
+// Filtering the ledger.
 "use strict";
 
 (() => {
   const form = document.getElementById("filters");
-  const { group, verdict, words, clear, shown } = form.elements;
-  // "T₂" matches "t2", and "lemma c.2" matches "lemma-c.2".
-  const plain = (text) => text.normalize("NFKD").toLowerCase().replaceAll("-", " ");
-  const claims = [...document.querySelectorAll(".claim")].map((element) => ({
-    element,
-    group: element.parentElement.dataset.group,
-    verdict: element.dataset.verdict,
-    text: plain(`${element.querySelector("summary").textContent} ${element.dataset.words}`),
-  }));
+  const { words, clear, shown } = form.elements;
+  const menus = [...form.querySelectorAll("select")];
+  const fields = [...menus, words];
+  const rows = [...document.querySelectorAll("#ledger .claim")];
+  const entries = rows.map((row) =>
+    search.entry(
+      row.dataset.statements.split(" ").filter(Boolean),
+      `${row.querySelector("summary").textContent} ${row.dataset.words}`,
+    ),
+  );
+  const testFor = search.over(entries);
 
   function filter() {
-    const wanted = plain(words.value).split(/\s+/);
-    for (const claim of claims) {
-      claim.element.hidden = !(
-        ["", claim.group].includes(group.value) &&
-        ["", claim.verdict].includes(verdict.value) &&
-        wanted.every((word) => claim.text.includes(word))
-      );
+    const found = testFor(words.value);
+    rows.forEach((row, i) => {
+      const chosen = menus.every((menu) => ["", row.dataset[menu.name]].includes(menu.value));
+      row.hidden = !(chosen && found(entries[i]));
+    });
+    for (const group of document.querySelectorAll("#ledger .group")) {
+      group.hidden = !group.querySelector(".claim:not([hidden])");
     }
-    for (const section of document.querySelectorAll("#ledger .group")) {
-      section.hidden = !section.querySelector(".claim:not([hidden])");
-    }
-    shown.value = `${claims.filter((claim) => !claim.element.hidden).length} of ${claims.length} claims`;
+    shown.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} claims`;
   }
 
-  function show(chosen = {}) {
-    group.value = chosen.group ?? "";
-    verdict.value = chosen.verdict ?? "";
-    words.value = "";
+  function restore(query = new URLSearchParams()) {
+    for (const field of fields) field.value = query.get(field.name) ?? "";
+    for (const menu of menus) menu.selectedIndex = Math.max(menu.selectedIndex, 0);
     filter();
   }
 
-  function reveal(hash) {
-    const element = document.getElementById(hash.slice(1));
-    if (!element?.matches(".claim")) return;
-    if (element.hidden) show();
-    element.open = true;
-    element.scrollIntoView();
-    element.querySelector("summary").focus({ preventScroll: true });
-  }
-
-  form.addEventListener("input", filter);
-  form.addEventListener("submit", (event) => event.preventDefault());
-  clear.addEventListener("click", () => show());
-  document.addEventListener("click", (event) => {
-    const link = event.target.closest("a[href^='#']");
-    if (link?.dataset.verdict) show(link.dataset);
-    else if (link?.hash === location.hash) reveal(link.hash); // the address will not change
+  address.keep({
+    restore,
+    save: (query) => fields.forEach((field) => field.value && query.set(field.name, field.value)),
+    reveal: (target) => rows.includes(target) && target.hidden && restore(),
   });
-  addEventListener("hashchange", () => reveal(location.hash));
-  // The explorer above takes its height only once every script has run.
-  addEventListener("load", () => reveal(location.hash));
+
+  form.addEventListener("input", ({ target }) => {
+    filter();
+    address.record("ledger", target === words ? words : null);
+  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  clear.addEventListener("click", () => {
+    restore();
+    address.record("ledger");
+  });
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='?']");
+    if (!link || !address.plainClick(event)) return;
+    event.preventDefault(); // loading it afresh would lose the explorer's settings
+    restore(new URLSearchParams(link.search));
+    address.record("ledger");
+    address.arrive();
+  });
   form.hidden = false;
-  filter();
 })();
