@@ -1,7 +1,14 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from lowrank_audit import config
+from lowrank_audit.pipeline import record
+from lowrank_audit.pipeline.plan import make_plan
+from lowrank_audit.report import gallery, steps
+from lowrank_audit.report.site import run as write_report
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -54,3 +61,23 @@ def run_copy(smoke_run, tmp_path, monkeypatch):
     folder = shutil.copytree(smoke_run, tmp_path / "run")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def planned():
+    """The plan of the current folder's last run, with changes to its config."""
+    return lambda **changes: make_plan(config.load(record.last_run(Path())["config"], changes))
+
+
+@pytest.fixture
+def build():
+    """Writes a plan's report and galleries from the results in the current folder."""
+
+    def built(plan):
+        write_report(steps.report_job(plan, list(plan.config.data)))
+        gallery.papers(replace(steps.gallery_job(plan), outputs=["figures/README.md"]))
+        for study in (folder for folder in plan.shown() if not folder.paper.main_job):
+            page = f"figures/{study.key}/README.md"
+            gallery.studies(replace(steps.gallery_job(plan, study), outputs=[page]))
+
+    return built

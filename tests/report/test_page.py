@@ -1,12 +1,14 @@
 """The page in a browser. The fixture `visit` also fails a test on any error or outside request."""
 
 import json
+import re
 from urllib.parse import unquote
 
 import pandas as pd
 import pytest
 
 from lowrank_audit.audit.verdict import MEANINGS
+from lowrank_audit.report.prose import prose
 
 pytestmark = pytest.mark.xdist_group("smoke")
 CLAIM = "completion.theorem-3.1.l2"
@@ -38,7 +40,9 @@ def test_every_link_and_picture_is_inside_the_report(visit, site):
     )
     assert len(ids) == len(set(ids))
     assert {target[1:] for target in targets if target.startswith("#")} <= set(ids)
-    files = {site / unquote(target) for target in targets if not target.startswith("#")}
+    papers = {target for target in targets if target.startswith("https:")}
+    assert papers == {"https://arxiv.org/abs/2212.09396", "https://arxiv.org/abs/2309.15322"}
+    files = {site / unquote(target) for target in set(targets) - papers if target[0] not in "#?"}
     # In both directions: no link is broken, and no file is out of reach.
     assert files | {site / "index.html"} == {path for path in site.rglob("*") if path.is_file()}
 
@@ -50,9 +54,10 @@ def test_the_configs_label_is_shown_as_text(visit, smoke_run):
     assert page.title().endswith(label)
 
 
-def test_the_findings_count_the_ledger_and_lead_to_it(visit, ledger):
+def test_the_findings_count_only_rows_about_the_paper_and_lead_to_them(visit, ledger):
     page = visit()
-    for (paper, verdict), rows in ledger.groupby(["paper", "verdict"]):
+    assert set(ledger.about) > {"paper"}
+    for (paper, verdict), rows in ledger[ledger.about == "paper"].groupby(["paper", "verdict"]):
         link = page.locator(f"#findings-{paper} a[data-verdict={verdict}]")
         assert link.locator("b").inner_text() == str(len(rows))
         link.click()
@@ -77,6 +82,36 @@ def test_filters_and_search_combine_and_clear(visit, ledger):
     assert shown(page) == list(ledger.id)
 
 
+def test_a_search_for_a_statement_gives_that_statement(visit, ledger):
+    def of(statement):
+        own = (ledger.id.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
+        again = (ledger.restated_as.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
+        return list(ledger.id[own | again])
+
+    page = visit()
+    for typed, rows in {
+        "Lemma 3.1": of("lemma-3.1"),
+        "lemma3.1": of("lemma-3.1"),
+        "Appendix E": of("appendix-e"),
+        "Lemma G.1": [],  # not G.10 to G.14; G.1 is a theorem
+        "Thm. G.1": of("theorem-g.1"),
+        "Lemma C.2": of("lemma-c.2"),
+        "Lemma 5": of("lemma-5"),
+        "§7": of("section-7"),
+        "B.2": of("lemma-b.2"),
+        "Theorem 3.1 sbm": [row for row in of("theorem-3.1") if row.startswith("sbm")],
+        "sbm.lemma-3.1": of("lemma-3.1"),
+        "Weyl": of("proposition-2.2"),
+    }.items():
+        page.fill("[name=words]", typed)
+        assert shown(page) == rows, typed
+        assert rows or typed == "Lemma G.1"
+    for typed in ("T*", "T⋆", "T_star"):
+        page.fill("[name=words]", typed)
+        assert "completion.theorem-3.1.time" in shown(page)
+        assert len(shown(page)) < 6
+
+
 def test_a_claims_link_opens_its_whole_view(visit, ledger):
     row = ledger.set_index("id").loc[CLAIM]
     view = visit(f"#{CLAIM}").locator(f"[id='{CLAIM}']")
@@ -87,6 +122,9 @@ def test_a_claims_link_opens_its_whole_view(visit, ledger):
     assert MEANINGS[row.verdict] in text
     assert row.source.capitalize() in text
     assert ", interval " in text
+    for term, value in (("Resolution", row.resolution), ("Decided by", row.decided_by)):
+        said = view.locator(f"dt:text-is('{term}') + dd").inner_text()
+        assert said == "".join(text for _, text in prose(value).runs) != ""
     hypotheses = json.loads(row.hypotheses)
     cells = view.locator(".hypotheses td:nth-child(2)").all_inner_texts()
     assert cells == ["yes" if one["met"] else "no" for one in hypotheses]
@@ -96,7 +134,7 @@ def test_a_link_shows_a_claim_that_the_filter_hid(visit):
     page = visit()
     for _ in range(2):  # the second time, the address is already the claim's
         page.select_option("[name=verdict]", "confirmed")
-        page.click("#errata a[href='#completion.corollary-3.2.rho']")
+        page.click("#errata .shown a[href='#completion.corollary-3.2.rho']")
         page.wait_for_selector("[id='completion.corollary-3.2.rho'] .view")
         assert page.input_value("[name=verdict]") == ""
 
@@ -104,7 +142,7 @@ def test_a_link_shows_a_claim_that_the_filter_hid(visit):
 def test_every_formula_of_the_papers_is_typeset(visit, ledger):
     page = visit()
     assert page.locator(".formula code").all_text_contents() == []
-    assert page.locator(".formula math").count() == (ledger.formula != "").sum()
+    assert page.locator(".claim .formula math").count() == (ledger.formula != "").sum()
 
 
 def test_the_keyboard_reaches_and_opens_a_claim(visit, ledger):
@@ -121,6 +159,56 @@ def test_nothing_is_wider_than_a_phone(visit):
     page = visit(viewport={"width": 360, "height": 740})
     open_everything(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    cut_off = """all => all.filter(one => {
+        const box = one.getBoundingClientRect();
+        return !(box.width > 0 && box.left >= 0 && box.right <= 360);
+    }).map(one => one.outerHTML)"""
+    assert page.locator("nav a, .margins td").evaluate_all(cut_off) == []
+    shrunk = "all => all.filter(image => image.width < image.naturalWidth - 1).length"
+    assert page.locator(".evidence img").evaluate_all(shrunk) == 0
+
+
+# The least contrast, as WCAG defines it, between any text and what lies behind it.
+CONTRAST = """() => {
+    const light = (colour) => {
+        const [r, g, b] = colour.match(/[\\d.]+/g).map(x => ((x / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+    };
+    const ground = (one) => {
+        if (one.matches("text")) return getComputedStyle(one.previousElementSibling).fill;
+        const colour = getComputedStyle(one).backgroundColor;
+        return colour.startsWith("rgba") ? ground(one.parentElement) : colour;
+    };
+    const texts = document.querySelectorAll("body :is(p, a, td, dd, dt, span, input, code), text");
+    const ratios = [...texts].filter(one => !one.matches("[type=range], [type=checkbox], svg a"))
+        .map(one => light(getComputedStyle(one)[one.matches("text") ? "fill" : "color"])
+            / light(ground(one)));
+    return [light(ground(document.body)), Math.min(...ratios.map(x => Math.max(x, 1 / x)))];
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_follows_the_colour_scheme_and_stays_legible(visit, scheme):
+    ground, contrast = visit(color_scheme=scheme).evaluate(CONTRAST)
+    assert (ground < 0.1) == (scheme == "dark")
+    assert contrast >= 4.5
+
+
+def test_no_code_or_raw_number_reaches_the_reader(visit, smoke_run):
+    page = visit()
+    open_everything(page)
+    page.evaluate("document.querySelectorAll('code, #downloads dt').forEach(one => one.remove())")
+    raw = r"eta_lam|n_sigma|log_n|(?<![\w.-])beta0|[-−]0\.0+\b|\de[-+]\d|\^|\b(?:nan|NaN|inf)\b"
+    for text in (page.inner_text("main"), (smoke_run / "figures/README.md").read_text()):
+        assert re.findall(rf".{{0,30}}(?:{raw}).{{0,30}}", text) == []
+
+
+def test_the_conditions_figures_count_the_settings_that_they_show(visit, smoke_run):
+    page = visit()
+    for paper in ("completion", "sbm"):
+        settings = pd.read_parquet(smoke_run / f"results/tables/{paper}/conditions.parquet").setting
+        said = page.inner_text(f"#figure-{paper}-conditions .made")
+        assert said == f"{settings.nunique():,} settings."
 
 
 def test_print_keeps_the_content_and_drops_the_navigation(visit, ledger):
@@ -145,4 +233,5 @@ def test_each_study_has_its_hypothesis_law_and_test(visit, smoke_run):
         text = page.text_content(f"#study-{table.stem.removesuffix('_law')}")
         assert "not proof" in text
         for row in pd.read_parquet(table).itertuples():
-            assert all(part in text for part in (row.hypothesis, row.law, row.term, row.held_out))
+            for part in (row.hypothesis, row.law, row.term, row.fit, row.held_out, row.verdict):
+                assert "".join(run for _, run in prose(part).runs) in text

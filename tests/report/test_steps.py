@@ -13,72 +13,49 @@ from running import BIN, HOSTILE_LABEL, ROOT, contents, raw_files, run
 
 from lowrank_audit import config
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.catalogue import resolve
-from lowrank_audit.pipeline.plan import make_plan
-from lowrank_audit.report import layout
+from lowrank_audit.report import layout, steps
 
 pytestmark = pytest.mark.xdist_group("smoke")
-MADE = ("results/report/**/*", "figures/**/README.md")
+MADE = ("results/report/**/*", "figures/**/README.md", "figures/*/proof_map.svg")
 
 
-def planned(explore=False, **changes):
-    """The steps of the current folder's config, by name."""
-    last = json.loads(paths.LAST_RUN.read_bytes())["config"]
-    return {step.name: step for step in make_plan(config.load(last, changes), explore).steps}
+def rewrite(path, change):
+    store.write(change(store.read(path)), path, store.metadata(path))
 
 
-def build(**changes):
-    steps = planned(**changes)
-    for name in ("report", "gallery", "gallery_explore"):
-        resolve(steps[name].action)(steps[name])
-
-
-def rewrite(path, change, **metadata):
-    store.write(change(store.read(path)), path, store.metadata(path) | metadata)
-
-
-def test_another_folder_gives_the_same_bytes_and_stale_files_go(run_copy, smoke_run):
-    (paths.REPORT / "data/old").mkdir()
-    (paths.REPORT / "data/old/result.csv").write_text("private")
-    (paths.REPORT / "static/report.css").write_text("edited")
-    build()
+def test_another_folder_gives_the_same_bytes(run_copy, smoke_run, planned, build):
+    shutil.rmtree(paths.REPORT)
+    build(planned())
     assert contents(run_copy, *MADE) == contents(smoke_run, *MADE)
-    assert not (paths.REPORT / "data/old").exists()
 
 
-@pytest.mark.parametrize(
-    ("folder", "file"),
-    [("TEMPLATES", "claim.html"), ("STATIC", "report.css"), ("STATIC", "theory.js")],
-)
-def test_editing_a_template_style_or_script_makes_it_stale(
-    run_copy, tmp_path, monkeypatch, folder, file
+@pytest.mark.parametrize(("folder", "file"), [("TEMPLATES", "claim.html"), ("STATIC", "search.js")])
+def test_editing_a_template_or_script_makes_it_stale(
+    run_copy, planned, tmp_path, monkeypatch, folder, file
 ):
-    before, copy = planned(), shutil.copytree(getattr(layout, folder), tmp_path / "edited")
+    plan, copy = planned(), shutil.copytree(getattr(layout, folder), tmp_path / "edited")
+    before = steps.report_job(plan, []).key
     monkeypatch.setattr(layout, folder, copy)
-    assert planned()["report"].key == before["report"].key
+    assert steps.report_job(plan, []).key == before
     (copy / file).write_text("edited")
-    after = planned()
-    assert after["report"].key != before["report"].key
-    assert after["audit"].key == before["audit"].key
+    assert steps.report_job(plan, []).key != before
 
 
-def test_a_new_label_or_a_lost_file_makes_it_stale(run_copy):
-    assert planned()["report"].made()
-    assert not planned(label="another")["report"].made()
+def test_a_new_label_or_a_lost_file_makes_it_stale(run_copy, planned):
+    assert steps.report_job(planned(), ["karate"]).is_up_to_date()
+    assert not steps.report_job(planned(label="another"), ["karate"]).is_up_to_date()
     next(paths.REPORT.glob("evidence/*.svg")).unlink()
-    assert not planned()["report"].made()
+    assert not steps.report_job(planned(), ["karate"]).is_up_to_date()
 
 
-def test_the_studies_join_only_if_asked_for_or_cached(run_copy, smoke_run):
-    def reads_studies(**how):
-        return any("explore" in Path(path).parts for path in planned(**how)["report"].inputs)
-
-    assert reads_studies()
-    next(paths.RAW.glob("explore/*/*.parquet")).unlink()
-    assert reads_studies(explore=True)
-    assert not reads_studies()
-    build()
-    assert "snakemake -j8 explore" in (paths.REPORT / "index.html").read_text()
+def test_without_the_studies_it_says_how_to_run_them(run_copy, smoke_run, planned, build):
+    shutil.rmtree(paths.RAW / "explore")
+    shutil.rmtree(paths.REPORT)
+    build(planned())
+    page = (paths.REPORT / "index.html").read_text()
+    assert "snakemake -j8 explore" in page
+    assert "our published study" in page
+    assert "our published study" not in (smoke_run / paths.REPORT / "index.html").read_text()
     assert not (paths.REPORT / "figures/explore").exists()
     assert contents(run_copy, "figures/README.md") == contents(smoke_run, "figures/README.md")
 
@@ -113,7 +90,7 @@ def test_no_file_names_a_folder_of_this_machine(smoke_run):
 def test_the_galleries_link_to_every_figure_and_to_nothing_else(smoke_run):
     figures, linked = smoke_run / "figures", set()
     for page in figures.rglob("README.md"):
-        targets = re.findall(r"(?<!\\)\]\(([^#][^)]*)\)", page.read_text())
+        targets = re.findall(r"(?<!\\)\]\((?!#|https:)([^)]*)\)", page.read_text())
         assert not any(Path(target).is_absolute() for target in targets)
         linked |= {(page.parent / target).resolve() for target in targets}
     every = {path.resolve() for path in figures.rglob("*.*")}
@@ -123,29 +100,29 @@ def test_the_galleries_link_to_every_figure_and_to_nothing_else(smoke_run):
         assert re.search(rf"^\| {claim.id} \|.*{claim.verdict} \|$", text, re.MULTILINE)
 
 
-def test_an_erratum_that_falls_is_left_out(run_copy):
+def test_an_erratum_that_falls_is_left_out(run_copy, planned, build):
     rewrite(paths.ERRATA, lambda errata: errata.assign(stands=errata.id != "completion.rho"))
-    build()
+    build(planned())
     for page in (paths.REPORT / "index.html", paths.FIGURES / "README.md"):
         assert "The rate ρ lacks" not in page.read_text()
         assert "α tends to √λ" in page.read_text()
 
 
 @pytest.fixture
-def hostile(run_copy):
+def hostile(run_copy, planned, build):
     """A report with users' text in the label, in their data, and in two claims of their own."""
 
     def with_own_claims(ledger):
         own = ledger.head(2).assign(id=["completion.mine", "x_y.z"], paper=["completion", "x_y"])
         own = own.assign(verdict="refuted", statement=HOSTILE_LABEL + "\n| \\input{x} 猫")
         own = own.assign(note=HOSTILE_LABEL, formula=[r"\frac{<b>", r"\text{<script>x</script>}"])
-        return pd.concat([ledger, own.assign(errata="")])
+        return pd.concat([ledger, own.assign(errata="", origin="reader")])
 
-    rewrite(paths.CLAIMS, with_own_claims, plugins=["mine.py"])
+    rewrite(paths.CLAIMS, with_own_claims)
     summary = paths.DATA / "karate/summary.json"
     words = {"label": HOSTILE_LABEL, "notes": [HOSTILE_LABEL]}
     summary.write_text(json.dumps(json.loads(summary.read_text()) | words))
-    build(label=HOSTILE_LABEL + "\n\\undefined")
+    build(planned(label=HOSTILE_LABEL + "\n\\undefined"))
     return run_copy
 
 
@@ -155,7 +132,7 @@ def test_users_text_is_shown_as_text(hostile, visit):
         assert HOSTILE_LABEL in page.inner_text(place)
     assert page.text_content("[id='completion.mine'] .formula") == r"\frac{<b>"
     assert page.text_content("[id='x_y.z'] math") == "<script>x</script>"
-    assert page.locator("body script:not([type='application/json'])").count() == 0
+    assert page.locator("body script").count() == 0
     gallery = (paths.FIGURES / "README.md").read_text()
     assert gallery.count(r"\<script\>") == 3
     assert "<script>" not in gallery
@@ -169,24 +146,41 @@ def test_users_claims_do_not_count_against_a_paper(hostile, smoke_run):
     assert "Your own claims: 2 claims" in (paths.FIGURES / "README.md").read_text()
 
 
-def test_the_latex_files_hold_the_tables_numbers(smoke_run):
+def test_the_latex_files_hold_the_tables_numbers_and_flags(smoke_run):
     ledger = pd.read_parquet(smoke_run / paths.CLAIMS)
-    table, lengths, macros = ((smoke_run / paths.REPORT / n).read_text() for n in layout.LATEX)
-    verdicts = re.findall(r"& ([a-z ]+) \\\\\[2pt\]", table)
-    assert verdicts == [verdict.replace("-", " ") for verdict in ledger.verdict]
-    assert "U+" not in table
-    assert "& 3,573 & 3,648 & 3,454" in lengths  # n = 1e100
-    for paper, rows in ledger.groupby("paper"):
+    tex = {path.stem: path.read_text() for path in (smoke_run / paths.REPORT).glob("latex/*")}
+    assert not any("U+" in text for text in tex.values())
+    assert "& 3,573 & 3,648 & 3,454" in tex["phase_lengths"]  # n = 1e100
+    for name, rows in [("ledger", ledger), *ledger.groupby("ledger-" + ledger.paper)]:
+        lines = re.findall(r"^\\raggedright (.*?) &.*& ([a-z ]+) \\\\\[2pt\]$", tex[name], re.M)
+        for (first, verdict), row in zip(lines, rows.itertuples(), strict=True):
+            assert verdict == row.verdict.replace("-", " ")
+            assert (r"\emph{reconstructed}" in first) == (row.source == "reconstructed")
+            assert (r"\emph{our " in first) == (row.about != "paper")
+    for paper, rows in ledger[ledger.about == "paper"].groupby("paper"):
         held = rows.verdict.isin(["confirmed", "supported"]).sum()
-        assert rf"\newcommand{{\{paper}Held}}{{\mbox{{{held}}}}}" in macros
+        assert rf"\newcommand{{\{paper}Held}}{{\mbox{{{held}}}}}" in tex["numbers"]
+    assert tex["errata"].count("\nRepair &") == store.read(smoke_run / paths.ERRATA).stands.sum()
+
+
+def test_the_released_macros_remain(smoke_run):
+    shared = "Claims Checked Held Errata Confirmed Supported Refuted NotObserved Inconclusive"
+    shared += " NotChecked Settings SettingsInRegime LargestN BestMargin NeededN"
+    own = {
+        "completion": "Rate LargeStart SmallStart LargeStartError SmallStartError",
+        "sbm": "TrialsAboveLimit ExactAboveLimit TrialsBelowLimit ExactBelowLimit",
+    }
+    text = (smoke_run / paths.REPORT / "latex/numbers.tex").read_text()
+    released = {paper + name for paper in own for name in f"{shared} {own[paper]}".split()}
+    assert released | {"auditSeed"} <= set(re.findall(r"newcommand\{\\(\w+)", text))
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="compiling the tables needs pdflatex")
 def test_the_latex_files_compile_whatever_users_wrote(hostile):
-    names = re.findall(r"\\newcommand\{(\\\w+)\}", (paths.REPORT / layout.LATEX[2]).read_text())
+    names = re.findall(r"\\newcommand\{(\\\w+)\}", (paths.REPORT / "latex/numbers.tex").read_text())
     Path("paper.tex").write_text(
         r"\documentclass{article}\usepackage{amssymb,booktabs,longtable}\begin{document}"
-        + "".join(rf"\input{{results/report/{name}}}\par" for name in layout.LATEX)
+        + "".join(rf"\input{{{path}}}\par" for path in sorted(paths.REPORT.glob("latex/*")))
         + " ".join(["", *names, r"\end{document}"])
     )
     done = run(["pdflatex", "-halt-on-error", "paper"], cwd=hostile, stdin=subprocess.DEVNULL)

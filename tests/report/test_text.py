@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from lowrank_audit.report import escaping
 from lowrank_audit.report.mathml import typeset
+from lowrank_audit.report.prose import as_latex, as_markdown, prose
 
 TEXT = st.text() | st.text(st.sampled_from("\\{}$%#&^_~<>|[]*`\n aé²₀β≲＼％ﬁ\u0303"))
 
@@ -29,6 +30,29 @@ def test_markdown_keeps_the_words_and_no_markup(text):
     escaped = escaping.markdown(text)
     assert re.sub(r"\\(.)", r"\1", escaped) == " ".join(text.split())
     assert not set(re.sub(r"\\.|(?<=[a-z0-9])_(?=[a-z0-9])", "", escaped)) & set("<>|[]*_`$\n")
+
+
+@given(st.text(st.sampled_from("<>&^`(){}$_\\ a1e-")))
+def test_prose_adds_no_markup_but_its_own(text):
+    tags = r"</?(sup|code)>"
+    assert not set(re.sub(tags, "", prose(text).__html__())) & set("<>")
+    assert not set(re.sub(rf"\\.|{tags}", "", as_markdown(prose(text)))) & set("<>`$")
+    bare = re.sub(r"\\[^a-zA-Z]", "", as_latex(prose(text)))
+    assert bare.count("{") == bare.count("}")
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("(n/1000)^(c(κ−1)).", "(n/1000)<sup>c(κ−1)</sup>."),
+        ("n^−¼, (1+ηλ)^T2 and n^0.1.", "n<sup>−¼</sup>, (1+ηλ)<sup>T2</sup> and n<sup>0.1</sup>."),
+        ("beta0 (claimed -0.00), +0.07", "β₀ (claimed 0.00), +0.07"),
+        ("n = 1e68; 4.35e+07", "n = 10⁶⁸; 4.35 × 10⁷"),
+        ("run `check --n 1e9` on lemma-3", "run <code>check --n 1e9</code> on lemma-3"),
+    ],
+)
+def test_prose_is_typeset(text, html):
+    assert prose(text).__html__() == html
 
 
 def test_a_formula_becomes_mathml():

@@ -1,0 +1,114 @@
+"""The errata and the proofs on the page."""
+
+import subprocess
+import sys
+from itertools import combinations
+from xml.etree.ElementTree import parse
+
+import pandas as pd
+import pytest
+
+from lowrank_audit.report.proof_map import lay_out
+
+pytestmark = pytest.mark.xdist_group("smoke")
+TARGETS = "all => all.map(link => link.getAttribute('href').slice(1))"
+
+# Runs scripts as programs, with nothing to import but NumPy and the standard library.
+ALONE = """
+import runpy, sys
+import numpy
+
+class Refuse:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] not in {"numpy", *sys.stdlib_module_names}:
+            raise ImportError(name)
+
+sys.meta_path.insert(0, Refuse())
+for path in sys.argv[1:]:
+    runpy.run_path(path, run_name="__main__")
+    print("\\f")
+"""
+
+
+@pytest.fixture(scope="module")
+def table(smoke_run):
+    return lambda name: pd.read_parquet(smoke_run / f"results/{name}.parquet")
+
+
+def test_each_errata_script_prints_its_counterexample_with_numpy_alone(site, table):
+    errata = table("errata").query("stands")
+    scripts = [site / "errata" / f"{name}.py" for name in errata.id]
+    done = subprocess.run([sys.executable, "-Ic", ALONE, *scripts], capture_output=True, check=True)
+    printed = done.stdout.decode().split("\f")[:-1]
+    assert all(text in out for text, out in zip(errata.counterexample, printed, strict=True))
+    assert len(printed) >= 10
+
+
+def test_an_erratum_links_to_what_shows_it_and_what_checks_its_repair(visit, table):
+    page = visit()
+    verdicts = pd.concat([table("claims"), table("proofs/steps")]).set_index("id").verdict
+    for erratum in table("proofs/errata").itertuples():
+        view = page.locator(f"[id='erratum-{erratum.id}']")
+        shown, repairs, touched = (
+            view.locator(f".{part} a").evaluate_all(TARGETS)
+            for part in ("shown", "repair", "touches")
+        )
+        assert not {"confirmed", "holds"} & set(verdicts[shown]), erratum.id
+        assert set(erratum.checked_by.split()) <= set(repairs)
+        assert touched == [f"statement-{erratum.paper}.{name}" for name in erratum.touches.split()]
+        effect = view.locator(".effect").inner_text()
+        assert effect.startswith(erratum.sentence)
+        assert ("only our reading" in effect) == (erratum.survives == "reading")
+
+
+def test_every_statement_is_on_the_map_with_a_link_and_a_sign(visit, table, smoke_run):
+    page = visit()
+    for paper, rows in table("proofs/statements").groupby("paper"):
+        nodes = page.locator(f"#proofs-{paper} .map a")
+        assert nodes.evaluate_all(TARGETS) == [f"statement-{paper}.{name}" for name in rows.id]
+        looks = pd.Series(nodes.evaluate_all("all => all.map(a => a.classList[0])"), rows.index)
+        softened = rows.status[looks != rows.status]
+        assert set(softened) <= {"refuted", "step-fails"}
+        labels = nodes.locator("text").all_text_contents()
+        signs = {(look, label[0]) for look, label in zip(looks, labels, strict=True)}
+        assert len(signs) == len({sign for _, sign in signs}) == looks.nunique()
+        picture = parse(smoke_run / f"figures/{paper}/proof_map.svg")
+        assert [text.text for text in picture.iterfind(".//{*}text")] == labels
+        main = rows[rows.main].iloc[0]
+        nodes.filter(has_text=f"{main.title}:").click()
+        page.wait_for_selector(f"[id='statement-{paper}.{main.id}'] .view")
+
+
+def test_the_map_tells_a_misprint_from_a_gap(visit):
+    page = visit()
+    for name, look in (("sbm.proposition-2.2", "minor-slip"), ("completion.lemma-b.2", "refuted")):
+        assert page.get_attribute(f".map a[href='#statement-{name}']", "class") == look
+
+
+def test_each_step_opens_to_its_certificate(visit, table):
+    steps = table("proofs/steps")
+    failing = steps[steps.verdict == "fails"].iloc[0]
+    page = visit(f"#{failing.id}")
+    assert page.locator(".step").count() == len(steps)
+    assert page.locator(".certificate").count() == (steps.certificate != "").sum()
+    lines = page.locator(f"[id='{failing.id}'] .certificate p:visible")
+    assert lines.count() == len(failing.certificate.splitlines()) > 0
+
+
+def test_the_findings_set_the_three_powers_of_log_n_side_by_side(visit, table):
+    page = visit()
+    for power in table("proofs/powers").itertuples():
+        text = page.inner_text(f"#findings-{power.paper}")
+        assert f"Printed: {power.printed:g}. Needed by the steps that we can read:" in text
+        assert f"read: {power.least:g}, a lower bound" in text
+        assert ("No study measures it" in text) == (power.paper == "completion")
+
+
+def test_boxes_never_overlap_and_stand_below_what_they_use(table):
+    for _, rows in table("proofs/statements").groupby("paper"):
+        statements = rows.assign(uses=rows.uses.str.split()).to_dict("records")
+        boxes = {box["id"]: box for box in lay_out(statements).boxes}
+        for one, other in combinations(boxes.values(), 2):
+            left, right = sorted((one, other), key=lambda box: box["x"])
+            assert abs(one["y"] - other["y"]) > 24 or left["x"] + left["width"] < right["x"]
+        assert all(boxes[used]["y"] < box["y"] for box in boxes.values() for used in box["uses"])
