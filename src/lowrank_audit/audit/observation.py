@@ -82,11 +82,11 @@ class Observation:
             + f", the least favourable of {len(groups)} settings" * (len(groups) > 1)
             + f"; it should be {_range(above, below)}."
         )
-        power = (
+        sides = (
             Strengthening("value", "above", groups.rejects_above.min()),
             Strengthening("value", "below", groups.rejects_below.max()),
         )
-        power = tuple(p for p, edge in zip(power, (above, below), strict=True) if np.isfinite(edge))
+        power = tuple(p for p, edge in zip(sides, (above, below), strict=True) if np.isfinite(edge))
         claimed = self.near if self.near is not None else above if np.isfinite(above) else below
         return Finding(
             held=held,

@@ -55,7 +55,7 @@ class _Scale:
             powers = np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1) * step
             return 10.0 ** powers[abs(powers) < 308]
         ends = 10.0 ** np.array([self.low, self.high]) if self.log else (self.low, self.high)
-        found = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(*ends)
+        found = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(*ends))
         if self.log and self.high - self.low > 0.9:
             decades = 10.0 ** np.arange(math.floor(self.low), self.high)
             found = np.outer(decades, [1, 2, 5] if most > 3 else [1, 3]).ravel()

@@ -37,7 +37,7 @@ def meaning(verdict: str, about: str = "paper") -> str:
     >>> meaning("refuted", "repair")
     'Our repair failed: nothing against the paper.'
     """
-    if about == "paper" or verdict in ("inconclusive", "not-checked"):
+    if about not in NOT_THE_PAPERS or verdict in ("inconclusive", "not-checked"):
         return MEANINGS[verdict]
     if verdict not in PASSING:
         return f"Our {about} failed: nothing against the paper."

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import chdir
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # What a ledger or an erratum from an earlier version lacks, and the text columns of a CSV.
-_LEDGER_DEFAULTS = {"about": "paper", "deterministic": False} | dict.fromkeys(
-    "formula measures note errata table restated_as resolution decided_by settled_by".split(),  # noqa: SIM905
-    "",
+_NEWER_TEXT = ("resolution", "decided_by", "settled_by")
+_LEDGER_DEFAULTS = {"about": "unknown", "deterministic": False} | dict.fromkeys(
+    ["formula", "measures", "note", "errata", "table", "restated_as", *_NEWER_TEXT], ""
 )
 _ERRATA_DEFAULTS = {"one_symbol": False} | dict.fromkeys(
     ["claims", "main_result", "severity", "within", "shown_by", "repaired_by"], ""
@@ -94,9 +94,9 @@ def _ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     return _filled(ledger, _LEDGER_DEFAULTS), _filled(errata, _ERRATA_DEFAULTS), origin
 
 
-def _filled(table: pd.DataFrame, defaults: dict[str, object]) -> pd.DataFrame:
+def _filled(table: pd.DataFrame, defaults: Mapping[str, object]) -> pd.DataFrame:
     whole = table.reindex(columns=table.columns.union(list(defaults), sort=False))
-    return whole.astype(dict.fromkeys(defaults, object)).fillna(defaults)
+    return whole.astype(dict.fromkeys(defaults, object)).fillna(dict(defaults))
 
 
 def _matches(wanted: str, names: Iterable[str]) -> pd.Series:

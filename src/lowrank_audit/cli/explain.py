@@ -12,7 +12,12 @@ from lowrank_audit.pipeline import paths
 if TYPE_CHECKING:
     import pandas as pd
 
-ABOUT = {"paper": "the paper", "repair": "our repair", "implementation": "our implementation"}
+ABOUT = {
+    "paper": "the paper",
+    "repair": "our repair",
+    "implementation": "our implementation",
+    "unknown": "the paper or our own work (this older ledger does not say which)",
+}
 
 
 def listing(ledger: pd.DataFrame) -> str:
