@@ -130,10 +130,12 @@ def test_survival_is_computed(within, repairs, survives):
 @pytest.mark.parametrize(
     ("verdict", "survives"), [("confirmed", "checked"), ("supported", "reading")]
 )
-def test_a_row_checks_a_repair_only_if_it_is_confirmed(verdict, survives):
+def test_a_row_alone_checks_a_repair_only_if_it_is_confirmed(verdict, survives):
     row = {"id": "mine.lemma-2.repaired", "verdict": verdict}
     found = mine(claims=[row], within="lemma-2", repaired_by=row["id"])
     assert found["errata"].survives[0] == survives
+    proved = mine([repair("n * p >= 1")], claims=[row], within="lemma-2", repaired_by=row["id"])
+    assert proved["errata"].survives[0] == "checked"
 
 
 def test_a_status_blames_the_paper_only_for_its_own():

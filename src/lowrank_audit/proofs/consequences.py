@@ -35,7 +35,10 @@ def of_erratum(
     ]
     passed = [row["id"] for row in checks if _firmly(row, "holds", "confirmed")]
     failed = [row["id"] for row in checks if _firmly(row, "fails", "refuted")]
-    open_ = [row["id"] for row in checks if row["id"] not in passed]
+    # Where a step proves the repair, a row that only supports it is no reason for doubt.
+    proved = any(_firmly(row, "holds") for row in checks)
+    agreeing = [row["id"] for row in checks if proved and row["verdict"] == "supported"]
+    open_ = [row["id"] for row in checks if row["id"] not in passed + agreeing]
 
     main = Statement(theorem).title if theorem in graph else "The main result"
     if placed and not reaches:

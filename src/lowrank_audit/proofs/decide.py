@@ -125,8 +125,8 @@ def decide(
     --------
     >>> decide("n * p >= log(n)**2", ["n * p >= mu * log(n)**5", "mu >= 1"]).spare_logs
     3.0
-    >>> decide("k <= log(n)", ["k**2 <= n"]).witness.family
-    {'k': sqrt(n)}
+    >>> decide("k <= log(n)", ["k <= log(n)**3"]).witness.family
+    {'k': log(n)**3}
     """
     if len(given) > MAX_GIVENS:
         raise Undecided(f"there may be {MAX_GIVENS} givens, not {len(given)}")
