@@ -12,7 +12,8 @@ from tqdm import tqdm
 from lowrank_audit.pipeline import paths
 
 LINE_EVERY_SECONDS = 30  # where there is no terminal to hold a bar
-CHATTER = (LogEvent.PROGRESS, LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.RUN_INFO)
+CHATTER = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.RUN_INFO, LogEvent.RESOURCES_INFO)
+OPENINGS = ("Select jobs", "Using shell", "Conda environments")  # of lines that have no event
 
 
 @contextmanager
@@ -32,6 +33,7 @@ def shown(seconds: Mapping[int, float]) -> Iterator[None]:
         miniters=0,
         delay=0 if terminal else LINE_EVERY_SECONDS,
         smoothing=0,
+        leave=False,
     )
 
     def passes(record: logging.LogRecord) -> bool:
@@ -40,7 +42,9 @@ def shown(seconds: Mapping[int, float]) -> Iterator[None]:
             finished.add(job)
             bar.set_description_str(f"{len(finished)} of {len(seconds)} jobs", refresh=False)
             bar.update(min(seconds[job], bar.total - bar.n))
-        if event in CHATTER or message.startswith("Select jobs"):
+        if event == LogEvent.PROGRESS:
+            return False
+        if event in CHATTER or message.startswith(OPENINGS):
             print(message, file=log)
             return False
         if terminal:
