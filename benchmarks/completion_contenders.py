@@ -15,7 +15,7 @@ from lowrank_audit import config
 from lowrank_audit.completion import algorithm, model
 from lowrank_audit.completion.experiments.common import draw, run_length
 from lowrank_audit.home import HOME
-from lowrank_audit.pipeline.experiment import Trial
+from lowrank_audit.paper import Trial
 
 Run = Callable[[], np.ndarray]
 Step = Callable[[np.ndarray], np.ndarray]

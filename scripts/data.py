@@ -1,12 +1,14 @@
 """Run `cluster`, `complete` or `crowd` on one of the user's files."""
 
+from pathlib import Path
+
 from lowrank_audit.pipeline.job import Job, perform
 
 
-def main(job: Job) -> None:
+def main(job: Job) -> list[Path]:
     from lowrank_audit.data import steps
 
-    steps.run(job)
+    return steps.run(job)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,10 @@ def jobs(plan: Plan) -> list[Job]:
         # A graph's truth may be an attribute of its nodes instead of a file.
         if entry.truth and (not isinstance(entry, Cluster) or Path(entry.truth).is_file()):
             files["truth"] = Path(entry.truth)
+        if predict := getattr(entry, "predict", None):
+            files["predict"] = Path(predict)
         args = {
+            "workers": getattr(entry, "workers", False),
             "task": entry.task,
             "path": entry.path,
             "label": entry.label or name,
@@ -55,8 +58,10 @@ def jobs(plan: Plan) -> list[Job]:
     return found
 
 
-def run(job: Job) -> None:
+def run(job: Job) -> list[Path]:
     import pandas as pd
+
+    from lowrank_audit.data.result import write_table
 
     plot, table, summary = map(Path, job.outputs)
     task, label = import_module(f"lowrank_audit.data.{job.args['task']}"), job.args["label"]
@@ -64,6 +69,10 @@ def run(job: Job) -> None:
     result = task.run(Path(job.args["path"]), diagram=diagram, **job.args["options"])
     result.write(table, plot, label)
     write_text(summary, json.dumps(result.summary(label), indent=2, ensure_ascii=False) + "\n")
+    if not job.args["workers"]:
+        return []
+    write_table([result.workers], table.with_name("workers.csv"))
+    return [table.with_name("workers.csv")]
 
 
 def _digest(key: str, file: Path) -> str:

@@ -19,8 +19,6 @@ from lowrank_audit.pipeline import outside
 
 T = TypeVar("T", bound=Declared)
 BUILT_IN = sorted(path.parent.name for path in PACKAGE.glob("*/paper.py"))
-PAPERS = ("completion", "sbm")
-AREAS = (*PAPERS, "explore")
 
 
 @dataclass
@@ -172,7 +170,3 @@ def address(function: Any) -> str:
 
 def resolve(address: str) -> Any:
     return pkgutil.resolve_name(address)
-
-
-def modules(part: str) -> list[str]:
-    return [name for folder in find(BUILT_IN) for name in folder.modules(part)]
