@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from lowrank_audit import sample_sbm
+from lowrank_audit.data.diagnosis import Counts, Diagnosis
 from lowrank_audit.data.graph_diagnosis import diagnose_graph
 from lowrank_audit.data.placement import place_graph, shipped_diagram
 from lowrank_audit.data.plot import save_plot
@@ -52,3 +53,14 @@ def test_two_cliques_are_drawn_without_a_diagram(tmp_path):
 def test_the_tables_quoted_are_those_that_no_run_writes(paper):
     assert shipped_diagram(paper).equals(pd.read_csv(PUBLISHED / paper / "recovery.csv"))
     assert lookup.SHIPPED_STUDY.is_relative_to(PUBLISHED)
+
+
+@pytest.mark.parametrize(
+    ("errors", "shown"), [({"fit": 0.25, "mean": 1.5}, "0.25"), ({}, "Too few entries")]
+)
+def test_a_problem_that_the_theorem_does_not_cover_shows_its_errors(errors, shown, tmp_path):
+    counts = Counts("entries seen", "rows", np.arange(9), np.arange(9))
+    found = Diagnosis({}, [], counts, "Theorem 3.1", outside="it is rectangular", errors=errors)
+    save_plot(found, "ratings", tmp_path / "plot.svg")
+    drawn = (tmp_path / "plot.svg").read_text()
+    assert shown in drawn and "it is rectangular" in drawn and "No model" not in drawn

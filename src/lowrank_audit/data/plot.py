@@ -21,26 +21,47 @@ PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
-    with style.canvas(style.PAGE, 5.2) as figure, warnings.catch_warnings():
+    """Where the theorem does not cover the problem, the held-out errors stand in its place."""
+    uncovered = bool(diagnosis.outside) and not diagnosis.conditions
+    with style.canvas(style.PAGE, 3.4 if uncovered else 5.2) as figure, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in another script
-        halves = figure.add_gridspec(2, height_ratios=[3, 2])
-        top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-        left, right = top.subplots(1, 2)
-        if isinstance(diagnosis.placement, PredictedPlacement):
-            _prediction(left, diagnosis.placement)
-        else:
-            _diagram(left, diagnosis.placement)
-        _counts(right, diagnosis.counts)
-        _margins(bottom.subplots(), diagnosis.conditions)
         broken = "; ".join(diagnosis.broken)
+        heading = f"Breaks the model: {broken}" if broken else "No assumption broken"
+        if uncovered:
+            left, right = figure.subplots(1, 2)
+            _errors(left, diagnosis.errors)
+            _counts(right, diagnosis.counts, "a uniform sample")
+            heading = diagnosis.verdict
+        else:
+            halves = figure.add_gridspec(2, height_ratios=[3, 2])
+            top, bottom = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
+            left, right = top.subplots(1, 2)
+            if isinstance(diagnosis.placement, PredictedPlacement):
+                _prediction(left, diagnosis.placement)
+            else:
+                _diagram(left, diagnosis.placement)
+            _counts(right, diagnosis.counts, "a draw from the fitted model")
+            _margins(bottom.subplots(), diagnosis.conditions)
         lines = [
             textwrap.shorten("".join(c if c.isprintable() else " " for c in label), 100),
-            *textwrap.wrap(
-                f"Breaks the model: {broken}" if broken else "No assumption broken", 100
-            ),
+            *textwrap.wrap(heading, 95),
         ]
         figure.suptitle("\n".join(lines).strip(), x=0.01, ha="left", parse_math=False)
         style.save(figure, path)
+
+
+def _errors(axes: Axes, errors: dict[str, float]) -> None:
+    """The fit's error comes first, then those of trivial fills."""
+    axes.set_title("(a) Error on held-out entries (RMSE)")
+    if not errors:
+        _blank(axes, "Too few entries to hold any out.")
+        return
+    colours = [style.BLUE] + [style.GREY] * (len(errors) - 1)
+    names = [textwrap.fill(name, 16) for name in errors]
+    bars = axes.barh(names, list(errors.values()), 0.6, color=colours)
+    axes.bar_label(bars, list(map(number, errors.values())), padding=3)
+    axes.margins(x=0.2)
+    axes.invert_yaxis()
 
 
 def _prediction(axes: Axes, placement: PredictedPlacement) -> None:
@@ -89,12 +110,12 @@ def _rate_axes(axes: Axes, top: float) -> None:
     axes.legend(loc="upper left", frameon=True, framealpha=1, edgecolor="none")
 
 
-def _counts(axes: Axes, counts: Counts) -> None:
+def _counts(axes: Axes, counts: Counts, model: str) -> None:
     axes.set_title(f"(b) {counts.what.capitalize()}, against the model")
     shares = np.linspace(0, 1, min(len(counts.data), 2000))
     for values, colour, line, name in (
         (counts.data, style.RED, "-", "these data"),
-        (counts.model, style.BLUE, "--", "a draw from the fitted model"),
+        (counts.model, style.BLUE, "--", model),
     ):
         axes.plot(100 * shares, np.quantile(values, shares), line, color=colour, label=name)
     axes.set(xlabel=f"{counts.each}, in increasing order (%)", ylabel=counts.what)

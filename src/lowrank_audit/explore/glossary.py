@@ -51,8 +51,8 @@ _LAWS = {
     "law": "the law's name and form",
     "term": "the fitted power, or the constant C",
     "estimate": "the term's fitted value",
-    "ci_low": "the lower end of the term's confidence interval",
-    "ci_high": "the upper end of the term's confidence interval",
+    "ci_low": "the lower end of the confidence interval of the term, or of the rate",
+    "ci_high": "the upper end of the confidence interval of the term, or of the rate",
     "reference": "the term's value in the paper's theorem, if it has one",
     "fit": "how the law fits the cells that it was fitted on, in words",
     "fit_p": "the p-value of the test that the law misses those cells only by their noise",
@@ -67,11 +67,11 @@ _LAWS = {
 _RATES = {
     "successes": "the trials whose accuracy reaches holds_from",
     "rate": "successes over trials",
-    "uneven_rates.ci_low": "the lower end of the rate's confidence interval",
-    "uneven_rates.ci_high": "the upper end of the rate's confidence interval",
     "statistic": "the median unevenness measured on these graphs, as `cluster` measures it",
     "accuracy": "the share of a true cluster that is placed right, over clusters and trials",
     "holds_from": "the accuracy from which a method has found the clusters",
 }
 
-COLUMNS = _SETTINGS | _THRESHOLDS | _LAWS | _RATES
+_FIGURES = {"row": "point for a threshold, term for a fitted term, rate for a method's accuracy"}
+
+COLUMNS = _SETTINGS | _THRESHOLDS | _LAWS | _RATES | _FIGURES
