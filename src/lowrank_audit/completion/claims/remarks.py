@@ -23,7 +23,7 @@ from lowrank_audit.paper import GROWS, Claim, Observation, Rate
 _ALONG_N = {"n": GROWS}
 _WITH_NOISE = ALONG_LOG_SQUARED | {"n_sigma": GROWS}
 _ALL_FOUR = "max(error, error_inf, left_out_error, left_out_entry_error)"
-_AT_THE_LIMIT = "σ is a fixed share of the theorem's limit, and np grows as a power of log n."
+_AT_THE_LIMIT = "μ is 1, σ is a fixed share of the theorem's limit, and np a power of log n."
 _OF_H = "There the noise makes ‖H‖ as large as Appendix A allows, so the bound keeps its √log n."
 _ONE_LOG = "The appendix ignores logarithms; we allow one, for the length of its Phase I."
 
@@ -55,11 +55,12 @@ CLAIMS = [
     _claim(
         "section-3.implicit-regularisation",
         "With no regulariser, descent stays incoherent at every step up to T2.",
-        Rate("worst_incoherence", "max(mu, log(n))", _ALONG_N, trivial="n"),
+        Rate("worst_incoherence", "log(n)", _ALONG_N, trivial="n"),
         "tracking_trials",
         note=(
             "The paper allows some logarithms. By (C.1), x̃ is a mix of u and of the start, whose"
-            " incoherence is of order log n by Lemma B.1; so we allow the larger of the two."
+            " incoherence is of order log n by Lemma B.1. Tested at μ = 1; a larger μ would add"
+            " to the bound."
         ),
     ),
     _claim(
@@ -109,7 +110,7 @@ CLAIMS = [
     _on_edge(
         "lemma-5.1.noisy",
         "Near the limit on the noise, the ℓ₂ deviation still grows only linearly in Phase I.",
-        Rate("deviation_over_time", "eta * lam * mu * beta0 * sqrt(log(n) / np)", _ALONG_N),
+        Rate("deviation_over_time", "eta * lam * beta0 * sqrt(log(n) / np)", _ALONG_N),
         "noisy",
         f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
         restated_as="lemma-d.2",
@@ -117,7 +118,7 @@ CLAIMS = [
     _on_edge(
         "lemma-6.1.noisy",
         "Near the limit on the noise, the ℓ₂ deviation still grows no faster than the signal.",
-        Rate("deviation_over_growth", "eta * lam * T1 * mu * beta0 * sqrt(log(n) / np)", _ALONG_N),
+        Rate("deviation_over_growth", "eta * lam * T1 * beta0 * sqrt(log(n) / np)", _ALONG_N),
         "noisy",
         f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
         restated_as="lemma-e.1",

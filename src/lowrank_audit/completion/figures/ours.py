@@ -99,7 +99,8 @@ def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     ),
     departs=(
         "Not in the paper. The problems are those of Figure 3c, run for longer; the spectral start"
-        " gets twice the extra steps that a random one gets after its growth."
+        " gets twice the extra steps that a random one gets after its growth. It has the same"
+        " step size and no trimming, so its divergences are not the best that it can do."
     ),
     size=(PAGE, 3.4),
 )
