@@ -1,8 +1,8 @@
 """Appendices A and G: concentration under sampling and noise."""
 
+from dataclasses import replace
 from typing import Any
 
-from lowrank_audit.audit.claim import Source
 from lowrank_audit.audit.regime import unconditional
 from lowrank_audit.completion.claims.common import SOME_ROWS, SPARSE, VARIANCE, samples_of
 from lowrank_audit.completion.claims.former import (  # noqa: F401
@@ -35,7 +35,6 @@ def _lemma(
     needs: str | None = "a.1",
     note: str = "",
     sizes: dict[str, int] = SIZES,
-    source: Source = "derived",
 ) -> Claim:
     """`needs` names the lemma whose sample size it asks for. μ and σ are fitted if in the bound."""
     names, has_variance = Formula(bound).names, "(1 - p)" in bound
@@ -52,13 +51,13 @@ def _lemma(
         check=Rate(column, bound, axes),
         hypotheses=samples_of(f"lemma-{needs}") if needs else unconditional,
         note=f"{note} {VARIANCE if has_variance else ''}".strip(),
-        source=source,
+        source="derived",
         where=SPARSE if has_variance else True,
     )
 
 
 def _reconstructed(*args: Any, **more: Any) -> Claim:
-    return _lemma(*args, **more | {"source": "reconstructed"})
+    return replace(_lemma(*args, **more), source="reconstructed")
 
 
 def _tool(name: str, statement: str, formula: str) -> Claim:
