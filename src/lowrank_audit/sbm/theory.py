@@ -1,5 +1,7 @@
 """The paper's conditions at one setting, and one place to import all that needs no graph from."""
 
+from functools import lru_cache
+
 from lowrank_audit.conditions import Condition
 from lowrank_audit.sbm.balance import (
     balance_slack,
@@ -63,6 +65,11 @@ def conditions(
 
 def with_smallest_n(n: float, k: int, p: float, q: float) -> list[tuple[Condition, float]]:
     """Each condition with the n from which it holds for good, at fixed k, p and q."""
-    setting = {"n": n, "k": k, "p": p, "q": q}
-    pairs = zip(conditions(n, k, p, q), CONDITIONS, strict=True)
-    return [(found, each.holds_from(setting, PARAMETERS)) for found, each in pairs]
+    return list(zip(conditions(n, k, p, q), _smallest_sizes(k, p, q), strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _smallest_sizes(k: int, p: float, q: float) -> tuple[float, ...]:
+    """Kept, since each takes a search and a grid repeats (k, p, q) at every n."""
+    setting = {"n": k, "k": k, "p": p, "q": q}
+    return tuple(each.holds_from(setting, PARAMETERS) for each in CONDITIONS)
