@@ -10,13 +10,15 @@ from lowrank_audit.completion.proofs.common import (
     MU,
     SAMPLES,
     SMALL_STEP,
+    START_LOWER,
     START_UPPER,
     TIME,
     P,
     step,
 )
 
-UP_TO_T2 = "G2 <= sqrt(lam / log(n)) / (beta0 / sqrt(n)) * log(n)**6"
+# Appendix C's bound on T2, after Lemma C.2, in terms of the growth G2 = (1+ηλ)^T2.
+UP_TO_T2 = "G2 <= sqrt(lam * n) / beta0 * log(n)**6"
 
 STEPS = [
     step(
@@ -52,12 +54,29 @@ STEPS = [
         "The bounds on P₁ and P₂ add up to the lemma's.",
     ),
     step(
+        "d1-signal-term",
+        "lemma-5.2",
+        "Appendix D.1, the last display",
+        "With the last line's sample size, the bound on P₂ stays within that on P₁ up to T1.",
+        "G1 * sqrt(log(n) / n) <= 1",
+        [D1_REPAIRED],
+        source="reconstructed",
+        note=(
+            "The factor √(log n/n) is our form of (B.3). Nothing is to spare, which suggests that"
+            " the proof's power 22 is the one meant, and the lemma's 21 the misprint."
+        ),
+    ),
+    step(
         "d1-last-line",
         "lemma-5.2",
         "Appendix D.1, the last line",
         "The lemma's sample size meets the one with which its proof ends.",
         D1_REPAIRED,
         [D1, MU, P],
+        note=(
+            "This concerns Lemma D.1 alone. Lemma 5.2, its form in the main text, names no sample"
+            " size, and is used only under the theorem's."
+        ),
     ),
     step(
         "d1-repaired",
@@ -80,7 +99,7 @@ STEPS = [
     step(
         "d2-uses-a2",
         "lemma-d.2",
-        "Appendix D.2, (D.8) and (D.9)",
+        "Appendix D.2, (D.7) to (D.9)",
         "It meets that of Lemmas A.2, A.4 and A.5.",
         A2.inequality,
         [D2, MU],
@@ -169,6 +188,12 @@ STEPS = [
         "The recursion for the left-out entry closes.",
     ),
     step(
+        "d2-sums",
+        "lemma-d.2",
+        "Appendix D.2, (D.5), (D.6) and (D.14)",
+        "The other bounds add up to those on x − x̃, and give the base case of Phase II.",
+    ),
+    step(
         "e-uses-g13",
         "appendix-e",
         "Appendix E, (E.1) and (E.3)",
@@ -191,11 +216,9 @@ STEPS = [
         "The growth G₂ = (1+ηλ)^T2 is at most a constant times √(λn)/β₀.",
         "G2 <= sqrt(lam * n) / beta0",
         [UP_TO_T2, START_UPPER, MU, P],
-        source="derived",
         note=(
-            "The given is the paper's own: from the typical signal β₀/√n up to √(λ/log n), then"
-            " Lemma C.2's factor log⁶n. That lemma is loose; the row appendix-e.growth measures"
-            " the true excess."
+            "The first given is the paper's bound on T2, after Lemma C.2. That bound is loose; the"
+            " row appendix-e.growth measures the true excess."
         ),
     ),
     step(
@@ -207,6 +230,7 @@ STEPS = [
         [UP_TO_T2],
         repairs="completion.step.growth-by-t2",
         source="derived",
+        note="This only repeats Appendix C. The repair turns on the next, unreadable step.",
     ),
     step(
         "e-hessian-repaired",
@@ -214,6 +238,25 @@ STEPS = [
         "Appendix E, (E.1)",
         "With that factor, the bound on the Hessian asks for no more than the theorem gives.",
         repairs="completion.step.growth-by-t2",
+    ),
+    step(
+        "phase-two-is-short",
+        "appendix-e",
+        "Appendix E, the constant c₁₃ of (E.3)",
+        "The growth up to T2 is at most a power of n, so T2 − T1 ≲ log n.",
+        "G2 <= n**11",
+        [UP_TO_T2, START_LOWER],
+        source="derived",
+    ),
+    step(
+        "e-largest-entry",
+        "appendix-e",
+        "Appendix E, the constant c₁₄ of (E.4)",
+        "The start's entries are far below x*'s largest, as ‖x̃‖₂‖x̃‖∞ ≤ 2λ√(μ/n) needs.",
+        "sqrt(log(n) / n) * beta0 <= sqrt(lam * mu / n)",
+        [START_UPPER, MU, P],
+        little_o=True,
+        source="derived",
     ),
     step("e-recursion-1", "appendix-e", "Appendix E, (E.1)", "The recursion for ‖x − x̃‖₂ closes."),
     step("e-recursion-2", "appendix-e", "Appendix E, (E.2)", "The recursion for ‖x − x̃‖∞ closes."),

@@ -22,6 +22,10 @@ STEPS = [
         "n**-10 * sqrt(lam) <= sqrt(lam) * (n * p / (mu**5 * log(n)**26))**(1/4) * n**(-1/4)",
         [SAMPLES],
         source="derived",
+        note=(
+            "Our copy lacks (8). Appendix D.2 repeats its upper end, and Section 3 the n^−10 of its"
+            " lower end; the √λ there follows by rescaling."
+        ),
     ),
     step(
         "failure-probability",
@@ -30,6 +34,12 @@ STEPS = [
         "The chances of a bad start add up to o(1/√log n).",
         f"{BAD_START} <= 1 / sqrt(log(n))",
         little_o=True,
+        source="derived",
+        note=(
+            "The terms are Lemma B.1's; the paper does not write their sum. Our copy would show"
+            " 1/2^√log n as it shows the last term, but so weak a start would break Appendix C's"
+            " bound on T2."
+        ),
     ),
     step(
         "failure-probability-repaired",
@@ -47,8 +57,11 @@ STEPS = [
         "A union over n rows and n⁵ steps leaves a negligible chance of failure.",
         "n * n**5 * n**-7 <= 1 / sqrt(log(n))",
         little_o=True,
-        source="derived",
-        note="The paper lets each event fail with chance n^−C for any C; we take C = 7.",
+        source="reconstructed",
+        note=(
+            "The paper lets each event fail with chance n^−C for any C, and cites the corollary's"
+            " proof from other work. This union, and C = 7, are ours."
+        ),
     ),
     step(
         "polynomial-growth",
@@ -153,6 +166,7 @@ STEPS = [
         "In the first part of Phase II the bounds grow by at most √(np).",
         "sqrt(n) / G1 <= sqrt(n * p)",
         [MU],
+        source="derived",
     ),
     step(
         "third-part",
@@ -203,12 +217,13 @@ STEPS = [
     step(
         "fixed-start-fits",
         "appendix-f",
-        "Appendix F",
+        "Section 3, Initialization Size, and Appendix F",
         "Up to a logarithm, the fixed start n^−¼ is within the theorem's window.",
         "sqrt(lam) * n**(-1/4) / log(n) <= sqrt(lam) * (n * p / (mu**5 * "
         "log(n)**26))**(1/4) * n**(-1/4)",
         [SAMPLES],
         source="derived",
+        note="The paper ignores logarithms here; we divide by the least power that works.",
     ),
     step(
         "fixed-start-noise",

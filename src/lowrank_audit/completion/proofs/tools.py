@@ -115,6 +115,16 @@ STEPS = [
         source="reconstructed",
     ),
     step(
+        "c2-alpha-is-beta",
+        "lemma-4.1",
+        "proof of Lemma C.2, after (C.5)",
+        "From T2′ on, the part of x̃ across u is far below its length, so α stands for β.",
+        "beta0 <= sqrt(lam) / log(n)",
+        [START_UPPER, MU, P],
+        little_o=True,
+        source="reconstructed",
+    ),
+    step(
         "c2-count",
         "lemma-4.1",
         "proof of Lemma C.2",
