@@ -50,10 +50,16 @@ def cluster(
 def complete(
     entries: Annotated[
         Path,
-        typer.Argument(help="A row,col,value table, a square table with gaps, or Matrix Market."),
+        typer.Argument(help="A row,col,value table, a grid with gaps, or Matrix Market."),
     ],
     out: Out,
-    rank: Annotated[int, typer.Option(help="The rank to fit.")] = 1,
+    rank: Annotated[
+        str | None,
+        typer.Option(
+            metavar="R|auto",
+            help="The rank to fit; auto suits noisy data. By default 1, or auto if --rectangular.",
+        ),
+    ] = None,
     allow_indefinite: Annotated[
         bool,
         typer.Option("--allow-indefinite", help="Fit a matrix that is not positive semidefinite."),
@@ -64,12 +70,23 @@ def complete(
     columns: Columns = "",
     seed: Seed = 0,
     plot: Plot = None,
+    rectangular: Annotated[
+        bool,
+        typer.Option("--rectangular", help="Rows and columns are different things, as in ratings."),
+    ] = False,
+    ignore_diagonal: Annotated[
+        bool, typer.Option("--ignore-diagonal", help="Take the diagonal entries to be gaps.")
+    ] = False,
+    predict: Annotated[
+        Path | None,
+        typer.Option(metavar="PAIRS", help="Write only the entries of this row,col table."),
+    ] = None,
 ) -> None:
-    """Fill in a symmetric matrix, and say whether the theory applies.
-
-    Writes row,col,value,observed.
-    """
-    options = {"rank": rank, "allow_indefinite": allow_indefinite, "seed": seed}
+    """Fill in a matrix, and say how far to trust the result. Writes row,col,value,observed."""
+    options: dict[str, Any] = {"rank": rank, "allow_indefinite": allow_indefinite, "seed": seed}
+    options |= {"rectangular": rectangular, "ignore_diagonal": ignore_diagonal, "predict": predict}
+    if isinstance(rank, str):
+        options["rank"] = int(rank) if rank.strip().isdecimal() else rank.lower()
     _run("complete", "completion", entries, truth, columns, out, plot, options)
 
 

@@ -1,166 +1,163 @@
 """The `complete` task: from a matrix with gaps to the filled matrix, a diagnosis and scores."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.completion.filling.matrix_fit import MatrixFit, fit_matrix, relative_error
-from lowrank_audit.completion.filling.symmetry import observations
-from lowrank_audit.completion.fitting import pairs, predict
-from lowrank_audit.completion.model import Observations
-from lowrank_audit.data.diagnosis import Assumption
-from lowrank_audit.data.matrix_diagnosis import diagnose_matrix
-from lowrank_audit.data.readers.entries import read_entries
+from lowrank_audit.completion.filling.matrix_fit import check_rank
+from lowrank_audit.data import limits
+from lowrank_audit.data.diagnosis import Assumption, Diagnosis
+from lowrank_audit.data.fillers import (
+    Filler,
+    PlainFiller,
+    best_filler,
+    plain_filler,
+    tuned_filler,
+)
+from lowrank_audit.data.matrix import Places, read_matrix, read_places, read_true_entries
+from lowrank_audit.data.matrix_diagnosis import diagnose_matrix, diagnose_uncovered
+from lowrank_audit.data.matrix_scores import (
+    POOR_FIT,
+    fit_scores,
+    held_out_errors,
+    loses,
+    truth_scores,
+    warnings,
+)
 from lowrank_audit.data.result import Result
-from lowrank_audit.data.wording import counted, listed
+from lowrank_audit.data.wording import counted, quoted
 from lowrank_audit.errors import InputError
 
 BLOCK_ENTRIES = 500_000
-POOR_FIT = 0.5  # a relative error at which the filled values say little; a fifth of it if untested
+CLEARLY_LOWER = 0.9  # the share of a poor plain fit's error at which a penalised one replaces it
 
 
 def run(
     path: Path,
     *,
-    rank: int = 1,
+    rank: int | Literal["auto"] | None = None,
     allow_indefinite: bool = False,
+    rectangular: bool = False,
+    ignore_diagonal: bool = False,
+    predict: str | Path | None = None,
     columns: Sequence[str] = (),
     truth: str | Path | None = None,
     seed: int = 0,
     diagram: pd.DataFrame | None = None,
 ) -> Result:
-    """`truth` is a file with more of the matrix. `diagram` is a measured recovery table."""
-    names, seen, notes = _read(path, columns)
-    entries = counted(len(seen.upper[2]), "entry", "entries")
-    notes.insert(0, f"Read a {seen.n:,} × {seen.n:,} matrix with {entries}, mirror images aside.")
-    known = None if truth is None else _truth(Path(truth), names)
-    rng = np.random.default_rng(seed)
-    result = fit_matrix(seen, rank, list(names), rng)
-    left = result.leftover
-    if left.indefinite and not allow_indefinite:
-        raise InputError(
-            f"{path}: the matrix is not positive semidefinite: {left.indefinite}. The method fills "
-            "in XXᵀ, so its answer would be wrong; --allow-indefinite fits its positive part"
-        )
-    notes += _fit_notes(result) + _gap_notes(result, names)
+    """Fill in the matrix in `path`.
 
-    rows, cols, values = pairs(seen)
-    error = relative_error(predict(result.fit.factors, rows, cols), values)
-    scores: dict[str, float] = {"relative error on observed entries": error}
-    if result.held_out:
-        scores["relative error on held-out entries"] = error = result.held_out_error
-        scores["entries held out"] = result.held_out
-    else:
-        notes.append("There are too few entries to hold any out, so no held-out error is given.")
-    if error > (POOR_FIT if result.held_out else POOR_FIT / 5):
-        notes.append(
-            f"Warning: the relative error is {error:.2g}; do not rely on the filled values."
+    `rank` is by default 1, or "auto" for a `rectangular` matrix. `predict` is a `row,col` table of
+    the only entries to give. `truth` is a file with more of the matrix. `diagram` is a measured
+    recovery table.
+    """
+    if isinstance(rank, str) and rank != "auto":
+        raise InputError(f"the rank must be auto or a whole number from 1, not {quoted(rank)}")
+    if rank is None:
+        rank = "auto" if rectangular else 1
+    matrix, notes = read_matrix(path, columns, rectangular, ignore_diagonal)
+    if rank != "auto":
+        check_rank(rank, min(matrix.shape))
+    wanted = known = None
+    if predict is not None:
+        wanted, more = read_places(Path(predict), matrix)
+        notes += more
+    elif (cells := math.prod(matrix.shape)) > limits.MATRIX_CELLS:
+        raise InputError(
+            f"{path}: {cells:,} entries to write is past the limit of {limits.MATRIX_CELLS:,}; "
+            "list those that you want in a row,col table, and give it to --predict"
         )
+    if truth is not None:
+        known, true, more = read_true_entries(Path(truth), matrix)
+        notes += more
+
+    rng = np.random.default_rng(seed)
+    if rank == "auto" or rectangular:
+        filler = best_filler(matrix, None if rank == "auto" else rank, rng)
+    else:
+        filler = plain_filler(matrix, rank, rng)
+    if isinstance(filler, PlainFiller):
+        if (evidence := filler.result.leftover.indefinite) and not allow_indefinite:
+            raise InputError(
+                f"{path}: the matrix is not positive semidefinite: {evidence}. The method fills in "
+                "XXᵀ, so its answer would be wrong; --allow-indefinite fits its positive part, and "
+                "--rank auto can fit a negative part too if there are enough entries"
+            )
+        poor = not evidence and (filler.hidden.error > POOR_FIT or loses(filler))
+        tuned = tuned_filler(matrix, filler.rank, rng) if poor else None
+        if tuned and not loses(tuned) and tuned.hidden.error < CLEARLY_LOWER * filler.hidden.error:
+            notes.append(
+                f"The paper's plain descent had a relative error of {filler.hidden.error:.2g} on "
+                "held-out entries, so a penalised one took its place."
+            )
+            filler = tuned
+
+    def wanted_blocks() -> Iterator[Places]:
+        height, step = matrix.shape[0], max(1, BLOCK_ENTRIES // matrix.shape[1])
+        if wanted is not None:
+            return iter([wanted])
+        return (matrix.block(at, min(at + step, height)) for at in range(0, height, step))
+
+    notes += filler.notes() + _blank_notes(filler, wanted, wanted_blocks())
+    scores = fit_scores(filler)
+    notes = warnings(filler, advise_auto=rank != "auto") + notes
     if known is not None:
-        scores |= _truth_scores(result, *known)
+        scores |= truth_scores(filler, known, true, ignore_diagonal)
+    diagnosis = replace(_diagnosis(filler, diagram, rng), errors=held_out_errors(filler))
+    return Result(
+        "complete", lambda: (_table(filler, at) for at in wanted_blocks()), notes, diagnosis, scores
+    )
+
+
+def _diagnosis(filler: Filler, diagram: pd.DataFrame | None, rng: np.random.Generator) -> Diagnosis:
+    if not isinstance(filler, PlainFiller) or filler.matrix.rectangular:
+        return diagnose_uncovered(
+            filler.matrix, filler.rank, not isinstance(filler, PlainFiller), rng
+        )
+    left = filler.result.leftover
     assumptions = [
-        Assumption("further components", left.rank > rank, f"try --rank {left.rank}"),
+        Assumption("further components", left.rank > filler.rank, f"try --rank {left.rank}"),
         Assumption(
             "a matrix that is not positive semidefinite", bool(left.indefinite), left.indefinite
         ),
     ]
-    diagnosis = diagnose_matrix(seen, result.fit, assumptions, diagram, rng)
-    return Result("complete", lambda: _blocks(result, names), notes, diagnosis, scores)
+    return diagnose_matrix(filler.matrix.seen, filler.result.fit, assumptions, diagram, rng)
 
 
-def _read(path: Path, columns: Sequence[str] = ()) -> tuple[pd.Index, Observations, list[str]]:
-    entries = read_entries(path, columns)
-    try:
-        seen = observations(list(entries.names), entries.rows, entries.cols, entries.values)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    return entries.names, seen, entries.notes
-
-
-def _truth(path: Path, names: pd.Index) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The true entries, at the data's own positions."""
-    theirs, seen, _ = _read(path)
-    counting = [[str(i + one) for i in range(len(names))] for one in (0, 1)]
-    in_order = list(theirs) in counting and list(names) in counting
-    position = np.arange(len(names)) if in_order else names.get_indexer(theirs)
-    if (position < 0).all():
-        raise InputError(
-            f"{path} has no row in common with the data: it has {listed(theirs, 3)}, "
-            f"and the data have {listed(names, 3)}"
+def _blank_notes(filler: Filler, wanted: Places | None, blocks: Iterator[Places]) -> list[str]:
+    notes, plain = [], isinstance(filler, PlainFiller)
+    if wanted is not None and (strange := int(np.sum(~wanted.inside))):
+        fate = "left blank" if plain else "filled from the means alone"
+        notes.append(
+            f"Not in the data: a row or column of {counted(strange, 'pair')} to predict, {fate}."
         )
-    rows, cols, values = pairs(seen)
-    shared = (position[rows] >= 0) & (position[cols] >= 0)
-    return position[rows[shared]], position[cols[shared]], values[shared]
-
-
-def _truth_scores(
-    result: MatrixFit, rows: np.ndarray, cols: np.ndarray, values: np.ndarray
-) -> dict[str, float]:
-    filled, observed = result.filled()
-    scored = ~observed[rows, cols] & ~np.isnan(filled[rows, cols])
-    if not scored.any():
-        return {"filled entries scored": 0}
-    error = relative_error(filled[rows, cols][scored], values[scored])
-    return {"relative error against the truth": error, "filled entries scored": int(scored.sum())}
-
-
-def _fit_notes(result: MatrixFit) -> list[str]:
-    fit = result.fit
-    rank, steps = fit.factors.shape[1], counted(fit.steps, "step")
-    notes = [f"Fitted rank {rank} in {steps} from the {fit.start} start."]
-    if fit.start != "random":
-        notes.append("The paper's small random start was tried first, and ended at a higher loss.")
-    if not fit.converged:
-        notes.append("Warning: the descent had not settled when it was stopped.")
+    if plain:
+        gaps = (np.isnan(filler.at(at)) & np.isnan(filler.matrix.observed(at)) for at in blocks)
+        if blank := sum(int(each.sum()) for each in gaps):
+            notes.append(
+                f"Left {counted(blank, 'undetermined entry', 'undetermined entries')} blank."
+            )
     return notes
 
 
-def _gap_notes(result: MatrixFit, names: pd.Index) -> list[str]:
-    blank = sum(int(np.isnan(result.filled(*span)[0]).sum()) for span in _spans(len(names)))
-    if not blank:
-        return []
-    structure, empty = result.determinacy, np.diff(result.seen.indptr) == 0
-    notes = [f"Left {counted(blank, 'undetermined entry', 'undetermined entries')} blank."]
-    if empty.any():
-        notes.append(f"Undetermined, as the row is empty: {listed(names[empty])}.")
-    if (few := structure.starved & ~empty).any():
-        notes.append(f"Undetermined, with too few entries for this rank: {listed(names[few])}.")
-    if structure.parts > 1:
-        notes.append(
-            f"The entries form {structure.parts:,} separate components, "
-            "and what lies between them is undetermined."
-        )
-    if structure.bipartite.any():
-        notes.append(
-            f"A component is bipartite (rows {listed(names[structure.bipartite])}): its entries "
-            "join two sides, so those within a side are undetermined."
-        )
-    return notes
-
-
-def _spans(n: int) -> list[tuple[int, int]]:
-    height = max(1, BLOCK_ENTRIES // n)
-    return [(start, min(start + height, n)) for start in range(0, n, height)]
+def _table(filler: Filler, places: Places) -> pd.DataFrame:
+    given = filler.matrix.observed(places)
+    return pd.DataFrame(
+        {
+            "row": places.row_names,
+            "col": places.col_names,
+            "value": np.where(np.isnan(given), _rounded(filler.at(places)), given),
+            "observed": ~np.isnan(given),
+        }
+    )
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:
     """To nine digits, past which the descent's own error shows."""
     unit = 10 ** np.floor(np.log10(np.maximum(np.abs(values), 1e-300)))
     return np.round(values / unit, 8) * unit
-
-
-def _blocks(result: MatrixFit, names: pd.Index) -> Iterator[pd.DataFrame]:
-    n = len(names)
-    for start, stop in _spans(n):
-        values, observed = result.filled(start, stop)
-        rows, cols = np.divmod(np.arange(start * n, stop * n), n)
-        yield pd.DataFrame(
-            {
-                "row": pd.Categorical.from_codes(rows, names),
-                "col": pd.Categorical.from_codes(cols, names),
-                "value": np.where(observed, values, _rounded(values)).ravel(),
-                "observed": observed.ravel(),
-            }
-        )

@@ -8,6 +8,7 @@ TABLE_ROWS = 50_000_000  # edges, entries or votes
 NODES = 10_000_000
 EMBEDDING_CELLS = 100_000_000  # nodes × clusters
 MATRIX_ROWS = 5_000  # the completed matrix is written out in full
+MATRIX_CELLS = MATRIX_ROWS**2  # written for a rectangular matrix, unless only some are asked for
 CLASSES = 1_000
 WORKER_PAIRS = 50_000_000  # pairs of votes on the same item
 CONFUSION_CELLS = 20_000_000  # (workers × classes + items) × classes, for Dawid–Skene

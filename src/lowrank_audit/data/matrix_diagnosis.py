@@ -9,6 +9,7 @@ from lowrank_audit.completion import theory
 from lowrank_audit.completion.fitting import Fit, residuals
 from lowrank_audit.completion.model import Observations
 from lowrank_audit.data.diagnosis import Assumption, Counts, Diagnosis, spread
+from lowrank_audit.data.matrix import Matrix
 from lowrank_audit.data.placement import place_matrix
 
 THEOREM = "Kim and Chung's Theorem 3.1"
@@ -25,16 +26,7 @@ def diagnose_matrix(
     (n, rank), p = fit.factors.shape, seen.p
     counts = np.diff(seen.indptr)
     ratio, uneven = spread(counts, np.full(n, counts.mean()), np.full(n, n * p * (1 - p) + 0.25))
-    assumptions = [
-        Assumption(
-            "sampling that is not uniform",
-            uneven,
-            f"rows have {counts.min():,} to {counts.max():,} entries, "
-            f"with {ratio:.3g} times the model's variance",
-        ),
-        _patterned(seen, rng),
-        *more,
-    ]
+    assumptions = [_uneven(counts, ratio, uneven), _patterned(seen, rng), *more]
     if rank > 1:
         assumptions.append(Assumption("a rank above 1", True, "the theorem is for rank 1"))
     drawn = Counts("observed entries", "rows", counts, rng.binomial(np.full(n, n), p))
@@ -51,7 +43,38 @@ def diagnose_matrix(
     setting = theory.Setting(n, p, mu, sigma, fit.beta0, fit.eta, lam)
     fitted = {"n": n, "p": p, "λ": lam, "μ": mu, "σ": sigma, "β₀": fit.beta0, "η": fit.eta}
     placement = place_matrix(diagram, n, p, fit.beta0 / math.sqrt(lam), rank)
-    return Diagnosis(fitted, assumptions, drawn, THEOREM, theory.conditions(setting), placement)
+    outside = f"it is for rank 1, and this fit has rank {rank}" if rank > 1 else ""
+    conditions = theory.conditions(setting)
+    return Diagnosis(fitted, assumptions, drawn, THEOREM, conditions, placement, outside)
+
+
+def diagnose_uncovered(
+    matrix: Matrix, rank: int, penalised: bool, rng: np.random.Generator
+) -> Diagnosis:
+    """For a rectangular matrix or a penalised fit, where the theorem's conditions mean nothing."""
+    (height, width), counts = matrix.shape, np.diff(matrix.seen.indptr)[: matrix.shape[0]]
+    p = float(counts.mean() / width)
+    variance = np.full(height, width * p * (1 - p) + 0.25)
+    ratio, uneven = spread(counts, np.full(height, counts.mean()), variance)
+    unlike = ["the matrix is rectangular"] * matrix.rectangular
+    unlike += [f"the rank is {rank}"] * (rank != 1) + ["the descent is penalised"] * penalised
+    return Diagnosis(
+        {"rows": height, "columns": width, "p": p, "rank": rank},
+        [_uneven(counts, ratio, uneven)],
+        Counts("observed entries", "rows", counts, rng.binomial(np.full(height, width), p)),
+        THEOREM,
+        outside="it is about plain descent on a symmetric matrix of rank 1, and here "
+        f"{' and '.join(unlike)}. Go by the held-out error",
+    )
+
+
+def _uneven(counts: np.ndarray, ratio: float, broken: bool) -> Assumption:
+    return Assumption(
+        "sampling that is not uniform",
+        broken,
+        f"rows have {counts.min():,} to {counts.max():,} entries, "
+        f"with {ratio:.3g} times the model's variance",
+    )
 
 
 def _patterned(seen: Observations, rng: np.random.Generator) -> Assumption:

@@ -34,8 +34,11 @@ class Cluster(DataFile):
 
 class Complete(DataFile):
     task: Literal["complete"]
-    rank: Count = 1
+    rank: Count | Literal["auto"] | None = None  # by default 1, or auto if rectangular
     allow_indefinite: bool = False
+    rectangular: bool = False
+    ignore_diagonal: bool = False
+    predict: str | None = None  # a row,col table, found as `path` is
 
 
 class Crowd(DataFile):

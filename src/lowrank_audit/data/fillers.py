@@ -1,0 +1,207 @@
+"""The two ways in which `complete` fills a matrix, and which of them it takes.
+
+The paper's plain descent serves a symmetric matrix of a given rank, and any matrix that it fits
+exactly. All others get the penalised descent, tuned on held-out entries.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from lowrank_audit.completion.filling.definiteness import Leftover
+from lowrank_audit.completion.filling.determinacy import determinacy
+from lowrank_audit.completion.filling.matrix_fit import HeldOut, MatrixFit, fit_matrix, with_checks
+from lowrank_audit.completion.fitting import Fit, fit, pairs, predict
+from lowrank_audit.data.matrix import Matrix, Places
+from lowrank_audit.data.penalised import MOST_RANK, Sample
+from lowrank_audit.data.tuning import Tuned, tune
+from lowrank_audit.data.wording import counted, listed
+
+FEWEST_TO_TUNE = 10  # entries off the diagonal
+PROBED_ENTRIES, PROBED_RANKS, PROBE_STEPS = 20_000, (1, 2, 3), 600
+EXACT = 1e-5  # an error below this share of the entries' deviation is rounding
+NEARLY_EXACT = 0.02
+
+
+@dataclass(frozen=True)
+class PlainFiller:
+    """Leaves blank what the entries do not determine."""
+
+    matrix: Matrix
+    result: MatrixFit
+
+    @property
+    def rank(self) -> int:
+        return self.result.fit.factors.shape[1]
+
+    @property
+    def hidden(self) -> HeldOut:
+        return self.result.hidden
+
+    def at(self, places: Places) -> np.ndarray:
+        return np.where(places.inside, self.result.at(places.rows, places.cols), np.nan)
+
+    def notes(self) -> list[str]:
+        fit, structure, names = self.result.fit, self.result.determinacy, self.matrix.names
+        steps, empty = counted(fit.steps, "step"), np.diff(self.matrix.seen.indptr) == 0
+        notes = [f"Fitted rank {self.rank} in {steps} from the {fit.start} start."]
+        if fit.start != "random":
+            notes += ["The paper's small random start was tried first, and ended at a higher loss."]
+        if not fit.converged:
+            notes.append("Warning: the descent had not settled when it was stopped.")
+        if empty.any():
+            what = "it has no entry" if self.matrix.rectangular else "the row is empty"
+            notes.append(f"Undetermined, as {what}: {listed(names[empty])}.")
+        if (few := structure.starved & ~empty).any():
+            notes.append(f"Undetermined, with too few entries for this rank: {listed(names[few])}.")
+        if structure.parts > 1:
+            notes.append(
+                f"The entries form {structure.parts:,} separate components, "
+                "and what lies between them is undetermined."
+            )
+        if structure.bipartite.any() and not self.matrix.rectangular:
+            notes.append(
+                f"A component is bipartite (rows {listed(names[structure.bipartite])}): its "
+                "entries join two sides, so those within a side are undetermined."
+            )
+        return notes
+
+
+@dataclass(frozen=True)
+class TunedFiller:
+    """Guesses at every entry, leaning on the means where the data say little."""
+
+    matrix: Matrix
+    sample: Sample
+    result: Tuned
+
+    @property
+    def rank(self) -> int:
+        return self.result.rank
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """The range of the entries, if they lie on a scale of few levels, as ratings do."""
+        levels = np.unique(self.sample.values)
+        bounded = len(levels) <= min(101, len(self.sample.values) / 5)
+        return (levels[0], levels[-1]) if bounded else (-np.inf, np.inf)
+
+    @property
+    def hidden(self) -> HeldOut:
+        raw = self.result.hidden
+        return HeldOut(raw.truth, raw.guesses.clip(*self.bounds), raw.trivial)
+
+    def at(self, places: Places) -> np.ndarray:
+        rows, cols, means = places.rows, places.cols, self.result.means
+        has = np.append(self.sample.counts > 0, False)  # an index of −1 reads the last
+        offsets = np.append(means.offsets, 0)
+        values = np.where(
+            has[rows] & has[cols],
+            self.result.at(rows.clip(0), cols.clip(0)),
+            means.mean + offsets[rows] + offsets[cols],
+        )
+        if (on := rows == cols).any() and len(given := self._diagonal.values):
+            # The diagonal may have been left out of the fit, so it goes by its own entries.
+            excess = given - self.result.at(self._diagonal.rows, self._diagonal.cols)
+            on &= rows >= 0
+            values[on] = given.mean() if given.std() < excess.std() else values[on] + excess.mean()
+        return values.clip(*self.bounds)
+
+    @cached_property
+    def _diagonal(self) -> Sample:
+        return self.sample.only(self.sample.rows == self.sample.cols)
+
+    def notes(self) -> list[str]:
+        models = [model for _, model in self.result.parts]
+        low, high = min(model.rank for model in models), max(model.rank for model in models)
+        notes = [f"Fitted rank {self.rank}, with a penalty chosen by held-out entries."]
+        if len(models) > 1:
+            ranks = f"{low} to {high}" if low < high else low
+            notes.append(
+                f"An average of {len(models)} fits, of rank {ranks}, did better still on those "
+                "entries, and gives the filled values."
+            )
+        if any(model.offsets.any() for model in models):
+            notes.append("Row and column offsets helped, and are included.")
+        if any((model.signs < 0).any() for model in models):
+            notes.append("Negative components helped, and are included.")
+        if high >= MOST_RANK:
+            notes.append(f"--rank auto goes no higher than {MOST_RANK}; a given rank can.")
+        if np.isfinite(self.bounds[0]):
+            notes.append("Kept the filled values between {:g} and {:g}.".format(*self.bounds))
+        if (empty := self.sample.counts == 0).any():
+            names = listed(self.matrix.names[empty])
+            notes.append(f"Undetermined, with no entry, and filled from the means alone: {names}.")
+        if (parts := connected_components(self.sample.pattern)[0] - empty.sum()) > 1:
+            notes.append(
+                f"The entries form {parts:,} separate components, and what lies between them is "
+                "no more than a guess."
+            )
+        return notes
+
+
+Filler = PlainFiller | TunedFiller
+
+
+def plain_filler(matrix: Matrix, rank: int, rng: np.random.Generator) -> PlainFiller:
+    """The paper's model, XXᵀ. The corner that holds a rectangular matrix can be any UVᵀ."""
+    if not matrix.rectangular:
+        return PlainFiller(matrix, fit_matrix(matrix.seen, rank, list(matrix.names), rng))
+    return _checked(matrix, fit(matrix.seen, rank, rng), rng)
+
+
+def best_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> Filler:
+    """An exact fit if there is one, and otherwise a tuned one. With no rank, one is chosen."""
+    seen, sample = matrix.seen, _sample(matrix)
+    # A penalty never quite lets go, and holding out needs many entries, so exactness comes first.
+    if len(sample.values) <= PROBED_ENTRIES:
+        for each in [rank] if rank else PROBED_RANKS:
+            if _overdetermined(matrix, each):
+                found = fit(seen, each, rng, most_steps=PROBE_STEPS, start_size=1e-2)
+                if _exact(sample, found):
+                    return _checked(matrix, found, rng)
+    tuned = tuned_filler(matrix, rank, rng)
+    if tuned is None:
+        return plain_filler(matrix, rank or 1, rng)
+    typical = np.median(np.abs(tuned.result.hidden.guesses - tuned.result.hidden.truth))
+    if typical <= NEARLY_EXACT * sample.values.std():
+        # A mean and offsets count for up to two more components of a plain fit.
+        for each in [rank] if rank else range(max(tuned.rank - 1, 1), tuned.rank + 3):
+            if _overdetermined(matrix, each):
+                found = fit(seen, each, rng, starts=["random"], most_steps=3 * PROBE_STEPS)
+                if _exact(sample, found):
+                    return _checked(matrix, found, rng)
+    return tuned
+
+
+def tuned_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> TunedFiller | None:
+    """None if there are too few entries to hold any out."""
+    sample = _sample(matrix)
+    if np.sum(sample.rows != sample.cols) < FEWEST_TO_TUNE:
+        return None
+    return TunedFiller(matrix, sample, tune(sample, not matrix.rectangular, rank, rng))
+
+
+def _sample(matrix: Matrix) -> Sample:
+    return Sample(matrix.seen.n, *pairs(matrix.seen))
+
+
+def _checked(matrix: Matrix, found: Fit, rng: np.random.Generator) -> PlainFiller:
+    nothing = Leftover(found.factors.shape[1], "")
+    return PlainFiller(matrix, with_checks(matrix.seen, found, nothing, rng))
+
+
+def _overdetermined(matrix: Matrix, rank: int) -> bool:
+    """Whether there are clearly more entries than parameters, so that an exact fit is evidence."""
+    live, (rows, cols, _) = ~determinacy(matrix.seen, rank).starved, pairs(matrix.seen)
+    symmetries = rank * rank if matrix.rectangular else rank * (rank - 1) // 2
+    parameters = rank * int(live.sum()) - symmetries
+    return rank < min(matrix.shape) and np.sum(live[rows] & live[cols]) > 1.1 * parameters > 0
+
+
+def _exact(sample: Sample, found: Fit) -> bool:
+    errors = predict(found.factors, sample.rows, sample.cols) - sample.values
+    floor = EXACT * sample.values.std() + 1e-9 * np.abs(sample.values).max()
+    return bool(np.sqrt(np.mean(errors**2)) <= floor)

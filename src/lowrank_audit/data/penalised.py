@@ -1,0 +1,227 @@
+"""Descent from a small start, held back by a penalty, for matrices that are only roughly low rank.
+
+Entry (i, j) is modelled as mean + bᵢ + bⱼ + Σₖ sₖ xᵢₖ xⱼₖ, with signs sₖ = ±1. The rows and columns
+of a rectangular matrix are numbered one after the other, so that one model serves both kinds.
+
+The loss is half of: the squared errors + Σₖ λₖ Σᵢ wᵢ xᵢₖ² + κ Σᵢ bᵢ². A component that starts small
+grows only if the errors pull on it harder than λ does, so lowering λ raises the rank step by step.
+wᵢ is the square root of row i's share of the entries, which keeps busy rows from taking over.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from lowrank_audit.compiled import jit
+
+MOST_RANK = 64  # unless a rank is asked for
+FRESH = 8  # small components that are offered at each penalty
+START_SIZE = 0.3  # of their entries, beside those of a component that the penalty would halve
+ALIVE = 0.005  # a component is dropped if it is below this multiple of what the penalty takes away
+STEPS = (20, 150)  # the fewest and the most in one descent: fewer, the more entries there are
+VISITS = 500_000  # steps × entries, between those bounds
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each observed entry once. Rows and columns are both numbered below n."""
+
+    n: int
+    rows: np.ndarray
+    cols: np.ndarray
+    values: np.ndarray
+
+    def only(self, kept: np.ndarray) -> "Sample":
+        return Sample(self.n, self.rows[kept], self.cols[kept], self.values[kept])
+
+    def matrix(self, values: np.ndarray) -> sparse.csr_array:
+        """The symmetric matrix with these values as its entries, doubled on the diagonal."""
+        half = sparse.csr_array((values, (self.rows, self.cols)), shape=(self.n, self.n))
+        return half + half.T
+
+    @cached_property
+    def pattern(self) -> sparse.csr_array:
+        return self.matrix(np.ones(len(self.values)))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return self.pattern.sum(axis=1)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.sqrt(np.maximum(self.counts, 1) / self.counts.mean())
+
+
+@dataclass(frozen=True)
+class LowRank:
+    mean: float
+    offsets: np.ndarray  # b
+    factors: np.ndarray  # x, n × rank
+    signs: np.ndarray  # s
+
+    @classmethod
+    def flat(cls, n: int, mean: float = 0.0) -> "LowRank":
+        return cls(mean, np.zeros(n), np.zeros((n, 0)), np.zeros(0))
+
+    @property
+    def rank(self) -> int:
+        return len(self.signs)
+
+    def times(self, scale: float) -> "LowRank":
+        factors = math.sqrt(scale) * self.factors
+        return LowRank(scale * self.mean, scale * self.offsets, factors, self.signs)
+
+    def at(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        products = _products(rows, cols, np.ascontiguousarray(self.factors), self.signs)
+        return self.mean + self.offsets[rows] + self.offsets[cols] + products
+
+
+@dataclass(frozen=True)
+class Penalty:
+    factors: float  # λ
+    offsets: float  # κ; infinite for a model without offsets
+    easing: bool  # whether a component's λₖ falls as it grows, which leaves strong ones unshrunk
+
+
+def pull(sample: Sample, model: LowRank, rng: np.random.Generator) -> float:
+    """About the λ below which a new component grows: the errors' largest singular value."""
+    errors = sample.matrix(sample.values - model.at(sample.rows, sample.cols))
+    scale, x, size = sample.weights**-0.5, rng.standard_normal(sample.n), 0.0
+    for _ in range(30):
+        x = scale * (errors @ (scale * x))
+        size = float(np.linalg.norm(x))
+        x /= max(size, 1e-300)
+    return size
+
+
+def grow(
+    sample: Sample,
+    model: LowRank,
+    penalty: Penalty,
+    signed: bool,
+    most_rank: int,
+    rng: np.random.Generator,
+) -> LowRank:
+    """Offer the model some small new components, descend, and keep those that have grown."""
+    fresh = min(FRESH, most_rank + 2 - model.rank)
+    size = START_SIZE * math.sqrt(penalty.factors / sample.counts.mean())
+    model = replace(
+        model,
+        factors=np.hstack([model.factors, size * rng.standard_normal((sample.n, fresh))]),
+        signs=np.r_[model.signs, np.resize([1.0, -1.0] if signed else [1.0], fresh)],
+    )
+    model = _pruned(sample, descend(sample, model, penalty), penalty, most_rank)
+    return _pruned(sample, descend(sample, model, penalty), penalty, most_rank)
+
+
+def descend(sample: Sample, model: LowRank, penalty: Penalty) -> LowRank:
+    """Lower the loss, with each parameter's step divided by its own curvature."""
+    with_offsets = math.isfinite(penalty.offsets)
+    each = penalty.factors / (1 + penalty.easing * _strengths(sample, model, penalty))
+    decay = np.column_stack(
+        [np.outer(sample.weights, each), np.full(sample.n, penalty.offsets if with_offsets else 1)]
+    )
+    curvature = decay + np.column_stack([sample.pattern @ model.factors**2, sample.counts])
+    pace = 1 / curvature
+    pace[:, -1] *= with_offsets
+    point = np.ascontiguousarray(np.column_stack([model.factors, model.offsets]))
+    steps = int(np.clip(VISITS // len(sample.values), *STEPS))
+    entries = sample.rows, sample.cols, sample.values - model.mean
+    _minimise(*entries, model.signs, decay.ravel(), pace.ravel(), point.ravel(), steps)
+    return replace(model, factors=point[:, :-1], offsets=point[:, -1])
+
+
+def _strengths(sample: Sample, model: LowRank, penalty: Penalty) -> np.ndarray:
+    """Each component's size, as a multiple of what the full penalty would take from it."""
+    squares = model.factors**2
+    energy = np.sum(squares * (sample.pattern @ squares), axis=0)
+    return energy / np.maximum(penalty.factors * (sample.weights @ squares), 1e-300)
+
+
+def _pruned(sample: Sample, model: LowRank, penalty: Penalty, most_rank: int) -> LowRank:
+    """The model on its principal axes, strongest first, without the components that died."""
+    factors = model.factors.copy()
+    for sign in (1, -1):
+        part = factors[:, model.signs == sign]
+        factors[:, model.signs == sign] = part @ np.linalg.eigh(part.T * sample.weights @ part)[1]
+    strengths = _strengths(sample, replace(model, factors=factors), penalty)
+    kept = np.argsort(-strengths)[: min(most_rank, int(np.sum(strengths > ALIVE)))]
+    return replace(model, factors=factors[:, kept], signs=model.signs[kept])
+
+
+@jit(fastmath=True)
+def _products(rows: np.ndarray, cols: np.ndarray, x: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    products = np.zeros(len(rows))
+    for entry in range(len(rows)):
+        for k in range(len(signs)):
+            products[entry] += signs[k] * x[rows[entry], k] * x[cols[entry], k]
+    return products
+
+
+@jit(fastmath={"reassoc", "contract"})
+def _minimise(
+    rows: np.ndarray,
+    cols: np.ndarray,
+    values: np.ndarray,
+    signs: np.ndarray,
+    decay: np.ndarray,
+    pace: np.ndarray,
+    best: np.ndarray,
+    steps: int,
+) -> None:
+    """Barzilai–Borwein steps from `best`, which ends as the lowest point that was seen."""
+    point, slope, trial, trial_slope = best.copy(), best.copy(), best.copy(), best.copy()
+    lowest = _loss_and_slope(rows, cols, values, signs, decay, point, slope)
+    recent, step = np.full(5, lowest), 0.5
+    for t in range(steps):
+        for at in range(len(point)):
+            trial[at] = point[at] - step * pace[at] * slope[at]
+        loss = _loss_and_slope(rows, cols, values, signs, decay, trial, trial_slope)
+        if not loss <= recent.max():  # Grippo's rule: the loss may rise for a while
+            step /= 4
+            continue
+        fall = bend = 0.0
+        for at in range(len(point)):
+            fall += (point[at] - trial[at]) * slope[at]
+            bend += (trial[at] - point[at]) * (trial_slope[at] - slope[at])
+        step = min(step * fall / bend if bend > 0 else 2 * step, 100.0)
+        point, trial, slope, trial_slope = trial, point, trial_slope, slope
+        recent[t % 5] = loss
+        if loss < lowest:
+            lowest = loss
+            for at in range(len(point)):
+                best[at] = point[at]
+
+
+@jit(fastmath={"reassoc", "contract"})
+def _loss_and_slope(
+    rows: np.ndarray,
+    cols: np.ndarray,
+    values: np.ndarray,
+    signs: np.ndarray,
+    decay: np.ndarray,
+    point: np.ndarray,
+    slope: np.ndarray,
+) -> float:
+    """The loss; its gradient is written to `slope`. `point` holds xᵢ and then bᵢ, row after row."""
+    rank, loss = len(signs), 0.0
+    for at in range(len(point)):
+        slope[at] = decay[at] * point[at]
+        loss += slope[at] * point[at]
+    x, pulls = point.reshape(-1, rank + 1), slope.reshape(-1, rank + 1)
+    for entry in range(len(values)):
+        i, j = rows[entry], cols[entry]
+        error = x[i, rank] + x[j, rank] - values[entry]
+        for k in range(rank):
+            error += signs[k] * x[i, k] * x[j, k]
+        for k in range(rank):
+            pulls[i, k] += error * signs[k] * x[j, k]
+        for k in range(rank):
+            pulls[j, k] += error * signs[k] * x[i, k]
+        pulls[i, rank] += error
+        pulls[j, rank] += error
+        loss += error * error
+    return loss / 2
