@@ -1,0 +1,64 @@
+"""The options of `complete` and `crowd`, on the command line and under the config's `data` key."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from lowrank_audit import config
+from lowrank_audit.cli import data
+from lowrank_audit.data import steps
+from lowrank_audit.errors import InputError
+from lowrank_audit.pipeline.plan import make_plan
+
+APP = typer.Typer()
+for command in data.COMMANDS:
+    APP.command()(command)
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch, saved):
+    monkeypatch.chdir(tmp_path)
+    saved("row,col,value\na,x,1\na,y,2\nb,x,3\nb,b,99\n", "entries.csv")
+    saved("row,col\nb,y\n", "pairs.csv")
+    saved("item,worker,label\nq,ann,cat\nq,bob,cat\nq,=cy,dog\n", "votes.csv")
+
+
+def invoke(line):
+    return CliRunner().invoke(APP, line.split(), catch_exceptions=False)
+
+
+def job_for(**entry):
+    (job,) = steps.jobs(make_plan(config.load({"data": {"karate": None, "mine": entry}})))
+    return replace(job, args=job.args | {"diagram": []}, outputs=list(steps.FILES))
+
+
+def test_the_options_of_complete_mean_the_same_in_both():
+    invoke(
+        "complete entries.csv --rectangular --rank AUTO --ignore-diagonal --predict pairs.csv "
+        "--out out.csv"
+    )
+    assert Path("out.csv").read_text() == "row,col,value,observed\nb,y,6,False\n"
+    options = {"rectangular": True, "rank": "auto", "ignore_diagonal": True, "predict": "pairs.csv"}
+    steps.run(job_for(task="complete", path="entries.csv", **options))
+    assert Path("result.csv").read_text() == Path("out.csv").read_text()
+
+
+def test_the_pairs_to_predict_are_an_input(saved):
+    entry = {"task": "complete", "path": "entries.csv", "predict": "pairs.csv"}
+    before = job_for(**entry).key
+    saved("row,col\na,b\n", "pairs.csv")
+    assert job_for(**entry).key != before
+    with pytest.raises(InputError, match="already read"):
+        invoke("complete entries.csv --predict pairs.csv --out pairs.csv")
+
+
+def test_the_options_of_crowd_mean_the_same_in_both():
+    invoke("crowd votes.csv --method Majority --workers who.csv --out out.csv")
+    assert "'=cy,0,1,0\n" in Path("who.csv").read_text()
+    steps.run(job_for(task="crowd", path="votes.csv", method="majority", workers=True))
+    assert Path("workers.csv").read_text() == Path("who.csv").read_text()
+    with pytest.raises(InputError, match="already read or written"):
+        invoke("crowd votes.csv --workers out.csv --out out.csv")
