@@ -64,10 +64,12 @@ ERRATA = [
     Erratum(
         id="completion.growth-by-t2",
         claims=("completion.appendix-e.growth",),
-        title="The growth up to T2 has a factor √log n more",
+        title="The growth up to T2 has a factor of nearly √log n more",
         problem=(
             "Appendix E bounds (1+ηλ)^T2 by a constant times √(λn)/β₀. Getting to within 1/log n of"
-            " λ takes a further factor √log n, and more from a start with little signal."
+            " λ takes a further factor of nearly √log n, and more from a start with little signal."
+            " The appendix's closing argument keeps such a factor; only its bound on the Hessian"
+            " drops it."
         ),
         script=growth_by_t2,
         severity="gap",
@@ -116,8 +118,8 @@ ERRATA = [
         shown_by=("completion.step.failure-probability",),
         repaired_by=("completion.lemma-b.1.signal-repaired",),
         repair=(
-            "State the probability as 1 − O(1/√log n), or lower the threshold on |uᵀx₀| by a slowly"
-            " growing factor."
+            "State the probability as 1 − O(1/√log n). Lowering the threshold on |uᵀx₀| by a slowly"
+            " growing factor may keep the o, but we have not checked the later steps with it."
         ),
         main_result="It survives: the probability of success still tends to 1.",
     ),
@@ -159,7 +161,8 @@ ERRATA = [
         problem=(
             "The lemma is stated for np ≳ μ⁴ log²¹n, but the last line of its proof draws the"
             " conclusion only for np ≳ μ⁴ log²²n. This is a mismatch between statement and proof;"
-            " we do not claim that the lemma is false."
+            " we do not claim that the lemma is false. Its informal form, Lemma 5.2, names no sample"
+            " size."
         ),
         script=d1_power,
         severity="misprint",

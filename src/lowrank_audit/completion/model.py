@@ -48,7 +48,8 @@ class Observations:
         """`both` as kernels.step_lanes reads it. Rows of like length share a slice."""
         by_length = np.argsort(np.diff(self.indptr), kind="stable")
         order = np.append(np.full(-self.n % kernels.SLICE, self.n), by_length)
-        return *kernels.interleave(*self.both, order), order
+        starts, columns, entries = kernels.interleave(*self.both, order)
+        return starts, columns, entries, order
 
     @cached_property
     def tiles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -80,6 +80,7 @@ CLAIMS = [
         "Then α settles, at √λ.",
         r"\alpha_t \to \sqrt{\lambda}",
         source="derived",
+        about="repair",
         check=_near_one("last_alpha / sqrt(lam)", "last α / √λ"),
         hypotheses=standing,
     ),

@@ -24,7 +24,7 @@ _POWER_OF_LOG = (
 _RHO = "The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10."
 
 
-def _claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Claim:
+def reconstructed_claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Claim:
     given: dict[str, Any] = {"source": "reconstructed", "hypotheses": standing, "symbols": SYMBOLS}
     return Claim(
         id=f"completion.{id}", statement=statement, check=check, table=table, **given | more
@@ -32,7 +32,7 @@ def _claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Clai
 
 
 def _at_t2(part: str, statement: str, column: str, note: str) -> Claim:
-    return _claim(
+    return reconstructed_claim(
         f"theorem-3.1.{part}",
         statement,
         Rate(column, SMALL, {"log_n": GROWS}, falls_with="log_n", trivial=1.0),
@@ -43,7 +43,7 @@ def _at_t2(part: str, statement: str, column: str, note: str) -> Claim:
 
 
 def _after_t2(part: str, statement: str, column: str, order: str, logs: str, note: str) -> Claim:
-    return _claim(
+    return reconstructed_claim(
         f"corollary-3.2.{part}",
         statement,
         Rate(column, 1.0, {"log_n": GROWS}),
@@ -59,7 +59,7 @@ def _after_t2(part: str, statement: str, column: str, order: str, logs: str, not
 
 
 def _tracks(part: str, words: str, column: str) -> Claim:
-    return _claim(
+    return reconstructed_claim(
         f"theorem-3.3.{part}",
         f"Up to T2, descent stays near the fully observed sequence {words}.",
         Rate(column, "sqrt((1 - p) / log(n))", {"n": GROWS}, trivial=1.0),
@@ -75,7 +75,7 @@ def _tracks(part: str, words: str, column: str) -> Claim:
 
 def _in_the_limit(id: str, statement: str, check: Any, **more: Any) -> Claim:
     given = {"source": "stated", "where": "n >= 1e10", "hypotheses": standing_in_the_limit}
-    return _claim(id, statement, check, "limits_trials", **given | more)
+    return reconstructed_claim(id, statement, check, "limits_trials", **given | more)
 
 
 CLAIMS = [
@@ -104,7 +104,7 @@ CLAIMS = [
         "Row l is fully observed in that sequence, so this error is what T2's definition leaves,"
         f" and need not fall with np. {WORST_ROWS}",
     ),
-    _claim(
+    reconstructed_claim(
         "theorem-3.1.probability",
         "The ℓ₂ bound at T2 fails less often than once in √log n runs.",
         Probability("error", SMALL, allowed=SMALL, hidden_constant=True),
@@ -147,13 +147,13 @@ CLAIMS = [
         r"\log n",
         "The corollary's second bound is lost in our copy; we read it as the ℓ∞ one.",
     ),
-    _claim(
+    reconstructed_claim(
         "corollary-3.2.floor",
         "The error ends at a level in proportion to the noise.",
         Rate("last_error", _FLOOR, NOISE_AXES, trivial=1.0),
         "convergence_trials",
     ),
-    _claim(
+    reconstructed_claim(
         "corollary-3.2.floor-linf",
         "The error in every entry ends at a level in proportion to the noise.",
         Rate("last_error_inf", f"{_FLOOR} * sqrt(log(n))", NOISE_AXES, trivial=1.0),
@@ -164,6 +164,7 @@ CLAIMS = [
         "corollary-3.2.rho",
         "The error contracts by 1 − η/10 a step, whatever the scale λ of the matrix.",
         Exact("contraction", "1 - eta / 10", along="eta"),
+        source="derived",
         note=(
             "Measured at p = 1 and σ = 0, where descent is the fully observed sequence. It holds at"
             " λ = 1."

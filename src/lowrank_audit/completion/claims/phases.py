@@ -99,8 +99,8 @@ def _phase_two(part: str) -> Claim:
     if part == "own-entry":
         time = "(eta * lam * T2) ** 2"
         base = (
-            "The proof writes log n for any number of steps up to T2, so Lemma 5.4's t² becomes"
-            " log²n. We write T2², since here β₀ varies at a fixed n."
+            "The proof turns Lemma 5.4's t² at t = T1 into log²n. T2² is our choice: it is within"
+            " that log²n and follows β₀, but it is looser than T1²."
         )
     else:
         time, base = "eta * lam * T1", "It starts from Phase I's bound at t = T1."

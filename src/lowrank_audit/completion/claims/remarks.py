@@ -14,10 +14,8 @@ from lowrank_audit.completion.claims.common import (
     SPARSE,
     VARIANCE,
     for_a_fixed_start,
-    standing,
 )
-from lowrank_audit.completion.claims.main_results import SMALL
-from lowrank_audit.completion.claims.symbols import SYMBOLS
+from lowrank_audit.completion.claims.main_results import SMALL, reconstructed_claim
 from lowrank_audit.paper import GROWS, Claim, Observation, Rate
 
 _ALONG_N = {"n": GROWS}
@@ -28,16 +26,9 @@ _OF_H = "There the noise makes ‖H‖ as large as Appendix A allows, so the bou
 _ONE_LOG = "The appendix ignores logarithms; we allow one, for the length of its Phase I."
 
 
-def _claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Claim:
-    given: dict[str, Any] = {"source": "reconstructed", "hypotheses": standing, "symbols": SYMBOLS}
-    return Claim(
-        id=f"completion.{id}", statement=statement, check=check, table=table, **given | more
-    )
-
-
 def _on_edge(id: str, statement: str, check: Rate, edge: str, note: str, **more: Any) -> Claim:
     where, note = f"(edge == '{edge}') & ({GOOD_START})", f"{note} {GOOD_STARTS_ONLY}"
-    return _claim(id, statement, check, "edges_trials", where=where, note=note, **more)
+    return reconstructed_claim(id, statement, check, "edges_trials", where=where, note=note, **more)
 
 
 def _power_of_the_start(runs: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +43,7 @@ def _power_of_the_start(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 CLAIMS = [
-    _claim(
+    reconstructed_claim(
         "section-3.implicit-regularisation",
         "With no regulariser, descent stays incoherent at every step up to T2.",
         Rate("worst_incoherence", "log(n)", _ALONG_N, trivial="n"),
@@ -63,7 +54,7 @@ CLAIMS = [
             " to the bound."
         ),
     ),
-    _claim(
+    reconstructed_claim(
         "section-3.incoherence-follows",
         "Up to T2, descent is as incoherent as the fully observed sequence, within a constant.",
         Rate("incoherence_ratio", 1.0, _ALONG_N, trivial="n"),
@@ -80,7 +71,7 @@ CLAIMS = [
         "Theorem 3.1's ℓ₂ bound at T2, from β₀ = √λ n^−(1−a)/4: the remark's size, without the"
         " logarithms that the theorem divides it by.",
     ),
-    _claim(
+    reconstructed_claim(
         "section-3.inverse-time",
         "The convergence time is inversely proportional to β₀.",
         Observation(_power_of_the_start, "the power of 1/β₀ in T2", near=1),
@@ -123,7 +114,7 @@ CLAIMS = [
         f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
         restated_as="lemma-e.1",
     ),
-    _claim(
+    reconstructed_claim(
         "appendix-f",
         "From a start of size n^−¼, the relative deviation up to T2 falls as 1/√(np).",
         Rate(
@@ -132,12 +123,11 @@ CLAIMS = [
             _WITH_NOISE,
         ),
         "convergence_trials",
-        source="stated",
         where=f"({SPARSE}) & ({GOOD_START})",
         hypotheses=for_a_fixed_start,
         note=f"{_ONE_LOG} {VARIANCE} {NP_GROWS} {GOOD_STARTS_ONLY}",
     ),
-    _claim(
+    reconstructed_claim(
         "appendix-f.corollary",
         "From that start, Corollary 3.2's error begins at 1/√(np) in place of 1/√log n.",
         Rate("error_over_better_envelope", "log(n)", _WITH_NOISE),

@@ -154,6 +154,7 @@ CLAIMS = [
         "row_norm",
         "lam * sqrt(mu / np)",
         "a.2",
+        note="The lemma names M°. We test its rows without the noise, as its proof does.",
     ),
     _reconstructed(
         "g.8",

@@ -214,6 +214,6 @@ CLAIMS = [
         ),
         where="sigma > 0",
         source="reconstructed",
-        **RANK_R,
+        **RANK_R | {"note": f"The height is our formula, not the paper's. {RANK_R['note']}"},
     ),
 ]

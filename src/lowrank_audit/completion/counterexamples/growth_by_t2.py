@@ -15,7 +15,7 @@ def counterexample() -> tuple[bool, str]:
         ratios.append((1 + eta) ** t2 / n**1.5)
     return bool(ratios[2] > 2 * ratios[0]), (
         f"At ηλ = {eta} and β₀ = 1/n, the left side over the right is {ratios[0]:.1f},"
-        f" {ratios[1]:.1f} and {ratios[2]:.1f} at n = 1e10, 1e50 and 1e100, in step with √log n."
+        f" {ratios[1]:.1f} and {ratios[2]:.1f} at n = 1e10, 1e50 and 1e100, nearly as √log n."
     )
 
 
