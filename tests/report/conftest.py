@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lowrank_audit import config
-from lowrank_audit.pipeline import record
+from lowrank_audit.pipeline import paths, record
 from lowrank_audit.pipeline.plan import make_plan
 from lowrank_audit.report import gallery, steps
 from lowrank_audit.report.site import run as write_report
@@ -74,7 +74,9 @@ def build():
     """Writes a plan's report and galleries from the results in the current folder."""
 
     def built(plan):
-        write_report(steps.report_job(plan, list(plan.config.data)))
+        write_report(
+            steps.report_job(plan, [n for n in plan.config.data if (paths.DATA / n).exists()])
+        )
         gallery.papers(replace(steps.gallery_job(plan), outputs=["figures/README.md"]))
         for study in (folder for folder in plan.shown() if not folder.paper.main_job):
             page = f"figures/{study.key}/README.md"

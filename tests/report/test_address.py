@@ -12,8 +12,10 @@ VIEW = """({
     filters: [...document.querySelectorAll("#filters :is(select, input)")].map(one => one.value),
     rows: document.querySelectorAll(".claim:not([hidden])").length,
     open: [...document.querySelectorAll("details[open]")].map(one => one.id),
-    fields: [...document.querySelectorAll(".explorer input")].map(one => [one.value, one.checked]),
-    answers: [...document.querySelectorAll(".answer, .problem")].map(one => one.innerText),
+    fields: [...document.querySelectorAll(".explorer input:not([type=range])")]
+        .map(one => [one.value, one.checked]),
+    answers: [...document.querySelectorAll(".answer, .problem")]
+        .filter(one => one.checkVisibility()).map(one => one.innerText),
 })"""
 # The focused element's id, name or link, if it is in sight.
 FOCUS = """(one => {

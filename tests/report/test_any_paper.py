@@ -51,7 +51,7 @@ def audited(tmp_path, monkeypatch, build):
         Path(key).mkdir()
         for name, text in files.items():
             Path(key, name.replace("_", ".")).write_text(text)
-        plan = make_plan(config.load({"papers": [str(tmp_path / key)], "data": {"karate": None}}))
+        plan = make_plan(config.load({"papers": [str(tmp_path / key)]}))
         empty_tables(plan)
         for stage in (judge, prove, evidence):
             stage.run(stage.job(plan))
@@ -70,10 +70,10 @@ def compiles():
 
 
 def test_a_paper_that_declares_nothing_has_a_report_that_names_no_other(audited, visit):
-    audited("own", paper_py=BARE)
+    audited("bare", paper_py=BARE)
     page = visit(folder=paths.REPORT.resolve())
     assert page.locator("nav a").all_inner_texts() == ["Findings", "Ledger", "Downloads"]
-    assert page.inner_text("#findings h2") == "own"
+    assert page.inner_text("#findings h2") == "bare"
     for file in [*paths.REPORT.rglob("*.*"), paths.FIGURES / "README.md"]:
         assert not any(word in file.read_text() for word in ("completion", "sbm", "Kim")), file
     compiles()

@@ -104,7 +104,9 @@ def test_the_theorem_is_said_to_survive_only_where_the_repair_checks():
     def said(*states):
         return findings(errata=[{"survives": state} for state in states])["Gaps in the proof"]
 
-    assert "survives 1 by a repair that checks. For 1, " in said("checked", "reading")
+    assert "survives 1 of them once repaired (the repair is checked). For 1, " in said(
+        "checked", "reading"
+    )
     assert "survives" not in said("reading", "untouched", "no")
     assert "only our reading" in said("reading")
     assert "1 rests on one symbol" in findings(errata=[{"one_symbol": True}])["Gaps in the proof"]

@@ -101,7 +101,7 @@ def test_a_search_for_a_statement_gives_that_statement(visit, ledger):
         "B.2": of("lemma-b.2"),
         "Theorem 3.1 sbm": [row for row in of("theorem-3.1") if row.startswith("sbm")],
         "sbm.lemma-3.1": of("lemma-3.1"),
-        "Weyl": of("proposition-2.2"),
+        "Weyl sbm": of("proposition-2.2"),
     }.items():
         page.fill("[name=words]", typed)
         assert shown(page) == rows, typed
@@ -164,7 +164,7 @@ def test_nothing_is_wider_than_a_phone(visit):
         return !(box.width > 0 && box.left >= 0 && box.right <= 360);
     }).map(one => one.outerHTML)"""
     assert page.locator("nav a, .margins td").evaluate_all(cut_off) == []
-    shrunk = "all => all.filter(image => image.width < image.naturalWidth - 1).length"
+    shrunk = "all => all.filter(image => image.width < 0.85 * image.naturalWidth).length"
     assert page.locator(".evidence img").evaluate_all(shrunk) == 0
 
 

@@ -42,8 +42,7 @@ def empty_phase(tables: Any) -> Sentence:
     if not (empty := (timed.T1 >= timed.T2).sum()):
         return None
     return (
-        "By Lemma 5.1’s own T1, Phase II is empty at {EmptyPhase} of the settings that we timed"
-        " ({Timed} in all).",
+        "By Lemma 5.1’s own T1, Phase II is empty at {EmptyPhase} of {Timed} timed settings.",
         {"EmptyPhase": empty, "Timed": len(timed)},
     )
 

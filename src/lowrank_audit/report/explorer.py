@@ -9,6 +9,10 @@ from lowrank_audit.formula import Formula
 from lowrank_audit.report import layout, wording
 from lowrank_audit.report.sources import Audit, Paper
 
+# Unused here, and kept for programs that import them.
+MEASURED = ["n", "k", "p", "q", "method", "trials", "successes", "information_ratio"]
+STARTING_RATIO = 1.5
+
 
 @dataclass(frozen=True)
 class Explorer:

@@ -15,6 +15,7 @@ from lowrank_audit.report.sources import Audit, Paper, Row, tally
 from lowrank_audit.report.wording import counted, listed, name, number, size, span, statements_in
 
 MAIN = "Main result"
+WELL_ABOVE = 2  # unused here, and kept for programs that import it
 Numbers = dict[str, float]  # what the findings quote, by a name fit for a LaTeX macro
 
 
@@ -91,7 +92,8 @@ def _steps(audit: Audit, paper: Paper, numbers: Numbers) -> str:
     counts = Counter(step["verdict"] for step in steps)
     decided = counts["holds"] + counts["fails"]
     numbers |= {"StepsDecided": decided, "StepsHeld": counts["holds"]}
-    text = f"Of {counted(decided, 'step')} decided for all large n, {counts['holds']} follow"
+    text = f"Of {counted(decided, 'step')} of the proof that we could decide for all large n,"
+    text += f" {counts['holds']} follow from what is given"
     ours = [step["verdict"] for step in steps if step["source"] == "reconstructed"]
     if ours.count("fails"):
         text += f", and {ours.count('fails')} fail only in our reconstruction"
@@ -104,7 +106,7 @@ def _errata(heading: str, errata: list[Row], theorem: str, more: str = "") -> Fi
         return Finding(heading, more and f"We found none. {more}")
     counts = Counter(erratum["survives"] for erratum in errata)
     effects = {
-        "checked": "survives {} by a repair that checks",
+        "checked": "survives {} of them once repaired (the repair is checked)",
         "untouched": "does not rest on {}",
     }
     computed = [words.format(counts[key]) for key, words in effects.items() if counts[key]]
@@ -114,7 +116,7 @@ def _errata(heading: str, errata: list[Row], theorem: str, more: str = "") -> Fi
     if counts["no"]:
         sentences.append(f"The repair of {counts['no']} does not check.")
     if counts["reading"]:
-        sentences.append(f"For {counts['reading']}, the effect on it is only our reading.")
+        sentences.append(f"For {counts['reading']}, the effect on the theorem is only our reading.")
     if thin := sum(erratum["one_symbol"] for erratum in errata):
         sentences.append(
             f"{counted(thin, 'rests', 'rest')} on one symbol (†), which our copy may have lost."
@@ -184,7 +186,7 @@ def _distance(audit: Audit, paper: Paper, numbers: Numbers) -> str:
         numbers |= {"LargestN": rows.n.max(), "NeededN": round_up(from_n)}
     text += ", with hidden constants at 1." if rows.hidden_constant.any() else "."
     if margin < 1:
-        shortfall = number(1 / margin if margin else math.inf, 2)
+        shortfall = number(float(f"{1 / margin:.2g}") if margin else math.inf, 2)
         text += f" Its condition {hardest.condition.iloc[0]} is missed by a factor of {shortfall}"
         needs = "no larger n meets it" if math.isinf(from_n) else f"needs n ≥ {size(from_n)}"
         text += " at best." if math.isnan(from_n) else f" at best, and {needs}."

@@ -52,6 +52,7 @@ def _tidy(text: str) -> str:
         return power if float(found[1]) == 1 else f"{found[1]} × {power}"
 
     text = _SCIENTIFIC.sub(power_of_ten, wording.symbols(text))
+    text = re.sub(r"\^(\d+)", lambda power: power[1].translate(_RAISED), text)  # within a power
     text = re.sub(r"(?<![^\s(\[=])[-−+](?=0\.0+(?!\d))", "", text)
     return re.sub(r"(?<![^\s(\[=])-(?=\d)", "−", text)
 

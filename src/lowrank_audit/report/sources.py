@@ -13,8 +13,7 @@ from lowrank_audit.pipeline import catalogue, paths, prove, store
 from lowrank_audit.report import wording
 
 Row = dict[str, Any]
-# The group of readers' claims, which never count for or against a paper. No key starts so.
-OWN = "_own"
+OWN = "own"  # the group of readers' claims, which never count for or against a paper
 SEVERITIES = ("gap", "constant", "misprint", "wording")
 
 
@@ -139,7 +138,8 @@ def read_audit(tables: list[str], papers: Sequence[Paper] = PAPERS) -> Audit:
     proofs = {name: store.read(path) for name, path in prove.FILES.items()}
     steps = _rows(proofs["steps"], "errata")
     for step in steps:
-        step["name"] = f"{wording.name(step['within'])}, step {step['id'].partition('.step.')[2]}"
+        short = step["id"].split(".", 2)[-1].removeprefix(f"{step['within']}-")
+        step["name"] = f"{wording.name(step['within'])}, step “{short.replace('-', ' ')}”"
         step["given_latex"] = json.loads(step["given_latex"])
     errata = _errata(_rows(proofs["errata"], "within", "touches", "checked_by"), steps, papers)
     lists = ("also", "uses", "claims", "steps", "errata", "touched_by")

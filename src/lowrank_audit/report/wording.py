@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from lowrank_audit.conditions import round_up
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_STATEMENT = re.compile(r"([a-z]+)-((?:[a-z]|\d+)(?:\.\d+)*)(?:\.(.+))?")
+_STATEMENT = re.compile(r"([a-z]+)-((?:[a-z]|\d+)(?:\.\d+)*)(?:(?:\.|(?<=\d)-)(.+))?")
 _GREEK = {"mu": "μ", "sigma": "σ", "beta0": "β₀", "eta": "η", "lam": "λ"}
 _SYMBOLS = _GREEK | {"eta_lam": "ηλ", "log_n": "log n", "n_sigma": "nσ", "q_over_p": "q/p"}
 _PARTS = _GREEK | {"l2": "ℓ₂", "linf": "ℓ∞", "rho": "ρ", "alpha": "α", "gamma": "γ", "t2": "T2"}
@@ -74,8 +74,8 @@ def name(statement: str) -> str:
 
     >>> [name(s) for s in ("lemma-b.2.gaussian-step", "appendix-c.t2", "section-7", "my-claim")]
     ['Lemma B.2, gaussian step', 'Appendix C, T2', 'Section 7', 'my-claim']
-    >>> name("abbe-sandon-2015"), name("vu-2018")
-    ('Abbe and Sandon 2015', 'Vu 2018')
+    >>> name("abbe-sandon-2015"), name("vu-2018"), name("section-1.4-remark")
+    ('Abbe and Sandon 2015', 'Vu 2018', 'Section 1.4, remark')
     """
     if cited := re.fullmatch(r"([a-z-]+)-(\d{4})", statement):
         return f"{cited[1].title().replace('-', ' and ')} {cited[2]}"

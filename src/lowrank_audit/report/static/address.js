@@ -72,7 +72,7 @@ const address = (() => {
 
   /** Back, Forward or a reload: the browser itself restores the scrolling. */
   function refocus() {
-    const focused = controls()[history.state.focus] ?? document.getElementById(anchor());
+    const focused = controls()[history.state?.focus] ?? document.getElementById(anchor());
     if (focused?.tabIndex < 0) focused.tabIndex = -1;
     focused?.focus({ preventScroll: true });
   }
@@ -113,8 +113,13 @@ const address = (() => {
       record(row.open ? row.id : row.closest("section").id);
     }
   });
-  // An entry with no state is new: a link within the page was followed, and the view stays.
-  addEventListener("popstate", () => (history.state ? (restore(), refocus()) : arrive()));
+  addEventListener("popstate", () => {
+    // An entry with no state is new: a link within the page was followed, and the view stays.
+    const known = history.state;
+    if (known) restore();
+    // The browser goes to the fragment after this event, and that would take the focus away.
+    setTimeout(known ? refocus : arrive);
+  });
   document.addEventListener("DOMContentLoaded", restore);
   addEventListener("load", () => (history.state ? refocus() : arrive()));
 
