@@ -1,24 +1,24 @@
-"""Print the measured tables of docs/your-data.md: python benchmarks/real_data.py FOLDER
+"""Measure `cluster` on public graphs: python benchmarks/real_data.py FOLDER
 
-FOLDER holds the public files that the page credits, under graphs/ and crowd/. A file that is not
+FOLDER holds the public files that docs/your-data.md credits, under graphs/. A file that is not
 there is reported and left out.
 """
 
 import argparse
+import subprocess
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
+from harness import peers_python
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
-from lowrank_audit.data import cluster, crowd
+from lowrank_audit.data import cluster
 from lowrank_audit.data.readers.graphs import read_graph
 from lowrank_audit.data.readers.truth import graph_truth
-from lowrank_audit.data.readers.votes import Votes, read_votes
 from lowrank_audit.sbm.algorithm import guess_k
 from lowrank_audit.sbm.estimator import VanillaSVD
 
@@ -31,28 +31,6 @@ GRAPHS = {
     "polblogs": ("polblogs.gml", "value"),
     "email-Eu-core": ("email-Eu-core.txt", "email-Eu-core-department-labels.txt"),
 }
-CROWDS = {
-    "RTE": ("rte_crowd.txt", "rte_truth.txt"),
-    "Dog": ("dog_answer.csv", "dog_truth.csv"),
-    "Bluebird": ("bluebird_crowd.txt", "bluebird_truth.txt"),
-}
-
-
-def dawid_skene(votes: Votes, rounds: int = 100) -> np.ndarray:
-    """Dawid and Skene (1979): a confusion matrix for each worker, by EM from the vote shares."""
-    items, workers, k = len(votes.items), len(votes.workers), len(votes.classes)
-    said = sparse.csr_array(
-        (np.ones(len(votes.item)), (votes.item, votes.worker * k + votes.label)),
-        shape=(items, workers * k),
-    )
-    belief = said @ np.tile(np.eye(k), (workers, 1))
-    for _ in range(rounds):
-        belief /= belief.sum(axis=1, keepdims=True)
-        confusion = (said.T @ belief).reshape(workers, k, k) + 1e-10  # worker, said, true
-        confusion /= confusion.sum(axis=1, keepdims=True)
-        score = said @ np.log(confusion).reshape(-1, k) + np.log(belief.mean(axis=0))
-        belief = np.exp(score - score.max(axis=1, keepdims=True))
-    return belief.argmax(axis=1)
 
 
 def graph_row(path: Path, truth: str, seeds: range) -> list[str]:
@@ -77,19 +55,6 @@ def graph_row(path: Path, truth: str, seeds: range) -> list[str]:
     return [f"{len(kept):,}", str(k), str(guess_k(adjacency, 0)), *scores]
 
 
-def crowd_row(path: Path, truth: str, seeds: range) -> list[str]:
-    votes = read_votes(path)
-    true = crowd.true_classes(votes, path.with_name(truth))[0]
-    results = [crowd.run(path, truth=path.with_name(truth), seed=seed) for seed in seeds]
-    return [
-        *(f"{len(each):,}" for each in (votes.workers, votes.items, votes.classes)),
-        f"{100 * crowd.majority_error(votes, true):.2f}",
-        summary((result.scores["error (%)"] for result in results), 2),
-        f"{100 * np.mean((dawid_skene(votes) != true)[true.notna()]):.2f}",
-        "yes" if any("fits these votes badly" in note for note in results[0].notes) else "no",
-    ]
-
-
 def summary(values: Iterable[float], digits: int) -> str:
     """The median, and the range if it shows at this precision."""
     low, median, high = (
@@ -98,20 +63,26 @@ def summary(values: Iterable[float], digits: int) -> str:
     return median if low == high else f"{median} ({low} to {high})"
 
 
-def print_table(
-    heading: str,
-    sets: dict[str, tuple[str, str]],
-    folder: Path,
-    row: Callable[[Path, str, range], list[str]],
-    seeds: range,
-) -> None:
+def print_table(heading: str, rows: Iterable[list[str]]) -> None:
     print(f"| {heading} |\n|{'---|' * (heading.count('|') + 1)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+    print()
+
+
+def present(sets: dict[str, tuple[str, str]], folder: Path) -> Iterator[tuple[str, Path, str]]:
+    """The name, the file and the truth of each set that is in the folder."""
     for name, (file, truth) in sets.items():
         if (folder / file).is_file():
-            print(f"| {' | '.join([name, *row(folder / file, truth, seeds)])} |", flush=True)
+            yield name, folder / file, truth
         else:
             print(f"left out {name}: there is no {folder / file}", file=sys.stderr)
-    print()
+
+
+def ask_peers(python: Path | None, *arguments: object) -> None:
+    """Run real_data_peers.py with this interpreter, or else with the pinned peers'."""
+    script = Path(__file__).with_name("real_data_peers.py")
+    subprocess.run([python or peers_python(), script, *map(str, arguments)], check=True)
 
 
 def main() -> None:
@@ -121,11 +92,13 @@ def main() -> None:
     given = parser.parse_args()
     if not given.folder.is_dir() or given.seeds < 1:
         parser.error("give a folder that exists, and at least one seed")
-    seeds = range(given.seeds)
-    heading = "graph | nodes | k | guessed k | `mst` | `kmeans` | `normalized` | scikit-learn"
-    print_table(heading, GRAPHS, given.folder / "graphs", graph_row, seeds)
-    heading = "set | workers | items | classes | majority vote | `crowd` | Dawid–Skene | warns"
-    print_table(heading, CROWDS, given.folder / "crowd", crowd_row, seeds)
+    print_table(
+        "graph | nodes | k | guessed k | `mst` | `kmeans` | `normalized` | scikit-learn",
+        (
+            [name, *graph_row(path, truth, range(given.seeds))]
+            for name, path, truth in present(GRAPHS, given.folder / "graphs")
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -147,3 +147,11 @@ def test_too_many_classes_for_confusion_matrices(saved, monkeypatch):
 def test_an_unknown_method_is_named(saved):
     with pytest.raises(InputError, match="auto, majority, rank1, dawid-skene, not 'mace'"):
         crowd.run(saved(ballots("ab")), method="mace")
+
+
+def test_workers_who_always_give_one_label_are_not_taken_for_experts(tmp_path):
+    path, truth = crowd_files(tmp_path, np.full((45, 3), 0.72), 600, 5)
+    votes = pd.read_csv(path)
+    votes.assign(label=votes["label"].where(votes["worker"] % 3 > 0, 0)).to_csv(path, index=False)
+    scores = crowd.run(path, truth=truth).scores
+    assert scores["error (%)"] < 0.75 * scores["error of a majority vote (%)"]

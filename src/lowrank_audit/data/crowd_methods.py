@@ -71,8 +71,9 @@ class Panel:
         if method == "rank1":
             return _one_skill_each(votes, skills)
         limits.require("the votes", confusion_cells(votes), limits.CONFUSION_CELLS, "parameters")
-        start = tally(votes, vote_weights(skills, len(votes.classes))).toarray()
-        found = fit_confusions(votes, start)
+        # Workers who always give one label agree, and look skilled. So equal weights are tried too.
+        starts = vote_weights(skills, len(votes.classes)), np.ones(len(skills))
+        found = fit_confusions(votes, *(tally(votes, each).toarray() for each in starts))
         return CrowdModel(
             best_classes(votes, found.log_joint(ballots_of(votes))),
             found.accuracy,

@@ -14,6 +14,7 @@ from scipy.special import logsumexp, softmax
 from lowrank_audit.data.readers.votes import Votes
 
 PSEUDO_VOTES = (1000, 100, 30, 10, 3, 1)
+FEW_PSEUDO_VOTES = 3  # with which the starts are compared
 CLEAR_LEAD = math.log(20)  # a richer model must make the votes 20 times as likely
 MOST_ROUNDS = 100
 SETTLED = 1e-4  # the mean change of an item's belief in a round
@@ -50,16 +51,24 @@ def ballots_of(votes: Votes) -> sparse.csr_array:
     )
 
 
-def fit_confusions(votes: Votes, log_odds: np.ndarray) -> Confusions:
-    """Start from these log-odds, item × class. Fewer pseudo-votes must predict clearly better."""
+def fit_confusions(votes: Votes, *starts: np.ndarray) -> Confusions:
+    """Each start is log-odds, item × class. The first is kept unless another does clearly better.
+
+    In the same way, fewer pseudo-votes must predict the votes clearly better than more.
+    """
     ballots = ballots_of(votes)
-    best, highest = None, -np.inf
-    for pseudo_votes in PSEUDO_VOTES:
-        found, belief = _expect_and_maximise(ballots, log_odds, pseudo_votes)
-        if (score := _left_out_likelihood(votes, found, belief)) > highest + CLEAR_LEAD:
-            best, highest = found, score
-    assert best is not None
-    return best
+
+    def best(options: list[tuple[np.ndarray, float]]) -> tuple[np.ndarray, Confusions]:
+        chosen, highest = None, -np.inf
+        for start, pseudo_votes in options:
+            found, belief = _expect_and_maximise(ballots, start, pseudo_votes)
+            if (score := _left_out_likelihood(votes, found, belief)) > highest + CLEAR_LEAD:
+                chosen, highest = (start, found), score
+        assert chosen is not None
+        return chosen
+
+    start = best([(each, FEW_PSEUDO_VOTES) for each in starts])[0]
+    return best([(start, each) for each in PSEUDO_VOTES])[1]
 
 
 def _expect_and_maximise(
