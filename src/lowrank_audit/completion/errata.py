@@ -161,8 +161,8 @@ ERRATA = [
         problem=(
             "The lemma is stated for np ≳ μ⁴ log²¹n, but the last line of its proof draws the"
             " conclusion only for np ≳ μ⁴ log²²n. This is a mismatch between statement and proof;"
-            " we do not claim that the lemma is false. Its informal form, Lemma 5.2, names no sample"
-            " size."
+            " we do not claim that the lemma is false. Its informal form, Lemma 5.2, names no"
+            " sample size."
         ),
         script=d1_power,
         severity="misprint",
