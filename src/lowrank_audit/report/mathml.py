@@ -36,6 +36,8 @@ def _tidy(element: Element) -> None:
     if element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, exp, max
         element.tag = "mo"
         element.attrib |= {"lspace": "0.17em", "rspace": "0.17em"}
+    elif element.tag == "mo" and text == "^":  # a hat, which fonts set better as an accent
+        element.text = "ˆ"
     elif element.tag == "mi" and text in OPERATORS:
         element.tag = "mo"
     elif element.tag == "mo" and text in BARS:

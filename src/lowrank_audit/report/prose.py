@@ -9,7 +9,8 @@ from markupsafe import escape
 from lowrank_audit.report import escaping, wording
 
 _BRACKETS = r"\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)|\{(?P<curly>[^{}]+)\}"
-_PIECE = re.compile(rf"`(?P<code>[^`]+)`|\^(?:{_BRACKETS}|(?P<bare>[-−]?\w+(?:\.\d+)?))")
+_BARE = r"(?P<bare>[-−]?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"
+_PIECE = re.compile(rf"`(?P<code>[^`]+)`|\^(?:{_BRACKETS}|{_BARE})")
 _SCIENTIFIC = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([-+−]?\d+)(?!\w)")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TAGS = {"sup": "<sup>{}</sup>", "code": "<code>{}</code>"}
@@ -46,12 +47,22 @@ def prose(text: str) -> Prose:
     return Prose([*runs, ("", _tidy(text[done:]))])
 
 
-def _tidy(text: str) -> str:
-    def power_of_ten(found: re.Match[str]) -> str:
-        power = "10" + str(int(found[2].replace("−", "-"))).translate(_RAISED)
-        return power if float(found[1]) == 1 else f"{found[1]} × {power}"
+def measured(text: str) -> str:
+    """For a sentence that may quote a user's names: only what Python wrote as a float changes.
 
-    text = _SCIENTIFIC.sub(power_of_ten, wording.symbols(text))
+    >>> measured("The margin is 4.23e-07 at the node '1e+05', not at mu or 2e5.")
+    "The margin is 4.23 × 10⁻⁷ at the node '1e+05', not at mu or 2e5."
+    """
+    return re.sub(r"(?<![^ (])(\d(?:\.\d+)?)e([-+]\d\d+)\b", _power_of_ten, text)
+
+
+def _power_of_ten(found: re.Match[str]) -> str:
+    power = "10" + str(int(found[2].replace("−", "-"))).translate(_RAISED)
+    return power if float(found[1]) == 1 else f"{found[1]} × {power}"
+
+
+def _tidy(text: str) -> str:
+    text = _SCIENTIFIC.sub(_power_of_ten, wording.symbols(text))
     text = re.sub(r"\^(\d+)", lambda power: power[1].translate(_RAISED), text)  # within a power
     text = re.sub(r"(?<![^\s(\[=])[-−+](?=0\.0+(?!\d))", "", text)
     return re.sub(r"(?<![^\s(\[=])-(?=\d)", "−", text)

@@ -62,7 +62,7 @@ def _environment(language: str) -> Environment:
     )
     words = (wording.number, wording.size, wording.span, wording.counted, wording.name)
     forms = (spoken, wording.listed, wording.symbols, wording.unbroken, prose.prose, mathml.typeset)
-    environment.filters |= {f.__name__: f for f in (*words, *forms)}
+    environment.filters |= {f.__name__: f for f in (*words, *forms, prose.measured)}
     environment.filters["verbatim"] = escaping.Verbatim
     environment.tests["known"] = lambda value: wording.number(value) != wording.MISSING
     environment.globals |= {"MARKS": MARKS, "MEANINGS": MEANINGS, "WORDS": WORDS}
