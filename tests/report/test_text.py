@@ -48,6 +48,7 @@ def test_prose_adds_no_markup_but_its_own(text):
         ("n^−¼, (1+ηλ)^T2 and n^0.1.", "n<sup>−¼</sup>, (1+ηλ)<sup>T2</sup> and n<sup>0.1</sup>."),
         ("beta0 (claimed -0.00), +0.07", "β₀ (claimed 0.00), +0.07"),
         ("n^−(1−a)/4: so", "n<sup>−(1−a)/4</sup>: so"),
+        ("1/2^√log n as", "1/2<sup>√log n</sup> as"),
         ("10^(10^8)", "10<sup>10⁸</sup>"),
         ("n = 1e68; 4.35e+07", "n = 10⁶⁸; 4.35 × 10⁷"),
         ("run `check --n 1e9` on lemma-3", "run <code>check --n 1e9</code> on lemma-3"),

@@ -9,7 +9,7 @@ from markupsafe import escape
 from lowrank_audit.report import escaping, wording
 
 _BRACKETS = r"\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)|\{(?P<curly>[^{}]+)\}"
-_BARE = r"(?P<bare>[-−]?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"
+_BARE = r"(?P<bare>[-−]?(?:√log |√)?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"
 _PIECE = re.compile(rf"`(?P<code>[^`]+)`|\^(?:{_BRACKETS}|{_BARE})")
 _SCIENTIFIC = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([-+−]?\d+)(?!\w)")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
