@@ -66,8 +66,8 @@ def test_the_headline_says_how_the_theorem_fared_and_how_finely():
     ]
     assert findings(claims, [{"severity": "constant"}])["Main result"] == (
         "Theorem 1.1 held in 2 of 4 tests (1 as we reconstructed it, all outside its hypotheses),"
-        " finely enough to reject rates that are stronger by n^0.13; 1 could not be settled, and 1"
-        " failed as printed (only by a constant)."
+        " finely enough to reject rates that are stronger by n^0.08 to n^0.13; 1 could not be"
+        " settled, and 1 failed as printed (only by a constant)."
     )
     unsettled = findings(claims[3:4])["Main result"]
     assert unsettled == "Of 1 test of Theorem 1.1, 1 could not be settled."

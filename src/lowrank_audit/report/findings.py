@@ -56,7 +56,7 @@ def _summary(audit: Audit, paper: Paper) -> Summary:
     numbers: Numbers = {"Claims": len(claims), "Checked": _checked(counts)}
     numbers |= {"Held": _held(counts), "Errata": len(errata)}
     numbers |= {verdict.title().replace("-", ""): count for verdict, count in counts.items()}
-    theorem = name(paper.theorem) or "The main result"
+    theorem = _theorem(paper)
     main = [
         claim
         for claim in claims
@@ -77,6 +77,13 @@ def _summary(audit: Audit, paper: Paper) -> Summary:
     return Summary(paper, counts, [finding for finding in findings if finding.text], numbers)
 
 
+def _theorem(paper: Paper) -> str:
+    """Its number, or else its id in quotes."""
+    if not paper.theorem:
+        return "The main result"
+    return f"“{paper.theorem}”" if name(paper.theorem) == paper.theorem else name(paper.theorem)
+
+
 def _held(counts: dict[str, int]) -> int:
     return sum(counts[verdict] for verdict in PASSING)
 
@@ -93,7 +100,7 @@ def _steps(audit: Audit, paper: Paper, numbers: Numbers) -> str:
     decided = counts["holds"] + counts["fails"]
     numbers |= {"StepsDecided": decided, "StepsHeld": counts["holds"]}
     text = f"Of {counted(decided, 'step')} of the proof that we could decide for all large n,"
-    text += f" {counts['holds']} follow from what is given"
+    text += f" {counted(counts['holds'], 'follows', 'follow')} from what is given"
     ours = [step["verdict"] for step in steps if step["source"] == "reconstructed"]
     if ours.count("fails"):
         text += f", and {ours.count('fails')} fail only in our reconstruction"
@@ -178,7 +185,7 @@ def _distance(audit: Audit, paper: Paper, numbers: Numbers) -> str:
     margin, from_n = hardest.margin.max(), hardest.smallest_n.min()
     numbers |= {"Settings": len(met), "SettingsInRegime": met.sum(), "BestMargin": margin}
     text = (
-        f"{name(paper.theorem)} applies at {met.sum() or 'none'} of the"
+        f"{_theorem(paper)} applies at {met.sum() or 'none'} of the"
         f" {counted(len(met), 'simulated setting')}"
     )
     if "n" in rows:

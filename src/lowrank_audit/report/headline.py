@@ -45,7 +45,7 @@ def _outcome(row: Row, errata: list[Row]) -> str:
 
 
 def _how_finely(held: list[Row]) -> str:
-    """The coarsest of the tests, in each way that some of them measure."""
+    """From the finest test to the coarsest for rates, and otherwise the coarsest."""
     parts = [part for row in held for part in row["power"] if part["by"] is not None]
 
     def resolved(how: str, variable: str) -> list[float]:
@@ -53,7 +53,9 @@ def _how_finely(held: list[Row]) -> str:
 
     ways = []
     factors = [
-        f"{shown}^{number(round_up(max(powers), 2), 2)}"
+        " to ".join(
+            dict.fromkeys(f"{shown}^{number(round_up(end(powers), 2))}" for end in (min, max))
+        )
         for variable, shown in (("n", "n"), ("log n", "(log n)"))
         if (powers := resolved("exponent", variable))
     ]
