@@ -50,7 +50,8 @@ def run(job: Job) -> None:
     from lowrank_audit.proofs.tables import tables
 
     proofs = [declared(each) for each in catalogue.find(job.args["papers"]) if each.paper.main_job]
-    found = tables(proofs, store.read(paths.CLAIMS), store.read(paths.ERRATA))
+    ledger = store.read(paths.CLAIMS)  # a reader's own claims do not colour a paper's map
+    found = tables(proofs, ledger[ledger.origin == "paper"], store.read(paths.ERRATA))
     for name, table in found.items():
         store.write(table, FILES[name], job.args | job.code)
     store.write_csv(found["steps"].drop(columns=["step_latex", "given_latex"]), STEPS_CSV)
