@@ -10,7 +10,6 @@ import pytest
 
 from lowrank_audit.data.readers.truth import read_truth
 from lowrank_audit.data.result import CODECS, write_table
-from lowrank_audit.errors import InputError
 
 TABLE = pd.DataFrame({"node": ["a", "é"], "cluster": [0, 1]})
 CSV = "node,cluster\na,0\né,1\n".encode()
@@ -25,10 +24,11 @@ def test_a_compressed_result_is_read_back(tmp_path, suffix):
         assert module.decompress(path.read_bytes()) == CSV
 
 
-def test_a_name_that_promises_another_format_is_refused(tmp_path):
-    with pytest.raises(InputError, match="the result is CSV"):
-        write_table([TABLE], tmp_path / "o.xlsx")
-    assert not list(tmp_path.iterdir())
+@pytest.mark.parametrize("name", ["o.xlsx", "o.zip", "o.xz", "o.parquet"])
+def test_a_name_that_promises_another_format_gets_csv_and_a_warning(tmp_path, caplog, name):
+    write_table([TABLE], tmp_path / name)
+    assert (tmp_path / name).read_bytes() == CSV
+    assert "will hold plain CSV" in caplog.text
 
 
 def test_standard_output_is_added_to(saved):

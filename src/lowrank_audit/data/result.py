@@ -1,6 +1,7 @@
 """What a task hands back, and writing it out."""
 
 import io
+import logging
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -64,7 +65,7 @@ class Result:
 def write_table(blocks: Iterable[pd.DataFrame], path: Path) -> None:
     """Write the blocks as one CSV, compressed if the name asks for it."""
     if path.suffix.lower() in (".zip", ".xz", ".xlsx", ".parquet"):
-        raise InputError(f"cannot write {path}: the result is CSV, plain or as {', '.join(CODECS)}")
+        logging.getLogger(__name__).warning("%s will hold plain CSV, despite its name.", path)
     with _opened(path) as file:
         codec = CODECS.get(path.suffix.lower())
         stream = pa.CompressedOutputStream(file, codec) if codec else file
