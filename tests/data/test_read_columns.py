@@ -77,6 +77,11 @@ def as_advised(read, path, first_row, **options):
         ("", "{a},{b},{w},2024-01-0{n}", True),
         ("", "{a},{b},{w},friend", True),
         ("", "{a} {b} 1200000000{w}", False),
+        ("source,target,pvalue\n", "{a},{b},0.{w}", False),
+        ("", "{a} {b} {w} {t}", True),
+        ("", "{a} {b} {w} 0.0{n} friend", True),
+        ("", "{a} {b} 1 {t}", False),
+        ("", "{a} {b} 1200000{w} {t}", False),
         ("% sym positive\n", "{a} {b} {w} {t}", True),
     ],
 )
@@ -108,13 +113,71 @@ def test_ends_that_are_not_the_first_two_columns(saved, row, names, weighted):
 @pytest.mark.parametrize(
     ("header", "row", "first"),
     [
-        ("source,target,overlap\n", "{a},{b},{w}", ["ann", "bob", "150"]),
         ("", "{a},{b},1000,{w}", ["ann", "bob", "1000", "150"]),
         ("", "{i},{a},{b},{w}", ["0", "ann", "bob", "150"]),
     ],
 )
 def test_a_column_that_may_be_the_weight(saved, header, row, first):
     assert as_advised(edges, saved(header + lines(row, PEOPLE)), first) == joined(PEOPLE, True)
+
+
+def test_numbers_under_an_unknown_name_are_left_out_with_the_flag_that_uses_them(saved):
+    path = saved("source,target,overlap\n" + lines("{a},{b},{w}", PEOPLE))
+    assert edges(path) == joined(PEOPLE)
+    notes = " ".join(read_graph(path).notes)
+    assert "'overlap'. Used no weights. --columns 1,2,3 reads it as source,target,weight" in notes
+    assert edges(path, columns=["1", "2", "3"]) == joined(PEOPLE, True)
+
+
+@pytest.mark.parametrize("more", ["", " pp"])
+def test_a_star_whose_weights_equal_its_leaves(saved, more):
+    weights = [4, 5, 1, 1, 4]
+    path = saved("".join(f"0 {leaf} {w}{more}\n" for leaf, w in enumerate(weights, 1)))
+    assert edges(path) == [("0", str(leaf), w) for leaf, w in enumerate(weights, 1)]
+
+
+def test_columns_that_r_left_unnamed_are_the_ends_only_if_they_share_names(saved):
+    content = "V1,V2,V3\n" + lines("{a},{b},friend", PEOPLE)
+    assert edges(saved(content), weighted=False) == joined(PEOPLE)
+    timed = "V1,V2,V3\n" + "".join(f"{100 + i // 3},1000,{1001 + i}\n" for i in range(5))
+    with pytest.raises(InputError, match="'V1' = '100', 'V2' = '1000', 'V3' = '1001'"):
+        read_graph(saved(timed))
+
+
+@pytest.mark.parametrize(
+    ("row", "reads"),
+    [
+        ("{item},{worker},{label},{seconds}", True),
+        ("{item},{worker},{label},dog,checked", True),
+        ("{seconds},{item},{worker},{label}", False),
+        ("pets,{item},{worker},{label}", False),
+        ("{item},{worker},{seconds},{label}", False),
+    ],
+)
+def test_unnamed_votes_with_more_columns_are_read_if_the_first_three_suit(saved, row, reads):
+    cast = [(f"q{i // 3}", PEOPLE[i % 3], ["cat", "dog"][i % 2]) for i in range(12)]
+    path = saved(
+        "".join(
+            row.format(item=item, worker=worker, label=label, seconds=30 + i) + "\n"
+            for i, (item, worker, label) in enumerate(cast)
+        )
+    )
+    if reads:
+        assert votes(path) == cast
+    else:
+        with pytest.raises(InputError, match="cannot tell which of the 4 columns"):
+            votes(path)
+
+
+@pytest.mark.parametrize("header", ["", "who,side,remark\n"])
+def test_a_truth_with_a_column_after_the_label(saved, header):
+    rows = [f"{name},{side},born{name}\n" for name, side in zip(PEOPLE, "xxxyyy", strict=True)]
+    assert list(read_truth(saved(header + "".join(rows)), [pd.Index(PEOPLE)])[0]) == list("xxxyyy")
+
+
+def test_a_table_of_measurements_is_no_edge_list(saved):
+    with pytest.raises(InputError, match="cannot tell which of the 4 columns"):
+        read_graph(saved(lines("5.{n},3.{n},1.{w},0.{t}", PEOPLE)))
 
 
 def test_a_column_named_weight_is_not_taken_for_times(saved):
@@ -130,6 +193,11 @@ def test_small_weights_that_equal_small_ids_are_still_weights(saved):
 def test_a_gap_marker_among_numbers_is_no_node(saved):
     with pytest.raises(InputError, match=r"line 2: .* is missing \('NA'"):
         read_graph(saved("1,2\n2,NA\n3,1\n"))
+
+
+def test_two_columns_are_no_entries(saved):
+    with pytest.raises(InputError, match="line 1: the value is missing"):
+        read_entries(saved("1,0\n0,0\n3,1\n0,3\n"))
 
 
 def test_entries_with_a_count_before_the_value(saved):

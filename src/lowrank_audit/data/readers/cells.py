@@ -54,9 +54,13 @@ def are_ids(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) and all(map(str.isdecimal, cells))
 
 
-def is_counting(cells: Sequence[str]) -> bool:
+def numbered(count: int, first: int = 0) -> pd.Index:
+    return pd.RangeIndex(first, first + count).astype(str)
+
+
+def is_counting(cells: list[str]) -> bool:
     """Whether these are 0, 1, 2, … or 1, 2, 3, …"""
-    return any(all(cell == str(i) for i, cell in enumerate(cells, one)) for one in (0, 1))
+    return any(cells == list(numbered(len(cells), one)) for one in (0, 1))
 
 
 def is_default(header: list[str]) -> bool:
@@ -65,9 +69,9 @@ def is_default(header: list[str]) -> bool:
     return len(header) > 1 and header in forms
 
 
-def are_times(cells: pa.Array) -> bool:
+def are_times(cells: pd.Series) -> bool:
     """Dates, or Unix times in seconds or milliseconds."""
-    values = pd.to_numeric(cells[:1000].to_pandas(), errors="coerce")
+    values = pd.to_numeric(cells.head(1000), errors="coerce")
     unix = any((values / unit).between(*UNIX_TIMES).all() for unit in (1, 1000))
     return unix or bool(matching(cells, r"\d{1,4}[-/.]\d\d?[-/.]\d\d.*").all())
 

@@ -34,8 +34,6 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
         return _read_with_dictionaries(path, weighted)
     grid = read_grid(path)
     konect = re.match(r"%\s*(sym|asym|bip)\b|", opening)[1]  # type: ignore[index]
-    if konect and not columns and grid.widths[-1] > 3:  # the fourth is the time
-        columns = ["1", "2", "3"]
     if not columns and not konect and (square := _read_square(grid, weighted)):
         return square
     records = read_records(grid, ROLES if weighted or len(columns) > 2 else ROLES[:2], columns)
@@ -57,9 +55,7 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
         right, targets = np.unique(targets, return_inverse=True)
         names = pd.Index("left " + names[left]).append("right " + names[right])
         targets += len(left)
-        notes.append(
-            "The graph is bipartite, so its nodes are named 'left 1', 'right 1' and so on."
-        )
+        notes.append("The graph is bipartite; its nodes are named 'left 1', 'right 1' and so on.")
     return Arcs(names, sources, targets, weights, konect == "asym", notes=notes)
 
 
@@ -71,7 +67,7 @@ def _read_square(grid: Grid, weighted: bool) -> Arcs | None:
     try:
         names, table, notes = read_square(grid)
     except InputError:
-        if width > 8 or (width > 4 and abs(len(grid) - width) <= 2):
+        if width > 8 or (width > 4 and abs(len(grid) - width) <= 1):
             raise
         return None
     table = np.nan_to_num(table)

@@ -11,7 +11,7 @@ from lowrank_audit.data.readers import cells
 from lowrank_audit.data.readers.grid import Grid, read_grid
 from lowrank_audit.data.readers.market import is_market, read_market
 from lowrank_audit.data.readers.records import Chosen, read_records, take
-from lowrank_audit.data.readers.square import read_matrix, read_square
+from lowrank_audit.data.readers.square import read_matrix
 from lowrank_audit.data.readers.table import Role, Table, find_table, named_header, usual_width
 from lowrank_audit.data.wording import counted, listed, quoted
 from lowrank_audit.errors import InputError
@@ -22,6 +22,7 @@ USER = "user u customer reviewer person respondent subject student"
 ITEM = "item movie film product book isbn asin song track artist anime joke business question"
 VALUE = Role("value", VALUES, gaps=True, numeric=True)
 ROLES = (Role("row", ROW), Role("col", COL, paired=True), VALUE)
+SIDES = (Role("user", USER), Role("item", ITEM))
 RATINGS = (Role("row", f"{ROW} {USER}"), Role("col", f"{COL} {ITEM}"), VALUE)
 
 
@@ -41,10 +42,8 @@ def read_entries(path: Path, columns: Chosen = (), rectangular: bool = False) ->
     """Rows and columns share their names, unless the matrix is `rectangular`."""
     read = _market(path, rectangular) if is_market(path) else _text(path, columns, rectangular)
     if len(read.values):
-        at = (
-            f"row {quoted(read.names[read.rows[0]])}, column {quoted(read.col_names[read.cols[0]])}"
-        )
-        read.notes.append(f"The first entry is {read.values[0]:.10g}, at {at}.")
+        row, col = quoted(read.names[read.rows[0]]), quoted(read.col_names[read.cols[0]])
+        read.notes.append(f"The first entry is {read.values[0]:.10g}, at row {row}, column {col}.")
     return read
 
 
@@ -57,17 +56,13 @@ def read_pairs(path: Path, columns: Chosen = None) -> Entries:
     return Entries(down, rows, cols, np.full(len(rows), np.nan), [*records.notes, first], across)
 
 
-def _numbered(count: int, first: int = 0) -> pd.Index:
-    return pd.RangeIndex(first, first + count).astype(str)
-
-
 def _market(path: Path, rectangular: bool) -> Entries:
     matrix = read_market(path, limits.NODES if rectangular else limits.MATRIX_ROWS, rectangular)
     if matrix.pattern:
         raise InputError(f"{path} is a pattern matrix: it has positions but no values")
     note = "Entries that the Matrix Market file does not list are gaps, not zeros."
     notes = [note] * (len(matrix.values) < matrix.n * matrix.columns)
-    down, across = _numbered(matrix.n, 1), _numbered(matrix.columns, 1)
+    down, across = cells.numbered(matrix.n, 1), cells.numbered(matrix.columns, 1)
     return Entries(down, matrix.rows, matrix.cols, matrix.values, notes, across)
 
 
@@ -78,12 +73,7 @@ def _text(path: Path, columns: Chosen, rectangular: bool) -> Entries:
     rows = np.flatnonzero(grid.widths)
     narrow = usual_width(grid, rows) <= 3 and grid.widths[rows[-100:]].max() <= 3
     try:
-        if rectangular:
-            down, across, table, notes = read_matrix(grid, square=False)
-            names = pd.Index(down) if down else _numbered(len(table))
-        else:
-            names, table, notes = read_square(grid)
-            across = list(names)
+        names, col_names, table, notes = read_matrix(grid, square=not rectangular)
     except InputError as error:
         if not rectangular and (narrow or _lists(grid)):
             return _triples(grid, columns, rectangular)
@@ -96,7 +86,6 @@ def _text(path: Path, columns: Chosen, rectangular: bool) -> Entries:
         advice = "give --rectangular or, if it lists three entries, --columns 1,2,3"
         raise InputError(f"{path}: as a 3 × 3 table the matrix is not symmetric; {advice}")
     at = np.nonzero(~np.isnan(table))
-    col_names = pd.Index(across) if across else _numbered(table.shape[1])
     return Entries(names, at[0], at[1], table[at], notes, col_names)
 
 
@@ -105,24 +94,20 @@ def _lists(grid: Grid) -> bool:
     if grid.widths[-100:].max() > 8:
         return False
     table = find_table(grid, RATINGS)
-    sample = [table.sample(i) for i in range(table.header[:1] == [""], table.width)]
-    if len(sample) < 3 or any(map(cells.has_fractions, sample[:2])):
+    sample = table.sample.iloc[:, int(table.header[:1] == [""]) :]
+    if len(places := list(sample)) < 3 or any(cells.has_fractions(sample[i]) for i in places[:2]):
         return False
-    gaps = [cells.gaps(column).any() for column in sample]
-    ends = pd.DataFrame({"row": sample[0], "col": sample[1]})
-    a, b = ends.nunique() < len(ends)
+    gaps = [cells.gaps(sample[i]).any() for i in places]
+    a, b = sample[places[:2]].nunique() < len(sample)
     if table.width == 3:
         return not any(gaps[:2]) and (a or (b and not gaps[2]))
-    distinct = a and b and ends.duplicated().mean() < 0.1
-    return cells.are_times(sample[-1]) or (distinct and not any(gaps))
+    distinct = b and table.keyed(*places[:2], repeats=0.1)
+    return cells.are_times(sample[places[-1]]) or (distinct and not any(gaps))
 
 
 def _triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
     table = find_table(grid, RATINGS, columns or ())
-    rated = None not in (
-        Role("user", USER).find(table.header),
-        Role("item", ITEM).find(table.header),
-    )
+    rated = all(side.find(table.header) is not None for side in SIDES)
     records = take(table, RATINGS if rectangular or rated else ROLES, columns)
     values, notes = records.numbers("value"), records.notes
     if gaps := int(np.isnan(values).sum()):
@@ -143,7 +128,7 @@ def _triples(grid: Grid, columns: Chosen, rectangular: bool) -> Entries:
         one = min(numbers[0], 1)
         if len(names) < (n := numbers[-1] - one + 1) <= min(2 * len(names), limits.MATRIX_ROWS):
             notes.append(f"Took the rows to be numbered {one} to {numbers[-1]}.")
-            names, rows, cols = _numbered(n, one), numbers[rows] - one, numbers[cols] - one
+            names, rows, cols = cells.numbered(n, one), numbers[rows] - one, numbers[cols] - one
     return Entries(names, rows, cols, values, notes, names)
 
 
@@ -153,5 +138,5 @@ def _like_ratings(table: Table, rows: np.ndarray, cols: np.ndarray, values: np.n
     shared = len(np.intersect1d(rows, cols)) / len(np.union1d(rows, cols))
     triangle = shared > 0 and ((rows <= cols).all() or (rows >= cols).all())
     unlike = len(values) > 20 and len(levels) > 2 and shared < 0.75 and not triangle
-    timed = table.width > 3 and not table.header and cells.are_times(table.sample(3))
+    timed = table.width > 3 and not table.header and cells.are_times(table.sample[3])
     return (unlike or timed) and bool(np.isin(levels, np.arange(21) / 2).all())

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from lowrank_audit.data import KARATE_CLUB, limits
-from lowrank_audit.data.readers import markup, pajek, text
+from lowrank_audit.data.readers import cells, markup, pajek, text
 from lowrank_audit.data.readers.arcs import Arcs, from_objects
 from lowrank_audit.data.readers.edge_list import read_edge_list
 from lowrank_audit.data.readers.market import is_market, read_market
@@ -78,8 +78,7 @@ def _read_market(path: Path, weighted: bool) -> Arcs:
     matrix = read_market(path, limits.NODES)
     keep = (matrix.values != 0) & ((matrix.rows >= matrix.cols) | (not matrix.mirrored))
     weights = matrix.values[keep] if weighted and not matrix.pattern else None
-    names = pd.RangeIndex(1, matrix.n + 1).astype(str)
-    return Arcs(names, matrix.rows[keep], matrix.cols[keep], weights)
+    return Arcs(cells.numbered(matrix.n, 1), matrix.rows[keep], matrix.cols[keep], weights)
 
 
 def simplify(arcs: Arcs, source: object) -> Graph:

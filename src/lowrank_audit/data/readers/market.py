@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -67,8 +68,7 @@ def read_market(path: Path, most_rows: int, rectangular: bool = False) -> Market
     content = io.BytesIO()
     content.write(tidy.encode())
     line = head.count("\n") + 1
-    block: str | None = opening[len(head) :]
-    while block is not None:
+    for block in chain([opening[len(head) :]], blocks):
         block = re.sub(r"(?m)^%.*", "", block) if "%" in block else block
         if bad := wrong.search(block):
             line += block.count("\n", 0, bad.start())
@@ -76,7 +76,6 @@ def read_market(path: Path, most_rows: int, rectangular: bool = False) -> Market
             raise InputError(f"{path}, line {line}: {quoted(bad[0])} is not an entry of a {kind}")
         line += block.count("\n")
         content.write(block.encode().translate(bytes.maketrans(b"dD", b"ee"), b"+"))  # 1.0D+00
-        block = next(blocks, None)
     content.write(b"\n")
     content.seek(0)
     try:

@@ -1,8 +1,8 @@
-"""One rule for columns: by a known name, or by position if the table has just the right shape."""
+"""One rule for columns: by a known name, or by position if the table has the right shape."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +80,9 @@ def take(table: Table, roles: Roles, chosen: Chosen = ()) -> Records:
         notes.append(f"Took {listed([header[i] for i in picked])} as {', '.join(columns)}.")
     if unused := [header[i] if header else i + 1 for i in range(width) if i not in picked]:
         notes.append(f"Ignored {counted(len(unused), 'column')}: {listed(unused)}.")
+        unweighted = roles[-1].numeric and len(picked) == 2 and not chosen
+        if unweighted and (weight := _likeliest_value(table, picked)):
+            notes.append(f"Used no weights. {_advice(roles, picked + weight, chosen)}.")
     first = grid.row(rows[0])
     lone = len(rows) > 3 and all(map(cells.is_word, first)) and not grid.recurs(rows[0], first)
     if not header and (lone or (cells.is_default(first) and grid.separator == ",")):
@@ -111,90 +114,94 @@ def _places(table: Table, roles: Roles, chosen: Chosen) -> list[int]:
     free = [i for i in range(max(table.width, len(missing))) if i not in named.values()]
     if header and len(free) > len(missing):
         free = [i for i in free if not cells.ROW_NAMES.fullmatch(header[i])]
-    if not header or cells.is_default([header[i] for i in free]):
-        while len(free) > len(missing) and _spare(table, free[-1], free[-1] - free[0], last):
-            free.pop()
-        missing += [last] * (last.optional and len(free) > len(missing))
+    clear = not missing or len(free) == len(missing)
+    if not clear and (not header or cells.is_default([header[i] for i in free])):
+        times = [cells.are_times(table.sample[i]) for i in free[len(missing) :]]
+        missing += [last] * (last.optional and not times[0])
+        clear = all(times) or _in_order(table, roles, free)
     doubt = ""
-    if missing and len(free) != len(missing) and (header or not last.paired):
+    if not clear:
         doubt = f"cannot tell which of the {table.width} columns holds the {missing[-1].name}"
-        if len(free) > len(missing) and _numbers_rows(table, free[0]):
-            del free[0]
-        if header:  # suggest ids and times last
-            free.sort(key=lambda i: BOOKKEEPING.find([header[i]]) is not None)
-    if roles[1].paired and not named and len(free) > 2 and (ends := _other_ends(table, free)):
+        free.sort(key=lambda i: _clerical(table, i))
+    if roles[1].paired and not named and (ends := _other_ends(table, free)):
         doubt = f"columns {ends[0] + 1} and {ends[1] + 1} seem to name the same things"
         free = ends + [i for i in free if i not in ends]
     places = named | dict(zip(missing, free, strict=False))
     order = [places[role] for role in roles if role in places]
-    if last.numeric and last not in named and (doubt or len(order) == 2):
-        values = _numeric(table, order[:2], last)
-        if not doubt and len(values) == 1:
-            without = f"--columns {order[0] + 1},{order[1] + 1} leaves it out"
-            doubt = f"column {values[0] + 1} may be the {last.name} ({without})"
-        order[2:] = values[:1] if doubt else []
-    if doubt:
-        raise refusal(table, doubt, roles, order, chosen)
-    return order
+    if not doubt:
+        return order
+    if last.numeric and last not in named:  # a weight can be left out, but a value cannot
+        order[2:] = _likeliest_value(table, order[:2]) or ([] if last.optional else order[2:])
+    raise refusal(table, doubt, roles, order, chosen)
 
 
 def refusal(table: Table, why: str, roles: Roles, order: list[int], chosen: Chosen) -> InputError:
     titles = [quoted(cell) for cell in table.header] or list(map(str, range(1, table.width + 1)))
     first = zip(titles[:12], table.grid.row(table.rows[0]), strict=False)
     shown = ", ".join(f"{title} = {quoted(cell)}" for title, cell in first)
-    numbers, names = (
-        ",".join(str(i + 1) for i in order),
-        ",".join(role.name for role in roles[: len(order)]),
-    )
-    fix = f"--columns {numbers} reads it as {names}"
-    if chosen is None:
-        fix = f"A header that calls columns {numbers} {names} reads it"
+    fix = _advice(roles, order, chosen)
     return table.grid.error(table.rows[0], f"{why}. The row's columns are {shown}. {fix}")
 
 
-def _spare(table: Table, place: int, position: int, last: Role) -> bool:
-    """Whether an unnamed last column can hold no role: times, or no label, or no weight."""
-    column = table.sample(place)
-    unfit = not cells.all_numbers(column) if last.numeric else cells.has_fractions(column)
-    return cells.are_times(column) or (position > 2 and unfit)
+def _advice(roles: Roles, order: list[int], chosen: Chosen) -> str:
+    numbers = ",".join(str(i + 1) for i in order)
+    names = ",".join(role.name for role in roles[: len(order)])
+    if chosen is None:
+        return f"A header that calls columns {numbers} {names} reads it"
+    return f"--columns {numbers} reads it as {names}"
+
+
+def _in_order(table: Table, roles: Roles, free: list[int]) -> bool:
+    """Whether unnamed columns suit the roles from the left, so that any more can be ignored."""
+    *keys, last = free[: len(roles)]
+    values, role = table.sample[last], roles[-1]
+    if not (role.optional or role.paired):  # a label is one of a few, and is given once
+        return not role.numeric and table.keyed(*keys) and 1 < values.nunique() <= len(values) / 2
+    if len(free) > 3 and cells.has_fractions(table.sample[free[0]]):  # measurements, not names
+        return False
+    if table.header and roles[1].paired and not _shared(table, *free[:2]):
+        return len(free) == 3 and cells.has_fractions(table.sample[free[2]])  # surely weights
+    # A weight that never varies is 1; any other constant is something else.
+    return len(free) == 3 or not role.numeric or values.nunique() > 1 or values[0] in ("1", "1.0")
 
 
 def _numbers_rows(table: Table, place: int) -> bool:
-    return len(table.rows) > 6 and cells.is_counting(
-        table.grid.column(place, table.rows[:99]).tolist()
-    )
+    first = table.grid.column(place, table.rows[:99]).tolist()
+    return len(first) > 6 and cells.is_counting(first)
 
 
-def _numeric(table: Table, taken: list[int], role: Role) -> list[int]:
-    """The other columns that could hold a value, the most varied first."""
-    variety = {}
-    for i, title in enumerate((table.header or ["?"] * table.width)[:50]):
-        if i in taken or cells.ROW_NAMES.fullmatch(title) or BOOKKEEPING.find([title]) is not None:
-            continue
-        if cells.all_numbers(column := table.sample(i)) and not cells.are_times(column):
-            variety[i] = len(column.unique())
-            # A weight varies, and follows the ends unless it has a name.
-            if role.optional and (variety[i] == 1 or (i < taken[-1] and not title[-1].isalpha())):
-                del variety[i]
-    return sorted(variety, key=lambda i: -variety[i])
+def _clerical(table: Table, place: int) -> bool:
+    """Whether a column holds times or numbers the rows, going by its name or its cells."""
+    named = BOOKKEEPING.find(table.header[place : place + 1]) is not None
+    return named or _numbers_rows(table, place) or cells.are_times(table.sample[place])
+
+
+def _likeliest_value(table: Table, ends: list[int]) -> list[int]:
+    """The most varied column of numbers after the ends, if there is one."""
+    later = table.sample.iloc[:, max(ends) + 1 :].nunique().nlargest(50).index
+    return [i for i in later if cells.all_numbers(table.sample[i]) and not _clerical(table, i)][:1]
+
+
+def _shared(table: Table, i: int, j: int) -> float:
+    """The fraction of two columns' names that both have."""
+    first, second = set(table.sample[i].unique()), set(table.sample[j].unique())
+    return len(first & second) / len(first | second)
 
 
 def _other_ends(table: Table, free: list[int]) -> list[int]:
     """Two columns that are likelier than the first two to name the same things, if there are."""
-    a, b, c = free[:3]
-    column = {i: table.sample(i) for i in free[:4]}
-    names = {i: set(column[i].tolist()) for i in column}
-
-    def shared(i: int, j: int) -> float:
-        return len(names[i] & names[j]) / len(names[i] | names[j])
-
-    if _numbers_rows(table, a) and (shared(b, c) > 0.5 or not shared(a, b)):
+    if min(len(free), table.width) < 3:
+        return []
+    (a, b, c), column = free[:3], table.sample
+    shared = {pair: _shared(table, *pair) for pair in combinations(free[:4], 2)}
+    if _numbers_rows(table, a) and shared[b, c] >= min(0.5, shared[a, b]):
         return [b, c]
-    i, j = max(combinations(names, 2), key=lambda pair: shared(*pair))
-    # Small weights share their values with small ids too, but then often in the same row.
-    chance = cells.all_numbers(column[j]) and np.mean(np.equal(column[i], column[j])) > 0.05
-    if shared(i, j) > max(0.5, 4 * shared(a, b)) and not chance:
+    i, j = max(shared, key=lambda pair: shared[pair])
+    # Small weights share their values with small ids too: often in the same row, or in a star.
+    star = column[a].nunique() == 1 and column[b].is_unique
+    chance = cells.all_numbers(column[j]) and (star or column[i].eq(column[j]).mean() > 0.05)
+    if shared[i, j] > max(0.5, 4 * shared[a, b]) and not chance:
         return [i, j]
     # In Cytoscape's `ann pp bob` the middle column is the kind of edge.
-    worded = not shared(a, b) and all(map(cells.is_word, names[b] | names[c]))
-    return [a, c] if worded and len(names[b]) < len(names[c]) else []
+    worded = not shared[a, b] and all(map(cells.is_word, chain(column[b], column[c])))
+    return [a, c] if worded and column[b].nunique() < column[c].nunique() else []

@@ -20,27 +20,31 @@ MARGINS = {"total", "grand total", "all", "sum", "mean", "average"}
 
 def read_square(grid: Grid) -> tuple[pd.Index, np.ndarray, list[str]]:
     """The names, the table with NaN for gaps, and notes. Unnamed rows are numbered from 0."""
-    limits.require(grid.path, int(grid.widths.max()) - 1, limits.MATRIX_ROWS, "columns")
-    down, across, table, notes = read_matrix(grid, square=True)
-    down, across = down or across or list(map(str, range(len(table)))), across or down
+    names, _, table, notes = read_matrix(grid, square=True)
+    return names, table, notes
+
+
+def _aligned(grid: Grid, down: list[str], across: list[str], notes: list[str]) -> np.ndarray:
+    """The column that has each row's name."""
     for key in (str, str.casefold, _as_r_names_it):
         keys = pd.Index(map(key, across))
         if keys.is_unique and set(keys) == set(map(key, down)):
-            return pd.Index(down), table[:, keys.get_indexer(list(map(key, down)))], notes
+            return keys.get_indexer(list(map(key, down)))
     if set(across) & set(down):
         odd = sorted(set(across) ^ set(down))
         raise InputError(f"{grid.path}: rows and columns differ in the names {listed(odd)}")
-    if across:
-        notes.append("Rows and columns are named differently; took them to be in one order.")
-    return pd.Index(down), table, notes
+    notes.append("Rows and columns are named differently; took them to be in one order.")
+    return np.arange(len(down))
 
 
 def _as_r_names_it(name: str) -> str:
     return re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name))
 
 
-def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndarray, list[str]]:
-    """The names of the rows and of the columns (empty if there are none), the table, and notes."""
+def read_matrix(grid: Grid, square: bool) -> tuple[pd.Index, pd.Index, np.ndarray, list[str]]:
+    """The names of the rows and of the columns (or their numbers from 0), the table, and notes."""
+    if square:
+        limits.require(grid.path, int(grid.widths.max()) - 1, limits.MATRIX_ROWS, "columns")
     top, notes = _first_row(grid)
     rows, lengths = np.arange(top, len(grid)), np.diff(grid.starts)
     side, head = map(bool, _named_edges(grid, rows, square))
@@ -65,9 +69,7 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
     else:
         if (place := CORNER.find(across)) is not None:
             raise grid.error(top, f"if {quoted(across[place])} names the rows, it must come first")
-        if side and MARGINS.intersection(
-            map(str.casefold, [grid.row(filled[-1])[0], *across[-1:]])
-        ):
+        if side and any(name.lower() in MARGINS for name in [grid.row(filled[-1])[0], *first[-1:]]):
             raise grid.error(filled[-1], "the last row or column seems to hold totals; delete it")
         rows = filled if side else rows[rows <= filled[-1]]
         n = len(rows)
@@ -83,7 +85,10 @@ def read_matrix(grid: Grid, square: bool) -> tuple[list[str], list[str], np.ndar
     for names, count in ((down, n), (across, m)):
         if names and len(set(names) - {""}) != count:
             raise InputError(f"{grid.path}: {listed(names)} are not {count} different names")
-    return down, across, table, notes
+    if square:
+        table = table[:, _aligned(grid, down, across, notes)] if side and across else table
+        down = across = down or across
+    return pd.Index(down or cells.numbered(n)), pd.Index(across or cells.numbered(m)), table, notes
 
 
 def _first_row(grid: Grid) -> tuple[int, list[str]]:
@@ -127,4 +132,4 @@ def _named_edges(grid: Grid, rows: np.ndarray, square: bool) -> tuple[bool, bool
         if corner == "" and not square:
             advice = "write id in the corner for names, or ? for a gap"
             raise grid.error(rows[0], f"this row may hold names or values; {advice}")
-    return False, first == [str(i) for i in range(len(below) if square else max(length, 3))]
+    return False, first == list(cells.numbered(len(below) if square else max(length, 3)))

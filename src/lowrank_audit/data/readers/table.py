@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from lowrank_audit.data.readers import cells, text
@@ -43,9 +45,16 @@ class Table:
     width: int
     notes: list[str]
 
-    def sample(self, place: int) -> pa.StringArray:
-        """A column, at rows spread over the whole table."""
-        return self.grid.column(place, self.rows[:: 1 + len(self.rows) // 100_000])
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        """Rows spread over the whole table, in columns numbered from 0."""
+        rows = self.rows[:: 1 + len(self.rows) * self.width // 300_000]
+        return pd.DataFrame({i: self.grid.column(i, rows).to_pandas() for i in range(self.width)})
+
+    def keyed(self, *places: int, repeats: float = 0.3) -> bool:
+        """Whether these columns tell most rows apart, as an item and a worker do together."""
+        alone = len(places) > 1 and self.sample[places[0]].is_unique
+        return not alone and self.sample.duplicated(list(places)).mean() < repeats
 
 
 def find_table(grid: Grid, roles: Sequence[Role], chosen: Sequence[str] = ()) -> Table:
@@ -123,7 +132,11 @@ def _unnamed_header(grid: Grid, rows: np.ndarray, roles: Sequence[Role]) -> bool
     if not cells.is_default(row[row[0] == "" :]):
         # Two names found nowhere else may be a lone edge, but three are no vote.
         words = all(map(cells.is_word, row[row[0] == "" :]))
-        return words and (record or row[0] == "") and not grid.recurs(rows[0], row)
+        return (
+            words
+            and ((record and len(roles) > 2) or row[0] == "")
+            and not grid.recurs(rows[0], row)
+        )
     if row[0] != "0":  # V1,V2 is an edge if there is a node V3
         return not grid.recurs(rows[0], [*row, row[-1][:-1] + "3"]) or row[0] == ""
     # 0,1,2 is data unless one of its cells is unlike the column below it.

@@ -23,8 +23,7 @@ def graph_truth(graph: Graph, truth: str | Path) -> tuple[pd.Series, list[str]]:
     """Each node's class, from one of the graph's own attributes or from a file."""
     path, own = Path(truth), graph.attributes
     if str(truth) in own and not path.is_file():
-        labels, notes = _labels(pa.array(own[str(truth)].fillna("")))
-        return labels, [*notes, *_first(labels, graph.names)]
+        return _matched(path, own[str(truth)].set_axis(graph.names), [graph.names], [])
     if not own.empty and not path.exists():
         have = f"an attribute of the nodes, which have {listed(own.columns, 12)}"
         raise InputError(f"the truth {quoted(truth)} is neither a file nor {have}")
@@ -34,9 +33,9 @@ def graph_truth(graph: Graph, truth: str | Path) -> tuple[pd.Series, list[str]]:
     header = list(other.attributes)
     if (place := ROLES[1].find([name.replace("label", "") for name in header])) is None:
         raise InputError(f"{truth}: none of the attributes {listed(header, 12)} names a class")
-    labels, notes = _labels(pa.array(other.attributes[header[place]].fillna("")))
-    notes.append(f"Took the truth from the attribute {quoted(header[place])}.")
-    return _matched(path, labels.set_axis(other.names), [graph.names], notes)
+    labels = other.attributes[header[place]].set_axis(other.names)
+    note = f"Took the truth from the attribute {quoted(header[place])}."
+    return _matched(path, labels, [graph.names], [note])
 
 
 def read_truth(path: Path, keys: Sequence[pd.Index]) -> tuple[pd.Series, list[str]]:
@@ -51,45 +50,35 @@ def read_truth(path: Path, keys: Sequence[pd.Index]) -> tuple[pd.Series, list[st
         heading = grid.row(rows[0])[0]
         if len(rows) == n + 1 and (cells.is_word(heading) or heading == "0"):
             rows = rows[1:]
-        labels, notes = _labels(grid.column(0, rows))
+        labels = grid.column(0, rows).to_pandas()
         if len(rows) != n or (n > 2 and labels.is_unique):
             count = f"one column of {len(rows):,} labels where {n:,} are needed"
             fault = count if len(rows) != n else "names but no labels"
             raise InputError(f"{path} has {fault}; give two columns, the name and its label")
-        notes.append(f"{path.name} has labels only, taken to be in the order {listed(keys[0], 3)}.")
-        return labels, [*notes, *_first(labels, keys[0])]
+        note = f"{path.name} has labels only, taken to be in the order {listed(keys[0], 3)}."
+        return _matched(path, labels.set_axis(keys[0]), keys[:1], [note])
 
     records = read_records(grid, ROLES, None)
     names, (name,) = records.names("name")
-    labels, notes = _labels(records.columns["label"])
-    table = pd.DataFrame({"name": names[name], "label": labels}).drop_duplicates()
-    table = table[table["label"].notna() | ~table.duplicated("name", keep=False)]
-    if len(clash := table["name"][table.duplicated("name")]):
-        raise records.error(
-            clash.index[0], f"{quoted(clash.iloc[0])} has a second, different label"
-        )
-    notes += [f"In {path.name}: {note}" for note in records.notes]
-    return _matched(path, table.set_index("name")["label"], keys, notes)
-
-
-def _labels(column: pa.Array) -> tuple[pd.Series, list[str]]:
-    classes, codes, notes = cells.classes(column)
-    return pd.Series(classes).reindex(codes).reset_index(drop=True), [
-        f"In the truth: {n}" for n in notes
-    ]
-
-
-def _first(labels: pd.Series, names: pd.Index) -> list[str]:
-    at = labels.dropna().index[:1]
-    return [f"The first true label is {quoted(labels[i])}, for {quoted(names[i])}." for i in at]
+    label = cells.classes(records.columns["label"])[1]
+    given = pd.DataFrame({"name": name, "label": label})[label >= 0].drop_duplicates()
+    if len(clash := given.index[given.duplicated("name")]):
+        fault = f"{quoted(names[name[clash[0]]])} has a second, different label"
+        raise records.error(clash[0], fault)
+    labels = records.columns["label"].to_pandas().set_axis(names[name])
+    return _matched(path, labels, keys, [f"In {path.name}: {note}" for note in records.notes])
 
 
 def _matched(
-    path: Path, truth: pd.Series, keys: Sequence[pd.Index], notes: list[str]
+    path: Path, written: pd.Series, keys: Sequence[pd.Index], notes: list[str]
 ) -> tuple[pd.Series, list[str]]:
-    truth.index, *keys = (pd.Index(cells.visible(pa.array(i))) for i in (truth.index, *keys))
+    """The class of each key, from the labels as `written` beside their names."""
+    classes, codes, said = cells.classes(pa.array(written.fillna(""), pa.string()))
+    notes += [f"In the truth: {note}" for note in said]
+    names, *keys = (pd.Index(cells.visible(pa.array(i))) for i in (written.index, *keys))
+    truth = pd.Series(classes).reindex(codes).set_axis(names).groupby(level=0, sort=False).first()
     key = max(keys, key=lambda key: key.isin(truth.index).sum())
-    counts = [pd.RangeIndex(one, one + len(key)).astype(str) for one in (0, 1)]
+    counts = [cells.numbered(len(key), one) for one in (0, 1)]
     for one, (theirs, ours) in enumerate([counts, counts[::-1]]):
         if len(truth) == len(key) and truth.index.isin(theirs).all() and key.isin(ours).all():
             truth = truth[theirs].set_axis(ours)
@@ -102,4 +91,6 @@ def _matched(
         strangers = f"{counted(len(extra), 'name')} not in the data"
         notes.append(f"{path.name} has {strangers}: {listed(extra)}.")
     found = truth.reindex(key).reset_index(drop=True)
-    return found, [*notes, *_first(found, key)]
+    if (at := found.first_valid_index()) is not None:
+        notes.append(f"The first true label is {quoted(found[at])}, for {quoted(key[at])}.")
+    return found, notes

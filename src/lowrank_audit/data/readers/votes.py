@@ -88,10 +88,8 @@ def _raters_agree(table: Table, places: list[int]) -> bool:
     header = table.header
     if len(places) < 3 or len(header) != table.width or ROLES[1].find(header) is not None:
         return False
-    used = [set(table.sample(i).tolist()) for i in places[1:]]
+    used = [set(table.sample[i]) for i in places[1:]]
     item, worker = places[1:3] if len(places) == 4 and not header[places[0]] else places[:2]
-    votes = pd.DataFrame({"item": table.sample(item), "worker": table.sample(worker)})
     # Numbered workers look like numbered labels, but seldom vote twice on an item.
-    once = not votes["item"].is_unique and votes.duplicated().mean() < 0.3
-    numbered = cells.all_numbers(table.sample(worker))
-    return not (numbered and once) and 2 * len(set.intersection(*used)) >= min(map(len, used))
+    workers = cells.all_numbers(table.sample[worker]) and table.keyed(item, worker)
+    return not workers and 2 * len(set.intersection(*used)) >= min(map(len, used))
