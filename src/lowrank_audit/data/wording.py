@@ -1,16 +1,9 @@
 """Counts and the user's names, as they appear in messages."""
 
-import reprlib
 from collections.abc import Collection
 from itertools import islice
 
-_SHORT = reprlib.Repr()
-_SHORT.maxstring = 60
-
-
-def quoted(text: object) -> str:
-    """The user's text, shortened, with nothing in it that a terminal would act on."""
-    return _SHORT.repr(str(text))
+from lowrank_audit.quoting import quoted as quoted
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
