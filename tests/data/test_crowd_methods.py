@@ -155,3 +155,11 @@ def test_workers_who_always_give_one_label_are_not_taken_for_experts(tmp_path):
     votes.assign(label=votes["label"].where(votes["worker"] % 3 > 0, 0)).to_csv(path, index=False)
     scores = crowd.run(path, truth=truth).scores
     assert scores["error (%)"] < 0.75 * scores["error of a majority vote (%)"]
+
+
+def test_workers_who_never_differ_are_named(tmp_path):
+    path, _ = crowd_files(tmp_path, np.linspace(0.6, 0.9, 6)[:, None].repeat(2, axis=1), 100, 6)
+    assert "never differ" not in " ".join(crowd.run(path, method="rank1").notes)
+    votes = pd.read_csv(path)
+    pd.concat([votes, votes.query("worker == 0").assign(worker=9)]).to_csv(path, index=False)
+    assert "never differ from one another: '0', '9'" in " ".join(crowd.run(path).notes)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.data.crowd_diagnosis import BY_CLASS, CAMPS, one_skill_each
+from lowrank_audit.data.crowd_diagnosis import BY_CLASS, CAMPS, look_alikes, one_skill_each
 from lowrank_audit.data.crowd_methods import METHODS, CrowdModel, Panel, choose
 from lowrank_audit.data.matrix_diagnosis import diagnose_matrix
 from lowrank_audit.data.readers.truth import read_truth
@@ -79,7 +79,15 @@ def run(
     if method == "rank1" and not skills.fit.converged:
         notes.append("Warning: the descent had not settled when it was stopped.")
 
+    if method != "rank1":
+        notes.append("The diagnosis is of the rank-1 fit to the workers' agreements.")
+
     seen, overlap = agreements(votes)
+    if method != "majority" and len(alike := votes.workers[look_alikes(seen, overlap)]):
+        notes.append(
+            f"Some workers never differ from one another: {listed(alike)}. They count as experts; "
+            "if they are copies, the answers follow them, so keep only one."
+        )
     assumptions = one_skill_each(votes, seen, overlap, skills, answers)
     # Nearly every real crowd has skills that differ by class, so that alone raises no alarm.
     broken = {each.name for each in assumptions if each.broken} - {BY_CLASS}

@@ -4,6 +4,7 @@ The paper's plain descent serves a symmetric matrix of a given rank, and any mat
 exactly. All others get the penalised descent, tuned on held-out entries.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -120,8 +121,8 @@ class TunedFiller:
         if len(models) > 1:
             ranks = f"{low} to {high}" if low < high else low
             notes.append(
-                f"An average of {len(models)} fits, of rank {ranks}, did better still on those "
-                "entries, and gives the filled values."
+                f"The filled values average {len(models)} such fits, of rank {ranks}, which were "
+                "picked on the same entries."
             )
         if any(model.offsets.any() for model in models):
             notes.append("Row and column offsets helped, and are included.")
@@ -154,26 +155,20 @@ def plain_filler(matrix: Matrix, rank: int, rng: np.random.Generator) -> PlainFi
 
 def best_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> Filler:
     """An exact fit if there is one, and otherwise a tuned one. With no rank, one is chosen."""
-    seen, sample = matrix.seen, _sample(matrix)
+    sample = _sample(matrix)
     # A penalty never quite lets go, and holding out needs many entries, so exactness comes first.
-    if len(sample.values) <= PROBED_ENTRIES:
-        for each in [rank] if rank else PROBED_RANKS:
-            if _overdetermined(matrix, each):
-                found = fit(seen, each, rng, most_steps=PROBE_STEPS, start_size=1e-2)
-                if _exact(sample, found):
-                    return _checked(matrix, found, rng)
+    few = len(sample.values) <= PROBED_ENTRIES
+    if few and (exact := _exact_filler(matrix, [rank] if rank else PROBED_RANKS, True, rng)):
+        return exact
     tuned = tuned_filler(matrix, rank, rng)
     if tuned is None:
         return plain_filler(matrix, rank or 1, rng)
     typical = np.median(np.abs(tuned.result.hidden.guesses - tuned.result.hidden.truth))
-    if typical <= NEARLY_EXACT * sample.values.std():
-        # A mean and offsets count for up to two more components of a plain fit.
-        for each in [rank] if rank else range(max(tuned.rank - 1, 1), tuned.rank + 3):
-            if _overdetermined(matrix, each):
-                found = fit(seen, each, rng, starts=["random"], most_steps=3 * PROBE_STEPS)
-                if _exact(sample, found):
-                    return _checked(matrix, found, rng)
-    return tuned
+    if typical > NEARLY_EXACT * sample.values.std():
+        return tuned
+    # A mean and offsets count for up to two more components of a plain fit.
+    ranks = [rank] if rank else range(max(tuned.rank - 1, 1), tuned.rank + 3)
+    return _exact_filler(matrix, ranks, False, rng) or tuned
 
 
 def tuned_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> TunedFiller | None:
@@ -201,7 +196,22 @@ def _overdetermined(matrix: Matrix, rank: int) -> bool:
     return rank < min(matrix.shape) and np.sum(live[rows] & live[cols]) > 1.1 * parameters > 0
 
 
-def _exact(sample: Sample, found: Fit) -> bool:
-    errors = predict(found.factors, sample.rows, sample.cols) - sample.values
-    floor = EXACT * sample.values.std() + 1e-9 * np.abs(sample.values).max()
-    return bool(np.sqrt(np.mean(errors**2)) <= floor)
+def _exact_filler(
+    matrix: Matrix, ranks: Iterable[int], quick: bool, rng: np.random.Generator
+) -> PlainFiller | None:
+    """The first of these rising ranks at which the plain descent fits every entry."""
+    (rows, cols, values), last = pairs(matrix.seen), np.inf
+    for rank in ranks:
+        if not _overdetermined(matrix, rank):
+            continue
+        if quick:
+            found = fit(matrix.seen, rank, rng, most_steps=PROBE_STEPS, start_size=1e-2)
+        else:
+            found = fit(matrix.seen, rank, rng, starts=["random"], most_steps=3 * PROBE_STEPS)
+        error = np.sqrt(np.mean((predict(found.factors, rows, cols) - values) ** 2))
+        if error <= EXACT * values.std() + 1e-9 * np.abs(values).max():
+            return _checked(matrix, found, rng)
+        if error > 0.9 * last:  # what is left is noise
+            break
+        last = error
+    return None

@@ -56,15 +56,15 @@ def diagnose_uncovered(
     p = float(counts.mean() / width)
     variance = np.full(height, width * p * (1 - p) + 0.25)
     ratio, uneven = spread(counts, np.full(height, counts.mean()), variance)
-    unlike = ["the matrix is rectangular"] * matrix.rectangular
-    unlike += [f"the rank is {rank}"] * (rank != 1) + ["the descent is penalised"] * penalised
+    descent = "penalised" if penalised else "plain"
+    shape = "rectangular" if matrix.rectangular else "symmetric"
     return Diagnosis(
         {"rows": height, "columns": width, "p": p, "rank": rank},
         [_uneven(counts, ratio, uneven)],
         Counts("observed entries", "rows", counts, rng.binomial(np.full(height, width), p)),
         THEOREM,
-        outside="it is about plain descent on a symmetric matrix of rank 1, and here "
-        f"{' and '.join(unlike)}. Go by the held-out error",
+        outside="it is about plain descent on a symmetric matrix of rank 1, and this is "
+        f"{descent} descent on a {shape} one at rank {rank}",
     )
 
 

@@ -21,6 +21,7 @@ PATIENCE = 2  # penalties in a row that may fail to lower the held-out error
 GAIN = 1e-3  # the share by which it must fall to count
 AS_GOOD = 1.01  # a fit of lower rank is preferred up to this multiple of the least error
 PARAMETERS_AN_ENTRY, FEW_PARAMETERS = 3, 50_000  # n × rank stays within the larger of these
+MANY_ENTRIES = 300_000  # a larger rectangular matrix always gets offsets, to halve the time
 PICKS = 10  # fits in an average, repeats included
 
 
@@ -32,7 +33,8 @@ class Form:
     diagonal: float = 0.0  # the share of each diagonal entry that is fitted; at 0 they are left out
 
 
-RECTANGULAR = (Form(offsets=True), Form(offsets=True, easing=True), Form(), Form(easing=True))
+WITH_OFFSETS = (Form(offsets=True), Form(offsets=True, easing=True))
+RECTANGULAR = (*WITH_OFFSETS, Form(), Form(easing=True))
 SYMMETRIC = (*RECTANGULAR, Form(easing=True, signed=True))
 # A covariance's diagonal also holds each variable's own noise, which no common component explains.
 WITH_DIAGONAL = (Form(diagonal=1), Form(diagonal=0.5), Form(easing=True, diagonal=0.5))
@@ -88,6 +90,8 @@ def tune(sample: Sample, symmetric: bool, rank: int | None, rng: np.random.Gener
 
     has_diagonal = bool(np.any(sample.rows == sample.cols))
     forms = SYMMETRIC + WITH_DIAGONAL * has_diagonal if symmetric else RECTANGULAR
+    if not symmetric and len(sample.values) > MANY_ENTRIES:
+        forms = WITH_OFFSETS
     parameters = max(PARAMETERS_AN_ENTRY * len(sample.values), FEW_PARAMETERS)
     most_rank = rank or min(MOST_RANK, sample.n, max(parameters // sample.n, 1))
     candidates = [
