@@ -1,6 +1,7 @@
 """Gather experiments' raw files, and write their tables."""
 
-from lowrank_audit.pipeline.job import Job, perform
+from lowrank_audit.pipeline.job import Job
+from lowrank_audit.pipeline.script import perform
 
 
 def main(job: Job) -> None:

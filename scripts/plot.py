@@ -1,6 +1,7 @@
 """Draw one figure from its tables: a PNG, a PDF, and a CSV of the numbers drawn."""
 
-from lowrank_audit.pipeline.job import Job, perform
+from lowrank_audit.pipeline.job import Job
+from lowrank_audit.pipeline.script import perform
 
 
 def main(job: Job) -> None:

@@ -1,6 +1,7 @@
 """Decide the steps of each paper's proof, and write them with the proof map."""
 
-from lowrank_audit.pipeline.job import Job, perform
+from lowrank_audit.pipeline.job import Job
+from lowrank_audit.pipeline.script import perform
 
 
 def main(job: Job) -> None:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from lowrank_audit.pipeline.job import Job, perform
+from lowrank_audit.pipeline.job import Job
+from lowrank_audit.pipeline.script import perform
 
 
 def main(job: Job) -> list[Path]:

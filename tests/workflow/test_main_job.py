@@ -84,7 +84,7 @@ def test_every_parquet_file_says_how_it_was_made(smoke_run):
         assert made["format_version"] == 1
         assert "numpy" in made["libraries"]
         assert "seed" in made
-        assert {"work", "cells", "rules"} & made.keys()
+        assert {"work", "cells", "rules", "papers"} & made.keys()
 
 
 def test_every_claim_has_its_evidence(smoke_run):

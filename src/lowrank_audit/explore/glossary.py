@@ -74,4 +74,15 @@ _RATES = {
 
 _FIGURES = {"row": "point for a threshold, term for a fitted term, rate for a method's accuracy"}
 
-COLUMNS = _SETTINGS | _THRESHOLDS | _LAWS | _RATES | _FIGURES
+_SEARCH = {
+    "search": "the range in which the threshold is sought",
+    "halvings": "how often that range is halved, on a log scale",
+    "beta0": "the ladder of sizes of the start",
+    "extra_steps": "how long descent may go on after its signal should have grown",
+    "tolerance": "the relative error at which descent has succeeded",
+    "low": "the lower end of the bracket around this trial's threshold; 0 if below the range",
+    "high": "the upper end of that bracket; infinite if above the range",
+    "largest_stable": "the largest β₀ of the ladder from which descent did not diverge",
+}
+
+COLUMNS = _SEARCH | _SETTINGS | _THRESHOLDS | _LAWS | _RATES | _FIGURES

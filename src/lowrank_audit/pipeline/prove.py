@@ -52,6 +52,7 @@ def run(job: Job) -> None:
     proofs = [declared(each) for each in catalogue.find(job.args["papers"]) if each.paper.main_job]
     ledger = store.read(paths.CLAIMS)  # a reader's own claims do not colour a paper's map
     found = tables(proofs, ledger[ledger.origin == "paper"], store.read(paths.ERRATA))
+    seed = store.metadata(paths.CLAIMS)["seed"]
     for name, table in found.items():
-        store.write(table, FILES[name], job.args | job.code)
+        store.write(table, FILES[name], job.args | job.code | {"seed": seed})
     store.write_csv(found["steps"].drop(columns=["step_latex", "given_latex"]), STEPS_CSV)
