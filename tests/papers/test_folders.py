@@ -124,7 +124,7 @@ def test_a_mistake_names_its_file_and_line(mine, old, new, message):
     [
         ("CLAIMS = [", "own.py, line 1: SyntaxError"),
         (
-            "from lowrank_audit.paper import experiment\n@experiment()\ndef f(trial): ...\nCLAIMS = []",
+            "from lowrank_audit.paper import experiment\n@experiment()\ndef f(trial): ...",
             "own.py, line 2: f cannot run from a plugin",
         ),
     ],

@@ -73,9 +73,7 @@ def changed_values(section, path=()):
         last = value[-1] if isinstance(value, list) and value else value
         if isinstance(last, int | float) and not isinstance(last, bool):
             near = (
-                [last + 1, last - 1]
-                if isinstance(last, int)
-                else [last * 0.8 or 0.01, last * 1.03]
+                [last + 1, last - 1] if isinstance(last, int) else [last * 0.8 or 0.01, last * 1.03]
             )
             yield (
                 ".".join((*path, key)),

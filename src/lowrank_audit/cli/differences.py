@@ -29,7 +29,7 @@ def between(a: Path, b: Path) -> Iterator[str]:
         before, after = (ledger.set_index("id") for ledger in ledgers if ledger is not None)
         yield from _section("Verdicts", list(_verdicts(before, after)), "none changed")
         like = before.index[before.measures.eq(after.measures.reindex(before.index))]
-        moved += _moved("", *(ledger.loc[like].reset_index() for ledger in (before, after)), ["id"])
+        moved += _moved("", before.loc[like].reset_index(), after.loc[like].reset_index(), ["id"])
     unjudged = []
     for name in sorted(tables[0].keys() & tables[1].keys()):
         first, second = (own[name] for own in tables)

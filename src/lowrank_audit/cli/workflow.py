@@ -108,7 +108,8 @@ def rebuild(
     """Rebuild every table, figure and verdict from an archive. Refuses to simulate."""
     from lowrank_audit.pipeline import cache, settings
 
-    source, papers = archive.resolve(), []
+    source = archive.resolve()
+    papers: list[str] = []
     for file in configfile or []:
         listed = settings.read(file).get("papers", [])
         starts = [directory, file.parent, Path()]

@@ -18,7 +18,8 @@ def compute_tables(
 
     With `cached`, trials are read from and added to results/raw under the current folder.
     """
-    plan, asked, found = make_plan(config), list(table_ids), {}
+    plan, asked = make_plan(config), list(table_ids)
+    found: dict[str, pd.DataFrame] = {}
     sources = [source for folder in plan.folders for source in aggregate.sources(plan, folder)]
     known = [name for source in sources for name in source["makes"]]
     if unknown := [name for name in asked if name not in known]:

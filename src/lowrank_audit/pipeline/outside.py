@@ -45,7 +45,7 @@ class _Finder:
 def register(folder: Path) -> str:
     """Make the folder importable, afresh if it has been edited. Returns its package's name."""
     if _Finder not in sys.meta_path:
-        sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, _Finder)
     package = f"{PACKAGE}.{folder.name}"
     files = sorted([*folder.glob("*.py"), *folder.glob("[!.]*/*.py")])
     times = [(file, file.stat().st_mtime_ns) for file in files]

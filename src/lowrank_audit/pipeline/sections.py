@@ -55,7 +55,8 @@ def model(folder: Folder) -> type[Section]:
         ]:
             raise InputError(f"{folder.place_of(taken[0])}the name {taken[0]} is ours; use another")
         kinds: dict[str, Any] = {key: (_like(value), ...) for key, value in values.items()}
-        grids[name] = create_model(name, __base__=Grid, **kinds | {"trials": (Count, ...)}), ...
+        kinds["trials"] = Count, ...
+        grids[name] = create_model(name, __base__=Grid, **kinds), ...
     base = Section if isinstance(folder.paper.settings, Mapping) else folder.paper.settings
     return create_model(folder.key, __base__=base, **grids) if grids or base is Section else base
 
