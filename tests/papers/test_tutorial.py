@@ -15,7 +15,7 @@ PAGE = (ROOT / "docs" / "your-paper.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 
 
-def test_from_new_to_a_verdict_and_on_to_the_selftest_and_an_archive(tmp_path):
+def test_from_new_to_a_verdict_and_on_to_an_archive(tmp_path):
     def shell(lines, **more):
         commands = (shlex.split(line) for line in lines.splitlines())
         there = {"cwd": tmp_path, "env": os.environ | {"PWD": str(tmp_path)}}
@@ -31,9 +31,7 @@ def test_from_new_to_a_verdict_and_on_to_the_selftest_and_an_archive(tmp_path):
     assert not (tmp_path / "mine-run/results/data").exists()
     before, paper = raw_files(tmp_path / "mine-run"), tmp_path / "mine/paper.py"
 
-    edited = re.sub(
-        r"^    settings=.*\n", lambda _: settings, paper.read_text(), flags=re.MULTILINE
-    )
+    edited = re.sub(r"(?ms)^PAPER = .*?^\)\n", lambda _: settings, paper.read_text())
     paper.write_text(f"{edited}\n{experiment}\n{claims}")
     assert "largest" in shell(second)
     assert verdicts()[["mine.lemma-2.true", "mine.lemma-2.false"]].tolist() == [
