@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -92,6 +93,7 @@ def condition_margins(figure: FigureBase, conditions: pd.DataFrame) -> pd.DataFr
     names = [
         f"{statement.replace('-', ' ').title()}:  {text}" for statement, text in groups.size().index
     ]
+    names = [re.sub(r"\^(−?)¼", r"$^{\1 1/4}$", name) for name in names]
     left.set_yticks(range(len(names)), names, fontsize=7)
     left.axvline(0, color=style.GREY, linewidth=0.6)
     left.set(xlabel=f"log₁₀ of the margin (cut at ±{reach:.0f})", ylim=(len(names) - 0.5, -0.5))
