@@ -10,9 +10,10 @@ import lowrank_audit
 from lowrank_audit import config, style
 from lowrank_audit.cli import differences
 from lowrank_audit.errors import InputError
-from lowrank_audit.pipeline import simulate, store
+from lowrank_audit.pipeline import catalogue, paths, simulate, store, variants
 from lowrank_audit.pipeline.direct import compute_tables
 from lowrank_audit.pipeline.plan import make_plan
+from lowrank_audit.pipeline.plot import drawn
 from lowrank_audit.pipeline.sections import leaves
 
 SMALL = {"n": 60, "p": 0.3, "beta0": [0.1, 1e-3], "trials": 3}
@@ -78,6 +79,19 @@ def test_a_figure_has_a_panel_for_each_variant_and_says_what_changed():
     assert "lam" not in figure.get_supxlabel()
     assert figure._repr_png_().startswith(b"\x89PNG")
     assert lowrank_audit.plot("completion/fig1").get_supxlabel() == ""
+
+
+@pytest.mark.xdist_group("smoke")
+@pytest.mark.parametrize("plot", catalogue.figures(), ids=lambda plot: plot.id)
+def test_every_figure_can_be_a_panel(smoke_run, plot):
+    plain = [store.read(smoke_run / paths.table(name)) for name in plot.table_ids]
+    twice = [variants.stacked(({"x": x}, table) for x in ("a", "b")) for table in plain]
+    with drawn(plot, twice, "") as (_, numbers):
+        alone = pd.read_csv(smoke_run / paths.figure(plot.id, "csv"))
+        assert numbers.variant.value_counts().to_dict() == {
+            "x = a": len(alone),
+            "x = b": len(alone),
+        }
 
 
 def test_the_notebook_reuses_a_cache_and_otherwise_writes_nothing(tmp_path, monkeypatch):

@@ -38,11 +38,13 @@ def panels(tables: Sequence[pd.DataFrame]) -> dict[str, list[pd.DataFrame]]:
     """The tables of each panel, by its title. Without variants there is one, with no title."""
     names = [tuple(table[COLUMN].unique()) if COLUMN in table else () for table in tables]
     lists = list(dict.fromkeys(filter(None, names)))
+
+    def part(table: pd.DataFrame, name: str) -> pd.DataFrame:
+        return table[table[COLUMN] == name].drop(columns=COLUMN).reset_index(drop=True)
+
     return {
         "; ".join(choice): [
-            table[table[COLUMN] == choice[lists.index(own)]].reset_index(drop=True)
-            if own
-            else table
+            part(table, choice[lists.index(own)]) if own else table
             for table, own in zip(tables, names, strict=True)
         ]
         for choice in itertools.product(*lists)
