@@ -7,6 +7,7 @@ import os
 import pty
 import shutil
 import subprocess
+import sys
 
 import pytest
 from running import BIN, ROOT, contents, raw_files, run, snakemake
@@ -101,3 +102,34 @@ def test_rebuilding_under_a_plain_file_gets_a_plain_message(tmp_path):
     (tmp_path / "file").write_text("")
     rebuild = [BIN / "lowrank-audit", "rebuild", tmp_path / "file", tmp_path / "file" / "run"]
     assert run(rebuild, succeeds=False).stdout.startswith("lowrank-audit: Not a directory")
+
+
+def test_a_read_only_folder_can_be_packed_and_otherwise_gets_plain_messages(tmp_path):
+    """Mounts are read-only for root too, who may be running the tests."""
+    if subprocess.run(["sh", "-c", "unshare --mount --map-root-user true"]).returncode:
+        pytest.skip("cannot make a private mount")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/paper.py").write_text(
+        "from lowrank_audit.paper import experiment\n@experiment()\ndef one(trial): return {'x': 1}"
+    )
+    folder, own = tmp_path / "run", {"papers": [str(tmp_path / "mine")]}
+    snakemake(folder, "results/tables/mine/one_trials.parquet", config=own)
+    mounts = 'for d in "$1" "$2"; do mount --bind -o ro "$d" "$d"; done; shift 2; exec "$@"'
+    inside = [
+        "unshare",
+        "--mount",
+        "--map-root-user",
+        "sh",
+        "-c",
+        mounts,
+        "-",
+        folder,
+        ROOT / "src",
+    ]
+
+    run([*inside, BIN / "lowrank-audit", "pack", tmp_path / "cache.zip", folder])
+    told = run([*inside, BIN / "snakemake", "-n", "--directory", folder], succeeds=False).stdout
+    assert "cannot write to" in told
+    assert "Traceback" not in told
+    no_home = os.environ | {"HOME": str(folder), "XDG_CACHE_HOME": str(folder)}
+    run([*inside, sys.executable, "-c", "from lowrank_audit import sample_sbm"], env=no_home)

@@ -40,8 +40,6 @@ def _become_snakemake(directory: Path, options: list[str]) -> NoReturn:
     ):
         ours.append("-j8")
     directory.mkdir(parents=True, exist_ok=True)
-    if not os.access(directory, os.W_OK):
-        raise InputError(f"cannot write to {directory}, where Snakemake keeps its own records")
     os.environ["PWD"] = str(Path.cwd())  # a paper's folder is also looked for from here
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *map(str, ours), *options])

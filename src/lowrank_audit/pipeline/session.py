@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import asdict
-from os import environ
+from os import W_OK, access, environ
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -50,6 +50,11 @@ class Session:
         self._batches: dict[str, Job] = {}
         self._fresh: list[Job] = []
         self._watching = False
+        if not access(".", W_OK):
+            raise WorkflowError(
+                f"lowrank-audit: cannot write to {Path.cwd()}, where Snakemake keeps its records"
+                " even in a dry run. Choose another folder with --directory."
+            )
         overlay = dict(config)
         if "papers" in overlay:
             starts = [Path(), *(Path(file).parent for file in workflow.configfiles)]
