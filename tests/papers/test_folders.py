@@ -135,6 +135,20 @@ def test_a_plugins_mistake_does_too(write, text, message):
         all_claims(["own.py"], [])
 
 
+def test_a_declaration_in_a_file_that_nothing_reads_is_refused_until_it_is_imported(mine, write):
+    write("mine/claims.py", "from lowrank_audit.paper import Erratum\nERRATA = []")
+    with pytest.raises(InputError, match=r"claims\.py, line 2: ERRATA .* paper\.py or errata\.py"):
+        key()
+    write("mine/errata.py", "from .claims import ERRATA")
+    write(
+        "mine/more.py", "from lowrank_audit.paper import table\n@table('draws')\ndef t(a, b): ..."
+    )
+    with pytest.raises(InputError, match=r"more\.py, line 3: @table t would be ignored"):
+        key()
+    write("mine/tables.py", "from .more import t")
+    assert key()
+
+
 ADDITION = """
 from lowrank_audit.completion.experiments.common import draw
 from lowrank_audit.paper import Paper, Printed, experiment, quantity

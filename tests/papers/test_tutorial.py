@@ -53,6 +53,16 @@ def test_from_new_to_a_verdict_and_on_to_an_archive(tmp_path):
     assert "Traceback" not in told
 
 
+def test_a_key_may_have_capitals_and_hyphens_and_the_selftest_takes_the_folders_paper(tmp_path):
+    tool = BIN / "lowrank-audit"
+    run([tool, "new", "My-paper2"], cwd=tmp_path)
+    run([tool, "run", "out", "--config", "papers=[./My-paper2]"], cwd=tmp_path)
+    assert "Config: Default settings" in (tmp_path / "out/figures/README.md").read_text()
+    assert "resolution" in run([tool, "claims", "My-paper2.theorem-1"], cwd=tmp_path / "out").stdout
+    told = run([tool, "selftest", "out", "--seeds", "2", "--jobs", "1"], cwd=tmp_path).stdout
+    assert "Verdicts that move between seeds: 0 of 2" in told
+
+
 def test_the_addition_to_our_paper(write):
     write("more/paper.py", BLOCKS[5][1])
     small = {"completion": {"fig3c": {"n": 50, "p": 0.5, "trials": 2}}}

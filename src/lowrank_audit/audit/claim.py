@@ -56,6 +56,7 @@ class Finding:
     decided_by: str = ""  # the threshold that `held` rests on
     remedy: str = ""  # if `held` is None and more trials cannot help: what would
     deterministic: bool = False  # nothing was random, so `trials` counts distinct instances
+    can_refute: bool = True  # if false, a failure is `not-observed` even for a stated formula
 
 
 def untestable(reason: str, remedy: str, decided_by: str) -> Finding:

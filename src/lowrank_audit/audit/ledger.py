@@ -120,8 +120,9 @@ def _examine(
     except (KeyError, AttributeError, NameError) as error:
         if archived:
             return _NOT_ARCHIVED, []
+        reason = f"it has no column {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"the claim {claim.id} failed on the table {claim.table_id}: {error}. "
+            f"the claim {claim.id} failed on the table {claim.table_id}: {reason}. "
             f"The table's columns are {', '.join(table.columns)}."
         ) from error
 

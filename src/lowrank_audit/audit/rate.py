@@ -23,6 +23,9 @@ from lowrank_audit.audit.values import Value, evaluate, figure, names_in, signed
 
 __all__ = ["EITHER", "GROWS", "SHRINKS", "Rate"]
 
+# A bounded ratio can still be rising over a short range, so only this factor or more refutes.
+REFUTING_RANGE = 8
+
 
 @dataclass(frozen=True)
 class Rate:
@@ -139,6 +142,13 @@ class Rate:
             remedy = f"settings in which {names} vary{' apart' * (len(self.axes) > 1)}"
             return untestable(f"No exponent can be fitted: {reason}", remedy, "the design")
         found = self._from_exponents(exponents, rows, fixed)
+        failed = [rows[e.variable] for e in exponents if e.held is False]
+        if failed and all(values.max() < REFUTING_RANGE * values.min() for values in failed):
+            narrow = (
+                f" The variable that fails spans less than a factor of {REFUTING_RANGE}, so this"
+                " may be an effect of finite size: widen its range."
+            )
+            found = replace(found, summary=found.summary + narrow, can_refute=False)
         if constant and found.held is not False:
             found = replace(
                 found,

@@ -16,8 +16,8 @@ MEANINGS = {
         "interval excludes it."
     ),
     "not-observed": (
-        "The conclusion failed, but outside the hypotheses or for a formula that we "
-        "reconstructed: nothing against the paper."
+        "The conclusion failed, but the hypotheses were not met or only assumed, the formula is "
+        "our reconstruction, or the range was too narrow: nothing against the paper."
     ),
     "inconclusive": "These trials cannot tell. The note says what would settle it.",
     "not-checked": "A textbook tool, or a formula that we cannot read.",
@@ -53,4 +53,4 @@ def verdict(finding: Finding | None, kind: str, source: Source, in_regime: str) 
     firm = source in ("stated", "derived") and in_regime == "yes" and kind != "observation"
     if finding.held:
         return "confirmed" if firm and finding.at_claimed_level else "supported"
-    return "refuted" if firm else "not-observed"
+    return "refuted" if firm and finding.can_refute else "not-observed"

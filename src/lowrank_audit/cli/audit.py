@@ -174,13 +174,16 @@ def selftest(
 ) -> None:
     """Test the auditor with strengthened and planted claims, planted faults and other seeds."""
     from lowrank_audit import config
-    from lowrank_audit.pipeline import record, selftest
+    from lowrank_audit.pipeline import catalogue, paths, record, selftest
     from lowrank_audit.pipeline.settings import with_folders_found
 
     layers = [config.read(file) for file in configfile or []]
     for layer, file in zip(layers, configfile or [], strict=True):
         if "papers" in layer:
             layer["papers"] = with_folders_found(layer["papers"], [directory, file.parent, Path()])
+    if not layers and (directory / paths.LAST_RUN).exists():
+        last = record.last_run(directory)["config"]
+        layers = [last] if set(last.get("papers", [])) - set(catalogue.BUILT_IN) else []
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory):
         settings = config.load(*layers)

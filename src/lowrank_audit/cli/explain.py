@@ -33,7 +33,7 @@ def listing(ledger: pd.DataFrame) -> str:
 
 def claim_text(claim: Any, errata: pd.DataFrame) -> str:
     from lowrank_audit.audit.values import signed, spoken
-    from lowrank_audit.audit.verdict import meaning
+    from lowrank_audit.audit.verdict import PASSING, meaning
 
     parts = [
         ("claim", claim.statement),
@@ -58,11 +58,11 @@ def claim_text(claim: Any, errata: pd.DataFrame) -> str:
         interval = "" if math.isnan(e["low"]) else f" ({signed(e['low'])} to {signed(e['high'])})"
         fitted = f"{signed(e['fitted'])}{interval}, claimed {signed(e['claimed'])}"
         parts.append(("exponent", f"{spoken(e['variable'])}: {fitted}"))
-    if claim.exponents != "[]":
+    if claim.exponents != "[]" and claim.verdict in PASSING:
         parts.append(("bound", "tight" if claim.tight else "not tight"))
     parts.append(("note", claim.note))
     if claim.settled_by == "more trials":
-        parts.append(("next", f"lowrank-audit settle {claim.id}"))
+        parts.append(("next", f"lowrank-audit settle {claim.id}, with the same --directory"))
     for e in errata[errata.id.isin(claim.errata.split())].itertuples():
         parts.append(("erratum", f"{e.id}: {e.title}. {e.problem} {e.counterexample}"))
         parts.append(("repair", f"{e.repair} Main result: {e.main_result}"))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,7 +34,7 @@ class Folder:
 
     @cached_property
     def paper(self) -> Paper:
-        found = self._values("paper", "PAPER")
+        found = self.values("paper", "PAPER")
         if not all(isinstance(paper, Paper) for paper in found):
             raise InputError(f"{self.path / 'paper.py'}: PAPER must be a Paper(…)")
         paper = found[0] if found else Paper()
@@ -49,7 +50,7 @@ class Folder:
 
     def listed(self, part: str, name: str, additions: bool = True) -> list[Any]:
         """The items of each list called `name` in a part, such as CLAIMS in claims."""
-        found = self._values(part, name, additions)
+        found = self.values(part, name, additions)
         if not all(isinstance(items, list | tuple | dict) for items in found):
             raise InputError(f"{self.path}: {name} must be a list, in square brackets")
         every = (list(items.items()) if isinstance(items, dict) else items for items in found)
@@ -73,6 +74,13 @@ class Folder:
     def figures(self) -> list[Plot]:
         return sorted(self._declared("figures", Plot), key=lambda plot: plot.id)
 
+    @property
+    def is_a_users(self) -> bool:
+        return self.entry not in BUILT_IN
+
+    def files(self) -> list[Path]:
+        return sorted([*self.path.glob("*.py"), *self.path.glob("[!.]*/*.py")])
+
     def declares(self, item: Declared) -> bool:
         """Whether it was written in this very folder."""
         return item.function.__module__.startswith(f"{self.package}.")
@@ -80,7 +88,7 @@ class Folder:
     def place_of(self, text: str) -> str:
         """The file and line that first hold `text`, for an error's message; or nothing."""
         for folder in [*self.additions, self]:
-            for file in sorted([*folder.path.glob("*.py"), *folder.path.glob("[!.]*/*.py")]):
+            for file in folder.files():
                 if (found := file.read_bytes().partition(text.encode()))[1]:
                     return f"{file}, line {len((found[0] + b'.').splitlines())}: "
         return ""
@@ -89,7 +97,8 @@ class Folder:
         with outside.users_code():
             return [vars(import_module(name)) for name in self.modules(part, additions)]
 
-    def _values(self, part: str, name: str, additions: bool = False) -> list[Any]:
+    def values(self, part: str, name: str, additions: bool = False) -> list[Any]:
+        """What is called `name` in each module of a part."""
         return [module[name] for module in self._imported(part, additions) if name in module]
 
     def _declared(self, part: str, kind: type[T]) -> list[T]:
@@ -169,4 +178,6 @@ def address(function: Any) -> str:
 
 
 def resolve(address: str) -> Any:
-    return pkgutil.resolve_name(address)
+    """The reverse. `pkgutil.resolve_name` would refuse a folder's name with a hyphen."""
+    module, _, name = address.partition(":")
+    return attrgetter(name)(import_module(module))

@@ -9,7 +9,7 @@ from typing import Any
 from lowrank_audit.errors import InputError
 from lowrank_audit.fields import Cell
 from lowrank_audit.paper.products import SETTINGS, Plot
-from lowrank_audit.pipeline import catalogue, trials
+from lowrank_audit.pipeline import catalogue, misplaced, trials
 from lowrank_audit.pipeline.catalogue import Folder
 from lowrank_audit.pipeline.fingerprint import code, digest, file_digest
 from lowrank_audit.pipeline.job import BASE_MEGABYTES, Job
@@ -129,8 +129,10 @@ def table_ids(folder: Folder, of: str | None = None) -> list[str]:
 
 def wanted_by(config: Settings, frozen: dict[str, Any] | None = None) -> list[Wanted]:
     """Every experiment at this config. `frozen` gives, by experiment, the code of stored trials."""
-    wanted = []
-    for one in (one for folder in catalogue.find(config.papers) for one in folder.experiments):
+    wanted, folders = [], catalogue.find(config.papers)
+    for folder in folders:
+        misplaced.check(folder)
+    for one in (one for folder in folders for one in folder.experiments):
         variants = config.variants(one.paper, one.of or one.name)
         parts = [(variant.values, variant.grid.cells()) for variant in variants]
         cells = [cell for _, own in parts for cell in own]

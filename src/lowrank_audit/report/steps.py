@@ -25,7 +25,7 @@ PRIVATE = {"plugins", "data", "own"}
 
 def report_job(plan: Plan, data: list[str]) -> Job:
     """`data` names the user's files that the report shows."""
-    settings, default = ({k: v for k, v in c.items() if k not in PRIVATE} for c in plan.dumped)
+    settings, default = _settings(plan)
     panels = {folder.key: folder.path / layout.PANEL for folder in plan.main()}
     args = _common(plan, plan.shown()) | {
         "data": data,
@@ -54,7 +54,7 @@ def figure_files(plan: Plan, folders: list[Folder]) -> list[str]:
 
 def _common(plan: Plan, folders: list[Folder]) -> dict[str, Any]:
     return {
-        "label": plan.config.label,
+        "label": _label(plan),
         "seed": plan.config.seed,
         "papers": plan.config.papers,
         "covers": {f.key: [f.paper.subject, f.paper.main_job] for f in plan.folders},
@@ -63,6 +63,21 @@ def _common(plan: Plan, folders: list[Folder]) -> dict[str, Any]:
         "templates": _digest_of(layout.TEMPLATES),
         "published": _digest_of(PUBLISHED),
     }
+
+
+def _label(plan: Plan) -> str:
+    """The default config's label is true only of that config."""
+    settings, default = _settings(plan)
+    if plan.config.label != plan.default.label:
+        return plan.config.label
+    if any(folder.is_a_users for folder in plan.main()):
+        return "Default settings" if settings == default else "Changed settings"
+    return plan.config.label + ", with changes" * (settings != default)
+
+
+def _settings(plan: Plan) -> list[dict[str, Any]]:
+    """The config and the default one, without the private keys."""
+    return [{k: v for k, v in one.items() if k not in PRIVATE} for one in plan.dumped]
 
 
 def _declarations(folders: list[Folder]) -> list[str]:
