@@ -24,7 +24,7 @@ PAPER = Paper(
     caveat="W is Gaussian here. The speed of n^(−1/3) that the limits are tested at is ours.",
     settings={
         "sweep": {"n": 300, "theta": np.arange(1, 13) / 4, "trials": 10},
-        "sizes": {"n": [250, 2000, 16000], "theta": [0.5, 2], "trials": 500},
+        "sizes": {"n": [250, 2000, 16000], "theta": [0.5, 2], "trials": 1500},
     },
 )
 
