@@ -31,6 +31,7 @@ class Folder:
     package: str
     entry: str  # as the config lists it
     additions: list["Folder"] = field(default_factory=list)  # folders that extend this paper
+    _parts: dict[Any, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def paper(self) -> Paper:
@@ -94,8 +95,10 @@ class Folder:
         return ""
 
     def _imported(self, part: str, additions: bool) -> list[dict[str, Any]]:
-        with outside.users_code():
-            return [vars(import_module(name)) for name in self.modules(part, additions)]
+        if (key := (part, additions and len(self.additions))) not in self._parts:
+            with outside.users_code():
+                self._parts[key] = [vars(import_module(n)) for n in self.modules(part, additions)]
+        return self._parts[key]
 
     def values(self, part: str, name: str, additions: bool = False) -> list[Any]:
         """What is called `name` in each module of a part."""

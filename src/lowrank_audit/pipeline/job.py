@@ -6,10 +6,10 @@ up to date only while all of those still match.
 """
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
+from functools import cache, cached_property
 from typing import Any
 
 from lowrank_audit.pipeline import fingerprint, paths
@@ -66,4 +66,14 @@ def receipt(name: str) -> dict[str, Any]:
 
 
 def unchanged(path: str, digest: str) -> bool:
-    return Path(path).is_file() and fingerprint.file_digest(path) == digest
+    try:
+        now = os.stat(path)  # noqa: PTH116 (thousands of calls in each run; a Path is slower)
+        return _digest(path, now.st_dev, now.st_ino, now.st_size, now.st_ctime_ns) == digest
+    except OSError:
+        return False
+
+
+@cache
+def _digest(path: str, *version: int) -> str:
+    """Many jobs read one file, which is hashed again only if it has been touched meanwhile."""
+    return fingerprint.file_digest(path)

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager
-from dataclasses import asdict
+from dataclasses import fields
 from os import W_OK, access, environ
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -200,11 +200,11 @@ class Session:
                 partial_file.unlink(missing_ok=True)
         plan, config = self.plan, self.plan.dumped[0]
         batches = {
-            name: [asdict(batch) | {"path": str(batch.path)} for batch in found]
+            name: [vars(batch) | {"path": str(batch.path)} for batch in found]
             for name, found in plan.known_batches.items()
         }
         jobs = {
-            "jobs": {name: asdict(job) for name, job in self.jobs.items()},
+            "jobs": {name: _fields(job) for name, job in self.jobs.items()},
             "keys": {name: job.key for name, job in self.jobs.items()},
             "folders": [str(f.resolve()) for f in outside.FOLDERS.values() if f.is_dir()],
             "style": config["style"],
@@ -223,6 +223,11 @@ class Session:
         )
         write_text(paths.LAST_RUN, run)
         return run
+
+
+def _fields(job: Job) -> dict[str, Any]:
+    """As `asdict`, without copying every cell of every experiment."""
+    return {field.name: getattr(job, field.name) for field in fields(job)}
 
 
 def _plan_of_the_main_process(kind: type[Settings]) -> Plan:
