@@ -29,10 +29,10 @@ def _then_kmeans(embed: Run) -> Run:
 
 
 def cluster_ours(folder: Path) -> Run:
-    from lowrank_audit.sbm.algorithm import cluster_points, embed
+    from lowrank_audit import VanillaSVD
 
     graph = _graph(folder)
-    return lambda: cluster_points(embed(graph, K, 0).points, K, "mst")
+    return lambda: VanillaSVD(K, random_state=0).fit_predict(graph)
 
 
 def cluster_eigsh(folder: Path) -> Run:

@@ -91,7 +91,7 @@ completion:
     np_scale: 0.25
     log_power: 3
     start_power: 0.5
-    left_out: 1
+    left_out: 0
     n_sigma: 0.1
     eta: 0.09
     lam: 1
@@ -170,10 +170,16 @@ sbm:
     pq:  # the pairs with q < p
       n: 500
       k: 3
-      p: [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9, 1]
+      p: [0.05, 0.075, 0.1, 0.125, 0.15, 0.175, 0.2, 0.225, 0.25, 0.275, 0.3, 0.325, 0.35, 0.375,
+          0.4, 0.425, 0.45, 0.475, 0.5, 0.525, 0.55, 0.575, 0.6, 0.65, 0.7, 0.8, 0.9, 1]
       q: [0.02, 0.06, 0.1, 0.14, 0.18, 0.22, 0.26, 0.3]
-    nk: {n: [100, 150, 225, 340, 500, 750, 1100], k: [2, 3, 4, 6, 8, 12, 16], p: 0.3, q: 0.05}
-    trials: 50
+    nk:
+      n: [100, 122, 150, 184, 225, 275, 340, 410, 500, 610, 750, 910, 1100]
+      k: [2, 3, 4, 5, 6, 8, 10, 12, 16]
+      p: 0.3
+      q: 0.05
+    first_trials: 10  # a cell of a heat map stops there if they all agree; null never stops
+    trials: 64
   example: {n: 1000, k: 3, p: [0.11, 0.25, 0.95], q: 0.05}  # the embedding and spectrum figures
   terms: {n: [250, 500, 1000, 2000], k: [2, 4, 8], p: 0.5, q: 0.1, trials: 54}
   growing_k:  # Theorem 1.1, with k the cube root of n

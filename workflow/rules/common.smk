@@ -2,11 +2,14 @@ import sys
 from pathlib import Path
 
 from lowrank_audit.config import Config
+from lowrank_audit.pipeline import handover
 from lowrank_audit.pipeline.plan import Plan, table_ids
 from lowrank_audit.pipeline.session import Session
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 ENVIRONMENT = str(ROOT / "environment.yml")
+# As `python`, but it lets a process that has the libraries loaded run the script.
+PYTHON = [sys.executable, "-I", "-S", handover.__file__]
 
 # This checks the config, and fills `config` with the value of every key.
 RUN = Session(workflow, config, Config)
@@ -20,7 +23,7 @@ def command(script, job=None):
     # not make it simulate again.
     def words(wildcards, output):
         name = job or RUN.batch(wildcards).name
-        return [sys.executable, str(ROOT / "scripts" / script), name, f"--folder={RUN.folder}"]
+        return [*PYTHON, str(ROOT / "scripts" / script), name, f"--folder={RUN.folder}"]
 
     return words
 

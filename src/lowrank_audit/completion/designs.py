@@ -12,6 +12,7 @@ from lowrank_audit.fields import (
     Count,
     Fraction,
     HugeSize,
+    Integer,
     NonNegative,
     Once,
     Positive,
@@ -67,7 +68,7 @@ class Theorem(Descent):
     np_scale: Positive = 1.0
     log_power: LogPower = 2.0
     start_power: StartPower = 0.5
-    left_out: Lanes = 4
+    left_out: Annotated[Integer, Field(ge=0, le=16)] = 4  # 0 leaves their columns empty
     n_sigma: NonNegative = 0.1
     eta: Positive = 0.09
     lam: Positive = 1.0
@@ -123,13 +124,14 @@ class Edges(Theorem):
                 base | {"edge": "incoherent", "mu": self.mu_scale * log_n},
                 base | {"edge": "noisy", "sigma": noise},
             ]
+            alone = base | {"left_out": 0}  # the other claims say nothing of x⁽ˡ⁾
             for p in (n ** (a - 1) for a in self.sample_power):
-                cells.append(base | {"edge": "large start", "p": p, "beta0": root * p**0.25})
+                cells.append(alone | {"edge": "large start", "p": p, "beta0": root * p**0.25})
             # Appendix F's limit outgrows Theorem 3.1's fastest on the path with the most samples.
             p = n ** (max(self.sample_power) - 1)
             noise = self.fixed_start_noise_scale * self.lam * math.sqrt(n * p) / n
             fixed = {"p": p, "sigma": noise, "beta0": root * n**-0.25}
-            cells.append(base | {"edge": "noisy fixed start", **fixed})
+            cells.append(alone | {"edge": "noisy fixed start", **fixed})
         return cells
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -91,7 +91,47 @@ class Observations:
         from scipy.sparse import csr_array
 
         data = (self.values if values is None else values) / self.p
-        return csr_array((data, self.indices, self.indptr), shape=(self.n, self.n))
+        # With 64-bit starts SciPy would also copy the columns to 64 bits.
+        indptr = self.indptr.astype(np.int32 if len(data) < 2**31 else np.int64)
+        return csr_array((data, self.indices, indptr), shape=(self.n, self.n))
+
+    def product(self, values: np.ndarray | None = None) -> Callable[[np.ndarray], np.ndarray]:
+        """x ↦ P_Ω(·) x / p for a vector x, where `values` go with `upper`; by default M°x."""
+        indptr, indices, own = self.upper
+        entries = own if values is None else values
+        if len(entries) != len(own):
+            raise ValueError("give one value for each entry of the upper triangle")
+
+        def times(x: np.ndarray) -> np.ndarray:
+            x = np.ascontiguousarray(x, dtype=float).reshape(self.n)
+            return kernels.symmetric_product(indptr, indices, entries, x) / self.p
+
+        return times
+
+    def row_squares(self, values: np.ndarray | None = None) -> np.ndarray:
+        """The squared norm of each row of the matrix of `product`."""
+        entries = self.upper[2] if values is None else values
+        return self.product(entries**2)(np.ones(self.n)) / self.p
+
+    def diagonal(self, values: np.ndarray | None = None) -> np.ndarray:
+        """The diagonal of the matrix of `product`."""
+        indptr, indices, own = self.upper
+        rows = np.flatnonzero(np.diff(indptr))
+        rows = rows[indices[indptr[rows]] == rows]
+        diagonal = np.zeros(self.n)
+        diagonal[rows] = (own if values is None else values)[indptr[rows]] / self.p
+        return diagonal
+
+    def times(self, columns: np.ndarray) -> np.ndarray:
+        """M° times each column of an array with n rows."""
+        result = np.empty(columns.shape)
+        four, out = np.zeros((self.n, 4)), np.empty((self.n, 4))
+        for start in range(0, columns.shape[1], 4):
+            count = min(4, columns.shape[1] - start)
+            four[:, :count] = columns[:, start : start + count]
+            kernels.four_products(*self.both, four, out)
+            result[:, start : start + count] = out[:, :count]
+        return result / self.p
 
 
 @dataclass(frozen=True, eq=False)

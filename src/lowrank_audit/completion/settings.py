@@ -136,7 +136,7 @@ class CompletionSettings(Section):
     phases: Phases
     recovery: Recovery
     theorem: Theorem = Theorem()
-    tracking: Theorem = Theorem(np_scale=0.25, log_power=3, left_out=1, extra_steps=0, trials=110)
+    tracking: Theorem = Theorem(np_scale=0.25, log_power=3, left_out=0, extra_steps=0, trials=110)
     edges: Edges = Edges()
     phase_one: Deviations
     phase_two: Deviations

@@ -21,14 +21,17 @@ def spectral_norm(product: Product, start: np.ndarray, tolerance: float = 1e-2) 
 
 def leave_one_out_product(problem: Problem, rows: np.ndarray) -> Product:
     """V ↦ the columns M⁽ˡ⁾V[:, a] with l = rows[a]."""
-    observed, lanes = problem.seen.sampled(), np.arange(len(rows))
+    seen, lanes = problem.seen, np.arange(len(rows))
     # Row l of M⁽ˡ⁾ − M°, which is zero outside row and column l.
-    change = np.outer(problem.truth, problem.truth[rows]) - observed[rows].toarray().T
+    change = np.outer(problem.truth, problem.truth[rows])
+    for lane, row in enumerate(rows):
+        own = slice(seen.indptr[row], seen.indptr[row + 1])
+        change[seen.indices[own], lane] -= seen.values[own] / seen.p
 
     def product(vectors: np.ndarray) -> np.ndarray:
         shift = change * vectors[rows, lanes]
         shift[rows, lanes] = np.einsum("ia,ia->a", change, vectors)
-        return observed @ vectors + shift
+        return seen.times(vectors) + shift
 
     return product
 

@@ -73,6 +73,7 @@ class Experiment(Declared):
     files: tuple[str, ...] = ()
     added: Mapping[str, Any] = field(default_factory=dict)
     of: str = ""  # for a quantity, the experiment whose cells and random streams it shares
+    skipped: str = ""
 
     @property
     def explore(self) -> bool:
@@ -131,6 +132,7 @@ def experiment(
     *,
     files: Sequence[str] = (),
     added: Mapping[str, Any] | None = None,
+    skipped: str = "",
 ) -> Callable[[Callable[..., Rows]], Experiment]:
     """Declare `function(trial, **cell)`, which runs one trial and returns a dict of measurements.
 
@@ -150,6 +152,10 @@ def experiment(
     added
         Settings that an earlier version lacked, with the values at which it ran. Archives of that
         version then still rebuild.
+    skipped
+        A column that is true in a trial which the function chose not to run. No table has that
+        trial or that column. If the choice rests on other trials' results, a claim's intervals
+        do not allow for it.
 
     Examples
     --------
@@ -159,7 +165,9 @@ def experiment(
     >>> list(means.function(Trial(1, "mine/means", 0), n=100))
     ['error']
     """
-    return lambda function: Experiment(function, cost, side_by_side, tuple(files), added or {})
+    return lambda function: Experiment(
+        function, cost, side_by_side, tuple(files), added or {}, skipped=skipped
+    )
 
 
 def quantity(

@@ -40,6 +40,7 @@ def sources(plan: Plan, folder: Folder) -> Iterator[Source]:
             "cells": one.cells,
             "trials": one.trials,
             "added": added,
+            "skipped": one.experiment.skipped,
             "variants": [[v, [place[digest(c)] for c in cells]] for v, cells in one.variants],
             "quantities": {
                 q.experiment.id: q.code for q in own if q.experiment.of == name and q.cells
@@ -115,6 +116,8 @@ def _rows(source: Source, pieces: Pieces) -> pd.DataFrame:
     if source["seed"] is None or not cells:
         return pd.DataFrame(cells)
     rows = gather(pieces(source["experiment"]), cells, trials)
+    if (skipped := source["skipped"]) in rows:
+        rows = rows[~rows[skipped].astype(bool)].drop(columns=skipped).reset_index(drop=True)
     rows = rows.assign(**{k: as_column(v) for k, v in source["added"].items() if k not in rows})
     for name in source["quantities"]:
         more = gather(pieces(name), cells, trials).drop(columns=list(cells[0]))

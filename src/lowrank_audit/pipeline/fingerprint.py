@@ -72,6 +72,12 @@ def code(*roots: str) -> dict[str, Any]:
     return {"source": digest(sources), "libraries": {n: installed(n) for n in sorted(libraries)}}
 
 
+def read_ahead(*roots: str) -> None:
+    """Parse this source now. A later `code` still notices any file that has changed since."""
+    code(*roots)
+    _our_source.cache_clear()
+
+
 def _source(module: str, function: str, ours: bool) -> tuple[str, list[str]] | None:
     if path := _file_of(module, ours):
         stat = path.stat()

@@ -19,12 +19,8 @@ from lowrank_audit.pipeline.job import Job, receipt, unchanged
 
 def perform(stage: Callable[[Job], Iterable[Path] | None]) -> None:
     """Be a stage's script. `stage` may return more files that it wrote than the rule's outputs."""
-    parser = argparse.ArgumentParser()
-    parser.add_argument("name", help="the job, as the run that Snakemake is making has recorded it")
-    parser.add_argument("--folder", type=Path, default=Path(), help="where results/ is")
-    parser.add_argument("--input", nargs="*", type=Path, default=[])
-    parser.add_argument("--output", nargs="*", type=Path, default=[])
-    given = parser.parse_args()
+    given = _parsed(sys.argv[1:])
+    gc.enable()
     gc.set_threshold(200_000)  # a third of the time to import the libraries is the collector's
     os.environ["MPLBACKEND"] = "agg"  # a notebook's backend would not load here
     inputs, outputs = (
@@ -38,6 +34,21 @@ def perform(stage: Callable[[Job], Iterable[Path] | None]) -> None:
     except InputError as error:
         sys.exit(f"lowrank-audit: {error}")
     gc.freeze()
+
+
+def modules_of(arguments: list[str]) -> list[str]:
+    """The roots of the source of the job that a script's arguments name."""
+    given = _parsed(arguments)
+    return json.loads((given.folder / paths.JOBS).read_bytes())["jobs"][given.name]["modules"]
+
+
+def _parsed(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("name", help="the job, as the run that Snakemake is making has recorded it")
+    parser.add_argument("--folder", type=Path, default=Path(), help="where results/ is")
+    parser.add_argument("--input", nargs="*", type=Path, default=[])
+    parser.add_argument("--output", nargs="*", type=Path, default=[])
+    return parser.parse_args(arguments)
 
 
 def _recorded(name: str) -> Job:

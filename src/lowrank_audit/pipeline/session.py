@@ -21,6 +21,7 @@ from lowrank_audit.pipeline import (
     aggregate,
     archive,
     judge,
+    launcher,
     outside,
     paths,
     progress,
@@ -169,6 +170,8 @@ class Session:
             locks.enter_context(their_lock())
             with self._inside():
                 run = self._begin()
+                if self.workflow.local_exec and len(self.workflow.dag) > 1:
+                    locks.enter_context(launcher.serving())
                 shown = locks.enter_context(ExitStack())
                 if seconds := self._seconds_to_go():
                     shown.enter_context(progress.shown(seconds))

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
+from lowrank_audit.compiled import jit
 from lowrank_audit.errors import InputError
 from lowrank_audit.estimators import column_order, generator, is_a, plain_gaps
 from lowrank_audit.sbm.algorithm import check_k, check_method, cluster_points, embed, guess_k
@@ -144,13 +145,33 @@ def _symmetric_csr(matrix: Any) -> sparse.csr_array:
         adjacency = adjacency.copy()
         adjacency.sum_duplicates()
         adjacency.eliminate_zeros()
-    mirror = adjacency.T.tocsr()
-    parts = ("indptr", "indices", "data")
-    if all(np.array_equal(getattr(adjacency, part), getattr(mirror, part)) for part in parts):
+    bits = np.ascontiguousarray(adjacency.data).view(np.uint64)
+    if _mirrors_itself(adjacency.indptr, adjacency.indices, bits):
         return adjacency
+    mirror = adjacency.T.tocsr()
     if abs(adjacency - mirror).max() > 1e-6 * abs(adjacency).max():
         raise InputError(
             "the adjacency matrix is not symmetric; for a directed graph pass A + A.T, "
             "or graph.to_undirected()"
         )
     return (adjacency + mirror) / 2
+
+
+@jit
+def _mirrors_itself(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -> bool:
+    """Whether the two triangles have the same 64-bit checksum: far quicker than transposing."""
+    total = np.uint64(0)
+    for u in range(len(indptr) - 1):
+        for at in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
+            v = np.int64(indices[at])
+            entry = _mixed(_mixed(np.uint64(min(u, v) << 32 | max(u, v))) ^ bits[at])
+            total += entry * np.uint64(np.int64(u < v) - np.int64(v < u))
+    return bool(total == 0)
+
+
+@jit
+def _mixed(word: np.uint64) -> np.uint64:
+    """SplitMix64's last step, after which every bit depends on every bit given."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))

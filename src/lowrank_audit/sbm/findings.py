@@ -32,6 +32,7 @@ def recovery(tables: Any) -> Sentence:
             parts.append(f"{{Exact{side}}} of {{Trials{side}}} graphs {where} {limit}")
     text = "With our reading of its last step, the algorithm recovered every cluster in "
     text += ", and in ".join(parts) + "."
+    text += " Settings near the transition have more graphs." * (cells.trials.nunique() > 1)
     return text if parts else "", numbers
 
 

@@ -9,6 +9,7 @@ _SETTINGS = {
     "q": "the probability of an edge across clusters",
     "q_over_p": "q / p",
     "signal": "μ/√(np), from which p and q were chosen",
+    "first_trials": "the setting stops after so many graphs if they all agree; empty for never",
     "plane": "the grid of the recovery figure that the setting is on: line, pq or nk",
     "sigma": "σ, the root of max{p(1 − p), q(1 − q)}",
     "mu": "μ = (p − q)n/k",

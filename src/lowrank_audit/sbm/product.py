@@ -15,6 +15,7 @@ Multiplier = Callable[[np.ndarray], np.ndarray]  # x ↦ Ax, for a vector or a m
 Product = Multiplier  # its earlier name
 
 _NARROWEST_TILE = 3072  # 24 kB of x
+_FEW_COLUMNS = 8  # up to so many, one at a time by the pattern beats SciPy with all at once
 _SHORTEST_RUN = 24  # least entries of a row per tile; below it, a row's overhead outweighs its sum
 
 
@@ -34,12 +35,15 @@ def multiplier(adjacency: sparse.csr_array) -> Multiplier:
     quads = np.full((starts[-1], 4), width, np.uint16 if width < 2**16 else np.uint32)
     _fill_tiles(rows.indices, width, cuts, starts, quads.reshape(-1))
 
-    def multiply(x: np.ndarray) -> np.ndarray:
-        if x.shape != (columns,):
-            return adjacency @ x
+    def times(vector: np.ndarray) -> np.ndarray:
         out = np.zeros(n)
-        _sum_tiles(starts, quads.reshape(-1), np.ascontiguousarray(x, dtype=float), width, out)
+        _sum_tiles(starts, quads.reshape(-1), np.ascontiguousarray(vector, dtype=float), width, out)
         return out
+
+    def multiply(x: np.ndarray) -> np.ndarray:
+        if x.ndim == 2 and len(x) == columns and 0 < x.shape[1] <= _FEW_COLUMNS:
+            return np.column_stack([times(column) for column in x.T])
+        return times(x) if x.shape == (columns,) else adjacency @ x
 
     return multiply
 

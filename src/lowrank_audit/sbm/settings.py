@@ -84,11 +84,15 @@ class Recovery(Grid):
     line: Line
     pq: ProbabilityPlane
     nk: SizePlane
+    first_trials: Count | None = 10  # a cell of a heat map stops there if they all agree
 
     def cells(self) -> list[Cell]:
-        planes = self.model_dump(exclude={"trials"}).items()
-        cells = (cell for name, axes in planes for cell in combinations(plane=name, **axes))
-        return [cell for cell in cells if cell["q"] < cell["p"]]
+        return [
+            cell | {"first_trials": None if name == "line" else self.first_trials}
+            for name, axes in self.model_dump(exclude={"trials", "first_trials"}).items()
+            for cell in combinations(plane=name, **axes)
+            if cell["q"] < cell["p"]
+        ]
 
 
 class Example(Once, Possible):

@@ -31,26 +31,37 @@ def _placed(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.merge(places, on=MODEL, how="left")
 
 
+def _rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rules) -> pd.DataFrame:
+    """Where a cell may stop early, each of its two possible sizes gets half of the error rate.
+
+    The interval then misses no more often than `confidence` allows, whichever size is reached.
+    """
+    rates = success_rates(trials, by, success, rules.confidence)
+    first = trials.reindex(columns=[*by, "first_trials"]).groupby(by, sort=False).first_trials.max()
+    may_stop = first.to_numpy(float) < rates.trials.max()
+    halved = success_rates(trials, by, success, (1 + rules.confidence) / 2)
+    rates.loc[may_stop, ["ci_low", "ci_high"]] = halved.loc[may_stop, ["ci_low", "ci_high"]]
+    return _placed(rates).assign(confidence=rules.confidence)
+
+
 @table(of="recovery")
 def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """How often each method returns the planted partition, at each setting."""
     by = [*MODEL, "plane"]
-    outcomes = trials.melt(by, METHODS, "method", "success")
-    rates = success_rates(outcomes, [*by, "method"], "success", rules.confidence)
-    return _placed(rates).assign(confidence=rules.confidence)
+    outcomes = trials.melt(list(trials.columns.drop(METHODS)), METHODS, "method", "success")
+    return _rates(outcomes, [*by, "method"], "success", rules)
 
 
 @table(of="recovery")
 def clear_cut(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """How often the embedding is clear-cut at the proof's Δ, and by what factor it misses."""
     by = [*MODEL, "plane"]
-    rates = success_rates(trials, by, "clear_cut", rules.confidence)
     # Archives of earlier releases have no distances, and get NaN.
     distances = trials.reindex(columns=[*by, "inside", "across"])
     delta = distances.eval("0.8 * (p - q) * sqrt(n / k)")
     distances["miss"] = np.maximum(distances.inside / (delta / 4), delta / distances.across)
     miss = distances.groupby(by, sort=False).miss.median().to_numpy()
-    return _placed(rates).assign(confidence=rules.confidence, miss=miss)
+    return _rates(trials, by, "clear_cut", rules).assign(miss=miss)
 
 
 @table(of="recovery")

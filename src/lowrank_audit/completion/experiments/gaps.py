@@ -60,12 +60,12 @@ def first_step_gaps(problem: model.Problem, x0: np.ndarray) -> tuple[np.ndarray,
 
     That gap is row and column l of H = M° − M*, times x₀, so all n of them take one pass over Ω.
     """
-    observed, truth = problem.seen.sampled(), problem.truth
-    squares = problem.seen.sampled(problem.seen.values**2).sum(axis=1) / problem.seen.p
+    seen, truth = problem.seen, problem.truth
+    observed, squares = seen.product(), seen.row_squares()
     return spectrum.one_row_terms(
-        lambda z: observed @ z - truth * (truth @ z),
-        squares - 2 * truth * (observed @ truth) + problem.lam * truth**2,
-        observed.diagonal() - truth**2,
+        lambda z: observed(z) - truth * (truth @ z),
+        squares - 2 * truth * observed(truth) + problem.lam * truth**2,
+        seen.diagonal() - truth**2,
         x0,
         problem.u,
     )
@@ -105,18 +105,12 @@ def up_to_t2(
     xs, fulls = map(np.array, zip(*pairs, strict=True))
     (size, size_inf), (full_size, full_size_inf) = _norms(xs), _norms(fulls)
     deviation, deviation_inf = _norms(xs - fulls)
-    rows = worst_rows(left_out, np.abs(xs[-1] - fulls[-1]), first_step_gaps(problem, x0)[0])
-    steps = []
-    for (x, full), left in through(
-        ends["T2"], pairs, algorithm.leave_one_out(problem, x0, eta, rows)
-    ):
-        steps.append(left_out_gaps(x, full, left, rows))
-    gaps = columns(steps) | {"deviation": deviation, "deviation_inf": deviation_inf}
-    t, t1, largest = gaps.pop("t"), ends["T1_log_free"], norm(truth, np.inf)
+    gaps, own_entry = _left_out_along(problem, pairs, eta, left_out)
+    gaps |= {"deviation": deviation, "deviation_inf": deviation_inf}
+    x, t, t1, largest = xs[-1], np.arange(len(xs)), ends["T1_log_free"], norm(truth, np.inf)
     # Dividing by infinity leaves out the steps of the other phase.
     time = np.where((t > 0) & (t <= t1), t, np.inf)
     growth = np.where(t > t1, (1 + eta * lam) ** (t - t1), np.inf)
-    own_entries = np.diagonal(left[rows]) - np.sign(truth @ left) * truth[rows]
     incoherence = n * (size_inf / size) ** 2
     return {
         "np": round(n * problem.seen.p, 9),
@@ -126,7 +120,7 @@ def up_to_t2(
         **relative_errors(x, truth),
         "diverged": diverged(norm(x), beta0, lam),
         "left_out_error": gaps["left_out_gap"][-1] / largest,
-        "left_out_entry_error": np.abs(own_entries).max() / largest,
+        "left_out_entry_error": own_entry / largest,
         "relative_deviation": np.max(deviation / full_size),
         "relative_deviation_inf": np.max(deviation_inf / full_size_inf),
         "worst_incoherence": incoherence.max(),
@@ -134,6 +128,25 @@ def up_to_t2(
         "deviation_over_time": np.max(deviation / time),
         **{f"{name}_over_growth": np.max(gap / growth) for name, gap in gaps.items()},
     }, x
+
+
+def _left_out_along(
+    problem: model.Problem, pairs: list[Any], eta: float, count: int
+) -> tuple[dict[str, np.ndarray], float]:
+    """`left_out_gaps` at each pair (x, x̃), and the last worst |(x⁽ˡ⁾ ± x*)ₗ|. NaN for no rows."""
+    if not count:
+        return dict.fromkeys(
+            ("left_out_gap", "left_out_entry"), np.full(len(pairs), np.nan)
+        ), np.nan
+    x0, truth, steps = pairs[0][0], problem.truth, []
+    rows = worst_rows(count, np.abs(np.subtract(*pairs[-1])), first_step_gaps(problem, x0)[0])
+    for (x, full), left in zip(
+        pairs, algorithm.leave_one_out(problem, x0, eta, rows), strict=False
+    ):
+        steps.append(left_out_gaps(x, full, left, rows))
+    own_entries = np.diagonal(left[rows]) - np.sign(truth @ left) * truth[rows]
+    gaps = {name: np.array([step[name] for step in steps]) for name in steps[0]}
+    return gaps, np.abs(own_entries).max()
 
 
 def _norms(iterates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -152,5 +165,5 @@ def errors_from(
 def cost_up_to_t2(n: int, p: float, left_out: int, extra_steps: int = 0, **cell: Any) -> Cost:
     """Of `up_to_t2`, which keeps every x and x̃, and of `extra_steps` more steps of descent."""
     steps = run_length(n, **cell) + 15
-    seconds, megabytes = descent_cost(n, p, steps, left_out, passes=2 + extra_steps / steps)
+    seconds, megabytes = descent_cost(n, p, steps, left_out, passes=1 + extra_steps / steps)
     return Cost(seconds, megabytes + 5e-5 * n * steps)

@@ -21,53 +21,54 @@ def sampling(
     problem, start = draw(rng, n, p, sigma, lam, mu)
     seen, truth, u = problem.seen, problem.truth, problem.u
     y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
-    exact = truth[seen.rows] * truth[seen.indices]
-    observed, signal, noise = seen.sampled(), seen.sampled(exact), seen.sampled(seen.values - exact)
-    pattern = seen.sampled(np.ones(len(exact)))
+    indptr, indices, entries = seen.upper
+    exact = np.repeat(truth, np.diff(indptr)) * truth[indices]
+    errors = entries - exact
+    observed, signal, noise, pattern = map(seen.product, (None, exact, errors, np.ones(len(exact))))
 
     def norm_of(product: spectrum.Product) -> float:
         return spectrum.spectral_norm(product, start)
 
     def sampling_error(z: np.ndarray) -> np.ndarray:
-        return signal @ z - truth * (truth @ z)
+        return signal(z) - truth * (truth @ z)
 
     def perturbation(z: np.ndarray) -> np.ndarray:
-        return observed @ z - truth * (truth @ z)
+        return observed(z) - truth * (truth @ z)
 
     def outer_error(z: np.ndarray) -> np.ndarray:
-        return y * (pattern @ (y * z)) - y * (y @ z)
+        return y * pattern(y * z) - y * (y @ z)
 
     # The rows of P_Ω(M*)/p − M*: their squared norms, and their entries on the diagonal.
-    row_squares = (1 / p - 2) * truth**2 * (pattern @ truth**2) + lam * truth**2
-    diagonal = signal.diagonal() - truth**2
+    row_squares = (1 / p - 2) * truth**2 * pattern(truth**2) + lam * truth**2
+    diagonal = seen.diagonal(exact) - truth**2
     # With all but row and column l set to zero it has rank 2, so its norm has a closed form.
     one_row = (np.abs(diagonal) + np.sqrt(np.maximum(4 * row_squares - 3 * diagonal**2, 0))) / 2
     row_vector, row_form = spectrum.one_row_terms(sampling_error, row_squares, diagonal, v, w)
     noise_vector, noise_form = spectrum.one_row_terms(
-        noise.dot, (noise * noise).sum(axis=1), noise.diagonal(), v, w
+        noise, seen.row_squares(errors), seen.diagonal(errors), v, w
     )
 
     values, vectors = spectrum.leave_one_out_eigenpairs(
         problem, rng.choice(n, left_out, replace=False)
     )
-    top, _ = spectrum.top_eigenpairs(observed.dot, u[:, None], lam)
+    top, _ = spectrum.top_eigenpairs(lambda z: observed(z)[:, None], u[:, None], lam)
     h_norm, power, overlaps = norm_of(perturbation), u, []
     for _ in range(POWERS + 1):
         overlaps.append(abs(power @ start))
         power = perturbation(power) / h_norm
-    sampled_squares = pattern @ y**2 - 1
+    sampled_squares = pattern(y**2) - 1
     return {
         "np": round(n * p, 9),
         "n_sigma": round(n * sigma, 9),
         "sampling_norm": norm_of(sampling_error),
         "one_row_norm": one_row.max(),
-        "noise_norm": norm_of(noise.dot),
+        "noise_norm": norm_of(noise),
         "eigenvalue_gap": np.abs(np.append(values, top) - lam).max(),
         "eigenvector_gap": max(model.distance(vector, u) for vector in vectors.T),
         "start_overlap": np.max(overlaps),
-        "ones_norm": norm_of(lambda z: pattern @ z - z.sum()),
-        "sampled_sum": np.abs(pattern @ v - v.sum()).max(),
-        "row_norm": math.sqrt((signal * signal).sum(axis=1).max()),
+        "ones_norm": norm_of(lambda z: pattern(z) - z.sum()),
+        "sampled_sum": np.abs(pattern(v) - v.sum()).max(),
+        "row_norm": math.sqrt(seen.row_squares(exact).max()),
         "sampled_square": np.abs(sampled_squares).max(),
         "outer_norm": norm_of(outer_error),
         "hessian_gap": norm_of(lambda z: sampled_squares * z + 2 * outer_error(z)),

@@ -1,27 +1,49 @@
 """Algorithm 1 from end to end: how often it recovers, and what one run looks like."""
 
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from lowrank_audit.paper import Rows, Trial, experiment
-from lowrank_audit.sbm import (
-    quantities,
-)
+from lowrank_audit.paper import Cost, Rows, Trial, experiment
+from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.experiments.common import Graph, dense_cost, graph_cost
 
 BINS = 80
+METHODS = ("mst", "threshold", "kmeans")
+OUTCOMES = (*METHODS, "clear_cut")
 
 
-@experiment(cost=lambda **cell: graph_cost(**cell, products=60))
-def recovery(trial: Trial, plane: str, **setting: Any) -> Rows:
-    """Whether each method returns the planted partition. `plane` only says where it is drawn."""
+def _recovery_cost(first_trials: int | None = None, **cell: Any) -> Cost:
+    seconds, megabytes = graph_cost(**cell, products=60)
+    return Cost(seconds * (0.5 if first_trials else 1), megabytes)
+
+
+@experiment(cost=_recovery_cost, added={"first_trials": None}, skipped="skipped")
+def recovery(trial: Trial, plane: str, first_trials: int | None = None, **setting: Any) -> Rows:
+    """Whether each method returns the planted partition. `plane` only says where it is drawn.
+
+    A setting stops after `first_trials` graphs if they agree on every outcome. Those graphs follow
+    from the seed alone, so every job that has a share of the setting decides alike.
+    """
+    if first_trials and trial.number >= first_trials:
+        first = [_graph(replace(trial, number=i), **setting) for i in range(first_trials)]
+        if all(graph[name] == first[0][name] for graph in first for name in OUTCOMES):
+            return first[0] | {"skipped": True}
+    return _graph(trial, **setting) | {"skipped": False}
+
+
+@lru_cache(maxsize=4096)  # a setting's later trials all look at its first ones
+def _graph(trial: Trial, **setting: Any) -> dict[str, Any]:
     graph = Graph.draw(trial.rng(**setting), **setting)
-    found = {method: graph.recovered(method) for method in ("mst", "threshold", "kmeans")}
+    found = {method: graph.recovered(method) for method in METHODS}
     inside, across = graph.extreme_distances()
-    return found | {"clear_cut": graph.clear_cut(), "inside": inside, "across": across}
+    delta = quantities.delta(*graph.setting)
+    clear_cut = inside <= delta / 4 and across >= delta
+    return found | {"clear_cut": clear_cut, "inside": inside, "across": across}
 
 
 @experiment(cost=dense_cost)

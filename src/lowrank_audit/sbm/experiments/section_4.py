@@ -8,7 +8,7 @@ import numpy as np
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
-from lowrank_audit.sbm.product import Multiplier
+from lowrank_audit.sbm.product import Multiplier, multiplier
 
 Factors = tuple[np.ndarray, np.ndarray]  # (left, right), for the matrix left @ right.T
 
@@ -47,10 +47,14 @@ def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
     `signal` only records μ/√(np), from which the config chose p and q.
     """
     graph = Graph.draw(trial.rng(**setting), **setting, balanced=True)
-    poly, (means, u), adjacency = graph.polynomial, graph.mean_eigenpairs, graph.adjacency
+    poly, (means, u), adjacency = (
+        graph.polynomial,
+        graph.mean_eigenpairs,
+        multiplier(graph.adjacency),
+    )
 
     def f_hat(x: np.ndarray) -> np.ndarray:
-        return np.asarray(adjacency @ (poly.a * (adjacency @ x) + poly.b * x))
+        return adjacency(poly.a * adjacency(x) + poly.b * x)
 
     m, m_prime = (
         (graph.noise @ left, right)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +67,8 @@ def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds, shown: str = "rate", **
     mesh = ax.pcolormesh(xs, ys, grid, **(look or {"vmin": 0, "vmax": 1}))
     if log:
         ax.set(xscale="log", yscale="log")
-        ax.set_xticks(grid.columns[::2], map(str, grid.columns[::2]))
+        ticks = grid.columns[:: math.ceil(len(grid.columns) / 4)]
+        ax.set_xticks(ticks, map(str, ticks))
         ax.set_yticks(grid.index, map(str, grid.index))
         ax.minorticks_off()
     fine_x, fine_y = ((np.geomspace if log else np.linspace)(e[0], e[-1], 70) for e in (xs, ys))
@@ -116,7 +118,8 @@ def plain_log_ticks(axis: Axis) -> None:
     caption=(
         "The share of graphs whose partition is returned without one mistake: over (p, q), over (n,"
         " k), and along p with Clopper–Pearson intervals. Vu's bound and the information limit hold"
-        " to the right of their lines. The three methods cluster the same embeddings."
+        " to the right of their lines. The three methods cluster the same embeddings. A cell of a"
+        " heat map gets the larger number of graphs if its first ones disagree."
     ),
     departs=(
         "The paper has no figures, and k-means is no part of it. The information limit is that for"
@@ -139,7 +142,8 @@ def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
             ax.set_title(name, fontsize=8)
             _fitted(ax, bounds)
             ax.set_ylabel(f"{ax.get_ylabel()}, at {setting(rows, *fixed)}" if ax is row[0] else "")
-    label = f"rate of exact recovery, {rates.trials.iloc[0]} graphs a cell"
+    graphs = " or ".join(map(str, sorted(set(rates.trials[rates.plane != "line"]))))
+    label = f"rate of exact recovery, {graphs} graphs a cell"
     top.colorbar(mesh, ax=axes, label=label, aspect=35, pad=0.02)
     lines = rates[rates.plane == "line"].groupby("k")
     panels = bottom.subplots(1, lines.ngroups, sharey=True, squeeze=False)[0]
