@@ -1,4 +1,4 @@
-"""The completion benchmarks, the workflow's, and their targets."""
+"""The completion benchmarks and their targets."""
 
 import completion_contenders as sizes
 import numpy as np
@@ -14,6 +14,7 @@ def _contender(name: str, function: str, share: float = 1.0) -> Contender:
     return Contender(name, f"completion_contenders:{function}", share=share)
 
 
+WORTH_IR = 1.3  # hand-written LLVM IR stays only where it gains this much
 _DENSE_SHARE = sizes.DENSE_TRIALS / sizes.SWEEP_TRIALS
 
 CASES = [
@@ -28,7 +29,13 @@ CASES = [
                     _contender("dense NumPy, as the paper writes it", "sweep_dense", _DENSE_SHARE),
                     _contender("dense NumPy, two products", "sweep_dense_products", _DENSE_SHARE),
                 ],
-                target=120,
+            ),
+            Rivals(
+                [
+                    _contender("a plain numba loop", "sweep_numba"),
+                    _contender("a plain numba loop, four starts at a time", "sweep_numba_four"),
+                ],
+                target=WORTH_IR,
             ),
         ],
         agree=same_numbers,
@@ -73,21 +80,26 @@ CASES = [
         ],
         agree=same_numbers,
     ),
+    Race(
+        name="rank-r",
+        work="one trajectory at rank 3, n = 5000, p = 0.1",
+        ours=_contender("lowrank-audit", "rank_r_ours"),
+        rivals=[Rivals([_contender("a plain numba loop", "rank_r_numba")], target=WORTH_IR)],
+        agree=same_numbers,
+    ),
+    Race(
+        name="arithmetic",
+        work="the kernel alone, 16 starts, n = 500, p = 0.04",
+        ours=_contender("lowrank-audit", "kernel_ours"),
+        rivals=[Rivals([_contender("as many multiply-adds, in registers", "kernel_limit")])],
+        agree=lambda ours, theirs: bool(np.isfinite(ours).all() and np.isclose(theirs, 1)),
+        multiples=True,
+    ),
     Scale(
         name="descent-scale",
         work="sampling and descent, n = 10⁶, np = 50",
         tenth=_contender("a tenth of the size", "scale_tenth"),
         full=_contender("full size", "scale_full"),
         correct=lambda error_over_floor: bool(0.9 < error_over_floor < 1.1),
-    ),
-    Race(
-        name="parallel",
-        work="the cold main job",
-        ours=_contender("snakemake -j8", "eight_jobs"),
-        rivals=[Rivals([_contender("snakemake -j1", "one_job")], target=1.8)],
-        agree=np.array_equal,
-        clock="wall",
-        warm_up=False,
-        most_repeats=1,
     ),
 ]

@@ -1,24 +1,24 @@
 """Us and the baselines on the completion benchmarks. Both sides get the same problems."""
 
-import shutil
-import subprocess
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import peak
+import plain_loops
 from scipy import sparse
+from workflow_contenders import cold
 
 from lowrank_audit import config
 from lowrank_audit.completion import algorithm, model
 from lowrank_audit.completion.experiments.common import draw, run_length
-from lowrank_audit.home import HOME
 from lowrank_audit.paper import Trial
 
 Run = Callable[[], np.ndarray]
 Step = Callable[[np.ndarray], np.ndarray]
+Ends = Callable[[model.Observations, np.ndarray], Iterable[np.ndarray]]  # of Figure 3c's runs
 
 CONFIG = config.load()
 FIG3C = CONFIG.completion.fig3c
@@ -26,6 +26,7 @@ STEPS = [run_length(FIG3C.n, b, FIG3C.eta, FIG3C.lam, FIG3C.extra_steps) for b i
 ETA = 0.1
 # The baselines are slow, so they do the first trials only; the harness scales their times.
 SWEEP_TRIALS, DENSE_TRIALS, TARGET_TRIALS = 20, 1, 50
+KERNEL_STEPS = 10_000
 LEFT_OUT_N, LEFT_OUT_ROWS, LEFT_OUT_STEPS = 1000, 100, 100
 
 
@@ -57,50 +58,72 @@ def _repeat(step: Step, x: np.ndarray, count: int) -> np.ndarray:
     return x
 
 
-def _sweep(trials: int, stepper: Callable[[model.Observations, float], Step] | None) -> np.ndarray:
+def _side_by_side(seen: model.Observations, starts: np.ndarray) -> Iterable[np.ndarray]:
+    return algorithm.descend_side_by_side(seen, starts, FIG3C.eta, STEPS).T
+
+
+def _in_turn(stepper: Callable[[model.Observations, float], Step]) -> Ends:
+    def ends(seen: model.Observations, starts: np.ndarray) -> Iterable[np.ndarray]:
+        step = stepper(seen, FIG3C.eta)
+        return (_repeat(step, x.copy(), count) for x, count in zip(starts.T, STEPS, strict=True))
+
+    return ends
+
+
+def _numba(seen: model.Observations, starts: np.ndarray) -> Iterable[np.ndarray]:
+    for x, count in zip(starts.T, STEPS, strict=True):
+        yield plain_loops.descend(*seen.both, FIG3C.eta / seen.p, x.copy(), count)
+
+
+def _numba_four(seen: model.Observations, starts: np.ndarray) -> Iterable[np.ndarray]:
+    """STEPS rises. The two shortest runs share a pass, then each four that follow."""
+    for group in np.split(np.arange(len(STEPS)), range(len(STEPS) % 4, len(STEPS), 4)):
+        x, done = np.ascontiguousarray(starts[:, np.resize(group, 4)]), 0
+        for lane, count in enumerate(STEPS[column] for column in group):
+            x = plain_loops.descend_four(*seen.both, FIG3C.eta / seen.p, x, count - done)
+            done = count
+            yield x[:, lane]
+
+
+def _sweep(trials: int, ends: Ends) -> np.ndarray:
     """Figure 3c's errors by trial, p and β₀, from drawing each problem on."""
     errors = np.empty((trials, len(FIG3C.p), len(STEPS)))
     for trial, column in np.ndindex(errors.shape[:2]):
         n, p = FIG3C.n, FIG3C.p[column]
         rng = Trial(CONFIG.seed, "completion/fig3c", trial).rng(n=n, p=p)
         problem, direction = draw(rng, n, p, FIG3C.n_sigma / n, FIG3C.lam)
-        starts = np.outer(direction, FIG3C.beta0)
-        if stepper:
-            step = stepper(problem.seen, FIG3C.eta)
-            ends = [
-                _repeat(step, x.copy(), count) for x, count in zip(starts.T, STEPS, strict=True)
-            ]
-        else:
-            ends = list(algorithm.descend_side_by_side(problem.seen, starts, FIG3C.eta, STEPS).T)
-        errors[trial, column] = [model.distance(x, problem.truth) for x in ends]
+        found = ends(problem.seen, np.outer(direction, FIG3C.beta0))
+        errors[trial, column] = [model.distance(x, problem.truth) for x in found]
     return errors
 
 
 def sweep_ours(folder: Path) -> Run:
-    return lambda: _sweep(SWEEP_TRIALS, None)
+    return lambda: _sweep(SWEEP_TRIALS, _side_by_side)
 
 
 def sweep_scipy(folder: Path) -> Run:
-    return lambda: _sweep(SWEEP_TRIALS, _scipy_step)
+    return lambda: _sweep(SWEEP_TRIALS, _in_turn(_scipy_step))
 
 
 def sweep_dense(folder: Path) -> Run:
-    return lambda: _sweep(DENSE_TRIALS, _dense_step)
+    return lambda: _sweep(DENSE_TRIALS, _in_turn(_dense_step))
 
 
 def sweep_dense_products(folder: Path) -> Run:
-    return lambda: _sweep(DENSE_TRIALS, _dense_products_step)
+    return lambda: _sweep(DENSE_TRIALS, _in_turn(_dense_products_step))
 
 
-def _cold_run(folder: Path, *options: str) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    command = [sys.executable, "-m", "snakemake", *options, "--directory", str(folder)]
-    subprocess.run(command, cwd=HOME, check=True, capture_output=True)
+def sweep_numba(folder: Path) -> Run:
+    return lambda: _sweep(SWEEP_TRIALS, _numba)
+
+
+def sweep_numba_four(folder: Path) -> Run:
+    return lambda: _sweep(SWEEP_TRIALS, _numba_four)
 
 
 def target_ours(folder: Path) -> Run:
     def run() -> np.ndarray:
-        _cold_run(folder / "run", "figures/completion/fig3c.csv", "-j1")
+        cold(folder / "run", "figures/completion/fig3c.csv", "-j1")
         rows = pd.read_parquet(folder / "run/results/tables/completion/fig3c_trials.parquet")
         return rows.error.to_numpy().reshape(len(FIG3C.p), len(STEPS), -1).transpose(2, 0, 1)
 
@@ -108,24 +131,7 @@ def target_ours(folder: Path) -> Run:
 
 
 def target_scipy(folder: Path) -> Run:
-    return lambda: _sweep(TARGET_TRIALS, _scipy_step)
-
-
-def _main_job(folder: Path, jobs: str) -> Run:
-    def run() -> np.ndarray:
-        _cold_run(folder / jobs, jobs)
-        tables = sorted((folder / jobs / "figures").rglob("*.csv"))
-        return np.frombuffer(b"".join(path.read_bytes() for path in tables), dtype=np.uint8)
-
-    return run
-
-
-def eight_jobs(folder: Path) -> Run:
-    return _main_job(folder, "-j8")
-
-
-def one_job(folder: Path) -> Run:
-    return _main_job(folder, "-j1")
+    return lambda: _sweep(TARGET_TRIALS, _in_turn(_scipy_step))
 
 
 def _problem(n: int, p: float) -> tuple[model.Problem, np.ndarray]:
@@ -146,6 +152,35 @@ def trajectory_scipy(folder: Path) -> Run:
     problem, x0 = _problem(5000, 0.1)
     step = _scipy_step(problem.seen, ETA)
     return lambda: _repeat(step, x0, 250)
+
+
+def _rank_three() -> tuple[model.Problem, np.ndarray]:
+    rng = np.random.default_rng(0)
+    truth = model.gaussian_factors(5000, [1, 0.75, 0.5], rng)
+    return model.observe(truth, 0.1, 2e-5, rng), model.unit_start(truth.shape, rng) / 5000
+
+
+def rank_r_ours(folder: Path) -> Run:
+    problem, x0 = _rank_three()
+    return lambda: _descend(problem, x0, 100)
+
+
+def rank_r_numba(folder: Path) -> Run:
+    problem, x0 = _rank_three()
+    upper, h = problem.seen.upper, ETA / problem.seen.p
+    return lambda: _repeat(lambda x: x - h * plain_loops.residual_sums(*upper, x), x0, 100)
+
+
+def kernel_ours(folder: Path) -> Run:
+    problem, x0 = _problem(500, 0.04)
+    starts = np.outer(x0, np.arange(1, 17))
+    return lambda: algorithm.descend_side_by_side(problem.seen, starts, ETA, [KERNEL_STEPS] * 16)
+
+
+def kernel_limit(folder: Path) -> Run:
+    """Equation (1) needs two multiply-adds for each entry, start and step."""
+    count = 2 * len(_problem(500, 0.04)[0].seen.values) * 16 * KERNEL_STEPS
+    return lambda: np.array(peak.multiply_adds(count))
 
 
 def left_out_ours(folder: Path) -> Run:

@@ -45,7 +45,7 @@ class Rivals:
     """The speed-up to reach over the fastest of these contenders whose answer agrees."""
 
     contenders: Sequence[Contender]
-    target: float
+    target: float | None = None  # without one, the ratio is only published
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ class Race:
     threads: int = 1
     warm_up: bool = True  # one untimed round first, for compilation and caches
     most_repeats: int | None = None  # for work that takes many minutes
+    multiples: bool = False  # the ratio is our time over theirs, and the target its upper limit
 
     def measure(self, repeats: int) -> list[Row]:
         repeats = min(repeats, self.most_repeats or repeats)
@@ -103,12 +104,18 @@ class Race:
             ranked = sorted(group.contenders, key=lambda c: (not agree[c], np.median(seconds[c])))
             for each in ranked:
                 ratios = seconds[each] / seconds[self.ours]
-                ratio, judged = float(np.median(ratios)), each == ranked[0]
+                ratios = 1 / ratios if self.multiples else ratios
+                ratio, target, verdict = float(np.median(ratios)), "", ""
+                if group.target is not None and each == ranked[0]:
+                    target = f"{'≤' if self.multiples else '≥'} {group.target:g}×"
+                    met = ratio <= group.target if self.multiples else ratio >= group.target
+                    verdict = _verdict(met, agree[each])
+                kind = "multiple" if self.multiples else "speed-up"
                 rows.append(
                     Row(
                         case=self.name,
                         work=self.work,
-                        measure=f"speed-up, {self.clock} time, {self.threads} thread(s)",
+                        measure=f"{kind}, {self.clock} time, {self.threads} thread(s)",
                         beside=each.name,
                         unit="s",
                         ours=float(np.median(seconds[self.ours])),
@@ -118,8 +125,8 @@ class Race:
                         ratio_high=float(ratios.max()),
                         repeats=repeats,
                         agree=agree[each],
-                        target=f"≥ {group.target:g}×" if judged else "",
-                        verdict=_verdict(ratio >= group.target, agree[each]) if judged else "",
+                        target=target,
+                        verdict=verdict,
                     )
                 )
         return rows

@@ -86,7 +86,7 @@ def main() -> int:
         rows += measured
     print(f"{markdown(rows)}\n\n{hardware()}")
     # A missed target is a result. A wrong answer is a failure.
-    return int(failed or any(row.target and not row.agree for row in rows))
+    return int(failed or any(not row.agree for row in rows))
 
 
 if __name__ == "__main__":

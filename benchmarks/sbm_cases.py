@@ -30,7 +30,7 @@ def _contender(name: str, function: str, peer: bool = False) -> Contender:
 CASES = [
     Race(
         name="sbm-cluster",
-        work="Algorithm 1 with an exact mst, n = 10⁵, k = 10",
+        work="VanillaSVD.fit_predict with an exact mst, n = 10⁵, k = 10",
         write_input=write_graph,
         ours=_contender("lowrank-audit", "cluster_ours"),
         rivals=[
@@ -51,8 +51,30 @@ CASES = [
         name="sbm-sample",
         work="sampling into CSR, n = 10⁵, k = 10",
         ours=_contender("lowrank-audit", "sample_ours"),
-        rivals=[Rivals([_contender("igraph", "sample_igraph", peer=True)], target=10)],
+        rivals=[Rivals([_contender("igraph", "sample_igraph", peer=True)])],
         agree=both_follow_the_model,
+    ),
+    Race(
+        name="prefetch",
+        work="sampling into CSR, n = 10⁶",
+        ours=_contender("lowrank-audit", "prefetching"),
+        rivals=[Rivals([_contender("the same without prefetching", "not_prefetching")], 1.3)],
+        agree=np.array_equal,
+    ),
+    Race(
+        name="kmeans-small",
+        work="k-means on 100 embeddings, n = 500, k = 3",
+        ours=_contender("lowrank-audit", "small_kmeans_ours"),
+        rivals=[Rivals([_contender("scikit-learn KMeans, 3 starts", "small_kmeans_theirs")])],
+        agree=np.array_equal,
+    ),
+    Race(
+        name="kmeans-large",
+        work="k-means on one embedding, n = 10⁵, k = 10",
+        write_input=write_graph,
+        ours=_contender("lowrank-audit", "large_kmeans_ours"),
+        rivals=[Rivals([_contender("scikit-learn KMeans, 3 starts", "large_kmeans_theirs")])],
+        agree=np.array_equal,
     ),
     Scale(
         name="sbm-scale",

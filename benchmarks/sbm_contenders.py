@@ -110,13 +110,72 @@ def sample_igraph(folder: Path) -> Summarised:
     return lambda: igraph.Graph.SBM(table, sizes.tolist(), allowed_edge_types="loops"), summarise
 
 
-def _sample_and_cluster(n: int) -> Run:
+def _at_scale(n: int) -> tuple[sparse.csr_array, np.ndarray]:
+    from lowrank_audit import sample_sbm
+
+    return sample_sbm(n, K, INSIDE * K / n, ACROSS * K / (K - 1) / n, 0)
+
+
+def prefetching(folder: Path) -> Summarised:
+    return lambda: _at_scale(SCALE_N), lambda drawn: drawn[0].indices[::100]
+
+
+def not_prefetching(folder: Path) -> Summarised:
+    import plain_loops
+
+    from lowrank_audit.sbm import sampler
+
+    sampler._mirror = plain_loops.mirror
+    return prefetching(folder)
+
+
+def _kmeans(graphs: list[Any], k: int, ours: bool) -> Summarised:
+    """Ours stops once three starts agree, so three starts are the least that it makes."""
+    from sklearn.cluster import KMeans
+
     from lowrank_audit.sbm.algorithm import cluster_points, embed
-    from lowrank_audit.sbm.model import sample_sbm
+    from lowrank_audit.sbm.model import by_first_appearance
+
+    def cluster(points: np.ndarray) -> np.ndarray:
+        if ours:
+            return cluster_points(points, k, "kmeans", 0)
+        return KMeans(k, n_init=3, random_state=0).fit_predict(points)
+
+    embedded = [embed(graph, k, 0).points for graph in graphs]
+    return (
+        lambda: list(map(cluster, embedded)),
+        lambda found: np.array(list(map(by_first_appearance, found))),
+    )
+
+
+def _small_graphs() -> list[Any]:
+    from lowrank_audit import sample_sbm
+
+    return [sample_sbm(500, 3, 0.3, 0.1, seed)[0] for seed in range(100)]
+
+
+def small_kmeans_ours(folder: Path) -> Summarised:
+    return _kmeans(_small_graphs(), 3, ours=True)
+
+
+def small_kmeans_theirs(folder: Path) -> Summarised:
+    return _kmeans(_small_graphs(), 3, ours=False)
+
+
+def large_kmeans_ours(folder: Path) -> Summarised:
+    return _kmeans([_graph(folder)], K, ours=True)
+
+
+def large_kmeans_theirs(folder: Path) -> Summarised:
+    return _kmeans([_graph(folder)], K, ours=False)
+
+
+def _sample_and_cluster(n: int) -> Run:
+    from lowrank_audit import VanillaSVD
 
     def run(n: int) -> np.ndarray:
-        graph, truth = sample_sbm(n, K, INSIDE * K / n, ACROSS * K / (K - 1) / n, 0)
-        return np.stack([truth, cluster_points(embed(graph, K, 0).points, K, "mst")])
+        graph, truth = _at_scale(n)
+        return np.stack([truth, VanillaSVD(K, random_state=0).fit_predict(graph)])
 
     run(5000)
     return lambda: run(n)

@@ -149,3 +149,19 @@ def test_distance_ignores_sign_and_rotation_and_keeps_divergence():
     assert model.distance(truth @ rotation, truth) < 1e-12
     assert model.distance(np.array([-1.0, 0.5]), np.array([1.0, 0.0])) == 0.5
     assert model.distance(np.array([np.nan, 0]), np.array([1.0, 0.0])) == np.inf
+
+
+@pytest.mark.parametrize(("n", "p"), SETTINGS)
+def test_products_with_the_observed_matrix(n, p):
+    problem, x = instance(n, p)
+    seen, observed = problem.seen, dense.observed(problem)
+    pattern = dense.matrices(problem)[0] / p
+    for values, matrix in ((None, observed), (np.ones(len(seen.upper[2])), pattern)):
+        assert_allclose(seen.product(values)(x), matrix @ x, atol=1e-12)
+        assert_allclose(seen.row_squares(values), (matrix**2).sum(axis=1), atol=1e-12)
+        assert_allclose(seen.diagonal(values), np.diag(matrix), atol=1e-12)
+    for count in (1, 4, 6):
+        columns = np.random.default_rng(count).standard_normal((n, count))
+        assert_allclose(seen.times(columns), observed @ columns, atol=1e-12)
+    with pytest.raises(ValueError, match="upper triangle"):
+        seen.product(np.ones(len(seen.upper[2]) + 1))

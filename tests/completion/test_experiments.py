@@ -5,6 +5,7 @@ from completion import dense
 from lowrank_audit import config
 from lowrank_audit.completion import algorithm, model
 from lowrank_audit.completion.experiments import common, deviations, gaps, sampling, theorem
+from lowrank_audit.errors import InputError
 from lowrank_audit.paper import Trial
 from lowrank_audit.pipeline.direct import compute_tables
 
@@ -158,3 +159,14 @@ def test_the_theorems_quantities_match_dense_sequences():
         ),
     }
     assert {name: row[name] for name in expected} == pytest.approx(expected)
+
+
+def test_leaving_out_no_rows_empties_their_columns_and_changes_no_other():
+    none, some = (table("tracking_trials", n=200, left_out=count, trials=2) for count in (0, 2))
+    theirs = [name for name in none if name.startswith("left_out_")]
+    assert none[theirs].isna().all(axis=None)
+    assert some[theirs].notna().any().all()
+    rest = none.columns.drop([*theirs, "left_out"])
+    assert none[rest].equals(some[rest])
+    with pytest.raises(InputError, match=r"theorem\.left_out"):
+        table("theorem_trials", left_out=0)

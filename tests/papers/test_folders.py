@@ -192,3 +192,11 @@ def test_a_printed_formula_is_judged_as_stated(write):
     assert rows[1].verdict in ("refuted", "not-observed")
     assert rows[0].formula != rows[1].formula
     assert "page 17" in rows[1].note
+
+
+def test_a_skipped_trial_is_in_no_table(mine, write):
+    skipping = PAPER.replace("@experiment()", "@experiment(skipped='enough')")
+    write("mine/paper.py", skipping.replace("shift}", "shift, 'enough': trial.number >= n}"))
+    rows = simulate("./mine/draws", cache=".")
+    assert list(zip(rows.n, rows.trial, strict=True)) == [(2, 0), (2, 1), (4, 0), (4, 1), (4, 2)]
+    assert "enough" not in rows

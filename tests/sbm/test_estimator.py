@@ -98,3 +98,17 @@ def test_stored_zeros_are_no_edges_and_the_input_is_untouched():
 def test_mistakes_are_named(model, graph, message):
     with pytest.raises(InputError, match=message):
         model.fit(graph)
+
+
+def test_any_one_entry_off_its_mirror_is_refused():
+    symmetric = nx.to_numpy_array(BRIDGED)
+    for u, v in np.argwhere(~np.eye(6, dtype=bool)):
+        matrix = symmetric.copy()
+        matrix[u, v] += 1
+        with pytest.raises(InputError, match="not symmetric"):
+            VanillaSVD(2).fit(sparse.csr_array(matrix))
+
+
+def test_a_directed_cycle_is_refused_though_its_rows_and_columns_sum_alike():
+    with pytest.raises(InputError, match="not symmetric"):
+        VanillaSVD(2).fit(np.roll(np.eye(6), 1, axis=1))

@@ -21,7 +21,11 @@ Columns = Annotated[
 
 def cluster(
     graph: Annotated[
-        Path, typer.Argument(help="An edge list, or a Matrix Market, GML, GraphML or Pajek file.")
+        Path,
+        typer.Argument(
+            help="An edge list, a square table of weights, or a Matrix Market, GML, GraphML, GEXF"
+            " or Pajek file."
+        ),
     ],
     out: Out,
     k: Annotated[

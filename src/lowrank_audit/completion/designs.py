@@ -68,7 +68,7 @@ class Theorem(Descent):
     np_scale: Positive = 1.0
     log_power: LogPower = 2.0
     start_power: StartPower = 0.5
-    left_out: Annotated[Integer, Field(ge=0, le=16)] = 4  # 0 leaves their columns empty
+    left_out: Lanes = 4
     n_sigma: NonNegative = 0.1
     eta: Positive = 0.09
     lam: Positive = 1.0
@@ -100,6 +100,12 @@ class Theorem(Descent):
                     f"μ would be {cell['mu']:.3g} at n = {cell['n']}; it must be from 1 to n/2"
                 )
         return self
+
+
+class Tracking(Theorem):
+    """No claim reads its leave-one-out sequences, so it may run none."""
+
+    left_out: Annotated[Integer, Field(ge=0, le=16)] = 0
 
 
 class Edges(Theorem):

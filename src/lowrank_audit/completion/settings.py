@@ -12,6 +12,7 @@ from lowrank_audit.completion.designs import (
     Sampling,
     ScalarLimits,
     Theorem,
+    Tracking,
 )
 from lowrank_audit.completion.grids import Descent, Incoherence, Scaled, Steps, unscaled
 from lowrank_audit.completion.grids import Lanes as Lanes
@@ -136,7 +137,7 @@ class CompletionSettings(Section):
     phases: Phases
     recovery: Recovery
     theorem: Theorem = Theorem()
-    tracking: Theorem = Theorem(np_scale=0.25, log_power=3, left_out=0, extra_steps=0, trials=110)
+    tracking: Tracking = Tracking(np_scale=0.25, log_power=3, extra_steps=0, trials=110)
     edges: Edges = Edges()
     phase_one: Deviations
     phase_two: Deviations

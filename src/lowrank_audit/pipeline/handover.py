@@ -8,13 +8,14 @@ import os
 import socket
 import sys
 
-VARIABLE = "LOWRANK_AUDIT_LAUNCHER"  # the name of the launcher's socket
+VARIABLE = "LOWRANK_AUDIT_LAUNCHER"  # the name of the launcher's socket, or OFF
+OFF = "off"
 ACCEPTED = b"+"
 
 
 def handed_over(command: list[str]) -> int | None:
     """The script's exit status; None if no launcher has taken it."""
-    if not (name := os.environ.pop(VARIABLE, "")):
+    if (name := os.environ.pop(VARIABLE, OFF) or OFF) == OFF:
         return None
     request = {"command": command, "folder": os.getcwd(), "environment": dict(os.environ)}  # noqa: PTH109
     with socket.socket(socket.AF_UNIX) as launcher:

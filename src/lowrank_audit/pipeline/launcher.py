@@ -44,7 +44,7 @@ AHEAD = {
 @contextmanager
 def serving() -> Iterator[None]:
     """Keep a launcher for the jobs that start inside the block. Only Linux forks safely."""
-    if sys.platform != "linux" or os.environ.get(handover.VARIABLE) == "off":
+    if sys.platform != "linux" or os.environ.get(handover.VARIABLE) == handover.OFF:
         yield
         return
     name = f"lowrank-audit-{secrets.token_hex(16)}"

@@ -34,7 +34,7 @@ _RECOVERY = {
     "rate": "successes / trials",
     "ci_low": "the lower end of the rate's Clopper–Pearson interval",
     "ci_high": "the upper end of the rate's Clopper–Pearson interval",
-    "confidence": "the confidence of that interval",
+    "confidence": "the least confidence of that interval, even if a setting may stop early",
     "miss": "the median of max{inside/(Δ/4), Δ/across}; at most 1 is clear-cut",
     "recovery_rate": "the spanning tree's rate of exact recovery on the same graphs",
     "spread": "the median of inside/across; at most 1/4 is clear-cut for some Δ",

@@ -1,0 +1,29 @@
+"""Products that read only a graph's pattern."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+from lowrank_audit.sbm.model import sample_sbm
+from lowrank_audit.sbm.product import multiplier
+
+
+@pytest.mark.parametrize("shape", [(90,), (90, 1), (90, 8), (90, 9), (90, 0)])
+def test_any_number_of_columns_gives_the_dense_product(shape):
+    adjacency = sample_sbm(90, 3, 0.3, 0.02, 0)[0]
+    x = np.random.default_rng(0).standard_normal(shape)
+    np.testing.assert_allclose(multiplier(adjacency)(x), adjacency.toarray() @ x, atol=1e-12)
+
+
+def test_a_graph_is_freed_without_waiting_for_the_collector():
+    adjacency = sample_sbm(90, 3, 0.3, 0.02, 0)[0]
+    alive, multiply = weakref.ref(adjacency), multiplier(adjacency)
+    gc.disable()
+    try:
+        multiply(np.ones((90, 2)))
+        del adjacency, multiply
+        assert alive() is None
+    finally:
+        gc.enable()
