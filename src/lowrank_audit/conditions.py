@@ -213,6 +213,7 @@ def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:
     """The n from which `met(n)` holds for good; infinity if it fails at n = 1e300.
 
     Conditions with powers of log n also hold trivially at tiny n, so the search comes from above.
+    It goes down by about a twentieth of log n at a time, and could miss a shorter gap.
 
     >>> smallest_n(lambda n: n >= math.log(n) ** 4)
     5504.0
@@ -221,7 +222,8 @@ def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:
     if not met(high):
         return math.inf
     while True:
-        low = max(float(start), math.floor(high / (4 if high > 1e3 else 1.05)))
+        stride = max(4, high**0.05) if high > 1e3 else 1.05
+        low = max(float(start), float(math.floor(high / stride)))
         if not met(low):
             break
         if low == start:

@@ -39,11 +39,12 @@ rule plot_evidence:
         "results/logs/plot_evidence.log",
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: 2
     resources:
         mem_mb=EVIDENCE.mem_mb,
         runtime=EVIDENCE.runtime,
     params:
         command=command("plot_evidence.py", EVIDENCE.name),
     shell:
-        "{params.command:q} --input {input:q} --output {output:q} 2>&1 | tee {log:q} >&2"
+        "{params.command:q} --threads {threads} --input {input:q} --output {output:q}"
+        " 2>&1 | tee {log:q} >&2"

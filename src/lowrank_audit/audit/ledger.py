@@ -63,8 +63,7 @@ def judge(
     >>> judge([claim], lambda name: table, config.load().audit)[0].verdict.tolist()
     ['confirmed']
     """
-    if repeated := [name for name, count in Counter(c.id for c in claims).items() if count > 1]:
-        raise InputError(f"two claims have the id {repeated[0]}")
+    require_distinct(claims)
     alpha = (1 - rules.ledger_confidence) / (ledger_size or len(claims) or 1)
     rows, evidence = [], {}
     for claim in claims:
@@ -76,6 +75,11 @@ def judge(
         evidence[claim.id] = points[EVIDENCE_COLUMNS].astype(types).reset_index(drop=True)
     ledger = pd.DataFrame(rows, columns=list(columns.LEDGER))
     return ledger.astype({"tight": "boolean", "deterministic": bool}), evidence
+
+
+def require_distinct(claims: Sequence[Claim]) -> None:
+    if repeated := [name for name, count in Counter(c.id for c in claims).items() if count > 1]:
+        raise InputError(f"two claims have the id {repeated[0]}")
 
 
 def _judged(claim: Claim, tables: Tables, rules: Rules, alpha: float, archived: bool) -> Judged:

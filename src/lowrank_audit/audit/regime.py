@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -93,12 +94,13 @@ def along_a_limit(path: str, conditions: Callable[[float], list[Condition]]) -> 
     >>> in_regime(large(pd.DataFrame()))
     'yes'
     """
+    at = cache(conditions)
 
     def hypothesis(index: int) -> Hypothesis:
-        along = [conditions(n)[index] for n in LIMIT_SIZES]
+        along = [at(n)[index] for n in LIMIT_SIZES]
         margins = [condition.margin for condition in along]
         unbounded = margins[-1] > 1e6 and all(b >= 10 * a for a, b in pairwise(margins))
-        holds_from = smallest_n(lambda n: conditions(n)[index].met)
+        holds_from = smallest_n(lambda n: at(n)[index].met)
         return Hypothesis(along[0], f"n = 1e+100, along {path}", holds_from, unbounded)
 
-    return lambda table: [hypothesis(index) for index in range(len(conditions(LIMIT_SIZES[0])))]
+    return lambda table: [hypothesis(index) for index in range(len(at(LIMIT_SIZES[0])))]

@@ -15,7 +15,7 @@ from typing import Any
 
 from lowrank_audit.home import PACKAGE
 from lowrank_audit.lazy import deferred, for_type_checkers
-from lowrank_audit.pipeline import outside
+from lowrank_audit.pipeline import memo, outside, paths
 from lowrank_audit.pipeline.slicing import needed_by
 
 # For each import of ours that can change a number or a picture, the libraries behind it.
@@ -34,6 +34,8 @@ LIBRARIES = {
     "z3": ["z3-solver"],
 }
 installed = cache(metadata.version)
+_scans: dict[str, list[Any]] = {}  # by module and content, so an edited file is never found here
+_recalled: dict[str, list[Any]] = {}
 
 
 def digest(value: Any) -> str:
@@ -72,17 +74,31 @@ def code(*roots: str) -> dict[str, Any]:
     return {"source": digest(sources), "libraries": {n: installed(n) for n in sorted(libraries)}}
 
 
-def read_ahead(*roots: str) -> None:
-    """Parse this source now. A later `code` still notices any file that has changed since."""
-    code(*roots)
-    _our_source.cache_clear()
+def recall_scans() -> None:
+    """Take over what the folder's last run learnt by parsing, which is most of `code`'s time."""
+    _recalled.update(memo.recalled(paths.SCANNED, _scanner()))
+
+
+def remember_scans() -> None:
+    if _scans != _recalled:
+        memo.remember(paths.SCANNED, _scanner(), _scans)
+
+
+def _scanner() -> str:
+    """A hash of all that decides a scan, beside the file that is scanned."""
+    own = [PACKAGE / name for name in ("pipeline/fingerprint.py", "pipeline/slicing.py", "lazy.py")]
+    files = [*own, *sorted(PACKAGE.glob("**/__init__.py"))]
+    return digest([sys.version, *map(file_digest, files)])
 
 
 def _source(module: str, function: str, ours: bool) -> tuple[str, list[str]] | None:
-    if path := _file_of(module, ours):
-        stat = path.stat()
-        return _scan(path, module, function, stat.st_mtime_ns, stat.st_size)
-    return None
+    if not (path := _file_of(module, ours)):
+        return None
+    source = path.read_bytes()
+    name = f"{module}:{function} {path.name} {hashlib.sha256(source).hexdigest()}"
+    if name not in _scans:
+        _scans[name] = _recalled.get(name) or [*_scan(path, source, module, function)]
+    return _scans[name][0], _scans[name][1]
 
 
 _our_source = cache(_source)  # a user's files, unlike ours, can be edited and loaded again
@@ -131,16 +147,14 @@ _providers = cache(metadata.packages_distributions)
 
 
 @cache
-def _tree(path: Path, *version: int) -> tuple[ast.Module, list[bytes]]:
-    source = path.read_bytes()
+def _tree(path: Path, source: bytes) -> tuple[ast.Module, list[bytes]]:
     with outside.users_code(path):
         return ast.parse(source, path), source.splitlines()
 
 
-@cache
-def _scan(path: Path, module: str, function: str, *version: int) -> tuple[str, list[str]]:
+def _scan(path: Path, source: bytes, module: str, function: str) -> tuple[str, list[str]]:
     """The hash of a file's source, and the modules that it imports."""
-    tree, lines = _tree(path, *version)
+    tree, lines = _tree(path, source)
     statements = tree.body
     if function:
         statements, lines = needed_by(function, tree, lines)

@@ -32,6 +32,7 @@ class Job:
     megabytes: float = 200
     inputs: list[str] = field(default_factory=list)  # as Snakemake gives them to the script
     outputs: list[str] = field(default_factory=list)
+    threads: int = 1
 
     @cached_property
     def code(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from lowrank_audit.fields import Once
 from lowrank_audit.paper.declared import Declared
 from lowrank_audit.paper.products import SETTINGS
 from lowrank_audit.pipeline import catalogue, outside, paths, store
-from lowrank_audit.pipeline.fingerprint import digest, file_digest
+from lowrank_audit.pipeline.fingerprint import code, digest, file_digest
 from lowrank_audit.pipeline.job import Job
 from lowrank_audit.pipeline.plan import table_ids
 
@@ -92,6 +92,12 @@ def all_claims(plugins: Sequence[str] = (), papers: Sequence[str] | None = None)
     return claims
 
 
+def papers_claims(papers: Sequence[str]) -> dict[str, Claim]:
+    """By id, the claims that the papers declare themselves, as opposed to their readers."""
+    lists = (folder.listed("claims", "CLAIMS", additions=False) for folder in _audited(papers))
+    return {claim.id: claim for claims in lists for claim in claims}
+
+
 def _audited(papers: Sequence[str] | None) -> list[Folder]:
     found = catalogue.find(catalogue.BUILT_IN if papers is None else papers)
     return [folder for folder in found if folder.paper.main_job]
@@ -118,7 +124,8 @@ def _reading_order(claim: Claim) -> tuple[str, int, int]:
 
 
 def run(job: Job) -> list[Path]:
-    from lowrank_audit.audit.ledger import examine_errata, judge
+    from lowrank_audit.audit.ledger import examine_errata, require_distinct
+    from lowrank_audit.pipeline import judged
 
     @cache
     def table(table_id: str) -> pd.DataFrame:
@@ -129,28 +136,32 @@ def run(job: Job) -> list[Path]:
 
     args, folders = job.args, _audited(job.args["papers"])
     claims, rules = all_claims(args["plugins"], args["papers"]), Rules(**args["rules"])
+    own, made = papers_claims(args["papers"]), args | job.code
+    options = {name: args[name] for name in ("archived", "deterministic")}
+    judge = judged.judge_among(own, len(claims), table, rules, **options)
+    # All that the papers' own rows depend on, apart from the tables.
+    modules = [name for folder in folders for name in folder.modules("claims", additions=False)]
+    own_made = options | {name: args[name] for name in ("rules", "seed", "papers")}
+    own_made |= code(__name__, *modules)
+    key = digest([own_made, {path: file_digest(path) for path in job.inputs}])
     try:
         with outside.users_code(*map(Path, args["plugins"])):
-            ledger, evidence = judge(
-                claims, table, rules, archived=args["archived"], deterministic=args["deterministic"]
-            )
+            require_distinct(claims)
+            as_declared = [claim for claim in claims if claim is own.get(claim.id)]
+            rows = judged.kept_or_written(as_declared, judge, own_made, key)
+            rows |= judged.written([c for c in claims if c.id not in rows], judge, made)
     except InputError as error:
         raise InputError(_place_of(str(error), claims, folders) + str(error)) from None
     errata = examine_errata(
         [one for folder in folders for one in folder.listed("errata", "ERRATA")]
     )
-    standing = errata[errata.stands]
+    ledger, standing = judged.as_ledger(rows, claims), list(errata[errata.stands].itertuples())
     ledger["errata"] = [
-        " ".join(e.id for e in standing.itertuples() if claim in e.claims.split())
-        for claim in ledger.id
+        " ".join(e.id for e in standing if claim in e.claims.split()) for claim in ledger.id
     ]
     files = [paths.evidence(claim) for claim in ledger.id]
     ledger["evidence"] = [path.as_posix() for path in files]
-    own = {c.id for folder in folders for c in folder.listed("claims", "CLAIMS", additions=False)}
     ledger["origin"] = ["paper" if claim in own else "reader" for claim in ledger.id]
-    made = args | job.code
-    for claim, path in zip(ledger.id, files, strict=True):
-        store.write(evidence[claim], path, {"claim": claim} | made)
     store.write(ledger, paths.CLAIMS, made)
     store.write(errata, paths.ERRATA, made)
     store.write_csv(ledger.drop(columns="quantity"), paths.figure("claims", "csv"))

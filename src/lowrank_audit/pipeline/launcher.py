@@ -16,7 +16,7 @@ import socket
 import struct
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -25,7 +25,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from lowrank_audit.pipeline import fingerprint, handover, script
+from lowrank_audit.pipeline import handover, script
 
 # As Snakemake sets them for a job with one thread. The libraries read them when imported.
 ONE_THREAD = dict.fromkeys(
@@ -38,12 +38,18 @@ _DRAWING = ["matplotlib.figure", "matplotlib.style", "matplotlib.backends.backen
 AHEAD = {
     "simulate": ["lowrank_audit.pipeline.simulate", "scipy.sparse.linalg"],
     "plot": [*_DRAWING, "matplotlib.backends.backend_pdf", "fontTools.subset"],
+    "plot_evidence": [*_DRAWING, "matplotlib.backends.backend_svg"],
+    "audit": ["lowrank_audit.pipeline.judged"],
+    "prove": ["lowrank_audit.proofs.tables"],
 }
 
 
 @contextmanager
-def serving() -> Iterator[None]:
-    """Keep a launcher for the jobs that start inside the block. Only Linux forks safely."""
+def serving(modules: Iterable[str] = ()) -> Iterator[None]:
+    """Keep a launcher for the jobs that start inside the block. Only Linux forks safely.
+
+    While it has a core to spare, it imports `modules`, which those jobs will need.
+    """
     if sys.platform != "linux" or os.environ.get(handover.VARIABLE) == handover.OFF:
         yield
         return
@@ -52,7 +58,7 @@ def serving() -> Iterator[None]:
         door.bind(f"\0{name}")  # an abstract name, which leaves no file behind
         door.listen(socket.SOMAXCONN)
         launcher = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(door.fileno())],
+            [sys.executable, "-P", "-m", __name__, str(door.fileno()), *modules],
             stdin=subprocess.PIPE,  # it stops when this closes, however the run ends
             pass_fds=[door.fileno()],
             env=KEEP_MEMORY | os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
@@ -65,13 +71,16 @@ def serving() -> Iterator[None]:
             os.environ.pop(handover.VARIABLE, None)
 
 
-def serve(door: socket.socket) -> None:
+def serve(door: socket.socket, modules: list[str]) -> None:
     """Run each caller's job. More at once than there are cores would only take turns."""
     jobs: dict[socket.socket, BaseProcess] = {}
     cores = len(os.sched_getaffinity(0))
     while True:
         watched: list[Any] = [sys.stdin, *jobs, *(job.sentinel for job in jobs.values())]
-        ready = wait(watched + [door] * (len(jobs) < cores))
+        spare = len(jobs) < cores
+        ready = wait(watched + [door] * spare, timeout=0 if spare and modules else None)
+        if not ready:
+            _import(modules.pop(0))
         for caller, job in list(jobs.items()):
             if caller in ready or sys.stdin in ready:  # neither writes, so it has gone
                 job.kill()
@@ -99,7 +108,6 @@ def _started(caller: socket.socket, sockets: list[socket.socket]) -> BaseProcess
     try:
         with caller.makefile("rb") as lines:
             request = json.loads(lines.readline())
-        # Whatever goes wrong here goes wrong again in the job, which reports it.
         with suppress(Exception, SystemExit), chdir(request["folder"]):
             _import_ahead(*request["command"])
         gc.freeze()
@@ -115,13 +123,25 @@ def _started(caller: socket.socket, sockets: list[socket.socket]) -> BaseProcess
 
 
 def _import_ahead(file: str, *arguments: str) -> None:
-    """Never a user's code, which might start threads or keep state: each job imports that anew."""
-    roots = [root for root in script.modules_of([*arguments]) if root.startswith("lowrank_audit.")]
-    fingerprint.read_ahead(*roots)
-    for name in ["pandas", "pyarrow.parquet", *AHEAD.get(Path(file).stem, []), *roots]:
-        import_module(name.partition(":")[0])
-    if "numba" in sys.modules:
+    stage = Path(file).stem
+    for name in needed_by(stage, script.modules_of([*arguments])):
+        _import(name)
+    if "numba" in sys.modules and stage in ("simulate", "data"):
         _start_numba()
+
+
+def needed_by(stage: str, roots: list[str]) -> list[str]:
+    """The modules to import ahead of a job with this script and these roots of its source.
+
+    Never a user's code, which might start threads or keep state: each job imports that anew.
+    """
+    ours = [root.partition(":")[0] for root in roots if root.startswith("lowrank_audit.")]
+    return ["pandas", "pyarrow.parquet", *AHEAD.get(stage, []), *ours]
+
+
+def _import(name: str) -> None:
+    with suppress(Exception):  # the job meets the same error, and reports it
+        import_module(name)
 
 
 @cache
@@ -155,5 +175,5 @@ def _be_the_script(
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # importing makes next to no garbage
-    serve(socket.socket(fileno=int(sys.argv[1])))
+    serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])
     os._exit(0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from lowrank_audit.errors import InputError
-from lowrank_audit.pipeline import catalogue, paths, store
+from lowrank_audit.pipeline import catalogue, memo, paths, store
 
 if TYPE_CHECKING:
     from lowrank_audit.pipeline.catalogue import Folder
@@ -51,7 +51,9 @@ def run(job: Job) -> None:
 
     proofs = [declared(each) for each in catalogue.find(job.args["papers"]) if each.paper.main_job]
     ledger = store.read(paths.CLAIMS)  # a reader's own claims do not colour a paper's map
-    found = tables(proofs, ledger[ledger.origin == "paper"], store.read(paths.ERRATA))
+    decided = memo.recalled(paths.DECIDED, job.key)  # a new ledger changes only the map
+    found = tables(proofs, ledger[ledger.origin == "paper"], store.read(paths.ERRATA), decided)
+    memo.remember(paths.DECIDED, job.key, decided)
     seed = store.metadata(paths.CLAIMS)["seed"]
     for name, table in found.items():
         store.write(table, FILES[name], job.args | job.code | {"seed": seed})

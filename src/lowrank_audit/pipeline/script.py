@@ -30,7 +30,8 @@ def perform(stage: Callable[[Job], Iterable[Path] | None]) -> None:
     os.chdir(given.folder)
     try:
         with outside.users_code():
-            _carry_out(stage, replace(_recorded(given.name), inputs=inputs, outputs=outputs))
+            job = _recorded(given.name)
+            _carry_out(stage, replace(job, inputs=inputs, outputs=outputs, threads=given.threads))
     except InputError as error:
         sys.exit(f"lowrank-audit: {error}")
     gc.freeze()
@@ -48,6 +49,7 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--folder", type=Path, default=Path(), help="where results/ is")
     parser.add_argument("--input", nargs="*", type=Path, default=[])
     parser.add_argument("--output", nargs="*", type=Path, default=[])
+    parser.add_argument("--threads", type=int, default=1)
     return parser.parse_args(arguments)
 
 
@@ -56,6 +58,7 @@ def _recorded(name: str) -> Job:
     for folder in run["folders"]:
         outside.register(Path(folder))
     style.use(run["style"])
+    fingerprint.recall_scans()
     job = Job(**run["jobs"][name])
     if job.key != run["keys"][name]:
         raise InputError(

@@ -20,6 +20,7 @@ from lowrank_audit.files import write_text
 from lowrank_audit.pipeline import (
     aggregate,
     archive,
+    fingerprint,
     judge,
     launcher,
     outside,
@@ -62,6 +63,7 @@ class Session:
             starts = [self.folder, *starts, Path(environ.get("PWD", ""))]
             overlay["papers"] = with_folders_found(overlay["papers"], starts)
         with self._inside():
+            fingerprint.recall_scans()
             self.plan = self._load(overlay, kind)
         config.update(self.plan.config.model_dump(mode="json"))
 
@@ -171,7 +173,7 @@ class Session:
             with self._inside():
                 run = self._begin()
                 if self.workflow.local_exec and len(self.workflow.dag) > 1:
-                    locks.enter_context(launcher.serving())
+                    locks.enter_context(launcher.serving(self._modules_to_come()))
                 shown = locks.enter_context(ExitStack())
                 if seconds := self._seconds_to_go():
                     shown.enter_context(progress.shown(seconds))
@@ -181,6 +183,16 @@ class Session:
                 write_text(paths.LAST_FINISHED, run)
                 if "report" in self.jobs and self.jobs["report"].is_up_to_date():
                     _announce()
+
+    def _modules_to_come(self) -> list[str]:
+        """What the jobs after the first will import, leaving out the many that simulate."""
+        coming = {job.rule.name for job in self.workflow.dag.needrun_jobs()}
+        needed = [
+            launcher.needed_by(name, job.modules)
+            for name, job in reversed(self.jobs.items())
+            if self.modifier.modify_rulename(name) in coming
+        ]
+        return list(dict.fromkeys(name for names in needed for name in names))
 
     def _seconds_to_go(self) -> dict[int, float]:
         """Each coming job's estimated time, by its id; none if the user wants every job shown."""
@@ -215,6 +227,7 @@ class Session:
             "asked_for": sorted(plan.asked_for),
         }
         write_text(paths.JOBS, json.dumps(jobs))
+        fingerprint.remember_scans()
         run = json.dumps(
             {
                 "config": config,

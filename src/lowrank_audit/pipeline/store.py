@@ -50,9 +50,13 @@ def metadata(path: Path) -> dict[str, Any]:
 
 
 def read(path: Path) -> pd.DataFrame:
+    return read_table(path).to_pandas()
+
+
+def read_table(path: Path) -> pa.Table:
     metadata(path)
     try:
-        return pq.ParquetFile(path, page_checksum_verification=True).read().to_pandas()
+        return pq.ParquetFile(path, page_checksum_verification=True).read()
     except (OSError, pa.ArrowException) as error:
         raise DamagedFileError(f"{path} is damaged: {error}") from error
 

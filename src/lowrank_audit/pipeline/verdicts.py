@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from lowrank_audit.audit.claim import Claim
-from lowrank_audit.audit.ledger import judge
 from lowrank_audit.pipeline import outside
 from lowrank_audit.pipeline.direct import compute_tables
-from lowrank_audit.pipeline.judge import all_claims, deterministic_tables
+from lowrank_audit.pipeline.judge import all_claims, deterministic_tables, papers_claims
+from lowrank_audit.pipeline.judged import as_ledger, judge_among
 from lowrank_audit.pipeline.settings import Settings
 
 
@@ -22,5 +22,6 @@ def ledger_of(claims: Sequence[Claim], config: Settings, cached: bool = False) -
     tables = compute_tables(config, sorted({c.table_id for c in claims if c.check}), cached)
     size, fixed = len(all_claims(config.plugins, config.papers)), deterministic_tables(config)
     with outside.users_code(*map(Path, config.plugins)):
-        ledger, _ = judge(claims, tables.__getitem__, config.audit, size, deterministic=fixed)
-    return ledger.set_index("id")
+        own = papers_claims(config.papers)
+        judge = judge_among(own, size, tables.__getitem__, config.audit, deterministic=fixed)
+        return as_ledger(judge(claims)[0], claims).set_index("id")

@@ -33,9 +33,17 @@ class Proof(NamedTuple):
 
 
 def tables(
-    proofs: Sequence[Proof], claims: pd.DataFrame, errata: pd.DataFrame
+    proofs: Sequence[Proof],
+    claims: pd.DataFrame,
+    errata: pd.DataFrame,
+    decided: dict[str, list[Row]] | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """The tables steps, statements, errata and powers. `glossary.COLUMNS` explains each column."""
+    """The tables steps, statements, errata and powers. `glossary.COLUMNS` explains each column.
+
+    `decided` is filled with each paper's decisions. Given again with the same proofs, it saves
+    making them again.
+    """
+    decided = {} if decided is None else decided
     rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
     ledger = claims.to_dict("records")
     for proof in proofs:
@@ -45,7 +53,12 @@ def tables(
         logarithm = logarithms.highest(
             [each for each in proof.conditions if each.statement == proof.theorem and proof.steps]
         )
-        steps = [_step_row(step, graph, logarithm, own) for step in proof.steps]
+        if proof.paper not in decided:
+            decided[proof.paper] = [_step_row(step, graph, logarithm) for step in proof.steps]
+        steps: list[Row] = [
+            row | {"errata": " ".join(e["id"] for e in own if consequences.concerns(e, step))}
+            for step, row in zip(proof.steps, decided[proof.paper], strict=True)
+        ]
         reach = [consequences.of_erratum(row, graph, proof.theorem, steps, ledger) for row in own]
         rows["steps"] += steps
         rows["errata"] += reach
@@ -71,9 +84,7 @@ def _check_steps(proof: Proof, graph: Graph) -> None:
             )
 
 
-def _step_row(
-    step: Step, graph: Graph, logarithm: logarithms.Logarithm | None, errata: list[Row]
-) -> Row:
+def _step_row(step: Step, graph: Graph, logarithm: logarithms.Logarithm | None) -> Row:
     row: Row = dict.fromkeys(COLUMNS["steps"], "") | {
         "id": step.id,
         "paper": graph.paper,
@@ -89,7 +100,6 @@ def _step_row(
         "spare_logs": math.nan,
         "any_constant": False,
         "needs_power": math.nan,
-        "errata": " ".join(row["id"] for row in errata if consequences.concerns(row, step)),
         "note": step.note,
     }
     if step.source == "unreadable":

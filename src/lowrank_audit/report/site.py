@@ -1,14 +1,14 @@
 """The report stage: results/report, a folder that needs nothing outside itself."""
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
 from lowrank_audit.files import replacing
-from lowrank_audit.pipeline import catalogue, paths, store
+from lowrank_audit.pipeline import catalogue, memo, paths, store
+from lowrank_audit.pipeline.fingerprint import digest, file_digest
 from lowrank_audit.pipeline.job import Job
 from lowrank_audit.report import findings, latex, layout, proof_map, sources
 from lowrank_audit.report.explorer import Explorer, explorer_data
@@ -57,7 +57,8 @@ def run(step: Job) -> list[Path]:
         pixels=lambda name: _pixels(Path(contents[name])),
         command=lambda figure: rebuild_command(figure, args["default_config"]),
     )
-    return [*_write_evidence(plots), *(_write(name, each) for name, each in contents.items())]
+    evidence = _write_evidence(plots, digest(step.code))
+    return [*evidence, *(_write(name, each) for name, each in contents.items())]
 
 
 def rebuild_command(figure: sources.Figure, default_config: bool) -> str:
@@ -86,10 +87,17 @@ def _scripts(explorers: list[Explorer]) -> Contents:
     return contents | {f"explorer/{e.paper.key}.panel.js": e.panel for e in explorers if e.panel}
 
 
-def _write_evidence(plots: dict[str, str]) -> list[Path]:
+def _write_evidence(plots: dict[str, str], key: str) -> list[Path]:
+    """A CSV beside each plot. One whose numbers and code (`key`) are as they were is kept."""
     files = {claim: paths.REPORT / "evidence" / f"{claim}.csv" for claim in plots}
+    known, made = memo.recalled(paths.EXPORTED, key), {}
     for claim, path in files.items():
-        store.write_csv(store.read(paths.evidence(claim)), path)
+        source = paths.evidence(claim)
+        points = digest(store.read_table(source).to_pydict())
+        if not path.exists() or known.get(claim) != [points, file_digest(path)]:
+            store.write_csv(store.read(source), path)
+        made[claim] = [points, file_digest(path)]
+    memo.remember(paths.EXPORTED, key, made)
     return list(files.values())
 
 
@@ -104,9 +112,9 @@ def _pixels(png: Path) -> tuple[int, int]:
 
 
 def _write(name: str, content: str | Path) -> Path:
-    with replacing(paths.REPORT / name) as partial:
-        if isinstance(content, Path):
-            shutil.copyfile(content, partial)
-        else:
-            partial.write_bytes(content.encode())
-    return paths.REPORT / name
+    path = paths.REPORT / name
+    data = content.read_bytes() if isinstance(content, Path) else content.encode()
+    if not path.is_file() or path.read_bytes() != data:
+        with replacing(path) as partial:
+            partial.write_bytes(data)
+    return path

@@ -163,7 +163,7 @@ def _mirrors_itself(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -
     total = np.uint64(0)
     for u in range(len(indptr) - 1):
         for at in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
-            v = np.int64(indices[at])
+            v = int(indices[at])
             entry = _mixed(_mixed(np.uint64(min(u, v) << 32 | max(u, v))) ^ bits[at])
             total += entry * np.uint64(np.int64(u < v) - np.int64(v < u))
     return bool(total == 0)

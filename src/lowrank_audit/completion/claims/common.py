@@ -1,6 +1,7 @@
 """The hypotheses that the claims inherit, and the notes that several of them share."""
 
 import math
+from functools import cache
 
 import pandas as pd
 
@@ -49,13 +50,16 @@ def for_a_fixed_start(table: pd.DataFrame) -> list[Hypothesis]:
 
 def standing_in_the_limit(table: pd.DataFrame) -> list[Hypothesis]:
     """Theorem 3.1's conditions as n grows, for the scalar form's largest step and largest start."""
-    eta, power = table.eta_lam.max(), table.start_power.min()
+    return _along(table.eta_lam.max(), table.start_power.min())(table)
 
+
+@cache
+def _along(eta: float, power: float) -> Hypotheses:
     def at(n: float) -> list[Condition]:
         beta0 = math.exp(-min(power * math.log(n), 700))  # n^−power, kept from underflowing
         return conditions(Setting(n, 1, 1, 0, beta0, eta, 1))
 
-    return along_a_limit(f"p = 1, σ = 0, β₀ = √λ n^−{power:g}", at)(table)
+    return along_a_limit(f"p = 1, σ = 0, β₀ = √λ n^−{power:g}", at)
 
 
 def samples_of(lemma: str) -> Hypotheses:

@@ -47,7 +47,7 @@ const conditions = (() => {
     let [low, high] = [0, LARGEST_N];
     if (!met(high)) return Infinity;
     for (;;) {
-      low = max(start, floor(high / (high > 1e3 ? 4 : 1.05)));
+      low = max(start, floor(high / (high > 1e3 ? max(4, high ** 0.05) : 1.05)));
       if (!met(low)) break;
       if (low === start) return low;
       high = low;
