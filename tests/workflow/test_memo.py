@@ -7,11 +7,11 @@ from lowrank_audit import config
 from lowrank_audit.paper import Claim, Probability
 from lowrank_audit.pipeline import fingerprint, judged, memo, paths
 
-TABLE = pd.DataFrame({"n": 10, "error": [0.5] * 99 + [2.0]})
+TABLE = pd.DataFrame({"n": 10, "error": [0.5] * 80 + [2.0] * 20})
 
 
 def claim(name):
-    check = Probability("error", 1.0, allowed=0.01)
+    check = Probability("error", 1.0, allowed=0.3)
     return Claim(id=f"mine.{name}", statement="", source="stated", table="errors", check=check)
 
 
