@@ -81,6 +81,12 @@ def test_an_exact_claim_rejects_the_constant_that_it_names():
     assert 0.9 < np.mean(again) < 0.97
 
 
+@pytest.mark.parametrize(("left", "gap"), [(-1 + 3e-13, 1e-9), (-1 - 2e-13, 1e-9), (-2, 0.5)])
+def test_the_gap_that_an_exact_claim_rejects_does_not_carry_rounding_error(left, gap):
+    table = pd.DataFrame({"n": [9], "x": [left]})
+    assert Exact("x", -1.0)(table, RULES, ALPHA).power[0].by == pytest.approx(gap, rel=1e-8, abs=0)
+
+
 @pytest.mark.parametrize(
     ("centre", "interval"), [("mean", mean_interval), ("median", median_interval)]
 )

@@ -123,7 +123,8 @@ class Exact:
         reached = rows.shown.max() if fixed else worst_again(rows.groupby("draw").shown.max())
         rejects = "Rejects" if fixed else "Rejects, 9 times in 10,"
         if not as_ratio:
-            gap = max(rules.rounding - reached, 0.0)
+            # Where the sides meet, what is left between them depends on the processor.
+            gap = max(rules.rounding - reached * (abs(reached) > rules.rounding / 10), 0.0)
             sentence = f"{rejects} a right side that is lower by a relative {figure(gap, 2)}."
             return Strengthening("value", "gap", gap), sentence
         if reached <= 0:
