@@ -1,5 +1,6 @@
 """Where the rules meet the package. Loading the Snakefile plans, and writes and locks nothing."""
 
+import atexit
 import gc
 import json
 import sys
@@ -154,6 +155,7 @@ class Session:
         if not self._watching and not self.workflow.remote_exec:
             self._watching, theirs = True, self.workflow.persistence.lock
             self.workflow.persistence.lock = lambda: self._running(theirs)
+            atexit.register(gc.freeze)  # or Python spends half a second collecting as it exits
 
     @contextmanager
     def _running(self, their_lock: Callable[[], Any]) -> Iterator[None]:
