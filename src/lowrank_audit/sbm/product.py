@@ -2,6 +2,7 @@
 
 The columns are cut into tiles, so that the part of x being read stays in a near cache and most
 indices fit in 16 bits. Each row of a tile is padded to a multiple of four with the index of a zero.
+A tile's rows are stored shortest first, so that the processor can predict where each one ends.
 """
 
 from collections.abc import Callable
@@ -30,14 +31,13 @@ def multiplier(adjacency: sparse.csr_array) -> Multiplier:
     cuts = np.empty((tiles + 1, n), np.int64)
     cuts[0], cuts[-1] = rows.indptr[:-1], rows.indptr[1:]
     _find_cuts(rows.indices, width, cuts)
-    starts = np.zeros(tiles * n + 1, np.int64)
-    np.cumsum((np.diff(cuts, axis=0) + 3) // 4, out=starts[1:])
-    quads = np.full((starts[-1], 4), width, np.uint16 if width < 2**16 else np.uint32)
-    _fill_tiles(rows.indices, width, cuts, starts, quads.reshape(-1))
+    order, starts, places = _lay_out(cuts)
+    quads = np.full(4 * starts[-1], width, np.uint16 if width < 2**16 else np.uint32)
+    _fill_tiles(rows.indices, width, cuts, places, quads)
 
     def times(vector: np.ndarray) -> np.ndarray:
         out = np.zeros(n)
-        _sum_tiles(starts, quads.reshape(-1), np.ascontiguousarray(vector, dtype=float), width, out)
+        _sum_tiles(order, starts, quads, np.ascontiguousarray(vector, dtype=float), width, out)
         return out
 
     def multiply(x: np.ndarray) -> np.ndarray:
@@ -58,37 +58,50 @@ def _find_cuts(indices: np.ndarray, width: int, cuts: np.ndarray) -> None:
             cuts[tile, u] = at
 
 
+def _lay_out(cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each tile's rows in stored order, and their first quads in that order and by row."""
+    lengths = (np.diff(cuts, axis=0) + 3) // 4
+    # NumPy sorts bytes by counting, and a long row gains nothing from its place.
+    order = np.argsort(np.minimum(lengths, 255).astype(np.uint8), kind="stable")
+    starts = np.zeros(lengths.size + 1, np.int64)
+    np.cumsum(np.take_along_axis(lengths, order, 1), out=starts[1:])
+    places = np.empty_like(lengths)
+    np.put_along_axis(places, order, starts[:-1].reshape(order.shape), 1)
+    return order.astype(np.uint32), starts, places
+
+
 @jit
 def _fill_tiles(
-    indices: np.ndarray, width: int, cuts: np.ndarray, starts: np.ndarray, quads: np.ndarray
+    indices: np.ndarray, width: int, cuts: np.ndarray, places: np.ndarray, quads: np.ndarray
 ) -> None:
-    n = cuts.shape[1]
-    for u in range(n):
+    for u in range(cuts.shape[1]):
         for tile in range(len(cuts) - 1):
-            run, target = (
-                indices[cuts[tile, u] : cuts[tile + 1, u]],
-                quads[4 * starts[tile * n + u] :],
-            )
+            run, target = indices[cuts[tile, u] : cuts[tile + 1, u]], quads[4 * places[tile, u] :]
             for i in range(len(run)):
                 target[i] = run[i] - tile * width
 
 
 @jit
 def _sum_tiles(
-    starts: np.ndarray, quads: np.ndarray, x: np.ndarray, width: int, out: np.ndarray
+    order: np.ndarray,
+    starts: np.ndarray,
+    quads: np.ndarray,
+    x: np.ndarray,
+    width: int,
+    out: np.ndarray,
 ) -> None:
     n = len(out)
     part = np.zeros(width + 1)
-    for tile in range((len(starts) - 1) // n):
+    for tile in range(len(order)):
         source = x[tile * width : (tile + 1) * width]
         for v in range(len(source)):
             part[v] = source[v]
-        for u in range(n):
+        for j in range(n):
             # Four running sums hide the latency of addition; unsigned indices need no sign test.
             a = b = c = d = 0.0
-            for i in range(starts[tile * n + u], starts[tile * n + u + 1]):
+            for i in range(starts[tile * n + j], starts[tile * n + j + 1]):
                 a += part[quads[np.uint64(4 * i)]]
                 b += part[quads[np.uint64(4 * i + 1)]]
                 c += part[quads[np.uint64(4 * i + 2)]]
                 d += part[quads[np.uint64(4 * i + 3)]]
-            out[u] += (a + b) + (c + d)
+            out[order[tile, j]] += (a + b) + (c + d)
