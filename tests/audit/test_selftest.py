@@ -46,6 +46,7 @@ def test_the_command_strengthens_a_users_tight_rows_and_resumes(mine, monkeypatc
     ]
     seeds = pd.read_csv("run/results/selftest/seeds.csv", index_col="id")
     assert seeds.loc["mine.share"].to_dict() == {"seed 2023": "confirmed", "seed 2024": "confirmed"}
+    assert len(list(Path("run", selftest.PARTS).glob("seed-*.log"))) == 2
     monkeypatch.setattr(selftest, "ledger_of", None)
     assert CliRunner().invoke(app, line, catch_exceptions=False).stdout == done.stdout
 

@@ -1,7 +1,8 @@
 """Testing the auditor: false claims, planted faults, and other seeds."""
 
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import chdir, suppress
+from contextlib import chdir, redirect_stderr, suppress
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -54,6 +55,7 @@ def run(config: Settings, seeds: int, jobs: int, faults: bool = True) -> tuple[l
         return delayed(_kept)(Path.cwd(), path, type(config), config.model_dump(), make, *more)
 
     # What is tight is settled at the first seed, and the false claims are judged at all of them.
+    print(f"Judging the ledger at seed {config.seed}; the logs go to {PARTS}", file=sys.stderr)
     (first,) = Parallel(1)([part("first", _ledger)])
     numbers = range(config.seed, config.seed + seeds)
     work = [part(f"seed-{seed}", _at_seed, seed, first) for seed in numbers]
@@ -96,7 +98,9 @@ def _kept(
     with chdir(folder):
         with suppress(store.DamagedFileError):
             return store.read(path)
-        store.write(make(kind.model_validate(settings), *more), path, {})
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.with_suffix(".log").open("w", encoding="utf-8") as log, redirect_stderr(log):
+            store.write(make(kind.model_validate(settings), *more), path, {})
         return store.read(path)
 
 
