@@ -1,8 +1,9 @@
 """Products with an adjacency matrix, reading only its pattern when every weight is 1.
 
-The columns are cut into tiles, so that the part of x being read stays in a near cache and most
-indices fit in 16 bits. Each row of a tile is padded to a multiple of four with the index of a zero.
-A tile's rows are stored shortest first, so that the processor can predict where each one ends.
+A dense graph goes to `subset_product`. A sparse one's columns are cut into tiles, so that the part
+of x being read stays in a near cache and most indices fit in 16 bits. Each row of a tile is padded
+to a multiple of four with the index of a zero. A tile's rows are stored shortest first, so that the
+processor can predict where each one ends.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from lowrank_audit.compiled import jit
+from lowrank_audit.sbm.subset_product import by_subsets
 
 Multiplier = Callable[[np.ndarray], np.ndarray]  # x ↦ Ax, for a vector or a matrix of columns
 Product = Multiplier  # its earlier name
@@ -24,6 +26,20 @@ def multiplier(adjacency: sparse.csr_array) -> Multiplier:
     """The function x ↦ Ĝx, for a vector or a matrix of columns."""
     if not (adjacency.data == 1).all():
         return adjacency.__matmul__
+    n, columns = adjacency.shape
+    # Subsets cost a look-up for every eight places, and tiles one for every entry.
+    dense = 8 * adjacency.nnz > n * columns and adjacency.has_canonical_format
+    times = by_subsets(adjacency) if dense else _by_tiles(adjacency)
+
+    def multiply(x: np.ndarray) -> np.ndarray:
+        if x.ndim == 2 and len(x) == columns and 0 < x.shape[1] <= _FEW_COLUMNS:
+            return np.column_stack([times(column) for column in x.T])
+        return times(x) if x.shape == (columns,) else adjacency @ x
+
+    return multiply
+
+
+def _by_tiles(adjacency: sparse.csr_array) -> Multiplier:
     rows = adjacency if adjacency.has_sorted_indices else adjacency.sorted_indices()
     n, columns = adjacency.shape
     tiles = max(1, min(rows.nnz // (n * _SHORTEST_RUN), -(-columns // _NARROWEST_TILE)))
@@ -40,12 +56,7 @@ def multiplier(adjacency: sparse.csr_array) -> Multiplier:
         _sum_tiles(order, starts, quads, np.ascontiguousarray(vector, dtype=float), width, out)
         return out
 
-    def multiply(x: np.ndarray) -> np.ndarray:
-        if x.ndim == 2 and len(x) == columns and 0 < x.shape[1] <= _FEW_COLUMNS:
-            return np.column_stack([times(column) for column in x.T])
-        return times(x) if x.shape == (columns,) else adjacency @ x
-
-    return multiply
+    return times
 
 
 @jit
