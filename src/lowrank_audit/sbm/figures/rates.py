@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 
 from lowrank_audit.drawing import condition_margins, setting, with_interval
 from lowrank_audit.paper import figure
-from lowrank_audit.sbm import theory
+from lowrank_audit.sbm.conditions import CONDITIONS
 from lowrank_audit.style import COLOUR_MAP, GREY, INK, PAGE, PURPLE, RED, series
 
 if TYPE_CHECKING:
@@ -43,11 +42,12 @@ def _fitted(ax: Axes, bounds: Bounds) -> None:
         ax.set_title(f"$C$ = {c:.0e}", loc="right", fontsize=7)
 
 
-def _margins(n: float, k: float, p: float, q: float) -> dict[str, float]:
-    """Each condition's margin; NaN where there is no such model."""
-    if not (0 <= q < p <= 1 and k <= n):
-        return defaultdict(lambda: np.nan)
-    return {c.name: c.margin for c in theory.conditions(n, int(k), p, q)}
+def _margins(name: str, n: Any, k: Any, p: Any, q: Any) -> np.ndarray:
+    """The margin of a bound, which reads "left ≥ right", over arrays; NaN where no model is."""
+    (bound,) = (each for each in CONDITIONS if each.name == name)
+    with np.errstate(all="ignore"):
+        left, right = (side.array({"n": n, "k": k, "p": p, "q": q}) for side in bound.formula.sides)
+        return np.where((q >= 0) & (q < p) & (p <= 1) & (k <= n), left / right, np.nan)
 
 
 def _edges(values: np.ndarray, log: bool) -> np.ndarray:
@@ -75,9 +75,9 @@ def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds, shown: str = "rate", **
     if log:
         fine_y = np.unique(np.append(np.floor(fine_y), np.ceil(ys[-1])).clip(1))  # k is whole
     fixed = rows.iloc[0][["n", "k", "p", "q"]].to_dict()
-    margins = [[_margins(**fixed | {x: a, y: b}) for a in fine_x] for b in fine_y]
+    points = fixed | {x: fine_x, y: fine_y[:, None]}
     for name, (level, pen) in bounds.items():
-        z = np.log([[cell[name] / level for cell in line] for line in margins])
+        z = np.log(_margins(name, **points) / level)
         if np.nanmin(z, initial=0) < 0 < np.nanmax(z, initial=0):
             lines = ax.contour(
                 fine_x, fine_y, z, [0], colors=pen["color"], linestyles=pen["linestyle"]
@@ -97,9 +97,8 @@ def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
     """Vertical lines at the p from which each bound holds."""
     n, k, q = rows.iloc[0][["n", "k", "q"]]
     ps = np.geomspace(max(q, rows.p.min() / 2), rows.p.max(), 600)
-    margins = [_margins(n, k, p, q) for p in ps]
     for name, (level, look) in bounds.items():
-        met = ps[[each[name] >= level for each in margins]]
+        met = ps[_margins(name, n, k, ps, q) >= level]
         ax.axvline(met[0] if 0 < len(met) < len(ps) else np.nan, linewidth=1, zorder=0, **look)
     ax.set_xscale("log")
     ax.tick_params(axis="x", which="both", length=3, pad=3)
