@@ -129,3 +129,12 @@ def test_the_thorough_search_lowers_the_sum_of_squares():
         for flag in (False, True)
     )
     assert thorough < plain
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rounding_does_not_decide_where_isolated_vertices_go(seed):
+    rng = np.random.default_rng(seed)
+    points = np.eye(3)[rng.integers(3, size=300)] + 0.5 * rng.standard_normal((300, 3))
+    points[:40] = 0
+    rounded = points * (1 + 1e-15 * rng.standard_normal(points.shape))
+    assert same_partition(*(cluster_points(x, 3, "normalized", seed) for x in (points, rounded)))

@@ -15,6 +15,9 @@ STARTS = 10
 _AGREEING = 3  # starts that end at the best partition so far, after which no more are tried
 _MOST_STEPS = 300
 _SETTLED = 1e-4  # the centres' squared movement, relative to a coordinate's mean variance
+# Scores this close, relatively, go to the earlier centre. Among unit rows a point at the origin is
+# equally far from every starting centre, and the processor's rounding must not choose for it.
+_TIE = 1e-13
 _BLOCK = 2048
 _SWAPS_PER_CENTRE = 20
 _SWAP_WORK = 2 * 10**9  # multiplications in one of Lloyd's steps, summed over the swaps
@@ -137,7 +140,8 @@ def _column_minima(table: np.ndarray, where: np.ndarray, least: np.ndarray) -> N
     for c in range(1, len(table)):
         for u in range(len(least)):
             # Written as arithmetic so that it compiles to vector code with no masked stores.
-            where[u] += (c - where[u]) & -np.int64(table[c, u] < least[u])
+            nearer = table[c, u] < least[u] - _TIE * abs(least[u])
+            where[u] += (c - where[u]) & -np.int64(nearer)
             least[u] = min(least[u], table[c, u])
 
 
