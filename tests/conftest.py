@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,16 @@ from running import HOSTILE_LABEL, snakemake
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def own_imports(monkeypatch):
+    """For a paper that edits `sys.path` in this process: later tests cannot import its helpers."""
+    from lowrank_audit.paper import reads  # not before the threads are set, since it loads NumPy
+
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    yield
+    reads.forget()
 
 
 @pytest.fixture(scope="session")

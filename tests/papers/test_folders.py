@@ -16,7 +16,7 @@ from lowrank_audit.tools.direct import compute_tables
 
 PAPER = """\
 from lowrank_audit.paper import Paper, experiment
-from .common import SCALE
+from .helper import SCALE
 
 PAPER = Paper(settings={"draws": {"n": [2, 4], "shift": 0, "trials": 3}})
 
@@ -32,7 +32,7 @@ MINE = {"papers": ["./mine"]}
 
 @pytest.fixture
 def mine(write):
-    write("mine/common.py", "SCALE = 1")
+    write("mine/helper.py", "SCALE = 1")
     return write("mine/paper.py", PAPER)
 
 
@@ -49,7 +49,7 @@ def test_nothing_else_is_planned_and_the_config_changes_its_settings(mine):
 
 def test_an_edit_of_equal_length_in_a_relative_import_is_never_stale(mine, write):
     assert list(simulate("./mine/draws", cache=".", trials=1).x) == [2, 4]
-    write("mine/common.py", "SCALE = 3")
+    write("mine/helper.py", "SCALE = 3")
     assert list(simulate("./mine/draws", cache=".", trials=1).x) == [6, 12]
 
 
@@ -82,7 +82,7 @@ def test_only_what_the_experiment_needs_of_its_file_is_in_its_key(mine, old, new
 )
 def test_every_form_of_import_counts(mine, write, monkeypatch, tmp_path, line):
     monkeypatch.syspath_prepend(tmp_path)
-    write("mine/common.py", f"{line}\nSCALE = X")
+    write("mine/helper.py", f"{line}\nSCALE = X")
     for scale in (1, 2):
         for file in ["mine/deep.py", "mine/sub/leaf.py", "beside.py"]:
             write(file, f"X = {scale}")
@@ -91,7 +91,7 @@ def test_every_form_of_import_counts(mine, write, monkeypatch, tmp_path, line):
 
 def test_the_libraries_that_it_needs_and_the_files_that_it_names_count(mine, write):
     imports = "import joblib, sympy\nfrom lowrank_audit import sample_sbm"
-    write("mine/common.py", f"{imports}\nSCALE = len([joblib, sample_sbm])")
+    write("mine/helper.py", f"{imports}\nSCALE = len([joblib, sample_sbm])")
     write("data.txt", "1")
     mine.write_text(PAPER.replace("@experiment()", "@experiment(files=['../data.txt'])"))
     simulate("./mine/draws", cache=".")
@@ -106,7 +106,7 @@ def test_the_libraries_that_it_needs_and_the_files_that_it_names_count(mine, wri
     [
         ("def scaled(x):", "def scaled(x)", "paper.py, line 6: SyntaxError"),
         ("SCALE * x", "SCALE / 0", "paper.py, line 7: ZeroDivisionError"),
-        ("from .common", "from common", "line 2: ModuleNotFoundError.*with a dot"),
+        ("from .helper", "from helper", "line 2: ModuleNotFoundError.*with a dot"),
         ("trial, n, shift", "trial, n", r"line 9: draws must take .*\(n, shift\)"),
         ('{"x": scaled(n) + shift}', "3", "line 9: draws must return a dict"),
         ("scaled(n) + shift", '[1, 2], "y": [1, 2, 3]', r"line 9: .* x \(2,\), y \(3,\)"),

@@ -20,7 +20,7 @@ from lowrank_audit import simulate
 from lowrank_audit.audit.values import evaluate
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.config.settings import Config
-from lowrank_audit.paper import Trial, reads
+from lowrank_audit.paper import Trial
 from lowrank_audit.pipeline import store, trials
 from lowrank_audit.pipeline.plan import make_plan
 
@@ -34,17 +34,15 @@ HERE = Path(__file__).parent
 
 
 @pytest.fixture
-def paper(write, monkeypatch):
+def paper(write, own_imports):
     """Writes a paper whose experiment `f` has this body, after the lines `top`."""
-    monkeypatch.setattr(sys, "path", [*sys.path])
 
     def paper(body, top="", settings="'n': 2", end=""):
         text = f"{HEAD}{textwrap.dedent(top)}\nPAPER = Paper(settings={{'f': {{{settings}}}}})\n"
         text += "@experiment()\ndef f(trial, n, **others):\n"
         return write("mine/paper.py", f"{text}{textwrap.indent(body, '    ')}\n{end}\n")
 
-    yield paper
-    reads.forget()  # or the next test would import this one's helpers
+    return paper
 
 
 def run(**settings):

@@ -208,6 +208,7 @@ def test_47_a_failing_trial_is_named_replayed_and_resumed(tmp_path, fault, told,
     assert len(pd.read_parquet(tmp_path / "run" / table)) == 12
 
 
+@pytest.mark.usefixtures("own_imports")
 def test_48_a_node_cuts_the_batches_that_it_was_sent_whatever_has_finished(project, monkeypatch):
     monkeypatch.chdir(project / "run")
     config = Config.load({"papers": ["../mine"], "mine": {"script": {"trials": 100}}})
