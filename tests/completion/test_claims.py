@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from running import SMOKE
 from scipy.special import ndtr
@@ -28,6 +29,17 @@ def test_every_numbered_statement_has_a_row():
     rows += [f"completion.{claim.restated_as}." for claim in CLAIMS]
     assert len(numbered) > 25
     assert [s for s in numbered if not any(r.startswith(f"completion.{s}.") for r in rows)] == []
+
+
+@pytest.mark.parametrize(("further", "held"), [("1", True), ("sqrt(mu)", False)])
+def test_a_term_that_the_sample_size_bounds_does_not_count_against_lemma_a2(further, held):
+    (claim,) = (claim for claim in CLAIMS if claim.id == "completion.lemma-a.2")
+    levels = {"n": [600, 2400, 9600], "np": [40, 80, 160], "mu": [1, 4, 16], "trial": range(10)}
+    table = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    table = table.assign(p=table.np / table.n, lam=1.0)
+    norm = table.eval(f"sqrt((1 - p) * mu / np) * (mu * log(n) / np) ** 0.2 * {further}")
+    table["one_row_norm"] = norm * np.random.default_rng(0).lognormal(0, 0.02, len(table))
+    assert claim.check(table, Config.load().audit, 0.01).held is held
 
 
 def test_every_row_has_a_formula():

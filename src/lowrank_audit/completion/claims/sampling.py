@@ -8,6 +8,9 @@ from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.paper import EITHER, GROWS, Claim, Formula, Rate, requires
 
 SIZES = {"n": GROWS, "np": GROWS}
+# Under np ≳ μ log n, a larger n or μ at the same np would lead out of the hypothesis.
+_WITH_SAMPLES = {"n": GROWS, "np / (mu * log(n))": GROWS}
+_NP_GROWS = "n and μ are raised with np ∝ μ log n, as the lemma assumes."
 # Bernstein's leading term for a sampled mean of n terms of size 1.
 _MEAN = "sqrt((1 - p) * log(n) / np)"
 _SPECTRAL = f"mu * {_MEAN}"
@@ -31,15 +34,16 @@ def _lemma(
     bound: str,
     needs: str | None = "a.1",
     note: str = "",
-    sizes: dict[str, int] = SIZES,
 ) -> Claim:
     """`needs` names the lemma whose sample size it asks for. μ and σ are fitted if in the bound."""
     names, has_variance = Formula(bound).names, "(1 - p)" in bound
-    axes, pooled = dict(sizes), column not in _OF_ALL
+    np_grows, pooled = needs == "a.2", column not in _OF_ALL
+    axes = dict(_WITH_SAMPLES if np_grows else SIZES)
     if "mu" in names:
         axes["mu"] = GROWS
     if "sigma" in names:
         axes["n_sigma"] = EITHER
+    notes = [note, _NP_GROWS * np_grows, VARIANCE * has_variance, _POOLED * pooled]
     return Claim(
         id=f"completion.lemma-{name}",
         statement=statement,
@@ -47,7 +51,7 @@ def _lemma(
         table="sampling_trials",
         check=Rate(column, bound, axes, settings=() if pooled else None),
         hypotheses=samples_of(f"lemma-{needs}") if needs else requires(),
-        note=" ".join(filter(None, [note, VARIANCE * has_variance, _POOLED * pooled])),
+        note=" ".join(filter(None, notes)),
         source="derived",
         where=SPARSE if has_variance else True,
     )
@@ -98,6 +102,7 @@ CLAIMS = [
         "one_row_norm",
         "lam * sqrt((1 - p) * mu / np)",
         "a.2",
+        "We first fitted μ at a fixed np, which left this row undecided.",
     ),
     _lemma(
         "a.3",
@@ -114,8 +119,7 @@ CLAIMS = [
         f"lam * {_SPECTRAL}",
         "a.2",
         "Weyl's inequality gives it Lemma A.1's bound, which has room: the shift is of second"
-        f" order, near λμ/np. n is raised with np ∝ log n, as the lemma assumes. {SOME_ROWS}",
-        {"n": GROWS, "np / log(n)": GROWS},
+        f" order, near λμ/np. {SOME_ROWS}",
     ),
     _reconstructed(
         "a.5",
