@@ -166,6 +166,13 @@ def test_the_theorems_quantities_match_dense_sequences():
     assert {name: row[name] for name in expected} == pytest.approx(expected)
 
 
+def test_phase_two_gives_every_start_size_the_same_draws_and_every_trial_its_own():
+    trials = table("phase_two_trials", n=200, np_over_log2=1, mu=1, beta0=[1e-3, 1e-5], trials=3)
+    large, small = (own for _, own in trials.groupby("beta0", sort=False))
+    assert large.alignment.tolist() == small.alignment.tolist()
+    assert large.alignment.nunique() == 3
+
+
 def test_leaving_out_no_rows_empties_their_columns_and_changes_no_other():
     none, some = (table("tracking_trials", n=200, left_out=count, trials=2) for count in (0, 2))
     theirs = [name for name in none if name.startswith("left_out_")]

@@ -26,6 +26,10 @@ ONE_POWER = "The paper's logarithms include a factor t ≤ T1, which we write ou
 STRONGER = "The proof allows a second power of t; the bound tested here is the stronger one."
 _SAMPLING = "beta0 * sqrt((1 - p) / np)"
 _SUMMED = "The proof's recursion adds a term and multiplies by 1+ηλ, which sums to (1+ηλ)ᵗ − 1."
+_NO_ROOM = (
+    "Our factor T1² leaves no room for Phase II to lengthen as β₀ falls, which the proof allows for"
+    " with T2 − T1 ≲ log n; own-entry-loosened does."
+)
 
 
 class _Gap(NamedTuple):
@@ -93,7 +97,9 @@ def _linear(lemma: str, part: str) -> Claim:
 
 def _phase_two(part: str) -> Claim:
     column, size, why = _GAPS[part]
-    time = "(eta * lam * T1) ** 2" if part == "own-entry" else "eta * lam * T1"
+    time = "eta * lam * T1"
+    if part == "own-entry":
+        time, why = f"({time}) ** 2", f"{why} {_NO_ROOM}"
     return Claim(
         id=f"completion.lemma-6.1.{part}",
         statement=f"In Phase II, the bound on {WORDS[part]} grows no faster than the signal.",

@@ -112,8 +112,11 @@ def phase_two(
     left_out: int,
     mu: float = 1.0,
 ) -> Rows:
-    """One row: the errors at T2, the worst relative deviations before it, and the gaps' growth."""
-    problem, start = draw(trial.rng(n=n, p=p, beta0=beta0, mu=mu), n, p, sigma, lam, mu)
+    """One row: the errors at T2, the worst relative deviations before it, and the gaps' growth.
+
+    Every β₀ gets the same draws, so that the luck of a draw drops out of its exponent.
+    """
+    problem, start = draw(trial.rng(n=n, p=p, mu=mu), n, p, sigma, lam, mu)
     return gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)[0]
 
 
