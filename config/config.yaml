@@ -105,7 +105,7 @@ completion:
     eta: 0.09
     lam: 1
     extra_steps: 0
-    trials: 110
+    trials: 240
   edges:  # the same, with μ, σ or β₀ growing as fast as the paper allows
     n: [250, 1000, 4000]
     np_scale: 0.05
@@ -122,7 +122,7 @@ completion:
     extra_steps: 60
     trials: 60
   fixed_start:  # σ = noise_scale λ√(np)/(n log n), along np = n^sample_power
-    {n: [250, 1000, 4000], sample_power: 0.7, noise_scale: 1, eta: 0.09, lam: 1, trials: 60}
+    {n: [250, 1000, 4000], sample_power: 0.7, noise_scale: 1, eta: 0.09, lam: 1, trials: 300}
   phase_one:  # beta0 and mu vary one at a time, at every n and np
     n: [600, 2400, 9600]
     np: []  # values that stay fixed as n grows, beside those of np_over_log2 × log²n
@@ -144,7 +144,7 @@ completion:
     n_sigma: 0.1
     eta: 0.09
     lam: 1
-    trials: 7
+    trials: 14
   convergence:
     n: [400, 1600, 6400]
     np: []
@@ -153,7 +153,7 @@ completion:
     eta: 0.09
     lam: 1
     extra_steps: 100
-    trials: 30
+    trials: 60
   sampling:  # mu and n_sigma vary one at a time, at every n and np
     n: [600, 2400, 9600]
     np: [40, 80, 160]

@@ -17,10 +17,10 @@ completion:
   theorem: {n: [1000, 5000, 20000, 100000], left_out: 16, trials: 1000}
   tracking: {n: [1000, 5000, 20000, 100000], trials: 400}
   edges: {n: [1000, 6000, 36000], left_out: 16, trials: 200}
-  fixed_start: {n: [1000, 6000, 36000], trials: 200}
+  fixed_start: {n: [1000, 6000, 36000], trials: 600}
   phase_one: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], left_out: 16, trials: 40}
   phase_two: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], left_out: 16, trials: 40}
-  convergence: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], trials: 50}
+  convergence: {n: [1000, 10000, 100000], np_over_log2: [1, 2, 4], trials: 100}
   sampling: {n: [2000, 14000, 100000], np: [100, 200, 400], left_out: 16, trials: 40}
   fully_observed: {n: [1000, 30000, 1000000], trials: 300}
 
