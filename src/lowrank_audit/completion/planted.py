@@ -38,6 +38,7 @@ _TRUE = {
 FALSE_CLAIMS = [
     falsified(_TRUE["lemma-5.2"], "constant-in-time", growth=1.0),
     too_strong(_TRUE["lemma-5.3"], "beta0"),
+    too_strong(_TRUE["lemma-a.2"], "mu"),
     too_strong(_TRUE["corollary-3.2.floor"], "n_sigma"),
     reversed_sides(_TRUE["appendix-c.t2-prime"]),
     reversed_sides(_TRUE["lemma-b.2.bound"]),
