@@ -23,7 +23,7 @@ LEAST_DECIDED = 0.85
 # False claims that are false by less than their row's resolution, and so may pass.
 TOO_FINE = {
     "casebook.two-choices-bounded.false": "false by log log m, less than any power of log m",
-    "casebook_third.ten-points.false": "false by 1.1%, where its searches resolve 4% to 10%",
+    "casebook_third.ten-points.false": "false by 1.1%, which is finer than its searches resolve",
 }
 
 
