@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 SCRATCH := scratch
 
-.PHONY: all explore test lint check-figures check-explore selftest casebook test-install test-slurm publish bench lock
+.PHONY: all explore test test-all lint check-figures check-explore selftest casebook test-install test-slurm publish bench lock
 
 all: $(READY)
 	$(BIN)/snakemake -j8
@@ -33,6 +33,9 @@ lint: $(READY)
 	$(BIN)/snakefmt --check Snakefile workflow
 
 test: lint
+	$(BIN)/pytest -n auto --dist loadgroup -m 'not slow'
+
+test-all: lint
 	$(BIN)/pytest -n auto --dist loadgroup
 
 test-install: $(READY)
@@ -61,7 +64,7 @@ check-explore: $(READY)
 # Copy what the commands and the README quote, from a run of the default config.
 publish: $(READY)
 	$(BIN)/snakemake -j8 all explore
-	$(BIN)/python scripts/publish.py
+	$(BIN)/python dev/publish.py
 
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py

@@ -12,10 +12,10 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from lowrank_audit.audit.verdict import PASSING
+from lowrank_audit.cli.maintenance.verdicts import ledger_of
 from lowrank_audit.config.settings import Config
 from lowrank_audit.home import HOME
 from lowrank_audit.paper.claims import all_claims
-from lowrank_audit.tools.verdicts import ledger_of
 
 SETS = sorted((HOME / "examples").glob("casebook*"))
 FOLDER = Path("results/casebook").resolve()

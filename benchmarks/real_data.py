@@ -17,9 +17,9 @@ from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 from lowrank_audit.data import cluster
+from lowrank_audit.data.estimators.sbm import VanillaSVD
 from lowrank_audit.data.readers.graphs import read_graph
 from lowrank_audit.data.readers.truth import graph_truth
-from lowrank_audit.estimators.sbm import VanillaSVD
 from lowrank_audit.sbm.algorithm import guess_k
 
 # The graph, and its truth as a file or as an attribute.

@@ -123,7 +123,7 @@ def prefetching(folder: Path) -> Summarised:
 def not_prefetching(folder: Path) -> Summarised:
     import plain_loops
 
-    from lowrank_audit.sbm import sampler
+    from lowrank_audit.sbm.kernels import sampler
 
     sampler._mirror = plain_loops.mirror
     return prefetching(folder)

@@ -11,15 +11,42 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None)
 settings.load_profile("seeded")
 
+INTEGRATION = Path(__file__).with_name("integration")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(INTEGRATION) and not item.get_closest_marker("quick"):
+            item.add_marker(pytest.mark.slow)
+        if "smoke_run" in item.fixturenames:
+            # One worker runs all of these, so that the smoke run is made only once.
+            item.add_marker(pytest.mark.slow)
+            item.add_marker(pytest.mark.xdist_group("smoke"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty current folder in which to write and run a throwaway paper."""
+    from throwaway import Project  # not before the threads are set, since it loads NumPy
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    project = Project(tmp_path)
+    yield project
+    project.forget_imports()
+
 
 @pytest.fixture
 def own_imports(monkeypatch):
     """For a paper that edits `sys.path` in this process: later tests cannot import its helpers."""
-    from lowrank_audit.paper import reads  # not before the threads are set, since it loads NumPy
+    from lowrank_audit.paper import (
+        file_tracking,  # not before the threads are set, since it loads NumPy
+    )
 
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield
-    reads.forget()
+    file_tracking.forget()
 
 
 @pytest.fixture(scope="session")

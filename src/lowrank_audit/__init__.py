@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from lowrank_audit.base.lazy import on_first_use
 
 if TYPE_CHECKING:
-    from lowrank_audit.estimators.completion import SmallInitCompletion
-    from lowrank_audit.estimators.sbm import VanillaSVD
+    from lowrank_audit.data.estimators.completion import SmallInitCompletion
+    from lowrank_audit.data.estimators.sbm import VanillaSVD
+    from lowrank_audit.notebook import plot, simulate
     from lowrank_audit.sbm.model import sample_sbm
-    from lowrank_audit.tools.notebook import plot, simulate
 
 __all__ = ["SmallInitCompletion", "VanillaSVD", "plot", "sample_sbm", "simulate"]
 

@@ -1,7 +1,7 @@
-from lowrank_audit.report import about, layout
+from lowrank_audit.report import layout, rule_inputs
 
-LABEL = RUN.planned(about.label)
-TEMPLATES = about.templates(PLAN)
+LABEL = RUN.planned(rule_inputs.label)
+TEMPLATES = rule_inputs.templates(PLAN)
 
 
 rule report:
@@ -10,7 +10,7 @@ rule report:
         audited=[*AUDITED, *PROOFS, "results/evidence/plots.json"],
         ledgers=expand("figures/{name}.csv", name=layout.LEDGERS),
         tables=lambda wildcards: table_files(tables_of(PLAN.shown())),
-        figures=lambda wildcards: about.figure_files(PLAN, PLAN.shown()),
+        figures=lambda wildcards: rule_inputs.figure_files(PLAN, PLAN.shown()),
         data=expand("results/data/{name}/{file}", name=DATA, file=DATA_FILES),
         templates=verbatim(TEMPLATES),
         manuscripts=verbatim(MANUSCRIPTS),
@@ -29,12 +29,12 @@ rule report:
     resources:
         **needs(),
     params:
-        config=RUN.planned(about.public_config),
-        default_config=about.is_default(PLAN),
+        config=RUN.planned(rule_inputs.public_config),
+        default_config=rule_inputs.is_default(PLAN),
         papers=verbatim(config["papers"]),
         label=verbatim(LABEL),
         tables=lambda wildcards: tables_of(PLAN.shown()),
-        figures=lambda wildcards: about.figures(PLAN, PLAN.shown()),
+        figures=lambda wildcards: rule_inputs.figures(PLAN, PLAN.shown()),
         data=list(DATA),
         caption="A row for each claim, with its verdict, estimate and interval.",
     script:
@@ -46,7 +46,7 @@ rule gallery:
     input:
         audited=[*AUDITED, *PROOFS],
         tables=TABLES,
-        figures=about.figure_files(PLAN, PLAN.main()),
+        figures=rule_inputs.figure_files(PLAN, PLAN.main()),
         templates=verbatim(TEMPLATES),
         manuscripts=verbatim(MANUSCRIPTS),
         marker=RUN.marker("gallery"),
@@ -62,7 +62,7 @@ rule gallery:
         label=verbatim(LABEL),
         seed=config["seed"],
         tables=tables_of(PLAN.main()),
-        figures=about.figures(PLAN, PLAN.main()),
+        figures=rule_inputs.figures(PLAN, PLAN.main()),
     script:
         "../../scripts/gallery.py"
 
@@ -73,7 +73,7 @@ for study in PLAN.studies():
         name:
             f"gallery_{study.key}"
         input:
-            figures=about.figure_files(PLAN, [study]),
+            figures=rule_inputs.figure_files(PLAN, [study]),
             templates=verbatim(TEMPLATES),
             marker=RUN.marker(f"gallery_{study.key}"),
         output:
@@ -84,6 +84,6 @@ for study in PLAN.studies():
             **needs(),
         params:
             study=lambda wildcards, key=study.key: key,
-            figures=about.figures(PLAN, [study]),
+            figures=rule_inputs.figures(PLAN, [study]),
         script:
             "../../scripts/gallery.py"

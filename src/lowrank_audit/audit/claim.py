@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit.power import Strengthening
-from lowrank_audit.audit.regime import Hypotheses, requires
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.hypotheses import Hypotheses, requires
+from lowrank_audit.audit.statistics.power import Strengthening
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import in_ledger

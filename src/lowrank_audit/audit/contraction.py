@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import absent, design, power
 from lowrank_audit.audit.claim import Finding, untestable
-from lowrank_audit.audit.power import Strengthening
 from lowrank_audit.audit.rate import GROWS, Rate, Statistic
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, missing_trials, power
+from lowrank_audit.audit.statistics.power import Strengthening
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
 
@@ -60,7 +60,7 @@ class Contraction:
         if not (valid := (factor > 0) & (factor < 1)).any():
             reason = "The factor is not between 0 and 1 wherever we ran it."
             return untestable(reason, "a setting at which it is", "the trivial bound")
-        errors, cell = absent.measured(self.measured, table).abs(), design.cell_of(table)
+        errors, cell = missing_trials.measured(self.measured, table).abs(), design.cell_of(table)
         trial = design.trial_of(table) if "trial" in table else cell
         floor = FLOOR * errors.where(np.isfinite(errors)).groupby(trial).transform("max")
         spent = (errors <= floor).groupby([cell, step]).transform("mean") >= 0.5

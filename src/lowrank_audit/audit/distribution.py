@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import design, power
 from lowrank_audit.audit.claim import Finding
-from lowrank_audit.audit.intervals import clopper_pearson
-from lowrank_audit.audit.power import Strengthening
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, power
+from lowrank_audit.audit.statistics.convergence import Gaps, Noise, along, completed
+from lowrank_audit.audit.statistics.intervals import clopper_pearson
+from lowrank_audit.audit.statistics.power import Strengthening
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, spoken
-from lowrank_audit.audit.vanishing import Gaps, Noise, along, completed
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import in_ledger
 

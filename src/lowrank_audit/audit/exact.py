@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import absent, design
 from lowrank_audit.audit.claim import Finding, trivial_everywhere
-from lowrank_audit.audit.power import Strengthening, rejects, worst_again
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.search.space import RECHECKED, WITNESS
+from lowrank_audit.audit.statistics import design, missing_trials
+from lowrank_audit.audit.statistics.power import Strengthening, rejects, worst_again
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
-from lowrank_audit.search.space import RECHECKED, WITNESS
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,11 @@ class Exact:
         rows = self._sides(table, along, rules)
         missing = rows.lhs.isna() | rows.rhs.isna()
         if missing.all():
-            return absent.undecided(Finding(None, "Nothing can be judged."), missing, table)
+            return missing_trials.undecided(Finding(None, "Nothing can be judged."), missing, table)
         found = self._judged(table[~missing], rows[~missing], along, rules)
         if found.held is False:  # one counterexample is enough
-            return replace(found, summary=found.summary + absent.told(missing, table))
-        return absent.undecided(found, missing, table)
+            return replace(found, summary=found.summary + missing_trials.told(missing, table))
+        return missing_trials.undecided(found, missing, table)
 
     def _judged(self, table: pd.DataFrame, rows: pd.DataFrame, along: str, rules: Rules) -> Finding:
         dropped = ""
@@ -150,7 +150,7 @@ class Exact:
         )
 
     def _sides(self, table: pd.DataFrame, along: str, rules: Rules) -> pd.DataFrame:
-        lhs, rhs = (absent.measured(side, table) for side in (self.lhs, self.rhs))
+        lhs, rhs = (missing_trials.measured(side, table) for side in (self.lhs, self.rhs))
         size = np.maximum(np.maximum(lhs.abs(), rhs.abs()), evaluate(self.scale, table))
         # Rounding is also relative to where a trial's curve began, and 0 has no size of its own.
         start = lhs.abs().groupby(design.trial_of(table)).transform("first").replace(np.inf, 0)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from lowrank_audit.audit import centres, design, power
 from lowrank_audit.audit.claim import Finding
 from lowrank_audit.audit.mean import expectation
-from lowrank_audit.audit.power import Strengthening
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, location_intervals, power
+from lowrank_audit.audit.statistics.convergence import Gaps, Noise, along, completed
+from lowrank_audit.audit.statistics.power import Strengthening
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, is_truth, named, spoken, typeset
-from lowrank_audit.audit.vanishing import Gaps, Noise, along, completed
 from lowrank_audit.base.numerals import in_ledger
 
 
@@ -74,7 +74,10 @@ class Limit:
 
         def half(miss: float) -> np.ndarray:
             ends = np.array(
-                [centres.interval(own.to_numpy(), centre, miss) for _, own in levels._value]
+                [
+                    location_intervals.interval(own.to_numpy(), centre, miss)
+                    for _, own in levels._value
+                ]
             )
             # the end towards the limit
             return blur + np.where(gap > 0, ends[:, 0] - ends[:, 1], ends[:, 2] - ends[:, 0])

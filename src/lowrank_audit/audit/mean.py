@@ -6,10 +6,10 @@ from dataclasses import KW_ONLY, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import absent, design
-from lowrank_audit.audit.centres import Centres
 from lowrank_audit.audit.claim import Finding
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, missing_trials
+from lowrank_audit.audit.statistics.location_intervals import Centres
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, is_truth, named, typeset
 from lowrank_audit.base.errors import InputError
 
@@ -65,7 +65,10 @@ class Mean:
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
         table, along = table.reset_index(drop=True), self.along or design.size_of(table)
-        value, setting = absent.measured(self.value, table), design.step_of(table, [along], None)
+        value, setting = (
+            missing_trials.measured(self.value, table),
+            design.step_of(table, [along], None),
+        )
         given = [self.at_least, self.at_most] if self.equals is None else [self.equals] * 2
         ends = [
             evaluate(free if one is None else one, table).astype(float)

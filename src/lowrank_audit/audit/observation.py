@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import absent, design
-from lowrank_audit.audit.centres import Centres
 from lowrank_audit.audit.claim import Finding, untestable
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, missing_trials
+from lowrank_audit.audit.statistics.location_intervals import Centres
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import is_truth
 
 
@@ -52,7 +52,7 @@ class Observation:
     deterministic: bool = False
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        skipped = table.get(absent.SKIPPED, pd.Series(False, table.index))
+        skipped = table.get(missing_trials.SKIPPED, pd.Series(False, table.index))
         rows = self.values(table[~skipped]).reset_index(drop=True)
         if rows.empty:
             reason = "The config has no setting at which this can be measured."
@@ -60,13 +60,13 @@ class Observation:
         rows.attrs = table.attrs
         centre = "frequency" if self.near and is_truth("value", rows) else self.centre
         as_stated = self.near is not None and centre == "frequency"
-        rows = absent.with_skipped(rows, table[skipped].reset_index(drop=True), True)
+        rows = missing_trials.with_skipped(rows, table[skipped].reset_index(drop=True), True)
         least, most, along = self.above, self.below, self.along or design.size_of(rows)
         if self.near is not None:
             room = 0.0 if as_stated else abs(self.near) * rules.observation_tolerance
             least, most = self.near - room, self.near + room
         centres = Centres(centre, self.measures, along, as_stated, self.deterministic)
-        numbers = {"value": absent.measured("value", rows), "least": least, "most": most}
+        numbers = {"value": missing_trials.measured("value", rows), "least": least, "most": most}
         numbers["setting"] = design.setting_of(rows, [along], self.settings)
         found = centres.judged(rows, pd.DataFrame(numbers), rules, alpha)
         decided_by = found.decided_by

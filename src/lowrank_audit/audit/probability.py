@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import absent, design, power
 from lowrank_audit.audit.claim import Finding, trivial_everywhere, untestable
-from lowrank_audit.audit.intervals import clopper_pearson
-from lowrank_audit.audit.power import Strengthening
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, missing_trials, power
+from lowrank_audit.audit.statistics.intervals import clopper_pearson
+from lowrank_audit.audit.statistics.power import Strengthening
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
 
@@ -61,7 +61,7 @@ class Probability:
         return event and allowed and rf"\Pr\left[{event}\right] {relation} {allowed}"
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        along, lhs = self.along or design.size_of(table), absent.measured(self.lhs, table)
+        along, lhs = self.along or design.size_of(table), missing_trials.measured(self.lhs, table)
         rhs = evaluate(self.rhs, table).astype(float)
         rows = pd.DataFrame({"lhs": lhs, "rhs": rhs, "x": design.position(table, along)})
         rows["allowed"] = evaluate(self.allowed, table).astype(float)
@@ -104,7 +104,7 @@ class Probability:
                 f" It is judged from {spoken(along)} = {design.shown(judged.x.min())}; below"
                 f" that, up to {smaller.y.max():.0%} of the trials at one setting failed."
             )
-        summary += absent.told(rows.missing, table)
+        summary += missing_trials.told(rows.missing, table)
         # A rate that is shown to be too high to pass would stay so with more trials.
         remedy = widen = ""
         if held is None and ((judged.low > judged.enough) & (judged.y < judged.refutes)).any():
@@ -117,7 +117,7 @@ class Probability:
                 & (judged.missing > 0)
             ).any()
         ):
-            remedy, widen = absent.REMEDY, ""
+            remedy, widen = missing_trials.REMEDY, ""
         ratios = (rows.lhs / rows.rhs).fillna(0) if (rows.rhs > 0).all() else None
         by_setting = None if ratios is None else ratios.groupby(rows.setting)
         found, resolution = self._resolution(decisive, by_setting, rules, each)

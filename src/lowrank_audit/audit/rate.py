@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit import absent, design, strata
 from lowrank_audit.audit.claim import Finding, trivial_everywhere
-from lowrank_audit.audit.exponents import EITHER, GROWS, SHRINKS
-from lowrank_audit.audit.ratios import Ratios
-from lowrank_audit.audit.scores import STATISTICS
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.statistics import design, missing_trials, strata
+from lowrank_audit.audit.statistics.exponents import EITHER, GROWS, SHRINKS
+from lowrank_audit.audit.statistics.ratios import Ratios
+from lowrank_audit.audit.statistics.scores import STATISTICS
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
 from lowrank_audit.base.errors import InputError
 
@@ -105,7 +105,9 @@ class Rate:
         table = table.assign(**{axis: evaluate(axis, table) for axis in axes})
         rows, dropped = self._rows(table, list(axes)), ""
         if (missing := rows._ratio.isna()).all():
-            return absent.undecided(Finding(None, "No exponent can be fitted."), missing, table)
+            return missing_trials.undecided(
+                Finding(None, "No exponent can be fitted."), missing, table
+            )
         rows = rows[~missing]
         worst = rows.groupby(["_trial", *axes])._ratio
         rows = rows.loc[worst.idxmin() if self.lower else worst.idxmax()].sort_index()
@@ -146,12 +148,12 @@ class Rate:
             resolution=found.resolution + limits,
             deterministic=fixed,
         )
-        return absent.undecided(found, missing, table)
+        return missing_trials.undecided(found, missing, table)
 
     def _rows(self, table: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
         """The axes, and what the fit needs in columns whose names no axis can have."""
         growth, bound = evaluate(self.growth, table), evaluate(self.bound, table)
-        measured = absent.measured(self.measured, table)
+        measured = missing_trials.measured(self.measured, table)
         ratio = (measured / growth / bound).mask((measured == 0) & (growth * bound == 0), 0.0)
         free = 0.0 if self.lower else np.inf
         return (

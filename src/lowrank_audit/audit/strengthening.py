@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.exact import Exact
-from lowrank_audit.audit.exponents import SHRINKS
+from lowrank_audit.audit.hypotheses import requires
 from lowrank_audit.audit.probability import Probability
 from lowrank_audit.audit.rate import Rate
-from lowrank_audit.audit.regime import requires
+from lowrank_audit.audit.statistics.exponents import SHRINKS
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken
 from lowrank_audit.audit.verdict import PASSING
 

@@ -96,13 +96,13 @@ def claims(
 def _ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     import pandas as pd
 
-    from lowrank_audit.pipeline import runs, store
+    from lowrank_audit.pipeline import run_folder, store
 
     folder = directory or Path()
     if (folder / paths.CLAIMS).exists():
         ledger, errata = store.read(folder / paths.CLAIMS), store.read(folder / paths.ERRATA)
         origin = str(folder / paths.CLAIMS)
-        if runs.ledger_is_stale(folder):
+        if run_folder.ledger_is_stale(folder):
             typer.echo(
                 "Warning: this ledger is not that of the last run's config, which did not get as"
                 " far as the ledger. Run it to the end to bring the ledger up to date.",
@@ -155,15 +155,15 @@ def settle(
     ] = Path(),
 ) -> None:
     """Add trials, or widen a range, until a claim is decided, and write the config for that."""
+    from lowrank_audit.cli.maintenance import settle as settling
     from lowrank_audit.config.settings import Config
     from lowrank_audit.paper.claims import all_claims
-    from lowrank_audit.pipeline import runs
-    from lowrank_audit.tools import settle as settling
+    from lowrank_audit.pipeline import run_folder
 
     if not 0 <= budget < math.inf:
         raise InputError(f"--budget must be a number of minutes, 0 or more, not {budget:g}")
-    last = runs.last_run(directory)
-    with chdir(directory), runs.locked():
+    last = run_folder.last_run(directory)
+    with chdir(directory), run_folder.locked():
         if last.get("from_archive"):
             raise InputError("this folder was rebuilt from an archive, which takes no new trials")
         settings = Config.load(last["config"])
@@ -197,17 +197,17 @@ def selftest(
     faults: Annotated[bool, typer.Option(help="Also run the planted faults.")] = True,
 ) -> None:
     """Test the auditor with strengthened and planted claims, planted faults and other seeds."""
+    from lowrank_audit.cli.maintenance import selftest
     from lowrank_audit.config.settings import Config, located, read
     from lowrank_audit.paper import catalogue
-    from lowrank_audit.pipeline import paths, runs
-    from lowrank_audit.tools import selftest
+    from lowrank_audit.pipeline import paths, run_folder
 
     layers = [located(read(file), [directory, file.parent, Path()]) for file in configfile or []]
     if not layers and (directory / paths.LAST_RUN).exists():
-        last = runs.last_run(directory)["config"]
+        last = run_folder.last_run(directory)["config"]
         layers = [last] if set(last.get("papers", [])) - set(catalogue.BUILT_IN) else []
     directory.mkdir(parents=True, exist_ok=True)
-    with chdir(directory), runs.locked():
+    with chdir(directory), run_folder.locked():
         settings = Config.load(*layers)
         lines, passed = selftest.run(settings, seeds, jobs or -1, faults)
     typer.echo("\n".join(lines))

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from lowrank_audit.audit.columns import COLUMNS as LEDGER
+from lowrank_audit.audit.ledger.columns import COLUMNS as LEDGER
 from lowrank_audit.config.settings import DEFAULT, read
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.paper import catalogue
-from lowrank_audit.pipeline import paths, runs
+from lowrank_audit.pipeline import paths, run_folder
 from lowrank_audit.pipeline.plan import table_ids
-from lowrank_audit.proofs.glossary import COLUMNS as PROOFS
+from lowrank_audit.proofs.columns import COLUMNS as PROOFS
 
 PUBLISHED_COLUMNS = PUBLISHED / "columns.json"
 UNEXPLAINED = "not explained: add it to the paper's COLUMNS"
@@ -35,7 +35,7 @@ class Listed(NamedTuple):
 def tables(folder: Path) -> dict[str, list[Listed]]:
     """By name: the parquet table, the figure's CSV, or both. Without a run, the published ones."""
     ran = (folder / paths.LAST_RUN).exists()
-    papers = read(DEFAULT) | (runs.last_run(folder)["config"] if ran else {})
+    papers = read(DEFAULT) | (run_folder.last_run(folder)["config"] if ran else {})
     published = json.loads(PUBLISHED_COLUMNS.read_bytes())
     found: dict[str, list[Listed]] = {}
 

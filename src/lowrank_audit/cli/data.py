@@ -143,7 +143,7 @@ def _run(
     outputs = [output for output in (out, workers, plot) if output]
     _check_outputs(outputs, [Path(each) for each in (path, truth, options.get("predict")) if each])
 
-    from lowrank_audit.data.placement import shipped_diagram
+    from lowrank_audit.data.diagnosis.placement import shipped_diagram
     from lowrank_audit.data.result import is_stdout, require_csv, write_table
 
     for table in filter(None, (out, workers)):

@@ -8,10 +8,10 @@ import pandas as pd
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import in_terminal
+from lowrank_audit.cli.maintenance import tolerance
 from lowrank_audit.config.sections import leaves
 from lowrank_audit.config.variants import COLUMN, as_text
-from lowrank_audit.pipeline import paths, runs
-from lowrank_audit.tools import tolerance
+from lowrank_audit.pipeline import paths, run_folder
 
 COUNTS = {"trials", "successes"}  # they stand before an estimate, but do not say whose it is
 
@@ -21,7 +21,7 @@ def between(a: Path, b: Path) -> Iterator[str]:
     ledgers = [own.pop("claims", None) for own in tables]
     yield from _section("Config", _config(a, b), "the same")
     for folder in (folder for folder in (a, b) if (folder / paths.CLAIMS).exists()):
-        if runs.ledger_is_stale(folder):
+        if run_folder.ledger_is_stale(folder):
             yield f"  Warning: the verdicts in {folder} are from before its last run.\n"
     moved: list[str] = []
     if ledgers[0] is None or ledgers[1] is None:
@@ -64,7 +64,7 @@ def _tables(folder: Path) -> dict[str, pd.DataFrame]:
 def _config(a: Path, b: Path) -> list[str]:
     if unknown := [folder for folder in (a, b) if not (folder / paths.LAST_RUN).exists()]:
         return [f"not compared: no run is recorded in {unknown[0]}"]
-    lasts = [runs.last_run(folder) for folder in (a, b)]
+    lasts = [run_folder.last_run(folder) for folder in (a, b)]
     old, new = (dict(leaves(run["config"])) for run in lasts)
     both = lasts[0]["config"].keys() & lasts[1]["config"].keys()  # `papers` tells of the others
 

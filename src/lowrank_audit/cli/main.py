@@ -6,7 +6,7 @@ import sys
 import typer
 
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.cli import audit, check, data, new, papers, proofs, workflow
+from lowrank_audit.cli import audit, check, data, new, proofs, tables_and_diff, workflow
 
 app = typer.Typer(
     help="Reproduce and audit theory papers: two on low-rank recovery, and your own.",
@@ -19,7 +19,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
     workflow.run
 )
 app.add_typer(check.app, name="check")
-for module in (audit, proofs, new, papers, data, workflow):
+for module in (audit, proofs, new, tables_and_diff, data, workflow):
     for command in module.COMMANDS:
         app.command()(command)
 

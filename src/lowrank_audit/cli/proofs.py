@@ -41,7 +41,7 @@ def implies(
 
     from lowrank_audit.proofs import wording
     from lowrank_audit.proofs.decide import decide
-    from lowrank_audit.proofs.orders import Undecided
+    from lowrank_audit.proofs.solver.orders import Undecided
 
     try:
         answer = decide(

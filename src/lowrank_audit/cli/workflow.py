@@ -58,15 +58,15 @@ def replay(
     import pdb
 
     from lowrank_audit.paper import catalogue
-    from lowrank_audit.pipeline import generators, running
+    from lowrank_audit.pipeline.execution import seeding, workers
 
     os.chdir(directory)
     faulthandler.enable()  # a crash then shows its line
-    running.keep_within(1)
-    generators.seed_imports(seed)
+    workers.keep_within(1)
+    seeding.seed_imports(seed)
     found = catalogue.experiment(paper, experiment)
     try:
-        run = running.trials_of(found, seed, json.loads(cells), generators.Generators())
+        run = workers.trials_of(found, seed, json.loads(cells), seeding.Generators())
         typer.echo(dict(zip(*run(trial)[:2], strict=True)))
     except (Exception, SystemExit) as error:
         traceback.print_exc()
@@ -80,11 +80,11 @@ def prune(
     yes: Annotated[bool, typer.Option("--yes", help="Remove them without asking.")] = False,
 ) -> None:
     """Remove the trials that no result was made from, and that the last run does not use."""
-    from lowrank_audit.pipeline import runs
-    from lowrank_audit.tools import prune as pruning
+    from lowrank_audit.cli.maintenance import prune as pruning
+    from lowrank_audit.pipeline import run_folder
 
-    runs.last_run(directory)  # before the lock makes a folder where there was no run
-    with chdir(directory), runs.locked():
+    run_folder.last_run(directory)  # before the lock makes a folder where there was no run
+    with chdir(directory), run_folder.locked():
         unused = pruning.unused()
         for name, group in groupby(unused, lambda path: path.parent.relative_to(paths.RAW)):
             files = list(group)
@@ -119,7 +119,7 @@ def pack(
     directory: Finished = Path(),
 ) -> None:
     """Pack the trials and config of the folder's last run into one archive, to publish."""
-    from lowrank_audit.tools import archive as archives
+    from lowrank_audit.cli.maintenance import archive as archives
 
     target = archive.resolve()
     with chdir(directory):
@@ -135,9 +135,9 @@ def rebuild(
     configfile: ConfigFiles = None,
 ) -> None:
     """Rebuild every table, figure and verdict from an archive. Refuses to simulate."""
+    from lowrank_audit.cli.maintenance import archive as archives
     from lowrank_audit.config import settings
-    from lowrank_audit.pipeline import runs
-    from lowrank_audit.tools import archive as archives
+    from lowrank_audit.pipeline import run_folder
 
     source = archive.resolve()
     papers: list[str] = []
@@ -145,7 +145,7 @@ def rebuild(
         given = settings.located(settings.read(file), [directory, file.parent, Path()])
         papers = given.get("papers") or papers
     directory.mkdir(parents=True, exist_ok=True)
-    with chdir(directory), runs.locked():
+    with chdir(directory), run_folder.locked():
         targets = archives.unpack(source, papers)
     files = map(str, [directory / paths.ARCHIVE_CONFIG, *(configfile or [])])
     _become_snakemake(
@@ -163,7 +163,7 @@ def compare(
     ] = False,
 ) -> None:
     """Compare the numbers and verdicts of two figures folders, and print what moved."""
-    from lowrank_audit.tools import compare
+    from lowrank_audit.cli.maintenance import compare
 
     moved, files = compare.folders(committed, rebuilt, explore)
     verdict = f"{len(moved)} differences" if moved else "no difference"

@@ -20,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Axis, Integer, Positive, Section, explain
 from lowrank_audit.config import sections

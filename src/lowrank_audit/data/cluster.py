@@ -17,12 +17,12 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed, quoted
 from lowrank_audit.data import limits
-from lowrank_audit.data.graph_diagnosis import diagnose_graph
+from lowrank_audit.data.diagnosis.graphs import diagnose_graph
+from lowrank_audit.data.estimators.sbm import VanillaSVD
 from lowrank_audit.data.readers.graphs import Graph, read_graph
 from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.readers.truth import graph_truth
 from lowrank_audit.data.result import Result
-from lowrank_audit.estimators.sbm import VanillaSVD
 from lowrank_audit.sbm.algorithm import LARGEST_GUESS, guess_k
 
 METHODS = ("mst", "kmeans", "normalized")

@@ -14,15 +14,21 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed, quoted
 from lowrank_audit.data import limits
-from lowrank_audit.data import matrix_scores as scoring
-from lowrank_audit.data.diagnosis import Assumption, Diagnosis
-from lowrank_audit.data.fillers import Filler, PlainFiller, best_filler, plain_filler, tuned_filler
-from lowrank_audit.data.matrix import Places, read_matrix, read_places, read_true_entries
-from lowrank_audit.data.matrix_diagnosis import diagnose_matrix, diagnose_uncovered
+from lowrank_audit.data.diagnosis.common import Assumption, Diagnosis
+from lowrank_audit.data.diagnosis.matrices import diagnose_matrix, diagnose_uncovered
+from lowrank_audit.data.estimators.filling.matrix_fit import check_rank
+from lowrank_audit.data.matrices import scores as scoring
+from lowrank_audit.data.matrices.fillers import (
+    Filler,
+    PlainFiller,
+    best_filler,
+    plain_filler,
+    tuned_filler,
+)
+from lowrank_audit.data.matrices.matrix import Places, read_matrix, read_places, read_true_entries
 from lowrank_audit.data.readers.gaps import gap_codes
 from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.result import Result
-from lowrank_audit.estimators.filling.matrix_fit import check_rank
 
 BLOCK_ENTRIES = 500_000
 CLEARLY_LOWER = 0.9  # the share of a poor plain fit's error at which a penalised one replaces it

@@ -10,16 +10,16 @@ import pandas as pd
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed, quoted
-from lowrank_audit.data.copies import without_copies
-from lowrank_audit.data.crowd_diagnosis import CAMPS, one_skill_each
-from lowrank_audit.data.crowd_methods import METHODS, choose, fit_method
-from lowrank_audit.data.matrix_diagnosis import diagnose_matrix
+from lowrank_audit.data.crowds.copiers import without_copies
+from lowrank_audit.data.crowds.methods import METHODS, choose, fit_method
+from lowrank_audit.data.crowds.skills import Answers, agreements, estimate_skills
+from lowrank_audit.data.diagnosis.crowds import CAMPS, one_skill_each
+from lowrank_audit.data.diagnosis.matrices import diagnose_matrix
 from lowrank_audit.data.readers.cells import class_key
 from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.readers.truth import read_truth
 from lowrank_audit.data.readers.votes import Votes, read_votes
 from lowrank_audit.data.result import Result
-from lowrank_audit.data.skills import Answers, agreements, estimate_skills
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ import pyarrow as pa
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import replacing
 from lowrank_audit.base.numerals import in_diagnosis
-from lowrank_audit.data.diagnosis import Diagnosis
+from lowrank_audit.data.diagnosis.common import Diagnosis
 from lowrank_audit.data.readers.cells import NUMBER
 
 PLAIN = (".csv", ".txt", ".dat", ".out", ".tmp")
@@ -57,7 +57,7 @@ class Result:
         def blocks() -> Iterator[pd.DataFrame]:
             yield from self.blocks()
             if plot:
-                from lowrank_audit.data.plot import save_plot
+                from lowrank_audit.data.diagnosis.plot import save_plot
 
                 save_plot(self.diagnosis, label, plot)
 

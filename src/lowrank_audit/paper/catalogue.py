@@ -14,11 +14,11 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.home import PACKAGE
 from lowrank_audit.paper import loading
 from lowrank_audit.paper.choices import Choices
-from lowrank_audit.paper.cover import Paper
 from lowrank_audit.paper.declared import Declared
 from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.paper.loading import BUILT_IN
-from lowrank_audit.paper.products import SETTINGS, Plot, Table
+from lowrank_audit.paper.metadata import Paper
+from lowrank_audit.paper.tables_and_figures import SETTINGS, Plot, Table
 
 if TYPE_CHECKING:
     from lowrank_audit.manuscript.statements import Manuscript

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from lowrank_audit import home
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.paper import reads
+from lowrank_audit.paper import file_tracking
 
 BUILT_IN = sorted(path.parent.name for path in home.PACKAGE.glob("*/paper.py"))
 
@@ -47,15 +47,15 @@ def register(entry: str) -> tuple[str, Path]:
     # Two plugins may have one name. A paper's key starts with a letter.
     key = f"_{hashlib.sha256(entry.encode()).hexdigest()[:8]}" if path.is_file() else path.name
     module, times = f"{PACKAGE}.{key}", [(f, f.stat().st_mtime_ns) for f in sources(path)]
-    if reads.changed():
-        reads.forget()
+    if file_tracking.changed():
+        file_tracking.forget()
     if _imported_at.get(module) != times:
         for name in [name for name in sys.modules if f"{name}.".startswith(f"{module}.")]:
             del sys.modules[name]
         invalidate_caches()
     LOADED[key], _imported_at[module] = path, times
     os.environ[VARIABLE] = os.pathsep.join(str(one) for one in LOADED.values() if one.is_dir())
-    reads.watch(path)
+    file_tracking.watch(path)
     return module, path
 
 

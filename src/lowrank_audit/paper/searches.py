@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from lowrank_audit.audit.search.space import RECHECKED, WITNESS, Box, Inputs, Space
 from lowrank_audit.formula import Formula
 from lowrank_audit.paper.experiments import Cost, Experiment, Rows, Trial
-from lowrank_audit.search.space import RECHECKED, WITNESS, Box, Inputs, Space
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Search(Experiment):
         Space(self.over, cell)
 
     def measure(self, trial: Trial, /, **cell: Any) -> Rows:
-        from lowrank_audit.search.witness import Problem
+        from lowrank_audit.audit.search.witness import Problem
 
         space = Space(self.over, cell)
         problem = Problem(self.function, space, Formula(self.maximise), Formula(self.subject_to))

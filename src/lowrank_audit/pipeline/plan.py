@@ -9,13 +9,13 @@ from typing import Any
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Cell, Once
 from lowrank_audit.config.settings import Config
-from lowrank_audit.paper import catalogue, misplaced
+from lowrank_audit.paper import catalogue, layout_errors
 from lowrank_audit.paper.catalogue import Folder
 from lowrank_audit.paper.experiments import Cost, Experiment
-from lowrank_audit.paper.products import SETTINGS, Plot
-from lowrank_audit.pipeline import trials
-from lowrank_audit.pipeline.fingerprint import digest, file_digest
-from lowrank_audit.pipeline.trials import Batch, Wanted
+from lowrank_audit.paper.tables_and_figures import SETTINGS, Plot
+from lowrank_audit.pipeline.cache import trials
+from lowrank_audit.pipeline.cache.hashing import digest, file_digest
+from lowrank_audit.pipeline.cache.trials import Batch, Wanted
 
 BASE_MEGABYTES = 400  # an interpreter with the libraries loaded
 
@@ -185,7 +185,7 @@ def wanted_by(config: Config, frozen: dict[str, Any] | None = None) -> list[Want
     """
     wanted, folders = [], catalogue.find(config.papers)
     for folder in folders:
-        misplaced.check(folder)
+        layout_errors.check(folder)
     for one in (one for folder in folders for one in folder.experiments):
         variants = config.variants(one.paper, one.of or one.name)
         parts = [(v.values, [_held(one, cell) for cell in v.grid.cells()]) for v in variants]

@@ -10,7 +10,7 @@ from lowrank_audit.formula import Formula
 from lowrank_audit.proofs import Statement, Step, is_exact, loosened
 from lowrank_audit.proofs.decide import Answer, decide
 from lowrank_audit.proofs.graph import Graph
-from lowrank_audit.proofs.orders import Undecided
+from lowrank_audit.proofs.solver.orders import Undecided
 
 
 class Given(NamedTuple):

@@ -14,10 +14,11 @@ import sympy
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
-from lowrank_audit.proofs import Step, solver, witness
-from lowrank_audit.proofs.bounds import Bound
-from lowrank_audit.proofs.cases import Case, Powers, Question
-from lowrank_audit.proofs.orders import (
+from lowrank_audit.proofs import Step
+from lowrank_audit.proofs.solver import linear_programs, witness
+from lowrank_audit.proofs.solver.bounds import Bound
+from lowrank_audit.proofs.solver.cases import Case, Powers, Question
+from lowrank_audit.proofs.solver.orders import (
     LARGE,
     LOG_N,
     LOGS,
@@ -31,8 +32,8 @@ from lowrank_audit.proofs.orders import (
     expression,
     parts,
 )
-from lowrank_audit.proofs.reading import Reading
-from lowrank_audit.proofs.witness import Comparison, Witness
+from lowrank_audit.proofs.solver.premises import Reading
+from lowrank_audit.proofs.solver.witness import Comparison, Witness
 
 MAX_GIVENS = 40
 ROUNDS = 3  # of derived facts
@@ -198,7 +199,7 @@ def _refute(answer: Answer, little_o: bool, exact: bool) -> Answer:
     for case in answer.cases[:STARTS]:
         if case.proof is None or not target < case.proof.rest:
             facts = [f.term for f in case.facts if not _steep(f.term, reading.steep)]
-            orders = solver.family([*facts, *(target / goal for goal in case.goals)])
+            orders = linear_programs.family([*facts, *(target / goal for goal in case.goals)])
             starts += [
                 witness.start(orders, reading.names, each, reading.constants)
                 for each in (pieces, pieces | logged)

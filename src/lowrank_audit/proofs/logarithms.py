@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from lowrank_audit.audit.conditions import Requirement
-from lowrank_audit.proofs.cases import Question
 from lowrank_audit.proofs.decide import decide
-from lowrank_audit.proofs.orders import LOG_N, Order, Term, Undecided
+from lowrank_audit.proofs.solver.cases import Question
+from lowrank_audit.proofs.solver.orders import LOG_N, Order, Term, Undecided
 
 PARTS = 4  # powers are tried in quarters
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from lowrank_audit.proofs import Statement, consequences
-from lowrank_audit.proofs.glossary import COLUMNS
+from lowrank_audit.proofs.columns import COLUMNS
 from lowrank_audit.proofs.logarithms import Logarithm
-from lowrank_audit.proofs.rows import Proof, Row, decisions
+from lowrank_audit.proofs.step_table import Proof, Row, decisions
 
 TYPES = {"holds": "boolean", "depth": "int64", "unreadable": "int64"}
 TYPES |= dict.fromkeys(("any_constant", "main", "reaches_main"), "bool")

@@ -7,9 +7,9 @@ import sympy
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
-from lowrank_audit.proofs.cases import Case, Powers
 from lowrank_audit.proofs.decide import Answer
-from lowrank_audit.proofs.orders import LOG_N, ONE, N, Order, Term, as_formula, expression
+from lowrank_audit.proofs.solver.cases import Case, Powers
+from lowrank_audit.proofs.solver.orders import LOG_N, ONE, N, Order, Term, as_formula, expression
 
 
 def comparison(formula: Formula, exact: bool, little_o: bool = False, latex: bool = False) -> str:

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from lowrank_audit.paper import InputError
-from lowrank_audit.sbm import distances, linkage
 from lowrank_audit.sbm.eigen import largest_eigenpairs
-from lowrank_audit.sbm.kmeans import kmeans
+from lowrank_audit.sbm.kernels import distances, linkage
+from lowrank_audit.sbm.kernels.kmeans import kmeans
+from lowrank_audit.sbm.kernels.matvec import multiplier
 from lowrank_audit.sbm.model import Seed
 from lowrank_audit.sbm.partitions import by_first_appearance
-from lowrank_audit.sbm.product import multiplier
 
 METHODS = ("mst", "threshold", "kmeans", "normalized")
 LARGEST_GUESS = 64

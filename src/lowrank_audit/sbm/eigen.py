@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from lowrank_audit.paper import InputError
-from lowrank_audit.sbm.product import Multiplier
+from lowrank_audit.sbm.kernels.matvec import Multiplier
 
 TOLERANCE = 1e-10  # ‖Av − λv‖ relative to ‖A‖
 _DENSE_UP_TO = 128

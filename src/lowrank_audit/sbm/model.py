@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from lowrank_audit.paper import InputError
-from lowrank_audit.sbm import sampler
+from lowrank_audit.sbm.kernels import sampler
 from lowrank_audit.sbm.quantities import block_probabilities, check_setting
 
 Seed = int | np.random.Generator | None

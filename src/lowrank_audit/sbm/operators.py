@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from lowrank_audit.sbm.product import multiplier
+from lowrank_audit.sbm.kernels.matvec import multiplier
 from lowrank_audit.sbm.quantities import block_probabilities
 
 

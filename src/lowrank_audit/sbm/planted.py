@@ -55,7 +55,7 @@ FAULTS = [
     ),
     Fault(
         "one edge too few cut from the tree",
-        "lowrank_audit.sbm.linkage:cut_tree",
+        "lowrank_audit.sbm.kernels.linkage:cut_tree",
         _one_fewer,
         ("sbm.section-1.2.mst",),
     ),

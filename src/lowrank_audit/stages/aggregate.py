@@ -12,20 +12,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Cell
 from lowrank_audit.config import variants
 from lowrank_audit.paper import catalogue
 from lowrank_audit.paper.catalogue import Folder, address, resolve
-from lowrank_audit.paper.products import SETTINGS
-from lowrank_audit.pipeline import origins, paths, repeats, rows, store
-from lowrank_audit.pipeline.fingerprint import digest, versions
+from lowrank_audit.paper.tables_and_figures import SETTINGS
+from lowrank_audit.pipeline import paths, store
+from lowrank_audit.pipeline.cache import provenance
+from lowrank_audit.pipeline.cache.hashing import digest, versions
+from lowrank_audit.pipeline.execution import repeats, rows
 from lowrank_audit.pipeline.plan import table_ids
 
 if TYPE_CHECKING:
+    from lowrank_audit.pipeline.job import Job
     from lowrank_audit.pipeline.plan import Plan
-    from lowrank_audit.pipeline.script import Job
 
 # What tables are made of, as JSON: an experiment's trials, or a paper's list of settings.
 Source = dict[str, Any]
@@ -109,7 +111,7 @@ def gather(name: str, pieces: Iterable[Piece], cells: list[Cell], trials: int) -
             )
         made, offset = made + about.get("origins", []), offset + len(trial)
         del piece, cell, trial, codes
-    origins.require_one_version(name, made)
+    provenance.require_one_version(name, made)
     keys, starts, sizes = np.concatenate(runs, axis=1)
     keys, first = np.unique(keys, return_index=True)
     if len(keys) != len(cells) * trials:
@@ -193,7 +195,7 @@ def _declared(table: Any, rules: Rules, trials: pd.DataFrame) -> pd.DataFrame:
 
 def _conditions(papers: list[str], cells: pd.DataFrame) -> pd.DataFrame:
     """The table of a paper that declares its conditions, and no table of that name."""
-    from lowrank_audit.audit.regime import conditions_table
+    from lowrank_audit.audit.hypotheses import conditions_table
 
     (folder,) = catalogue.find(papers)
     declared = (folder.listed("conditions", name) for name in ("CONDITIONS", "PARAMETERS"))

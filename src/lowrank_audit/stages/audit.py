@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from lowrank_audit.audit.ledger import examine_errata, require_distinct
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.ledger.judging import examine_errata, require_distinct
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.files import copy
 from lowrank_audit.paper import catalogue, stated
 from lowrank_audit.paper.claims import all_claims, papers_claims, placed
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.fingerprint import versions
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline.cache.hashing import versions
+from lowrank_audit.pipeline.job import Job
 from lowrank_audit.stages import judge
 
 

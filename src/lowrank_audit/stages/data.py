@@ -16,8 +16,8 @@ from lowrank_audit.data import KARATE_CLUB, limits
 from lowrank_audit.paper import style as styles
 
 if TYPE_CHECKING:
+    from lowrank_audit.pipeline.job import Job
     from lowrank_audit.pipeline.plan import Plan
-    from lowrank_audit.pipeline.script import Job
 
 
 def entries(plan: Plan) -> dict[str, DataFile]:

@@ -8,9 +8,9 @@ from lowrank_audit.audit.conditions import Parameter, Requirement
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import write_text
 from lowrank_audit.paper import catalogue
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline.job import Job
 from lowrank_audit.proofs import Statement, Step
-from lowrank_audit.proofs.rows import Proof, decisions
+from lowrank_audit.proofs.step_table import Proof, decisions
 
 
 def run(job: Job, papers: list[str]) -> None:

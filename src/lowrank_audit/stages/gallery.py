@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from lowrank_audit.base.files import write_text
-from lowrank_audit.pipeline import paths, runs
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline import paths, run_folder
+from lowrank_audit.pipeline.job import Job
 from lowrank_audit.report import findings, latex, proof_map, sources
 from lowrank_audit.report.rendering import render
 
@@ -33,7 +33,7 @@ def _main(
     maps, summaries = proof_map.maps_of(audit), findings.summarise(audit)
     exported = latex.files(audit, summaries, label=label, seed=seed)
     tex = {paths.FIGURES / "latex" / name: file.text for name, file in exported.items()}
-    runs.refuse_to_overwrite(list(tex))
+    run_folder.refuse_to_overwrite(list(tex))
     for path, content in tex.items():
         write_text(path, content)
     values = {"label": label, "seed": seed, "audit": audit, "maps": maps, "figures": figures}

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lowrank_audit.audit.ledger import Tables, judge
-from lowrank_audit.audit.settings import Rules
+from lowrank_audit.audit.ledger.judging import Tables, judge
+from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.paper import catalogue, stated
 from lowrank_audit.paper.claims import papers_claims, placed
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.fingerprint import versions
+from lowrank_audit.pipeline.cache.hashing import versions
 
 if TYPE_CHECKING:
     from lowrank_audit.audit.claim import Claim
-    from lowrank_audit.pipeline.script import Job
+    from lowrank_audit.pipeline.job import Job
 
 Evidence = dict[str, pd.DataFrame]  # by the claim's id
 

@@ -13,15 +13,15 @@ import pandas as pd
 from lowrank_audit.config import sections, variants
 from lowrank_audit.paper import style as styles
 from lowrank_audit.paper.catalogue import resolve
-from lowrank_audit.paper.products import Plot
+from lowrank_audit.paper.tables_and_figures import Plot
 from lowrank_audit.pipeline import store
 from lowrank_audit.pipeline.plan import table_ids
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from lowrank_audit.pipeline.job import Job
     from lowrank_audit.pipeline.plan import Plan
-    from lowrank_audit.pipeline.script import Job
 
 NOTE_POINTS = 6.5
 

@@ -8,7 +8,7 @@ from typing import Any
 from lowrank_audit.base.files import copy, write_text
 from lowrank_audit.paper import style as styles
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline.job import Job
 from lowrank_audit.report import plots
 
 

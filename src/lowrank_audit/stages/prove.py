@@ -4,8 +4,8 @@ import json
 
 from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import store
-from lowrank_audit.pipeline.fingerprint import versions
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline.cache.hashing import versions
+from lowrank_audit.pipeline.job import Job
 from lowrank_audit.proofs.tables import tables
 from lowrank_audit.stages.decide import declared
 

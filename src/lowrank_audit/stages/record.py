@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lowrank_audit.pipeline import runs
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline import run_folder
+from lowrank_audit.pipeline.job import Job
 
 
 def run(job: Job, record: dict[str, Any]) -> None:
-    runs.begin(record)
+    run_folder.begin(record)

@@ -5,7 +5,7 @@ from typing import Any
 
 from lowrank_audit.base.files import copy, write_text
 from lowrank_audit.pipeline import paths
-from lowrank_audit.pipeline.script import Job
+from lowrank_audit.pipeline.job import Job
 from lowrank_audit.report import layout, site
 
 

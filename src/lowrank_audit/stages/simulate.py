@@ -19,14 +19,16 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.paper import catalogue, loading
 from lowrank_audit.paper.catalogue import address, resolve
 from lowrank_audit.paper.experiments import Experiment
-from lowrank_audit.pipeline import generators, origins, receipts, rows, running, store
-from lowrank_audit.pipeline.fingerprint import digest, versions
+from lowrank_audit.pipeline import store
+from lowrank_audit.pipeline.cache import provenance, receipts
+from lowrank_audit.pipeline.cache.hashing import digest, versions
+from lowrank_audit.pipeline.cache.trials import Work, table_megabytes
+from lowrank_audit.pipeline.execution import rows, seeding, workers
+from lowrank_audit.pipeline.execution.workers import Chunk
 from lowrank_audit.pipeline.plan import BASE_MEGABYTES
-from lowrank_audit.pipeline.running import Chunk
-from lowrank_audit.pipeline.trials import Work, table_megabytes
 
 if TYPE_CHECKING:
-    from lowrank_audit.pipeline.script import Job
+    from lowrank_audit.pipeline.job import Job
 
 Room = tuple[float, int, int]  # see `Plan.room`
 CHECKPOINT_SECONDS = 30
@@ -36,18 +38,18 @@ ROWS_AT_A_TIME = 500_000
 def run(job: Job, function: str, papers: list[str], timed: bool, **batch: Any) -> None:
     """A batch that was cut to size has one worker, with all the job's threads."""
     (path,), seed, work = job.outputs, batch["seed"], batch["work"]
-    running.keep_within(job.threads if timed else 1)
-    generators.seed_imports(seed)
+    workers.keep_within(job.threads if timed else 1)
+    seeding.seed_imports(seed)
     experiment = replace(resolve(function), extends=path.parts[-3])
     if any(isinstance(value, dict) for item in work for c in item.cells for value in c.values()):
         experiment = catalogue.experiment(papers, experiment.id)  # with the values behind labels
-    write(path, experiment, **batch, workers=1 if timed else job.threads)
+    write(path, experiment, **batch, processes=1 if timed else job.threads)
 
 
 def simulate(experiment: Experiment, seed: int, work: list[Work], room: Room) -> tuple[Any, Any]:
     """What `write` would put in a file: its rows, and its metadata."""
     is_users = experiment.function.__module__.startswith(loading.PACKAGE)
-    found = list(_within(room, experiment, running.chunks(experiment, seed, work, is_users)))
+    found = list(_within(room, experiment, workers.chunks(experiment, seed, work, is_users)))
     tables, made = _raw(experiment, found)
     return pa.concat_tables(tables).drop_columns(made["settings"]).to_pandas(), made
 
@@ -59,15 +61,15 @@ def write(
     code: dict[str, Any],
     work: list[Work],
     room: Room,
-    workers: int = 0,
+    processes: int = 0,
 ) -> None:
     """A raw file of these trials. `code` is the experiment's key, as it was planned.
 
     Until it is whole, the finished trials are in checkpoints, which are raw files like any other.
-    Without `workers`, the trials run in this process.
+    Without `processes`, the trials run in this process.
     """
-    if origins.key(experiment) != code:
-        raise origins.edited_meanwhile(experiment.id)
+    if provenance.key(experiment) != code:
+        raise provenance.edited_meanwhile(experiment.id)
     about = {"experiment": experiment.id, "function": address(experiment.function), "seed": seed}
     found: list[Chunk] = []
     checkpoints: list[Path] = []
@@ -95,10 +97,10 @@ def write(
             print(f"{experiment.id}: finished trials are in {file}", file=sys.stderr)
         saved, since = len(found), time.monotonic()
 
-    if workers:
-        made = running.in_workers(experiment, seed, work, workers)
+    if processes:
+        made = workers.in_workers(experiment, seed, work, processes)
     else:
-        made = running.chunks(experiment, seed, work, traced=True)
+        made = workers.chunks(experiment, seed, work, traced=True)
     try:
         for chunk in _within(room, experiment, made):
             found.append(chunk)

@@ -8,7 +8,7 @@ import numpy as np
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
-from lowrank_audit.sbm.product import Multiplier, multiplier
+from lowrank_audit.sbm.kernels.matvec import Multiplier, multiplier
 
 Factors = tuple[np.ndarray, np.ndarray]  # (left, right), for the matrix left @ right.T
 

@@ -1,0 +1,1 @@
+"""The ledger, which is the table with a row and a verdict for each claim."""

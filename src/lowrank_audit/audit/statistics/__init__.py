@@ -1,0 +1,1 @@
+"""The estimates, confidence intervals and tests that the checks share."""

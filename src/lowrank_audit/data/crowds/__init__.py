@@ -1,0 +1,1 @@
+"""What the `crowd` task uses to turn votes into answers."""

@@ -1,0 +1,1 @@
+"""Whether a paper's theory applies to a user's graph, matrix or votes."""

@@ -1,0 +1,169 @@
+"""Gradient descent from a small start as a scikit-learn estimator."""
+
+import warnings
+from typing import Any, Self
+
+import joblib
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.data.estimators.filling.matrix_fit import fit_matrix
+from lowrank_audit.data.estimators.filling.symmetry import observations
+from lowrank_audit.data.estimators.inputs import column_order, generator, is_a, plain_gaps
+
+
+class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Complete a positive semidefinite matrix by Kim and Chung's descent from a small start.
+
+    Parameters
+    ----------
+    rank : int
+        The number of columns of X in the model XXᵀ.
+    random_state : int, Generator, RandomState or None
+        None draws from NumPy's global state.
+    allow_indefinite : bool
+        Fit the positive part of a matrix that is not positive semidefinite, instead of raising.
+
+    Attributes
+    ----------
+    factors_ : (n, rank) X, with orthogonal columns, longest first.
+    undetermined_rows_ : the positions of rows with too few entries to be completed.
+    held_out_error_ : the relative error of a second fit on a tenth of the entries, hidden from
+        it; NaN if there are too few.
+    suggested_rank_ : above `rank` if further components stand out from the noise.
+    n_iter_ : the steps that the descent took.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> gaps = np.array([[1, 2, np.nan], [2, 4, 6], [np.nan, 6, 9]])
+    >>> model = SmallInitCompletion(rank=1, random_state=0)
+    >>> model.fit_transform(gaps).round(6)
+    array([[1., 2., 3.],
+           [2., 4., 6.],
+           [3., 6., 9.]])
+    >>> model.factors_.ravel().round(6)
+    array([1., 2., 3.])
+
+    New rows are completed from the fitted factors:
+
+    >>> model.transform([[5, np.nan, np.nan]]).round(6)
+    array([[ 5., 10., 15.]])
+
+    What the data cannot determine stays NaN:
+
+    >>> gaps[2] = gaps[:, 2] = np.nan
+    >>> model.fit_transform(gaps)[2], model.undetermined_rows_
+    (array([nan, nan, nan]), array([2]))
+    """
+
+    def __init__(
+        self, rank: int = 1, random_state: Any = None, allow_indefinite: bool = False
+    ) -> None:
+        self.rank = rank
+        self.random_state = random_state
+        self.allow_indefinite = allow_indefinite
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """X has NaN for gaps; or is sparse, or a networkx graph, and stores what was observed.
+
+        One triangle is enough. Where both are given they must agree.
+        """
+        rng = generator(self.random_state)
+        matrix, names, order = self._read(X, reset=True)
+        n = matrix.shape[0]
+        if n != matrix.shape[1]:
+            raise InputError(f"the matrix must be square and symmetric, not {matrix.shape}")
+        row_of = np.arange(n) if order is None else np.argsort(order)  # for each of X's columns
+        rows, cols, values = _entries(matrix)
+        names = names or list(range(n))
+        seen = observations(names, rows, row_of[cols], values)
+        result = fit_matrix(seen, self.rank, names, rng)
+        if result.leftover.indefinite and not self.allow_indefinite:
+            raise InputError(
+                f"the matrix is not positive semidefinite: {result.leftover.indefinite}. "
+                "allow_indefinite=True fits its positive part"
+            )
+        if not result.fit.converged:
+            message = f"the descent had not settled after {result.fit.steps} steps"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        self.factors_ = result.fit.factors
+        self.undetermined_rows_ = np.flatnonzero(result.determinacy.starved)
+        self.held_out_error_ = result.hidden.error
+        self.suggested_rank_ = result.leftover.rank
+        self.n_iter_ = result.fit.steps
+        self._result, self._row_of = result, row_of
+        self._fingerprint = _fingerprint(matrix)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The dense matrix: observed entries as given, gaps filled, and NaN where undetermined.
+
+        X is the matrix that was fitted, or any number of rows over its columns, in the same order.
+        Each such row is completed by itself, by least squares on `factors_`.
+        """
+        check_is_fitted(self)
+        matrix = self._read(X, reset=False)[0]
+        if _fingerprint(matrix) == self._fingerprint:  # then a row's mirror image counts too
+            return self._result.filled()[:, self._row_of]
+        rows, cols, values = _entries(matrix)
+        given = np.full(matrix.shape, np.nan)
+        given[rows, self._row_of[cols]] = values
+        return np.array([self._result.new_row(row) for row in given])[:, self._row_of]
+
+    def _read(self, X: Any, reset: bool) -> tuple[Any, list[object], np.ndarray | None]:
+        """The numbers, the rows' names, and the position of each row's column."""
+        names, order = [], None
+        if is_a(X, "networkx", "Graph"):
+            import networkx
+
+            if not X.number_of_edges():
+                raise InputError("the matrix has no observed entry")
+            X, names = networkx.to_scipy_sparse_array(X, dtype=float), list(X)
+        elif is_a(X, "pandas", "DataFrame") and reset:
+            names, order = list(X.index), column_order(X)
+            if order is None and X.index.dtype == X.columns.dtype and not X.index.equals(X.columns):
+                raise InputError(
+                    "the frame's rows and columns have different names; after a pivot, reindex "
+                    "both to the same names"
+                )
+        try:
+            matrix = validate_data(
+                self,
+                plain_gaps(X),
+                reset=reset,
+                accept_sparse=("coo", "csr", "csc"),
+                dtype=np.float64,
+                ensure_all_finite="allow-nan",
+            )
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        return matrix, names, order
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+
+def _entries(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, columns and values of what was observed."""
+    if sparse.issparse(matrix):
+        stored = matrix.tocoo()
+        given = ~np.isnan(stored.data)
+        return stored.row[given], stored.col[given], stored.data[given]
+    rows, cols = np.nonzero(~np.isnan(matrix))
+    return rows, cols, matrix[rows, cols]
+
+
+def _fingerprint(matrix: Any) -> str:
+    """The same for the same entries, however they are stored."""
+    rows, cols, values = _entries(matrix)
+    places = rows.astype(np.int64) * matrix.shape[1] + cols
+    order = np.argsort(places, kind="stable")
+    return joblib.hash((matrix.shape, places[order], values[order]))

@@ -1,0 +1,1 @@
+"""What the `complete` task uses to fill a matrix and to score the result."""

@@ -1,0 +1,1 @@
+"""Which trials and results exist, and whether they are still up to date."""

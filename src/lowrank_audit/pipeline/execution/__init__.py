@@ -1,0 +1,1 @@
+"""Running trials: worker processes, seeding, and turning results into rows."""

@@ -1,0 +1,1 @@
+"""The decision procedure behind `decide`: orders of growth as linear programs."""

@@ -1,0 +1,1 @@
+"""The loops of the block model that numba compiles."""

@@ -1,1 +1,0 @@
-"""Work on a run outside Snakemake: notebooks, `settle`, the selftest, archives and pruning."""

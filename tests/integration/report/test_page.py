@@ -1,0 +1,278 @@
+"""The page in a browser. The fixture `visit` also fails a test on any error or outside request."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from urllib.parse import unquote
+
+import pandas as pd
+import pytest
+
+from lowrank_audit.audit.verdict import MEANINGS
+from lowrank_audit.report.prose import prose
+
+CLAIM = "completion.theorem-3.1.l2"
+
+
+@pytest.fixture(scope="module")
+def ledger(smoke_run):
+    return pd.read_parquet(smoke_run / "results/claims.parquet")
+
+
+def shown(page):
+    return page.locator(".claim:visible").evaluate_all("rows => rows.map(row => row.id)")
+
+
+def open_everything(page):
+    page.evaluate("""async () => {
+        for (const claim of document.querySelectorAll("details")) claim.open = true;
+        for (const image of document.images) image.loading = "eager";
+        await Promise.all([...document.images].map(image => image.decode()));
+    }""")
+
+
+def test_every_link_and_picture_is_inside_the_report(visit, site):
+    page = visit()
+    open_everything(page)
+    ids = page.locator("[id]").evaluate_all("all => all.map(one => one.id)")
+    targets = page.locator("a, [src], link[rel=stylesheet]").evaluate_all(
+        "all => all.map(one => one.getAttribute('href') ?? one.getAttribute('src'))"
+    )
+    assert len(ids) == len(set(ids))
+    assert {target[1:] for target in targets if target.startswith("#")} <= set(ids)
+    papers = {target for target in targets if target.startswith("https:")}
+    assert papers == {"https://arxiv.org/abs/2212.09396", "https://arxiv.org/abs/2309.15322"}
+    files = {site / unquote(target) for target in set(targets) - papers if target[0] not in "#?"}
+    # In both directions: no link is broken, and no file is out of reach.
+    assert files | {site / "index.html"} == {path for path in site.rglob("*") if path.is_file()}
+
+
+def test_the_configs_label_is_shown_as_text(visit, smoke_run):
+    label = json.loads((smoke_run / "results/state/last-run.json").read_text())["config"]["label"]
+    page = visit()
+    assert page.inner_text("#label") == label
+    assert page.title().endswith(label)
+
+
+def test_the_findings_count_only_rows_about_the_paper_and_lead_to_them(visit, ledger):
+    page = visit()
+    assert set(ledger.about) > {"paper"}
+    for (paper, verdict), rows in ledger[ledger.about == "paper"].groupby(["paper", "verdict"]):
+        link = page.locator(f"#findings-{paper} a[data-verdict={verdict}]")
+        assert link.locator("b").inner_text() == str(len(rows))
+        link.click()
+        assert shown(page) == list(rows.id)
+
+
+def test_filters_and_search_combine_and_clear(visit, ledger):
+    page = visit()
+    assert shown(page) == list(ledger.id)
+    page.select_option("[name=group]", "sbm")
+    assert shown(page) == list(ledger.id[ledger.paper == "sbm"])
+    page.select_option("[name=group]", "")
+    for verdict in MEANINGS:
+        page.select_option("[name=verdict]", verdict)
+        assert shown(page) == list(ledger.id[ledger.verdict == verdict])
+    page.select_option("[name=verdict]", "refuted")
+    page.fill("[name=words]", "COROLLARY 3.2")
+    assert shown(page) == ["completion.corollary-3.2.rho"]
+    page.fill("[name=words]", "no such words (")
+    assert page.inner_text("output") == f"0 of {len(ledger)} claims"
+    page.click("[name=clear]")
+    assert shown(page) == list(ledger.id)
+
+
+def test_a_search_for_a_statement_gives_that_statement(visit, ledger):
+    def of(statement):
+        own = (ledger.id.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
+        again = (ledger.restated_as.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
+        return list(ledger.id[own | again])
+
+    page = visit()
+    for typed, rows in {
+        "Lemma 3.1": of("lemma-3.1"),
+        "lemma3.1": of("lemma-3.1"),
+        "Appendix E": of("appendix-e"),
+        "Lemma G.1": [],  # not G.10 to G.14; G.1 is a theorem
+        "Thm. G.1": of("theorem-g.1"),
+        "Lemma C.2": of("lemma-c.2"),
+        "Lemma 5": of("lemma-5"),
+        "§7": of("section-7"),
+        "B.2": of("lemma-b.2"),
+        "Theorem 3.1 sbm": [row for row in of("theorem-3.1") if row.startswith("sbm")],
+        "sbm.lemma-3.1": of("lemma-3.1"),
+        "Weyl sbm": of("proposition-2.2"),
+    }.items():
+        page.fill("[name=words]", typed)
+        assert shown(page) == rows, typed
+        assert rows or typed == "Lemma G.1"
+    for typed in ("T*", "T⋆", "T_star"):
+        page.fill("[name=words]", typed)
+        assert "completion.theorem-3.1.time" in shown(page)
+        assert len(shown(page)) < 6
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("clear-cut", "clearcut", "clear cut", "clear–cut"),
+        ("leave-one-out", "leaveoneout", "leave one out"),
+        ("λ", "lambda"),
+        ("Δ", "delta"),
+    ],
+)
+def test_a_name_is_found_however_it_is_spelt(visit, ledger, spellings):
+    page, named = visit(), set(ledger.id[ledger.statement.str.contains(spellings[0])])
+    for typed in spellings:
+        page.fill("[name=words]", typed)
+        assert set() < named <= set(shown(page))
+        assert len(shown(page)) < len(ledger) / 2
+
+
+def test_a_typed_hyphen_finds_a_name_that_has_none(visit):
+    found = """typed => {
+        const rows = ["kmeans", "Davis–Kahan", "θ"].map(text => search.entry([], text));
+        return typed.map(words => rows.findIndex(search.over(rows)(words)));
+    }"""
+    typed = ["k-means", "davis-kahan", "DavisKahan", "theta", "k-medians"]
+    assert visit().evaluate(found, typed) == [0, 1, 1, 2, -1]
+
+
+def test_a_copied_command_runs_in_a_fresh_shell(visit, smoke_run, tmp_path):
+    run = shutil.copytree(smoke_run, tmp_path / "it's a rún")
+    page = visit(folder=run / "results/report")
+    fresh = {"PATH": os.defpath, "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    trials = pd.read_parquet(run / "results/claims.parquet").set_index("id").trials[CLAIM]
+    for place, printed in ((f"[id='{CLAIM}']", f"{trials} trials"), ("#explorer-sbm", "chance")):
+        command = page.text_content(f"{place} .command")
+        assert printed in subprocess.check_output(command, shell=True, env=fresh, cwd="/").decode()
+
+
+def test_a_claims_link_opens_its_whole_view(visit, ledger):
+    row = ledger.set_index("id").loc[CLAIM]
+    view = visit(f"#{CLAIM}").locator(f"[id='{CLAIM}']")
+    assert 0 <= view.bounding_box()["y"] < 200
+    assert view.locator("math mfrac").first.is_visible()
+    assert view.locator("img").is_visible()
+    text = view.inner_text()
+    assert MEANINGS[row.verdict] in text
+    assert row.source.capitalize() in text
+    assert ", interval " in text
+    for term, value in (("Resolution", row.resolution), ("Decided by", row.decided_by)):
+        said = view.locator(f"dt:text-is('{term}') + dd").inner_text()
+        assert said == "".join(text for _, text in prose(value).runs) != ""
+    hypotheses = json.loads(row.hypotheses)
+    cells = view.locator(".hypotheses td:nth-child(2)").all_inner_texts()
+    assert cells == ["yes" if one["met"] else "no" for one in hypotheses]
+
+
+def test_a_link_shows_a_claim_that_the_filter_hid(visit):
+    page = visit()
+    for _ in range(2):  # the second time, the address is already the claim's
+        page.select_option("[name=verdict]", "confirmed")
+        page.click("#errata .shown a[href='#completion.corollary-3.2.rho']")
+        page.wait_for_selector("[id='completion.corollary-3.2.rho'] .view")
+        assert page.input_value("[name=verdict]") == ""
+
+
+def test_every_formula_of_the_papers_is_typeset(visit, ledger):
+    page = visit()
+    assert page.locator(".formula code").all_text_contents() == []
+    assert page.locator(".claim .formula math").count() == (ledger.formula != "").sum()
+
+
+def test_the_keyboard_reaches_and_opens_a_claim(visit, ledger):
+    page = visit()
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.textContent") == "Skip to the findings"
+    page.focus("[name=clear]")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.get_attribute(".claim[open]", "id") == ledger.id[0]
+
+
+def test_nothing_is_wider_than_a_phone(visit):
+    page = visit(viewport={"width": 360, "height": 740})
+    open_everything(page)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    cut_off = """all => all.filter(one => {
+        const box = one.getBoundingClientRect();
+        return !(box.width > 0 && box.left >= 0 && box.right <= 360);
+    }).map(one => one.outerHTML)"""
+    assert page.locator("nav a, .margins td").evaluate_all(cut_off) == []
+    shrunk = "all => all.filter(image => image.width < 0.85 * image.naturalWidth).length"
+    assert page.locator(".evidence img").evaluate_all(shrunk) == 0
+
+
+# The least contrast, as WCAG defines it, between any text and what lies behind it.
+CONTRAST = """() => {
+    const light = (colour) => {
+        const [r, g, b] = colour.match(/[\\d.]+/g).map(x => ((x / 255 + 0.055) / 1.055) ** 2.4);
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+    };
+    const ground = (one) => {
+        const box = one.matches("text") && one.parentElement.querySelector("rect");
+        if (box) return getComputedStyle(box).fill;
+        const colour = getComputedStyle(one).backgroundColor;
+        return colour.startsWith("rgba") ? ground(one.parentElement) : colour;
+    };
+    const texts = document.querySelectorAll("body :is(p, a, td, dd, dt, span, input, code), text");
+    const ratios = [...texts].filter(one => !one.matches("[type=range], [type=checkbox], svg a"))
+        .map(one => light(getComputedStyle(one)[one.matches("text") ? "fill" : "color"])
+            / light(ground(one)));
+    return [light(ground(document.body)), Math.min(...ratios.map(x => Math.max(x, 1 / x)))];
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_follows_the_colour_scheme_and_stays_legible(visit, scheme):
+    ground, contrast = visit(color_scheme=scheme).evaluate(CONTRAST)
+    assert (ground < 0.1) == (scheme == "dark")
+    assert contrast >= 4.5
+
+
+def test_no_code_or_raw_number_reaches_the_reader(visit, smoke_run):
+    page = visit()
+    open_everything(page)
+    page.evaluate("document.querySelectorAll('code, #downloads dt').forEach(one => one.remove())")
+    raw = r"eta_lam|n_sigma|log_n|(?<![\w.-])beta0|[-−]0\.0+\b|\de[-+]\d|\^|\b(?:nan|NaN|inf)\b"
+    for text in (page.inner_text("main"), *(f.read_text() for f in smoke_run.glob("figures/*.md"))):
+        assert (
+            re.findall(rf".{{0,30}}(?:{raw}).{{0,30}}", re.sub("<code>.*?</code>", "", text)) == []
+        )
+
+
+def test_the_conditions_figures_count_the_settings_that_they_show(visit, smoke_run):
+    page = visit()
+    for paper in ("completion", "sbm"):
+        settings = pd.read_parquet(smoke_run / f"results/tables/{paper}/conditions.parquet").setting
+        said = page.inner_text(f"#figure-{paper}-conditions .made")
+        assert said == f"{settings.nunique():,} settings."
+
+
+def test_print_keeps_the_content_and_drops_the_navigation(visit, ledger):
+    page = visit()
+    page.emulate_media(media="print")
+    assert not page.is_visible("nav")
+    assert page.is_visible("#findings-sbm")
+    assert shown(page) == list(ledger.id)
+
+
+def test_the_ledger_reads_without_javascript(visit):
+    page = visit(java_script_enabled=False)
+    page.click(f"[id='{CLAIM}'] summary")
+    assert page.is_visible(f"[id='{CLAIM}'] math")
+    assert not page.is_visible("#filters")
+
+
+def test_each_study_has_its_hypothesis_law_and_test(visit, smoke_run):
+    page, tables = visit(), sorted(smoke_run.glob("results/tables/explore/*_law.parquet"))
+    assert page.locator(".study").count() == len(tables) > 0
+    for table in tables:
+        text = page.text_content(f"#study-{table.stem.removesuffix('_law')}")
+        assert "not proof" in text
+        for row in pd.read_parquet(table).itertuples():
+            for part in (row.hypothesis, row.law, row.term, row.fit, row.held_out, row.verdict):
+                assert "".join(run for _, run in prose(part).runs) in text

@@ -1,0 +1,75 @@
+"""The quick part of `lowrank-audit selftest` on the two papers: one seed, and smaller sizes."""
+
+import re
+
+import pytest
+from running import ROOT, SMOKE
+
+from lowrank_audit.audit.verdict import PASSING
+from lowrank_audit.cli.maintenance import selftest
+from lowrank_audit.cli.maintenance.selftest_summary import declared
+from lowrank_audit.config.settings import Config
+from lowrank_audit.paper.claims import all_claims
+
+FAILING = ("refuted", "not-observed")
+FALSE_CLAIMS, FAULTS = (declared(None, "planted", name) for name in ("FALSE_CLAIMS", "FAULTS"))
+QUICK = Config.load(
+    SMOKE,
+    {
+        "completion": {
+            "theorem": {"n": [125, 250], "trials": 30},
+            "phase_one": {"trials": 2},
+            "convergence": {"trials": 3},
+            "fully_observed": {"trials": 20},
+            "limits": {"n": [10, 100, 1000, 1e10, 1e100]},
+        },
+        "sbm": {"noise": {"trials": 3}, "deviation": {"n": 200, "trials": 72}},
+    },
+)
+
+
+def test_planted_false_claims_do_not_pass_and_most_fail_outright():
+    found = selftest.verdicts(FALSE_CLAIMS, QUICK)
+    assert found[found.isin(PASSING)].empty
+    assert found.isin(FAILING).mean() > 0.6, found
+
+
+def test_there_are_false_claims_of_every_kind():
+    kinds = {claim.check.kind for claim in FALSE_CLAIMS}
+    assert kinds == {"exact", "probability", "rate", "observation"}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_a_planted_fault_changes_the_rows_that_it_names(fault):
+    sound = selftest.verdicts(
+        [claim for claim in all_claims([], QUICK.papers) if claim.id in fault.must_change], QUICK
+    )
+    faulty = selftest.verdicts_with(fault, QUICK)
+    assert not faulty.isin(PASSING).any(), faulty
+    # At these sizes some rows cannot tell either way. The whole selftest asks this of every row.
+    assert (sound.isin(PASSING) & faulty.isin(FAILING)).any(), (sound, faulty)
+
+
+def test_every_erratum_stands_and_names_rows_of_the_ledger():
+    ids = {claim.id for claim in all_claims([], QUICK.papers)}
+    for erratum in declared(None, "errata", "ERRATA"):
+        assert erratum.examine().stands, erratum.id
+        assert set(erratum.claims) <= ids
+
+
+@pytest.mark.parametrize("paper", ["completion", "sbm"])
+def test_every_numbered_statement_of_the_paper_has_a_row(paper):
+    text = ROOT.parent / "shared" / "papers" / f"{paper}.md"
+    if not text.exists():
+        pytest.skip("the paper's text is not here")
+    heading = r"(Theorem|Lemma|Corollary|Proposition|Claim) ([A-G\d]\.\d+)(?:\.| \()"
+    numbered = {
+        f"{paper}.{kind}-{number}".lower() for kind, number in re.findall(heading, text.read_text())
+    }
+    names = [f"{claim.id}." for claim in all_claims([], QUICK.papers)] + [
+        f"{claim.paper}.{claim.restated_as}." for claim in all_claims([], QUICK.papers)
+    ]
+    assert len(numbered) > 15
+    assert [
+        wanted for wanted in numbered if not any(name.startswith(f"{wanted}.") for name in names)
+    ] == []

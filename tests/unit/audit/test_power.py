@@ -1,0 +1,102 @@
+"""Each row's resolution, against how often fresh trials really reject that strengthening."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lowrank_audit.audit.checks import Exact, Observation, Probability
+from lowrank_audit.audit.rate import GROWS, SHRINKS
+from lowrank_audit.audit.statistics import power
+from lowrank_audit.audit.statistics.exponents import fit_exponents, resolution
+from lowrank_audit.audit.statistics.intervals import clopper_pearson, mean_interval, median_interval
+from lowrank_audit.config.settings import Config
+
+RULES, ALPHA = Config.load().audit, 1e-4
+GRID = pd.DataFrame(
+    itertools.product([500.0, 2000, 8000], [0.1, 0.01, 0.001], range(12)),
+    columns=["n", "beta0", "trial"],
+)
+DRAW = GRID.groupby(["n", "trial"]).ngroup().to_numpy()
+
+
+def exponents(rng, stronger_by=1.0, alpha=ALPHA):
+    """Of a bound that is loose by n^0.03. Cells of one size share most of their noise."""
+    noise = 0.2 * rng.normal(size=36)[DRAW] + 0.05 * rng.normal(size=len(GRID))
+    ratio = np.exp(noise) * GRID.n**-0.03 * stronger_by
+    rows = GRID.assign(_score=np.log(ratio), _bound=1.0, _draw=DRAW)
+    return fit_exponents(rows, {"n": GROWS, "beta0": SHRINKS}, RULES, alpha, False)
+
+
+@pytest.mark.parametrize(
+    ("variable", "field", "base"),
+    [
+        ("n", "by", GRID.n),
+        ("n", "stops_passing", GRID.n),
+        ("log n", "by", np.log(GRID.n)),
+        ("beta0", "by", 1 / GRID.beta0),
+    ],
+)
+def test_a_rate_rejects_its_resolution_nine_times_in_ten(variable, field, base):
+    rng = np.random.default_rng(0)
+    found = (part for _ in range(30) for part in resolution(exponents(rng), "n", False)[0])
+    by = np.mean([getattr(part, field) for part in found if part.variable == variable])
+    held = [{e.held for e in exponents(rng, base**by)} for _ in range(60)]
+    rejected = [False in one if field == "by" else one != {True} for one in held]
+    assert 0.8 <= np.mean(rejected) < 1
+
+
+def test_a_rate_at_the_edge_of_the_slack_rarely_fails_though_cells_share_their_draws():
+    rng = np.random.default_rng(1)
+    failed = [exponents(rng, GRID.n**0.08, alpha=0.2)[0].held is False for _ in range(100)]
+    assert np.mean(failed) <= 0.1
+
+
+def test_the_binomial_formulas():
+    rng = np.random.default_rng(0)
+
+    def above(level, rate):
+        return np.mean(clopper_pearson(rng.binomial(200, rate, 20_000), 200, ALPHA)[0] > level)
+
+    assert above(0.05, power.rate_to_reject(200, 0.05, ALPHA)) == pytest.approx(0.9, abs=0.01)
+    level = power.level_rejected(40, 200, ALPHA)
+    assert above(level * 1.001, 0.2) < 0.9 < above(level * 0.999, 0.2)
+
+
+def test_a_probability_rejects_the_constant_that_it_names():
+    rng = np.random.default_rng(0)
+    check = Probability("x", 1.0, allowed=0.05)
+    tables = (pd.DataFrame({"n": 9, "x": rng.random(300)}) for _ in range(15))
+    factor = np.mean([check(table, RULES, ALPHA).power[0].by for table in tables])
+    lows = clopper_pearson(rng.binomial(300, 1 - factor, 5000), 300, ALPHA)[0]
+    assert np.mean(lows > 0.05) == pytest.approx(0.9, abs=0.07)
+
+
+def test_an_exact_claim_rejects_the_constant_that_it_names():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"n": 9, "x": rng.random(50)})
+    assert Exact("x", 1.0)(table, RULES, ALPHA).power[0].by == power.worst_again(table.x)
+    again = [rng.random(50).max() > power.worst_again(rng.random(50)) for _ in range(2000)]
+    assert 0.9 < np.mean(again) < 0.97
+
+
+@pytest.mark.parametrize(("left", "gap"), [(-1 + 3e-13, 1e-9), (-1 - 2e-13, 1e-9), (-2, 0.5)])
+def test_the_gap_that_an_exact_claim_rejects_does_not_carry_rounding_error(left, gap):
+    table = pd.DataFrame({"n": [9], "x": [left]})
+    assert Exact("x", -1.0)(table, RULES, ALPHA).power[0].by == pytest.approx(gap, rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("centre", "interval"), [("mean", mean_interval), ("median", median_interval)]
+)
+def test_an_observation_rejects_the_value_that_it_names(centre, interval):
+    rng = np.random.default_rng(0)
+    samples = rng.normal(size=(1000, 60))
+    below, above = np.mean([power.centre_rejected(x, centre, ALPHA) for x in samples], axis=0)
+    ends = np.array([interval(x, ALPHA) for x in rng.normal(size=(1000, 60))])
+    shares = [np.mean(ends[:, 1] > below), np.mean(ends[:, 2] < above)]
+    assert shares == pytest.approx([0.9, 0.9], abs=0.04)
+    check = Observation(lambda t: t, "value", centre=centre, above=-5)
+    (part,) = check(pd.DataFrame({"n": 9, "value": samples[0]}), RULES, ALPHA).power
+    assert part.by == power.centre_rejected(samples[0], centre, ALPHA)[1]

@@ -1,0 +1,131 @@
+"""`lowrank-audit settle` and `claims`."""
+
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from lowrank_audit.audit.claim import Erratum
+from lowrank_audit.audit.ledger.judging import examine_errata
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.base.files import write_text
+from lowrank_audit.cli.main import app
+from lowrank_audit.cli.maintenance.settle import _wider
+from lowrank_audit.cli.maintenance.verdicts import ledger_of
+from lowrank_audit.config.settings import Config
+from lowrank_audit.paper.claims import all_claims
+from lowrank_audit.pipeline import paths, store
+
+
+def call(line):
+    return " ".join(CliRunner().invoke(app, line.split(), catch_exceptions=False).output.split())
+
+
+def ledger(settings):
+    return ledger_of(all_claims((), settings.papers), settings, cached=True)
+
+
+@pytest.fixture
+def run(mine):
+    """What a run of `mine` leaves for these commands."""
+    settings = Config.load({"papers": ["mine"], "mine": {"errors": {"k": 1}}})
+    slip = Erratum(
+        id="mine.slip",
+        claims=("mine.share",),
+        title="A sign",
+        problem="It is lost.",
+        repair="Put it back.",
+        counterexample=lambda: (True, "1 > 0."),
+        severity="misprint",
+        one_symbol=True,
+    )
+    rows = ledger(settings).reset_index().assign(errata="", evidence="")
+    store.write(rows, paths.CLAIMS, {"ledger": "a"})
+    store.write(examine_errata([slip]), paths.ERRATA, {})
+    write_text(
+        paths.LAST_RUN, json.dumps({"config": settings.model_dump(mode="json"), "ledger": "a"})
+    )
+
+
+def test_settle_doubles_the_trials_and_its_config_gives_the_same_row(run):
+    told = call("settle likely --budget 1")
+    # 80 trials would pass at a first look, but not at the error rate left for the third.
+    assert "Look 3, 80 trials a setting of mine/errors: inconclusive" in told
+    assert "Look 4, 160 trials a setting of mine/errors: supported" in told
+    files = set(paths.RAW.rglob("*.parquet"))
+    settings = Config.load(Path("results/settle/mine.likely.yaml"))
+    assert settings.audit.looks == {"mine/errors_trials": 3}
+    row = ledger(settings).loc["mine.likely"]
+    assert row.verdict == "supported"
+    assert row.note in told
+    assert "divided by 8" in row.decided_by
+    assert set(paths.RAW.rglob("*.parquet")) == files
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("mine.likely --budget 0", "The budget is spent"),
+        ("mine.vacuous", "More trials cannot help; it takes a setting at which the bound is below"),
+        ("mine.share", "verdict supported"),
+    ],
+)
+def test_settle_adds_nothing_where_it_may_not_or_need_not(run, arguments, expected):
+    files = set(paths.RAW.rglob("*.parquet"))
+    assert expected in call(f"settle {arguments}")
+    assert set(paths.RAW.rglob("*.parquet")) == files
+
+
+def test_settle_widens_a_range_where_more_trials_cannot_help(run):
+    told = call("settle mine.tight")
+    assert "Look 2, k = [1, 4] of mine/errors" in told
+    assert "verdict supported" in told
+    assert Config.load(Path("results/settle/mine.tight.yaml")).mine.errors.k[:2] == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("widen", "change"),
+    [
+        ("larger n", {"n": [10, 40, 160]}),
+        ("larger log_n", {"n": [10, 40, 160]}),
+        ("smaller h", {"h": [0.1, 0.01, 0.001]}),
+        ("larger 1 / h", {"h": [0.1, 0.01, 0.001]}),
+        ("larger law", {}),
+        ("larger t", {}),
+        ("", {}),
+    ],
+)
+def test_the_next_level_follows_those_before_it(widen, change):
+    assert _wider({"n": [10, 40], "h": [0.1, 0.01], "law": "normal"}, widen) == change
+
+
+def test_claims_filters_and_explains(run):
+    listed = call("claims --verdict Supported --paper mine")
+    assert "mine.share" in listed
+    assert "mine.likely" not in listed
+    assert "No row matches" in call("claims --verdict refuted")
+    told = call("claims mine.likely")
+    for part in ("about the paper", "decided by failure_rate = 0.05", "resolution Rejects"):
+        assert part in told
+    assert "severity misprint" in call("claims slip")
+    assert "one symbol" in call("claims mine.slip")
+    assert "Warning" not in told
+    paths.LAST_RUN.write_text(json.dumps({"ledger": "b"}))
+    assert "not that of the last run's config" in call("claims")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("claims --verdict true", "must be one of confirmed"),
+        ("claims --paper yours", "must be one of mine"),
+        ("settle mine.likley", "Did you mean mine.likely"),
+        ("settle mine", "several rows"),
+        ("settle likely --budget nan", "number of minutes"),
+        ("settle likely --directory mine", "no run has been made"),
+    ],
+)
+def test_a_mistake_gets_one_plain_message(run, line, message):
+    with pytest.raises(InputError, match=message):
+        call(line)

@@ -1,0 +1,167 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from unit.completion import dense
+
+from lowrank_audit.completion import algorithm, kernels, model, spectrum
+
+ETA = 0.1
+SETTINGS = [(1, 1.0), (9, 1.0), (37, 0.04), (40, 0.4)]  # the third has empty rows
+
+
+def instance(n, p, sigma=0.01, rank=1, seed=0):
+    rng = np.random.default_rng(seed)
+    truth = model.gaussian_factors(n, np.linspace(1.3, 0.5, 6)[:rank], rng)
+    truth = truth[:, 0] if rank == 1 else truth
+    return model.observe(truth, p, sigma, rng), 0.3 * rng.standard_normal(truth.shape) / np.sqrt(n)
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "rank"), [(*s, 1) for s in SETTINGS] + [(30, 0.5, 3), (30, 0.5, 6)]
+)
+def test_descent_is_equation_1(n, p, rank):
+    problem, x = instance(n, p, rank=rank)
+    for fast in islice(algorithm.descent(problem.seen, x, ETA), 30):
+        assert_allclose(fast, x, rtol=1e-10, atol=1e-14)
+        x = dense.step_1(problem, x, ETA)
+
+
+@pytest.mark.parametrize(("n", "p"), [*SETTINGS, (600, 0.05)])  # the last has over 256 tiles
+def test_descent_by_tiles_is_equation_1(n, p, monkeypatch):
+    monkeypatch.setattr(kernels, "TILE", 2)
+    monkeypatch.setattr(kernels, "TILED_FROM", 0)
+    monkeypatch.delattr(kernels, "rank_one_sums")
+    problem, x = instance(n, p)
+    for fast in islice(algorithm.descent(problem.seen, x, ETA), 30):
+        assert_allclose(fast, x, rtol=1e-10, atol=1e-14)
+        x = dense.step_1(problem, x, ETA)
+    assert (np.diff(problem.seen.tiles[1] // 2) >= 0).all()
+
+
+@pytest.mark.parametrize(("n", "p"), SETTINGS)
+def test_fully_observed_and_proxy_are_equations_2_and_15(n, p):
+    problem, x0 = instance(n, p)
+    full = proxy = x0
+    paths = algorithm.fully_observed(problem.truth, x0, ETA), algorithm.proxy(problem, x0, ETA)
+    for fast in islice(zip(*paths, strict=True), 30):
+        assert_allclose(fast, [full, proxy], rtol=1e-10, atol=1e-14)
+        full, proxy = dense.step_2(problem, full, ETA), dense.step_15(problem, proxy, full, ETA)
+
+
+@pytest.mark.parametrize(("n", "p"), SETTINGS)
+def test_every_leave_one_out_sequence_is_equation_3(n, p):
+    problem, x0 = instance(n, p)
+    for rows in algorithm.lane_groups(n):
+        expected = [x0] * len(rows)
+        for fast in islice(algorithm.leave_one_out(problem, x0, ETA, rows), 8):
+            assert_allclose(fast.T, expected, rtol=1e-10, atol=1e-14)
+            expected = [
+                dense.step_3(problem, x, ETA, row) for x, row in zip(expected, rows, strict=True)
+            ]
+
+
+@pytest.mark.parametrize("lanes", [1, 4, 5, 10, 16, 19])
+def test_lanes_are_equation_1_and_do_not_touch_each_other(lanes):
+    problem, x0 = instance(40, 0.3)
+    starts = np.outer(x0, 0.7 ** np.arange(lanes))
+    steps = np.random.default_rng(lanes).integers(0, 25, lanes).tolist()
+    ends = algorithm.descend_side_by_side(problem.seen, starts, ETA, steps)
+    for lane, x in enumerate(starts.T):
+        alone = algorithm.descend_side_by_side(problem.seen, x[:, None], ETA, [steps[lane]])
+        assert_array_equal(ends[:, lane], alone[:, 0])
+        for _ in range(steps[lane]):
+            x = dense.step_1(problem, x, ETA)
+        assert_allclose(ends[:, lane], x, rtol=1e-10, atol=1e-14)
+
+
+@pytest.mark.parametrize("rank", [1, 3])
+def test_gradient_matches_finite_differences(rank):
+    problem, x = instance(12, 0.6, rank=rank)
+    numeric = np.zeros_like(x)
+    for index in np.ndindex(x.shape):
+        h = np.zeros_like(x)
+        h[index] = 1e-6
+        numeric[index] = (dense.loss(problem, x + h) - dense.loss(problem, x - h)) / 2e-6
+    assert_allclose(algorithm.gradient(problem.seen, x), numeric, atol=1e-8)
+
+
+def test_weights_scale_each_entry():
+    problem, x = instance(20, 0.5)
+    seen, (omega, truth, noise) = problem.seen, dense.matrices(problem)
+    weights = np.add.outer(np.arange(20.0), np.arange(20.0))
+    expected = (weights * omega * (np.outer(x, x) - truth - noise)) @ x / seen.p
+    assert_allclose(algorithm.gradient(seen, x, weights[seen.rows, seen.indices]), expected)
+
+
+def test_descent_is_fully_observed_when_all_is_seen():
+    problem, x0 = instance(25, 1.0, sigma=0)
+    paths = (
+        algorithm.descent(problem.seen, x0, ETA),
+        algorithm.fully_observed(problem.truth, x0, ETA),
+    )
+    for x, full in islice(zip(*paths, strict=True), 200):
+        assert_allclose(x, full, atol=1e-12)
+    assert model.distance(x, problem.truth) < 1e-6
+
+
+def test_eigenpairs_and_the_spectral_start():
+    problem, _ = instance(40, 0.5)
+    values, vectors = spectrum.leave_one_out_eigenpairs(problem, np.array([0, 7, 39]))
+    for value, vector, row in zip(values, vectors.T, [0, 7, 39], strict=True):
+        expected = np.linalg.eigh(dense.left_out(problem, row)[1])
+        assert value == pytest.approx(expected.eigenvalues[-1])
+        assert model.distance(vector, expected.eigenvectors[:, -1]) < 1e-5
+    top = np.linalg.eigh(dense.observed(problem))
+    start = algorithm.spectral_start(problem.seen, np.random.default_rng(0))
+    assert model.distance(start, np.sqrt(top.eigenvalues[-1]) * top.eigenvectors[:, -1]) < 1e-6
+
+
+def test_each_pair_is_observed_independently_with_probability_p():
+    rng, p, draws = np.random.default_rng(1), 0.3, 6000
+    upper, codes = np.triu_indices(3), []
+    for _ in range(draws):
+        omega = dense.matrices(model.observe(np.ones(3), p, 0, rng))[0]
+        assert_array_equal(omega, omega.T)
+        codes.append(int(omega[upper] @ 2 ** np.arange(6)))
+    present = np.array([code.bit_count() for code in range(64)])
+    expected = draws * p**present * (1 - p) ** (6 - present)
+    assert stats.chisquare(np.bincount(codes, minlength=64), expected).pvalue > 1e-3
+
+
+def test_noise_is_symmetric_gaussian():
+    noise = dense.matrices(instance(80, 1.0, sigma=0.5)[0])[2]
+    assert_allclose(noise, noise.T)
+    assert stats.kstest(noise[np.triu_indices(80)] / 0.5, "norm").pvalue > 1e-3
+
+
+@pytest.mark.parametrize("mu", [1, 2.5, 50])
+def test_two_level_direction_has_its_incoherence(mu):
+    u = model.two_level_direction(100, mu, np.random.default_rng(0))
+    assert (u @ u, 100 * np.max(u**2)) == pytest.approx((1, mu))
+
+
+def test_distance_ignores_sign_and_rotation_and_keeps_divergence():
+    truth = instance(10, 1.0, rank=3)[0].truth
+    rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((3, 3)))[0]
+    assert model.distance(truth @ rotation, truth) < 1e-12
+    assert model.distance(np.array([-1.0, 0.5]), np.array([1.0, 0.0])) == 0.5
+    assert model.distance(np.array([np.nan, 0]), np.array([1.0, 0.0])) == np.inf
+
+
+@pytest.mark.parametrize(("n", "p"), SETTINGS)
+def test_products_with_the_observed_matrix(n, p):
+    problem, x = instance(n, p)
+    seen, observed = problem.seen, dense.observed(problem)
+    pattern = dense.matrices(problem)[0] / p
+    for values, matrix in ((None, observed), (np.ones(len(seen.upper[2])), pattern)):
+        assert_allclose(seen.product(values)(x), matrix @ x, atol=1e-12)
+        assert_allclose(seen.row_squares(values), (matrix**2).sum(axis=1), atol=1e-12)
+        assert_allclose(seen.diagonal(values), np.diag(matrix), atol=1e-12)
+    for count in (1, 4, 6):
+        columns = np.random.default_rng(count).standard_normal((n, count))
+        assert_allclose(seen.times(columns), observed @ columns, atol=1e-12)
+    with pytest.raises(ValueError, match="upper triangle"):
+        seen.product(np.ones(len(seen.upper[2]) + 1))

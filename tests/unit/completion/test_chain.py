@@ -1,0 +1,101 @@
+"""Our chain: against its plain form, real descent, and an independent prototype."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.completion import chain
+from lowrank_audit.completion.figures.large_n import least_power
+from lowrank_audit.config.settings import Config
+from lowrank_audit.in_process import compute_tables
+
+
+def table(name, **settings):
+    config = Config.load({"completion": {name: settings}})
+    return compute_tables(config, [f"completion/{name}"])[f"completion/{name}"]
+
+
+def plain_chain(n, p, beta0, eta, g, size):
+    hop = math.sqrt((1 - p) / (n * p)) * (np.eye(size, k=1) + np.eye(size, k=-1))
+    h, u = np.kron(np.eye(2), hop), np.eye(2 * size)[0]
+    x = full = np.zeros(2 * size)
+    x[: len(g)], x[size] = beta0 * g / math.sqrt(n), beta0 * math.sqrt(1 - len(g) / n)
+    deviations = []
+    while full @ full <= 1 - 1 / math.log(n):
+        deviations.append(np.linalg.norm(x - full) / np.linalg.norm(full))
+        error = min(np.linalg.norm(x - u), np.linalg.norm(x + u))
+        x = x - eta * ((x @ x) * x - u * (u @ x) - (1 - (u @ x) ** 2) * h @ x)
+        full = full - eta * ((full @ full) * full - u * (u @ full))
+    return {"deviation": max(deviations), "error": error}
+
+
+@pytest.mark.parametrize("signal", [0.8, -1.5, 1e-3])
+@pytest.mark.parametrize(
+    ("n", "power", "eta"), [(300, 2, 0.09), (1e10, 3, 0.5), (1e100, 2, 0.09), (1e100, 1, 0.09)]
+)
+def test_the_fast_chain_is_the_plain_one_and_long_enough(n, power, eta, signal):
+    setting = n, math.log(n) ** power / n, n**-0.5, eta
+    sites = chain.sites(*setting)
+    g = np.append(signal, np.random.default_rng(0).standard_normal(sites - 1))
+    fast = chain.up_to_t2(*setting, g)
+    assert fast == pytest.approx(plain_chain(*setting, g, sites), rel=1e-8)
+    assert fast == pytest.approx(plain_chain(*setting, g, 2 * sites), rel=1e-2)
+
+
+def test_the_lanczos_basis_makes_h_tridiagonal_with_the_chains_weight():
+    n, p, rng = 1000, 0.2, np.random.default_rng(0)
+    seen = np.triu(rng.random((n, n)) < p)
+    h = ((seen | seen.T) / p - 1) / n
+    basis = chain.lanczos_basis(h.dot, np.full(n, n**-0.5), 6)
+    np.testing.assert_allclose(basis @ basis.T, np.eye(6), atol=1e-12)
+    weights = basis @ h @ basis.T / chain.coupling(n, p)
+    np.testing.assert_allclose(weights, np.eye(6, k=1) + np.eye(6, k=-1), atol=0.15)
+
+
+def test_the_chain_is_within_a_tenth_of_descent_at_nine_settings():
+    cells = table("large_n_check")
+    assert len(cells) == 9
+    np.testing.assert_allclose(cells.deviation, cells.descent_deviation, rtol=0.1)
+    np.testing.assert_allclose(cells.error, cells.descent_error, rtol=0.1)
+
+
+def test_the_chain_agrees_with_an_independent_prototype():
+    """Its medians times √log n carry an error like ours, and are rounded to the digits shown."""
+    reference = {
+        2: ["2.58", "4.74", "8.98"],
+        2.5: ["1.04", "1.44", "2.01"],
+        3: ["0.47", "0.50", "0.512"],
+        4: ["0.098", "0.060", "0.0337"],
+    }
+    cells = table("large_n", n=[1e10, 1e30, 1e100])
+    for power, row in reference.items():
+        for cell, text in zip(cells[cells.log_power == power].itertuples(), row, strict=True):
+            root = math.sqrt(cell.log10_n * math.log(10))
+            error = math.sqrt(2) * root * (cell.deviation_ci_high - cell.deviation_ci_low) / 3.92
+            rounding = 0.5 * 10.0 ** -len(text.partition(".")[2])
+            assert abs(root * cell.deviation - float(text)) < 3 * error + rounding
+    assert least_power(cells) == pytest.approx(3, abs=0.1)
+
+
+def test_at_the_theorems_own_sample_size_the_deviation_survives_rounding():
+    """The bulk drifts by η/√(np) a step until the signal has grown by √n."""
+    (cell,) = table("large_n", n=1e100, log_power=22, trials=21).itertuples()
+    log_n = math.log(1e100)
+    drift = 0.09 / log_n**11 * (log_n / 2 / math.log(1.09))
+    assert cell.deviation / drift == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "powers"), [([10], [2, 4]), ([10, 20], [4, 5]), ([10, 20], [3.5])]
+)
+def test_no_least_power_is_given_unless_the_runs_bracket_it(sizes, powers):
+    rows = [(x, a, x ** (1 - a / 2)) for x in sizes for a in powers]
+    assert np.isnan(least_power(pd.DataFrame(rows, columns=["log10_n", "log_power", "deviation"])))
+
+
+def test_a_power_that_needs_more_entries_than_there_are_is_refused():
+    with pytest.raises(InputError, match="raise n or lower log_power"):
+        table("large_n", log_power=22)

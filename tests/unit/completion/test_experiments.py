@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+from unit.completion import dense
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.completion import algorithm, model
+from lowrank_audit.completion.experiments import common, deviations, gaps, sampling, theorem
+from lowrank_audit.config.settings import Config
+from lowrank_audit.in_process import compute_tables
+from lowrank_audit.paper import Trial
+
+TRIAL = Trial(seed=1, experiment="test", number=0)
+
+
+def table(name, **settings):
+    overlay = {"completion": {name.removesuffix("_trials"): settings}}
+    return compute_tables(Config.load(overlay), [f"completion/{name}"])[f"completion/{name}"]
+
+
+def test_figure_3c_agrees_with_an_independent_prototype():
+    """Its means are of 200 trials, so they carry a standard error of their own."""
+    reference = {(0.01, 1): 1.233, (0.01, 1e-9): 0.439, (0.03, 1): 0.391, (0.03, 1e-9): 0.048}
+    cells = table("fig3c", p=[0.01, 0.03], beta0=[1, 1e-9], trials=200)
+    for cell in cells.itertuples():
+        error_of_difference = np.sqrt(2) * (cell.ci_high - cell.mean_error) / 1.97
+        assert abs(cell.mean_error - reference[cell.p, cell.beta0]) < 3.5 * error_of_difference
+    assert cells.empty_rows[0] == pytest.approx(500 * 0.99**500, abs=0.5)
+
+
+def test_a_trial_that_diverges_is_kept():
+    cells = table("fig3c", n=50, p=0.5, beta0=[100, 0.01], trials=4)
+    assert cells.trials.tolist() == [4, 4]
+    assert cells.diverged.tolist() == [4, 0]
+    assert cells.mean_error[0] == np.inf
+    assert table("recovery", n=50, p=0.5, beta0=100, trials=4).successes.tolist() == [0, 4]
+
+
+def test_figure_2_takes_the_worst_of_all_rows():
+    n, p, eta = 24, 0.5, 0.1
+    rows = deviations.fig2.function(TRIAL, n=n, p=p, sigma=0.001, beta0=0.01, eta=eta, lam=1)
+    problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, 0.001, 1, mu=1)
+    x, left = 0.01 * start, [0.01 * start] * n
+    for _ in range(5):
+        x = dense.step_1(problem, x, eta)
+        left = [dense.step_3(problem, y, eta, row) for row, y in enumerate(left)]
+    tops = [np.linalg.eigh(dense.left_out(problem, row)[1]).eigenvectors[:, -1] for row in range(n)]
+    gaps = x - np.array(left)
+    assert rows["left_out_gap"][5] == pytest.approx(np.linalg.norm(gaps, axis=1).max())
+    assert rows["left_out_signal"][5] == pytest.approx(
+        np.abs(np.sum(gaps * tops, axis=1)).max(), rel=1e-4
+    )
+
+
+def test_sampling_quantities_match_dense_matrices():
+    n, p, mu = 30, 0.5, 2
+    row = sampling.sampling.function(TRIAL, n=n, p=p, mu=mu, sigma=0.01, lam=1.5, left_out=2)
+    rng = TRIAL.rng(n=n, p=p, mu=mu, sigma=0.01)
+    problem, _ = common.draw(rng, n, p, 0.01, 1.5, mu)
+    y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
+    omega, truth, noise = dense.matrices(problem)
+    error, outer = (omega / p - 1) * truth, (omega / p - 1) * np.outer(y, y)
+    crosses = [np.logical_or.outer(line, line) for line in np.eye(n, dtype=bool)]
+    x = (1 + (n * p) ** -0.25) * y
+    squares, apart = omega / p @ x**2 - 1, omega / p * np.outer(x, x) - np.outer(y, y)
+    expected = {
+        "sampled_square_apart": np.abs(squares).max(),
+        "outer_norm_apart": np.linalg.norm(apart, 2),
+        "hessian_gap_apart": np.linalg.norm(np.diag(squares) + 2 * apart, 2),
+        "sampling_norm": np.linalg.norm(error, 2),
+        "one_row_norm": max(np.linalg.norm(error * cross, 2) for cross in crosses),
+        "noise_norm": np.linalg.norm(noise / p, 2),
+        "ones_norm": np.linalg.norm(omega / p - 1, 2),
+        "sampled_sum": np.abs((omega / p - 1) @ v).max(),
+        "row_norm": np.linalg.norm(omega * truth / p, axis=1).max(),
+        "outer_norm": np.linalg.norm(outer, 2),
+        "hessian_gap": np.linalg.norm(np.diag(omega / p @ y**2 - 1) + 2 * outer, 2),
+        "row_times_vector": max(np.linalg.norm((error * cross) @ v) for cross in crosses),
+        "row_form": max(abs(w @ (error * cross) @ v) for cross in crosses),
+        "noise_row_times_vector": max(np.linalg.norm((noise / p * cross) @ v) for cross in crosses),
+        "noise_row_form": max(abs(w @ (noise / p * cross) @ v) for cross in crosses),
+    }
+    assert {name: row[name] for name in expected} == pytest.approx(expected, rel=1e-3)
+
+
+def test_measured_phases_equal_predicted_ones_when_all_is_seen():
+    runs = table(
+        "phases_trials", n=60, p=1, n_sigma=0, n_beta0=1, eta=0.1, predicted_n=[], trials=4
+    )
+    assert runs.T2_measured.tolist() == runs.own_T2.tolist()
+
+
+def test_a_run_that_is_blowing_up_has_diverged_while_still_finite():
+    trials = table("fig3c_trials", n=50, p=0.5, beta0=[6, 0.01], extra_steps=1, trials=3)
+    blown = trials[trials.beta0 == 6]
+    assert np.isfinite(blown.error).all()
+    assert trials.diverged.tolist() == (trials.beta0 == 6).tolist()
+
+
+@pytest.mark.parametrize(("name", "column"), [("fig3c", "incoherence"), ("trajectory", "mu")])
+def test_mu_sets_the_incoherence_and_null_is_gaussian(name, column):
+    small = {"n": 64, "p": 0.5, "trials": 2}
+    assert table(f"{name}_trials", mu=8, **small)[column].tolist()[-1] == pytest.approx(8)
+    rng = Trial(Config.load({}).seed, f"completion/{name}", 0).rng(n=64, p=0.5)
+    u = model.gaussian_direction(64, rng)
+    assert table(f"{name}_trials", **small)[column][0] == pytest.approx(64 * np.max(u**2))
+
+
+def test_first_step_gaps_are_those_of_the_dense_sequences():
+    n, eta = 20, 0.1
+    problem, start = common.draw(TRIAL.rng(), n, 0.5, 0.02, 1.5, mu=2)
+    x0 = 1e-5 * start
+    x = dense.step_1(problem, x0, eta)
+    apart = np.array([x - dense.step_3(problem, x0, eta, row) for row in range(n)]) / eta
+    lengths, along_u = gaps.first_step_gaps(problem, x0)
+    assert lengths == pytest.approx(np.linalg.norm(apart, axis=1), rel=1e-6, abs=0)
+    assert along_u == pytest.approx(np.abs(apart @ problem.u), rel=1e-5, abs=0)
+
+
+def test_four_picked_rows_come_near_the_worst_of_all():
+    n, eta, shares = 160, 0.09, []
+    for number in range(9):
+        problem, start = common.draw(TRIAL.rng(number=number), n, 0.2, 0, 1, mu=1)
+        row, x = gaps.up_to_t2(problem, start, 0.05, eta, 1, left_out=4)
+        worst = 0
+        for group in algorithm.lane_groups(n):
+            path = algorithm.leave_one_out(problem, 0.05 * start, eta, group)
+            *_, (left,) = common.through(row["T2"], path)
+            worst = max(worst, np.linalg.norm(left - x[:, None], axis=0).max())
+        shares.append(row["left_out_error"] / (worst * np.sqrt(n)))
+    assert max(shares) < 1 + 1e-9
+    assert np.median(shares) > 0.9
+
+
+def test_the_theorems_quantities_match_dense_sequences():
+    n, p, mu, sigma, beta0, eta, lam, extra = 16, 0.7, 2, 0.01, 0.02, 0.06, 1.5, 5
+    cell = {"n": n, "p": p, "mu": mu, "sigma": sigma, "beta0": beta0, "eta": eta, "lam": lam}
+    row = theorem.theorem.function(TRIAL, left_out=n, extra_steps=extra, **cell)
+    problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, sigma, lam, mu)
+    xs, fulls, left = [beta0 * start], [beta0 * start], [beta0 * start] * n
+    while np.sum((full := dense.step_2(problem, fulls[-1], eta)) ** 2) <= lam * (1 - 1 / np.log(n)):
+        xs, fulls = [*xs, dense.step_1(problem, xs[-1], eta)], [*fulls, full]
+        left = [dense.step_3(problem, y, eta, own) for own, y in enumerate(left)]
+    later = [xs[-1]]
+    for _ in range(extra):
+        later.append(dense.step_1(problem, later[-1], eta))
+    xs, fulls, left, later = map(np.array, (xs, fulls, left, later))
+    truth = problem.truth * np.sign(problem.truth @ xs[-1])
+    largest, t = np.abs(truth).max(), np.arange(len(xs))
+    apart, errors = np.linalg.norm(xs - fulls, axis=1), np.abs(later - truth).max(axis=1) / largest
+    incoherence = n * np.max(xs**2, axis=1) / np.sum(xs**2, axis=1)
+    falling, t1 = (1 - eta * lam / 10) ** np.arange(extra + 1) / np.sqrt(np.log(n)), int(row["T1"])
+    expected = {
+        "T2": t[-1],
+        "error": np.linalg.norm(xs[-1] - truth) / np.sqrt(lam),
+        "error_inf": errors[0],
+        "left_out_error": np.linalg.norm(left - xs[-1], axis=1).max() / largest,
+        "left_out_entry_error": np.abs(np.diag(left) - truth).max() / largest,
+        "relative_deviation": np.max(apart / np.linalg.norm(fulls, axis=1)),
+        "worst_incoherence": incoherence.max(),
+        "deviation_over_time": np.max(apart[1 : t1 + 1] / t[1 : t1 + 1]),
+        "deviation_over_growth": np.max((apart / (1 + eta * lam) ** (t - t1))[t1 + 1 :]),
+        "error_inf_over_envelope": np.max(
+            errors / (falling + sigma / lam * np.sqrt(n * np.log(n) / p))
+        ),
+    }
+    assert {name: row[name] for name in expected} == pytest.approx(expected)
+
+
+def test_phase_two_gives_every_start_size_the_same_draws_and_every_trial_its_own():
+    trials = table("phase_two_trials", n=200, np_over_log2=1, mu=1, beta0=[1e-3, 1e-5], trials=3)
+    large, small = (own for _, own in trials.groupby("beta0", sort=False))
+    assert large.alignment.tolist() == small.alignment.tolist()
+    assert large.alignment.nunique() == 3
+
+
+def test_leaving_out_no_rows_empties_their_columns_and_changes_no_other():
+    none, some = (table("tracking_trials", n=200, left_out=count, trials=2) for count in (0, 2))
+    theirs = [name for name in none if name.startswith("left_out_")]
+    assert none[theirs].isna().all(axis=None)
+    assert some[theirs].notna().any().all()
+    rest = none.columns.drop([*theirs, "left_out"])
+    assert none[rest].equals(some[rest])
+    with pytest.raises(InputError, match=r"theorem\.left_out"):
+        table("theorem_trials", left_out=0)

@@ -1,0 +1,174 @@
+"""Each study's measurement, its answer to planted laws, and what the workflow leaves."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from running import ROOT, SMOKE
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.completion.model import sample_pairs
+from lowrank_audit.config.settings import Config
+from lowrank_audit.explore.experiments.rank import matrix_error, rank
+from lowrank_audit.explore.experiments.sample_size import sample_size
+from lowrank_audit.explore.experiments.start_size import start_size
+from lowrank_audit.explore.glossary import COLUMNS
+from lowrank_audit.explore.tables.log_factor import log_factor_law
+from lowrank_audit.explore.tables.rank import rank_law
+from lowrank_audit.explore.tables.sample_size import coverage_limit, sample_size_law
+from lowrank_audit.in_process import compute_tables
+from lowrank_audit.paper import Trial, catalogue, style
+from lowrank_audit.pipeline.plan import wanted_by
+
+FIGURES = [plot for plot in catalogue.figures() if plot.paper == "explore"]
+LAW_COLUMNS = [
+    *("question", "hypothesis", "law", "term", "estimate", "ci_low", "ci_high", "reference"),
+    *("held_out", "held_out_ok", "answer"),
+    *("fit", "fit_p", "fit_ok", "passes", "verdict"),
+]
+TRIAL = Trial(0, "test", 0)
+ONE_CELL = {
+    "start_size": {"n": 60, "np": 8, "mu": 1, "beta0": [100, 200], "trials": 1},
+    "sample_size": {"n": 60, "mu": 1, "start": "random", "search": [0.5, 1], "trials": 1},
+    "rank": {"n": 60, "kappa": 1, "r": 2, "surplus": 0, "search": [0.5, 1], "trials": 1},
+    "log_factor": {"n": 150, "k": 2, "more_n": [], "search": [5, 6], "trials": 1},
+    "uneven": {"n": 100, "signal": 3, "sizes": 1, "densities": 1, "degrees": 0.1, "trials": 1},
+}
+
+
+def drawn(plot, settings):
+    tables = compute_tables(settings, [f"explore/{name}" for name in plot.reads])
+    with style.canvas(*plot.size) as figure:
+        numbers = plot.function(figure, *tables.values())
+        figure.draw_without_rendering()
+    for name, table in zip(plot.reads, tables.values(), strict=True):
+        assert [c for c in table if c not in COLUMNS and f"{name}.{c}" not in COLUMNS] == []
+    law, titles = tables[f"{plot.id}_law"], " ".join(ax.get_title("left") for ax in figure.axes)
+    assert all(verdict in titles.replace("\n", " ") for verdict in law.verdict)
+    return law, numbers
+
+
+@pytest.mark.parametrize("plot", FIGURES, ids=lambda plot: plot.name)
+def test_a_figure_holds_its_points_and_the_terms_of_its_law(plot):
+    law, numbers = drawn(plot, Config.load(SMOKE))
+    assert list(law) == LAW_COLUMNS and law.held_out_ok.dtype == bool
+    assert (law[["question", "hypothesis", "answer"]].nunique() == 1).all()
+    assert "nan" not in " ".join([*law.answer, *law.held_out, *law.fit]).split()
+    terms, points = (numbers[numbers.row == row] for row in ("term", "point"))
+    np.testing.assert_array_equal(terms.estimate.astype(float), law.estimate)
+    assert set(points.law) == set(law.law)
+    assert law.estimate.notna().any()
+
+
+@pytest.mark.parametrize("plot", FIGURES, ids=lambda plot: plot.name)
+def test_one_censored_cell_is_drawn_and_tells_nothing(plot):
+    law, numbers = drawn(plot, Config.load(SMOKE, {"explore": ONE_CELL}))
+    assert law.estimate.isna().all() and not (law.held_out_ok | law.passes).any()
+    assert "cannot tell" in law.answer[0]
+    assert set(numbers.censored.dropna()) <= {"below", "above"}
+
+
+def test_with_everything_observed_only_the_step_size_limits_the_start():
+    """The first step multiplies x by about 1 − ηβ₀², so the limit is near √(2/η) = 4.5."""
+    cell = {"n": 400, "p": 1.0, "mu": 1.0, "eta": 0.1, "extra_steps": 100, "tolerance": 0.1}
+    rows = start_size.function(TRIAL, beta0=[1e-6, 0.1, 1.0, 3.5, 6.0, 20.0], **cell)
+    assert rows == {"low": 3.5, "high": 6.0, "largest_stable": 3.5}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # with so few samples a run may diverge
+@pytest.mark.parametrize("start", ["random", "spectral"])
+def test_no_start_succeeds_while_rows_are_unseen(start):
+    cell = {"n": 300, "mu": 1.0, "start": start, "halvings": 2, "eta": 0.1, "extra_steps": 400}
+    few = sample_size.function(TRIAL, search=[1.0, 3.0], tolerance=0.5, **cell)
+    many = sample_size.function(TRIAL, search=[30.0, 90.0], tolerance=0.5, **cell)
+    assert (few["high"], many["low"]) == (np.inf, 0)
+
+
+def test_rank_r_needs_more_samples_than_it_has_unknowns():
+    """n·r unknowns take 2r samples a row, since each sample serves two rows."""
+    cell = {"n": 120, "kappa": 2.0, "r": 4, "surplus": 0, "eta": 0.1, "extra_steps": 200}
+    rows = rank.function(TRIAL, search=[2.0, 120.0], halvings=5, tolerance=0.1, **cell)
+    assert 8 < rows["low"] < rows["high"] < 60
+
+
+def test_the_matrix_error_is_the_dense_one():
+    rng = np.random.default_rng(0)
+    x, truth = rng.standard_normal((30, 5)), rng.standard_normal((30, 2))
+    assert matrix_error(x, truth) == pytest.approx(np.linalg.norm(x @ x.T - truth @ truth.T))
+
+
+def test_at_the_coverage_limit_half_of_the_samples_see_every_row():
+    n, rng, covered = 200, np.random.default_rng(0), []
+    p = coverage_limit(pd.Series([n]))[0] / n
+    for _ in range(2000):
+        indptr, columns = sample_pairs(n, p, rng)
+        covered.append((np.diff(indptr) + np.bincount(columns, minlength=n)).all())
+    assert np.mean(covered) == pytest.approx(0.5, abs=0.04)
+
+
+def planted(study, threshold, noise=0.03):
+    """Trials at the default cells, with brackets about `threshold(cells)`."""
+    cells = pd.DataFrame(getattr(Config.load().explore, study).cells())
+    middle = threshold(cells) * np.random.default_rng(0).lognormal(0, noise, len(cells))
+    return cells.assign(low=middle / 1.01, high=middle * 1.01)
+
+
+@pytest.mark.parametrize(("power", "verdict"), [(0.5, "Not at these sizes"), (6, "It may be")])
+def test_a_planted_power_of_the_logarithm_is_found(power, verdict):
+    trials = planted("log_factor", lambda c: c.k * (np.log(c.n) / 9) ** (2 * power) / c.n)
+    law = log_factor_law.function(trials, Config.load().audit)
+    assert law.estimate[law.term.str.startswith("a")].tolist() == pytest.approx([power] * 2, 0.2)
+    assert law.answer[0].startswith(verdict)
+
+
+@pytest.mark.parametrize("c", [0, 0.05])
+def test_a_planted_power_of_n_that_grows_with_kappa_is_found(c):
+    trials = planted("rank", lambda cells: cells.r * cells.n ** (c * (cells.kappa - 1)))
+    trials = trials.assign(
+        **{e: trials[e] / 1000 ** (c * (trials.kappa - 1)) for e in ("low", "high")}
+    )
+    law = rank_law.function(trials, Config.load().audit)
+    assert law.estimate[law.term.str.startswith("c")].item() == pytest.approx(c, abs=0.01)
+    assert ("it does grow with κ" in law.answer[0]) == (c > 0)
+
+
+@pytest.mark.parametrize(("floor", "passes"), [(0, True), (3, False)])
+def test_a_power_law_through_a_threshold_with_a_floor_does_not_pass(floor, passes):
+    """With the floor, the law still predicts the largest n on average."""
+    cells = planted("sample_size", lambda c: np.log(c.n) * np.maximum(c.mu, floor) ** 0.5, 0)
+    trials = pd.concat([cells] * 21, ignore_index=True)
+    noise = np.random.default_rng(1).lognormal(0, 0.15, len(trials))
+    trials[["low", "high"]] = trials[["low", "high"]].mul(noise, axis=0)
+    law = sample_size_law.function(trials, Config.load().audit)
+    assert law.held_out_ok.all() and set(law.passes) == {passes}
+    assert ("“random start” misfits its cells" in law.answer[0]) != passes
+
+
+def test_the_default_studies_are_affordable_and_the_full_ones_within_their_limits():
+    def costs(*overlays):
+        wanted = [
+            one for one in wanted_by(Config.load(*overlays)) if one.experiment.paper == "explore"
+        ]
+        return np.array([one.cost(work) for one in wanted for work in one.work()]).T
+
+    seconds, megabytes = costs()
+    assert seconds.sum() < 20 * 60 and megabytes.max() < 1000
+    full = ROOT / "config" / "full.yaml"
+    (seconds, megabytes), limits = costs(full), Config.load(full).limits
+    assert seconds.sum() < 3600 * limits.cpu_hours and megabytes.max() < 1e3 * limits.job_memory_gb
+
+
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ({"start_size": {"np": [300]}}, "np must be at most the smallest n"),
+        ({"sample_size": {"mu": [200]}}, "mu must be at most half"),
+        ({"sample_size": {"start": ["zero"]}}, "'random' or 'spectral'"),
+        ({"rank": {"search": [50, 10]}}, "low below high"),
+        ({"rank": {"r": [1]}}, "explore.rank.r"),
+        ({"log_factor": {"n": [100]}}, "n = 100 is too small for k = 32"),
+        ({"uneven": {"signal": [40]}}, "would need p of 1 or more"),
+    ],
+)
+def test_impossible_settings_are_refused(overlay, message):
+    with pytest.raises(InputError, match=message):
+        Config.load({"explore": overlay})

@@ -1,0 +1,150 @@
+"""The predictor of exact recovery: on fresh graphs, at its limits, and in JavaScript."""
+
+import importlib
+import itertools
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.sbm.predictor import CONSTANTS, javascript, predict
+
+BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "predictor"
+EXTREMES = [
+    (n, k, p, share * p)
+    for n, k in [
+        (2, 1),
+        (2, 2),
+        (34, 2),
+        (1000, 5),
+        (3000, 30),
+        (6e4, 70),
+        (1e100, 2),
+        (1e9, 10**9),
+    ]
+    for p in (1e-200, 1e-4, 0.2, 0.9, 1.0)
+    for share in (0, 0.3, 0.9, 1 - 1e-12)
+]
+
+
+@pytest.fixture
+def script(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARK)
+    return importlib.import_module
+
+
+def test_on_fresh_graphs_it_is_near_the_share_recovered(script):
+    graphs = script("graphs")
+    planned = graphs.settings(seed=5, count=60).assign(trials=10)
+    quick = [graphs.work(*each) < 4e5 for each in planned[[*"nkpq"]].to_numpy()]
+    rows = script("score").judged(graphs.simulate(planned[quick], seed=6))
+    assert rows.family.nunique() == 3 and rows.open.sum() >= 10
+    assert rows.error.mean() < 10
+
+
+def test_it_meets_its_target_on_the_recorded_test_graphs(script):
+    score = script("score")
+    outcomes = pd.read_csv(score.OUTCOMES)
+    planned = script("graphs").settings(score.SEED, score.SETTINGS)
+    pd.testing.assert_frame_equal(outcomes[planned.columns], planned)
+    totals = score.summary(score.judged(outcomes))
+    assert list(totals.index) == list(CONSTANTS)
+    assert totals.settings["mst"] == 40 and totals.near["mst"] >= 38
+
+
+@pytest.mark.parametrize("method", CONSTANTS)
+def test_further_fitting_hardly_improves_the_constants(script, method):
+    fit = script("fit")
+    rows = pd.read_csv(fit.OUTCOMES).dropna(subset=method)
+    now, then = (
+        (fit.residuals(rows, method, constants) ** 2).sum()
+        for constants in (CONSTANTS[method], fit.fit(rows, method, steps=3))
+    )
+    assert then == pytest.approx(now, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("setting", "recovered"),
+    [
+        ((640, 64, 0.8, 0), 38 / 100),
+        ((500, 50, 0.8, 0), 50 / 100),
+        ((3000, 50, 0.4, 0.02), 59 / 60),
+        ((3000, 30, 0.35, 0.05), 29 / 40),
+    ],
+)
+def test_with_many_small_clusters_it_is_near_what_was_measured(setting, recovered):
+    found = predict(*setting)
+    assert found.tested and found.chance == pytest.approx(recovered, abs=0.15)
+
+
+def test_the_variance_and_the_number_of_clusters_count():
+    """The information ratio is 0.21 for the first and 1.31 for the second."""
+    dense, many = predict(1000, 2, 0.9, 0.8), predict(3000, 30, 0.3, 0.05)
+    assert dense.chance >= 0.9 and many.chance <= 0.1
+    assert dense.tested and many.tested
+
+
+@pytest.mark.parametrize("method", CONSTANTS)
+@pytest.mark.parametrize(
+    ("n", "k", "q"), [(40, 2, 0.1), (1000, 5, 0), (3000, 30, 0.05), (900, 2, 0.7), (640, 64, 0)]
+)
+def test_the_chance_rises_with_p(n, k, q, method):
+    chances = [predict(n, k, min(q + (1 - q) * i / 40, 1), q, method).chance for i in range(1, 41)]
+    assert all(b >= a - 1e-6 for a, b in itertools.pairwise(chances))
+    assert chances[0] < 0.1 < chances[-1]
+
+
+@pytest.mark.parametrize(
+    ("setting", "reason"),
+    [
+        ((60_000, 2, 1e-3, 1e-4), "n above 50,000"),
+        ((1000, 65, 0.9, 0.01), "k above 64"),
+        ((9000, 30, 0.1, 0.01), "nk above 200,000"),
+        ((19, 2, 0.9, 0.1), "under 10 vertices a cluster"),
+        ((5000, 2, 0.5, 0.4), "over 2 million edges"),
+        ((1000, 13, 0.5, 0.1, "kmeans"), "kmeans with k above 12"),
+        ((1000, 13, 0.5, 0.1, "normalized"), "normalized with k above 12"),
+    ],
+)
+def test_outside_what_was_tested_it_says_so(setting, reason):
+    found = predict(*setting)
+    assert found.untested == (reason,) and not found.tested
+    assert found.sentence.startswith(f"The predictor was not tested on such graphs ({reason}).")
+
+
+def test_every_setting_that_it_was_scored_on_counts_as_tested(script):
+    rows = pd.read_csv(script("score").OUTCOMES)[[*"nkpq"]].itertuples(index=False)
+    assert all(predict(*each).tested for each in rows)
+
+
+@pytest.mark.parametrize(
+    "setting", [(100, 2, 0.1, 0.1), (100, 200, 0.5, 0.1), (100, 2, 0.5, 0, "x")]
+)
+def test_an_impossible_setting_is_refused(setting):
+    with pytest.raises(InputError):
+        predict(*setting)
+
+
+def test_the_chance_is_a_probability_at_every_extreme():
+    for setting, method in itertools.product(EXTREMES, CONSTANTS):
+        chance = predict(*setting, method).chance
+        assert chance is None if setting[1] == 1 else 0 <= chance <= 1
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_the_javascript_says_the_same():
+    measured = pd.read_csv(BENCHMARK / "score.csv")[[*"nkpq"]].head(60).itertuples(index=False)
+    cases = [(*each, method) for each in [*EXTREMES, *measured] for method in CONSTANTS]
+    program = (
+        f"{javascript()}console.log(JSON.stringify({json.dumps(cases)}"
+        ".map(([n, k, p, q, method]) => predictRecovery({ n, k, p, q }, method))));"
+    )
+    done = subprocess.run(["node"], input=program, capture_output=True, text=True, check=True)
+    for case, found in zip(cases, json.loads(done.stdout), strict=True):
+        expected = predict(*case)
+        assert found["chance"] == pytest.approx(expected.chance, abs=1e-9), case
+        assert (found["sentence"], found["tested"]) == (expected.sentence, expected.tested)
