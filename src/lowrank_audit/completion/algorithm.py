@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lowrank_audit.completion import kernels
-from lowrank_audit.completion.kernels import MAX_LANES, VECTOR
+from lowrank_audit.completion.kernels import left_out, rank_one, simd
+from lowrank_audit.completion.kernels.simd import MAX_LANES, VECTOR
 from lowrank_audit.completion.model import Observations, Problem
 
 Iterates = Iterator[np.ndarray]
@@ -19,17 +19,15 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     factors = np.ascontiguousarray(x, dtype=float).reshape(seen.n, -1)
     rank = factors.shape[1]
     if rank == 1 and weights is None:
-        if seen.n < kernels.TILED_FROM:
-            sums = kernels.rank_one_sums(*seen.upper, factors.ravel())
+        if seen.n < rank_one.TILED_FROM:
+            sums = rank_one.rank_one_sums(*seen.upper, factors.ravel())
         else:
-            sums = kernels.tiled_sums(*seen.tiles, factors.ravel())
+            sums = rank_one.tiled_sums(*seen.tiles, factors.ravel())
         return (sums / seen.p).reshape(x.shape)
     padded, sums = (array[:-1] for array in _lane_arrays(factors))
     if weights is not None:
         weights = np.asarray(weights, dtype=float)[seen.in_upper]
-    kernels.add_residual_sums(
-        *seen.upper, weights, (0,) * (padded.shape[1] // VECTOR), padded, sums
-    )
+    simd.add_residual_sums(*seen.upper, weights, (0,) * (padded.shape[1] // VECTOR), padded, sums)
     return (sums[:, :rank] / seen.p).reshape(x.shape)
 
 
@@ -66,8 +64,8 @@ def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray
     x, spare = _lane_arrays(np.repeat(x0[:, None], lanes, axis=1))
     while True:
         yield x[:-1, :lanes]
-        kernels.step_lanes(*seen.slices, eta / seen.p, x, spare, lanes, 1)
-        kernels.leave_out(*seen.both, seen.p, eta, problem.truth, rows, x, spare)
+        simd.step_lanes(*seen.slices, eta / seen.p, x, spare, lanes, 1)
+        left_out.leave_out(*seen.both, seen.p, eta, problem.truth, rows, x, spare)
         x, spare = spare, x
 
 
@@ -97,7 +95,7 @@ def descend_side_by_side(
                 x[:-1, lane], running[lane] = starts[:, column], (now + steps[column], column)
         first = min(running, key=running.__getitem__)
         end, column = running[first]
-        kernels.step_lanes(*seen.slices, eta / seen.p, x, spare, max(running) + 1, end - now)
+        simd.step_lanes(*seen.slices, eta / seen.p, x, spare, max(running) + 1, end - now)
         if (end - now) % 2:
             x, spare = spare, x
         ends[:, column], now = x[:-1, first], end

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lowrank_audit.completion import kernels
+from lowrank_audit.completion.kernels import matvec, rank_one, simd, triangle
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -41,21 +41,21 @@ class Observations:
 
     @cached_property
     def both(self) -> Csr:
-        return kernels.mirror(*self.upper)
+        return triangle.mirror(*self.upper)
 
     @cached_property
     def slices(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """`both` as kernels.step_lanes reads it. Rows of like length share a slice."""
+        """`both` as simd.step_lanes reads it. Rows of like length share a slice."""
         by_length = np.argsort(np.diff(self.indptr), kind="stable")
-        order = np.append(np.full(-self.n % kernels.SLICE, self.n), by_length)
-        starts, columns, entries = kernels.interleave(*self.both, order)
+        order = np.append(np.full(-self.n % simd.SLICE, self.n), by_length)
+        starts, columns, entries = simd.interleave(*self.both, order)
         return starts, columns, entries, order
 
     @cached_property
     def tiles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rows, columns and values of `upper`, one tile of columns after another."""
         indptr, columns, values = self.upper
-        tile = (columns // kernels.TILE).astype(np.min_scalar_type(self.n // kernels.TILE))
+        tile = (columns // rank_one.TILE).astype(np.min_scalar_type(self.n // rank_one.TILE))
         order = np.argsort(tile, kind="stable")  # on small integers NumPy sorts in linear time
         rows = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(indptr))[order]
         return rows, columns[order], values[order]
@@ -104,7 +104,7 @@ class Observations:
 
         def times(x: np.ndarray) -> np.ndarray:
             x = np.ascontiguousarray(x, dtype=float).reshape(self.n)
-            return kernels.symmetric_product(indptr, indices, entries, x) / self.p
+            return matvec.symmetric_product(indptr, indices, entries, x) / self.p
 
         return times
 
@@ -129,7 +129,7 @@ class Observations:
         for start in range(0, columns.shape[1], 4):
             count = min(4, columns.shape[1] - start)
             four[:, :count] = columns[:, start : start + count]
-            kernels.four_products(*self.both, four, out)
+            matvec.four_products(*self.both, four, out)
             result[:, start : start + count] = out[:, :count]
         return result / self.p
 

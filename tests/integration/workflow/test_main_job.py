@@ -118,7 +118,7 @@ def test_nothing_changed_nothing_runs(copy):
 
 @pytest.mark.parametrize(
     ("file", "paper", "other"),
-    [("completion/kernels.py", "completion", "sbm"), ("sbm/eigen.py", "sbm", "completion")],
+    [("completion/kernels/simd.py", "completion", "sbm"), ("sbm/eigen.py", "sbm", "completion")],
 )
 def test_editing_a_kernel_reruns_only_its_paper(copy, tmp_path, file, paper, other):
     simulated, rules = would_run(copy, env=with_edit(tmp_path, file))

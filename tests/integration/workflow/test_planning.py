@@ -181,7 +181,7 @@ def test_a_changed_verdict_comes_first_however_much_else_moved(tmp_path):
 
 
 def test_comparing_figures_notices_a_broken_kernel(tmp_path, monkeypatch):
-    from lowrank_audit.completion import kernels
+    from lowrank_audit.completion.kernels import simd
     from lowrank_audit.in_process import compute_tables
 
     def write(name):
@@ -190,8 +190,8 @@ def test_comparing_figures_notices_a_broken_kernel(tmp_path, monkeypatch):
         return compare.folders(tmp_path / "committed", tmp_path / name, explore=False)[0]
 
     assert write("committed") == write("again") == []
-    sound = kernels.step_lanes
-    monkeypatch.setattr(kernels, "step_lanes", lambda *a: sound(*a[:4], a[4] * 1.001, *a[5:]))
+    sound = simd.step_lanes
+    monkeypatch.setattr(simd, "step_lanes", lambda *a: sound(*a[:4], a[4] * 1.001, *a[5:]))
     assert any("mean_error" in line for line in write("broken"))
     shutil.rmtree(tmp_path / "again")
     assert (

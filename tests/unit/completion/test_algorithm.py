@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from unit.completion import dense
 
-from lowrank_audit.completion import algorithm, kernels, model, spectrum
+from lowrank_audit.completion import algorithm, model, spectrum
+from lowrank_audit.completion.kernels import rank_one
 
 ETA = 0.1
 SETTINGS = [(1, 1.0), (9, 1.0), (37, 0.04), (40, 0.4)]  # the third has empty rows
@@ -31,9 +32,9 @@ def test_descent_is_equation_1(n, p, rank):
 
 @pytest.mark.parametrize(("n", "p"), [*SETTINGS, (600, 0.05)])  # the last has over 256 tiles
 def test_descent_by_tiles_is_equation_1(n, p, monkeypatch):
-    monkeypatch.setattr(kernels, "TILE", 2)
-    monkeypatch.setattr(kernels, "TILED_FROM", 0)
-    monkeypatch.delattr(kernels, "rank_one_sums")
+    monkeypatch.setattr(rank_one, "TILE", 2)
+    monkeypatch.setattr(rank_one, "TILED_FROM", 0)
+    monkeypatch.delattr(rank_one, "rank_one_sums")
     problem, x = instance(n, p)
     for fast in islice(algorithm.descent(problem.seen, x, ETA), 30):
         assert_allclose(fast, x, rtol=1e-10, atol=1e-14)

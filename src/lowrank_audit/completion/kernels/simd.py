@@ -1,8 +1,4 @@
-"""The compiled loops of gradient descent. Read `algorithm` first: it says what they compute.
-
-A "lane" is one of several runs that share a pass over the observed entries, as the columns of one
-array. The loops stay in one file, since numba's cache does not notice an edit to code in another.
-"""
+"""The loops that are written with explicit SIMD vectors, which share one code generator."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,8 +14,6 @@ from lowrank_audit.paper import jit
 VECTOR = 4  # lanes in one SIMD vector; on a CPU with shorter vectors LLVM uses two for it
 MAX_LANES = 16
 SLICE = 4  # rows whose entries are interleaved, so that their sums do not wait for one another
-TILE = 2**13  # so many columns are handled at a time, so that their x and sums fit the CPU cache
-TILED_FROM = 2**18  # below this n all of x fits the cache, and tiles would only cost memory
 
 _WORD = ir.IntType(64)
 
@@ -226,133 +220,6 @@ def step_lanes(
 
 
 @jit
-def leave_out(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    p: float,
-    eta: float,
-    truth: np.ndarray,
-    rows: np.ndarray,
-    x: np.ndarray,
-    stepped: np.ndarray,
-) -> None:
-    """Turn a step of (1) into one of (3): in lane a, row and column rows[a] become exact."""
-    lanes = len(rows)
-    own, target, total = np.empty(lanes), np.empty(lanes), np.zeros(lanes)
-    for a in range(lanes):
-        own[a], target[a] = x[rows[a], a], truth[rows[a]]
-        for e in range(indptr[rows[a]], indptr[rows[a] + 1]):
-            i = indices[e]
-            stepped[i, a] += eta / p * (x[i, a] * own[a] - values[e]) * own[a]
-    for i in range(len(truth)):
-        for a in range(lanes):
-            residual = x[i, a] * own[a] - truth[i] * target[a]
-            stepped[i, a] -= eta * residual * own[a]
-            total[a] += residual * x[i, a]
-    for a in range(lanes):
-        stepped[rows[a], a] = own[a] - eta * total[a]
-
-
-@jit(fastmath={"contract"})
-def rank_one_sums(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray
-) -> np.ndarray:
-    """Σⱼ (xᵢxⱼ − Mᵢⱼ) xⱼ from the upper triangle: each pair is read once and serves both rows."""
-    n = len(x)
-    both = np.zeros((n, 2))  # xⱼ beside its sum, so that a pair touches one cache line
-    for i in range(n):
-        both[i, 0] = x[i]
-    one = np.uint64(1)
-    for i in range(n):
-        xi, even, odd = x[i], 0.0, 0.0
-        e, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-        if e < end and indices[e] == i:
-            even = (xi * xi - values[e]) * xi
-            e += one
-        while e + one < end:
-            j, k = np.uint32(indices[e]), np.uint32(indices[e + one])
-            xj, xk = both[j, 0], both[k, 0]
-            rj, rk = xi * xj - values[e], xi * xk - values[e + one]
-            even += rj * xj
-            odd += rk * xk
-            both[j, 1] += rj * xi
-            both[k, 1] += rk * xi
-            e += one + one
-        if e < end:
-            j = np.uint32(indices[e])
-            rj = xi * both[j, 0] - values[e]
-            even += rj * both[j, 0]
-            both[j, 1] += rj * xi
-        both[i, 1] += even + odd
-    return both[:, 1]
-
-
-@jit(fastmath={"contract"})
-def tiled_sums(
-    rows: np.ndarray, columns: np.ndarray, values: np.ndarray, x: np.ndarray
-) -> np.ndarray:
-    """`rank_one_sums` from a list of the pairs i ≤ j, in an order that suits the cache."""
-    both = np.zeros((len(x), 2))
-    for row in range(len(x)):
-        both[row, 0] = x[row]
-    for e in range(len(values)):
-        i, j = np.uint32(rows[e]), np.uint32(columns[e])
-        xi, xj = both[i, 0], both[j, 0]
-        residual = xi * xj - values[e]
-        both[i, 1] += residual * xj
-        if i != j:
-            both[j, 1] += residual * xi
-    return both[:, 1]
-
-
-@jit(fastmath={"contract"})
-def symmetric_product(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray
-) -> np.ndarray:
-    """Ax from the upper triangle of A, laid out as in `rank_one_sums`."""
-    both, one = np.zeros((len(x), 2)), np.uint64(1)
-    for i in range(len(x)):
-        both[i, 0] = x[i]
-    for i in range(len(x)):
-        xi, even, odd = x[i], 0.0, 0.0
-        e, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-        if e < end and indices[e] == i:
-            even = values[e] * xi
-            e += one
-        while e + one < end:
-            j, k = np.uint32(indices[e]), np.uint32(indices[e + one])
-            first, second = values[e], values[e + one]
-            even += first * both[j, 0]
-            odd += second * both[k, 0]
-            both[j, 1] += first * xi
-            both[k, 1] += second * xi
-            e += one + one
-        if e < end:
-            j = np.uint32(indices[e])
-            even += values[e] * both[j, 0]
-            both[j, 1] += values[e] * xi
-        both[i, 1] += even + odd
-    return both[:, 1]
-
-
-@jit(fastmath={"contract"})
-def four_products(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray, out: np.ndarray
-) -> None:
-    """out = Ax for a whole CSR matrix, where x has four columns."""
-    for i in range(len(x)):
-        a = b = c = d = 0.0
-        for e in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
-            j, value = np.uint32(indices[e]), values[e]
-            a += value * x[j, 0]
-            b += value * x[j, 1]
-            c += value * x[j, 2]
-            d += value * x[j, 3]
-        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = a, b, c, d
-
-
-@jit
 def add_residual_sums(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -365,31 +232,3 @@ def add_residual_sums(
     """Add Σⱼ wᵢⱼ (xᵢ·xⱼ − Mᵢⱼ) xⱼ to `out` at any rank, from the upper triangle."""
     for i in range(len(x)):
         _pair_sums(vectors, x, out, i, indptr, indices, values, weights)
-
-
-@jit
-def mirror(
-    indptr: np.ndarray, indices: np.ndarray, values: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The symmetric CSR matrix of an upper triangle, with sorted rows and stored zeros kept."""
-    n = len(indptr) - 1
-    start = np.zeros(n + 1, np.int64)
-    for i in range(n):
-        for e in range(indptr[i], indptr[i + 1]):
-            start[i + 1] += 1
-            if indices[e] != i:
-                start[indices[e] + 1] += 1
-    cursor = np.empty(n, np.int64)
-    for i in range(n):
-        cursor[i] = start[i]
-        start[i + 1] += start[i]
-    columns, entries = np.empty(start[n], np.int32), np.empty(start[n])
-    for i in range(n):
-        for e in range(indptr[i], indptr[i + 1]):
-            j = indices[e]
-            columns[cursor[i]], entries[cursor[i]] = j, values[e]
-            cursor[i] += 1
-            if j != i:
-                columns[cursor[j]], entries[cursor[j]] = i, values[e]
-                cursor[j] += 1
-    return start, columns, entries
