@@ -1,9 +1,11 @@
-"""The kinds of value that a config holds, and the base of its sections.
+"""Pydantic types for the values in a config, and base classes for its sections.
 
-Use them for settings that need checks, or cells that are not all combinations. A number is a
-`Real`, `Positive`, `NonNegative`, `Probability` in (0, 1], `Fraction` in (0, 1), `Integer`, `Count`
-from 1, `Size` from 8 or `HugeSize` up to 1e100. `Axis[kind]` is a list of them. A `Cell` is a dict
-of one cell's keywords.
+The config's own schema is built from these. Use them in a paper whose settings need validation, or
+whose cells are not all combinations of its settings. A `Cell` is a dict with one value for each
+setting, which an experiment receives as keyword arguments.
+
+A number is a `Real`, `Positive`, `NonNegative`, `Probability` in (0, 1], `Fraction` in (0, 1),
+`Integer`, `Count` from 1, `Size` from 8 or `HugeSize` up to 1e100. `Axis[kind]` is a list of them.
 
 >>> class Means(Grid):
 ...     n: Axis[Size]
@@ -33,8 +35,11 @@ Cell = dict[str, Any]
 T = TypeVar("T")
 
 
-def _number(value: Any) -> Any:
-    """YAML reads 1e-9 as text, and Snakemake passes nested values as text."""
+def _parse_number(value: Any) -> Any:
+    """Convert text to a number, since YAML gives 1e-9 as text, as Snakemake does nested values.
+
+    Text that has only digits is left to pydantic, because a float would round a long integer.
+    """
     if isinstance(value, bool):
         raise ValueError("must be a number, not true or false")
     if isinstance(value, str) and not value.strip().isdecimal():
@@ -45,38 +50,38 @@ def _number(value: Any) -> Any:
     return value
 
 
-def _distinct(values: list[T]) -> list[T]:
+def _require_distinct(values: list[T]) -> list[T]:
     if any(value in values[:index] for index, value in enumerate(values)):
         raise ValueError("must not repeat a value")
     return values
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _between_zero_and_one(value: float) -> float:
+def _require_probability(value: float) -> float:
     if not 0 < value <= 1:
         raise ValueError("must be in (0, 1]")
     return value
 
 
-Integer = Annotated[int, BeforeValidator(_number)]
-Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
+Integer = Annotated[int, BeforeValidator(_parse_number)]
+Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_parse_number)]
 Count = Annotated[Integer, Field(ge=1, le=10**9)]
 Size = Annotated[Integer, Field(ge=8, le=10**9)]
 Positive = Annotated[Real, Field(gt=0)]
 NonNegative = Annotated[Real, Field(ge=0)]
-Probability = Annotated[Real, AfterValidator(_between_zero_and_one)]
+Probability = Annotated[Real, AfterValidator(_require_probability)]
 Fraction = Annotated[Real, Field(gt=0, lt=1)]
-HugeSize = Annotated[Real, Field(ge=3, le=1e100)]  # an n at which only formulas are evaluated
+HugeSize = Annotated[Real, Field(ge=3, le=1e100)]  # For evaluating formulas, not simulating.
 
 # The values along one axis of a grid. A single value stands for a list of one.
 Axis = Annotated[
     list[T],
     Field(min_length=1, max_length=1000),
-    BeforeValidator(_listed),
-    AfterValidator(_distinct),
+    BeforeValidator(_as_list),
+    AfterValidator(_require_distinct),
 ]
 
 
@@ -86,8 +91,12 @@ def explain(error: ValidationError, prefix: str = "") -> str:
     for problem in error.errors():
         key = ".".join(part for part in problem["loc"] if isinstance(part, str))
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
-        given = "" if isinstance(problem["input"], dict) else f" (got {problem['input']!r})"
-        lines.append(f"  {prefix}{key}: {message}{given}" if key else f"  {message}")
+        if not key:
+            lines.append(f"  {message}")
+        elif isinstance(problem["input"], dict):  # A whole section is too long to repeat.
+            lines.append(f"  {prefix}{key}: {message}")
+        else:
+            lines.append(f"  {prefix}{key}: {message} (got {problem['input']!r})")
     return "\n".join(lines)
 
 
@@ -98,13 +107,13 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> Any:
-        unknown = (
-            [key for key in given if key not in cls.model_fields] if isinstance(given, dict) else []
-        )
-        if unknown:
-            raise ValueError(f"unknown key {unknown[0]!r}; allowed: {', '.join(cls.model_fields)}")
-        return given
+    def _refuse_unknown_keys(cls, section: Any) -> Any:
+        """Pydantic would refuse them too, but without listing the keys that are allowed."""
+        if isinstance(section, dict):
+            for key in section:
+                if key not in cls.model_fields:
+                    raise ValueError(f"unknown key {key!r}; allowed: {', '.join(cls.model_fields)}")
+        return section
 
 
 class Grid(Section):
@@ -130,6 +139,7 @@ def combinations(**axes: Any) -> list[Cell]:
     [{'n': 1, 'p': 0.5}, {'n': 2, 'p': 0.5}]
     """
     lists = [value if isinstance(value, list) else [value] for value in axes.values()]
-    if (count := math.prod(map(len, lists))) > MAX_CELLS:
+    count = math.prod(map(len, lists))
+    if count > MAX_CELLS:
         raise InputError(f"a grid of {count:,} cells is over the limit of {MAX_CELLS:,}")
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*lists)]

@@ -1,4 +1,8 @@
-"""Readable names for settings that are not numbers, such as tuples, vectors and functions."""
+"""Readable labels for settings that are not numbers, such as tuples, vectors and functions.
+
+A label stands for the value in configs and tables (see `paper/choices.py`). It also enters the
+seeds of random streams, so a change to this format changes users' results.
+"""
 
 import re
 from functools import partial
@@ -6,34 +10,55 @@ from typing import Any
 
 
 def label(value: Any, opaque: list[Any] | None = None) -> str:
-    """Text without quote marks. What it names but does not spell out is added to `opaque`.
+    """A text for the value, without quote marks.
+
+    Functions and arbitrary objects are only named, so the label does not determine their behaviour.
+    Each of these that the value contains is appended to `opaque`, if that is given.
 
     >>> label([(64, 32), {"rule": "l1", "f": abs}, None, (0.5,)])
     '[(64, 32), {rule: l1, f: abs}, None, (0.5,)]'
     """
-    each = partial(label, opaque=opaque)
-    if type(value).__module__ == "numpy" and type(value).__name__ != "ufunc":
-        value = value.tolist() if hasattr(value, "tolist") and not callable(value) else value
+    if _is_numpy_data(value):
+        value = value.tolist()
     if isinstance(value, str | int | float | complex | range | None):
         return str(value)
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{each(k)}: {each(v)}' for k, v in value.items())}}}"
+        pairs = [f"{label(key, opaque)}: {label(item, opaque)}" for key, item in value.items()]
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, set | frozenset):
-        return f"{{{', '.join(sorted(map(each, value)))}}}"
+        return "{" + ", ".join(sorted(label(item, opaque) for item in value)) + "}"
     if isinstance(value, list | tuple):
-        inside = ", ".join(map(each, value))
-        return f"[{inside}]" if isinstance(value, list) else f"({inside}{',' * (len(value) == 1)})"
+        items = ", ".join(label(item, opaque) for item in value)
+        if isinstance(value, list):
+            return f"[{items}]"
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, partial):
-        return f"{each(value.func)}({_arguments(each, value.args, value.keywords)})"
+        return _call_label(label(value.func, opaque), value.args, value.keywords, opaque)
     if opaque is not None:
         opaque.append(value)
-    if hasattr(value, "dist") and hasattr(value, "kwds"):  # a frozen law of scipy.stats
-        return f"{value.dist.name}({_arguments(each, value.args, value.kwds)})"
-    if isinstance(name := getattr(value, "__name__", None), str):
-        return name.strip("<>")
+    return _object_label(value, opaque)
+
+
+def _is_numpy_data(value: Any) -> bool:
+    """Whether it is a NumPy array or scalar. This avoids importing NumPy."""
+    return type(value).__module__ == "numpy" and hasattr(value, "tolist") and not callable(value)
+
+
+def _object_label(value: Any, opaque: list[Any] | None) -> str:
+    if hasattr(value, "dist") and hasattr(value, "kwds"):  # A frozen scipy.stats distribution.
+        return _call_label(value.dist.name, value.args, value.kwds, opaque)
+    name = getattr(value, "__name__", None)
+    if isinstance(name, str):
+        return name.strip("<>")  # An anonymous function is named "<lambda>".
     text = " ".join(repr(value).split())
-    return type(value).__name__ if " at 0x" in text else re.sub("['\"]", "", text)
+    if " at 0x" in text:  # A memory address would differ from run to run.
+        return type(value).__name__
+    return re.sub("['\"]", "", text)
 
 
-def _arguments(each: Any, given: tuple[Any, ...], named: dict[str, Any]) -> str:
-    return ", ".join([*map(each, given), *(f"{k}={each(v)}" for k, v in named.items())])
+def _call_label(
+    name: str, args: tuple[Any, ...], keywords: dict[str, Any], opaque: list[Any] | None
+) -> str:
+    arguments = [label(value, opaque) for value in args]
+    arguments += [f"{keyword}={label(value, opaque)}" for keyword, value in keywords.items()]
+    return f"{name}({', '.join(arguments)})"

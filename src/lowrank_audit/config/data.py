@@ -1,4 +1,8 @@
-"""The config's `data` section: the user's files, each under a name, with its task's options."""
+"""The schema of the config's `data` section, which lists the user's own data files.
+
+Each entry has a name, a path, a task (cluster, complete or crowd) and that task's options.
+workflow/rules/data.smk makes a rule of each entry, and `stages/data.py` runs it.
+"""
 
 import re
 from typing import Annotated, Any, ClassVar, Literal
@@ -9,14 +13,17 @@ from lowrank_audit.base.fields import Count, Section
 
 
 class DataFile(Section):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-    paper: ClassVar[str] = "completion"  # whose recovery diagram the data are placed on
+    """The keys that every task takes."""
 
-    path: str  # from the run's folder, unless absolute
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    # The report marks the data set on this paper's diagram of where recovery succeeds.
+    paper: ClassVar[str] = "completion"
+
+    path: str  # A relative path starts from the run's folder.
     truth: str | None = None
-    label: str = ""  # its heading in the report; by default its name
+    label: str = ""  # The heading in the report, which defaults to the entry's name.
     columns: list[str] = Field(default_factory=list)
-    encoding: str | None = None  # of every file that the entry reads
+    encoding: str | None = None  # This applies to every file that the entry reads.
 
     def options(self) -> dict[str, Any]:
         """The keyword arguments of the task's `run`."""
@@ -35,29 +42,30 @@ class Cluster(DataFile):
 
 class Complete(DataFile):
     task: Literal["complete"]
-    rank: Count | Literal["auto"] | None = None  # by default 1 if that fits, else auto
+    rank: Count | Literal["auto"] | None = None  # The default is 1 if that fits, else auto.
     allow_indefinite: bool = False
     rectangular: bool = False
     ignore_diagonal: bool = False
-    predict: str | None = None  # a row,col table, found as `path` is
-    gap: str | list[str] = Field(default_factory=list)  # values that mark a gap, or "none"
+    predict: str | None = None  # The path of a row,col table of the entries to write.
+    gap: str | list[str] = Field(default_factory=list)  # Values that mark a gap, or "none".
 
 
 class Crowd(DataFile):
     task: Literal["crowd"]
     method: Literal["auto", "majority", "rank1", "dawid-skene"] = "auto"
-    workers: bool = False  # also write workers.csv
+    workers: bool = False  # Whether to write workers.csv too.
 
 
 Entry = Annotated[Cluster | Complete | Crowd, Field(discriminator="task")]
 
 
 def rule_name(name: str) -> str:
+    """The name of the Snakemake rule that runs this entry."""
     return "data_" + name.lower().replace("-", "_")
 
 
-def _usable_names(entries: dict[str, Any]) -> dict[str, Any]:
-    """Each name becomes a folder and a rule."""
+def _check_names(entries: dict[str, Any]) -> dict[str, Any]:
+    """Refuse names that cannot serve as the names of distinct folders and rules."""
     for name in entries:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
             raise ValueError(
@@ -68,5 +76,5 @@ def _usable_names(entries: dict[str, Any]) -> dict[str, Any]:
     return entries
 
 
-# `NAME: null` takes out an entry of a config that lies underneath.
-DataSettings = Annotated[dict[str, Entry | None], AfterValidator(_usable_names)]
+# With `NAME: null`, a config removes an entry that an earlier config file gave.
+DataSettings = Annotated[dict[str, Entry | None], AfterValidator(_check_names)]

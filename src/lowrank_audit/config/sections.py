@@ -1,11 +1,13 @@
-"""A paper's section of the config: its model, the key `all`, and lists where one value belongs."""
+"""A paper's section of the config: its defaults, its pydantic model, and the key `all`.
+
+A section has an entry for each of the paper's experiments. A paper declares its settings either
+as a `Section` class or as plain values in a dict, and from plain values we build the class here.
+`config/settings.py` calls all of this while it loads a config.
+"""
 
 import copy
-import itertools
-import math
 from collections.abc import Iterator, Mapping
-from functools import reduce
-from typing import Annotated, Any, NamedTuple, get_origin
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, create_model
 
@@ -15,77 +17,111 @@ from lowrank_audit.paper.catalogue import Folder
 from lowrank_audit.paper.choices import Choices
 
 DEFAULT_TRIALS = 20
-MAX_VARIANTS = 12
-LABELLED = "labelled"  # marks a setting whose values may themselves be lists
+# A field has this title if one value of its setting may itself be a list, such as a vector.
+LABELLED = "labelled"
 
-Keys = tuple[str, ...]  # the way to a value through nested sections
-
-
-class Variant(NamedTuple):
-    """An experiment's settings, with one value taken from each what-if list."""
-
-    values: dict[str, Any]
-    grid: Grid
+Keys = tuple[str, ...]  # The path to a value in nested dicts, such as ("completion", "fig3c", "p").
 
 
 def defaults(folder: Folder) -> dict[str, dict[str, Any]]:
-    """The settings that a folder and its additions declare as plain values."""
-    found: dict[str, dict[str, Any]] = {}
+    """By experiment, the plain-value settings of a paper and of the folders that extend it."""
+    by_experiment = {}
     for part in [folder, *folder.additions]:
-        if not isinstance(given := part.paper.settings, Mapping):
+        if not isinstance(part.paper.settings, Mapping):
             continue
-        own = [e.name for e in folder.experiments if not e.of and part.declares(e)]
-        for name, values in given.items():
-            if name not in own or not isinstance(values, Mapping):
-                raise InputError(
-                    f"{part.place_of('settings')}settings must give a dict for each experiment's"
-                    f" name ({', '.join(own) or 'there is none'}), but has {name!r}: {values!r}"
-                )
-        for name in own:
-            settings = folder.settings.get(name, {}).items()
-            values = {key: one.stored if one.is_axis else one.stored[0] for key, one in settings}
-            found[name] = {"trials": DEFAULT_TRIALS} | values
-    return found
+        # A quantity (an experiment with `of`) uses the settings of the experiment that it is of.
+        names = [
+            experiment.name
+            for experiment in folder.experiments
+            if not experiment.of and part.declares(experiment)
+        ]
+        _check_declared_settings(part, part.paper.settings, names)
+        for name in names:
+            values: dict[str, Any] = {"trials": DEFAULT_TRIALS}
+            for setting, choices in folder.settings.get(name, {}).items():
+                values[setting] = choices.stored if choices.is_axis else choices.stored[0]
+            by_experiment[name] = values
+    return by_experiment
+
+
+def _check_declared_settings(
+    folder: Folder, settings: Mapping[str, Any], experiments: list[str]
+) -> None:
+    for name, values in settings.items():
+        if name not in experiments or not isinstance(values, Mapping):
+            raise InputError(
+                f"{folder.place_of('settings')}settings must give a dict for each experiment's"
+                f" name ({', '.join(experiments) or 'there is none'}), but has {name!r}: {values!r}"
+            )
 
 
 def model(folder: Folder) -> type[Section]:
-    """The folder's own class, with a grid added for each experiment that has plain settings."""
+    """The class that validates a paper's section.
+
+    It is the paper's own class, if it has one, plus a `Grid` for each experiment whose settings
+    are plain values.
+    """
     grids: dict[str, Any] = {}
-    for name, values in defaults(folder).items():
-        if taken := [
-            key for key in (name, *values) if key in ("all", "cell") or hasattr(Grid, key)
-        ]:
-            raise InputError(f"{folder.place_of(taken[0])}the name {taken[0]} is ours; use another")
-        kinds: Any = {key: _kind(one) for key, one in folder.settings.get(name, {}).items()}
-        kinds["trials"] = Count, ...
-        grids[name] = create_model(name, __base__=Grid, **kinds), ...
-    base = Section if isinstance(folder.paper.settings, Mapping) else folder.paper.settings
-    return create_model(folder.key, __base__=base, **grids) if grids or base is Section else base
+    for experiment, settings in defaults(folder).items():
+        for name in (experiment, *settings):
+            _refuse_reserved_name(folder, name)
+        grids[experiment] = (_grid_model(folder, experiment), Field())
+    if isinstance(folder.paper.settings, Mapping):
+        return create_model(folder.key, __base__=Section, **grids)
+    if grids:
+        return create_model(folder.key, __base__=folder.paper.settings, **grids)
+    return folder.paper.settings
 
 
-def _kind(choices: Choices) -> tuple[Any, Any]:
-    """The type and field of a setting, going by its default."""
-    kinds = set() if choices.labelled else set(map(type, choices.stored))
-    kind: Any = Annotated[Any, BeforeValidator(choices.read)]
-    kind = next((only for only in (bool, str) if kinds == {only}), kind)
-    return Axis[kind] if choices.is_axis else kind, Field(title=LABELLED * bool(choices.labelled))
+def _refuse_reserved_name(folder: Folder, name: str) -> None:
+    if name in ("all", "cell") or hasattr(Grid, name):
+        raise InputError(f"{folder.place_of(name)}the name {name} is ours; use another")
 
 
-def spread(key: str, section: Mapping[str, Any], everywhere: Any) -> dict[str, Any]:
-    """The section with each setting of `all` put into every experiment that has that setting."""
-    if not isinstance(everywhere, Mapping):
-        raise InputError(f"bad config:\n  {key}.all: must be settings, such as {{eta: 0.05}}")
-    section, places = copy.deepcopy(dict(section)), list(leaves(section))
-    for name, value in everywhere.items():
-        if not (found := [keys for keys, _ in places if keys[-1] == name]):
-            known = ", ".join(sorted({keys[-1] for keys, _ in places}))
-            raise InputError(f"bad config:\n  {key}.all: unknown key {name!r}; allowed: {known}")
-        for keys in found:
-            put(section, keys, value)
-    return section
+def _grid_model(folder: Folder, experiment: str) -> type[Grid]:
+    fields: dict[str, Any] = {}
+    for setting, choices in folder.settings.get(experiment, {}).items():
+        title = LABELLED if choices.labelled else ""
+        fields[setting] = (_setting_type(choices), Field(title=title))
+    fields["trials"] = (Count, Field())
+    return create_model(experiment, __base__=Grid, **fields)
+
+
+def _setting_type(choices: Choices) -> Any:
+    """The type annotation of a setting, inferred from its default values."""
+    default_types = {type(value) for value in choices.stored}
+    value_type: Any
+    if not choices.labelled and default_types in ({bool}, {str}):
+        (value_type,) = default_types
+    else:
+        value_type = Annotated[Any, BeforeValidator(choices.read)]
+    return Axis[value_type] if choices.is_axis else value_type
+
+
+def set_everywhere(paper: str, section: Mapping[str, Any], settings: Any) -> dict[str, Any]:
+    """A copy of the section, with each of `settings` set in every experiment that has it.
+
+    `settings` is what a config gives under the paper's key `all`.
+    """
+    if not isinstance(settings, Mapping):
+        raise InputError(f"bad config:\n  {paper}.all: must be settings, such as {{eta: 0.05}}")
+    paths = [keys for keys, _ in leaves(section)]
+    known = {keys[-1] for keys in paths}
+    changed = copy.deepcopy(dict(section))
+    for name, value in settings.items():
+        if name not in known:
+            allowed = ", ".join(sorted(known))
+            raise InputError(
+                f"bad config:\n  {paper}.all: unknown key {name!r}; allowed: {allowed}"
+            )
+        for keys in paths:
+            if keys[-1] == name:
+                set_at(changed, keys, value)
+    return changed
 
 
 def leaves(section: Mapping[str, Any], above: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Each value in nested dicts, with its path. `above` is put before every path."""
     for key, value in section.items():
         if isinstance(value, Mapping):
             yield from leaves(value, (*above, key))
@@ -93,27 +129,8 @@ def leaves(section: Mapping[str, Any], above: Keys = ()) -> Iterator[tuple[Keys,
             yield (*above, key), value
 
 
-def put(section: dict[str, Any], keys: Keys, value: Any) -> None:
-    reduce(dict.__getitem__, keys[:-1], section)[keys[-1]] = value
-
-
-def what_if_lists(kind: Any, given: Any, above: Keys = ()) -> Iterator[tuple[Keys, list[Any]]]:
-    """Where `given` has a list and the model takes one value, or has lists and it takes one."""
-    for key, field in kind.model_fields.items() if isinstance(given, Mapping) else ():
-        value, inner = given.get(key), field.annotation
-        if isinstance(inner, type) and issubclass(inner, Section):
-            yield from what_if_lists(inner, value, (*above, key))
-        elif isinstance(value, list | tuple) and value and key != "trials":
-            nested = all(isinstance(item, list | tuple) for item in value)
-            if (nested and field.title != LABELLED) or get_origin(inner) not in (list, tuple):
-                yield (*above, key), list(value)
-
-
-def choices(where: Keys, lists: Mapping[Keys, list[Any]]) -> list[dict[Keys, Any]]:
-    """Every way to take one value from each list."""
-    if (count := math.prod(map(len, lists.values()))) > MAX_VARIANTS:
-        raise InputError(
-            f"{'.'.join(where)}: the lists for {', '.join(keys[-1] for keys in lists)} make {count}"
-            f" panels of each figure, over the limit of {MAX_VARIANTS}"
-        )
-    return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+def set_at(section: dict[str, Any], keys: Keys, value: Any) -> None:
+    """Set the value at a path in nested dicts."""
+    for key in keys[:-1]:
+        section = section[key]
+    section[keys[-1]] = value

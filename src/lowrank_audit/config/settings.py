@@ -1,9 +1,11 @@
-"""The config as the pipeline reads it: the general keys, and a section for each listed paper."""
+"""`Config`, the validated config: the general keys, and a section for each listed paper.
 
-import copy
+The Snakefile, the commands and the notebook functions all get theirs from `Config.load`, which
+lays the user's config files over config/config.yaml.
+"""
+
 import os
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -23,69 +25,97 @@ from pydantic import (
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Axis, Integer, Positive, Section, explain
-from lowrank_audit.config import sections
+from lowrank_audit.config import sections, what_if
 from lowrank_audit.config.data import DataSettings
-from lowrank_audit.config.sections import Keys, Variant
+from lowrank_audit.config.sections import Keys
+from lowrank_audit.config.what_if import Variant
 from lowrank_audit.home import HOME
 from lowrank_audit.paper import catalogue
 from lowrank_audit.paper.catalogue import Folder
 
 DEFAULT = HOME / "config" / "config.yaml"
+# The loader written in C is much faster, but not every build of PyYAML has it.
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read(path: Path) -> dict[str, Any]:
+    """The keys and values of one config file, not yet validated."""
     try:
-        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        content = yaml.load(path.read_bytes(), LOADER)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"cannot read the config {path}: {error}") from error
-    if not isinstance(content, dict | None):
+    if content is None:  # The file is empty.
+        return {}
+    if not isinstance(content, dict):
         raise InputError(f"the config {path} must be a mapping of keys to values")
-    return content or {}
+    return content
 
 
 def laid_over(base: Any, overlay: Any) -> Any:
-    if isinstance(base, Mapping) and isinstance(overlay, Mapping):
-        return {**base, **{key: laid_over(base.get(key), value) for key, value in overlay.items()}}
-    return overlay
+    """Merge two mappings recursively. Any other value of `overlay` replaces that of `base`."""
+    if not (isinstance(base, Mapping) and isinstance(overlay, Mapping)):
+        return overlay
+    merged = dict(base)
+    for key, value in overlay.items():
+        merged[key] = laid_over(base.get(key), value)
+    return merged
 
 
 def located(config: Mapping[str, Any], starts: list[Path]) -> dict[str, Any]:
-    """The config, with the path of each paper and plugin leading from the first of `starts`.
+    """A copy of the config, in which the paths of papers and plugins start from the run's folder.
 
-    One that is not there is looked for under the others. Its path stays relative, so that a
-    project can be moved or copied.
+    `starts` lists the folders in which to look for each, and the run's folder comes first. The
+    paths stay relative, so that a project can be moved or copied.
     """
+    result = dict(config)
+    for key in ("papers", "plugins"):
+        if key in config:
+            entries = config[key] if isinstance(config[key], list) else [config[key]]
+            result[key] = [_locate(entry, starts) for entry in entries]
+    return result
 
-    def found(entry: Any) -> Any:
-        if not isinstance(entry, str) or entry in catalogue.BUILT_IN:
-            return entry
-        start = next((start for start in starts if (start / entry).exists()), starts[0])
-        return entry if start == starts[0] else relative(start / entry, starts[0])
 
-    given = {key: config[key] for key in ("papers", "plugins") if key in config}
-    lists = {key: value if isinstance(value, list) else [value] for key, value in given.items()}
-    return {**config, **{key: list(map(found, entries)) for key, entries in lists.items()}}
+def _locate(entry: Any, starts: list[Path]) -> Any:
+    """One entry for `located`. A mistaken one is left as it is, for validation to report."""
+    if not isinstance(entry, str) or entry in catalogue.BUILT_IN:
+        return entry
+    run_folder = starts[0]
+    for start in starts:
+        if (start / entry).exists():
+            return entry if start == run_folder else relative(start / entry, run_folder)
+    return entry
 
 
 def relative(path: Path, start: Path = Path()) -> str:
-    """The way from `start` to a paper or plugin. It begins with a dot, as no built-in key does."""
-    way = os.path.relpath(path.expanduser().resolve(), start.resolve())
-    return way if way.startswith("..") else f"./{way}"
+    """The relative path from `start`. It begins with a dot, so it is never a built-in key."""
+    text = os.path.relpath(path.expanduser().resolve(), start.resolve())
+    return text if text.startswith("..") else f"./{text}"
 
 
 class Limits(Section):
-    """What a config may ask for. Past these it is refused before anything runs."""
+    """A config that is estimated to need more than this is refused before anything runs."""
 
     cpu_hours: Positive
     job_memory_gb: Positive
 
 
-class _Listing(BaseModel):
+class _PaperList(BaseModel):
+    """The key `papers` alone. It is validated first, since it decides which sections exist."""
+
     papers: Axis[str] = Field(default_factory=lambda: read(DEFAULT)["papers"])
 
 
-class Config(_Listing):
-    """Each paper's section is the attribute that has the paper's key as name."""
+class Config(_PaperList):
+    """A validated config. Make one with `Config.load`; docs/configuration.md explains the keys.
+
+    Each paper's section is an attribute, named by the paper's key.
+
+    Examples
+    --------
+    >>> config = Config.load({"completion": {"fig3c": {"trials": 5}}})
+    >>> config.completion.fig3c.trials
+    5
+    """
 
     model_config = ConfigDict(extra="allow", frozen=True)
 
@@ -98,26 +128,34 @@ class Config(_Listing):
     audit: Rules
     data: DataSettings
 
+    # Under (paper, experiment), the variants of each experiment that has what-if lists.
     _variants: dict[Keys, list[Variant]] = PrivateAttr(default_factory=dict)
 
     if TYPE_CHECKING:
-
+        # This tells type checkers that the papers' sections are attributes too.
         def __getattr__(self, key: str) -> Any: ...
 
     @classmethod
     def load(cls, *overlays: Path | Mapping[str, Any]) -> Self:
-        """The defaults with each overlay, a file or a mapping, laid over them in turn."""
+        """The default config, changed by each overlay in turn.
+
+        Parameters
+        ----------
+        overlays
+            Paths of YAML files, or mappings. Each names only the keys that it changes.
+        """
         layers = [read(layer) if isinstance(layer, Path) else layer for layer in overlays]
-        merged = read(DEFAULT)
+        default = read(DEFAULT)
         try:
-            listing = _Listing.model_validate(reduce(laid_over, layers, merged))
-            folders = catalogue.find(listing.papers)
+            papers = _PaperList.model_validate(reduce(laid_over, layers, default)).papers
+            folders = catalogue.find(papers)
             for folder in folders:
                 if cls.is_taken(folder.key):
                     raise InputError(f"papers: the key {folder.key} is taken; rename {folder.path}")
-            merged = laid_over({f.key: sections.defaults(f) for f in folders}, merged)
+            paper_defaults = {folder.key: sections.defaults(folder) for folder in folders}
+            merged = laid_over(paper_defaults, default)
             for layer in layers:
-                merged = laid_over(*_with_all_spread(merged, dict(layer), folders))
+                merged = _apply_layer(merged, layer, folders)
             return cls.model_validate(merged)
         except ValidationError as error:
             raise InputError("bad config:\n" + explain(error)) from None
@@ -128,61 +166,60 @@ class Config(_Listing):
         return key in cls.model_fields or hasattr(cls, key)
 
     def variants(self, paper: str, experiment: str) -> list[Variant]:
-        """An experiment's settings: one grid, or one for each choice from the what-if lists."""
-        grid = getattr(getattr(self, paper), experiment)
-        return self._variants.get((paper, experiment)) or [Variant({}, grid)]
+        """An experiment's variants (see `config/what_if.py`). Without what-if lists it has one."""
+        if (paper, experiment) in self._variants:
+            return self._variants[paper, experiment]
+        section = getattr(self, paper)
+        return [Variant({}, getattr(section, experiment))]
 
     @model_validator(mode="after")
-    def _check_sections(self) -> Self:
+    def _validate_paper_sections(self) -> Self:
+        """Replace the papers' sections, which pydantic keeps as extra keys, with validated ones."""
         extra: Any = self.__pydantic_extra__
-        kinds: Any = {f.key: (sections.model(f), ...) for f in catalogue.find(self.papers)}
-        if unknown := [key for key in extra if key not in (*kinds, *catalogue.BUILT_IN)]:
-            allowed = ", ".join([*type(self).model_fields, *kinds])
-            raise ValueError(f"unknown key {unknown[0]!r}; allowed: {allowed}")
-        model = create_model("papers", **kinds)
-        given = {key: copy.deepcopy(extra.get(key, {})) for key in kinds}
-        lists: dict[Keys, dict[Keys, list[Any]]] = defaultdict(dict)
-        for key, section in given.items():
-            for keys, values in list(sections.what_if_lists(kinds[key][0], section, (key,))):
-                lists[keys[:2]][keys] = values
-                sections.put(given, keys, values[0])
+        fields: dict[str, Any] = {
+            folder.key: (sections.model(folder), Field()) for folder in catalogue.find(self.papers)
+        }
+        for key in extra:
+            # The default config has a section for every built-in paper, listed or not.
+            if key not in fields and key not in catalogue.BUILT_IN:
+                allowed = ", ".join([*type(self).model_fields, *fields])
+                raise ValueError(f"unknown key {key!r}; allowed: {allowed}")
+        validated, variants = what_if.validate_with_variants(
+            create_model("papers", **fields), {paper: extra.get(paper, {}) for paper in fields}
+        )
         extra.clear()
-        extra.update(model.model_validate(given))
-        for where, own in lists.items():
-            variants = [_variant(model, given, one) for one in sections.choices(where, own)]
-            if len(distinct := {str(v.values): v for v in variants}) > 1:
-                self._variants[where] = list(distinct.values())
+        extra.update(validated)
+        self._variants.update(variants)
         return self
 
     @model_serializer(mode="wrap")
-    def _with_lists(self, plain: Any) -> Any:
-        dumped = plain(self)
-        for where, variants in self._variants.items():
-            for name in variants[0].values if where[0] in dumped else ():
-                values = {str(v.values[name]): v.values[name] for v in variants}
-                sections.put(dumped, (*where, *name.split(".")), list(values.values()))
+    def _dump_with_what_if_lists(self, dump: Callable[[Self], Any]) -> Any:
+        """The sections hold only the first value of each list, and a dump must have them all."""
+        dumped = dump(self)
+        for (paper, experiment), variants in self._variants.items():
+            if paper in dumped:  # The caller may have asked for some of the keys only.
+                what_if.restore_lists(dumped, (paper, experiment), variants)
         return dumped
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The classes of a user's sections are made at run time, so pickle keeps the values."""
+        """Pickle the values alone, since the classes of a user's sections are made at run time."""
         return type(self).model_validate, (self.model_dump(),)
 
 
-def _with_all_spread(
-    merged: dict[str, Any], layer: dict[str, Any], folders: list[Folder]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """`all` overrides what lies underneath, and the layer's own keys override `all`."""
-    for key in (folder.key for folder in folders):
-        if isinstance(layer.get(key), Mapping) and "all" in layer[key]:
-            layer[key] = dict(layer[key])
-            merged = merged | {key: sections.spread(key, merged[key], layer[key].pop("all"))}
-    return merged, layer
+def _apply_layer(
+    config: dict[str, Any], layer: Mapping[str, Any], folders: list[Folder]
+) -> dict[str, Any]:
+    """Lay one overlay over the config.
 
-
-def _variant(model: type[BaseModel], given: dict[str, Any], choice: dict[Keys, Any]) -> Variant:
-    changed = copy.deepcopy(given)
-    for keys, value in choice.items():
-        sections.put(changed, keys, value)
-    checked: Any = model.model_validate(changed)
-    values = {".".join(keys[2:]): reduce(getattr, keys, checked) for keys in choice}
-    return Variant(values, reduce(getattr, next(iter(choice))[:2], checked))
+    A paper's key `all` is applied first, so that an experiment's own key in the same overlay wins.
+    """
+    config = dict(config)
+    layer = dict(layer)
+    for folder in folders:
+        section = layer.get(folder.key)
+        if isinstance(section, Mapping) and "all" in section:
+            config[folder.key] = sections.set_everywhere(
+                folder.key, config[folder.key], section["all"]
+            )
+            layer[folder.key] = {key: value for key, value in section.items() if key != "all"}
+    return laid_over(config, layer)

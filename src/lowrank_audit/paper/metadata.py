@@ -1,4 +1,7 @@
-"""What a paper says about itself."""
+"""`Paper`, in which an author gives a paper's title, source and default settings.
+
+`paper/catalogue.py` reads it from each folder's paper.py, for the config and the report.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -26,13 +29,14 @@ class Paper:
         What a reader of the findings must know, such as which formulas are reconstructed.
     settings
         For each experiment's name, its settings and `trials`, the repetitions in each cell (20 if
-        left out). A list is an axis of the grid. The config can change each, under the paper's
-        key. For checks of your own, give a `fields.Section` class with a `fields.Grid` for each
-        experiment, and keep the values in the config.
+        left out). A list is an axis of the grid, and a cell is one combination of values. The
+        config can change each setting, under the paper's key. To validate the settings yourself,
+        give a `fields.Section` class with a `fields.Grid` for each experiment, and keep the values
+        in the config.
     extends
         The key of another listed paper, to which this folder adds its declarations.
     main_job
-        If false, it is built only by the target that has its key as name.
+        If false, a plain run leaves the paper out. The target named after its key builds it.
 
     Examples
     --------
