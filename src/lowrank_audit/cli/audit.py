@@ -1,4 +1,8 @@
-"""`lowrank-audit claims`, `settle` and `selftest`."""
+"""The commands about verdicts: `claims`, `settle` and `selftest`.
+
+`claims` prints the ledger, which is the table with a row and a verdict for each claim;
+`cli/explain.py` writes the text. The work of the other two is in `cli/maintenance/`.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +12,13 @@ import shlex
 from collections.abc import Iterable, Mapping
 from contextlib import chdir
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.cli import explain
-from lowrank_audit.cli.text import paragraph
+from lowrank_audit.cli.text import paragraphs
 from lowrank_audit.cli.workflow import ConfigFiles
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.pipeline import paths
@@ -22,31 +26,38 @@ from lowrank_audit.pipeline import paths
 if TYPE_CHECKING:
     import pandas as pd
 
-# What a ledger or an erratum from an earlier version lacks, and the text columns of a CSV.
-_NEWER_TEXT = ("resolution", "decided_by", "settled_by", "scope")
+_ALL_CORES = -1  # This number of jobs tells joblib to use every core.
+
+# The value to use where a column is missing, as it is in a ledger or errata table from an earlier
+# version, or where a cell is empty, which pandas reads from a CSV as NaN.
 _LEDGER_DEFAULTS = {
     "about": "unknown",
     "deterministic": False,
     "text_changed": False,
-} | dict.fromkeys(
-    [
-        "formula",
-        "measures",
-        "note",
-        "errata",
-        "table",
-        "restated_as",
-        "widen",
-        "witness",
-        "name",
-        "place",
-        *_NEWER_TEXT,
-    ],
-    "",
-)
-_ERRATA_DEFAULTS = {"one_symbol": False} | dict.fromkeys(
-    ["claims", "main_result", "severity", "within", "shown_by", "repaired_by"], ""
-)
+    "formula": "",
+    "measures": "",
+    "note": "",
+    "errata": "",
+    "table": "",
+    "restated_as": "",
+    "widen": "",
+    "witness": "",
+    "name": "",
+    "place": "",
+    "resolution": "",
+    "decided_by": "",
+    "settled_by": "",
+    "scope": "",
+}
+_ERRATA_DEFAULTS = {
+    "one_symbol": False,
+    "claims": "",
+    "main_result": "",
+    "severity": "",
+    "within": "",
+    "shown_by": "",
+    "repaired_by": "",
+}
 
 
 def claims(
@@ -67,40 +78,32 @@ def claims(
     """Print the ledger, or explain one claim or erratum with its evidence."""
     from lowrank_audit.audit.verdict import MEANINGS
 
-    failing = [_choice("fail-on", each, MEANINGS) for each in fail_on or []]
-    ledger, errata, origin = _ledger(directory)
-    rows, slips = ledger, errata.iloc[:0]
-    if id is not None:
-        rows = ledger[_matches(id, ledger.id + " " + ledger.restated_as)]
-        slips = errata[_matches(id, errata.id)]
-        if rows.empty and slips.empty:
-            raise _unknown(id, [*ledger.id, *errata.id])
-    if paper is not None:
-        key = _choice("paper", paper, dict.fromkeys([*ledger.paper, *errata.paper]))
-        rows, slips = rows[rows.paper == key], slips[slips.paper == key]
-    if verdict is not None:
-        rows, slips = rows[rows.verdict == _choice("verdict", verdict, MEANINGS)], slips.iloc[:0]
-    if rows.empty and slips.empty:
+    failing_verdicts = [_parse_choice("fail-on", name, MEANINGS) for name in fail_on or []]
+    ledger, errata, origin = _load_ledger(directory)
+    shown_claims, shown_errata = _select(ledger, errata, id, paper, verdict)
+    if shown_claims.empty and shown_errata.empty:
         typer.echo("No row matches.")
     elif id is None:
-        typer.echo(explain.listing(rows))
+        typer.echo(explain.listing(shown_claims))
     else:
-        texts = [explain.erratum_text(erratum) for erratum in slips.itertuples()]
-        texts += [explain.claim_text(claim, errata) for claim in rows.itertuples()]
+        texts = [explain.erratum_text(erratum) for erratum in shown_errata.itertuples()]
+        texts += [explain.claim_text(claim, errata) for claim in shown_claims.itertuples()]
         typer.echo("\n\n".join(texts))
     typer.echo(f"\nFrom {origin}.")
-    if rows.verdict.isin(failing).any():
+    if shown_claims.verdict.isin(failing_verdicts).any():
         raise typer.Exit(1)
 
 
-def _ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+def _load_ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, str]:
+    """The ledger, the errata, and a phrase that says where they come from."""
     import pandas as pd
 
     from lowrank_audit.pipeline import run_folder, store
 
     folder = directory or Path()
     if (folder / paths.CLAIMS).exists():
-        ledger, errata = store.read(folder / paths.CLAIMS), store.read(folder / paths.ERRATA)
+        ledger = store.read(folder / paths.CLAIMS)
+        errata = store.read(folder / paths.ERRATA)
         origin = str(folder / paths.CLAIMS)
         if run_folder.ledger_is_stale(folder):
             typer.echo(
@@ -113,36 +116,80 @@ def _ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, str]:
             f"there is no {folder / paths.CLAIMS}: run `lowrank-audit run {folder}` first"
         )
     else:
-        ledger, errata = (pd.read_csv(PUBLISHED / f"{name}.csv") for name in ("claims", "errata"))
+        ledger = pd.read_csv(PUBLISHED / "claims.csv")
+        errata = pd.read_csv(PUBLISHED / "errata.csv")
         origin = "the published ledger; a run of your own also writes the evidence files"
     return _filled(ledger, _LEDGER_DEFAULTS), _filled(errata, _ERRATA_DEFAULTS), origin
 
 
 def _filled(table: pd.DataFrame, defaults: Mapping[str, object]) -> pd.DataFrame:
-    whole = table.reindex(columns=table.columns.union(list(defaults), sort=False))
-    return whole.astype(dict.fromkeys(defaults, object)).fillna(dict(defaults))
+    """The table with every column of `defaults`, and with no gaps in those columns."""
+    widened = table.reindex(columns=table.columns.union(list(defaults), sort=False))
+    return widened.astype(dict.fromkeys(defaults, object)).fillna(dict(defaults))
 
 
-def _matches(wanted: str, names: Iterable[str]) -> pd.Series:
-    """Whether an id of each entry is `wanted` or starts with it; the paper may be left out."""
+def _select(
+    ledger: pd.DataFrame,
+    errata: pd.DataFrame,
+    id: str | None,
+    paper: str | None,
+    verdict: str | None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The claims and the errata that match the filters. Errata are shown only by their id."""
+    from lowrank_audit.audit.verdict import MEANINGS
+
+    no_errata = errata.iloc[:0]
+    shown_claims = ledger
+    shown_errata = no_errata
+    if id is not None:
+        # A claim is also found by the ids under which its paper restates it.
+        shown_claims = ledger[_id_mask(id, ledger.id + " " + ledger.restated_as)]
+        shown_errata = errata[_id_mask(id, errata.id)]
+        if shown_claims.empty and shown_errata.empty:
+            raise _unknown_id_error(id, [*ledger.id, *errata.id])
+    if paper is not None:
+        key = _parse_choice("paper", paper, [*ledger.paper, *errata.paper])
+        shown_claims = shown_claims[shown_claims.paper == key]
+        shown_errata = shown_errata[shown_errata.paper == key]
+    if verdict is not None:
+        verdict = _parse_choice("verdict", verdict, MEANINGS)
+        shown_claims = shown_claims[shown_claims.verdict == verdict]
+        shown_errata = no_errata  # An erratum has no verdict.
+    return shown_claims, shown_errata
+
+
+def _id_mask(query: str, ids_by_row: Iterable[str]) -> pd.Series:
+    """For each row, whether the query matches one of its ids, which are separated by spaces."""
     import pandas as pd
 
-    text = f".{wanted.lower()}."
-    found = [any(text in f".{one.lower()}." for one in entry.split()) for entry in names]
-    return pd.Series(found, dtype=bool)
+    mask = [any(_id_matches(query, id) for id in ids.split()) for ids in ids_by_row]
+    return pd.Series(mask, dtype=bool)
 
 
-def _unknown(wanted: str, ids: Iterable[str]) -> InputError:
-    near = difflib.get_close_matches(wanted, list(ids), cutoff=0.5)
-    hint = f"Did you mean {' or '.join(near)}?" if near else "`lowrank-audit claims` lists them."
-    return InputError(f"there is no claim {wanted}. {hint}")
+def _id_matches(query: str, id: str) -> bool:
+    """Whether the query is some consecutive dot-separated parts of the id, in any letter case.
+
+    >>> _id_matches("Theorem-3.1", "completion.theorem-3.1.l2")
+    True
+    >>> _id_matches("lemma-g.1", "completion.lemma-g.10")
+    False
+    """
+    return f".{query.lower()}." in f".{id.lower()}."
 
 
-def _choice(option: str, given: str, allowed: Iterable[str]) -> str:
+def _unknown_id_error(query: str, ids: Iterable[str]) -> InputError:
+    similar = difflib.get_close_matches(query, list(ids), cutoff=0.5)
+    if similar:
+        return InputError(f"there is no claim {query}. Did you mean {' or '.join(similar)}?")
+    return InputError(f"there is no claim {query}. `lowrank-audit claims` lists them.")
+
+
+def _parse_choice(option: str, value: str, allowed: Iterable[str]) -> str:
+    """The allowed value that an option's value spells, in any letter case."""
     known = {name.lower(): name for name in allowed}
-    if given.lower() not in known:
-        raise InputError(f"--{option} must be one of {', '.join(known.values())}, not {given!r}")
-    return known[given.lower()]
+    if value.lower() not in known:
+        raise InputError(f"--{option} must be one of {', '.join(known.values())}, not {value!r}")
+    return known[value.lower()]
 
 
 def settle(
@@ -162,27 +209,37 @@ def settle(
 
     if not 0 <= budget < math.inf:
         raise InputError(f"--budget must be a number of minutes, 0 or more, not {budget:g}")
-    last = run_folder.last_run(directory)
+    last_run = run_folder.last_run(directory)
     with chdir(directory), run_folder.locked():
-        if last.get("from_archive"):
+        if last_run.get("from_archive"):
             raise InputError("this folder was rebuilt from an archive, which takes no new trials")
-        settings = Config.load(last["config"])
-        known = {claim.id: claim for claim in all_claims(settings.plugins, settings.papers)}
-        named = [name for name in known if id.lower() in (name.lower(), name.partition(".")[2])]
-        named = named or [n for n, found in zip(known, _matches(id, known), strict=True) if found]
-        if not named:
-            raise _unknown(id, known)
-        if len(named) > 1:
-            raise InputError(f"{id} has several rows; name one of {', '.join(named)}")
-        outcome = settling.settle(known[named[0]], settings, 60 * budget, typer.echo)
-    row, file = outcome.row, directory / outcome.config
-    parts = {"verdict": row.verdict, "decided by": row.decided_by, "resolution": row.resolution}
-    parts |= {"note": row.note, "still open": outcome.stopped}
-    typer.echo(
-        "\n".join(["", named[0], *(paragraph(k, text) for k, text in parts.items() if text)])
-    )
-    command = shlex.join(["lowrank-audit", "run", str(directory), "--configfile", str(file)])
+        config = Config.load(last_run["config"])
+        claims_by_id = {claim.id: claim for claim in all_claims(config.plugins, config.papers)}
+        full_id = _resolve_id(id, list(claims_by_id))
+        outcome = settling.settle(claims_by_id[full_id], config, 60 * budget, typer.echo)
+    fields = [
+        ("verdict", outcome.row.verdict),
+        ("decided by", outcome.row.decided_by),
+        ("resolution", outcome.row.resolution),
+        ("note", outcome.row.note),
+        ("still open", outcome.stopped),
+    ]
+    typer.echo("\n".join(["", full_id, *paragraphs(fields)]))
+    config_file = directory / outcome.config
+    command = shlex.join(["lowrank-audit", "run", str(directory), "--configfile", str(config_file)])
     typer.echo(f"\nThis config reproduces it, and puts it in the ledger:\n  {command}")
+
+
+def _resolve_id(query: str, ids: list[str]) -> str:
+    """The one id that the query names. A whole id, with or without its paper, beats a part."""
+    matches = [id for id in ids if query.lower() in (id.lower(), id.partition(".")[2])]
+    if not matches:
+        matches = [id for id in ids if _id_matches(query, id)]
+    if not matches:
+        raise _unknown_id_error(query, ids)
+    if len(matches) > 1:
+        raise InputError(f"{query} has several rows; name one of {', '.join(matches)}")
+    return matches[0]
 
 
 def selftest(
@@ -198,20 +255,31 @@ def selftest(
 ) -> None:
     """Test the auditor with strengthened and planted claims, planted faults and other seeds."""
     from lowrank_audit.cli.maintenance import selftest
-    from lowrank_audit.config.settings import Config, located, read
-    from lowrank_audit.paper import catalogue
-    from lowrank_audit.pipeline import paths, run_folder
+    from lowrank_audit.config.settings import Config
+    from lowrank_audit.pipeline import run_folder
 
-    layers = [located(read(file), [directory, file.parent, Path()]) for file in configfile or []]
-    if not layers and (directory / paths.LAST_RUN).exists():
-        last = run_folder.last_run(directory)["config"]
-        layers = [last] if set(last.get("papers", [])) - set(catalogue.BUILT_IN) else []
+    overlays = _selftest_overlays(directory, configfile)
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory), run_folder.locked():
-        settings = Config.load(*layers)
-        lines, passed = selftest.run(settings, seeds, jobs or -1, faults)
+        config = Config.load(*overlays)
+        lines, passed = selftest.run(config, seeds, jobs or _ALL_CORES, faults)
     typer.echo("\n".join(lines))
-    raise typer.Exit(not passed)
+    raise typer.Exit(0 if passed else 1)
+
+
+def _selftest_overlays(directory: Path, config_files: list[Path] | None) -> list[dict[str, Any]]:
+    """The config files, or else the config of the folder's last run if that had a user's paper."""
+    from lowrank_audit.config.settings import located, read
+    from lowrank_audit.paper import catalogue
+    from lowrank_audit.pipeline import run_folder
+
+    if config_files:
+        return [located(read(file), [directory, file.parent, Path()]) for file in config_files]
+    if (directory / paths.LAST_RUN).exists():
+        last_config = run_folder.last_run(directory)["config"]
+        if any(paper not in catalogue.BUILT_IN for paper in last_config.get("papers", [])):
+            return [last_config]
+    return []
 
 
 COMMANDS = (claims, settle, selftest)

@@ -1,11 +1,15 @@
-"""`lowrank-audit check`: phase lengths, conditions and predicted recovery at any setting."""
+"""`lowrank-audit check completion` and `check sbm`: a paper's formulas at any setting.
+
+Neither simulates anything. Each says which conditions of its paper's theorem hold, and from which
+n. The first adds the lengths of gradient descent's phases, and the second the chance of recovery.
+"""
 
 import json
 import math
 import re
 import textwrap
 from collections.abc import Collection, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 from pydantic import BaseModel, ValidationError
@@ -14,8 +18,11 @@ from lowrank_audit.audit.conditions import Condition, Parameter, Requirement
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import explain
 from lowrank_audit.base.numerals import in_terminal, round_up
-from lowrank_audit.cli.text import aligned
+from lowrank_audit.cli.text import LINE_WIDTH, aligned
 from lowrank_audit.formula.evaluation import Number
+
+if TYPE_CHECKING:
+    from lowrank_audit.sbm.predictor import Prediction
 
 app = typer.Typer(
     help="Phase lengths and conditions at any setting, up to n = 1e100.", no_args_is_help=True
@@ -36,8 +43,10 @@ LENGTHS = {
 
 
 class Row(NamedTuple):
+    """A row of the table of conditions."""
+
     condition: Condition
-    shown: str  # the smallest n, with any option that must change with it
+    smallest_n: str  # The smallest n that meets it, with any option that must change with n.
 
 
 @app.command()
@@ -56,41 +65,43 @@ def completion(
     """Kim and Chung's phase lengths, and the conditions of their Theorem 3.1."""
     from lowrank_audit.completion import conditions, lengths, settings
 
-    moving = {name for name, value in (("beta0", beta0), ("sigma", sigma)) if value}
+    # These scale with n, so whoever typed one must change it too when trying the smallest n.
+    typed_options = {name for name, value in {"beta0": beta0, "sigma": sigma}.items() if value}
     if beta0 is None:
-        beta0 = 1 / n if 1 <= n < math.inf else 1.0  # a bad n is reported below
-    given = _checked(
+        beta0 = 1 / n if 1 <= n < math.inf else 1.0  # A bad n is reported below.
+    setting = _validate(
         settings.CheckOptions, n=n, p=p, mu=mu, sigma=sigma, beta0=beta0, eta=eta, lam=lam
     )
-    found = lengths.phases(lengths.Setting(**given))
-    times: dict[str, float | None] = {**found.lengths, "T_star": found.T_star}
-    reasons = dict(found.reasons)
-    if found.T_star < 0:
+    phases = lengths.phases(lengths.Setting(**setting))
+    times: dict[str, float | None] = {**phases.lengths, "T_star": phases.T_star}
+    reasons = dict(phases.reasons)  # For each time that does not exist, why it does not.
+    if phases.T_star < 0:
         times["T_star"] = None
         reasons["T_star"] = (
             f"the start is too large: β₀ is above √(λn) = {math.sqrt(lam * n):.4g},"
             " so it has nothing to grow to"
         )
-    rows = _rows(conditions.THEOREM, conditions.PARAMETERS, given, moving)
+    rows = _condition_rows(conditions.THEOREM, conditions.PARAMETERS, setting, typed_options)
     if as_json:
-        more = {**times, "reasons": reasons, "phase_two_is_empty": found.phase_two_is_empty}
-        _print_json(given, rows, more)
+        results = {**times, "reasons": reasons, "phase_two_is_empty": phases.phase_two_is_empty}
+        _print_json(setting, results, rows)
         return
-    typer.echo(
-        aligned(
-            [
-                (name, "none" if t is None else round(t, 1), reasons.get(name, LENGTHS[name]))
-                for name, t in times.items()
-            ]
-        )
-    )
-    if found.phase_two_is_empty:
+    _print_times(times, reasons)
+    if phases.phase_two_is_empty:
         typer.echo(
             "T1 does not come before T2: by the lemma's own definition, Phase II is empty here."
         )
     _print_conditions(
         rows, "Hidden constants are 1. The smallest n keeps p and μ, and scales β₀ and σ as 1/n."
     )
+
+
+def _print_times(times: dict[str, float | None], reasons: dict[str, str]) -> None:
+    table = []
+    for name, time in times.items():
+        shown = "none" if time is None else round(time, 1)
+        table.append((name, shown, reasons.get(name, LENGTHS[name])))
+    typer.echo(aligned(table))
 
 
 @app.command()
@@ -104,93 +115,130 @@ def sbm(
     """The chance of exact recovery, and the conditions of Mao and Zhang's Theorem 1.1."""
     from lowrank_audit.sbm import conditions, predictor, settings
 
-    given = _checked(settings.ModelPoint, n=n, k=k, p=p, q=q)
-    rows = _rows(conditions.CONDITIONS, conditions.PARAMETERS, given)
-    predictions = [predictor.predict(**given, method=method) for method in predictor.CONSTANTS]
+    setting = _validate(settings.ModelPoint, n=n, k=k, p=p, q=q)
+    rows = _condition_rows(conditions.CONDITIONS, conditions.PARAMETERS, setting)
+    predictions = [predictor.predict(**setting, method=method) for method in predictor.CONSTANTS]
     if as_json:
-        fields = ("chance", "tested", "untested", "sentence")
         recovery = {
-            each.method: {field: getattr(each, field) for field in fields} for each in predictions
+            prediction.method: {
+                "chance": prediction.chance,
+                "tested": prediction.tested,
+                "untested": prediction.untested,
+                "sentence": prediction.sentence,
+            }
+            for prediction in predictions
         }
-        _print_json(given, rows, {"recovery": recovery})
+        _print_json(setting, {"recovery": recovery}, rows)
         return
-    paper, *others = predictions
-    text = paper.sentence
-    if paper.chance is not None:
-        chances = [
-            f"{each.method} {predictor.in_words(each.chance or 0)}"
-            + ("" if each.untested == paper.untested else " (extrapolated)")
-            for each in others
-        ]
-        text += (
-            f" By the other methods: {', '.join(chances)}."
-            " The predictor is ours, fitted to simulations; the theorem's conditions follow."
-        )
-    typer.echo(textwrap.fill(text, 100))
+    typer.echo(textwrap.fill(_recovery_text(predictions), LINE_WIDTH))
     _print_conditions(rows, f"C is 1 and C₀ is {conditions.C0:g}. The smallest n keeps k, p and q.")
 
 
-def _checked(model: type[BaseModel], **values: float) -> dict[str, Any]:
+def _recovery_text(predictions: Sequence["Prediction"]) -> str:
+    """The prediction for the paper's method, which is first, and briefly those for the others."""
+    from lowrank_audit.sbm.predictor import in_words
+
+    main, *others = predictions
+    if main.chance is None:
+        return main.sentence
+    chances = []
+    for prediction in others:
+        chance = f"{prediction.method} {in_words(prediction.chance or 0)}"
+        if prediction.untested != main.untested:  # The main sentence gives only its own caveat.
+            chance += " (extrapolated)"
+        chances.append(chance)
+    return (
+        f"{main.sentence} By the other methods: {', '.join(chances)}."
+        " The predictor is ours, fitted to simulations; the theorem's conditions follow."
+    )
+
+
+def _validate(model: type[BaseModel], **options: float) -> dict[str, Any]:
+    """The options as the model converts them. A bad one is reported under the name typed."""
     try:
-        given = model(**values).model_dump()
+        setting = model(**options).model_dump()
     except ValidationError as error:
-        raise InputError(
-            "bad setting:\n" + explain(error, "--").replace("--lam:", "--lambda:")
-        ) from None
-    if given["n"] % 1:
-        raise InputError(f"bad setting:\n  --n: must be a whole number, not {given['n']}")
-    return given
+        problems = explain(error, prefix="--").replace("--lam:", "--lambda:")
+        raise InputError(f"bad setting:\n{problems}") from None
+    if setting["n"] % 1 != 0:
+        raise InputError(f"bad setting:\n  --n: must be a whole number, not {setting['n']}")
+    return setting
 
 
-def _rows(
+def _condition_rows(
     requirements: Sequence[Requirement],
     parameters: Sequence[Parameter],
     setting: dict[str, Any],
-    moving: Collection[str] = (),
+    typed_options: Collection[str] = (),
 ) -> list[Row]:
-    """`moving` names the options that were typed and that the smallest n scales."""
+    """Evaluate each requirement. `typed_options` names those typed that must scale with n."""
     rows = []
     for requirement in requirements:
         condition = requirement.examined(setting, parameters)
-        used = [each for each in parameters if each.name in requirement.formula.names]
-        shown = "not by 1e300" if any(each.name == "n" or each.scales for each in used) else "never"
-        if condition.smallest_n < math.inf:
-            n = round_up(condition.smallest_n, 6)
-            shown = f"{n:.6g}" + "".join(
-                f" with --{each.name} {setting[each.name] * (n / setting['n']) ** each.scales:.12g}"
-                for each in used
-                if each.name in moving
-            )
-        rows.append(Row(condition, shown))
+        names = requirement.formula.names
+        used = [parameter for parameter in parameters if parameter.name in names]
+        rows.append(Row(condition, _smallest_n_text(condition, used, setting, typed_options)))
     return rows
 
 
+def _smallest_n_text(
+    condition: Condition,
+    parameters: Sequence[Parameter],
+    setting: dict[str, Any],
+    typed_options: Collection[str],
+) -> str:
+    """What to type so that the condition is met. `parameters` are those in its formula."""
+    if not math.isfinite(condition.smallest_n):
+        depends_on_n = any(parameter.name == "n" or parameter.scales for parameter in parameters)
+        return "not by 1e300" if depends_on_n else "never"
+    n = round_up(condition.smallest_n, 6)  # Rounded down, it would not meet the condition.
+    text = f"{n:.6g}"
+    for parameter in parameters:
+        if parameter.name in typed_options:
+            scaled = setting[parameter.name] * (n / setting["n"]) ** parameter.scales
+            text += f" with --{parameter.name} {scaled:.12g}"
+    return text
+
+
 def _print_conditions(rows: list[Row], footnote: str) -> None:
-    lines = [("statement", "condition", "left", "right", "met", "margin", "smallest n")]
-    for c, smallest in rows:
-        left, right, margin = map(in_terminal, (*c.precise, c.precise_margin))
-        lines.append((c.statement, c.text, left, right, "yes" if c.met else "no", margin, smallest))
+    table = [("statement", "condition", "left", "right", "met", "margin", "smallest n")]
+    for condition, smallest_n in rows:
+        left, right = map(in_terminal, condition.precise)
+        met = "yes" if condition.met else "no"
+        margin = in_terminal(condition.precise_margin)
+        table.append((condition.statement, condition.text, left, right, met, margin, smallest_n))
     if any(LARGEST_N < row.condition.smallest_n < math.inf for row in rows):
         footnote += f"\nAn n above {LARGEST_N:g} is more than --n takes."
-    typer.echo(f"\n{aligned(lines)}\n\n{footnote}")
+    typer.echo(f"\n{aligned(table)}\n\n{footnote}")
 
 
-def _print_json(setting: dict[str, Any], rows: list[Row], more: dict[str, Any]) -> None:
-    def finite(value: Number) -> Number | None:
-        """JSON has no infinity: null stands for no n found, or for a number past 1e308."""
-        if not math.isfinite(value):
-            return None
-        return value if value and not float(value) else float(value)
-
-    listed = [
-        {"statement": c.statement, "name": c.name, "condition": c.text}
-        | {"lhs": finite(c.precise[0]), "relation": c.relation, "rhs": finite(c.precise[1])}
-        | {"met": c.met, "margin": finite(c.precise_margin), "smallest_n": finite(c.smallest_n)}
-        | {"hidden_constant": c.hidden_constant}
-        for c, _ in rows
-    ]
+def _print_json(setting: dict[str, Any], results: dict[str, Any], rows: list[Row]) -> None:
+    conditions = [_condition_as_json(row.condition) for row in rows]
+    document = {"setting": setting, **results, "conditions": conditions}
+    text = json.dumps(document, indent=2, default=in_terminal)
     # JSON can spell 1e-1000, but the json module writes it only as a string: take the quotes off.
-    text = json.dumps(
-        {"setting": setting, **more, "conditions": listed}, indent=2, default=in_terminal
-    )
     typer.echo(re.sub(r'"([\d.]+e-\d+)"', r"\1", text))
+
+
+def _condition_as_json(condition: Condition) -> dict[str, Any]:
+    lhs, rhs = condition.precise
+    return {
+        "statement": condition.statement,
+        "name": condition.name,
+        "condition": condition.text,
+        "lhs": _json_number(lhs),
+        "relation": condition.relation,
+        "rhs": _json_number(rhs),
+        "met": condition.met,
+        "margin": _json_number(condition.precise_margin),
+        "smallest_n": _json_number(condition.smallest_n),
+        "hidden_constant": condition.hidden_constant,
+    }
+
+
+def _json_number(value: Number) -> Number | None:
+    """JSON has no infinity, so null stands for no n found, or for a number past 1e308."""
+    if not math.isfinite(value):
+        return None
+    too_small_for_a_float = value != 0 and float(value) == 0
+    return value if too_small_for_a_float else float(value)

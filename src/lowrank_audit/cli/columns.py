@@ -1,24 +1,30 @@
-"""Which tables a run has, and what their columns mean."""
+"""Which tables a run has, and what their columns mean, for `lowrank-audit tables`.
+
+The meanings come from the ledger's and the proofs' glossaries and from each paper's `COLUMNS`.
+"""
 
 import csv
 import json
+from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from lowrank_audit.audit.ledger.columns import COLUMNS as LEDGER
+from lowrank_audit.audit.ledger.columns import COLUMNS as LEDGER_MEANINGS
 from lowrank_audit.config.settings import DEFAULT, read
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import paths, run_folder
 from lowrank_audit.pipeline.plan import table_ids
-from lowrank_audit.proofs.columns import COLUMNS as PROOFS
+from lowrank_audit.proofs.columns import COLUMNS as PROOF_MEANINGS
 
+# The column names of each file of the published run. dev/publish.py writes it.
 PUBLISHED_COLUMNS = PUBLISHED / "columns.json"
 UNEXPLAINED = "not explained: add it to the paper's COLUMNS"
-OURS = {
+# The columns that the pipeline adds to any paper's tables.
+COMMON_MEANINGS = {
     "cell": "the setting's place in the grid, from 0",
     "trial": "the trial's number at its setting, from 0",
     "witness": "Python that calls a search's function on the worst input that the restart found",
@@ -27,49 +33,66 @@ OURS = {
 }
 
 
-class Listed(NamedTuple):
-    file: str
-    columns: dict[str, str]  # the meaning of each; empty if no run has made the table yet
+class TableFile(NamedTuple):
+    file: str  # The path from the run's folder.
+    columns: dict[str, str]  # Each column's meaning. Empty if no run has made the table yet.
 
 
-def tables(folder: Path) -> dict[str, list[Listed]]:
-    """By name: the parquet table, the figure's CSV, or both. Without a run, the published ones."""
-    ran = (folder / paths.LAST_RUN).exists()
-    papers = read(DEFAULT) | (run_folder.last_run(folder)["config"] if ran else {})
+def tables(folder: Path) -> dict[str, list[TableFile]]:
+    """By name: the parquet table, the figure's CSV, or both.
+
+    A file that the folder lacks is described by its columns in the published run.
+    """
     published = json.loads(PUBLISHED_COLUMNS.read_bytes())
-    found: dict[str, list[Listed]] = {}
+    files_by_name: dict[str, list[TableFile]] = {}
+    for name, path, glossary in _declared_tables(folder):
+        column_names = header(folder / path) or published.get(path.as_posix(), [])
+        meanings = {column: _meaning(name, column, glossary) for column in column_names}
+        files_by_name.setdefault(name, []).append(TableFile(path.as_posix(), meanings))
+    return files_by_name
 
-    def add(name: str, file: Path, meanings: dict[str, str]) -> None:
-        names = header(folder / file) or published.get(file.as_posix(), [])
-        short, known = name.rpartition("/")[2], OURS | meanings
-        columns = {c: known.get(f"{short}.{c}", known.get(c, UNEXPLAINED)) for c in names}
-        found.setdefault(name, []).append(Listed(file.as_posix(), columns))
 
-    for name, meanings in {
-        "claims": LEDGER,
-        "errata": LEDGER,
-        "proof_steps": PROOFS["steps"],
-    }.items():
-        add(name, paths.figure(name, "csv"), meanings)
-    for name, file in paths.PROOFS.items():
-        add(f"proofs/{name}", file, PROOFS[name])
-    with chdir(folder):
-        declared = catalogue.find(papers["papers"])
-    for paper in declared:
-        meanings = _meanings(paper)
+def _declared_tables(folder: Path) -> Iterator[tuple[str, Path, dict[str, str]]]:
+    """The name, path and glossary of each table that a run in this folder makes."""
+    yield "claims", paths.figure("claims", "csv"), LEDGER_MEANINGS
+    yield "errata", paths.figure("errata", "csv"), LEDGER_MEANINGS
+    yield "proof_steps", paths.figure("proof_steps", "csv"), PROOF_MEANINGS["steps"]
+    for name, path in paths.PROOFS.items():
+        yield f"proofs/{name}", path, PROOF_MEANINGS[name]
+    for paper in _papers_of_last_run(folder):
+        glossary = _glossary(paper)
         for name in table_ids(paper):
-            add(name, paths.table(name), meanings)
+            yield name, paths.table(name), glossary
         for plot in paper.figures:
-            add(plot.id, paths.figure(plot.id, "csv"), meanings)
-    return found
+            yield plot.id, paths.figure(plot.id, "csv"), glossary
 
 
-def _meanings(paper: catalogue.Folder) -> dict[str, str]:
-    parameters = {one.name: one.meaning for one in paper.listed("conditions", "PARAMETERS")}
-    return parameters | dict(paper.listed("glossary", "COLUMNS"))
+def _papers_of_last_run(folder: Path) -> list[catalogue.Folder]:
+    """Where there has been no run, these are the default papers."""
+    config = read(DEFAULT)
+    if (folder / paths.LAST_RUN).exists():
+        config |= run_folder.last_run(folder)["config"]
+    with chdir(folder):
+        return catalogue.find(config["papers"])
+
+
+def _glossary(paper: catalogue.Folder) -> dict[str, str]:
+    parameters = paper.listed("conditions", "PARAMETERS")
+    meanings = {parameter.name: parameter.meaning for parameter in parameters}
+    return meanings | dict(paper.listed("glossary", "COLUMNS"))
+
+
+def _meaning(table: str, column: str, glossary: dict[str, str]) -> str:
+    """An entry "TABLE.COLUMN" in the glossary overrides the entry "COLUMN"."""
+    table_without_paper = table.rpartition("/")[2]
+    for key in (f"{table_without_paper}.{column}", column):
+        if key in glossary:
+            return glossary[key]
+    return COMMON_MEANINGS.get(column, UNEXPLAINED)
 
 
 def header(file: Path) -> list[str]:
+    """The column names of a parquet or CSV file. A missing file has none."""
     if not file.is_file():
         return []
     if file.suffix == ".parquet":

@@ -1,4 +1,8 @@
-"""A row of the ledger, or an erratum, as text for the terminal."""
+"""The text that `lowrank-audit claims` prints: the whole ledger, one claim, or one erratum.
+
+A `claim` or an `erratum` here is a row of its table, as `DataFrame.itertuples` gives it.
+`audit/ledger/columns.py` says what each column means.
+"""
 
 from __future__ import annotations
 
@@ -6,43 +10,70 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
-from lowrank_audit.base.numerals import in_terminal, size_in_terminal
-from lowrank_audit.cli.text import aligned, paragraph
+from lowrank_audit.base.numerals import in_terminal, signed, size_in_terminal
+from lowrank_audit.cli.text import LABEL_WIDTH, aligned, paragraphs
 from lowrank_audit.pipeline import paths
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Field = tuple[str, str]  # A label and its text. A field with an empty text is not printed.
+
+# Whose statement a row tests, by the value of its column `about`.
 ABOUT = {
     "paper": "the paper",
     "repair": "our repair",
     "implementation": "our implementation",
     "unknown": "the paper or our own work (this older ledger does not say which)",
 }
-CHANGED = {True: " (text changed)", False: ""}
 
 
 def listing(ledger: pd.DataFrame) -> str:
     """A line for each row, then the verdicts counted apart for the paper and for our own work."""
     columns = ["id", "about", "source", "kind", "in_regime", "verdict", "errata"]
-    if ledger.name.any():
-        ledger = ledger.assign(name=ledger.name + ledger.text_changed.map(CHANGED))
+    if ledger.name.any():  # Only a paper with a LaTeX source has names, such as "Theorem 2.1".
+        names = [
+            f"{name} (text changed)" if changed else name
+            for name, changed in zip(ledger.name, ledger.text_changed, strict=True)
+        ]
+        ledger = ledger.assign(name=names)
         columns.insert(1, "name")
-    lines = [aligned([[c.replace("_", " ") for c in columns], *ledger[columns].to_numpy()]), ""]
-    for about, words in ABOUT.items():
+    header = [column.replace("_", " ") for column in columns]
+    lines = [aligned([header, *ledger[columns].to_numpy()]), ""]
+    for about, subject in ABOUT.items():
         counts = ledger.verdict[ledger.about == about].value_counts()
-        if len(counts):
-            lines.append(f"About {words}: {', '.join(f'{n} {v}' for v, n in counts.items())}.")
+        if not counts.empty:
+            tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+            lines.append(f"About {subject}: {tally}.")
     return "\n".join(lines)
 
 
 def claim_text(claim: Any, errata: pd.DataFrame) -> str:
-    from lowrank_audit.audit.values import spoken
-    from lowrank_audit.audit.verdict import PASSING, meaning
-    from lowrank_audit.base.numerals import signed
+    """One claim, with its verdict, the evidence for that, and the errata that concern it."""
+    fields = _summary_fields(claim) + _evidence_fields(claim)
+    fields.append(("note", claim.note))
+    if claim.settled_by == "more trials" or claim.widen:
+        fields.append(("next", f"lowrank-audit settle {claim.id}, with the same --directory"))
+    for erratum in errata[errata.id.isin(claim.errata.split())].itertuples():
+        problem = f"{erratum.id}: {erratum.title}. {erratum.problem} {erratum.counterexample}"
+        fields.append(("erratum", problem))
+        fields.append(("repair", f"{erratum.repair} Main result: {erratum.main_result}"))
 
-    parts = [
-        ("statement", claim.name and f"{claim.name}, at {claim.place}"),
+    lines = [claim.id, *paragraphs(fields)]
+    # Paths and code are not wrapped, so that they can be copied.
+    if claim.table:
+        label = "evidence".ljust(LABEL_WIDTH)
+        lines.append(f"{label}{claim.evidence}, from {paths.table(claim.table)}")
+    if claim.witness:
+        lines += ["", "To reproduce the counterexample:", "", claim.witness]
+    return "\n".join(lines)
+
+
+def _summary_fields(claim: Any) -> list[Field]:
+    from lowrank_audit.audit.verdict import meaning
+
+    return [
+        ("statement", f"{claim.name}, at {claim.place}" if claim.name else ""),
         ("claim", claim.statement),
         ("about", ABOUT[claim.about]),
         ("formula", f"{claim.formula}  ({claim.source})".strip()),
@@ -51,52 +82,60 @@ def claim_text(claim: Any, errata: pd.DataFrame) -> str:
         ("decided by", claim.decided_by),
         ("resolution", claim.resolution),
     ]
+
+
+def _evidence_fields(claim: Any) -> list[Field]:
+    """The estimate, whether the claim's hypotheses were met, and the fitted exponents."""
+    from lowrank_audit.audit.verdict import PASSING
+
+    hypotheses = json.loads(claim.hypotheses)
+    exponents = json.loads(claim.exponents)
+    fields = []
     if claim.measures:
-        interval = f" ({in_terminal(claim.ci_low)} to {in_terminal(claim.ci_high)})"
-        count = f"{claim.trials} {'distinct instances' if claim.deterministic else 'trials'}"
-        estimate = in_terminal(claim.estimate) + interval * bool(claim.ci_low < claim.ci_high)
-        parts.append(("estimate", f"{claim.measures}: {estimate}; {count}"))
+        estimate = with_interval(claim.estimate, claim.ci_low, claim.ci_high)
+        unit = "distinct instances" if claim.deterministic else "trials"
+        fields.append(("estimate", f"{claim.measures}: {estimate}; {claim.trials} {unit}"))
     if claim.table:
-        parts.append(
-            (
-                "in regime",
-                claim.in_regime
-                + "; no hypothesis was declared"
-                * (claim.hypotheses == "[]" and claim.in_regime == "yes"),
-            )
-        )
-    for h in json.loads(claim.hypotheses):
-        state = f"{'met' if h['met'] else 'not met'}, margin {in_terminal(h['margin'])}"
-        where = f"at {h['setting']}"
-        where += (
-            ""
-            if math.isnan(h["smallest_n"])
-            else f"; smallest n: {size_in_terminal(h['smallest_n'], 'not by 1e300')}"
-        )
-        parts.append(("hypothesis", f"{h['condition']}: {state} {where}"))
-    for e in json.loads(claim.exponents):
-        interval = "" if math.isnan(e["low"]) else f" ({signed(e['low'])} to {signed(e['high'])})"
-        fitted = f"{signed(e['fitted'])}{interval}, claimed {signed(e['claimed'])}"
-        parts.append(("exponent", f"{spoken(e['variable'])}: {fitted}"))
-    if claim.exponents != "[]" and claim.verdict in PASSING:
-        parts.append(("bound", "tight" if claim.tight else "not tight"))
-    parts.append(("note", claim.note))
-    if claim.settled_by == "more trials" or claim.widen:
-        parts.append(("next", f"lowrank-audit settle {claim.id}, with the same --directory"))
-    for e in errata[errata.id.isin(claim.errata.split())].itertuples():
-        parts.append(("erratum", f"{e.id}: {e.title}. {e.problem} {e.counterexample}"))
-        parts.append(("repair", f"{e.repair} Main result: {e.main_result}"))
-    lines = [claim.id, *(paragraph(label, text) for label, text in parts if text)]
-    if claim.table:
-        lines.append(f"{'evidence':<14}{claim.evidence}, from {paths.table(claim.table)}")
-    if claim.witness:
-        lines += ["", "To reproduce the counterexample:", "", claim.witness]
-    return "\n".join(lines)
+        in_regime = claim.in_regime
+        if in_regime == "yes" and not hypotheses:
+            in_regime += "; no hypothesis was declared"
+        fields.append(("in regime", in_regime))
+    fields += [("hypothesis", _hypothesis_text(hypothesis)) for hypothesis in hypotheses]
+    fields += [("exponent", _exponent_text(exponent)) for exponent in exponents]
+    if exponents and claim.verdict in PASSING:
+        fields.append(("bound", "tight" if claim.tight else "not tight"))
+    return fields
+
+
+def with_interval(estimate: float, low: float, high: float) -> str:
+    """An estimate, followed by its confidence interval unless that is a point or is missing."""
+    if low < high:
+        return f"{in_terminal(estimate)} ({in_terminal(low)} to {in_terminal(high)})"
+    return in_terminal(estimate)
+
+
+def _hypothesis_text(hypothesis: dict[str, Any]) -> str:
+    state = "met" if hypothesis["met"] else "not met"
+    margin = in_terminal(hypothesis["margin"])
+    text = f"{hypothesis['condition']}: {state}, margin {margin} at {hypothesis['setting']}"
+    if not math.isnan(hypothesis["smallest_n"]):
+        text += f"; smallest n: {size_in_terminal(hypothesis['smallest_n'], 'not by 1e300')}"
+    return text
+
+
+def _exponent_text(exponent: dict[str, Any]) -> str:
+    from lowrank_audit.audit.values import spoken
+
+    fitted = signed(exponent["fitted"])
+    if not math.isnan(exponent["low"]):
+        fitted += f" ({signed(exponent['low'])} to {signed(exponent['high'])})"
+    return f"{spoken(exponent['variable'])}: {fitted}, claimed {signed(exponent['claimed'])}"
 
 
 def erratum_text(erratum: Any) -> str:
+    """One mistake in a paper, with its counterexample and its repair."""
     caution = "It rests on one symbol, which our text copy of the paper could have lost."
-    parts = [
+    fields = [
         ("erratum", erratum.title),
         ("severity", erratum.severity),
         ("within", erratum.within),
@@ -104,9 +143,9 @@ def erratum_text(erratum: Any) -> str:
         ("stands", f"{'Yes' if erratum.stands else 'No'}. {erratum.counterexample}"),
         ("caution", caution if erratum.one_symbol else ""),
         ("repair", erratum.repair),
-        ("main result", erratum.main_result and f"Our reading: {erratum.main_result}"),
+        ("main result", f"Our reading: {erratum.main_result}" if erratum.main_result else ""),
         ("shown by", erratum.shown_by),
         ("repaired by", erratum.repaired_by),
         ("claims", erratum.claims),
     ]
-    return "\n".join([erratum.id, *(paragraph(label, text) for label, text in parts if text)])
+    return "\n".join([erratum.id, *paragraphs(fields)])

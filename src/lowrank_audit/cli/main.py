@@ -1,4 +1,7 @@
-"""The entry point. Commands import what they need when called, so `--help` is quick."""
+"""The entry point of `lowrank-audit`: it registers the commands and reports the user's mistakes.
+
+Each command imports its heavy dependencies only when it is called, so that `--help` is quick.
+"""
 
 import os
 import sys
@@ -15,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+# `run` passes the options that it does not know on to Snakemake.
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     workflow.run
 )
@@ -25,10 +29,13 @@ for module in (audit, proofs, new, tables_and_diff, data, workflow):
 
 
 def main() -> None:
-    os.environ["MPLBACKEND"] = "agg"  # a notebook's backend would not load here
+    os.environ["MPLBACKEND"] = "agg"  # A backend inherited from a notebook would not load here.
     try:
         app(prog_name="lowrank-audit")
     except OSError as error:
-        sys.exit(f"lowrank-audit: {error.strerror or error}: {error.filename or ''}".rstrip(": "))
+        message = f"lowrank-audit: {error.strerror or error}"
+        if error.filename:
+            message += f": {error.filename}"
+        sys.exit(message)
     except InputError as error:
         sys.exit(f"lowrank-audit: {error}")

@@ -1,11 +1,15 @@
-"""`lowrank-audit new` and `accept`: the commands that write in an author's own folders."""
+"""The commands that write in an author's own folders.
+
+`new` writes a paper's folder from the templates in `cli/starters/`. `accept` records that a check
+still fits a statement whose LaTeX text was edited.
+"""
 
 import json
 import os
 import shlex
 from pathlib import Path
 from string import Template
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,8 +17,12 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import write_text
 from lowrank_audit.base.numerals import counted
 
+if TYPE_CHECKING:
+    from lowrank_audit.manuscript.statements import Manuscript
+
 STARTERS = Path(__file__).with_name("starters")
 CONFIG = "lowrank-audit.yaml"
+WORKFLOW = ".github/workflows/lowrank-audit.yml"
 
 
 def new(
@@ -28,82 +36,134 @@ def new(
     ] = False,
 ) -> None:
     """Write a paper that runs as it is: a small one to grow from, or that of a LaTeX source."""
-    from lowrank_audit.config.settings import Config, relative
-    from lowrank_audit.paper import loading
-    from lowrank_audit.paper.catalogue import RECORD, check_key
+    from lowrank_audit.config.settings import relative
+    from lowrank_audit.paper.catalogue import RECORD
 
     folder = directory.resolve()
-    check_key(folder)
-    if Config.is_taken(folder.name):
-        raise InputError(f"the config already has the key {folder.name}; choose another name")
-    # The source's own folder will do, unless it has Python, which a run might import.
-    holds_source = source and source.resolve().is_relative_to(folder)
-    if folder.exists() and (loading.sources(folder) or not (holds_source or _is_empty(folder))):
+    # The project's folder is the one that gets figures/: that of the LaTeX source, if there is one.
+    project = source.parent.resolve() if source else Path.cwd()
+    _check_name(folder)
+    if not _is_free(folder, source):
         raise InputError(f"{directory} is not empty; choose a new folder")
-    home = source.parent.resolve() if source else Path.cwd()  # where figures/ belongs
-    text = _from_latex(source, folder) if source else _starter("paper", key=folder.name)
-    files = {folder / "paper.py": text} | (_repository(folder, home) if repository else {})
-    files |= {folder / RECORD: "{}\n"} if source else {}
+
+    if source:
+        files = {folder / "paper.py": _paper_from_latex(source, folder)}
+    else:
+        files = {folder / "paper.py": _render_starter("paper", key=folder.name)}
+    if repository:
+        files |= _repository_files(folder, project)
+    if source:
+        files[folder / RECORD] = "{}\n"
     for path, text in files.items():
-        if os.path.lexists(path):
-            lines = "".join(f"\n    {line}" for line in text.splitlines())
-            typer.echo(f"Left your {os.path.relpath(path)} as it is. Ours would hold:{lines}")
-        else:
-            write_text(path, text)
-            typer.echo(f"Wrote {os.path.relpath(path)}.")
-    run = os.path.relpath(home) if source or repository else f"{folder.name}-run"
-    config = ["--config", f"papers=[{relative(folder, home if source else Path())}]"]
-    config = ["--configfile", str(Path(run, CONFIG))] if repository else config
+        _write_unless_present(path, text)
+
+    run = os.path.relpath(project) if source or repository else f"{folder.name}-run"
+    if repository:
+        options = ["--configfile", str(Path(run, CONFIG))]
+    else:
+        options = ["--config", f"papers=[{relative(folder, project)}]"]
     typer.echo(
-        f"Run it, and read its verdicts:\n\n  lowrank-audit run {shlex.join([run, *config])}\n"
+        f"Run it, and read its verdicts:\n\n  lowrank-audit run {shlex.join([run, *options])}\n"
         f"  lowrank-audit claims --directory {shlex.quote(run)}"
     )
 
 
-def _is_empty(folder: Path) -> bool:
+def _check_name(folder: Path) -> None:
+    """Refuse a folder whose name cannot be a paper's key."""
+    from lowrank_audit.config.settings import Config
+    from lowrank_audit.paper.catalogue import check_key
+
+    check_key(folder)
+    if Config.is_taken(folder.name):
+        raise InputError(f"the config already has the key {folder.name}; choose another name")
+
+
+def _is_free(folder: Path, source: Path | None) -> bool:
+    """Whether the paper may be written here: the folder is new, is empty, or holds the source."""
+    from lowrank_audit.paper import loading
+
+    if not folder.exists():
+        return True
+    if loading.sources(folder):  # A run might import these Python files as part of the paper.
+        return False
+    if source and source.resolve().is_relative_to(folder):
+        return True
     return folder.is_dir() and not any(folder.iterdir())
 
 
-def _starter(name: str, **values: str) -> str:
+def _write_unless_present(path: Path, text: str) -> None:
+    if os.path.lexists(path):
+        indented = "".join(f"\n    {line}" for line in text.splitlines())
+        typer.echo(f"Left your {os.path.relpath(path)} as it is. Ours would hold:{indented}")
+    else:
+        write_text(path, text)
+        typer.echo(f"Wrote {os.path.relpath(path)}.")
+
+
+def _render_starter(name: str, **values: str) -> str:
     return Template((STARTERS / f"{name}.txt").read_text("utf-8")).substitute(values)
 
 
-def _quoted(**values: str) -> dict[str, str]:
-    """Each as a string of Python and of YAML."""
-    return {name: json.dumps(text, ensure_ascii=False) for name, text in values.items()}
+def _string_literal(text: str) -> str:
+    """The text in quotes, in a form that both Python and YAML read."""
+    return json.dumps(text, ensure_ascii=False)
 
 
-def _from_latex(source: Path, folder: Path) -> str:
+def _paper_from_latex(source: Path, folder: Path) -> str:
+    """The text of a paper.py for a LaTeX source. This also prints what was read from the source."""
     from lowrank_audit.manuscript.statements import read
 
     manuscript = read(source)
-    results = list(manuscript.results.values())
     for problem in manuscript.problems:
         typer.echo(problem, err=True)
-    if not results:
+    if not manuscript.results:
         raise InputError(f"found no theorem, lemma, proposition, corollary or claim in {source}")
-    typer.echo(f"Read {counted(len(results), 'statement')} from {source}.")
-    theorems = [result.id for result in results if result.labels and result.heading == "Theorem"]
-    main = next((name for name in theorems if "main" in name.split("-")), "".join(theorems[:1]))
+    typer.echo(f"Read {counted(len(manuscript.results), 'statement')} from {source}.")
     latex = Path(os.path.relpath(source.parent.resolve() / source.name, folder)).as_posix()
-    return _starter("from_latex", **_quoted(title=manuscript.title, latex=latex, theorem=main))
+    return _render_starter(
+        "from_latex",
+        title=_string_literal(manuscript.title),
+        latex=_string_literal(latex),
+        theorem=_string_literal(_guess_main_theorem(manuscript)),
+    )
 
 
-def _repository(folder: Path, home: Path) -> dict[Path, str]:
-    """The CI job goes at the top of the git repository, or else above the paper and its source."""
+def _guess_main_theorem(manuscript: "Manuscript") -> str:
+    """The id of the theorem with "main" in its label, or else of the first that has a label."""
+    theorems = [
+        result.id
+        for result in manuscript.results.values()
+        if result.labels and result.heading == "Theorem"
+    ]
+    for theorem in theorems:
+        if "main" in theorem.split("-"):
+            return theorem
+    return theorems[0] if theorems else ""
+
+
+def _repository_files(folder: Path, project: Path) -> dict[Path, str]:
+    """The config, the .gitignore and the CI job that `--repository` adds, by their paths."""
     from lowrank_audit.config.settings import relative
 
-    common = Path(os.path.commonpath([folder, home]))
-    top = next((one for one in [common, *common.parents] if (one / ".git").exists()), common)
-    if not (top / ".git").exists() and not top.is_relative_to(Path.cwd()):
-        raise InputError(f"--repository needs {folder} and {home} to be in one repository")
+    root = _repository_root(folder, project)
+    paper = _string_literal(relative(folder, project))
+    run_folder = _string_literal(project.relative_to(root).as_posix())
     return {
-        home / CONFIG: _starter("config", **_quoted(paper=relative(folder, home))),
-        home / ".gitignore": _starter("gitignore"),
-        top / ".github/workflows/lowrank-audit.yml": _starter(
-            "workflow", **_quoted(folder=home.relative_to(top).as_posix())
-        ),
+        project / CONFIG: _render_starter("config", paper=paper),
+        project / ".gitignore": _render_starter("gitignore"),
+        root / WORKFLOW: _render_starter("workflow", folder=run_folder),
     }
+
+
+def _repository_root(folder: Path, project: Path) -> Path:
+    """The top of the git repository that holds both folders, or else their common ancestor."""
+    common = Path(os.path.commonpath([folder, project]))
+    for ancestor in [common, *common.parents]:
+        if (ancestor / ".git").exists():
+            return ancestor
+    if not common.is_relative_to(Path.cwd()):
+        raise InputError(f"--repository needs {folder} and {project} to be in one repository")
+    return common
 
 
 def accept(
@@ -120,13 +180,23 @@ def accept(
     (folder,) = catalogue.find([str(directory.resolve())])
     if not folder.paper.latex:
         raise InputError(f"the paper in {directory} has no LaTeX source")
-    results = {row: folder.manuscript.result_of(row) for row in stated.changed(folder)}
-    names = {row: {*result.labels, result.id} for row, result in results.items() if result}
-    if unknown := set(labels or ()).difference(*names.values()):
-        raise InputError(f"no checked statement with the label {min(unknown)} has changed")
-    rows = [row for row in names if not labels or names[row] & set(labels)]
-    stated.remember(folder, rows)
-    typer.echo(f"Accepted the new text for {', '.join(rows)}." if rows else "No text has changed.")
+    # For each claim whose statement has changed, the labels by which the user may name it.
+    labels_by_claim = {}
+    for claim_id in stated.changed(folder):
+        statement = folder.manuscript.result_of(claim_id)
+        if statement:
+            labels_by_claim[claim_id] = {*statement.labels, statement.id}
+    accepted = list(labels_by_claim)
+    if labels:
+        unknown = set(labels).difference(*labels_by_claim.values())
+        if unknown:
+            raise InputError(f"no checked statement with the label {min(unknown)} has changed")
+        accepted = [id for id in accepted if labels_by_claim[id].intersection(labels)]
+    stated.remember(folder, accepted)
+    if accepted:
+        typer.echo(f"Accepted the new text for {', '.join(accepted)}.")
+    else:
+        typer.echo("No text has changed.")
 
 
 COMMANDS = (new, accept)

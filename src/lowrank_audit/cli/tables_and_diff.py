@@ -1,4 +1,7 @@
-"""`lowrank-audit tables` and `diff`."""
+"""The commands `tables` and `diff`, which inspect finished runs.
+
+Their work is in `cli/columns.py` and `cli/differences.py`, which load heavy libraries.
+"""
 
 import textwrap
 from pathlib import Path
@@ -7,7 +10,7 @@ from typing import Annotated
 import typer
 
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.cli.text import aligned
+from lowrank_audit.cli.text import LINE_WIDTH, aligned
 
 Run = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of a run.")]
 
@@ -23,23 +26,41 @@ def tables(
     """List the tables, or explain the columns of one."""
     from lowrank_audit.cli import columns
 
-    every = columns.tables(directory)
+    named_tables = [
+        (table_name, table)
+        for table_name, files in columns.tables(directory).items()
+        for table in files
+    ]
     if name is None:
-        rows = [(key, one.file, len(one.columns) or "") for key in every for one in every[key]]
-        typer.echo(aligned([("name", "file", "columns"), *rows]))
+        rows = [("name", "file", "columns")]
+        for table_name, table in named_tables:
+            rows.append((table_name, table.file, str(len(table.columns)) if table.columns else ""))
+        typer.echo(aligned(rows))
         return
-    found = [one for key in every for one in every[key] if name in (key, Path(key).name, one.file)]
-    if not found:
+    matches = [
+        table
+        for table_name, table in named_tables
+        if name in (table_name, Path(table_name).name, table.file)
+    ]
+    if not matches:
         raise InputError(f"there is no table {name}. `lowrank-audit tables` lists them.")
-    for one in found:
-        typer.echo(one.file if one.columns else f"{one.file} has not been made yet.")
-        width = 4 + max(map(len, one.columns), default=0)
-        for column, meaning in one.columns.items():
-            first = f"  {column}".ljust(width)
-            typer.echo(
-                textwrap.fill(meaning, 100, initial_indent=first, subsequent_indent=" " * width)
-            )
+    for table in matches:
+        _print_columns(table.file, table.columns)
         typer.echo()
+
+
+def _print_columns(file: str, meanings: dict[str, str]) -> None:
+    if not meanings:
+        typer.echo(f"{file} has not been made yet.")
+        return
+    typer.echo(file)
+    longest = max(map(len, meanings))
+    for column, meaning in meanings.items():
+        label = f"  {column.ljust(longest)}  "
+        indent = " " * len(label)
+        typer.echo(
+            textwrap.fill(meaning, LINE_WIDTH, initial_indent=label, subsequent_indent=indent)
+        )
 
 
 def diff(a: Run, b: Run) -> None:

@@ -1,17 +1,34 @@
-"""Plain-text layout for the terminal."""
+"""Plain-text layout for the commands' output: aligned tables and labelled paragraphs."""
 
 import textwrap
 from collections.abc import Sequence
 
+LINE_WIDTH = 100
+LABEL_WIDTH = 14
+
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:
+    """The rows as a table, with each column as wide as its longest entry."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    lines = []
+    for row in cells:
+        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines)
 
 
 def paragraph(label: str, text: str) -> str:
-    first, rest = f"{label:<14}", " " * 14
+    """The text, wrapped, with its label in a column on the left."""
     return textwrap.fill(
-        text, 100, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
+        text,
+        LINE_WIDTH,
+        initial_indent=label.ljust(LABEL_WIDTH),
+        subsequent_indent=" " * LABEL_WIDTH,
+        break_on_hyphens=False,
     )
+
+
+def paragraphs(fields: Sequence[tuple[str, str]]) -> list[str]:
+    """A paragraph for each (label, text) whose text is not empty."""
+    return [paragraph(label, text) for label, text in fields if text]

@@ -1,58 +1,80 @@
-"""Comparing two figures folders, number by number."""
+"""Comparing two figures folders number by number, for `lowrank-audit compare`.
+
+`make check-figures` uses that command to compare the committed figures with rebuilt ones.
+"""
 
 import csv
-from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from lowrank_audit.cli.maintenance.tolerance import NOISE, RELATIVE, TOLERANCE, same
+from lowrank_audit.cli.maintenance.tolerance import TOLERANCE, same
 from lowrank_audit.paper import catalogue
 
-__all__ = ["NOISE", "RELATIVE", "TOLERANCE", "folders", "same"]
-SHOWN_PER_FILE = 20
+__all__ = ["TOLERANCE", "folders"]
+
+TEXT_SUFFIXES = (".csv", ".md")
+PICTURE_SUFFIXES = (".png", ".pdf")
+SHOWN_PER_FILE = 20  # Changed verdicts do not count towards this: they are always shown.
 
 
 def folders(committed: Path, rebuilt: Path, explore: bool) -> tuple[list[str], int]:
     """A line for each difference, and how many files were compared. Pictures need only exist.
 
-    The papers outside the main job count only with `explore`.
+    The papers outside the main job are compared only with `explore`.
     """
-    studies = [f.key for f in catalogue.find(catalogue.BUILT_IN) if not f.paper.main_job]
-    names = {
-        path.relative_to(folder)
-        for folder in (committed, rebuilt)
-        for path in folder.rglob("*")
-        if path.suffix in (".csv", ".md", ".png", ".pdf")
-    }
-    names = {name for name in names if explore or name.parts[0] not in studies}
-    moved = [] if names else [f"there are no figures in {committed} or {rebuilt}"]
+    names = _file_names(committed) | _file_names(rebuilt)
+    if not explore:
+        papers = catalogue.find(catalogue.BUILT_IN)
+        skipped = [folder.key for folder in papers if not folder.paper.main_job]
+        names = {name for name in names if name.parts[0] not in skipped}
+    if not names:
+        return [f"there are no figures in {committed} or {rebuilt}"], 0
+
+    lines = []
     for name in sorted(names):
-        if absent := [
-            str(folder) for folder in (committed, rebuilt) if not (folder / name).exists()
-        ]:
-            moved.append(f"{name}: missing from {absent[0]}")
-        elif name.suffix in (".csv", ".md"):
-            lines = list(_differences(_rows(committed / name), _rows(rebuilt / name)))
-            verdicts = [line for line in lines if "), verdict: " in line]  # never cut short
-            others = [line for line in lines if line not in verdicts]
-            moved += [f"{name}{line}" for line in verdicts + others[:SHOWN_PER_FILE]]
-            if more := len(others[SHOWN_PER_FILE:]):
-                moved.append(f"{name}: and {more} more")
-    return moved, len(names)
+        if not (committed / name).exists():
+            lines.append(f"{name}: missing from {committed}")
+        elif not (rebuilt / name).exists():
+            lines.append(f"{name}: missing from {rebuilt}")
+        elif name.suffix in TEXT_SUFFIXES:
+            lines += _differences(name, _read_rows(committed / name), _read_rows(rebuilt / name))
+    return lines, len(names)
 
 
-def _rows(path: Path) -> list[list[str]]:
+def _file_names(folder: Path) -> set[Path]:
+    suffixes = TEXT_SUFFIXES + PICTURE_SUFFIXES
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.suffix in suffixes}
+
+
+def _read_rows(path: Path) -> list[list[str]]:
+    """The rows of a CSV file. A Markdown file counts as a table with one column."""
     with path.open(encoding="utf-8", newline="") as file:
-        return (
-            list(csv.reader(file)) if path.suffix == ".csv" else [[line.strip()] for line in file]
-        )
+        if path.suffix == ".csv":
+            return list(csv.reader(file))
+        return [[line.strip()] for line in file]
 
 
-def _differences(old: list[list[str]], new: list[list[str]]) -> Iterator[str]:
-    if len(old) != len(new):
-        yield f": {len(old)} rows became {len(new)}"
-    for number, (before, after) in enumerate(zip(old, new, strict=False), start=1):
-        for column, a, b in zip_longest(old[0], before, after, fillvalue=""):
-            if a != b and not same(a, b):
-                where = f" ({before[0]}), {column}" if len(before) > 1 else ""
-                yield f", row {number}{where}: {a} became {b}"
+def _differences(name: Path, old_rows: list[list[str]], new_rows: list[list[str]]) -> list[str]:
+    """The lines about one file, with its changed verdicts first."""
+    verdicts = []
+    others = []
+    if len(old_rows) != len(new_rows):
+        others.append(f"{name}: {len(old_rows)} rows became {len(new_rows)}")
+    for number, (old_row, new_row) in enumerate(zip(old_rows, new_rows, strict=False), start=1):
+        header = old_rows[0]
+        for column, old, new in zip_longest(header, old_row, new_row, fillvalue=""):
+            if old == new or same(old, new):
+                continue
+            place = f"row {number}"
+            if len(old_row) > 1:
+                place += f" ({old_row[0]}), {column}"
+            line = f"{name}, {place}: {old} became {new}"
+            if column == "verdict" and len(old_row) > 1:
+                verdicts.append(line)
+            else:
+                others.append(line)
+
+    lines = verdicts + others[:SHOWN_PER_FILE]
+    if len(others) > SHOWN_PER_FILE:
+        lines.append(f"{name}: and {len(others) - SHOWN_PER_FILE} more")
+    return lines
