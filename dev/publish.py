@@ -1,4 +1,10 @@
-"""Copy from figures/ the tables that the commands quote, and the README's findings."""
+"""Refresh what the package and the README quote from a finished run. `make publish` runs this.
+
+The package ships copies of a few tables, so that commands such as `claims` and `tables` work
+without a run. The README's findings are paragraphs of the gallery, figures/README.md.
+
+Usage: python dev/publish.py [RUN_FOLDER]
+"""
 
 import json
 import re
@@ -12,27 +18,43 @@ from lowrank_audit.home import PUBLISHED
 from lowrank_audit.pipeline import paths
 
 README = Path(__file__).parents[1] / "README.md"
+# The README quotes the gallery's bullet points that open with one of these, in bold.
 QUOTED = ("Main result", "Its checks", "Where the theorem applies", "Errata", "All statements")
+
+# A second-level heading, and the text up to the next one.
+SECTION = re.compile(r"^## (.*?)\n(.*?)(?=^## |\Z)", re.MULTILINE | re.DOTALL)
+# A quoted bullet point, with those nested under it.
+QUOTED_BULLET = re.compile(rf"^- \*\*(?:{'|'.join(QUOTED)})\..*\n(?:  - .*\n)*", re.MULTILINE)
+# The README's opening marker, and the text from there to its closing marker.
+FINDINGS = re.compile(r"(?P<marker><!-- findings.*?\n).*(?=<!-- end)", re.DOTALL)
 
 
 def with_findings(readme: str, gallery: str) -> str:
-    """The README, with some of the gallery's paragraphs between its two markers."""
-    found = ""
-    for heading, section in re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", gallery):
-        if quoted := re.findall(rf"(?m)^- \*\*(?:{'|'.join(QUOTED)})\..*\n(?:  - .*\n)*", section):
-            found += f"\n### {heading}\n\n{''.join(quoted)}"
-    return re.sub(r"(?s)(<!-- findings.*?\n).*(?=<!-- end)", lambda m: f"{m[1]}{found}\n", readme)
+    """The README, with the quoted parts of the gallery between its two markers."""
+    findings = ""
+    for heading, section in SECTION.findall(gallery):
+        bullets = QUOTED_BULLET.findall(section)
+        if bullets:
+            findings += f"\n### {heading}\n\n{''.join(bullets)}"
+    return FINDINGS.sub(lambda match: f"{match['marker']}{findings}\n", readme)
+
+
+def column_names_as_json(run: Path) -> str:
+    """The column names of each of the run's tables, one table a line so that diffs are short."""
+    names_by_file = {
+        table.file: list(table.columns) for files in columns.tables(run).values() for table in files
+    }
+    lines = [f"{json.dumps(file)}: {json.dumps(names)}" for file, names in names_by_file.items()]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def main(run: Path) -> None:
     for copy in PUBLISHED.rglob("*.csv"):
         shutil.copyfile(run / paths.FIGURES / copy.relative_to(PUBLISHED), copy)
-    names = {one.file: list(one.columns) for found in columns.tables(run).values() for one in found}
-    lines = (f"{json.dumps(file)}: {json.dumps(own)}" for file, own in names.items())
-    write_text(columns.PUBLISHED_COLUMNS, "{\n" + ",\n".join(lines) + "\n}\n")
+    write_text(columns.PUBLISHED_COLUMNS, column_names_as_json(run))
     gallery = (run / paths.FIGURES / "README.md").read_text("utf-8")
     write_text(README, with_findings(README.read_text("utf-8"), gallery))
 
 
 if __name__ == "__main__":
-    main(Path(*sys.argv[1:]))
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path())

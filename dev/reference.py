@@ -1,12 +1,15 @@
-"""Write docs/reference.md from the docstrings of `lowrank_audit.paper`."""
+"""Write docs/reference.md from the docstrings of `lowrank_audit.paper`.
+
+A maintainer runs `python dev/reference.py` after changing one, and a test checks that the page is
+current. It reads the source rather than the objects, so that it sees the docstrings of constants.
+"""
 
 import ast
 import re
-from collections.abc import Iterator
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from lowrank_audit import paper
 from lowrank_audit.base.lazy import deferred
@@ -21,69 +24,128 @@ use its names without the prefix. `python dev/reference.py` writes this page.
 """
 
 
-def source(module: str) -> ast.Module:
+class Definition(NamedTuple):
+    signature: str  # Empty for a constant, and for a class without arguments.
+    docstring: str
+
+
+def parse_module(module: str) -> ast.Module:
     return ast.parse(Path(str(import_module(module).__file__)).read_bytes())
 
 
-def definitions(tree: ast.Module) -> Iterator[tuple[str, str, str]]:
-    """Each public name with its signature and docstring, which for a constant is just below it."""
-    for node, below in pairwise([*tree.body, None]):
+def definitions(tree: ast.Module) -> dict[str, Definition]:
+    """A module's public functions and classes, and its constants with a docstring below them."""
+    by_name = {}
+    for node, next_node in pairwise([*tree.body, None]):
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_"):
-            yield node.name, signature(node), ast.get_docstring(node) or ""
-        elif isinstance(node, ast.Assign) and isinstance(below, ast.Expr):
+            by_name[node.name] = Definition(signature(node), ast.get_docstring(node) or "")
+        elif isinstance(node, ast.Assign) and isinstance(next_node, ast.Expr):
+            docstring = ast.literal_eval(next_node.value).strip()
+            # One assignment may define several constants, as in `A, B = 1, 2`.
             for name in ast.unparse(node.targets[0]).strip("()").split(", "):
-                yield name, "", ast.literal_eval(below.value).strip()
+                by_name[name] = Definition("", docstring)
+    return by_name
 
 
-def signature(node: Any) -> str:
-    """Without types. A dataclass's is its fields."""
-    init = next((n for n in node.body if getattr(n, "name", "") == "__init__"), node)
-    if isinstance(init, ast.FunctionDef):
-        for arg in ast.walk(init.args):
-            if isinstance(arg, ast.arg):
-                arg.annotation = None
-        return f"{node.name}({ast.unparse(init.args).removeprefix('self, ')})"
-    parts = ["*"] * any("kw_only=True" in ast.unparse(each) for each in node.decorator_list)
-    for field in (n for n in node.body if isinstance(n, ast.AnnAssign)):
-        default = ast.unparse(field.value) if field.value else ""
-        name = re.sub("^_$", "*", ast.unparse(field.target))
-        parts.append(name + (default and "=" + ("…" if re.search(r"^_|\(", default) else default)))
-    return f"{node.name}({', '.join(parts)})" if parts else ""
+def signature(node: ast.FunctionDef | ast.ClassDef) -> str:
+    """How a function or class is called, without type annotations."""
+    if isinstance(node, ast.FunctionDef):
+        return f"{node.name}({function_parameters(node)})"
+    for member in node.body:
+        if isinstance(member, ast.FunctionDef) and member.name == "__init__":
+            return f"{node.name}({function_parameters(member)})"
+    parameters = dataclass_parameters(node)
+    return f"{node.name}({', '.join(parameters)})" if parameters else ""
 
 
-def markdown(doc: str) -> str:
-    """A NumPy docstring, with its parameters as a list and its examples as code."""
+def function_parameters(function: ast.FunctionDef) -> str:
+    for node in ast.walk(function.args):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    return ast.unparse(function.args).removeprefix("self, ")
+
+
+def dataclass_parameters(node: ast.ClassDef) -> list[str]:
+    parameters = []
+    if any("kw_only=True" in ast.unparse(decorator) for decorator in node.decorator_list):
+        parameters.append("*")
+    for field in node.body:
+        if not isinstance(field, ast.AnnAssign):
+            continue
+        name = ast.unparse(field.target)
+        if name == "_":  # This is `_: KW_ONLY`.
+            parameters.append("*")
+        elif field.value is None:
+            parameters.append(name)
+        else:
+            default = ast.unparse(field.value)
+            if default.startswith("_") or "(" in default:  # It would tell a reader nothing.
+                default = "…"
+            parameters.append(f"{name}={default}")
+    return parameters
+
+
+def markdown(docstring: str) -> str:
+    """A NumPy-style docstring as Markdown, with parameters as a list and examples as code."""
     blocks = []
-    for block in re.sub(r"Examples\n-+\n", "", doc).split("\n\n"):
+    for block in re.sub(r"Examples\n-+\n", "", docstring).split("\n\n"):
         if block.startswith(">>>"):
             blocks.append(f"```\n{block}\n```")
-            continue
-        # Outside backticks, Markdown would take these for emphasis or for a tag.
-        block = re.sub(r"(`[^`]*`)|[*<]", lambda found: found[1] or "\\" + found[0], block)
-        if re.match(r"\w+\n-+\n", block):
-            entries = re.split(r"\n(?=\S)", block)[2:]
-            pairs = (re.split(r" : |\n", entry, maxsplit=1) for entry in entries)
-            block = "\n".join(f"- **{name}**: {' '.join(text.split())}" for name, text in pairs)
-        blocks.append(block)
+        elif re.match(r"\w+\n-+\n", block):  # An underlined heading, such as "Parameters".
+            blocks.append(parameter_list(escape(block)))
+        else:
+            blocks.append(escape(block))
     return "\n\n".join(blocks)
 
 
-def entry(heading: str, call: str, doc: str) -> str:
-    return "\n\n".join(filter(None, [heading, call and f"`{call}`", markdown(doc)]))
+def escape(text: str) -> str:
+    """Escape * and < outside backticks, where Markdown would take them for emphasis or a tag."""
+
+    def escape_unless_code(match: re.Match[str]) -> str:
+        return match[0] if match[0].startswith("`") else "\\" + match[0]
+
+    return re.sub(r"`[^`]*`|[*<]", escape_unless_code, text)
+
+
+def parameter_list(block: str) -> str:
+    """A bullet point for each parameter. A parameter begins at a line that is not indented."""
+    _heading, _underline, *parameters = re.split(r"\n(?=\S)", block)
+    bullets = []
+    for parameter in parameters:
+        name, description = re.split(r" : |\n", parameter, maxsplit=1)
+        bullets.append(f"- **{name}**: {' '.join(description.split())}")
+    return "\n".join(bullets)
+
+
+def entry(heading: str, definition: Definition) -> str:
+    blocks = [heading]
+    if definition.signature:
+        blocks.append(f"`{definition.signature}`")
+    if definition.docstring:
+        blocks.append(markdown(definition.docstring))
+    return "\n\n".join(blocks)
+
+
+def module_entries(name: str, module: str) -> list[str]:
+    """The entry of an exported module, and one for each of its names that has a docstring."""
+    tree = parse_module(module)
+    entries = [entry(f"## {name}", Definition("", ast.get_docstring(tree) or ""))]
+    for member, definition in definitions(tree).items():
+        if definition.docstring:
+            entries.append(entry(f"### {name}.{member}", definition))
+    return entries
 
 
 def page() -> str:
-    homes = deferred(source(paper.__name__)) | {n: f"{paper.__name__}.{n}" for n in SUBMODULES}
+    # For each exported name, the module that defines it, or the module that it is.
+    homes = deferred(parse_module(paper.__name__))
+    homes |= {name: f"{paper.__name__}.{name}" for name in SUBMODULES}
     modules = sorted(name for name, home in homes.items() if home.endswith(f".{name}"))
-    names = sorted({*paper.__all__} - {*modules}, key=lambda name: (name.lower(), name))
-    entries = []
-    for name in names:
-        found = {each: rest for each, *rest in definitions(source(homes[name]))}
-        entries.append(entry(f"## {name}", *found[name]))
+    names = sorted(set(paper.__all__) - set(modules), key=lambda name: (name.lower(), name))
+
+    entries = [entry(f"## {name}", definitions(parse_module(homes[name]))[name]) for name in names]
     for name in modules:
-        tree = source(homes[name])
-        entries.append(entry(f"## {name}", "", ast.get_docstring(tree) or ""))
-        entries += [entry(f"### {name}.{n}", *rest) for n, *rest in definitions(tree) if rest[1]]
+        entries += module_entries(name, homes[name])
     index = ", ".join(f"[`{name}`](#{name.lower()})" for name in [*names, *modules])
     return "\n\n".join([TOP.strip(), index, *entries]) + "\n"
 
