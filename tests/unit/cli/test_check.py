@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from typing import NamedTuple
 
 import pytest
 from typer.testing import CliRunner
@@ -16,10 +17,21 @@ def check(line):
     return CliRunner().invoke(app, line.split(), catch_exceptions=False).stdout
 
 
+class Row(NamedTuple):
+    statement: str
+    condition: str
+    left: str
+    right: str
+    met: str
+    margin: str
+    smallest_n: str
+
+
 def conditions(line):
-    """The table's rows, each a list of cells."""
-    lines = check(line).split("smallest n\n")[1].split("\n\n")[0].splitlines()
-    return [re.split(r"\s{2,}", each) for each in lines]
+    """The rows of the table of conditions that the command prints."""
+    after_header = check(line).split("smallest n\n")[1]
+    table = after_header.split("\n\n")[0]
+    return [Row(*re.split(r"\s{2,}", row)) for row in table.splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -35,18 +47,19 @@ def conditions(line):
     ],
 )
 def test_a_smallest_n_typed_back_in_is_met(line):
-    smallest = [row[-1] for row in conditions(f"{line} --n 5000")]
-    typed = {index: text.replace("with ", "") for index, text in enumerate(smallest)}
-    typed = {index: text for index, text in typed.items() if text[0].isdigit()}
-    assert len(typed) >= 4
-    for index, text in typed.items():
-        assert conditions(f"{line} --n {text}")[index][4] == "yes", text
+    tried = 0
+    for index, row in enumerate(conditions(f"{line} --n 5000")):
+        if row.smallest_n[0].isdigit():
+            options = row.smallest_n.replace("with ", "")
+            assert conditions(f"{line} --n {options}")[index].met == "yes", options
+            tried += 1
+    assert tried >= 4
 
 
 def test_never_is_said_only_of_a_condition_that_does_not_depend_on_n():
     """The noise asks for 30 ≤ √log n, which holds from n = e⁹⁰⁰."""
     step, _, noise, *_ = conditions("completion --n 5000 --p 0.1 --sigma 0.006")
-    assert (step[-1], noise[-1]) == ("never", "not by 1e300")
+    assert (step.smallest_n, noise.smallest_n) == ("never", "not by 1e300")
 
 
 def test_k_is_read_as_n_is():
@@ -71,25 +84,26 @@ def test_a_fractional_size_is_refused(line):
 def test_too_large_a_start_has_no_negative_time():
     line = "completion --n 5000 --p 0.1 --beta0 100"
     assert re.search(r"T_star +none +the start is too large", check(line))
-    found = json.loads(check(f"{line} --json"))
-    assert found["T_star"] is None and "70.71" in found["reasons"]["T_star"]
+    report = json.loads(check(f"{line} --json"))
+    assert report["T_star"] is None and "70.71" in report["reasons"]["T_star"]
     assert json.loads(check("completion --n 5000 --p 0.1 --beta0 70 --json"))["T_star"] > 0
 
 
 def test_a_number_too_small_for_a_float_is_not_shown_as_zero():
     line = "completion --n 1e100 --p 1"
-    assert conditions(line)[3][2:6] == ["1e-100", "1e-1000", "yes", "1e+900"]
-    found = json.loads(check(f"{line} --json"), parse_float=Decimal)
-    assert found["conditions"][3]["rhs"] == Decimal("1e-1000")
+    row = conditions(line)[3]
+    assert (row.left, row.right, row.met, row.margin) == ("1e-100", "1e-1000", "yes", "1e+900")
+    report = json.loads(check(f"{line} --json"), parse_float=Decimal)
+    assert report["conditions"][3]["rhs"] == Decimal("1e-1000")
 
 
 @pytest.mark.parametrize("setting", [(1000, 2, 0.9, 0.8), (3000, 30, 0.3, 0.05), (1e100, 2, 1, 0)])
 def test_the_block_model_leads_with_the_prediction(setting):
     line = "sbm --n {} --k {} --p {} --q {}".format(*setting)
     assert " ".join(check(line).split()).startswith(predict(*setting).sentence)
-    for method, found in json.loads(check(f"{line} --json"))["recovery"].items():
+    for method, report in json.loads(check(f"{line} --json"))["recovery"].items():
         expected = predict(*setting, method)
-        assert (found["chance"], found["tested"]) == (expected.chance, expected.tested)
+        assert (report["chance"], report["tested"]) == (expected.chance, expected.tested)
 
 
 def test_methods_outside_their_tested_range_are_marked():
