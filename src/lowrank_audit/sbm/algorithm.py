@@ -1,4 +1,10 @@
-"""Algorithm 1: project on the top k eigenvectors, then ClusterByDistance."""
+"""The paper's Algorithm 1, vanilla SVD: spectral clustering with no pre- or post-processing.
+
+`embed` projects the adjacency matrix Ĝ on its top k eigenvectors, and `cluster_points` clusters the
+resulting points by distance. `guess_k` estimates k, and `extreme_distances` and `is_clear_cut`
+measure how well an embedding separates the true clusters. The experiments, the `VanillaSVD`
+estimator and `lowrank-audit cluster` all call these.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -13,20 +19,24 @@ from lowrank_audit.sbm.kernels import distances, linkage
 from lowrank_audit.sbm.kernels.kmeans import kmeans
 from lowrank_audit.sbm.kernels.matvec import multiplier
 from lowrank_audit.sbm.model import Seed
+from lowrank_audit.sbm.operators import scale_rows
 from lowrank_audit.sbm.partitions import by_first_appearance
 
 METHODS = ("mst", "threshold", "kmeans", "normalized")
-LARGEST_GUESS = 64
+LARGEST_GUESS = 64  # By default, `guess_k` counts no further than this.
+_FIRST_GUESS = 8  # It starts with this many eigenvalues, and doubles them while all are large.
 
 
 class Embedding(NamedTuple):
+    """The top k eigenpairs of an adjacency matrix, and the point that they give each vertex."""
+
     values: np.ndarray  # Λ: the k largest eigenvalues by value, largest first
     vectors: np.ndarray  # V: n × k, orthonormal columns
     points: np.ndarray  # VΛ: its rows are as far apart as the paper's ρ(u) = P Ĝᵤ
 
 
 def embed(adjacency: Any, k: int, rng: Seed = None) -> Embedding:
-    """Embed the vertices of a symmetric matrix, sparse or dense. Symmetry is taken on trust.
+    """Embed the vertices of a symmetric matrix, sparse or dense. Symmetry is not checked.
 
     >>> embed([[0, 1, 0], [1, 0, 1], [0, 1, 0]], 1).values.round(4).tolist()
     [1.4142]
@@ -54,7 +64,7 @@ def cluster_points(
     points = _as_points(points)
     check_k(k, len(points))
     if k == len(points) and method != "threshold":
-        return np.arange(k)  # every vertex is its own cluster, even if two share a point
+        return np.arange(k)  # Every vertex is its own cluster, even if two share a point.
     if method == "mst":
         labels = linkage.cut_tree(points, k)
     elif method == "threshold":
@@ -68,44 +78,45 @@ def cluster_points(
 
 
 def guess_k(adjacency: Any, rng: Seed = None, largest: int = LARGEST_GUESS) -> int:
-    """Count the eigenvalues that stand clear of the noise: from 1 up to `largest`.
+    """Estimate k, from 1 up to `largest`, by counting the eigenvalues that exceed the noise.
 
-    With even degrees the bar is the edge of the bulk, about 2σ√n. A hub would pass that bar by its
-    degree alone, so each vertex has its own, r + (dᵤ − 1)/r, where r² is the mean number of other
-    edges at the end of an edge. This counts the negative eigenvalues of the Bethe Hessian (Saade,
-    Krzakala and Zdeborová, 2014). Weights enter by their squares, as variances do.
+    With even degrees, the threshold is the edge of the bulk of the spectrum, about 2σ√n. A hub
+    would pass that by its degree alone, so each vertex u has its own threshold r + (dᵤ − 1)/r,
+    where dᵤ is its degree and r² the mean excess degree. This counts the negative eigenvalues of
+    the Bethe Hessian (Saade, Krzakala and Zdeborová, 2014).
     """
     adjacency = _as_csr(adjacency)
     n = adjacency.shape[0]
-    scales = 1 / np.sqrt(_noise_bars(adjacency))
+    scales = 1 / np.sqrt(_noise_thresholds(adjacency))
     multiply = multiplier(adjacency)
     rng = np.random.default_rng(rng)
 
-    def scaled(x: np.ndarray) -> np.ndarray:
-        return (scales * multiply((scales * x.T).T).T).T
+    def multiply_scaled(x: np.ndarray) -> np.ndarray:
+        """Multiply by S Ĝ S for S = diag(scales), which moves every threshold to 1."""
+        return scale_rows(scales, multiply(scale_rows(scales, x)))
 
-    k, largest = 8, min(largest, n)
+    largest = min(largest, n)
+    k = min(_FIRST_GUESS, largest)
     while True:
-        k = min(k, largest)
-        values = largest_eigenpairs(scaled, n, k, rng, tolerance=1e-3, floor=0.99)[0]
-        count = int((values > 1 - 1e-9).sum())
+        values, _ = largest_eigenpairs(multiply_scaled, n, k, rng, tolerance=1e-3, floor=0.99)
+        count = int((values > 1 - 1e-9).sum())  # An eigenvalue of exactly 1 counts.
         if count < k or k == largest:
             return max(count, 1)
-        k *= 2
+        k = min(2 * k, largest)
 
 
 def extreme_distances(points: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
     """The largest distance inside a cluster (0 if none) and the smallest across (∞ if none)."""
-    groups = _grouped(points, labels)
+    groups = _group_by_label(points, labels)
     return distances.largest_inside(groups), distances.smallest_across(groups)
 
 
 def is_clear_cut(points: ArrayLike, labels: ArrayLike, delta: float) -> bool:
-    """Whether all distances are at most Δ/4 inside clusters and at least Δ across."""
-    groups = _grouped(points, labels)
+    """Return True if all distances are at most Δ/4 inside clusters and at least Δ across."""
+    groups = _group_by_label(points, labels)
     return (
-        distances.largest_inside(groups, enough=delta / 4) <= delta / 4
-        and distances.smallest_across(groups, enough=delta) >= delta
+        distances.largest_inside(groups, stop_above=delta / 4) <= delta / 4
+        and distances.smallest_across(groups, stop_below=delta) >= delta
     )
 
 
@@ -128,13 +139,17 @@ def _as_csr(adjacency: Any) -> sparse.csr_array:
     adjacency = sparse.csr_array(adjacency, dtype=float)
     if adjacency.ndim != 2 or adjacency.shape[0] != adjacency.shape[1]:
         raise InputError(f"an adjacency matrix must be square, not of shape {adjacency.shape}")
-    size = np.abs([adjacency.data.min(initial=0), adjacency.data.max(initial=0)]).max()
-    if size == 0:
+    extremes = [adjacency.data.min(initial=0), adjacency.data.max(initial=0)]
+    largest_weight = np.abs(extremes).max()
+    if largest_weight == 0:
         raise InputError("the graph has no edges")
-    if not np.isfinite(size):
+    if not np.isfinite(largest_weight):
         raise InputError("the adjacency matrix holds NaN or inf")
-    if not 1e-60 < size < 1e60:
-        raise InputError(f"the largest weight is {size:g}: rescale it to between 1e-60 and 1e60")
+    # `guess_k` sums fourth powers of the weights, which must neither overflow nor underflow.
+    if not 1e-60 < largest_weight < 1e60:
+        raise InputError(
+            f"the largest weight is {largest_weight:g}: rescale it to between 1e-60 and 1e60"
+        )
     return adjacency
 
 
@@ -147,29 +162,39 @@ def _as_points(points: ArrayLike) -> np.ndarray:
     return np.ascontiguousarray(points)
 
 
-def _grouped(points: ArrayLike, labels: ArrayLike) -> distances.Groups:
-    points, labels = _as_points(points), np.asarray(labels)
+def _group_by_label(points: ArrayLike, labels: ArrayLike) -> distances.Groups:
+    points = _as_points(points)
+    labels = np.asarray(labels)
     if labels.shape != (len(points),):
         raise InputError(f"there are {len(points)} points but {labels.size} labels")
     return distances.group(points, labels)
 
 
 def _unit_rows(points: np.ndarray) -> np.ndarray:
-    """A row that is zero but for the solver's error has no direction, and stays at the origin."""
+    """Scale each row to length 1. A row that is zero up to the solver's error becomes zero."""
     norms = np.linalg.norm(points, axis=1, keepdims=True)
     return np.divide(points, norms, out=np.zeros_like(points), where=norms > 1e-9 * norms.max())
 
 
-def _noise_bars(adjacency: sparse.csr_array) -> np.ndarray:
+def _noise_thresholds(adjacency: sparse.csr_array) -> np.ndarray:
+    """Return each vertex's threshold r + (dᵤ − 1)/r for `guess_k`.
+
+    Weights enter by their squares, as variances do. So a degree is a row's sum of squared weights,
+    and the 1 in the formula is the squared weight of a typical edge.
+    """
     n = adjacency.shape[0]
     squares = adjacency.data**2
-    pattern = (adjacency.indices, adjacency.indptr)
-    energies = sparse.csr_array((squares, *pattern), shape=(n, n)) @ np.ones(n)
-    total = energies.sum()
-    edge = float(np.einsum("i,i", squares, squares)) / total
-    # In a dense graph part of each row's energy is its mean, not noise. The allowance keeps the bar
-    # above the fluctuations of the bulk's edge, which are of order n^(−2/3).
-    noise_share = 1 - ((adjacency @ np.ones(n)) ** 2).sum() / n / total
-    share = min(1.0, noise_share * (1 + 3 * n ** (-2 / 3)) ** 2)
-    r2 = max(share * (energies**2).sum() / total - edge, edge)
-    return (r2 + np.maximum(share * energies - edge, 0)) / math.sqrt(r2)
+    squared_matrix = sparse.csr_array((squares, adjacency.indices, adjacency.indptr), shape=(n, n))
+    degrees = squared_matrix @ np.ones(n)
+    total_degree = degrees.sum()
+    typical_edge = float(np.einsum("i,i", squares, squares)) / total_degree
+
+    # In a dense graph, part of a row's sum of squares comes from its mean and is not noise.
+    row_sums = adjacency @ np.ones(n)
+    noise_share = 1 - (row_sums**2).sum() / n / total_degree
+    # Stay above the random fluctuations of the bulk's edge, which are of order n^(−2/3).
+    noise_share = min(1.0, noise_share * (1 + 3 * n ** (-2 / 3)) ** 2)
+
+    r_squared = max(noise_share * (degrees**2).sum() / total_degree - typical_edge, typical_edge)
+    excess_degrees = np.maximum(noise_share * degrees - typical_edge, 0)
+    return (r_squared + excess_degrees) / math.sqrt(r_squared)

@@ -1,9 +1,24 @@
-"""Section 3: when a partition is balanced, and how likely a random one is to be, at any n."""
+"""Balanced partitions (Section 3), and the probability that a random partition is one.
+
+The paper calls a partition of n vertices into k clusters balanced if every size is within a factor
+1 ± 1/(16 log n) of n/k, and its lemmas assume this. The experiments use the definition to build
+such partitions. tables.py uses the probabilities, which must stay accurate up to n = 10¹⁰⁰.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+# A probability under e⁻⁴⁰ is lost to rounding when it is subtracted from 1.
+_LOG_NEGLIGIBLE = -40
+_LARGEST_EXACT_INTEGER = 2**53  # in a float
+
+
+class Bounds(NamedTuple):
+    lower: float
+    upper: float
 
 
 def balance_slack(n: float) -> float:
@@ -14,7 +29,8 @@ def balance_slack(n: float) -> float:
 def balanced(sizes: ArrayLike) -> bool:
     """Whether every size is within (1 ± 1/(16 log n)) n/k."""
     sizes = np.asarray(sizes, dtype=float)
-    n, k = float(sizes.sum()), len(sizes)
+    n = float(sizes.sum())
+    k = len(sizes)
     return bool((np.abs(sizes - n / k) <= balance_slack(n) * n / k).all())
 
 
@@ -27,80 +43,102 @@ def balanced_probability(n: float, k: int) -> float:
     >>> round(balanced_probability(1000, 2), 3)
     0.224
     """
-    if k == 1 or log_unbalanced_bounds(n, k)[1] < -40:
+    if k == 1 or log_unbalanced_bounds(n, k).upper < _LOG_NEGLIGIBLE:
         return 1.0
-    mean, slack = n / k, balance_slack(n) * n / k
-    low, high = math.ceil(mean - slack), math.floor(mean + slack)
-    if not k * low <= n <= k * high:
+    mean = n / k
+    slack = balance_slack(n) * n / k
+    smallest, largest = math.ceil(mean - slack), math.floor(mean + slack)
+    if not k * smallest <= n <= k * largest:
         return 0.0
-    steps = np.log(mean / np.arange(low + 1, high + 1))
-    shape = np.exp(np.concatenate([[0.0], np.cumsum(steps)]))
-    mass = shape * math.exp(_log_poisson(low, mean))
-    length = 1 << (k * (high - low)).bit_length()
-    total = mass.sum()
-    at_n = np.fft.irfft(np.fft.rfft(mass / total, length) ** k, length)[int(n) - k * low]
-    return float(np.clip(at_n * total**k / math.exp(_log_poisson(n, n)), 0, 1))
+
+    # Find the Poisson probability of each allowed size, by P(s) = P(s − 1) · mean/s.
+    log_ratios = np.log(mean / np.arange(smallest + 1, largest + 1))
+    relative_to_smallest = np.exp(np.concatenate([[0.0], np.cumsum(log_ratios)]))
+    probabilities = relative_to_smallest * math.exp(_log_poisson(smallest, mean))
+    p_allowed = probabilities.sum()
+
+    # Convolve k copies by FFT, for the distribution of the sum of k sizes that are all allowed.
+    fft_length = 2 ** (k * (largest - smallest)).bit_length()
+    transform = np.fft.rfft(probabilities / p_allowed, fft_length)
+    sum_distribution = np.fft.irfft(transform**k, fft_length)
+    p_allowed_and_sum_n = sum_distribution[int(n) - k * smallest] * p_allowed**k
+    p_sum_n = math.exp(_log_poisson(n, n))
+    return float(np.clip(p_allowed_and_sum_n / p_sum_n, 0, 1))
 
 
-def log_unbalanced_bounds(n: float, k: int) -> tuple[float, float]:
+def log_unbalanced_bounds(n: float, k: int) -> Bounds:
     """A lower and an upper bound on log P(not balanced), for k ≥ 2 and any n.
 
     With T the chance that one given cluster is out of range, the upper bound is kT, and the lower
     1 − (1 − T₊)ᵏ for the larger one-sided tail T₊, since multinomial sizes are negatively
     associated. They are about a factor 2 apart where P is small.
     """
-    mean, slack = n / k, balance_slack(n) * n / k
-    if n < 2**53:
-        offsets = (math.floor(mean + slack) + 1 - mean, math.ceil(mean - slack) - 1 - mean)
+    mean = n / k
+    slack = balance_slack(n) * n / k
+    if n < _LARGEST_EXACT_INTEGER:
+        # These lead from the mean to the nearest whole sizes that are out of range.
+        offset_up = math.floor(mean + slack) + 1 - mean
+        offset_down = math.ceil(mean - slack) - 1 - mean
     else:
-        offsets = (slack, -slack)
-    tails = [_log_binomial_tail(n, n / k, offset) for offset in offsets]
-    upper = math.log(k) + float(np.logaddexp(tails[0][1], tails[1][1]))
-    side = max(tails[0][0], tails[1][0])
-    lower = math.log(k) + side if side < -60 else _log_any(side, k)
-    return lower, min(upper, 0.0)
+        offset_up, offset_down = slack, -slack
+    too_large = _log_binomial_tail(n, mean, offset_up)
+    too_small = _log_binomial_tail(n, mean, offset_down)
+    upper = math.log(k) + float(np.logaddexp(too_large.upper, too_small.upper))
+    lower = _log_at_least_one(max(too_large.lower, too_small.lower), k)
+    return Bounds(lower, min(upper, 0.0))
 
 
-def _log_any(log_each: float, k: int) -> float:
-    return math.log(-math.expm1(k * math.log1p(-math.exp(log_each))))
+def _log_at_least_one(log_probability: float, k: int) -> float:
+    """Return log(1 − (1 − T)ᵏ) from log T: the chance that one of k independent events occurs."""
+    if log_probability < -60:  # T itself could underflow, and the chance is kT to full precision.
+        return math.log(k) + log_probability
+    return math.log(-math.expm1(k * math.log1p(-math.exp(log_probability))))
 
 
-def _log_binomial_tail(n: float, mean: float, offset: float) -> tuple[float, float]:
-    """Lower and upper bounds on the log of a tail of the binomial with n trials and this mean.
+def _log_binomial_tail(n: float, mean: float, offset: float) -> Bounds:
+    """Bound the log of a tail of the binomial distribution with n trials and this mean.
 
     The tail is the chance of a count at `mean + offset` or further from the mean, on that side.
+    By Zubkov and Serov (2013), it lies between the normal tails at the signed root deviance of
+    that count and of the count one step nearer to the mean.
     """
-    rest = n - mean
-    if not -mean - 0.5 < offset < rest + 0.5:
-        return -math.inf, -math.inf
+    mean_failures = n - mean
+    if not -mean - 0.5 < offset < mean_failures + 0.5:  # The count is below 0 or above n.
+        return Bounds(-math.inf, -math.inf)
 
     def log_normal_bound(x: float) -> float:
-        # Zubkov and Serov (2013): a binomial tail lies between this at x and one step nearer.
-        root = math.sqrt(2 * (_deviance(mean, x) + _deviance(rest, -x)))
-        return _log_normal_tail(math.copysign(root, x * offset))
+        z = math.sqrt(2 * (_deviance(mean, x) + _deviance(mean_failures, -x)))
+        # z is negative if x lies on the other side of the mean from the tail.
+        return _log_normal_tail(math.copysign(z, x * offset))
 
-    return log_normal_bound(offset), log_normal_bound(offset - math.copysign(1, offset))
+    one_step_nearer = offset - math.copysign(1, offset)
+    return Bounds(log_normal_bound(offset), log_normal_bound(one_step_nearer))
 
 
 def _deviance(mean: float, offset: float) -> float:
-    """x log(x/mean) − offset at x = mean + offset, without cancellation."""
+    """Return x log(x/mean) − offset at x = mean + offset."""
     t = offset / mean
-    if abs(t) < 0.01:
+    if abs(t) < 0.01:  # The two terms nearly cancel, so use the Taylor series of their difference.
         return mean * sum((-t) ** j / (j * (j - 1)) for j in range(2, 12))
-    return mean * ((1 + t) * math.log1p(t) - t) if t > -1 else mean
+    if t <= -1:  # Here x = 0, where x log x is 0.
+        return mean
+    return mean * ((1 + t) * math.log1p(t) - t)
 
 
 def _log_normal_tail(z: float) -> float:
+    """Return log P(Z ≥ z) for a standard normal Z."""
     if z < 35:
         return math.log(math.erfc(z / math.sqrt(2)) / 2)
+    # Further out, erfc underflows. Use the asymptotic series 1 − w + 3w² − 15w³ of Mills's ratio.
     w = 1 / (z * z)
-    return (
-        -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) + math.log1p(w * (w * (3 - 15 * w) - 1))
-    )
+    leading_term = -z * z / 2 - math.log(z * math.sqrt(2 * math.pi))
+    return leading_term + math.log1p(w * (w * (3 - 15 * w) - 1))
 
 
 def _log_poisson(x: float, mean: float) -> float:
+    """Return log P(X = x) for a Poisson X with this mean."""
     if x < 100:
         return x * math.log(mean) - mean - math.lgamma(x + 1)
+    # For large x those terms nearly cancel, so use Stirling's series for log x!.
     stirling = 1 / (12 * x) - 1 / (360 * x**3) + 1 / (1260 * x**5)
     return -_deviance(mean, x - mean) - math.log(2 * math.pi * x) / 2 - stirling

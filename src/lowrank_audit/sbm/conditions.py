@@ -1,8 +1,14 @@
-"""The paper's parameters, and what its theorem, its lemmas and earlier results ask of them."""
+"""The block model's parameters, and the hypotheses of the paper's theorem and lemmas.
+
+Two earlier results are listed for comparison: Vu's sufficient condition, and Abbe and Sandon's
+information-theoretic limit. The claims and proofs refer to a condition by its name. `lowrank-audit
+check sbm`, the conditions table and the report's explorer evaluate them all.
+"""
 
 from lowrank_audit.paper import Condition, Parameter, Requirement
 
-# Proposition 2.3 leaves C₀ open. ‖E‖/(σ√n) tends to at most 2, so 3 serves for large n.
+# Proposition 2.3 bounds the noise matrix by ‖E‖ ≤ C₀σ√n, without giving C₀. The ratio ‖E‖/(σ√n)
+# tends to at most 2, so 3 serves for large n.
 C0 = 3.0
 
 PARAMETERS = [
@@ -12,6 +18,7 @@ PARAMETERS = [
     Parameter("q", "the edge probability across clusters", 0.1, high="p", open_high=True),
 ]
 
+# These are the other names in the conditions, with our values for the unspecified constants.
 WHERE: dict[str, str | float] = {
     "sigma": "sqrt(max(p * (1 - p), q * (1 - q)))",
     "C": 1.0,
@@ -20,10 +27,11 @@ WHERE: dict[str, str | float] = {
 
 
 def _with_constant(statement: str, name: str, inequality: str) -> Requirement:
+    """Make a condition whose constant, C or C₀, the paper does not specify."""
     return Requirement(statement, name, inequality, hidden_constant=True, where=WHERE)
 
 
-_NOISE = "n >= (100 + C0)**2 * k**2 * p * log(n)**12 / (p - q)**2"
+_SIZE_FOR_NOISE_LEMMAS = "n >= (100 + C0)**2 * k**2 * p * log(n)**12 / (p - q)**2"
 
 CONDITIONS = [
     _with_constant("theorem-1.1", "variance", "sigma**2 >= C * log(n) / n"),
@@ -39,11 +47,14 @@ CONDITIONS = [
     _with_constant("proposition-2.3", "noise-norm", "sigma**2 >= C0 * log(n) / n"),
     _with_constant("lemma-3.1", "deviation", "n >= 1e4 * C0**2 * k**2 * sigma**2 / (p - q)**2"),
     _with_constant("lemma-3.2", "polynomial", "n >= 1e4 * C0**2 * k**2 * p * log(n) / (p - q)**2"),
-    _with_constant("lemma-3.3", "entrywise", _NOISE),
-    _with_constant("lemma-3.4", "noise", _NOISE),
+    _with_constant("lemma-3.3", "entrywise", _SIZE_FOR_NOISE_LEMMAS),
+    _with_constant("lemma-3.4", "noise", _SIZE_FOR_NOISE_LEMMAS),
 ]
 
-# Section 3's standing assumption. `imbalance` is that of one partition, so no setting fixes it.
+BY_NAME = {condition.name: condition for condition in CONDITIONS}
+
+# All of Section 3 assumes that the clusters have nearly equal sizes sᵢ. This is not among the
+# CONDITIONS, because it depends on the partition that was drawn and not only on the parameters.
 BALANCED = Requirement(
     "section-3",
     "balanced",
@@ -58,8 +69,8 @@ def conditions_at(
 ) -> list[Condition]:
     """Every hypothesis at one setting, with the unknown constants C and C₀ set to c and c0.
 
-    >>> [each.name for each in conditions_at(1000, 2, 0.5, 0.1) if each.met]
+    >>> [condition.name for condition in conditions_at(1000, 2, 0.5, 0.1) if condition.met]
     ['variance', 'vu', 'information-limit', 'noise-norm']
     """
     setting = {"n": n, "k": k, "p": p, "q": q, "C": c, "C0": c0}
-    return [each.at(setting) for each in CONDITIONS]
+    return [condition.at(setting) for condition in CONDITIONS]

@@ -1,12 +1,19 @@
-"""The largest eigenvalues of a symmetric operator, repeated ones included.
+"""The largest eigenvalues of a symmetric operator, with their multiplicities.
 
-Thick-restart Lanczos (Wu and Simon, 2000) sees one copy of each eigenvalue. A second, short run
-outside the vectors found then either rules out further copies or sends the search after them.
+algorithm.py embeds graphs with this solver, and the experiments use it for spectral norms.
+
+It is thick-restart Lanczos (Wu and Simon, 2000). Like SciPy's `eigsh`, one run finds only one copy
+of a repeated eigenvalue, which a graph with identical components has. So a second, short run in
+the orthogonal complement of the vectors found tests for further copies. If it cannot rule them
+out, the full search is repeated there. Vectors that a run stays orthogonal to are called *locked*.
+
+The private functions store vectors as rows.
 """
 
 import math
 from contextlib import AbstractContextManager
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -14,10 +21,19 @@ from threadpoolctl import ThreadpoolController
 from lowrank_audit.paper import InputError
 from lowrank_audit.sbm.kernels.matvec import Multiplier
 
-TOLERANCE = 1e-10  # ‖Av − λv‖ relative to ‖A‖
-_DENSE_UP_TO = 128
-_MOST_STEPS = 200_000
-_MISS = 1e-6  # the chance of overlooking a copy of an eigenvalue, if there is one
+TOLERANCE = 1e-10  # for the residual ‖Av − λv‖, relative to ‖A‖
+_MAX_DENSE_SIZE = 128  # Up to this n, a dense solver is faster.
+_MAX_STEPS = 200_000
+_MAX_STEPS_TO_RULE_OUT = 2000
+_MISS_PROBABILITY = 1e-6  # the chance of overlooking a copy of an eigenvalue, if there is one
+
+
+class _RitzPairs(NamedTuple):
+    """Approximate eigenpairs, largest first."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    operator_norm: float  # the best lower bound on ‖A‖ seen so far
 
 
 @cache
@@ -26,7 +42,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def one_thread() -> AbstractContextManager[object]:
-    """BLAS on one thread, so that sums are taken in the same order on any number of cores."""
+    """Limit BLAS to one thread, so that it adds in the same order on any number of cores."""
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
@@ -38,16 +54,18 @@ def largest_eigenpairs(
     tolerance: float = TOLERANCE,
     floor: float = -math.inf,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The k largest eigenvalues by value, largest first, and their eigenvectors as columns.
+    """Return the k largest eigenvalues by value, largest first, and their eigenvectors as columns.
 
-    Further copies of an eigenvalue below `floor` are not looked for.
+    `multiply` is the n × n operator. Repeats of an eigenvalue below `floor` are not looked for.
     """
     with one_thread():
-        if n <= max(_DENSE_UP_TO, 2 * _basis_size(k)):
-            values, vectors = np.linalg.eigh(multiply(np.eye(n)))
-            values, rows = values[::-1][:k], vectors.T[::-1][:k]
+        if n <= max(_MAX_DENSE_SIZE, 2 * _basis_size(k)):
+            all_values, all_vectors = np.linalg.eigh(multiply(np.eye(n)))
+            values = all_values[::-1][:k]
+            rows = all_vectors.T[::-1][:k]
         else:
-            values, rows = _with_copies(multiply, n, k, rng, tolerance, floor)
+            values, rows = _solve_with_repeats(multiply, n, k, rng, tolerance, floor)
+    # An eigenvector's sign is arbitrary. Make its largest entry positive, whatever the start was.
     signs = [math.copysign(1, row[np.abs(row).argmax()]) for row in rows]
     return values.copy(), np.multiply(rows.T, signs, order="C")
 
@@ -55,123 +73,166 @@ def largest_eigenpairs(
 def spectral_norm(
     multiply: Multiplier, n: int, rng: np.random.Generator, tolerance: float = 1e-6
 ) -> float:
-    """‖A‖₂ of a symmetric operator. The error in a value is about the residual's square."""
-    squared = largest_eigenpairs(lambda x: multiply(multiply(x)), n, 1, rng, tolerance)[0]
-    return math.sqrt(max(squared[0], 0.0))
+    """Return ‖A‖₂ for a symmetric operator, as the root of the largest eigenvalue of A².
+
+    A loose tolerance is enough, because an eigenvalue's error is about the residual squared.
+    """
+    values, _ = largest_eigenpairs(lambda x: multiply(multiply(x)), n, 1, rng, tolerance)
+    return math.sqrt(max(values[0], 0.0))
 
 
 def _basis_size(k: int) -> int:
+    """Return the number of Lanczos vectors at which a search for k eigenpairs restarts."""
     return 2 * k + 24
 
 
-def _with_copies(
+def _solve_with_repeats(
     multiply: Multiplier, n: int, k: int, rng: np.random.Generator, tolerance: float, floor: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    values, rows, norm = _lanczos(multiply, k, np.empty((0, n)), rng, tolerance, 0.0)
-    tie = 4 * tolerance * norm
-    # A missed copy of an eigenvalue matters only if it would displace the k-th one.
-    while (above := values[values > max(values[-1] + tie, floor)]).size:
-        if _nothing_from(above[-1] - tie / 2, multiply, rows, rng):
-            break
-        more, more_rows, _ = _lanczos(multiply, len(above), rows, rng, tolerance, norm)
-        if more[0] <= values[-1] + tie:
-            break
-        values = np.concatenate([values, more])
-        best = np.argsort(-values, kind="stable")[:k]
-        values, rows = values[best], np.concatenate([rows, more_rows])[best]
-    return values, rows
+    nothing_locked = np.empty((0, n))
+    values, rows, operator_norm = _run_lanczos(multiply, k, nothing_locked, rng, tolerance, 0.0)
+    tie = 4 * tolerance * operator_norm  # Eigenvalues that are closer than this count as equal.
+    while True:
+        # A missed copy of an eigenvalue matters only if it would displace the k-th one.
+        suspects = values[values > max(values[-1] + tie, floor)]
+        if suspects.size == 0 or _is_spectrum_below(suspects[-1] - tie / 2, multiply, rows, rng):
+            return values, rows
+        extra = _run_lanczos(multiply, len(suspects), rows, rng, tolerance, operator_norm)
+        if extra.values[0] <= values[-1] + tie:
+            return values, rows
+        values = np.concatenate([values, extra.values])
+        largest = np.argsort(-values, kind="stable")[:k]
+        values = values[largest]
+        rows = np.concatenate([rows, extra.rows])[largest]
 
 
-def _random_direction(outside: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    x = rng.standard_normal(int(outside.shape[1]))
-    for _ in range(2):
-        x -= (outside @ x) @ outside
+def _random_orthogonal_to(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draw a unit vector that is orthogonal to these orthonormal rows."""
+    x = rng.standard_normal(int(rows.shape[1]))
+    for _ in range(2):  # The second pass removes the rounding error of the first.
+        x -= (rows @ x) @ rows
     return x / math.sqrt(x @ x)
 
 
-def _lanczos(
+def _orthogonalise(w: np.ndarray, rows: np.ndarray) -> float:
+    """Make w orthogonal to the orthonormal rows, in place, and return its remaining length."""
+    overlap = rows @ w
+    w -= overlap @ rows
+    length = math.sqrt(w @ w)
+    if overlap @ overlap > length * length:
+        # Most of w cancelled, so rounding error is a large part of the rest. Remove that too.
+        w -= (rows @ w) @ rows
+        length = math.sqrt(w @ w)
+    return length
+
+
+def _should_test_convergence(j: int, k: int, n: int, has_restarted: bool) -> bool:
+    """Decide whether to compute the Ritz pairs now that the basis has j vectors."""
+    steps_to_restart = _basis_size(k) - j
+    if steps_to_restart == 0:
+        return True
+    if j < k + 8:  # So few vectors are unlikely to be enough.
+        return False
+    if n >= 4000:
+        return steps_to_restart % 2 == 0
+    # On a small graph, a test costs as much as several steps.
+    return not has_restarted and steps_to_restart % 8 == 0
+
+
+def _run_lanczos(
     multiply: Multiplier,
     k: int,
     locked: np.ndarray,
     rng: np.random.Generator,
     tolerance: float,
-    norm: float,
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """The top k Ritz pairs outside the rows of `locked`, and an estimate of the operator's norm."""
-    held, n = locked.shape
+    operator_norm: float,
+) -> _RitzPairs:
+    """Find the top k eigenpairs in the orthogonal complement of the rows of `locked`."""
+    n_locked, n = locked.shape
     size = _basis_size(k)
-    space = np.empty((held + size + 1, n))
-    space[:held] = locked
-    basis = space[held:]
-    basis[0] = _random_direction(locked, rng)
-    projected = np.zeros((size + 1, size + 1))
-    # Steps between tests for convergence. On a small graph a test costs as much as several steps.
-    interval = 8 if n < 4000 else 2
-    j = kept = 0
-    for _ in range(_MOST_STEPS):
+    # The basis follows the locked vectors in one array, so one product orthogonalises against both.
+    locked_and_basis = np.empty((n_locked + size + 1, n))
+    locked_and_basis[:n_locked] = locked
+    basis = locked_and_basis[n_locked:]
+    basis[0] = _random_orthogonal_to(locked, rng)
+    projected = np.zeros((size + 1, size + 1))  # the lower triangle of the operator in that basis
+    n_kept = 0  # how many Ritz vectors the last restart kept
+    j = 0
+    for _ in range(_MAX_STEPS):
+        # Extend the basis by the three-term recurrence. Just after a restart, the recurrence
+        # involves all the vectors that were kept.
         w = multiply(basis[j])
         projected[j, j] = w @ basis[j]
-        coupled = 0 if j == kept else j - 1
-        w -= projected[j, coupled : j + 1] @ basis[coupled : j + 1]
-        earlier = space[: held + j + 1]
-        overlap = earlier @ w
-        w -= overlap @ earlier
-        beta = math.sqrt(w @ w)
-        if overlap @ overlap > beta * beta:
-            w -= (earlier @ w) @ earlier
-            beta = math.sqrt(w @ w)
-        norm = max(norm, abs(projected[j, j]), beta)
+        first_term = 0 if j == n_kept else j - 1
+        w -= projected[j, first_term : j + 1] @ basis[first_term : j + 1]
+        earlier = locked_and_basis[: n_locked + j + 1]
+        beta = _orthogonalise(w, earlier)
+        operator_norm = max(operator_norm, abs(projected[j, j]), beta)
         j += 1
-        if beta > 1e-3 * tolerance * norm:
+        if beta > 1e-3 * tolerance * operator_norm:
             np.multiply(w, 1 / beta, out=basis[j])
         else:
-            basis[j], beta = _random_direction(earlier, rng), 0.0
+            # Nothing is left of w: the basis spans an invariant subspace. Continue outside it.
+            basis[j] = _random_orthogonal_to(earlier, rng)
+            beta = 0.0
         projected[j, j - 1] = beta
-        if j < size and (j < k + 8 or (size - j) % interval or (kept and interval > 2)):
+        if not _should_test_convergence(j, k, n, has_restarted=n_kept > 0):
             continue
-        values, vectors = np.linalg.eigh(projected[:j, :j])
-        norm = max(norm, -values[0], values[-1])
-        values, mixes = values[::-1], np.ascontiguousarray(vectors.T[::-1])
-        residuals = beta * mixes[:, -1]
-        if np.abs(residuals[:k]).max() <= tolerance * norm:
-            return values[:k], mixes[:k] @ basis[:j], norm
+
+        # Each row of `coefficients` gives a Ritz vector in terms of the basis.
+        ascending, eigenvectors = np.linalg.eigh(projected[:j, :j])
+        operator_norm = max(operator_norm, -ascending[0], ascending[-1])
+        values = ascending[::-1]
+        coefficients = np.ascontiguousarray(eigenvectors.T[::-1])
+        residuals = beta * coefficients[:, -1]
+        if np.abs(residuals[:k]).max() <= tolerance * operator_norm:
+            return _RitzPairs(values[:k], coefficients[:k] @ basis[:j], operator_norm)
+
         if j == size:
-            j = kept = k + (size - k) // 4
-            basis[:kept] = mixes[:kept] @ basis[:size]
-            basis[kept] = basis[size]
+            # The basis is full. Restart from the best Ritz vectors and the newest Lanczos vector.
+            n_kept = k + (size - k) // 4
+            basis[:n_kept] = coefficients[:n_kept] @ basis[:size]
+            basis[n_kept] = basis[size]
             projected[:] = 0
-            np.fill_diagonal(projected[:kept, :kept], values[:kept])
-            projected[kept, :kept] = residuals[:kept]
+            np.fill_diagonal(projected[:n_kept, :n_kept], values[:n_kept])
+            projected[n_kept, :n_kept] = residuals[:n_kept]
+            j = n_kept
     raise InputError(
-        f"the {k} largest eigenvalues are too close to the next to tell apart in {_MOST_STEPS} "
+        f"the {k} largest eigenvalues are too close to the next to tell apart in {_MAX_STEPS} "
         "steps, as in a long chain or ring: the graph has no such clusters"
     )
 
 
-def _nothing_from(
+def _is_spectrum_below(
     level: float, multiply: Multiplier, locked: np.ndarray, rng: np.random.Generator
 ) -> bool:
-    """Whether no eigenvalue outside `locked` reaches `level`; False also if that stays unclear.
+    """Return True if Lanczos steps show that all eigenvalues outside `locked` are below `level`.
 
-    Lanczos vector j is pⱼ(A)x and has length 1. While the pⱼ(level) are positive they grow to the
-    right of it, so x has a share of at most 1/Σpⱼ(level)² on eigenvalues there. A random x has a
-    share of about 1/n on each.
+    From a random unit vector x, Lanczos vector j is pⱼ(A)x for a polynomial pⱼ, and has length 1.
+    While all pⱼ(level) are positive, the pⱼ increase to the right of `level`. So the squared length
+    of x's part in the eigenspaces there is at most 1/Σpⱼ(level)². A random x has about 1/n in each
+    eigenspace, so a far smaller bound shows that there is none.
     """
-    x = _random_direction(locked, rng)
-    previous = np.zeros_like(x)
-    beta, p, p_previous, total = 0.0, 1.0, 0.0, 1.0
-    for _ in range(2000):
+    x = _random_orthogonal_to(locked, rng)
+    x_previous = np.zeros_like(x)
+    beta = 0.0
+    p, p_previous = 1.0, 0.0  # pⱼ(level) and pⱼ₋₁(level)
+    sum_of_squares = 1.0
+    for _ in range(_MAX_STEPS_TO_RULE_OUT):
         w = multiply(x)
         alpha = w @ x
         w -= alpha * x
-        w -= beta * previous
+        w -= beta * x_previous
         w -= (locked @ w) @ locked
-        scaled = (level - alpha) * p - beta * p_previous
-        if scaled <= 0:
+        beta_times_next_p = (level - alpha) * p - beta * p_previous
+        if beta_times_next_p <= 0:
             return False
         beta = math.sqrt(w @ w)
-        if total * beta**2 + scaled**2 >= beta**2 * len(x) / _MISS**2:
+        # Test Σpⱼ² ≥ n / _MISS_PROBABILITY². Both sides are multiplied by β², which may be zero.
+        scaled_sum = sum_of_squares * beta**2 + beta_times_next_p**2
+        if scaled_sum >= beta**2 * len(x) / _MISS_PROBABILITY**2:
             return True
-        previous, x, p_previous, p = x, w / beta, p, scaled / beta
-        total += p * p
+        x_previous, x = x, w / beta
+        p_previous, p = p, beta_times_next_p / beta
+        sum_of_squares += p * p
     return False

@@ -1,4 +1,8 @@
-"""Slips in the paper. Each has a script in counterexamples/ that shows it."""
+"""The mistakes that we found in Mao and Zhang's paper, each with a repair.
+
+Each erratum has a script in counterexamples/ that demonstrates it. Every run executes the scripts
+again, and the report shows their results beside these texts.
+"""
 
 from lowrank_audit.paper import Erratum
 from lowrank_audit.sbm.counterexamples import (

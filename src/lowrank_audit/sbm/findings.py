@@ -1,49 +1,65 @@
-"""What the report says of this paper in particular. docs/report.md has the functions' contract."""
+"""The report's sentences about this paper, computed from a run's tables.
+
+The report calls the functions in the lists at the end of this file (see docs/report.md). Each
+returns a template with `{Name}` fields and the numbers for those fields, or None if its table is
+empty.
+"""
 
 from typing import Any
 
 import pandas as pd
 
 from lowrank_audit.paper import PUBLISHED, numerals
-from lowrank_audit.sbm import predictor
+from lowrank_audit.sbm.predictor_script import javascript
 
 Sentence = tuple[str, dict[str, float]] | None
 
-WELL_ABOVE = 2  # times the information limit
+MODEL = ["n", "k", "p", "q"]
+# A setting counts as well above the information limit from this multiple of it.
+WELL_ABOVE = 2
+
+
+def _describe_ranges(settings: pd.DataFrame, names: list[str]) -> str:
+    """Describe the values of these columns, as in "n = 100 to 400, p = 0.5"."""
+    descriptions = []
+    for name in names:
+        low, high = map(numerals.in_report, settings[name].agg(["min", "max"]))
+        if low == high:
+            descriptions.append(f"{name} = {low}")
+        else:
+            descriptions.append(f"{name} = {low} to {high}")
+    return ", ".join(descriptions)
 
 
 def exact_recovery(tables: Any) -> Sentence:
-    """Theorem 1.1's own claim, from the trials of its rows `mst`, `threshold` and `clear-cut`."""
+    """Summarise the trials that test Theorem 1.1: exact recovery while k grows with n."""
     trials = tables["growing_k_trials"]
     if trials.empty:
         return None
     trials = trials.assign(clear_cut=trials.inside <= trials.across / 4)
-    cells = trials.groupby(["n", "k", "p", "q"])[["mst", "threshold", "clear_cut"]].mean()
-    always, settings = cells == 1, cells.index.to_frame()
-
-    def spanned(rows: pd.DataFrame, names: str) -> str:
-        ends = {name: map(numerals.in_report, rows[name].agg(["min", "max"])) for name in names}
-        return ", ".join(f"{name} = {' to '.join(dict.fromkeys(ends[name]))}" for name in names)
+    rates = trials.groupby(MODEL)[["mst", "threshold", "clear_cut"]].mean()
+    settings = rates.index.to_frame()
+    always = rates == 1
 
     text = (
         "With our reading of its last step, a spanning tree, the algorithm recovered every cluster"
         " in all {Graphs} trials at {AlwaysExact} of {Grown} settings"
-        f" ({spanned(settings, 'nkpq')})"
+        f" ({_describe_ranges(settings, MODEL)})"
     )
-    if cells.mst.min() < 1:
-        worst = spanned(settings.loc[[cells.mst.idxmin()]], "np")
-        text += f", and in {cells.mst.min():.0%} of them at the worst ({worst})"
+    if rates.mst.min() < 1:
+        worst = _describe_ranges(settings.loc[[rates.mst.idxmin()]], ["n", "p"])
+        text += f", and in {rates.mst.min():.0%} of them at the worst ({worst})"
     text += (
         ". Thresholding by Δ instead never failed at {AlwaysExactByThreshold} of the {Grown}. The"
         " proof gives more than recovery, a clear-cut embedding; every trial had one at"
         " {AlwaysClearCut} of the {Grown}"
     )
     if always.clear_cut.any():
-        text += f" ({spanned(settings[always.clear_cut], 'np')})"
+        text += f" ({_describe_ranges(settings[always.clear_cut], ['n', 'p'])})"
     text += ", and we judge that at the largest p alone. Pilot runs guided the default settings."
     return text, {
-        "Grown": len(cells),
-        "Graphs": len(trials) / len(cells),
+        "Grown": len(rates),
+        "Graphs": len(trials) / len(rates),
         "AlwaysExact": always.mst.sum(),
         "AlwaysExactByThreshold": always.threshold.sum(),
         "AlwaysClearCut": always.clear_cut.sum(),
@@ -51,49 +67,64 @@ def exact_recovery(tables: Any) -> Sentence:
 
 
 def recovery(tables: Any) -> Sentence:
-    """How often the method `mst` is exact, on each side of the information limit."""
-    cells = tables["recovery"]
-    if cells.empty:
+    """Say how often the method `mst` is exact, on each side of the information limit."""
+    rates = tables["recovery"]
+    if rates.empty:
         return None
-    cells = cells[cells.method == "mst"].drop_duplicates(["n", "k", "p", "q"])
-    sides = {
-        "AboveLimit": (cells.information_ratio >= WELL_ABOVE, f"at {WELL_ABOVE} or more times"),
-        "BelowLimit": (cells.information_ratio < 1, "below"),
+    rates = rates[rates.method == "mst"].drop_duplicates(MODEL)
+    above = rates[rates.information_ratio >= WELL_ABOVE]
+    below = rates[rates.information_ratio < 1]
+    numbers = {
+        "TrialsAboveLimit": above.trials.sum(),
+        "ExactAboveLimit": above.successes.sum(),
+        "TrialsBelowLimit": below.trials.sum(),
+        "ExactBelowLimit": below.successes.sum(),
     }
-    parts: list[str] = []
-    numbers: dict[str, float] = {}
-    for side, (chosen, where) in sides.items():
-        trials, successes = (cells[column][chosen].sum() for column in ("trials", "successes"))
-        numbers |= {f"Trials{side}": trials, f"Exact{side}": successes}
-        if trials:
-            limit = "it" if parts else "the information limit"
-            parts.append(f"{{Exact{side}}} of {{Trials{side}}} graphs {where} {limit}")
+
+    clauses = []
+    if not above.empty:
+        clauses.append(
+            "{ExactAboveLimit} of {TrialsAboveLimit} graphs"
+            f" at {WELL_ABOVE} or more times the information limit"
+        )
+    if not below.empty:
+        limit = "it" if clauses else "the information limit"
+        clauses.append("{ExactBelowLimit} of {TrialsBelowLimit} graphs below " + limit)
+    if not clauses:
+        return "", numbers
+
     text = "Over the recovery figure’s grids, the spanning tree recovered every cluster in "
-    text += ", and in ".join(parts) + "."
+    text += ", and in ".join(clauses) + "."
     text += " That limit is (√p − √q)² n = k log n (Abbe and Sandon)."
-    text += " Settings near the transition have more graphs." * (cells.trials.nunique() > 1)
-    return text if parts else "", numbers
+    if rates.trials.nunique() > 1:
+        text += " Settings near the transition have more graphs."
+    return text, numbers
 
 
 def measured_power(tables: Any) -> Sentence:
-    """The study fits the power of log n in the gap p − q, which the condition on n squares."""
-    laws, study = tables.get("explore/log_factor_law"), "this run’s"
+    """Say what power of log n recovery needs in explore/'s study, to set beside the theorem's."""
+    laws = tables.get("explore/log_factor_law")
+    study = "this run’s"
     if laws is None or laws.empty:
-        laws, study = pd.read_csv(PUBLISHED / "explore" / "log_factor.csv"), "our published"
+        laws = pd.read_csv(PUBLISHED / "explore" / "log_factor.csv")
+        study = "our published"
     fits = laws[laws.term == "a, the power of log n"].dropna(subset="estimate")
     if fits.empty:
         return f"Too few thresholds were found in {study} study to measure it.", {}
-    fit = fits.iloc[-1]  # the law over every k
-    return (
+    fit = fits.iloc[-1]  # The last fit pools all values of k.
+    text = (
         f"In {study} study of sparse graphs, recovery starts at the power {{MeasuredPower}}"
-        " ({MeasuredPowerLow} to {MeasuredPowerHigh}); that is evidence at small n, not proof.",
-        {"MeasuredPower": round(2 * fit.estimate, 2)}
-        | {"MeasuredPowerLow": round(2 * fit.ci_low, 2)}
-        | {"MeasuredPowerHigh": round(2 * fit.ci_high, 2)},
+        " ({MeasuredPowerLow} to {MeasuredPowerHigh}); that is evidence at small n, not proof."
     )
+    # The study fits the power in the gap p − q. The theorem's condition on n squares that gap.
+    return text, {
+        "MeasuredPower": round(2 * fit.estimate, 2),
+        "MeasuredPowerLow": round(2 * fit.ci_low, 2),
+        "MeasuredPowerHigh": round(2 * fit.ci_high, 2),
+    }
 
 
 HEADLINE = [exact_recovery]
 FINDINGS = [recovery]
 MEASURED_POWER = [measured_power]
-EXPLORER = [lambda tables: predictor.javascript()]
+EXPLORER = [lambda tables: javascript()]

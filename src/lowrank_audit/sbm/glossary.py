@@ -1,4 +1,10 @@
-"""What each column of each table means. `table.column` overrides the column's usual meaning."""
+"""The meaning of each column in this paper's tables, as `lowrank-audit tables` prints it.
+
+A key is a column's name. A key of the form `table.column` overrides that meaning in one table.
+The package's docstring explains the notation.
+"""
+
+from itertools import product
 
 _SETTINGS = {
     "cell": "the setting's place in the config's grid, from 0",
@@ -59,11 +65,15 @@ _TERMS = {
     "noise_bound": "Lemma 3.4's bound with C₃ = 1",
     "noise_norm": "‖E‖, the spectral norm of the graph minus its mean",
     "projection": "the longest projection of a column of E on the range of G",
-} | {
-    f"{table}.{term}{suffix}": f"the {which} over the graphs of the worst vertex's {term} term"
-    for table in ("terms", "noise_deviation")
-    for term in ("noise", "deviation", "error")
-    for suffix, which in (("", "median"), ("_low", "least"), ("_high", "largest"))
+}
+
+# In the summary tables, each term has three columns, which are statistics over the graphs.
+_STATISTIC_BY_SUFFIX = {"": "median", "_low": "least", "_high": "largest"}
+_TERM_SUMMARIES = {
+    f"{table}.{term}{suffix}": f"the {statistic} over the graphs of the worst vertex's {term} term"
+    for table, term, (suffix, statistic) in product(
+        ["terms", "noise_deviation"], ["noise", "deviation", "error"], _STATISTIC_BY_SUFFIX.items()
+    )
 }
 
 _POLYNOMIAL = {
@@ -161,6 +171,15 @@ _SEARCHES = {
     "reach": "|a − 1| as a share of 1/(2r), with the sign of a − 1",
 }
 
-COLUMNS = _SEARCHES | (
-    _SETTINGS | _RECOVERY | _EXAMPLE | _TERMS | _POLYNOMIAL | _AT_ANY_N | _IDENTITIES | _CONDITIONS
-)
+COLUMNS = {
+    **_SEARCHES,
+    **_SETTINGS,
+    **_RECOVERY,
+    **_EXAMPLE,
+    **_TERMS,
+    **_TERM_SUMMARIES,
+    **_POLYNOMIAL,
+    **_AT_ANY_N,
+    **_IDENTITIES,
+    **_CONDITIONS,
+}

@@ -1,4 +1,9 @@
-"""Drawing graphs from the stochastic block model."""
+"""Drawing random graphs from the stochastic block model.
+
+`sample_sbm` is the paper's symmetric model, and is exported as `lowrank_audit.sample_sbm`.
+`sample_blocks` takes any partition, block probabilities and degree corrections; the experiments
+and the studies in explore/ use it. The edges are drawn by kernels/sampler.py.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,16 +15,28 @@ from lowrank_audit.sbm.quantities import block_probabilities, check_setting
 
 Seed = int | np.random.Generator | None
 
-LARGEST_N = 2**31 - 1
+LARGEST_N = 2**31 - 1  # Vertices are numbered by 32-bit integers.
 
 
 def sample_sbm(
     n: int, k: int, p: float, q: float, seed: Seed = None
 ) -> tuple[sparse.csr_array, np.ndarray]:
-    """Draw SSBM(n, k, p, q): the adjacency matrix, loops included, and each vertex's cluster.
+    """Draw a graph from the symmetric stochastic block model.
 
     Vertices join clusters uniformly at random, so a cluster can be empty when n/k is small.
 
+    Parameters
+    ----------
+    n, k : the numbers of vertices and of clusters.
+    p, q : the edge probabilities inside and across clusters, with q < p.
+    seed : an integer or a NumPy generator; by default each call gives a different graph.
+
+    Returns
+    -------
+    The adjacency matrix, loops included, and each vertex's cluster.
+
+    Examples
+    --------
     >>> adjacency, labels = sample_sbm(50, 2, p=1.0, q=0.0, seed=0)
     >>> bool((adjacency.toarray() == (labels[:, None] == labels)).all())
     True
@@ -39,19 +56,20 @@ def sample_blocks(
 
     The propensities w default to 1. Time and memory grow with the edges, not with n².
     """
-    labels, probabilities = np.asarray(labels), np.asarray(probabilities, dtype=float)
+    labels = np.asarray(labels)
+    probabilities = np.asarray(probabilities, dtype=float)
     _check_blocks(labels, probabilities)
     labels = labels.astype(np.int64)
     rng = np.random.default_rng(rng)
     if propensities is None:
-        starts, ends = sampler.sample_upper(labels, probabilities, rng)
+        starts, neighbours = sampler.sample_upper(labels, probabilities, rng)
     else:
         weights = np.asarray(propensities, dtype=float)
         if weights.shape != labels.shape or not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError("propensities must be one finite number, 0 or more, for each vertex")
-        starts, ends = sampler.sample_uneven(labels, probabilities, weights, rng)
-    indices, indptr = sampler.mirrored(starts, ends)
-    del ends  # frees the edge list before the weights are allocated
+        starts, neighbours = sampler.sample_upper_weighted(labels, probabilities, weights, rng)
+    indices, indptr = sampler.symmetrise(starts, neighbours)
+    del neighbours  # Free the edge list before the matrix's values are allocated.
     n = len(labels)
     adjacency = sparse.csr_array((np.ones(len(indices)), indices, indptr), shape=(n, n))
     adjacency.has_canonical_format = True

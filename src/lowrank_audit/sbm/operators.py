@@ -1,4 +1,8 @@
-"""The mean G of a graph and its noise E, as operators that are never formed as n × n arrays."""
+"""The mean G of an adjacency matrix Ĝ, and its noise E = Ĝ − G, as linear operators.
+
+Both are dense n × n matrices, so they are never formed. The experiments multiply by them to
+measure the terms that the paper's lemmas bound.
+"""
 
 from dataclasses import dataclass
 
@@ -10,9 +14,14 @@ from lowrank_audit.sbm.kernels.matvec import multiplier
 from lowrank_audit.sbm.quantities import block_probabilities
 
 
+def scale_rows(scales: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Return diag(scales) @ x, for a vector or a matrix of columns."""
+    return (scales * x.T).T
+
+
 @dataclass(frozen=True)
 class BlockMatrix:
-    """The n × n matrix with entries blocks[label u, label v], such as G or F, never formed."""
+    """The n × n matrix whose entry (u, v) is blocks[labels[u], labels[v]], such as G."""
 
     labels: np.ndarray
     blocks: np.ndarray
@@ -23,18 +32,22 @@ class BlockMatrix:
 
     def __matmul__(self, x: np.ndarray) -> np.ndarray:
         k = len(self.blocks)
-        if x.ndim == 1:
-            return (self.blocks @ np.bincount(self.labels, x, k))[self.labels]
         n = len(self.labels)
-        members = sparse.csc_array((np.ones(n), self.labels, np.arange(n + 1)), shape=(k, n))
-        return (self.blocks @ (members @ x))[self.labels]
+        if x.ndim == 1:
+            cluster_sums = np.bincount(self.labels, weights=x, minlength=k)
+        else:
+            membership = sparse.csc_array((np.ones(n), self.labels, np.arange(n + 1)), shape=(k, n))
+            cluster_sums = membership @ x
+        return (self.blocks @ cluster_sums)[self.labels]
 
     def distinct_columns(self) -> np.ndarray:
-        """n × k: the column that all vertices of each cluster share."""
+        """Return the k different columns, one for each cluster, as an n × k array."""
         return self.blocks[self.labels]
 
     def columns(self, vertices: ArrayLike) -> np.ndarray:
-        return self.blocks[:, self.labels[np.asarray(vertices)]][self.labels]
+        """Return the columns of the given vertices."""
+        column_labels = self.labels[np.asarray(vertices)]
+        return self.blocks[:, column_labels][self.labels]
 
 
 def mean_matrix(labels: np.ndarray, k: int, p: float, q: float) -> BlockMatrix:
@@ -55,5 +68,5 @@ class Noise:
         return self._multiply(x) - self.mean @ x
 
     def columns(self, vertices: ArrayLike) -> np.ndarray:
-        """The columns Eᵤ of the given vertices, dense."""
+        """Return the columns Eᵤ of the given vertices, as a dense array."""
         return self.adjacency[np.asarray(vertices)].toarray().T - self.mean.columns(vertices)

@@ -1,4 +1,7 @@
-"""Mao and Zhang's paper. Its default settings are in config/config.yaml."""
+"""The title and other metadata of Mao and Zhang's paper, which the pipeline and report read.
+
+settings.py gives the form of its settings, and config/config.yaml their default values.
+"""
 
 from lowrank_audit.paper import Paper
 from lowrank_audit.sbm.settings import SbmSettings

@@ -1,11 +1,14 @@
-"""Comparing partitions, whatever their clusters are called."""
+"""Comparing partitions regardless of how their clusters are numbered.
+
+The experiments use this to decide whether the algorithm recovered the true clusters exactly.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 
 def same_partition(a: ArrayLike, b: ArrayLike) -> bool:
-    """Exact recovery: the two labellings are equal up to renaming.
+    """Return True if the two labellings are equal up to renaming the clusters.
 
     >>> same_partition([0, 0, 1], [5, 5, 2]), same_partition([0, 0, 1], [0, 1, 1])
     (True, False)
@@ -15,5 +18,8 @@ def same_partition(a: ArrayLike, b: ArrayLike) -> bool:
 
 def by_first_appearance(labels: ArrayLike) -> np.ndarray:
     """Rename clusters 0, 1, … in the order in which they first occur."""
-    _, first, inverse = np.unique(np.asarray(labels), return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+    _, first_positions, sorted_labels = np.unique(
+        np.asarray(labels), return_index=True, return_inverse=True
+    )
+    ranks = np.argsort(np.argsort(first_positions))
+    return ranks[sorted_labels]

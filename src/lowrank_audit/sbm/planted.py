@@ -1,4 +1,8 @@
-"""False claims and faulty algorithms that the auditor must catch."""
+"""Deliberately false claims and buggy algorithms, with which the selftest tests the auditor.
+
+No claim in FALSE_CLAIMS may pass. Each of the FAULTS replaces one function by a buggy version, and
+lists the true claims that must then stop passing.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,36 +12,43 @@ from lowrank_audit.sbm.claims import main_result, polynomial, section_4, tools
 
 
 def constant_too_small(claim: Claim, factor: float) -> Claim:
-    """An exact or probability claim with its right side multiplied by `factor`."""
+    """Falsify a claim of the form lhs ≤ rhs, by multiplying its right side by `factor`."""
     check: Any = claim.check
-    return falsified(claim, "constant-too-small", rhs=lambda t: evaluate(check.rhs, t) * factor)
+    return falsified(
+        claim, "constant-too-small", rhs=lambda table: evaluate(check.rhs, table) * factor
+    )
 
 
-_TRUE = {
+_TRUE_CLAIMS = {
     claim.id.removeprefix("sbm."): claim
     for module in (main_result, polynomial, section_4, tools)
     for claim in module.CLAIMS
 }
 
-# The selftest strengthens every tight bound by itself. These are the kinds that it cannot make:
-# a loose bound pushed past the truth, and a statement changed in form.
+# The selftest makes false claims from tight bounds automatically. These are the kinds that must be
+# written out: a loose bound that is tightened until it is false, and a statement of another form.
 FALSE_CLAIMS = [
-    falsified(_TRUE["lemma-3.4"], "falls-as-root-n", bound="sqrt(k * p / n)"),
-    constant_too_small(_TRUE["claim-d.1.inside"], 1 / 10),
-    constant_too_small(_TRUE["lemma-3.1"], 1 / 100),
-    constant_too_small(_TRUE["lemma-4.1"], 1 / 100),
-    constant_too_small(_TRUE["section-1.4.deviation"], 1 / 10),
-    reversed_sides(_TRUE["theorem-3.1.largest"]),
-    reversed_sides(_TRUE["proposition-2.1.product"]),
-    falsified(_TRUE["section-3"], "overstated", for_large_n=False),
-    falsified(_TRUE["claim-3.1.rest"], "overstated", rhs="n ** -log(n)"),
-    falsified(_TRUE["section-1.3"], "one-more", values=lambda t: t.assign(value=t.guessed_k > t.k)),
+    falsified(_TRUE_CLAIMS["lemma-3.4"], "falls-as-root-n", bound="sqrt(k * p / n)"),
+    constant_too_small(_TRUE_CLAIMS["claim-d.1.inside"], 1 / 10),
+    constant_too_small(_TRUE_CLAIMS["lemma-3.1"], 1 / 100),
+    constant_too_small(_TRUE_CLAIMS["lemma-4.1"], 1 / 100),
+    constant_too_small(_TRUE_CLAIMS["section-1.4.deviation"], 1 / 10),
+    reversed_sides(_TRUE_CLAIMS["theorem-3.1.largest"]),
+    reversed_sides(_TRUE_CLAIMS["proposition-2.1.product"]),
+    falsified(_TRUE_CLAIMS["section-3"], "overstated", for_large_n=False),
+    falsified(_TRUE_CLAIMS["claim-3.1.rest"], "overstated", rhs="n ** -log(n)"),
+    falsified(
+        _TRUE_CLAIMS["section-1.3"],
+        "one-more",
+        values=lambda table: table.assign(value=table.guessed_k > table.k),
+    ),
 ]
 
 Function = Callable[..., Any]
 
 
-def _one_fewer(function: Function) -> Function:
+def _with_k_minus_one(function: Function) -> Function:
+    """Wrap a function whose second argument is k, so that it is given k − 1."""
     return lambda data, k, *rest: function(data, k - 1, *rest)
 
 
@@ -45,7 +56,7 @@ FAULTS = [
     Fault(
         "k − 1 eigenvectors",
         "lowrank_audit.sbm.algorithm:embed",
-        _one_fewer,
+        _with_k_minus_one,
         (
             "sbm.theorem-1.1.clear-cut",
             "sbm.theorem-1.1.constant",
@@ -56,7 +67,7 @@ FAULTS = [
     Fault(
         "one edge too few cut from the tree",
         "lowrank_audit.sbm.kernels.linkage:cut_tree",
-        _one_fewer,
+        _with_k_minus_one,
         ("sbm.section-1.2.mst",),
     ),
 ]

@@ -1,10 +1,12 @@
-"""The chance that Algorithm 1 recovers a block model's partition exactly.
+"""Predicting the chance that vanilla SVD recovers a block model's clusters exactly.
 
-The predictor is ours, not the paper's. docs/predictor.md derives it and says how well it does;
-benchmarks/predictor fits its constants and tests it.
+This is a formula of ours, fitted to simulations, and no part of the paper. `lowrank-audit check
+sbm` and the diagnosis of `lowrank-audit cluster` call `predict`. The formulas are written as
+strings so that predictor_script.py can translate them for the report's explorer.
+
+docs/predictor.md derives them and gives their accuracy. benchmarks/predictor fits the constants.
 """
 
-import json
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,28 +16,36 @@ from lowrank_audit.sbm.quantities import check_setting
 
 
 class Constants(NamedTuple):
-    """What is fitted for each method. STEPS shows where each enters."""
+    """The fitted constants of one clustering method, grouped by the formula in STEPS they enter."""
 
+    # `high` and `low`: the shares of the gap by which p and q are moved towards each other.
     soft_p: float
     soft_q: float
+    # `blend`: the weight of the Gaussian exponent against the Chernoff exponent.
     skew: float
     skew_log: float
+    # `noise`: the coefficients of a linear model.
     per_log: float
     per_dimension: float
     per_both: float
     offset: float
+    # `need`: corrections for uneven cluster sizes, for density and for the number of clusters.
     per_spread: float
     per_density: float
     per_rival: float
+    # `width`: a factor and two exponents.
     scale: float
     by_log: float
     by_dimension: float
+    # `bulk`: the weights of the variance inside and across clusters, and of the largest cluster.
     inside: float
     across: float
     largest: float
+    # `least`: an offset, in vertices.
     spare: float
 
 
+# These are in the form that benchmarks/predictor/fit.py prints.
 # fmt: off
 CONSTANTS = {
     "mst": Constants(
@@ -57,58 +67,77 @@ CONSTANTS = {
 }
 # fmt: on
 
-# Each step may use those before it. The tiny numbers keep p = 1 and q = 0 finite.
-STEPS = {
-    name: Formula(text)
-    for name, text in {
-        "size": "n / k",
-        "spread": "sqrt(log(k) / size)",  # of the extreme clusters' sizes, relatively
-        "log_risks": "log(n * rivals)",
-        # The first way to fail: a vertex strays. Its count of edges misleads with a chance near
-        # exp(−chernoff). Distances do not feel how rare a rare edge is, so p and q are drawn in.
-        "high": "p - soft_p * (p - q)",
-        "low": "q + soft_q * (p - q)",
-        "hellinger": "((sqrt(high) - sqrt(low))**2 + (sqrt(1 - high) - sqrt(1 - low))**2) / 2",
-        "chernoff": "2 * size * max(hellinger, -log(1 - hellinger))",
-        # The same exponent if the binomial counts were Gaussian. Distances see a blend of the two.
-        "variance": "max(p * (1 - p) + q * (1 - q), 1e-200)",
-        "gaussian": "size * (p - q)**2 / (2 * variance)",
-        "blend": "min(skew + skew_log / log_risks, 1)",
-        "evidence": "chernoff**(1 - blend) * gaussian**blend",
-        # How many coordinates are noisy.
-        "share": "q * (1 - q) / variance",
-        "dimensions": "1 + (k - 2) * share",
-        "noise": "per_log * log_risks + per_dimension * dimensions"
-        " + per_both * sqrt(log_risks * dimensions) - offset",
-        "need": "max(noise, 0.5) * exp(per_spread * spread)"
-        " * dimensions**(per_density * p) * k**(per_rival * share)",
-        "width": "scale / log_risks**by_log / dimensions**by_dimension",
-        "strays": "log(max(evidence / need, 1e-300))",
-        # The second: a cluster is so small that its eigenvalue is lost in the noise. One has under
-        # `least` vertices with a chance near exp(−rate).
-        "bulk": "inside * size * exp(largest * spread) * p * (1 - p) + across * n * q * (1 - q)",
-        "least": "max(min(sqrt(bulk) / (p - q) - spare, size), 1e-3)",
-        "rate": "size - least + least * log(least / size)",
-        "lost": "width * (rate - log(k))",
-        # The odds against recovery are the sum of the two's.
-        "margin": "exp(min(strays, lost) - width * log(1 + exp(-abs(strays - lost) / width)))",
-        "chance": "1 / (1 + exp(-max(-50, min(log(margin) / width, 50))))",
-    }.items()
+# The formulas are evaluated in order, and each may use those before it. The very small and very
+# large numbers keep the results finite at p = 1 and q = 0.
+_FORMULAS = {
+    # The mean size of a cluster, and the relative distance of the extreme sizes from it.
+    "size": "n / k",
+    "spread": "sqrt(log(k) / size)",
+    # The log of the number of ways to misplace one vertex. RIVALS defines `rivals`.
+    "log_risks": "log(n * rivals)",
+    # Recovery can fail in two ways. The first is that a vertex lands in the wrong cluster. It has
+    # more edges to a given other cluster than to its own with a chance near exp(−chernoff).
+    # Clustering by distance is less sensitive than that count, so p and q are moved together.
+    "high": "p - soft_p * (p - q)",
+    "low": "q + soft_q * (p - q)",
+    "hellinger": "((sqrt(high) - sqrt(low))**2 + (sqrt(1 - high) - sqrt(1 - low))**2) / 2",
+    "chernoff": "2 * size * max(hellinger, -log(1 - hellinger))",
+    # `gaussian` is the same exponent for normal instead of binomial counts. The `evidence` for a
+    # vertex's own cluster is a weighted geometric mean of the two.
+    "variance": "max(p * (1 - p) + q * (1 - q), 1e-200)",
+    "gaussian": "size * (p - q)**2 / (2 * variance)",
+    "blend": "min(skew + skew_log / log_risks, 1)",
+    "evidence": "chernoff**(1 - blend) * gaussian**blend",
+    # The share of the variance that comes from edges across clusters determines how many of the
+    # embedding's dimensions are noisy.
+    "share": "q * (1 - q) / variance",
+    "dimensions": "1 + (k - 2) * share",
+    # `need` is the evidence at which all vertices are placed correctly half of the time. Its form
+    # follows the tail of a chi-square distribution.
+    "noise": (
+        "per_log * log_risks + per_dimension * dimensions"
+        " + per_both * sqrt(log_risks * dimensions) - offset"
+    ),
+    "need": (
+        "max(noise, 0.5) * exp(per_spread * spread)"
+        " * dimensions**(per_density * p) * k**(per_rival * share)"
+    ),
+    # The odds of this first failure are exp(−strays / width).
+    "width": "scale / log_risks**by_log / dimensions**by_dimension",
+    "strays": "log(max(evidence / need, 1e-300))",
+    # The second way to fail is that a cluster has under `least` vertices, so that its eigenvalue
+    # is hidden by the noise, whose variance is `bulk`. A cluster is that small with a chance near
+    # exp(−rate), and the odds of this failure are exp(−lost / width).
+    "bulk": "inside * size * exp(largest * spread) * p * (1 - p) + across * n * q * (1 - q)",
+    "least": "max(min(sqrt(bulk) / (p - q) - spare, size), 1e-3)",
+    "rate": "size - least + least * log(least / size)",
+    "lost": "width * (rate - log(k))",
+    # The odds against recovery are the sum of those two odds, computed here without overflow.
+    "margin": "exp(min(strays, lost) - width * log(1 + exp(-abs(strays - lost) / width)))",
+    "chance": "1 / (1 + exp(-max(-50, min(log(margin) / width, 50))))",
 }
-# A vertex can be taken for one of k − 1 other clusters; `threshold` loses it just by its straying.
+STEPS = {name: Formula(text) for name, text in _FORMULAS.items()}
+
+# A vertex can be mistaken for a member of any of the k − 1 other clusters. With `threshold`, it is
+# already lost when it is far from its own cluster, in whichever direction.
 RIVALS = {method: Formula("1" if method == "threshold" else "k - 1") for method in CONSTANTS}
 
-_BEYOND_ALL = {
+_UNTESTED_FOR_ALL_METHODS = {
     "n > 50000": "n above 50,000",
     "k > 64": "k above 64",
     "n * k > 2e5": "nk above 200,000",
     "n < 10 * k": "under 10 vertices a cluster",
     "n**2 * (q + (p - q) / k) / 2 > 2e6": "over 2 million edges",
 }
-# For each method, the settings on which it was not tested, and what to call them.
-UNTESTED = {
-    method: _BEYOND_ALL | {"k > 12": f"{method} with k above 12"} for method in CONSTANTS
-} | {"mst": _BEYOND_ALL}
+
+
+def untested_ranges(method: str) -> dict[str, str]:
+    """Return the conditions under which the predictor was not tested, each with a description."""
+    if method == "mst":
+        return _UNTESTED_FOR_ALL_METHODS
+    return _UNTESTED_FOR_ALL_METHODS | {"k > 12": f"{method} with k above 12"}
+
+
 SENTENCES = {
     "tested": "The predicted chance that {method} recovers every cluster exactly is {chance}.",
     "untested": (
@@ -121,6 +150,8 @@ SENTENCES = {
 
 @dataclass(frozen=True)
 class Prediction:
+    """The result of `predict`. Its `sentence` says the same in words."""
+
     method: str
     chance: float | None  # of exact recovery; None if k = 1
     margin: float | None  # the evidence over what the method needs; the chance is 1/2 at 1
@@ -135,23 +166,29 @@ class Prediction:
     def sentence(self) -> str:
         if self.chance is None:
             return SENTENCES["none"]
-        return SENTENCES["tested" if self.tested else "untested"].format(
+        template = SENTENCES["tested"] if self.tested else SENTENCES["untested"]
+        return template.format(
             method=self.method, chance=in_words(self.chance), untested="; ".join(self.untested)
         )
 
 
 def percent(chance: float) -> int:
-    """The chance as it is shown. Halves round up, as in JavaScript."""
+    """Round a chance to a whole percentage. Halves round up, as in JavaScript."""
     return math.floor(100 * chance + 0.5)
 
 
 def in_words(chance: float) -> str:
-    """
+    """Describe a chance as a percentage, without ever claiming certainty.
+
     >>> in_words(0.001), in_words(0.625), in_words(0.999)
     ('under 1%', 'about 63%', 'over 99%')
     """
-    shown = percent(chance)
-    return {0: "under 1%", 100: "over 99%"}.get(shown, f"about {shown}%")
+    percentage = percent(chance)
+    if percentage == 0:
+        return "under 1%"
+    if percentage == 100:
+        return "over 99%"
+    return f"about {percentage}%"
 
 
 def predict(n: float, k: int, p: float, q: float, method: str = "mst") -> Prediction:
@@ -174,48 +211,14 @@ def predict(n: float, k: int, p: float, q: float, method: str = "mst") -> Predic
     if method not in CONSTANTS:
         raise InputError(f"method must be one of {', '.join(CONSTANTS)}, not {method!r}")
     if k == 1:
-        return Prediction(method, None, None, None, ("k = 1",))
+        return Prediction(method, chance=None, margin=None, width=None, untested=("k = 1",))
     values = {"n": n, "k": k, "p": p, "q": q} | CONSTANTS[method]._asdict()
     values["rivals"] = RIVALS[method](values)
     for name, step in STEPS.items():
         values[name] = step(values)
-    untested = tuple(words for test, words in UNTESTED[method].items() if Formula(test)(values))
-    return Prediction(method, values["chance"], values["margin"], values["width"], untested)
-
-
-def javascript() -> str:
-    """A script that defines `predictRecovery({n, k, p, q}, method)` from the same formulas.
-
-    That function takes a valid setting, and returns {method, chance, tested, untested, sentence}.
-    """
-
-    def tests(method: str) -> str:
-        pairs = UNTESTED[method].items()
-        return ", ".join(f"{Formula(test).javascript()} && {json.dumps(w)}" for test, w in pairs)
-
-    cases = "".join(
-        f"\n    {method}: () => [{RIVALS[method].javascript()},"
-        f" {json.dumps(constants._asdict())}, [{tests(method)}]],"
-        for method, constants in CONSTANTS.items()
+    untested = tuple(
+        description
+        for condition, description in untested_ranges(method).items()
+        if Formula(condition)(values)
     )
-    steps = "".join(f"\n  s.{name} = {step.javascript()};" for name, step in STEPS.items())
-    return f"""function predictRecovery({{ n, k, p, q }}, method = "mst") {{
-  const s = {{ n, k, p, q }};
-  const sentences = {json.dumps(SENTENCES)};
-  if (k === 1) {{
-    const sentence = sentences.none;
-    return {{ method, chance: null, untested: ["k = 1"], tested: false, sentence }};
-  }}
-  const [rivals, constants, tests] = {{{cases}
-  }}[method]();
-  Object.assign(s, constants, {{ rivals }});{steps}
-  const untested = tests.filter(Boolean);
-  const tested = untested.length === 0;
-  const shown = Math.round(100 * s.chance);
-  const chance = {{ 0: "under 1%", 100: "over 99%" }}[shown] ?? `about ${{shown}}%`;
-  const words = {{ method, chance, untested: untested.join("; ") }};
-  const template = tested ? sentences.tested : sentences.untested;
-  const sentence = template.replace(/[{{](\\w+)[}}]/g, (_, key) => words[key]);
-  return {{ method, chance: s.chance, untested, tested, sentence }};
-}}
-"""
+    return Prediction(method, values["chance"], values["margin"], values["width"], untested)

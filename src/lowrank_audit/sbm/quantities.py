@@ -1,4 +1,8 @@
-"""The numbers that the paper defines from a setting (n, k, p, q): σ², μ, Δ and the like."""
+"""The numbers that the paper derives from the block model's parameters, such as σ², μ and Δ.
+
+A setting is n vertices in k clusters, with edge probability p inside a cluster and q across. The
+experiments, the tables and the diagnosis of `lowrank-audit cluster` use these formulas.
+"""
 
 import math
 
@@ -8,6 +12,7 @@ from lowrank_audit.paper import InputError
 
 
 def check_setting(n: float, k: int, p: float, q: float) -> None:
+    """Raise an `InputError` unless these parameters describe a block model."""
     if not 1 <= n < math.inf:
         raise InputError(f"n must be a finite number, 1 or more, not {n}")
     if not 1 <= k <= n or k != int(k):
@@ -24,7 +29,7 @@ def variance(p: float, q: float) -> float:
 
 
 def mu(n: float, k: int, p: float, q: float) -> float:
-    """μ = (p − q)n/k, near which the eigenvalues 2 to k of G lie."""
+    """μ = (p − q)n/k, near which the eigenvalues 2 to k of the mean adjacency matrix lie."""
     return (p - q) * n / k
 
 
@@ -34,13 +39,15 @@ def separation(n: float, k: int, p: float, q: float) -> float:
 
 
 def delta(n: float, k: int, p: float, q: float) -> float:
-    """Δ of Section 1.4: a clear-cut embedding has distances ≤ Δ/4 inside and ≥ Δ across."""
+    """Δ of Section 1.4. The proof shows distances ≤ Δ/4 inside clusters and ≥ Δ across."""
     return 0.8 * separation(n, k, p, q)
 
 
 def information_ratio(n: float, k: int, p: float, q: float) -> float:
     """(√p − √q)² n / (k log n): at logarithmic degrees, exact recovery needs it above 1."""
-    return (math.sqrt(p) - math.sqrt(q)) ** 2 * n / (k * math.log(n)) if n > 1 else math.inf
+    if n <= 1:
+        return math.inf
+    return (math.sqrt(p) - math.sqrt(q)) ** 2 * n / (k * math.log(n))
 
 
 def block_probabilities(k: int, p: float, q: float) -> np.ndarray:

@@ -1,4 +1,10 @@
-"""The config's `sbm` section: the settings of each experiment, and its cells."""
+"""The schema of the config's `sbm` section, as pydantic models.
+
+`SbmSettings`, at the end, has a field for each experiment. The config loader validates the section
+with it, and the planner asks each field for its `cells()`: the combinations of parameter values at
+which the experiment runs. An `Axis` is a list of values. By default, a `Grid` has a cell for every
+combination of its axes, and runs `trials` trials in each.
+"""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -6,120 +12,139 @@ from pydantic import Field, model_validator
 
 from lowrank_audit.paper import fields
 
-Across = Annotated[fields.Real, Field(ge=0, lt=1)]
-Clusters = Annotated[fields.Integer, Field(ge=2, le=1000)]
+ProbabilityAcross = Annotated[fields.Real, Field(ge=0, lt=1)]
+ClusterCount = Annotated[fields.Integer, Field(ge=2, le=1000)]
 
 
-class Possible(fields.Section):
-    """Settings whose every combination of n, k, p and q is a block model."""
+class BlockModelSection(fields.Section):
+    """A section in which every combination of n, k, p and q must be a valid block model."""
 
-    def values(self, key: str) -> list[Any]:
+    def values_of(self, key: str) -> list[Any]:
+        """Return a parameter's values as a list, which is empty if the section lacks it."""
         value = getattr(self, key, [])
         return value if isinstance(value, list) else [value]
 
-    def pairs(self) -> list[tuple[float, float]]:
-        """The (p, q) that must have q < p."""
-        return [(p, q) for p in self.values("p") for q in self.values("q")]
+    def pairs_to_check(self) -> list[tuple[float, float]]:
+        """Return the pairs (p, q) that must have q < p."""
+        return [(p, q) for p in self.values_of("p") for q in self.values_of("q")]
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
-        if (k := max(self.values("k"), default=2)) > (n := min(self.values("n"))):
+    def _check_model(self) -> Self:
+        k = max(self.values_of("k"), default=2)
+        n = min(self.values_of("n"))
+        if k > n:
             raise ValueError(f"k must be at most n, but k = {k} and n = {n:g}")
-        for p, q in self.pairs():
+        for p, q in self.pairs_to_check():
             if q >= p:
                 raise ValueError(f"q must be below p, but q = {q:g} and p = {p:g}")
         return self
 
 
-class ModelPoint(Possible):
+class ModelPoint(BlockModelSection):
     """One point for `lowrank-audit check sbm`."""
 
     n: Annotated[fields.Real, Field(ge=2, le=1e100)]
     k: fields.Count
     p: fields.Probability
-    q: Across
+    q: ProbabilityAcross
 
 
-class Line(Possible):
-    n: fields.Size
-    k: fields.Axis[Clusters]
-    p: fields.Axis[fields.Probability]
-    q: Across
-
-
-class ProbabilityPlane(Possible):
-    """The triangle of pairs with q < p. Each value must be in at least one."""
+class Line(BlockModelSection):
+    """Curves along p, one for each k."""
 
     n: fields.Size
-    k: Clusters
+    k: fields.Axis[ClusterCount]
     p: fields.Axis[fields.Probability]
-    q: fields.Axis[Across]
+    q: ProbabilityAcross
 
-    def pairs(self) -> list[tuple[float, float]]:
+
+class ProbabilityPlane(BlockModelSection):
+    """A heat map over the pairs with q < p. Each listed p and q must be in such a pair."""
+
+    n: fields.Size
+    k: ClusterCount
+    p: fields.Axis[fields.Probability]
+    q: fields.Axis[ProbabilityAcross]
+
+    def pairs_to_check(self) -> list[tuple[float, float]]:
         return [(max(self.p), max(self.q)), (min(self.p), min(self.q))]
 
 
-class SizePlane(Possible):
+class SizePlane(BlockModelSection):
+    """Every pair (n, k), at one p and q."""
+
     n: fields.Axis[fields.Size]
-    k: fields.Axis[Clusters]
+    k: fields.Axis[ClusterCount]
     p: fields.Probability
-    q: Across
+    q: ProbabilityAcross
 
 
 class Recovery(fields.Grid):
+    """The three grids of the recovery figure. A cell's `plane` names the one that it is on."""
+
     line: Line
     pq: ProbabilityPlane
     nk: SizePlane
-    first_trials: fields.Count | None  # a cell of a heat map stops there if they all agree
+    # A cell of a heat map stops after this many trials if they all have the same outcome.
+    first_trials: fields.Count | None
 
     def cells(self) -> list[fields.Cell]:
-        return [
-            cell | {"first_trials": None if name == "line" else self.first_trials}
-            for name, axes in self.model_dump(exclude={"trials", "first_trials"}).items()
-            for cell in fields.combinations(plane=name, **axes)
-            if cell["q"] < cell["p"]
-        ]
+        cells = []
+        for plane, axes in self.model_dump(exclude={"trials", "first_trials"}).items():
+            first_trials = None if plane == "line" else self.first_trials
+            for cell in fields.combinations(plane=plane, **axes):
+                if cell["q"] < cell["p"]:
+                    cells.append(cell | {"first_trials": first_trials})
+        return cells
 
 
-class Example(fields.Once, Possible):
+class Example(fields.Once, BlockModelSection):
+    """One graph for each p, which becomes a column of the embedding and spectrum figures."""
+
     n: fields.Size
-    k: Clusters
+    k: ClusterCount
     p: Annotated[fields.Axis[fields.Probability], Field(max_length=4)]
-    q: Across
+    q: ProbabilityAcross
 
 
 class Sizes(fields.Grid, SizePlane):
-    pass
+    """An experiment with trials at every pair (n, k)."""
 
 
-class DensityGrid(fields.Grid, Possible):
+class DensityGrid(fields.Grid, BlockModelSection):
+    """Every combination of n, k and p, with q a fixed share of p."""
+
     n: fields.Axis[fields.Size]
-    k: fields.Axis[Clusters]
+    k: fields.Axis[ClusterCount]
     p: fields.Axis[fields.Probability]
-    q_over_p: Across
+    q_over_p: ProbabilityAcross
 
 
 class Identities(fields.Grid):
+    """The sizes of the small dense matrices on which exact statements are tested."""
+
     n: fields.Axis[Annotated[fields.Size, Field(le=1000)]]
 
 
-class HugeSizes(fields.Grid, Possible):
+class HugeSizes(fields.Grid, BlockModelSection):
+    """Settings at which no graph is drawn, so that n may be astronomically large."""
+
     n: fields.Axis[fields.HugeSize]
-    k: fields.Axis[Clusters]
-    q_over_p: fields.Axis[Annotated[Across, Field(le=0.999)]]
+    k: fields.Axis[ClusterCount]
+    q_over_p: fields.Axis[Annotated[ProbabilityAcross, Field(le=0.999)]]
 
 
 class LineGrid(fields.Grid, Line):
-    pass
+    """An experiment with trials at every pair (k, p)."""
 
 
-class GrowingClusters(fields.Grid, Possible):
+class GrowingClusters(fields.Grid, BlockModelSection):
     """Paths along which k = n ** k_power, rounded, and at least 2."""
 
     n: fields.Axis[fields.Size]
     k_power: Annotated[fields.Real, Field(ge=0, le=0.5)]
     p: fields.Axis[fields.Probability]
-    q: Across
+    q: ProbabilityAcross
 
     def cells(self) -> list[fields.Cell]:
         return [
@@ -129,22 +154,26 @@ class GrowingClusters(fields.Grid, Possible):
         ]
 
 
-class FixedSignal(fields.Grid, Possible):
+class FixedSignal(fields.Grid, BlockModelSection):
     """Settings at which μ/√(np) equals `signal`: the ratio that Lemma 3.3 bounds from below."""
 
     n: fields.Axis[fields.Size]
-    k: fields.Axis[Clusters]
+    k: fields.Axis[ClusterCount]
     signal: fields.Axis[fields.Positive]
-    q_over_p: Across
+    q_over_p: ProbabilityAcross
 
     def cells(self) -> list[fields.Cell]:
-        cells = fields.combinations(n=self.n, k=self.k, signal=self.signal)
-        ps = [(c["signal"] * c["k"] / (1 - self.q_over_p)) ** 2 / c["n"] for c in cells]
-        return [c | {"p": p, "q": p * self.q_over_p} for c, p in zip(cells, ps, strict=True)]
+        cells = []
+        for cell in fields.combinations(n=self.n, k=self.k, signal=self.signal):
+            # Solve signal = μ/√(np) for p, where μ = (p − q)n/k.
+            p = (cell["signal"] * cell["k"] / (1 - self.q_over_p)) ** 2 / cell["n"]
+            cells.append(cell | {"p": p, "q": p * self.q_over_p})
+        return cells
 
     @model_validator(mode="after")
-    def _p_is_a_probability(self) -> Self:
-        if (worst := max(self.cells(), key=lambda cell: cell["p"]))["p"] > 1:
+    def _check_p_is_a_probability(self) -> Self:
+        worst = max(self.cells(), key=lambda cell: cell["p"])
+        if worst["p"] > 1:
             raise ValueError(
                 f"signal = {worst['signal']:g} needs p = {worst['p']:.3g} at n = {worst['n']} and"
                 f" k = {worst['k']}: raise n, or lower signal or k"
@@ -153,10 +182,14 @@ class FixedSignal(fields.Grid, Possible):
 
 
 class MatrixSearch(fields.Grid):
+    """Which of Propositions 2.1, 2.2 and C.1 to search for a counterexample."""
+
     inequality: fields.Axis[Literal["product", "weyl", "shares"]]
 
 
 class BlockSearch(fields.Grid):
+    """Which parts of Theorem 3.1 to search for a counterexample."""
+
     inequality: fields.Axis[Literal["shifts", "largest", "others"]]
 
 

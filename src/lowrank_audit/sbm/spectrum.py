@@ -1,4 +1,10 @@
-"""Section 3.1: G's eigenvalues and the polynomials ψ and φ, from a k × k problem at any n."""
+"""The spectrum of the mean adjacency matrix G, and the polynomials ψ and φ of Section 3.1.
+
+The paper's proof replaces the projection on the top k eigenvectors by a polynomial φ of the matrix,
+which is near 1 on those eigenvalues and near 0 on the rest. G is constant on k × k blocks, so
+everything here comes from a k × k problem, at any n. The experiments and the spectrum figure use
+it. `sizes` always means the clusters' sizes.
+"""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +24,8 @@ def mean_spectrum(sizes: ArrayLike, p: float, q: float) -> tuple[np.ndarray, np.
     [30.0, 20.0]
     """
     roots = np.sqrt(np.asarray(sizes, dtype=float))
-    values, vectors = np.linalg.eigh(block_probabilities(len(roots), p, q) * np.outer(roots, roots))
+    reduced = block_probabilities(len(roots), p, q) * np.outer(roots, roots)
+    values, vectors = np.linalg.eigh(reduced)
     return values[::-1], vectors[:, ::-1]
 
 
@@ -26,8 +33,8 @@ def mean_spectrum(sizes: ArrayLike, p: float, q: float) -> tuple[np.ndarray, np.
 class Polynomial:
     """Section 3.1's ψ(t) = At² + Bt, with ψ(λ₁) = ψ(μ) = 1, and φ = ψʳ."""
 
-    lambda1: float
-    mu: float
+    lambda1: float  # the largest eigenvalue of G
+    mu: float  # (p − q)n/k, near which its eigenvalues 2 to k lie
     r: int
 
     @property
@@ -50,17 +57,20 @@ def polynomial(sizes: ArrayLike, p: float, q: float) -> Polynomial:
     """ψ and φ for clusters of these sizes, with r = log n rounded up."""
     sizes = np.asarray(sizes, dtype=float)
     n = float(sizes.sum())
-    largest = float(mean_spectrum(sizes, p, q)[0][0])
-    return Polynomial(largest, mu(n, len(sizes), p, q), math.ceil(math.log(n)))
+    values, _ = mean_spectrum(sizes, p, q)
+    return Polynomial(
+        lambda1=float(values[0]), mu=mu(n, len(sizes), p, q), r=math.ceil(math.log(n))
+    )
 
 
 def f_blocks(sizes: ArrayLike, p: float, q: float, power: int = 1) -> np.ndarray:
-    """Fᵖᵒʷᵉʳ for F = ψ(G), as k × k: its entry (u, v) is table[label u, label v].
+    """Return the k × k table of the blocks of F = ψ(G), or of a power of F.
 
-    With power = r this is φ(G).
+    The matrix's entry (u, v) is table[label u, label v]. With power = r, the matrix is φ(G).
     """
     sizes = np.asarray(sizes, dtype=float)
-    psi = polynomial(sizes, p, q)
+    poly = polynomial(sizes, p, q)
     g = block_probabilities(len(sizes), p, q)
-    f = psi.b * g - (g * sizes / psi.lambda1) @ g / psi.mu
+    # The product of two block matrices with tables x and y has the table (x * sizes) @ y.
+    f = poly.b * g - (g * sizes / poly.lambda1) @ g / poly.mu
     return np.linalg.matrix_power(f * sizes, power - 1) @ f

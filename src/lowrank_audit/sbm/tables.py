@@ -1,4 +1,11 @@
-"""Aggregates of the block-model experiments."""
+"""The summary tables of the block-model experiments, which the figures and claims read.
+
+The aggregate stage calls each `@table` function with the trials of the experiment that it names,
+and with `rules`, the config's statistical thresholds. glossary.py explains every column.
+
+An embedding is "clear-cut" if its distances are at most Δ/4 inside clusters and at least Δ across,
+where Δ = 0.8 (p − q)√(n/k). That is what the proof of Theorem 1.1 establishes.
+"""
 
 import math
 
@@ -21,42 +28,59 @@ from lowrank_audit.sbm.conditions import CONDITIONS, PARAMETERS, conditions_at
 MODEL = ["n", "k", "p", "q"]
 METHODS = ["mst", "threshold", "kmeans"]
 
+# The chance of an unbalanced partition is computed exactly if its upper bound is above this.
+_EXACT_ABOVE = 1e-3
+_LARGE_SIZES = [float(f"1e{power}") for power in range(10, 101)]
+
 
 def theorem_margin(n: float, k: int, p: float, q: float) -> float:
     """The largest C with which a setting meets both conditions of Theorem 1.1."""
-    return min(c.margin for c in conditions_at(n, k, p, q) if c.statement == "theorem-1.1")
-
-
-def _placed(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with their setting's distance from the information limit and from the theorem."""
-    settings = rows[MODEL].drop_duplicates()
-    values = list(settings.itertuples(index=False))
-    places = settings.assign(
-        information_ratio=[quantities.information_ratio(*each) for each in values],
-        theorem_margin=[theorem_margin(*each) for each in values],
+    return min(
+        condition.margin
+        for condition in conditions_at(n, k, p, q)
+        if condition.statement == "theorem-1.1"
     )
-    return rows.merge(places, on=MODEL, how="left")
 
 
-def _rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rules) -> pd.DataFrame:
-    """Where a cell may stop early, each of its two possible sizes gets half of the error rate.
+def _with_margins(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add how far each row's setting is from the information limit and from Theorem 1.1."""
+    settings = rows[MODEL].drop_duplicates()
+    parameters = list(settings.itertuples(index=False))
+    margins = settings.assign(
+        information_ratio=[quantities.information_ratio(*setting) for setting in parameters],
+        theorem_margin=[theorem_margin(*setting) for setting in parameters],
+    )
+    return rows.merge(margins, on=MODEL, how="left")
 
-    The interval then misses no more often than `confidence` allows, whichever size is reached.
+
+def _success_rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rules) -> pd.DataFrame:
+    """Estimate each setting's success rate, with a confidence interval that allows for stopping.
+
+    A setting that may stop after `first_trials` has two possible sample sizes. Each gets half of
+    the error rate (a Bonferroni correction), so the interval is valid whichever is reached.
     """
     rates = intervals.success_rates(trials, by, success, rules.confidence)
-    first = trials.reindex(columns=[*by, "first_trials"]).groupby(by, sort=False).first_trials.max()
-    may_stop = first.to_numpy(float) < rates.trials.max()
-    halved = intervals.success_rates(trials, by, success, (1 + rules.confidence) / 2)
-    rates.loc[may_stop, ["ci_low", "ci_high"]] = halved.loc[may_stop, ["ci_low", "ci_high"]]
-    return _placed(rates).assign(confidence=rules.confidence)
+    # Trials stored by earlier releases have no `first_trials`, and get NaN.
+    stopping = trials.reindex(columns=[*by, "first_trials"])
+    first_trials = stopping.groupby(by, sort=False).first_trials.max()
+    may_stop = first_trials.to_numpy(float) < rates.trials.max()
+    corrected = intervals.success_rates(trials, by, success, (1 + rules.confidence) / 2)
+    interval = ["ci_low", "ci_high"]
+    rates.loc[may_stop, interval] = corrected.loc[may_stop, interval]
+    return _with_margins(rates).assign(confidence=rules.confidence)
 
 
 @table(of="recovery")
 def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """How often each method returns the planted partition, at each setting."""
     by = [*MODEL, "plane"]
-    outcomes = trials.melt(list(trials.columns.drop(METHODS)), METHODS, "method", "success")
-    return _rates(outcomes, [*by, "method"], "success", rules)
+    outcomes = trials.melt(
+        id_vars=list(trials.columns.drop(METHODS)),
+        value_vars=METHODS,
+        var_name="method",
+        value_name="success",
+    )
+    return _success_rates(outcomes, [*by, "method"], "success", rules)
 
 
 @table(of="recovery")
@@ -68,34 +92,39 @@ def clear_cut(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     delta = evaluate("0.8 * (p - q) * sqrt(n / k)", distances)
     distances["miss"] = np.maximum(distances.inside / (delta / 4), delta / distances.across)
     miss = distances.groupby(by, sort=False).miss.median().to_numpy()
-    return _rates(trials, by, "clear_cut", rules).assign(miss=miss)
+    return _success_rates(trials, by, "clear_cut", rules).assign(miss=miss)
 
 
 @table(of="recovery")
 def recovery_margins(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """A row per graph. A setting that is on two planes has the same graphs on both."""
-    return _placed(trials.drop_duplicates([*MODEL, "trial"]))
+    """A row per graph. A setting that is on two grids has the same graphs, which count once."""
+    return _with_margins(trials.drop_duplicates([*MODEL, "trial"]))
 
 
 @table(of="constant")
 def constant_margins(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """A row per graph, with the largest C at which Theorem 1.1 covers its setting."""
-    return _placed(trials)
+    return _with_margins(trials)
 
 
 @table(of="growing_k")
 def growing_k(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Recovery as k grows with n, and the embedding's spread: clear-cut means at most 1/4."""
-    outcomes = trials.melt(MODEL, ["mst", "threshold"], "method", "success")
+    """Recovery rates as k grows with n, with the spread of the embedding.
+
+    The spread is the largest distance inside a cluster over the smallest across clusters.
+    """
+    outcomes = trials.melt(
+        id_vars=MODEL, value_vars=["mst", "threshold"], var_name="method", value_name="success"
+    )
     rates = intervals.success_rates(outcomes, [*MODEL, "method"], "success", rules.confidence)
     groups = trials.assign(spread=trials.inside / trials.across).groupby(MODEL).spread
     spreads = groups.agg(spread="median", spread_low="min", spread_high="max").reset_index()
-    return _placed(rates.merge(spreads, on=MODEL)).assign(confidence=rules.confidence)
+    return _with_margins(rates.merge(spreads, on=MODEL)).assign(confidence=rules.confidence)
 
 
 @table(of="terms")
 def terms(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The median and the range over trials of each term at its worst vertex."""
+    """The median and range over trials of the largest embedding error, and of its two terms."""
     groups = trials.groupby(MODEL, sort=False)
     summary = groups.agg(
         trials=("trial", "size"),
@@ -109,8 +138,15 @@ def terms(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 def _chance_of_imbalance(n: float, k: int) -> float:
     """P(not balanced): exact where it is large, else a bound within a factor of about 2."""
-    bound = math.exp(log_unbalanced_bounds(n, k)[1])
-    return 1 - balanced_probability(n, k) if bound > 1e-3 else bound
+    upper_bound = math.exp(log_unbalanced_bounds(n, k).upper)
+    if upper_bound > _EXACT_ABOVE:
+        return 1 - balanced_probability(n, k)
+    return upper_bound
+
+
+def _first_n_with_likely_balance(k: int) -> float:
+    """The n from which a random partition is balanced with probability at least 1 − 1/n."""
+    return smallest_n(lambda n: n * _chance_of_imbalance(n, k) <= 1, start=k)
 
 
 @table(of="limits")
@@ -119,13 +155,12 @@ def balance(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
     The claim is for large n, so the powers of ten up to 10¹⁰⁰ are added, whatever the config lists.
     """
-    rows, large = [], [float(f"1e{power}") for power in range(10, 101)]
+    rows = []
     for k in map(int, trials.k.unique()):
-        first = smallest_n(lambda n, k=k: n * _chance_of_imbalance(n, k) <= 1, start=k)  # type: ignore[misc]
-        rows += [
-            {"n": n, "k": k, "unbalanced": _chance_of_imbalance(n, k), "holds_from_n": first}
-            for n in sorted({*trials.n, first - 1, first, *large})
-        ]
+        first_n = _first_n_with_likely_balance(k)
+        for n in sorted({*trials.n, first_n - 1, first_n, *_LARGE_SIZES}):
+            unbalanced = _chance_of_imbalance(n, k)
+            rows.append({"n": n, "k": k, "unbalanced": unbalanced, "holds_from_n": first_n})
     return pd.DataFrame(rows)
 
 
@@ -133,16 +168,20 @@ def balance(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 def ef_tail(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """At p = 1/2 and any n, a level that ‖EF‖₂→∞ exceeds with probability at most 2n⁻².
 
+    E is the noise matrix and F = ψ(G) a polynomial of the mean, as in Lemma 4.1.
+
     A row of EF is at most ‖F‖ times as long as that row of E projected on G's range. The projection
     has k coordinates, each a centred count of edges over the root of a cluster's size. For clusters
     of at least n/(2k) vertices, Bernstein's inequality keeps each of the nk coordinates under
     `level`, except with probability 2n⁻²/(nk).
     """
+    # `top_high` is the largest eigenvalue of φ(G) = Fʳ.
     rows = trials.assign(f_norm=trials.top_high ** (1 / trials.r))
     rows = rows.groupby(["n", "k", "q_over_p"], as_index=False).f_norm.max().assign(p=0.5)
+    # Solve Bernstein's bound for the level, at a tail probability of 2 exp(−exponent).
     exponent = 3 * np.log(rows.n) + np.log(rows.k)
-    jump = exponent / 3 / np.sqrt(rows.n / (2 * rows.k))
-    level = jump + np.sqrt(jump**2 + 2 * exponent * rows.p * (1 - rows.p))
+    range_term = exponent / 3 / np.sqrt(rows.n / (2 * rows.k))
+    level = range_term + np.sqrt(range_term**2 + 2 * exponent * rows.p * (1 - rows.p))
     return rows.assign(ef_bound=rows.f_norm * np.sqrt(rows.k) * level)
 
 

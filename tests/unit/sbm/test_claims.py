@@ -1,4 +1,4 @@
-"""The claims can fail, count fairly, and link to what exists."""
+"""The block model's claims, errata and glossary: they are complete, and the checks can fail."""
 
 import runpy
 import sys
@@ -20,56 +20,65 @@ from lowrank_audit.sbm.figures import rates
 from lowrank_audit.sbm.settings import SbmSettings
 
 (FOLDER,) = catalogue.find(["sbm"])
-CLAIMS = {each.id.removeprefix("sbm."): each for each in FOLDER.listed("claims", "CLAIMS")}
+CLAIMS = {claim.id.removeprefix("sbm."): claim for claim in FOLDER.listed("claims", "CLAIMS")}
 DEFAULT = Config.load()
 
 
 @pytest.fixture(scope="module")
 def smoke():
+    """All of the paper's tables at smoke scale, by id."""
     return compute_tables(Config.load(SMOKE), table_ids(FOLDER))
 
 
-def row(name, table):
-    return judge([CLAIMS[name]], lambda _: table, DEFAULT.audit, 150)[0].iloc[0]
+def ledger_row(name, table):
+    """Judge one claim on this table, as if it were one of a ledger's 150."""
+    ledger = judge([CLAIMS[name]], lambda _: table, DEFAULT.audit, 150)[0]
+    return ledger.iloc[0]
 
 
-def design(experiment):
+def default_design(experiment):
     """A row for each trial of the default config, with nothing measured yet."""
     grid = getattr(DEFAULT.sbm, experiment)
     cells = pd.DataFrame(grid.cells()).rename_axis("cell").reset_index()
     return cells.merge(pd.DataFrame({"trial": range(grid.trials)}), how="cross")
 
 
-def test_every_numbered_statement_has_a_row_and_every_check_a_formula():
-    covered = [f"{name}." for name in CLAIMS] + [f"{c.restated_as}." for c in CLAIMS.values()]
-    statements = [each.id for each in FOLDER.listed("proofs", "STATEMENTS")]
+def test_every_numbered_statement_has_a_claim():
+    covered = [*CLAIMS, *(claim.restated_as for claim in CLAIMS.values())]
+    statements = [statement.id for statement in FOLDER.listed("proofs", "STATEMENTS")]
     numbered = [name for name in statements if not name.startswith("section")]
     assert len(numbered) >= 20
-    assert [s for s in numbered if not any(name.startswith(f"{s}.") for name in covered)] == []
+    for statement in numbered:
+        assert any(name == statement or name.startswith(f"{statement}.") for name in covered), (
+            statement
+        )
+
+
+def test_every_checked_claim_has_a_formula():
     assert [name for name, claim in CLAIMS.items() if claim.check and not claim.latex] == []
 
 
-def test_our_cluster_by_distance_is_never_the_papers(smoke):
+def test_claims_on_our_clustering_step_do_not_count_for_the_paper(smoke):
     for part in ("mst", "threshold", "constant"):
         assert CLAIMS[f"theorem-1.1.{part}"].about == "implementation"
     for method in ("mst", "threshold"):
-        found = row(f"section-1.2.{method}", smoke["sbm/identities_trials"])
-        assert (found.about, found.verdict) == ("implementation", "supported")
+        row = ledger_row(f"section-1.2.{method}", smoke["sbm/identities_trials"])
+        assert (row.about, row.verdict) == ("implementation", "supported")
 
 
 @pytest.mark.parametrize("name", ["lemma-3.3", "lemma-4.1", "lemma-4.2"])
 def test_a_bound_above_the_trivial_one_does_not_pass(name, smoke):
-    found = row(name, smoke["sbm/polynomial_trials"])
-    assert (found.verdict, found.decided_by) == ("inconclusive", "the trivial bound")
+    row = ledger_row(name, smoke["sbm/polynomial_trials"])
+    assert (row.verdict, row.decided_by) == ("inconclusive", "the trivial bound")
 
 
 @pytest.mark.parametrize("sizes", [[100, 200], [1000, 1e10, 1e100]])
 def test_balance_is_judged_for_large_n_whatever_sizes_the_config_lists(sizes):
     limits = pd.DataFrame([{"n": n, "k": k} for n in sizes for k in (2, 4)])
     table = tables.balance.function(limits, DEFAULT.audit)
-    found = row("section-3", table)
-    assert (found.verdict, found.holds_from_n) == ("supported", 5_541_057)
-    assert row("section-3", table.assign(unbalanced=2 / table.n)).verdict == "refuted"
+    row = ledger_row("section-3", table)
+    assert (row.verdict, row.holds_from_n) == ("supported", 5_541_057)
+    assert ledger_row("section-3", table.assign(unbalanced=2 / table.n)).verdict == "refuted"
 
 
 def test_the_trivial_bounds_do_hold(smoke):
@@ -85,24 +94,25 @@ def test_the_trivial_bounds_do_hold(smoke):
     "name", ["lemma-3.3.exponents", "lemma-4.1.exponents", "lemma-4.2.exponents", "lemma-3.4"]
 )
 def test_the_default_design_tells_a_bound_from_the_trivial_one(name):
-    check, table = CLAIMS[name].check, design(CLAIMS[name].table.removesuffix("_trials"))
+    check = CLAIMS[name].check
+    table = default_design(CLAIMS[name].table.removesuffix("_trials"))
     table = table.assign(q=table.p / 5, imbalance=0.0)
     scatter = np.random.default_rng(0).lognormal(0, 0.05, len(table))
     for measured, verdict in [(check.bound, "supported"), ("sqrt(n * p)", "not-observed")]:
         table[check.measured] = Formula(measured).over(table) * scatter
-        assert row(name, table).verdict == verdict
+        assert ledger_row(name, table).verdict == verdict
 
 
 def test_the_constant_is_tested_on_trials_that_did_not_choose_it():
-    table = tables.constant_margins.function(design("constant"), DEFAULT.audit)
+    table = tables.constant_margins.function(default_design("constant"), DEFAULT.audit)
     edge = table.theorem_margin.median()
     table["mst"] = table.theorem_margin > edge
-    found = row("theorem-1.1.constant", table)
-    assert found.verdict == "supported"
-    assert found.constant == table.theorem_margin[~table.mst].max()
+    row = ledger_row("theorem-1.1.constant", table)
+    assert row.verdict == "supported"
+    assert row.constant == table.theorem_margin[~table.mst].max()
     best = table.theorem_margin == table.theorem_margin.max()
     table["mst"] &= ~(best & (table.trial % 4 == 1))
-    assert row("theorem-1.1.constant", table).verdict == "not-observed"
+    assert ledger_row("theorem-1.1.constant", table).verdict == "not-observed"
 
 
 def test_the_computed_level_of_ef_is_above_sampled_rows_but_not_far():
@@ -110,7 +120,7 @@ def test_the_computed_level_of_ef_is_above_sampled_rows_but_not_far():
     trial = polynomial.limits.function(Trial(1, "test", 0), **setting)
     level = tables.ef_tail.function(pd.DataFrame([setting | trial]), DEFAULT.audit).ef_bound[0]
     drawn = [section_4.ef_rows.function(Trial(1, "test", i), p=0.5, **setting) for i in range(10)]
-    assert level / 3 < max(each["ef"] for each in drawn) < level
+    assert level / 3 < max(row["ef"] for row in drawn) < level
 
 
 @pytest.mark.parametrize("erratum", ERRATA, ids=lambda erratum: erratum.id)
@@ -122,7 +132,7 @@ def test_an_erratums_script_stands_alone_and_its_links_exist(erratum, capsys, mo
     stands, text = erratum.examine()
     assert stands
     assert capsys.readouterr().out == f"{text}\n"
-    known = {each.id for each in [*CLAIMS.values(), *FOLDER.listed("proofs", "STEPS")]}
+    known = {item.id for item in [*CLAIMS.values(), *FOLDER.listed("proofs", "STEPS")]}
     assert erratum.shown_by
     assert {*erratum.claims, *erratum.shown_by, *erratum.repaired_by} <= known
 
@@ -133,12 +143,13 @@ def test_the_glossary_explains_every_column_of_tables_and_figures(smoke):
         with style.canvas(*plot.size) as figure:
             panel = figure.subfigures(1, 2)[0]
             frames.append((plot.name, plot.function(panel, *map(smoke.get, plot.table_ids))))
-    used = {
-        f"{name}.{column}" if f"{name}.{column}" in glossary.COLUMNS else column
-        for name, frame in frames
-        for column in frame
-    }
-    assert used - {"witness", "rechecked"} == set(glossary.COLUMNS)  # every search has those
+    used = set()
+    for name, frame in frames:
+        for column in frame:
+            override = f"{name}.{column}"
+            used.add(override if override in glossary.COLUMNS else column)
+    explained_for_all_searches = {"witness", "rechecked"}
+    assert used - explained_for_all_searches == set(glossary.COLUMNS)
 
 
 def test_the_clear_cut_figure_works_on_trials_without_distances(smoke):
@@ -153,6 +164,6 @@ def test_the_clear_cut_figure_works_on_trials_without_distances(smoke):
     assert drawn.rate.equals(full.rate)
 
 
-def test_values_that_are_written_twice_agree():
+def test_defaults_in_the_settings_class_agree_with_the_config():
     required = {name for name, field in SbmSettings.model_fields.items() if field.is_required()}
     assert SbmSettings(**DEFAULT.sbm.model_dump(include=required)) == DEFAULT.sbm

@@ -1,3 +1,5 @@
+"""The scikit-learn estimator `VanillaSVD`: its inputs, its edge cases and its error messages."""
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ HALVES = [0, 0, 0, 1, 1, 1]
     [VanillaSVD(n_clusters=2)],
     expected_failed_checks=lambda _: {"check_clustering": "it passes features, not a graph"},
 )
-def test_scikit_learn_conventions(estimator, check):
+def test_it_follows_scikit_learns_conventions(estimator, check):
     check(estimator)
 
 
@@ -40,13 +42,13 @@ def with_int64_indices(graph):
         lambda graph: nx.to_pandas_adjacency(graph).iloc[:, [3, 0, 5, 1, 2, 4]],
     ],
 )
-def test_bridged_triangles_in_every_form(convert, method):
+def test_two_bridged_triangles_are_separated_in_every_input_format(convert, method):
     model = VanillaSVD(2, method, 0).fit(convert(BRIDGED))
     assert model.labels_.tolist() == HALVES
     assert model.eigenvalues_[1] == pytest.approx(3**0.5)
 
 
-def test_separate_triangles_twice_with_one_seed():
+def test_identical_components_are_separated_and_counted_reproducibly():
     graph = nx.disjoint_union_all([nx.complete_graph(3)] * 3)
     first, second = (VanillaSVD(3, random_state=1).fit(graph) for _ in range(2))
     assert first.labels_.tolist() == [*HALVES, 2, 2, 2]
@@ -54,14 +56,14 @@ def test_separate_triangles_twice_with_one_seed():
     assert VanillaSVD().fit(graph).n_clusters_ == 3
 
 
-def test_as_many_clusters_as_vertices_and_one_more():
+def test_k_may_equal_n_but_not_exceed_it():
     assert VanillaSVD(3).fit_predict(nx.path_graph(3)).tolist() == [0, 1, 2]
     with pytest.raises(InputError, match=r"k = 4 .* n = 3"):
         VanillaSVD(4).fit(nx.path_graph(3))
 
 
 @pytest.mark.parametrize("graph", [nx.empty_graph(4), np.zeros((4, 4)), sparse.eye_array(4)])
-def test_no_edges(graph):
+def test_a_graph_with_no_edges_is_refused(graph):
     with pytest.raises(InputError, match="no edges"):
         VanillaSVD(2).fit(graph)
 

@@ -1,11 +1,13 @@
 """What the experiments measure, against dense matrices written as the paper writes them."""
 
+import math
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.linalg import matrix_power, norm
 from scipy.spatial.distance import cdist
+from scipy.stats import fisher_exact
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.config.settings import Config
@@ -21,8 +23,8 @@ SETTING = {"n": 150, "k": 3, "p": 0.7, "q": 0.1}
 TRIAL = Trial(1, "test", 0)
 
 
-def dense(graph):
-    """Ĝ, G and E."""
+def dense_matrices(graph):
+    """Return the adjacency matrix, its mean G and its noise E."""
     a = graph.adjacency.toarray()
     g = np.where(graph.labels[:, None] == graph.labels, graph.p, graph.q)
     return a, g, a - g
@@ -37,83 +39,106 @@ def two_to_infinity(matrix):
     return norm(matrix, axis=1).max()
 
 
-def test_the_terms_of_equation_one():
-    a, g, e = dense(Graph.draw(TRIAL.rng(**SETTING), **SETTING))
-    p, found = projection(a, 3), terms.terms.function(TRIAL, **SETTING)
-    assert found["noise"] == pytest.approx(norm(p @ e, axis=0).max())
-    assert found["deviation"] == pytest.approx(norm(p @ g - g, axis=0).max())
-    assert found["error"] == pytest.approx(norm(p @ a - g, axis=0).max())
-    assert found["noise_norm"] == pytest.approx(norm(e, 2), rel=1e-5)
+def test_the_noise_and_deviation_terms_match_the_dense_projection():
+    a, g, e = dense_matrices(Graph.draw(TRIAL.rng(**SETTING), **SETTING))
+    p = projection(a, 3)
+    row = terms.terms.function(TRIAL, **SETTING)
+    assert row["noise"] == pytest.approx(norm(p @ e, axis=0).max())
+    assert row["deviation"] == pytest.approx(norm(p @ g - g, axis=0).max())
+    assert row["error"] == pytest.approx(norm(p @ a - g, axis=0).max())
+    assert row["noise_norm"] == pytest.approx(norm(e, 2), rel=1e-5)
 
 
-def test_the_projection_on_a_fixed_subspace():
+def test_the_noise_projected_on_the_means_range_matches_the_dense_projection():
     setting = SETTING | {"p": 0.5, "q": 0.25}
-    _, g, e = dense(Graph.draw(TRIAL.rng(**setting), **setting))
-    found = terms.noise.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
-    assert found["projection"] == pytest.approx(norm(projection(g, 3) @ e, axis=0).max())
+    _, g, e = dense_matrices(Graph.draw(TRIAL.rng(**setting), **setting))
+    row = terms.noise.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
+    assert row["projection"] == pytest.approx(norm(projection(g, 3) @ e, axis=0).max())
 
 
 def section_4_matrices(setting):
     """E and the matrices of Section 4, by their definitions."""
-    a, g, e = dense(Graph.draw(TRIAL.rng(**setting), **setting, balanced=True))
-    top, mu, r = np.linalg.eigvalsh(g)[-1], (setting["p"] - setting["q"]) * 50, 6
-    f, f_hat = (-m @ m / (top * mu) + (1 / top + 1 / mu) * m for m in (g, a))
-    d, gap = f_hat - f, matrix_power(f_hat, r) - matrix_power(f, r)
+    a, g, e = dense_matrices(Graph.draw(TRIAL.rng(**setting), **setting, balanced=True))
+    lambda1 = np.linalg.eigvalsh(g)[-1]
+    mu = (setting["p"] - setting["q"]) * setting["n"] / setting["k"]
+    r = math.ceil(math.log(setting["n"]))
+
+    def psi(matrix):
+        return -matrix @ matrix / (lambda1 * mu) + (1 / lambda1 + 1 / mu) * matrix
+
+    f, f_hat = psi(g), psi(a)
+    d = f_hat - f
+    gap = matrix_power(f_hat, r) - matrix_power(f, r)
     m = sum(matrix_power(f, t) @ d @ matrix_power(f_hat, r - 1 - t) for t in range(1, r))
-    d_power, m_prime = matrix_power(d, r), gap - m - matrix_power(d, r)
+    d_power = matrix_power(d, r)
+    m_prime = gap - m - d_power
     return SimpleNamespace(
         e=e, f=f, f_hat=f_hat, d=d, gap=gap, m=m, d_power=d_power, m_prime=m_prime, r=r
     )
 
 
-def test_the_norms_of_section_4():
-    x, found = section_4_matrices(SETTING), polynomial.polynomial.function(TRIAL, **SETTING)
-    rows = {"ef": x.f, "e_phi_gap": x.gap, "e_m": x.m, "e_m_prime": x.m_prime}
-    for name, matrix in (rows | {"e_d_power": x.d_power, "e_rows": np.eye(150)}).items():
-        assert found[name] == pytest.approx(two_to_infinity(x.e @ matrix)), name
-    for name, matrix in {"noise": x.e, "d": x.d, "f": x.f, "f_hat": x.f_hat}.items():
-        assert found[f"{name}_norm"] == pytest.approx(norm(matrix, 2), rel=1e-5), name
-    phi = np.sort(np.abs(np.linalg.eigvalsh(matrix_power(x.f_hat, x.r))))
-    assert [found[name] for name in ("rest", "top_low", "top_high")] == pytest.approx(
-        phi[[-4, -3, -1]]
-    )
+def test_the_norms_computed_in_the_eigenbasis_match_their_definitions():
+    matrices = section_4_matrices(SETTING)
+    row = polynomial.polynomial.function(TRIAL, **SETTING)
+    factor_after_e = {
+        "ef": matrices.f,
+        "e_phi_gap": matrices.gap,
+        "e_m": matrices.m,
+        "e_m_prime": matrices.m_prime,
+        "e_d_power": matrices.d_power,
+        "e_rows": np.eye(150),
+    }
+    for name, matrix in factor_after_e.items():
+        assert row[name] == pytest.approx(two_to_infinity(matrices.e @ matrix)), name
+    by_name = {"noise": matrices.e, "d": matrices.d, "f": matrices.f, "f_hat": matrices.f_hat}
+    for name, matrix in by_name.items():
+        assert row[f"{name}_norm"] == pytest.approx(norm(matrix, 2), rel=1e-5), name
+    phi = np.sort(np.abs(np.linalg.eigvalsh(matrix_power(matrices.f_hat, matrices.r))))
+    assert row["rest"] == pytest.approx(phi[-4])
+    assert row["top_low"] == pytest.approx(phi[-3])
+    assert row["top_high"] == pytest.approx(phi[-1])
 
 
-def test_the_sparse_route_to_section_4():
-    x, found = section_4_matrices(SETTING), section_4.entrywise.function(TRIAL, 0, **SETTING)
-    assert found["e_m"] == pytest.approx(two_to_infinity(x.e @ x.m))
-    assert found["e_m_prime"] == pytest.approx(two_to_infinity(x.e @ x.m_prime))
-    worst = norm(x.e @ (x.m + x.m_prime), axis=1).argmax()
-    assert found["e_phi_gap"] == pytest.approx(norm(x.gap @ x.e[worst]))
-    x = section_4_matrices(SETTING | {"p": 0.5, "q": 0.25})
-    found = section_4.ef_rows.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
-    assert found["ef"] == pytest.approx(two_to_infinity(x.e @ x.f))
+def test_the_norms_computed_from_low_rank_factors_match_their_definitions():
+    matrices = section_4_matrices(SETTING)
+    row = section_4.entrywise.function(TRIAL, signal=0, **SETTING)
+    assert row["e_m"] == pytest.approx(two_to_infinity(matrices.e @ matrices.m))
+    assert row["e_m_prime"] == pytest.approx(two_to_infinity(matrices.e @ matrices.m_prime))
+    worst = norm(matrices.e @ (matrices.m + matrices.m_prime), axis=1).argmax()
+    assert row["e_phi_gap"] == pytest.approx(norm(matrices.gap @ matrices.e[worst]))
 
 
-def test_the_distances_that_decide_whether_an_embedding_is_clear_cut():
+def test_the_longest_row_of_ef_matches_its_definition():
+    matrices = section_4_matrices(SETTING | {"p": 0.5, "q": 0.25})
+    row = section_4.ef_rows.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
+    assert row["ef"] == pytest.approx(two_to_infinity(matrices.e @ matrices.f))
+
+
+def test_the_extreme_distances_and_the_error_match_the_dense_embedding():
     graph = Graph.draw(TRIAL.rng(**SETTING), **SETTING)
-    a, g, _ = dense(graph)
+    a, g, _ = dense_matrices(graph)
     embedded = projection(a, 3) @ a
-    distances, same = cdist(embedded.T, embedded.T), graph.labels[:, None] == graph.labels
-    found = theorem.growing_k.function(TRIAL, **SETTING)
-    assert found["inside"] == pytest.approx(distances[same].max())
-    assert found["across"] == pytest.approx(distances[~same].min())
-    assert found["error"] == pytest.approx(norm(embedded - g, axis=0).max())
+    distances = cdist(embedded.T, embedded.T)
+    same = graph.labels[:, None] == graph.labels
+    row = theorem.growing_k.function(TRIAL, **SETTING)
+    assert row["inside"] == pytest.approx(distances[same].max())
+    assert row["across"] == pytest.approx(distances[~same].min())
+    assert row["error"] == pytest.approx(norm(embedded - g, axis=0).max())
 
 
 def test_the_worst_case_columns_sit_on_their_bounds_on_n():
-    n, k, log = 1e40, 4, np.log(1e40)
-    found = polynomial.limits.function(TRIAL, n=n, k=k, q_over_p=0.2)
+    n, k = 1e40, 4
+    row = polynomial.limits.function(TRIAL, n=n, k=k, q_over_p=0.2)
     for column, name, spare in [
         ("p", "polynomial", 1),
-        ("repaired_p", "polynomial", log),
+        ("repaired_p", "polynomial", np.log(n)),
         ("entrywise_p", "entrywise", 1),
     ]:
-        margins = {c.name: c.margin for c in conditions_at(n, k, found[column], found[column] / 5)}
+        margins = {c.name: c.margin for c in conditions_at(n, k, row[column], row[column] / 5)}
         assert margins[name] == pytest.approx(spare)
 
 
-def test_the_designs_follow_their_theorems():
+def test_the_default_grids_fix_the_signal_and_take_k_as_the_cube_root_of_n():
     settings = Config.load().sbm
     for cell in settings.entrywise.cells():
         mu = quantities.mu(cell["n"], cell["k"], cell["p"], cell["q"])
@@ -131,14 +156,13 @@ def test_the_lemmas_partition_is_balanced_and_nearly_not(n, k):
 
 
 def test_a_graph_with_no_edge_counts_as_a_failure():
-    found = recovery.recovery.function(TRIAL, plane="line", n=20, k=2, p=1e-12, q=0.0)
-    assert not any(found[name] for name in ("mst", "threshold", "kmeans", "clear_cut"))
+    row = recovery.recovery.function(TRIAL, plane="line", n=20, k=2, p=1e-12, q=0.0)
+    assert not any(row[name] for name in ("mst", "threshold", "kmeans", "clear_cut"))
 
 
+@pytest.mark.slow
 def test_recovery_rates_agree_with_an_independent_implementation():
-    """Its counts of 20 trials at n = 1000 and q = 0.05, by Fisher's exact test."""
-    from scipy.stats import fisher_exact
-
+    # By (k, p): its successes in 20 trials for mst, threshold and kmeans, at n = 1000 and q = 0.05.
     reference = {(2, 0.1): (0, 0, 3), (2, 0.12): (15, 7, 20), (5, 0.18): (14, 3, 18)}
     small = {"n": 20, "k": 2, "p": 0.5, "q": 0.1}
     for (k, p), counts in reference.items():

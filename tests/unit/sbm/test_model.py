@@ -1,10 +1,12 @@
+"""Sampling graphs from the block model, their mean and noise, and comparing partitions."""
+
 import numpy as np
 import pytest
 from scipy import sparse
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.sbm import model
-from lowrank_audit.sbm.kernels import matvec, sampler
+from lowrank_audit.sbm.kernels import sampler
 from lowrank_audit.sbm.operators import Noise, mean_matrix
 from lowrank_audit.sbm.partitions import same_partition
 
@@ -21,18 +23,20 @@ LABELS = np.array([2, 0, 1, 0, 2, 2, 1, 0, 2])
     ],
 )
 def test_pairs_are_independent_with_the_stated_probabilities(table, weights):
-    rng, draws = np.random.default_rng(0), 2000
+    rng = np.random.default_rng(0)
+    draws = 2000
     upper = np.triu_indices(len(LABELS))
     w = np.ones(len(LABELS)) if weights is None else weights
     chance = np.minimum(1, np.outer(w, w) * table[np.ix_(LABELS, LABELS)])[upper]
-    seen = np.array(
+    sampled = np.array(
         [model.sample_blocks(LABELS, table, rng, weights).toarray()[upper] for _ in range(draws)]
     )
     random = (chance > 0) & (chance < 1)
-    assert (seen[:, ~random] == chance[~random]).all()
-    z = (seen - chance)[:, random] / np.sqrt(chance * (1 - chance))[random]
+    assert (sampled[:, ~random] == chance[~random]).all()
+    z = (sampled - chance)[:, random] / np.sqrt(chance * (1 - chance))[random]
     assert np.abs(z.mean(axis=0)).max() < 5 / np.sqrt(draws)
-    assert np.abs(np.triu(z.T @ z / draws, 1)).max() < 6 / np.sqrt(draws)
+    correlations = np.triu(z.T @ z / draws, 1)
+    assert np.abs(correlations).max() < 6 / np.sqrt(draws)
 
 
 def test_a_large_sparse_graph_has_the_right_sizes_edges_and_order():
@@ -42,8 +46,10 @@ def test_a_large_sparse_graph_has_the_right_sizes_edges_and_order():
     assert np.abs(sizes - n / k).max() < 5 * np.sqrt(n / k)
     assert abs((labels[1:] == labels[:-1]).sum() - n / k) < 5 * np.sqrt(n / k)
     upper = sparse.triu(adjacency, format="coo")
-    inside, pairs = (labels[upper.row] == labels[upper.col]).sum(), (sizes * (sizes + 1) / 2).sum()
-    for count, mean in [(inside, pairs * p), (upper.nnz - inside, (n * (n + 1) / 2 - pairs) * q)]:
+    inside = (labels[upper.row] == labels[upper.col]).sum()
+    pairs_inside = (sizes * (sizes + 1) / 2).sum()
+    pairs_across = n * (n + 1) / 2 - pairs_inside
+    for count, mean in [(inside, pairs_inside * p), (upper.nnz - inside, pairs_across * q)]:
         assert abs(count - mean) < 5 * np.sqrt(mean)
     rebuilt = sparse.csr_array((adjacency.data, adjacency.indices, adjacency.indptr), shape=(n, n))
     assert rebuilt.has_canonical_format
@@ -51,13 +57,15 @@ def test_a_large_sparse_graph_has_the_right_sizes_edges_and_order():
 
 
 def test_a_seed_or_its_generator_fixes_the_graph():
-    seeds = (3, np.random.default_rng(3), 4)
-    a, b, c = (model.sample_sbm(80, 3, 0.4, 0.1, seed)[0].toarray() for seed in seeds)
-    assert (a == b).all()
-    assert (a != c).any()
+    def graph(seed):
+        adjacency, _ = model.sample_sbm(80, 3, 0.4, 0.1, seed)
+        return adjacency.toarray()
+
+    assert (graph(3) == graph(np.random.default_rng(3))).all()
+    assert (graph(3) != graph(4)).any()
 
 
-def test_extreme_probabilities():
+def test_a_vanishing_probability_gives_no_edge_and_a_certain_one_a_loop():
     assert model.sample_sbm(50, 2, 1e-320, 0, 0)[0].nnz == 0
     assert model.sample_sbm(1, 1, 1, 0, 0)[0].toarray().tolist() == [[1]]
 
@@ -104,15 +112,6 @@ def test_mean_and_noise_match_the_dense_matrices():
     np.testing.assert_array_equal(mean.distinct_columns()[:, labels], g)
 
 
-@pytest.mark.parametrize(("n", "degree"), [(1, 1), (50, 2), (7001, 120), (70_000, 3)])
-def test_the_pattern_product_matches_scipy(n, degree):
-    rng = np.random.default_rng(0)
-    adjacency = model.sample_sbm(n, 1, degree / n, 0, rng)[0]
-    x, order = rng.standard_normal(n), rng.permutation(n)
-    for matrix in (adjacency, adjacency[:, order], 2.5 * adjacency):
-        np.testing.assert_allclose(matvec.multiplier(matrix)(x), matrix @ x, atol=1e-11)
-
-
 def test_same_partition_sees_merges_and_splits():
     assert same_partition(["b", "a", "b"], [0, 7, 0])
     assert not same_partition([0, 0, 1], [0, 0, 0])
@@ -121,5 +120,5 @@ def test_same_partition_sees_merges_and_splits():
 
 def test_the_graph_does_not_depend_on_how_many_numbers_are_drawn_at_a_time(monkeypatch):
     whole = model.sample_sbm(200, 3, 0.5, 0.1, 0)[0]
-    monkeypatch.setattr(sampler, "_DRAWS", 7)
+    monkeypatch.setattr(sampler, "_DRAWS_PER_BATCH", 7)
     assert (model.sample_sbm(200, 3, 0.5, 0.1, 0)[0] != whole).nnz == 0

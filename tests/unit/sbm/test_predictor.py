@@ -1,70 +1,56 @@
-"""The predictor of exact recovery: on fresh graphs, at its limits, and in JavaScript."""
+"""The predictor of exact recovery: its accuracy, its fitted constants and its tested range."""
 
 import importlib
 import itertools
-import json
-import shutil
-import subprocess
-from pathlib import Path
 
 import pandas as pd
 import pytest
+from running import ROOT
 
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.sbm.predictor import CONSTANTS, javascript, predict
+from lowrank_audit.sbm.predictor import CONSTANTS, predict
 
-BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "predictor"
-EXTREMES = [
-    (n, k, p, share * p)
-    for n, k in [
-        (2, 1),
-        (2, 2),
-        (34, 2),
-        (1000, 5),
-        (3000, 30),
-        (6e4, 70),
-        (1e100, 2),
-        (1e9, 10**9),
-    ]
-    for p in (1e-200, 1e-4, 0.2, 0.9, 1.0)
-    for share in (0, 0.3, 0.9, 1 - 1e-12)
-]
+BENCHMARK = ROOT / "benchmarks" / "predictor"
+MODEL = ["n", "k", "p", "q"]
 
 
 @pytest.fixture
-def script(monkeypatch):
+def import_script(monkeypatch):
+    """A function that imports a script of benchmarks/predictor by name."""
     monkeypatch.syspath_prepend(BENCHMARK)
     return importlib.import_module
 
 
-def test_on_fresh_graphs_it_is_near_the_share_recovered(script):
-    graphs = script("graphs")
+@pytest.mark.slow
+def test_on_fresh_graphs_it_is_near_the_share_recovered(import_script):
+    graphs = import_script("graphs")
     planned = graphs.settings(seed=5, count=60).assign(trials=10)
-    quick = [graphs.work(*each) < 4e5 for each in planned[[*"nkpq"]].to_numpy()]
-    rows = script("score").judged(graphs.simulate(planned[quick], seed=6))
-    assert rows.family.nunique() == 3 and rows.open.sum() >= 10
+    is_cheap = [graphs.work(*setting) < 4e5 for setting in planned[MODEL].to_numpy()]
+    rows = import_script("score").judged(graphs.simulate(planned[is_cheap], seed=6))
+    assert rows.family.nunique() == 3
+    assert rows.open.sum() >= 10
     assert rows.error.mean() < 10
 
 
-def test_it_meets_its_target_on_the_recorded_test_graphs(script):
-    score = script("score")
+def test_it_meets_its_target_on_the_recorded_test_graphs(import_script):
+    score = import_script("score")
     outcomes = pd.read_csv(score.OUTCOMES)
-    planned = script("graphs").settings(score.SEED, score.SETTINGS)
+    planned = import_script("graphs").settings(score.SEED, score.SETTINGS)
     pd.testing.assert_frame_equal(outcomes[planned.columns], planned)
     totals = score.summary(score.judged(outcomes))
     assert list(totals.index) == list(CONSTANTS)
     assert totals.settings["mst"] == 40 and totals.near["mst"] >= 38
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", CONSTANTS)
-def test_further_fitting_hardly_improves_the_constants(script, method):
-    fit = script("fit")
+def test_further_fitting_hardly_improves_the_constants(import_script, method):
+    fit = import_script("fit")
     rows = pd.read_csv(fit.OUTCOMES).dropna(subset=method)
-    now, then = (
-        (fit.residuals(rows, method, constants) ** 2).sum()
-        for constants in (CONSTANTS[method], fit.fit(rows, method, steps=3))
-    )
-    assert then == pytest.approx(now, rel=0.005)
+    refitted = fit.fit(rows, method, steps=3)
+    deviance = (fit.residuals(rows, method, CONSTANTS[method]) ** 2).sum()
+    refitted_deviance = (fit.residuals(rows, method, refitted) ** 2).sum()
+    assert refitted_deviance == pytest.approx(deviance, rel=0.005)
 
 
 @pytest.mark.parametrize(
@@ -77,8 +63,8 @@ def test_further_fitting_hardly_improves_the_constants(script, method):
     ],
 )
 def test_with_many_small_clusters_it_is_near_what_was_measured(setting, recovered):
-    found = predict(*setting)
-    assert found.tested and found.chance == pytest.approx(recovered, abs=0.15)
+    prediction = predict(*setting)
+    assert prediction.tested and prediction.chance == pytest.approx(recovered, abs=0.15)
 
 
 def test_the_variance_and_the_number_of_clusters_count():
@@ -111,14 +97,16 @@ def test_the_chance_rises_with_p(n, k, q, method):
     ],
 )
 def test_outside_what_was_tested_it_says_so(setting, reason):
-    found = predict(*setting)
-    assert found.untested == (reason,) and not found.tested
-    assert found.sentence.startswith(f"The predictor was not tested on such graphs ({reason}).")
+    prediction = predict(*setting)
+    assert prediction.untested == (reason,) and not prediction.tested
+    assert prediction.sentence.startswith(
+        f"The predictor was not tested on such graphs ({reason})."
+    )
 
 
-def test_every_setting_that_it_was_scored_on_counts_as_tested(script):
-    rows = pd.read_csv(script("score").OUTCOMES)[[*"nkpq"]].itertuples(index=False)
-    assert all(predict(*each).tested for each in rows)
+def test_every_setting_that_it_was_scored_on_counts_as_tested(import_script):
+    rows = pd.read_csv(import_script("score").OUTCOMES)[MODEL].itertuples(index=False)
+    assert all(predict(*setting).tested for setting in rows)
 
 
 @pytest.mark.parametrize(
@@ -129,22 +117,16 @@ def test_an_impossible_setting_is_refused(setting):
         predict(*setting)
 
 
-def test_the_chance_is_a_probability_at_every_extreme():
-    for setting, method in itertools.product(EXTREMES, CONSTANTS):
-        chance = predict(*setting, method).chance
-        assert chance is None if setting[1] == 1 else 0 <= chance <= 1
+@pytest.mark.parametrize("method", CONSTANTS)
+@pytest.mark.parametrize(
+    ("n", "k"), [(2, 2), (34, 2), (1000, 5), (3000, 30), (6e4, 70), (1e100, 2), (1e9, 10**9)]
+)
+def test_the_chance_is_a_probability_at_every_extreme(n, k, method):
+    for p in (1e-200, 1e-4, 0.2, 0.9, 1.0):
+        for q_over_p in (0, 0.3, 0.9, 1 - 1e-12):
+            assert 0 <= predict(n, k, p, q_over_p * p, method).chance <= 1
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-def test_the_javascript_says_the_same():
-    measured = pd.read_csv(BENCHMARK / "score.csv")[[*"nkpq"]].head(60).itertuples(index=False)
-    cases = [(*each, method) for each in [*EXTREMES, *measured] for method in CONSTANTS]
-    program = (
-        f"{javascript()}console.log(JSON.stringify({json.dumps(cases)}"
-        ".map(([n, k, p, q, method]) => predictRecovery({ n, k, p, q }, method))));"
-    )
-    done = subprocess.run(["node"], input=program, capture_output=True, text=True, check=True)
-    for case, found in zip(cases, json.loads(done.stdout), strict=True):
-        expected = predict(*case)
-        assert found["chance"] == pytest.approx(expected.chance, abs=1e-9), case
-        assert (found["sentence"], found["tested"]) == (expected.sentence, expected.tested)
+@pytest.mark.parametrize("method", CONSTANTS)
+def test_one_cluster_has_no_chance_to_predict(method):
+    assert predict(2, 1, 0.9, 0.3, method).chance is None

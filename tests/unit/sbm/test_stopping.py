@@ -19,12 +19,12 @@ PLANES = {
 }
 
 
-def trials(first_trials=FIRST, count=ALL, **more):
-    recovery._graph.cache_clear()
-    return simulate("sbm/recovery", **PLANES, first_trials=first_trials, trials=count, **more)
+def trials(first_trials=FIRST, count=ALL, **options):
+    recovery._run_trial.cache_clear()
+    return simulate("sbm/recovery", **PLANES, first_trials=first_trials, trials=count, **options)
 
 
-def test_it_keeps_the_graphs_of_a_full_run_that_the_rule_names():
+def test_only_heat_map_cells_whose_first_trials_agree_stop_early():
     full, stopped = trials(None), trials()
     kept = []
     for (plane, _), cell in full.groupby(["plane", "p"], sort=False):
@@ -44,7 +44,7 @@ def test_the_result_does_not_depend_on_what_the_cache_held(tmp_path):
 @pytest.mark.parametrize("p", PLANES["pq"]["p"])
 def test_a_job_with_only_a_late_trial_decides_as_the_others(p):
     def last_of(numbers):
-        recovery._graph.cache_clear()
+        recovery._run_trial.cache_clear()
         cell = PLANES["pq"] | {"p": p, "plane": "pq", "first_trials": FIRST}
         return [recovery.recovery.function(Trial(1, "test", i), **cell) for i in numbers][-1]
 
@@ -52,21 +52,28 @@ def test_a_job_with_only_a_late_trial_decides_as_the_others(p):
 
 
 def test_the_intervals_cover_every_rate_at_least_as_often_as_they_claim():
-    """One cell for each way that the rule can end, weighted by its chance."""
-    first, more, rate = 10, 54, np.linspace(0.001, 0.999, 999)[:, None]
-    ends = [(0, first), (first, first), *((s, first + more) for s in range(1, first + more))]
-    cell = {"n": 100, "k": 2, "q": 0.001, "plane": "pq", "first_trials": first}
+    """Build a cell for each way that the rule can end, and weight it by its probability."""
+    first_stage, second_stage = 10, 54
+    total = first_stage + second_stage
+    rate = np.linspace(0.001, 0.999, 999)[:, None]
+
+    # An ending is (successes, trials). A cell that goes on has had a success and a failure.
+    endings = [(0, first_stage), (first_stage, first_stage)]
+    endings += [(successes, total) for successes in range(1, total)]
+    cell = {"n": 100, "k": 2, "q": 0.001, "plane": "pq", "first_trials": first_stage}
     rows = pd.DataFrame(
         cell | {"p": (i + 1) / 100, "clear_cut": trial < successes}
-        for i, (successes, size) in enumerate(ends)
+        for i, (successes, size) in enumerate(endings)
         for trial in range(size)
     )
-    found = tables.clear_cut.function(rows, Config.load().audit)
-    going_on = sum(
-        stats.binom.pmf(s, first, rate) * stats.binom.pmf(np.arange(1, 64) - s, more, rate)
-        for s in range(1, first)
+    table = tables.clear_cut.function(rows, Config.load().audit)
+
+    after_going_on = sum(
+        stats.binom.pmf(early, first_stage, rate)
+        * stats.binom.pmf(np.arange(1, total) - early, second_stage, rate)
+        for early in range(1, first_stage)
     )
-    chance = np.hstack([(1 - rate) ** first, rate**first, going_on])
+    chance = np.hstack([(1 - rate) ** first_stage, rate**first_stage, after_going_on])
     np.testing.assert_allclose(chance.sum(axis=1), 1)
-    covers = (found.ci_low.to_numpy() <= rate) & (rate <= found.ci_high.to_numpy())
+    covers = (table.ci_low.to_numpy() <= rate) & (rate <= table.ci_high.to_numpy())
     assert (chance * covers).sum(axis=1).min() >= 0.95

@@ -1,3 +1,5 @@
+"""What needs no graph: the conditions, the mean's spectrum, and the chance of balance."""
+
 import itertools
 import math
 
@@ -22,23 +24,25 @@ def proof_constant(c0=C0, c1=1.0):
 
 
 def by_name(*setting, **constants):
-    return {each.name: each for each in conditions_at(*setting, **constants)}
+    return {condition.name: condition for condition in conditions_at(*setting, **constants)}
 
 
-def test_the_n_from_which_theorem_1_1_applies():
-    def first(c):
+def test_the_main_theorem_first_applies_at_the_reference_sizes():
+    def first_n(c):
         return smallest_n(lambda n: by_name(n, 2, 0.5, 0.1, c=c)["size"].met)
 
-    assert first(1) == pytest.approx(2.57743e21, rel=1e-5)
+    assert first_n(1) == pytest.approx(2.57743e21, rel=1e-5)
     assert proof_constant() == pytest.approx(2e18, rel=0.05)
-    assert first(proof_constant()) == pytest.approx(2.4e43, rel=0.05)
+    assert first_n(proof_constant()) == pytest.approx(2.4e43, rel=0.05)
 
 
 def test_conditions_read_as_in_the_paper():
     n, k, p, q = 5000, 3, 0.9, 0.3
-    log, sigma2, gap2 = math.log(n), q * (1 - q), (p - q) ** 2
-    found = by_name(n, k, p, q, c=2, c0=5)
-    assert {name: each.rhs for name, each in found.items()} == pytest.approx(
+    log = math.log(n)
+    sigma2 = q * (1 - q)
+    gap2 = (p - q) ** 2
+    conditions = by_name(n, k, p, q, c=2, c0=5)
+    assert {name: condition.rhs for name, condition in conditions.items()} == pytest.approx(
         {
             "variance": 2 * log / n,
             "size": 2 * k * ((k * p) ** 0.5 * log**6 + log**0.5) ** 2 / gap2,
@@ -51,19 +55,22 @@ def test_conditions_read_as_in_the_paper():
             "noise": 105**2 * k**2 * p * log**12 / gap2,
         }
     )
-    assert found["variance"].lhs == sigma2
-    assert found["information-limit"].lhs == pytest.approx((p**0.5 - q**0.5) ** 2 * n / (k * log))
+    assert conditions["variance"].lhs == sigma2
+    assert conditions["information-limit"].lhs == pytest.approx(
+        (p**0.5 - q**0.5) ** 2 * n / (k * log)
+    )
 
 
-def test_conditions_at_reference_and_extreme_settings():
+def test_conditions_are_decided_at_reference_and_extreme_settings():
     assert by_name(4000, 2, 0.99, 0.01)["deviation"].met
-    assert all(each.met for each in conditions_at(1e100, 2, 0.5, 0.1))
+    assert all(condition.met for condition in conditions_at(1e100, 2, 0.5, 0.1))
     assert not by_name(1e100, 2, 1e-300, 0)["size"].met
 
 
 @pytest.mark.parametrize("sizes", [[20, 20], [5, 31, 12, 9], [7, 0, 11]])
 def test_spectrum_and_f_match_the_dense_matrices(sizes):
-    p, q, k, n = 0.6, 0.15, len(sizes), sum(sizes)
+    p, q = 0.6, 0.15
+    n, k = sum(sizes), len(sizes)
     labels = np.repeat(np.arange(k), sizes)
     g = np.where(labels[:, None] == labels, p, q)
     spectrum = np.linalg.eigvalsh(g)[::-1]
@@ -77,8 +84,8 @@ def test_spectrum_and_f_match_the_dense_matrices(sizes):
     np.testing.assert_allclose(psi.psi([0, mu, spectrum[0]]), [0, 1, 1])
     assert psi.phi(2.0) == pytest.approx((4 * psi.a + 2 * psi.b) ** math.ceil(math.log(n)))
     for power in (1, psi.r):
-        found = f_blocks(sizes, p, q, power)[np.ix_(labels, labels)]
-        np.testing.assert_allclose(found, np.linalg.matrix_power(f, power), atol=1e-12)
+        from_blocks = f_blocks(sizes, p, q, power)[np.ix_(labels, labels)]
+        np.testing.assert_allclose(from_blocks, np.linalg.matrix_power(f, power), atol=1e-12)
 
 
 def test_f_is_the_projection_for_equal_clusters_at_any_n():
@@ -88,20 +95,20 @@ def test_f_is_the_projection_for_equal_clusters_at_any_n():
 @pytest.mark.parametrize(
     ("n", "k", "chance"), [(1000, 2, 0.224), (1e4, 4, 0.023), (1e5, 4, 0.281), (1e6, 4, 0.966)]
 )
-def test_reference_chances_of_balance(n, k, chance):
+def test_the_chance_of_balance_matches_the_reference_values(n, k, chance):
     # The references for k = 4 are estimates; this is 3 standard errors of 20,000 draws.
     error = 5e-4 if k == 2 else 3 * math.sqrt(chance * (1 - chance) / 20_000)
     assert balanced_probability(n, k) == pytest.approx(chance, abs=error)
 
 
 @pytest.mark.parametrize(("n", "k"), [(7, 2), (9, 3), (1001, 3), (2000, 4)])
-def test_chance_of_balance_against_enumeration(n, k):
+def test_the_chance_of_balance_matches_an_enumeration_of_the_sizes(n, k):
     total = 0.0
-    for some in itertools.product(range(max(n // k - 6, 0), n // k + 7), repeat=k - 1):
-        sizes = [*some, n - sum(some)]
+    for first_sizes in itertools.product(range(max(n // k - 6, 0), n // k + 7), repeat=k - 1):
+        sizes = [*first_sizes, n - sum(first_sizes)]
         if balanced(sizes):
-            ways = math.lgamma(n + 1) - sum(math.lgamma(size + 1) for size in sizes)
-            total += math.exp(ways - n * math.log(k))
+            log_ways = math.lgamma(n + 1) - sum(math.lgamma(size + 1) for size in sizes)
+            total += math.exp(log_ways - n * math.log(k))
     assert balanced_probability(n, k) == pytest.approx(total, rel=1e-9)
 
 
@@ -113,7 +120,7 @@ def test_bounds_enclose_the_chance_of_imbalance(n, k):
     assert upper < 3.5 * lower
 
 
-def test_bounds_in_the_far_tail():
+def test_the_bounds_stay_tight_in_the_far_tail():
     n = 10**8
     exact = 2 * bdtr(math.ceil(n / 2 * (1 - balance_slack(n))) - 1, n, 0.5)
     lower, upper = log_unbalanced_bounds(n, 2)

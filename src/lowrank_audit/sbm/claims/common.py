@@ -1,4 +1,9 @@
-"""What the claims share: the hypotheses that they inherit, and how their columns are typeset."""
+"""Helpers with which the other modules of claims/ declare claims and their hypotheses.
+
+A `Hypotheses` is a function from a claim's table to the conditions that the statement assumes,
+evaluated at the table's settings. The ledger uses them to say whether the trials were inside the
+statement's regime. Conditions are named as in conditions.py.
+"""
 
 from typing import Any
 
@@ -7,12 +12,14 @@ import pandas as pd
 from lowrank_audit.paper import Claim, Condition, Hypotheses, Requirement, along_a_limit, requires
 from lowrank_audit.sbm.conditions import BALANCED, CONDITIONS, IMBALANCE, PARAMETERS
 
+# Several claims share these notes.
 ON_BALANCED = "On a balanced partition, with two of its sizes as far apart as that allows."
 AT_FIXED_SIGNAL = (
     "The partitions are balanced. p follows n and k so that each level of μ/√(np) stays fixed; the"
     " paper's assumption on n makes it grow, which is easier."
 )
 
+# This is how the ledger typesets each column in a claim's formula.
 SYMBOLS = {
     "inside": r"\max_{\text{inside}} \|\rho(u) - \rho(v)\|",
     "across": r"\min_{\text{across}} \|\rho(u) - \rho(v)\|",
@@ -36,20 +43,22 @@ SYMBOLS = {
     "largest_row": r"\max_i \|A[i]\|",
     "product_row": r"\|AB\|_{2\to\infty}",
     "product_bound": r"\|A\|_{2\to\infty}\|B\|_2",
-    **dict.fromkeys(["weyl_shift", "general_shift"], r"|\lambda_i(A) - \lambda_i(A + E)|"),
-    **dict.fromkeys(["weyl_bound", "general_bound"], r"\|E\|_2"),
+    "weyl_shift": r"|\lambda_i(A) - \lambda_i(A + E)|",
+    "general_shift": r"|\lambda_i(A) - \lambda_i(A + E)|",
+    "weyl_bound": r"\|E\|_2",
+    "general_bound": r"\|E\|_2",
     "top_low": r"\min_{i \le k} \varphi(\lambda_i)",
     "top_high": r"\max_{i \le k} \varphi(\lambda_i)",
     "rest": r"\max_{i > k} |\varphi(\hat\lambda_i)|",
-    **dict.fromkeys(
-        ["worst_rest_psi", "repaired_worst_rest_psi"], r"\max_{|t| \le C_0\sigma\sqrt{n}} |\psi(t)|"
-    ),
+    "worst_rest_psi": r"\max_{|t| \le C_0\sigma\sqrt{n}} |\psi(t)|",
+    "repaired_worst_rest_psi": r"\max_{|t| \le C_0\sigma\sqrt{n}} |\psi(t)|",
     "f_norm": r"\|F\|_2",
     "entrywise_worst_psi": r"\|\hat F\|_2",
     "d_norm": r"\|D\|_2",
     "f_across": r"|F_{uv}|",
     "e_rows": r"\|E\|_{2\to\infty}",
-    **dict.fromkeys(["ef", "ef_bound"], r"\|EF\|_{2\to\infty}"),
+    "ef": r"\|EF\|_{2\to\infty}",
+    "ef_bound": r"\|EF\|_{2\to\infty}",
     "e_m": r"\|EM\|_{2\to\infty}",
     "e_m_prime": r"\|EM'\|_{2\to\infty}",
     "e_d_power": r"\|ED^r\|_{2\to\infty}",
@@ -57,41 +66,51 @@ SYMBOLS = {
 }
 
 
-def claim(id: str, statement: str, table: str, check: Any, **more: Any) -> Claim:
-    """A `Claim` of this paper, by default one whose formula is stated there."""
-    fields: dict[str, Any] = {"source": "stated", "symbols": SYMBOLS} | more
+def claim(id: str, statement: str, table: str, check: Any, **fields: Any) -> Claim:
+    """Make a `Claim` of this paper, by default one whose formula is stated there."""
+    fields.setdefault("source", "stated")
+    fields.setdefault("symbols", SYMBOLS)
     return Claim(id=f"sbm.{id}", statement=statement, table=table, check=check, **fields)
 
 
-def _named(names: tuple[str, ...]) -> list[Requirement]:
-    return [each for each in CONDITIONS if each.name in names]
+def _conditions_named(names: tuple[str, ...]) -> list[Requirement]:
+    return [condition for condition in CONDITIONS if condition.name in names]
 
 
 def needs(*names: str) -> Hypotheses:
-    """The conditions of conditions.py that have these names, at every setting."""
-    return requires(*_named(names), parameters=PARAMETERS)
+    """Require the named conditions at every setting of the table."""
+    return requires(*_conditions_named(names), parameters=PARAMETERS)
 
 
 def balanced_and(*names: str) -> Hypotheses:
-    """Section 3's standing assumptions, a balanced partition and Proposition 2.3's σ, and more."""
-    balanced = requires(BALANCED, parameters=[IMBALANCE])
-    return lambda table: balanced(table) + needs("noise-norm", *names)(table)
+    """Require the named conditions, and those that all of Section 3 assumes.
+
+    These are a balanced partition, and enough variance for Proposition 2.3's bound on the noise.
+    """
+    on_partition = requires(BALANCED, parameters=[IMBALANCE])
+    on_parameters = needs("noise-norm", *names)
+    return lambda table: on_partition(table) + on_parameters(table)
 
 
 def with_p(column: str, hypotheses: Hypotheses) -> Hypotheses:
-    """`hypotheses` at another column's p. The experiment `limits` has several in each row."""
-    return lambda t: hypotheses(t.assign(p=t[column], q=t[column] * t.q_over_p))
+    """Evaluate `hypotheses` with p taken from another column, as a row of `limits` has several."""
+    return lambda table: hypotheses(table.assign(p=table[column], q=table[column] * table.q_over_p))
 
 
 def in_the_limit(*names: str) -> Hypotheses:
-    """For a statement that p and q enter only by their ratio: n grows, at p = 1/2."""
+    """Require the named conditions as n grows, with p = 1/2 and the table's largest k and q/p.
+
+    This suits a statement that depends on p and q only through their ratio, or not at all.
+    """
 
     def hypotheses(table: pd.DataFrame) -> list[Condition]:
-        k, q = int(table.k.max()), table.get("q_over_p", pd.Series(0)).max() / 2
-        return along_a_limit(
-            *_named(names),
+        k = int(table.k.max())
+        q = table.q_over_p.max() / 2 if "q_over_p" in table else 0.0
+        as_n_grows = along_a_limit(
+            *_conditions_named(names),
             path=f"k = {k}, p = 0.5, q = {q:g}",
             setting=lambda n: {"n": n, "k": k, "p": 0.5, "q": q},
-        )(table)
+        )
+        return as_n_grows(table)
 
     return hypotheses

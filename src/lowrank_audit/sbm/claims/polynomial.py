@@ -1,4 +1,9 @@
-"""Section 3.1 and Appendix C: G's spectrum, and the polynomial φ."""
+"""Claims of Section 3.1 and Appendix C: the spectrum of the mean matrix G, and the polynomial φ.
+
+The proof approximates the projection on the top k eigenvectors by φ = ψʳ (see spectrum.py). These
+claims say that φ is near 1 on those eigenvalues and tiny on the rest. The judge stage turns each of
+the CLAIMS into a row of the ledger.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -16,130 +21,165 @@ from lowrank_audit.sbm.claims.common import (
     needs,
     with_p,
 )
-from lowrank_audit.sbm.conditions import CONDITIONS, PARAMETERS
+from lowrank_audit.sbm.conditions import BY_NAME, PARAMETERS
 
+# Claim 3.1 bounds φ by this outside the top k eigenvalues.
 TINY = "n ** -log(log(n))"
-OFF_ONE = "max(top_high - 1, 1 - top_low)"
-AT_THE_EDGE = "From the k × k problem, on random partitions that are only just balanced."
-BY_WEYL = (
+DISTANCE_FROM_ONE = "max(top_high - 1, 1 - top_low)"
+BARELY_BALANCED_NOTE = "From the k × k problem, on random partitions that are only just balanced."
+WEYL_NOTE = (
     "No graph is drawn: each eigenvalue of G moves as far as ‖E‖ = C₀σ√n allows, at the least p"
     " that meets Lemma 3.2's bound on n. It does not hold for every n: see the erratum."
 )
 
-# In the proof's step C₀ stands on both sides and cancels, so no constant is hidden there.
-_PRINTED = replace(next(c for c in CONDITIONS if c.name == "polynomial"), hidden_constant=False)
-_REPAIRED = Requirement(
+# Lemma 3.2's hypothesis on n, as printed and with our repair (the erratum sbm.log-squared). In the
+# step of the proof that we test, C₀ cancels, so no constant is hidden.
+_PRINTED_HYPOTHESIS = replace(BY_NAME["polynomial"], hidden_constant=False)
+_REPAIRED_HYPOTHESIS = Requirement(
     "lemma-3.2",
     "polynomial-repaired",
     "n >= 1e4 * C0**2 * k**2 * p * log(n)**2 / (p - q)**2",
-    where=_PRINTED.where,
+    where=_PRINTED_HYPOTHESIS.where,
 )
 
 
-def _norm_excess(t: pd.DataFrame) -> pd.Series:
-    """At most 1 exactly when Lemma 3.2's two bounds hold for every x."""
-    tiny = evaluate(TINY, t)
-    sides = [0.5 / t.top_low.clip(lower=0), t.top_high / (1.5 + tiny), t.rest / tiny]
-    return pd.concat(sides, axis=1).max(axis=1)
+# On a sampled graph, these columns are about the eigenvalues of Ĝ, which are written with a hat.
+_GRAPH_SYMBOLS = SYMBOLS | {
+    "top_low": r"\min_{i \le k} \varphi(\hat\lambda_i)",
+    "top_high": r"\max_{i \le k} \varphi(\hat\lambda_i)",
+}
 
 
-def _on_graphs(id: str, statement: str, lhs: Any, rhs: Any, note: str = "", **more: Any) -> Claim:
-    of_the_graph = {
-        name: SYMBOLS[name].replace(r"\lambda", r"\hat\lambda") for name in ("top_low", "top_high")
-    }
+def _worst_ratio_on_graph(table: pd.DataFrame) -> pd.Series:
+    """Return a ratio that is at most 1 exactly when Lemma 3.2's bounds on φ(Ĝ)x hold for all x."""
+    tiny = evaluate(TINY, table)
+    ratios = [0.5 / table.top_low.clip(lower=0), table.top_high / (1.5 + tiny), table.rest / tiny]
+    return pd.concat(ratios, axis=1).max(axis=1)
+
+
+def _worst_ratio_on_mean(table: pd.DataFrame) -> pd.Series:
+    """Return the same ratio for φ(G), which is exactly zero outside the top k eigenvectors."""
+    return np.maximum(0.5 / table.top_low.clip(lower=0), table.top_high / 1.5)
+
+
+def _on_graphs(id: str, statement: str, lhs: Any, rhs: Any, note: str = "", **fields: Any) -> Claim:
+    """Claim that lhs ≤ rhs on sampled graphs, except with probability n⁻³."""
     return claim(
         id,
-        statement,
-        "polynomial_trials",
-        Probability(lhs, rhs, "n**-3", for_large_n=True),
-        symbols=SYMBOLS | of_the_graph,
+        statement=statement,
+        table="polynomial_trials",
+        check=Probability(lhs, rhs, allowed="n**-3", for_large_n=True),
+        symbols=_GRAPH_SYMBOLS,
         hypotheses=balanced_and("polynomial"),
         note=f"{ON_BALANCED} We round r = log n up. {note}".strip(),
-        **more,
+        **fields,
     )
 
 
-def at_any_n(id: str, statement: str, lhs: Any, rhs: Any, **more: Any) -> Claim:
-    """lhs ≤ rhs for a quantity that needs no graph, and so is computed up to any n."""
-    usual = {"hypotheses": in_the_limit("noise-norm", "polynomial"), "note": AT_THE_EDGE}
+def at_any_n(id: str, statement: str, lhs: Any, rhs: Any, **fields: Any) -> Claim:
+    """Claim that lhs ≤ rhs for a quantity that needs no graph, and so is computed up to any n."""
+    fields.setdefault("hypotheses", in_the_limit("noise-norm", "polynomial"))
+    fields.setdefault("note", BARELY_BALANCED_NOTE)
     return claim(
-        id, statement, "limits_trials", Exact(lhs, rhs, deterministic=True), **usual | more
+        id,
+        statement=statement,
+        table="limits_trials",
+        check=Exact(lhs, rhs, deterministic=True),
+        **fields,
     )
 
 
 CLAIMS = [
     claim(
         "theorem-3.1.shifts",
-        "Each eigenvalue of G is at least that of its cluster alone: each shift δᵢ is 0 or more.",
-        "identities_trials",
-        Exact(0.0, "least_shift", scale="lambda1"),
+        statement=(
+            "Each eigenvalue of G is at least that of its cluster alone: each shift δᵢ is 0 or"
+            " more."
+        ),
+        table="identities_trials",
+        check=Exact(0.0, "least_shift", scale="lambda1"),
     ),
     claim(
         "theorem-3.1.sum",
-        "Those shifts add up to nq.",
-        "identities_trials",
-        Exact("shift_sum", "nq", equal=True, scale="lambda1"),
+        statement="Those shifts add up to nq.",
+        table="identities_trials",
+        check=Exact("shift_sum", "nq", equal=True, scale="lambda1"),
     ),
     claim(
         "theorem-3.1.largest",
-        "The largest eigenvalue is at least the mean degree of equal clusters.",
-        "identities_trials",
-        Exact("nq + mu", "lambda1"),
+        statement="The largest eigenvalue is at least the mean degree of equal clusters.",
+        table="identities_trials",
+        check=Exact("nq + mu", "lambda1"),
     ),
     claim(
         "theorem-3.1.others",
-        "The other eigenvalues shift little if the largest cluster is near n/k.",
-        "identities_trials",
-        Exact("later_shifts", "later_shifts_bound", scale="lambda1"),
+        statement="The other eigenvalues shift little if the largest cluster is near n/k.",
+        table="identities_trials",
+        check=Exact("later_shifts", "later_shifts_bound", scale="lambda1"),
     ),
     _on_graphs(
-        "claim-3.1.top", "φ is near 1 on the k largest eigenvalues of the graph.", OFF_ONE, 0.5
+        "claim-3.1.top",
+        statement="φ is near 1 on the k largest eigenvalues of the graph.",
+        lhs=DISTANCE_FROM_ONE,
+        rhs=0.5,
     ),
     _on_graphs(
-        "claim-3.1.rest", "φ is tiny on all the other eigenvalues of the graph.", "rest", TINY
+        "claim-3.1.rest",
+        statement="φ is tiny on all the other eigenvalues of the graph.",
+        lhs="rest",
+        rhs=TINY,
     ),
-    at_any_n("claim-3.1.mean", "φ is near 1 on the k eigenvalues of G.", OFF_ONE, 0.5),
+    at_any_n(
+        "claim-3.1.mean",
+        statement="φ is near 1 on the k eigenvalues of G.",
+        lhs=DISTANCE_FROM_ONE,
+        rhs=0.5,
+    ),
     at_any_n(
         "claim-3.1.at-the-bound",
-        "Up to the largest n tried, both bounds on φ hold where Lemma 3.2's bound on n only just"
-        " does.",
+        statement=(
+            "Up to the largest n tried, both bounds on φ hold where Lemma 3.2's bound on n only"
+            " just does."
+        ),
         # The second bound is compared by its r-th root, since n^(−log log n) underflows.
-        "max(2 * worst_top, worst_rest_psi * log(n) ** (log(n) / r))",
-        1.0,
+        lhs="max(2 * worst_top, worst_rest_psi * log(n) ** (log(n) / r))",
+        rhs=1.0,
         formula=(
             r"\|E\|_2 \le C_0\sigma\sqrt{n} \Rightarrow |\varphi(\hat\lambda_i) - 1| <"
             r" \tfrac{1}{2},\ |\varphi(\hat\lambda_j)| < n^{-\log\log n},\quad i \le k < j"
         ),
         where="possible",
         hypotheses=needs("polynomial"),
-        note=BY_WEYL,
+        note=WEYL_NOTE,
     ),
     at_any_n(
         "claim-3.1.proof-step",
-        "In the proof: Lemma 3.2's bound on n and the bound on ‖E‖ keep ψ small on the bulk.",
-        "worst_rest_psi",
-        "1 / (4 * log(n))",
+        statement=(
+            "In the proof: Lemma 3.2's bound on n and the bound on ‖E‖ keep ψ small on the bulk."
+        ),
+        lhs="worst_rest_psi",
+        rhs="1 / (4 * log(n))",
         source="derived",
         where="possible",
-        hypotheses=requires(_PRINTED, parameters=PARAMETERS),
+        hypotheses=requires(_PRINTED_HYPOTHESIS, parameters=PARAMETERS),
         note="At the least p that meets that bound. C₀ cancels, so its value does not matter.",
     ),
     at_any_n(
         "claim-3.1.repaired",
-        "With log²n in Lemma 3.2's bound on n, ψ does stay small on the bulk.",
-        "repaired_worst_rest_psi",
-        "1 / (4 * log(n))",
+        statement="With log²n in Lemma 3.2's bound on n, ψ does stay small on the bulk.",
+        lhs="repaired_worst_rest_psi",
+        rhs="1 / (4 * log(n))",
         about="repair",
         source="derived",
         where="repaired_possible",
-        hypotheses=with_p("repaired_p", requires(_REPAIRED, parameters=PARAMETERS)),
+        hypotheses=with_p("repaired_p", requires(_REPAIRED_HYPOTHESIS, parameters=PARAMETERS)),
         note="At the least p that meets that bound.",
     ),
     _on_graphs(
         "lemma-3.2.graph",
-        "φ(Ĝ) changes every vector's length about as the projection does.",
-        _norm_excess,
-        1.0,
+        statement="φ(Ĝ) changes every vector's length about as the projection does.",
+        lhs=_worst_ratio_on_graph,
+        rhs=1.0,
         formula=(
             r"\tfrac{1}{2}\|Px\| \le \|\varphi(\hat G)x\| \le \tfrac{3}{2}\|Px\| +"
             r" \frac{\|x\|}{n^{\log\log n}}"
@@ -148,9 +188,9 @@ CLAIMS = [
     ),
     at_any_n(
         "lemma-3.2.mean",
-        "φ(G) changes every vector's length about as the projection on G's range does.",
-        lambda t: np.maximum(0.5 / t.top_low.clip(lower=0), t.top_high / 1.5),
-        1.0,
+        statement="φ(G) changes every vector's length about as the projection on G's range does.",
+        lhs=_worst_ratio_on_mean,
+        rhs=1.0,
         formula=r"\tfrac{1}{2}\|P_G x\| \le \|\varphi(G)x\| \le \tfrac{3}{2}\|P_G x\|",
     ),
 ]

@@ -1,7 +1,10 @@
-"""Lemma 3.3 and its proof, in Section 4 and Appendix D: the entrywise bounds.
+"""Claims on Lemma 3.3 and its proof, in Section 4 and Appendix D: the entrywise bounds.
 
-Their explicit constants are so large that on graphs of our size the bounds are above the trivial
-ones. So each lemma has a row for its bound as stated, and one for its exponents alone.
+They bound the longest rows of products with the noise matrix E. experiments/section_4.py defines
+the other matrices. The judge stage turns each of the CLAIMS into a row of the ledger.
+
+The lemmas' constants are so large that, on graphs of our size, the bounds are weaker than trivial
+ones. So each lemma has one claim for its bound as stated, and one for its exponents alone.
 """
 
 from typing import Any
@@ -20,30 +23,39 @@ from lowrank_audit.sbm.claims.common import (
 )
 from lowrank_audit.sbm.claims.polynomial import at_any_n
 
-LEMMA_33 = "sqrt(k * p) * log(n)**2 + 1 / log(n)"
-LEMMA_41 = "sqrt(k * p * log(n)) + sqrt(log(n))"
-LEMMA_42 = "sqrt(k * p) * log(n)**2"
+# The lemmas' bounds, without their constants.
+LEMMA_3_3_BOUND = "sqrt(k * p) * log(n)**2 + 1 / log(n)"
+LEMMA_4_1_BOUND = "sqrt(k * p * log(n)) + sqrt(log(n))"
+LEMMA_4_2_BOUND = "sqrt(k * p) * log(n)**2"
 OUR_M_PRIME = "The bound is the paper's. We take M′ = Σ Dᵗ F F̂^(r−1−t), over t from 1 to r − 1."
 
 _HYPOTHESES = balanced_and("entrywise")
-_ALONG_THE_HYPOTHESIS = {"n": GROWS, "k": GROWS, "signal": GROWS}
+# Lemma 3.3's hypothesis is a lower bound on the signal μ/√(np), so that is varied instead of p.
+_GROWING_AXES = {"n": GROWS, "k": GROWS, "signal": GROWS}
 
 
-def _on_graphs(id: str, statement: str, check: Any, note: str = "", **more: Any) -> Claim:
+def _on_graphs(id: str, statement: str, check: Any, note: str = "", **fields: Any) -> Claim:
+    """Make a claim on the graphs of the experiment `polynomial`, which measures every norm."""
     note = f"{ON_BALANCED} We round r = log n up. {note}".strip()
     return claim(
-        id, statement, "polynomial_trials", check, hypotheses=_HYPOTHESES, note=note, **more
+        id,
+        statement=statement,
+        table="polynomial_trials",
+        check=check,
+        hypotheses=_HYPOTHESES,
+        note=note,
+        **fields,
     )
 
 
 CLAIMS = [
     _on_graphs(
         "lemma-3.3",
-        "φ(Ĝ) and φ(G) do nearly the same to each column of noise.",
-        Probability(
+        statement="φ(Ĝ) and φ(G) do nearly the same to each column of noise.",
+        check=Probability(
             "e_phi_gap",
-            f"7e6 * ({LEMMA_33})",
-            "n**-2",
+            f"7e6 * ({LEMMA_3_3_BOUND})",
+            allowed="n**-2",
             hidden_constant=True,
             trivial="e_rows * (f_hat_norm**r + f_norm**r)",
         ),
@@ -51,30 +63,30 @@ CLAIMS = [
     ),
     claim(
         "lemma-3.3.exponents",
-        "That difference grows no faster than the lemma's bound.",
-        "entrywise_trials",
-        Rate("e_phi_gap", LEMMA_33, _ALONG_THE_HYPOTHESIS),
+        statement="That difference grows no faster than the lemma's bound.",
+        table="entrywise_trials",
+        check=Rate("e_phi_gap", LEMMA_3_3_BOUND, axes=_GROWING_AXES),
         source="derived",
         hypotheses=_HYPOTHESES,
         note=f"The hidden constant stands for 7·10⁶. {AT_FIXED_SIGNAL}",
     ),
     _on_graphs(
         "section-4.d-norm",
-        "D = ψ(Ĝ) − ψ(G) is small when the noise is.",
-        Exact("d_norm", "4 * noise_norm / mu", trivial="f_norm + f_hat_norm"),
+        statement="D = ψ(Ĝ) − ψ(G) is small when the noise is.",
+        check=Exact("d_norm", "4 * noise_norm / mu", trivial="f_norm + f_hat_norm"),
     ),
     at_any_n(
         "section-4.f-norm",
-        "F = ψ(G) has a norm barely above 1.",
-        "f_norm - 1",
-        "1 / (4 * log(n))",
+        statement="F = ψ(G) has a norm barely above 1.",
+        lhs="f_norm - 1",
+        rhs="1 / (4 * log(n))",
         hypotheses=in_the_limit("entrywise"),
     ),
     at_any_n(
         "section-4.f-hat-norm",
-        "So has F̂ = ψ(Ĝ).",
-        "entrywise_worst_psi - 1",
-        "1 / (4 * log(n))",
+        statement="So has F̂ = ψ(Ĝ).",
+        lhs="entrywise_worst_psi - 1",
+        rhs="1 / (4 * log(n))",
         where="entrywise_possible",
         hypotheses=with_p("entrywise_p", needs("entrywise")),
         note=(
@@ -84,42 +96,51 @@ CLAIMS = [
     ),
     _on_graphs(
         "section-4.equation-4",
-        "Equation (4): the rows of EM are short, where M has the terms that start with F.",
-        Exact("e_m", "4 * log(n) * ef * d_norm", trivial="2 * e_rows"),
-        "Our copy lacks the display. This is the chain that the text gives: under log n terms, with"
-        " a factor 2 for the powers of F and another for those of F̂. It takes the measured ‖D‖,"
-        " since the paper's ‖D‖ < 1/log³n needs a far larger n.",
+        statement=(
+            "Equation (4): the rows of EM are short, where M has the terms that start with F."
+        ),
+        check=Exact("e_m", "4 * log(n) * ef * d_norm", trivial="2 * e_rows"),
+        note=(
+            "Our copy lacks the display. This is the chain that the text gives: under log n terms,"
+            " with a factor 2 for the powers of F and another for those of F̂. It takes the"
+            " measured ‖D‖, since the paper's ‖D‖ < 1/log³n needs a far larger n."
+        ),
         source="reconstructed",
     ),
     _on_graphs(
         "section-4.equation-5",
-        "Equation (5): the rows of EDʳ are short.",
-        Exact("e_d_power", "e_rows * d_norm**r", scale="e_rows"),
-        "Our copy lacks the display. This is the step that the text gives, with the measured ‖D‖.",
+        statement="Equation (5): the rows of EDʳ are short.",
+        check=Exact("e_d_power", "e_rows * d_norm**r", scale="e_rows"),
+        note=(
+            "Our copy lacks the display. This is the step that the text gives, with the measured"
+            " ‖D‖."
+        ),
         source="reconstructed",
     ),
     _on_graphs(
         "lemma-4.1",
-        "Every row of EF is short.",
-        Probability("ef", f"10 * ({LEMMA_41})", "2 * n**-2", trivial="e_rows * f_norm"),
+        statement="Every row of EF is short.",
+        check=Probability(
+            "ef", f"10 * ({LEMMA_4_1_BOUND})", allowed="2 * n**-2", trivial="e_rows * f_norm"
+        ),
         source="derived",
     ),
     claim(
         "lemma-4.1.exponents",
-        "The longest row of EF grows no faster than the lemma's bound.",
-        "ef_rows_trials",
-        Rate("ef", LEMMA_41, {"n": GROWS, "k": GROWS, "p": SHRINKS}),
+        statement="The longest row of EF grows no faster than the lemma's bound.",
+        table="ef_rows_trials",
+        check=Rate("ef", LEMMA_4_1_BOUND, axes={"n": GROWS, "k": GROWS, "p": SHRINKS}),
         source="derived",
         hypotheses=_HYPOTHESES,
         note=f"The hidden constant stands for 10. {ON_BALANCED}",
     ),
     claim(
         "lemma-4.1.computed",
-        "At sizes too large to simulate, the bound holds with the probability claimed.",
-        "ef_tail",
-        Exact(
+        statement="At sizes too large to simulate, the bound holds with the probability claimed.",
+        table="ef_tail",
+        check=Exact(
             "ef_bound",
-            f"10 * ({LEMMA_41})",
+            f"10 * ({LEMMA_4_1_BOUND})",
             kind="probability",
             trivial="sqrt(n * p * (1 - p))",
             deterministic=True,
@@ -134,39 +155,42 @@ CLAIMS = [
     ),
     _on_graphs(
         "lemma-4.2",
-        "Every row of EM′ is short, where M′ has the terms of φ(Ĝ) − φ(G) that start with D.",
-        Probability(
+        statement=(
+            "Every row of EM′ is short, where M′ has the terms of φ(Ĝ) − φ(G) that start with D."
+        ),
+        check=Probability(
             "e_m_prime",
-            f"6e6 * {LEMMA_42}",
-            "n**-2",
+            f"6e6 * {LEMMA_4_2_BOUND}",
+            allowed="n**-2",
             hidden_constant=True,
             trivial="e_rows * r * max(d_norm, f_norm, f_hat_norm)**r",
         ),
-        OUR_M_PRIME,
+        note=OUR_M_PRIME,
         source="reconstructed",
     ),
     claim(
         "lemma-4.2.exponents",
-        "The longest row of EM′ grows no faster than the lemma's bound.",
-        "entrywise_trials",
-        Rate("e_m_prime", LEMMA_42, _ALONG_THE_HYPOTHESIS),
+        statement="The longest row of EM′ grows no faster than the lemma's bound.",
+        table="entrywise_trials",
+        check=Rate("e_m_prime", LEMMA_4_2_BOUND, axes=_GROWING_AXES),
         source="reconstructed",
         hypotheses=_HYPOTHESES,
         note=f"{OUR_M_PRIME} The hidden constant stands for 6·10⁶. {AT_FIXED_SIGNAL}",
     ),
     at_any_n(
         "claim-d.1.inside",
-        "Inside a cluster, the entries of F = ψ(G) are of order k/n and not negative.",
-        lambda t: t.f_inside_high.where(t.f_inside_low >= 0, np.inf),
-        "5 * k / n",
+        statement="Inside a cluster, the entries of F = ψ(G) are of order k/n and not negative.",
+        # A negative entry counts as infinite, so that one comparison tests both bounds.
+        lhs=lambda table: table.f_inside_high.where(table.f_inside_low >= 0, np.inf),
+        rhs="5 * k / n",
         formula=r"0 \le F_{uv} \le \frac{5k}{n}",
         hypotheses=in_the_limit("entrywise"),
     ),
     at_any_n(
         "claim-d.1.across",
-        "Across clusters, the entries of F are of order 1/n.",
-        "f_across",
-        "10 / n",
+        statement="Across clusters, the entries of F are of order 1/n.",
+        lhs="f_across",
+        rhs="10 / n",
         hypotheses=in_the_limit("entrywise"),
     ),
 ]

@@ -12,7 +12,8 @@ def counterexample() -> tuple[bool, str]:
     q = p / 2
     mu = (p - q) * n / k
     aq = q / ((n * q + mu) * mu)  # λ₁(G) = nq + μ for equal clusters
-    printed, repaired = (1 / (n * c * np.sqrt(x) * np.log(n) ** 6) for x in (n, n * p))
+    printed = 1 / (n * c * np.sqrt(n) * np.log(n) ** 6)
+    repaired = 1 / (n * c * np.sqrt(n * p) * np.log(n) ** 6)
     return bool(printed < aq <= repaired), (
         f"At n = {n:g}, k = {k}, p = {p:.2g} and q = p/2, |Aq| is {aq / printed:.1e} times the"
         f" bound with √n, and {aq / repaired:.2g} times the bound with √(np)."

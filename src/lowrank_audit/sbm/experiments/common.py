@@ -1,4 +1,10 @@
-"""What the experiments share: a graph with its embedding, and what that costs."""
+"""What the block-model experiments share: `Graph`, and estimates of a trial's cost.
+
+A `Graph` is one random graph, with the matrices that the paper derives from it: the mean G of its
+adjacency matrix Ĝ, the noise E = Ĝ − G, and the projection P on Ĝ's top k eigenvectors V, whose
+eigenvalues are Λ. The planner uses the costs only to size jobs and enforce limits, so they are
+rough, and their coefficients are empirical.
+"""
 
 import math
 from dataclasses import dataclass
@@ -22,27 +28,38 @@ from lowrank_audit.sbm import (
 
 
 def graph_cost(n: int, k: int, p: float, q: float, products: float = 0, **_: Any) -> Cost:
-    """Sampling and embedding a graph, and `products` more products with it."""
-    entries, products = n * n * (q + (p - q) / k), products + 40 + 12 * k
-    seconds = 7e-9 * entries + products * (3e-5 + 2.5e-10 * entries + 7e-10 * n * (20 + 2 * k))
-    return Cost(seconds, 2e-5 * entries + 5e-5 * n * (20 + k))
+    """Estimate the cost of sampling and embedding a graph, and of further products with it."""
+    entries = n * n * (q + (p - q) / k)
+    sampling_seconds = 7e-9 * entries
+    all_products = products + 40 + 12 * k  # The embedding itself takes about 40 + 12k.
+    seconds_per_product = 3e-5 + 2.5e-10 * entries + 7e-10 * n * (20 + 2 * k)
+    return Cost(
+        seconds=sampling_seconds + all_products * seconds_per_product,
+        megabytes=2e-5 * entries + 5e-5 * n * (20 + k),
+    )
 
 
 def dense_cost(n: int, **_: Any) -> Cost:
-    """All eigenpairs of one matrix."""
-    return Cost(5e-3 + 2e-10 * n**3, 8e-5 * n**2)
+    """Estimate the cost of finding all eigenpairs of an n × n matrix."""
+    return Cost(seconds=5e-3 + 2e-10 * n**3, megabytes=8e-5 * n**2)
 
 
 def largest_row(matrix: np.ndarray) -> float:
-    """‖·‖₂→∞."""
+    """Return the length of the longest row, which is the 2→∞ norm."""
     return math.sqrt(np.einsum("ij,ij->i", matrix, matrix).max())
 
 
 def balanced_sizes(n: int, k: int) -> np.ndarray:
-    """Equal sizes, with the first and the last then pulled as far apart as balance allows."""
-    sizes = n // k + (np.arange(k) < n % k)
-    moved = max(0, math.floor(balance.balance_slack(n) * n / k - np.abs(sizes - n / k).max()))
-    sizes[[0, -1]] += moved, -moved
+    """Return cluster sizes that are only just balanced, in the sense of balance.py.
+
+    They are equal, except that the last cluster gives the first as many vertices as it may.
+    """
+    sizes = np.full(k, n // k)
+    sizes[: n % k] += 1
+    room = balance.balance_slack(n) * n / k - np.abs(sizes - n / k).max()
+    moved = max(0, math.floor(room))
+    sizes[0] += moved
+    sizes[-1] -= moved
     return sizes
 
 
@@ -55,22 +72,24 @@ class Graph:
     k: int
     p: float
     q: float
-    rng: np.random.Generator  # for the solvers' starts
+    rng: np.random.Generator  # for the random starts of the eigensolver and of k-means
 
     @classmethod
     def draw(
         cls, rng: np.random.Generator, n: int, k: int, p: float, q: float, balanced: bool = False
     ) -> "Graph":
-        """From the paper's model, or else given a balanced partition, as the lemmas assume."""
-        if not balanced:
-            return cls(*model.sample_sbm(n, k, p, q, rng), k, p, q, rng)
-        labels = rng.permutation(np.repeat(np.arange(k), balanced_sizes(n, k)))
-        adjacency = model.sample_blocks(labels, quantities.block_probabilities(k, p, q), rng)
+        """Draw a graph from the paper's model, or on a balanced partition as the lemmas assume."""
+        if balanced:
+            labels = rng.permutation(np.repeat(np.arange(k), balanced_sizes(n, k)))
+            adjacency = model.sample_blocks(labels, quantities.block_probabilities(k, p, q), rng)
+        else:
+            adjacency, labels = model.sample_sbm(n, k, p, q, rng)
         return cls(adjacency, labels, k, p, q, rng)
 
     @property
-    def setting(self) -> tuple[int, int, float, float]:
-        return len(self.labels), self.k, self.p, self.q
+    def delta(self) -> float:
+        """The distance Δ by which the proof separates the clusters."""
+        return quantities.delta(len(self.labels), self.k, self.p, self.q)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -91,7 +110,7 @@ class Graph:
 
     @cached_property
     def basis(self) -> np.ndarray:
-        """n × k: the clusters' unit indicator vectors, which span the range of G."""
+        """The clusters' unit indicator vectors, as n × k. They span the range of G."""
         return np.eye(self.k)[self.labels] / np.sqrt(self.sizes[self.labels])[:, None]
 
     @cached_property
@@ -100,7 +119,7 @@ class Graph:
             return algorithm.embed(self.adjacency, self.k, self.rng)
         # A draw with no edge is a trial like any other: every vertex lands on the origin.
         vectors = np.eye(len(self.labels), self.k)
-        return algorithm.Embedding(np.zeros(self.k), vectors, 0 * vectors)
+        return algorithm.Embedding(np.zeros(self.k), vectors, np.zeros_like(vectors))
 
     @cached_property
     def mean_eigenpairs(self) -> tuple[np.ndarray, np.ndarray]:
@@ -113,28 +132,37 @@ class Graph:
         return spectrum.polynomial(self.sizes, self.p, self.q)
 
     def noise_norm(self) -> float:
-        """‖E‖."""
-        return eigen.spectral_norm(self.noise.__matmul__, len(self.labels), self.rng, 1e-4)
+        """Compute the spectral norm ‖E‖."""
+        return eigen.spectral_norm(
+            self.noise.__matmul__, len(self.labels), self.rng, tolerance=1e-4
+        )
 
     def noise_terms(self) -> np.ndarray:
-        """‖P Eᵤ‖ for each vertex: the rows of EV = VΛ − GV."""
+        """Compute each vertex's noise term ‖P Eᵤ‖, as the length of its row of EV = VΛ − GV."""
         _, vectors, points = self.embedding
         return np.linalg.norm(points - self.mean @ vectors, axis=1)
 
     def deviation_terms(self) -> np.ndarray:
-        """‖(P − I) Gᵤ‖ for each vertex."""
-        vectors, columns = self.embedding.vectors, self.mean.distinct_columns()
-        return np.linalg.norm(columns - vectors @ (vectors.T @ columns), axis=0)[self.labels]
+        """Compute each vertex's deviation term ‖(P − I) Gᵤ‖, which depends only on its cluster."""
+        vectors = self.embedding.vectors
+        columns = self.mean.distinct_columns()
+        by_cluster = np.linalg.norm(columns - vectors @ (vectors.T @ columns), axis=0)
+        return by_cluster[self.labels]
+
+    def largest_error(self) -> float:
+        """Compute the largest ‖P Ĝᵤ − Gᵤ‖, whose noise and deviation terms are orthogonal."""
+        return np.hypot(self.noise_terms(), self.deviation_terms()).max()
 
     def recovered(self, method: str) -> bool:
-        delta = quantities.delta(*self.setting)
-        found = algorithm.cluster_points(self.embedding.points, self.k, method, self.rng, delta)
-        return partitions.same_partition(found, self.labels)
+        """Cluster the embedding by this method, and return True if that gives the true clusters."""
+        points = self.embedding.points
+        clusters = algorithm.cluster_points(points, self.k, method, self.rng, self.delta)
+        return partitions.same_partition(clusters, self.labels)
 
     def extreme_distances(self) -> tuple[float, float]:
         """In the embedding, the largest distance inside a cluster and the smallest across."""
         return algorithm.extreme_distances(self.embedding.points, self.labels)
 
     def clear_cut(self) -> bool:
-        delta = quantities.delta(*self.setting)
-        return algorithm.is_clear_cut(self.embedding.points, self.labels, delta)
+        """Return True if embedded distances are ≤ Δ/4 inside clusters and ≥ Δ across."""
+        return algorithm.is_clear_cut(self.embedding.points, self.labels, self.delta)

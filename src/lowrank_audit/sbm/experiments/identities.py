@@ -1,33 +1,50 @@
-"""Small dense instances of the statements that hold without exception, edge cases among them."""
+"""The experiment `identities`: random small instances of statements that must always hold.
+
+Each trial builds dense matrices or point sets for the paper's deterministic statements, often at an
+edge case, and records both sides of each. The `Exact` checks in claims/ compare them, and
+glossary.py explains each column.
+"""
 
 import math
 
 import numpy as np
-from numpy.linalg import eigvalsh, norm
+from numpy.linalg import eigvals, eigvalsh, norm
+from numpy.random import Generator
 
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import algorithm, balance, partitions, quantities
 from lowrank_audit.sbm.experiments.common import Graph, balanced_sizes, largest_row
 
-Generator = np.random.Generator
-Values = dict[str, float]
+Measurements = dict[str, float]
 
 
-def _setting(rng: Generator, n: int) -> tuple[int, float, float]:
-    """(k, p, q), with p = 1, q = 0 and q close to p each in a good share of the draws."""
+def _draw_setting(rng: Generator, n: int) -> tuple[int, float, float]:
+    """Draw (k, p, q). The edge cases p = 1, q = 0 and q near p each come a third of the time."""
     p = float(rng.choice([1, rng.uniform(0.05, 1), rng.uniform(0.05, 1)]))
-    return int(rng.integers(2, min(n // 2, 8) + 1)), p, p * rng.choice([0, rng.random(), 0.99])
+    k = int(rng.integers(2, min(n // 2, 8) + 1))
+    q = p * rng.choice([0, rng.random(), 0.99])
+    return k, p, q
 
 
-def _mean(rng: Generator, n: int) -> Values:
-    """Theorem 3.1 and the distance between G's columns, on equal or very uneven sizes."""
-    k, p, q = _setting(rng, n)
-    uneven = 1 + rng.multinomial(n - k, rng.dirichlet(np.full(k, 0.5)))
-    sizes = np.sort(uneven if rng.random() < 0.7 else balanced_sizes(n, k))[::-1]
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
+    return rows / norm(rows, axis=1, keepdims=True)
+
+
+def _measure_mean_matrix(rng: Generator, n: int) -> Measurements:
+    """Theorem 3.1 on the eigenvalues of G, and the distance between G's columns.
+
+    The clusters are nearly equal or very uneven. An eigenvalue's shift is its excess over
+    (p − q) times the size of the matching cluster.
+    """
+    k, p, q = _draw_setting(rng, n)
+    uneven_sizes = 1 + rng.multinomial(n - k, rng.dirichlet(np.full(k, 0.5)))
+    sizes = uneven_sizes if rng.random() < 0.7 else balanced_sizes(n, k)
+    sizes = np.sort(sizes)[::-1]
     labels = np.repeat(np.arange(k), sizes)
     g = np.where(labels[:, None] == labels, p, q)
     values = eigvalsh(g)[::-1]
-    shifts, (a, b) = values[:k] - (p - q) * sizes, rng.choice(k, 2, replace=False)
+    shifts = values[:k] - (p - q) * sizes
+    a, b = rng.choice(k, 2, replace=False)
     return {
         "least_shift": shifts.min(),
         "shift_sum": shifts.sum(),
@@ -41,28 +58,30 @@ def _mean(rng: Generator, n: int) -> Values:
     }
 
 
-def _split(rng: Generator, n: int) -> Values:
-    """Equation (1) at the vertex where it is tightest, from the projection as a full matrix."""
-    graph = Graph.draw(rng, n, *_setting(rng, n))
-    vectors, g = graph.embedding.vectors, graph.mean.columns(np.arange(n))
-    error = norm(vectors @ (vectors.T @ graph.adjacency.toarray()) - g, axis=0)
+def _measure_error_split(rng: Generator, n: int) -> Measurements:
+    """Equation (1), error ≤ noise + deviation, at the vertex where it is tightest."""
+    graph = Graph.draw(rng, n, *_draw_setting(rng, n))
+    vectors = graph.embedding.vectors
+    projected = vectors @ (vectors.T @ graph.adjacency.toarray())
+    error = norm(projected - graph.mean.columns(np.arange(n)), axis=0)
     bound = graph.noise_terms() + graph.deviation_terms()
-    worst = np.argmax(error - bound)
-    return {"error": error[worst], "noise_plus_deviation": bound[worst]}
+    tightest = np.argmax(error - bound)
+    return {"error": error[tightest], "noise_plus_deviation": bound[tightest]}
 
 
-def _units(rows: np.ndarray) -> np.ndarray:
-    return rows / norm(rows, axis=1, keepdims=True)
+def _measure_largest_allowed_error(rng: Generator, n: int) -> Measurements:
+    """Section 1.4: an error of at most 0.1 (p − q)√(n/k) leaves the embedding clear-cut.
 
-
-def _near_the_means(rng: Generator, n: int) -> Values:
-    """Each point moved by 0.1 (p − q)√(n/k), straight towards or away from another cluster."""
-    k, p, q = _setting(rng, n)
+    Each point has exactly that error, straight towards or away from the next cluster.
+    """
+    k, p, q = _draw_setting(rng, n)
     sizes = balanced_sizes(n, k)
     labels = np.repeat(np.arange(k), sizes)
+    # These k-dimensional points are as far apart as the columns of G.
     centres = quantities.block_probabilities(k, p, q) * np.sqrt(sizes)
-    ways = _units(centres[(labels + 1) % k] - centres[labels]) * rng.choice([-1, 1], (n, 1))
-    points = centres[labels] + 0.1 * quantities.separation(n, k, p, q) * ways
+    towards_next = _unit_rows(centres[(labels + 1) % k] - centres[labels])
+    directions = towards_next * rng.choice([-1, 1], (n, 1))
+    points = centres[labels] + 0.1 * quantities.separation(n, k, p, q) * directions
     inside, across = algorithm.extreme_distances(points, labels)
     delta = quantities.delta(n, k, p, q)
     return {
@@ -71,58 +90,103 @@ def _near_the_means(rng: Generator, n: int) -> Values:
     }
 
 
-def _clear_cut(rng: Generator, n: int) -> Values:
-    """Balls of diameter Δ/4, in a row and Δ apart, with Δ = 1: how many methods get them wrong."""
-    k = _setting(rng, n)[0]
+def _measure_clustering_of_clear_cut_points(rng: Generator, n: int) -> Measurements:
+    """Section 1.2: whether each method errs on points that are only just clear-cut.
+
+    With Δ = 1, the clusters are spheres of diameter Δ/4 that lie in a row with gaps of Δ.
+    """
+    k, _, _ = _draw_setting(rng, n)
     labels = rng.permutation(np.append(np.arange(k), rng.integers(k, size=n - k)))
-    points = _units(rng.standard_normal((n, rng.integers(1, 5)))) / 8
-    points[:, 0] += 1.25 * labels
-    return {
-        f"{method}_wrong": float(
-            not partitions.same_partition(
-                algorithm.cluster_points(points, k, method, delta=1), labels
-            )
-        )
-        for method in ("mst", "threshold")
-    }
+    dimensions = rng.integers(1, 5)
+    radius = 1 / 8
+    points = radius * _unit_rows(rng.standard_normal((n, dimensions)))
+    points[:, 0] += (1 + 2 * radius) * labels
+    measurements: Measurements = {}
+    for method in ("mst", "threshold"):
+        clusters = algorithm.cluster_points(points, k, method, delta=1)
+        measurements[f"{method}_wrong"] = not partitions.same_partition(clusters, labels)
+    return measurements
 
 
-def _matrices(rng: Generator, n: int) -> Values:
-    """Propositions 2.1, 2.2 and C.1."""
+def _draw_matrix_pair(rng: Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Draw two Gaussian matrices, whose scales may differ by up to six orders of magnitude."""
     a, b = rng.standard_normal((2, n, n)) * 10 ** rng.uniform(-3, 3, (2, 1, 1))
-    b = b if rng.random() < 0.7 else b[0, 0] * np.eye(n)  # equality in 2.1(2) and in 2.2
-    tried = _units(np.vstack([a, rng.standard_normal((n, n))]))
-    # A Jordan block and a small entry in its corner: every eigenvalue is real, before and after.
-    block, corner = np.zeros((2, n, n))
-    block[0, 1], corner[1, 0] = 1, 10 ** rng.uniform(-4, 0)
-    moved = np.sort(np.linalg.eigvals(block + corner).real) - np.sort(np.linalg.eigvals(block).real)
-    d, z = np.round(rng.standard_normal(n), rng.choice([0, 9])), _units(a[:1])[0]
-    rho = rng.choice([-1, 1]) * 10 ** rng.uniform(-2, 2)
-    shares = (eigvalsh(np.diag(d) + rho * np.outer(z, z)) - np.sort(d)) / rho
+    if rng.random() < 0.7:
+        return a, b
+    # A multiple of the identity gives equality in Propositions 2.1(2) and 2.2.
+    return a, b[0, 0] * np.eye(n)
+
+
+def _measure_row_norms(rng: Generator, a: np.ndarray, b: np.ndarray) -> Measurements:
+    """Proposition 2.1: the 2→∞ norm is the longest row, and ‖AB‖₂→∞ ≤ ‖A‖₂→∞ ‖B‖."""
+    directions = _unit_rows(np.vstack([a, rng.standard_normal(a.shape)]))
     return {
-        "two_to_infinity": np.abs(a @ tried.T).max(),
+        "two_to_infinity": np.abs(a @ directions.T).max(),
         "largest_row": largest_row(a),
         "product_row": largest_row(a @ b),
         "product_bound": largest_row(a) * norm(b, 2),
-        "weyl_shift": np.abs(eigvalsh(a + a.T + b + b.T) - eigvalsh(a + a.T)).max(),
-        "weyl_bound": norm(b + b.T, 2),
-        "weyl_scale": norm(a + a.T),
-        "general_shift": np.abs(moved).max(),
-        "general_bound": norm(corner),
-        "share_excess": max(-shares.min(), shares.max() - 1, abs(shares.sum() - 1)),
     }
 
 
-def _power(rng: Generator) -> Values:
-    """Proposition 2.5, with δ often at its limit and a at either end of its range."""
+def _measure_weyl_symmetric(a: np.ndarray, b: np.ndarray) -> Measurements:
+    """Proposition 2.2, Weyl's inequality, for the symmetric matrices A + Aᵀ and B + Bᵀ."""
+    return {
+        "weyl_shift": np.abs(eigvalsh(a + a.T + b + b.T) - eigvalsh(a + a.T)).max(),
+        "weyl_bound": norm(b + b.T, 2),
+        "weyl_scale": norm(a + a.T),
+    }
+
+
+def _measure_weyl_general(rng: Generator, n: int) -> Measurements:
+    """Proposition 2.2 as printed, without symmetry: a Jordan block with a perturbed corner.
+
+    Every eigenvalue is real, before and after.
+    """
+    jordan_block = np.zeros((n, n))
+    jordan_block[0, 1] = 1
+    perturbation = np.zeros((n, n))
+    perturbation[1, 0] = 10 ** rng.uniform(-4, 0)
+    before = np.sort(eigvals(jordan_block).real)
+    after = np.sort(eigvals(jordan_block + perturbation).real)
+    return {"general_shift": np.abs(after - before).max(), "general_bound": norm(perturbation)}
+
+
+def _measure_rank_one_update(rng: Generator, z: np.ndarray) -> Measurements:
+    """Proposition C.1: adding ρzzᵀ, for a unit z, moves each eigenvalue by a share of ρ.
+
+    The shares lie in [0, 1] and add up to 1.
+    """
+    diagonal = rng.standard_normal(len(z))
+    decimals = rng.choice([0, 9])  # Rounding to whole numbers makes repeated eigenvalues.
+    diagonal = np.round(diagonal, decimals)
+    rho = rng.choice([-1, 1]) * 10 ** rng.uniform(-2, 2)
+    shares = (eigvalsh(np.diag(diagonal) + rho * np.outer(z, z)) - np.sort(diagonal)) / rho
+    return {"share_excess": max(-shares.min(), shares.max() - 1, abs(shares.sum() - 1))}
+
+
+def _measure_power_near_one(rng: Generator) -> Measurements:
+    """Proposition 2.5: if |a − 1| ≤ δ < 1/(2r), then |aʳ − 1| ≤ 2rδ.
+
+    δ is often at its limit, and a at either end of its range.
+    """
     r = int(10 ** rng.uniform(0, 3))
     delta = rng.choice([1 - 1e-9, rng.uniform(0.01, 1)]) / (2 * r)
     a = 1 + delta * rng.choice([-1, 1, rng.uniform(-1, 1)])
     return {"power_gap": abs(a**r - 1), "power_bound": 2 * r * delta}
 
 
-@experiment(cost=lambda n: Cost(4e-3 + 4e-9 * n**3))
+@experiment(cost=lambda n: Cost(seconds=4e-3 + 4e-9 * n**3))
 def identities(trial: Trial, n: int) -> Rows:
+    """Measure one instance of size n of each statement."""
     rng = trial.rng(n=n)
-    parts = [part(rng, n) for part in (_mean, _split, _near_the_means, _clear_cut, _matrices)]
-    return {name: float(value) for part in [*parts, _power(rng)] for name, value in part.items()}
+    row = _measure_mean_matrix(rng, n)
+    row |= _measure_error_split(rng, n)
+    row |= _measure_largest_allowed_error(rng, n)
+    row |= _measure_clustering_of_clear_cut_points(rng, n)
+    a, b = _draw_matrix_pair(rng, n)
+    row |= _measure_row_norms(rng, a, b)
+    row |= _measure_weyl_symmetric(a, b)
+    row |= _measure_weyl_general(rng, n)
+    row |= _measure_rank_one_update(rng, z=_unit_rows(a)[0])
+    row |= _measure_power_near_one(rng)
+    return {name: float(value) for name, value in row.items()}

@@ -1,4 +1,10 @@
-"""Sections 3.1 and 4: how well φ stands in for the projection, and the entrywise bounds."""
+"""Experiments on the polynomial φ = ψʳ, by which the proof approximates the spectral projection.
+
+`polynomial` finds a graph's whole spectrum, and measures φ on it and every norm in Section 4.
+`limits` draws no graph: it computes what depends only on the mean G, up to n = 10¹⁰⁰. The claims in
+claims/polynomial.py and claims/section_4.py read both. spectrum.py defines ψ and φ, and
+section_4.py the matrices F, F̂, D, M and M′.
+"""
 
 import math
 from typing import Any
@@ -9,42 +15,45 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm import balance, conditions, eigen, quantities, spectrum
 from lowrank_audit.sbm.experiments.common import Graph, dense_cost, largest_row
 from lowrank_audit.sbm.experiments.section_4 import low_rank_terms
+from lowrank_audit.sbm.operators import scale_rows
 
 
-def entrywise(graph: Graph, values: np.ndarray, vectors: np.ndarray) -> dict[str, float]:
-    """Every norm in Section 4, given all eigenpairs of Ĝ.
+def _section_4_norms(graph: Graph, values: np.ndarray, vectors: np.ndarray) -> dict[str, float]:
+    """Compute every norm in Section 4, given all eigenpairs of Ĝ.
 
     In Ĝ's eigenbasis F̂ = ψ(Ĝ) is diagonal and F has rank k, so no product costs n³.
     """
-    poly, (means, mean_vectors) = graph.polynomial, graph.mean_eigenpairs
+    poly = graph.polynomial
+    mean_values, mean_vectors = graph.mean_eigenpairs
+    # In that basis, G has the eigenvectors u, and the rows of E are those of e.
     u = vectors.T @ mean_vectors
-    e = vectors * values - graph.mean @ vectors  # E, with its columns in the eigenbasis
-    psi, f = poly.psi(values), poly.psi(means)
+    e = vectors * values - graph.mean @ vectors
+    f_hat = poly.psi(values)  # the eigenvalues of F̂
+    f = poly.psi(mean_values)  # the non-zero eigenvalues of F
 
-    def norm(diagonal: np.ndarray, low_rank: np.ndarray) -> float:
-        """‖diag(diagonal) − u diag(low_rank) uᵀ‖."""
+    def norm_of_difference(diagonal: np.ndarray, low_rank: np.ndarray) -> float:
+        """Compute ‖diag(diagonal) − u diag(low_rank) uᵀ‖."""
 
         def multiply(x: np.ndarray) -> np.ndarray:
-            return (diagonal * x.T).T - (u * low_rank) @ (u.T @ x)
+            return scale_rows(diagonal, x) - (u * low_rank) @ (u.T @ x)
 
-        return eigen.spectral_norm(multiply, len(u), graph.rng, 1e-4)
+        return eigen.spectral_norm(multiply, len(u), graph.rng, tolerance=1e-4)
 
-    gap = e * poly.phi(values) - (e @ u * poly.phi(means)) @ u.T
-    e_m, e_m_prime = (
-        (e @ left) @ right.T
-        for left, right in low_rank_terms(lambda x: psi[:, None] * x, u, f, poly.r)
-    )
+    e_phi_gap = e * poly.phi(values) - (e @ u * poly.phi(mean_values)) @ u.T  # E(φ(Ĝ) − φ(G))
+    m, m_prime = low_rank_terms(lambda x: f_hat[:, None] * x, u, f, poly.r)
+    e_m = (e @ m.left) @ m.right.T
+    e_m_prime = (e @ m_prime.left) @ m_prime.right.T
     return {
         "ef": largest_row(e @ u * f),
-        "e_phi_gap": largest_row(gap),
+        "e_phi_gap": largest_row(e_phi_gap),
         "e_m_prime": largest_row(e_m_prime),
         "e_m": largest_row(e_m),
-        "e_d_power": largest_row(gap - e_m - e_m_prime),
+        "e_d_power": largest_row(e_phi_gap - e_m - e_m_prime),
         "e_rows": largest_row(e),
-        "noise_norm": norm(values, means),
-        "d_norm": norm(psi, f),
+        "noise_norm": norm_of_difference(values, mean_values),
+        "d_norm": norm_of_difference(f_hat, f),
         "f_norm": np.abs(f).max(),
-        "f_hat_norm": np.abs(psi).max(),
+        "f_hat_norm": np.abs(f_hat).max(),
         "mu": poly.mu,
         "r": poly.r,
     }
@@ -52,11 +61,11 @@ def entrywise(graph: Graph, values: np.ndarray, vectors: np.ndarray) -> dict[str
 
 @experiment(cost=dense_cost)
 def polynomial(trial: Trial, **setting: Any) -> Rows:
-    """φ on the spectrum of a graph with a balanced partition."""
+    """Measure φ on the spectrum, and Section 4's norms, for a graph with a balanced partition."""
     graph = Graph.draw(trial.rng(**setting), **setting, balanced=True)
     values, vectors = np.linalg.eigh(graph.adjacency.toarray())
     phi = graph.polynomial.phi(values[::-1])
-    return entrywise(graph, values, vectors) | {
+    return _section_4_norms(graph, values, vectors) | {
         "top_low": phi[: graph.k].min(),
         "top_high": phi[: graph.k].max(),
         "rest": np.abs(phi[graph.k :]).max(initial=0),
@@ -64,58 +73,71 @@ def polynomial(trial: Trial, **setting: Any) -> Rows:
     }
 
 
-def _at_the_bound(sizes: np.ndarray, q_over_p: float, factor: float) -> dict[str, float]:
-    """φ and ψ at their worst, at the least p with n ≥ factor · k² p / (p − q)², or else at p = 1.
+def _worst_case_at_bound(sizes: np.ndarray, q_over_p: float, factor: float) -> dict[str, float]:
+    """Compute the extremes of φ and ψ where a lemma's hypothesis on n only just holds.
 
-    By Weyl's inequality each eigenvalue of G may move by as much as ‖E‖ ≤ C₀σ√n.
+    That is at the least p with n ≥ factor · k² p / (p − q)², or at p = 1 if there is none. By
+    Weyl's inequality, a graph's eigenvalues are within ‖E‖ ≤ C₀σ√n of those of G.
     """
     n = sizes.sum()
-    least_p = factor * (len(sizes) / (1 - q_over_p)) ** 2 / n * (1 + 1e-12)
+    rounding_margin = 1 + 1e-12  # This keeps the hypothesis true in floating point.
+    least_p = factor * (len(sizes) / (1 - q_over_p)) ** 2 / n * rounding_margin
     p = min(least_p, 1.0)
     q = p * q_over_p
-    poly, means = spectrum.polynomial(sizes, p, q), spectrum.mean_spectrum(sizes, p, q)[0]
-    norm = conditions.C0 * math.sqrt(quantities.variance(p, q) * n)
-    # ψ is concave, so on an interval it is extreme at an end or at its own peak.
-    peak = np.clip((poly.lambda1 + poly.mu) / 2, means - norm, means + norm)
-    moved = np.concatenate([means - norm, peak, means + norm])
+    poly = spectrum.polynomial(sizes, p, q)
+    mean_values, _ = spectrum.mean_spectrum(sizes, p, q)
+    noise_norm = conditions.C0 * math.sqrt(quantities.variance(p, q) * n)
+
+    # ψ is concave, so on each eigenvalue's interval it is extreme at an end or at its own peak.
+    lowest, highest = mean_values - noise_norm, mean_values + noise_norm
+    nearest_to_peak = np.clip((poly.lambda1 + poly.mu) / 2, lowest, highest)
+    extremes_of_top = np.concatenate([lowest, nearest_to_peak, highest])
+    extremes_of_rest = [-noise_norm, noise_norm]  # G's other eigenvalues are zero.
     return {
         "p": p,
         "q": q,
         "possible": least_p <= 1,
-        "top_low": poly.phi(means).min(),
-        "top_high": poly.phi(means).max(),
-        "worst_top": np.abs(poly.phi(moved) - 1).max(),
-        "worst_rest_psi": np.abs(poly.psi([-norm, norm])).max(),
-        "worst_psi": np.abs(poly.psi([*moved, -norm, norm])).max(),
-        "f_norm": np.abs(poly.psi(means)).max(),
+        "top_low": poly.phi(mean_values).min(),
+        "top_high": poly.phi(mean_values).max(),
+        "worst_top": np.abs(poly.phi(extremes_of_top) - 1).max(),
+        "worst_rest_psi": np.abs(poly.psi(extremes_of_rest)).max(),
+        "worst_psi": np.abs(poly.psi([*extremes_of_top, *extremes_of_rest])).max(),
+        "f_norm": np.abs(poly.psi(mean_values)).max(),
         "r": poly.r,
     }
 
 
-@experiment(cost=lambda k, **_: Cost(1.5e-3 + 3e-9 * k**3))
+def _draw_barely_balanced_sizes(trial: Trial, n: float, k: int) -> np.ndarray:
+    """Draw k sizes that add up to n, of which the most extreme is at the limit of balance."""
+    # Trials take turns at these powers. The higher the power, the fewer sizes are near the limit.
+    power = (1, 3, 5)[trial.number % 3]
+    offsets = trial.rng(n=n, k=k).uniform(-1, 1, k) ** power
+    offsets -= offsets.mean()
+    return n / k * (1 + balance.balance_slack(n) * offsets / np.abs(offsets).max())
+
+
+@experiment(cost=lambda k, **_: Cost(seconds=1.5e-3 + 3e-9 * k**3))
 def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
-    """What needs only G, at any n, on a random partition at the very edge of balance.
+    """Compute the quantities that need only G, on a random partition that is only just balanced.
 
     ψ(G) depends on p and q only through their ratio. p is the least that meets Lemma 3.2's bound on
     n. The columns `repaired_…` take that bound with log²n, and `entrywise_…` take Lemma 3.3's.
     """
-    log = math.log(n)
-    # An odd power of 1, 3 or 5, by turns: the higher it is, the fewer clusters are near the edge.
-    spread = trial.rng(n=n, k=k).uniform(-1, 1, k) ** (1 + 2 * trial.number % 6)
-    spread -= spread.mean()
-    sizes = n / k * (1 + balance.balance_slack(n) * spread / np.abs(spread).max())
+    sizes = _draw_barely_balanced_sizes(trial, n, k)
+    log_n = math.log(n)
     c0 = conditions.C0
-    printed = _at_the_bound(sizes, q_over_p, 1e4 * c0**2 * log)
-    repaired = _at_the_bound(sizes, q_over_p, 1e4 * c0**2 * log**2)
-    section_4 = _at_the_bound(sizes, q_over_p, (100 + c0) ** 2 * log**12)
-    f = spectrum.f_blocks(sizes, printed["p"], printed["q"])
-    return (
-        printed
-        | {
-            "f_inside_low": np.diagonal(f).min(),
-            "f_inside_high": np.diagonal(f).max(),
-            "f_across": np.abs(f[~np.eye(k, dtype=bool)]).max(),
-        }
-        | {f"repaired_{name}": repaired[name] for name in ("p", "possible", "worst_rest_psi")}
-        | {f"entrywise_{name}": section_4[name] for name in ("p", "possible", "worst_psi")}
-    )
+    as_printed = _worst_case_at_bound(sizes, q_over_p, factor=1e4 * c0**2 * log_n)
+    repaired = _worst_case_at_bound(sizes, q_over_p, factor=1e4 * c0**2 * log_n**2)
+    entrywise = _worst_case_at_bound(sizes, q_over_p, factor=(100 + c0) ** 2 * log_n**12)
+    f = spectrum.f_blocks(sizes, as_printed["p"], as_printed["q"])
+    return as_printed | {
+        "f_inside_low": np.diagonal(f).min(),
+        "f_inside_high": np.diagonal(f).max(),
+        "f_across": np.abs(f[~np.eye(k, dtype=bool)]).max(),
+        "repaired_p": repaired["p"],
+        "repaired_possible": repaired["possible"],
+        "repaired_worst_rest_psi": repaired["worst_rest_psi"],
+        "entrywise_p": entrywise["p"],
+        "entrywise_possible": entrywise["possible"],
+        "entrywise_worst_psi": entrywise["worst_psi"],
+    }

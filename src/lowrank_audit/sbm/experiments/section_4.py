@@ -1,7 +1,12 @@
-"""Section 4 on large graphs: the rows of E times the parts of φ(Ĝ) − φ(G)."""
+"""Experiments on the entrywise bounds of Section 4, on graphs too large for dense matrices.
+
+The proof replaces the spectral projection by a polynomial φ = ψʳ (see spectrum.py), and bounds the
+rows of E(φ(Ĝ) − φ(G)). Here Ĝ is the adjacency matrix, G its mean and E = Ĝ − G. The paper writes
+F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F. claims/section_4.py tests how the measured norms grow.
+"""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,65 +15,79 @@ from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
 from lowrank_audit.sbm.kernels.matvec import Multiplier, multiplier
 
-Factors = tuple[np.ndarray, np.ndarray]  # (left, right), for the matrix left @ right.T
+
+class LowRank(NamedTuple):
+    """The matrix left @ right.T, which is never formed."""
+
+    left: np.ndarray
+    right: np.ndarray
+
+    def plus(self, other: "LowRank") -> "LowRank":
+        return LowRank(np.hstack([self.left, other.left]), np.hstack([self.right, other.right]))
+
+    def row_norms(self) -> np.ndarray:
+        # If right = QR, the matrix is (left Rᵀ)Qᵀ, and the factor Qᵀ changes no row's length.
+        return np.linalg.norm(self.left @ np.linalg.qr(self.right).R.T, axis=1)
 
 
 def low_rank_terms(
     f_hat: Multiplier, u: np.ndarray, f: np.ndarray, r: int
-) -> tuple[Factors, Factors]:
-    """M and M′ in φ(Ĝ) − φ(G) = M + Dʳ + M′, where F = u diag(f) uᵀ and D = F̂ − F.
+) -> tuple[LowRank, LowRank]:
+    """Return M and M′ in the decomposition φ(Ĝ) − φ(G) = M + Dʳ + M′.
 
     M = Σ Fᵗ D F̂^(r−1−t) and M′ = Σ Dᵗ F F̂^(r−1−t), over t from 1 to r − 1. Each term has a
-    factor F, so it has rank k.
+    factor F, so it has rank k. `f_hat` multiplies by F̂, and F = u diag(f) uᵀ.
     """
-    f_hat_powers, d_powers = [u], [u]  # F̂ᵗu and Dᵗu
+    f_hat_powers = [u]  # F̂ᵗu for t = 0, 1, …, r − 1
+    d_powers = [u]  # Dᵗu likewise
     for _ in range(1, r):
         f_hat_powers.append(f_hat(f_hat_powers[-1]))
         d_powers.append(f_hat(d_powers[-1]) - (u * f) @ (u.T @ d_powers[-1]))
     # F̂ʲDu = F̂ʲ⁺¹u − F̂ʲu diag(f), so M's sum telescopes.
-    m = (u, f_hat_powers[-1] * f - u * f**r)
-    return m, (np.hstack([each * f for each in d_powers[1:]]), np.hstack(f_hat_powers[-2::-1]))
-
-
-def _row_norms(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """The length of each row of left @ right.T, which is not formed."""
-    return np.linalg.norm(left @ np.linalg.qr(right).R.T, axis=1)
+    m = LowRank(u, f_hat_powers[-1] * f - u * f**r)
+    m_prime = LowRank(
+        left=np.hstack([d_powers[t] * f for t in range(1, r)]),
+        right=np.hstack([f_hat_powers[r - 1 - t] for t in range(1, r)]),
+    )
+    return m, m_prime
 
 
 def _entrywise_cost(n: int, k: int, p: float, q: float, **_: Any) -> Cost:
+    """Add the products and the memory for about log n powers of F̂ and D, on k columns each."""
     seconds, megabytes = graph_cost(n, k, p, q, products=15 * k * math.log(n))
     return Cost(seconds, megabytes + 6e-5 * n * k * math.log(n))
 
 
 @experiment(cost=_entrywise_cost)
 def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
-    """The quantities of Lemmas 3.1, 3.3, 3.4 and 4.2, on a balanced partition.
+    """Measure the quantities of Lemmas 3.1, 3.3, 3.4 and 4.2, on a balanced partition.
 
     `signal` only records μ/√(np), from which the config chose p and q.
     """
     graph = Graph.draw(trial.rng(**setting), **setting, balanced=True)
-    poly, (means, u), adjacency = (
-        graph.polynomial,
-        graph.mean_eigenpairs,
-        multiplier(graph.adjacency),
-    )
+    poly = graph.polynomial
+    mean_values, u = graph.mean_eigenpairs
+    multiply = multiplier(graph.adjacency)
 
     def f_hat(x: np.ndarray) -> np.ndarray:
-        return adjacency(poly.a * adjacency(x) + poly.b * x)
+        return multiply(poly.a * multiply(x) + poly.b * x)
 
-    m, m_prime = (
-        (graph.noise @ left, right)
-        for left, right in low_rank_terms(f_hat, u, poly.psi(means), poly.r)
-    )
+    m, m_prime = low_rank_terms(f_hat, u, poly.psi(mean_values), poly.r)
+    e_m = LowRank(graph.noise @ m.left, m.right)
+    e_m_prime = LowRank(graph.noise @ m_prime.left, m_prime.right)
+
     # Lemma 3.3 speaks of one vertex. Take the worst for M + M′, since Dʳ is far smaller.
-    worst = _row_norms(np.hstack([m[0], m_prime[0]]), np.hstack([m[1], m_prime[1]])).argmax()
-    column = filtered = graph.noise.columns([worst])[:, 0]
+    worst_vertex = e_m.plus(e_m_prime).row_norms().argmax()
+    noise_column = graph.noise.columns([worst_vertex])[:, 0]
+    times_phi_of_mean = u @ (poly.phi(mean_values) * (u.T @ noise_column))
+    times_phi_of_graph = noise_column
     for _ in range(poly.r):
-        filtered = f_hat(filtered)
+        times_phi_of_graph = f_hat(times_phi_of_graph)
+
     return {
-        "e_phi_gap": np.linalg.norm(filtered - u @ (poly.phi(means) * (u.T @ column))),
-        "e_m": _row_norms(*m).max(),
-        "e_m_prime": _row_norms(*m_prime).max(),
+        "e_phi_gap": np.linalg.norm(times_phi_of_graph - times_phi_of_mean),
+        "e_m": e_m.row_norms().max(),
+        "e_m_prime": e_m_prime.row_norms().max(),
         "noise": graph.noise_terms().max(),
         "deviation": graph.deviation_terms().max(),
         "sigma": math.sqrt(quantities.variance(graph.p, graph.q)),
@@ -78,17 +97,18 @@ def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
 
 def _ef_cost(n: int, k: int, p: float, q_over_p: float) -> Cost:
     entries = n * n * p * (q_over_p + (1 - q_over_p) / k)
-    return Cost(1e-3 + (1.2e-8 + 5e-10 * k) * entries, graph_cost(n, k, p, p * q_over_p).megabytes)
+    seconds = 1e-3 + (1.2e-8 + 5e-10 * k) * entries  # for sampling, and k products
+    return Cost(seconds, graph_cost(n, k, p, p * q_over_p).megabytes)
 
 
 @experiment(cost=_ef_cost)
 def ef_rows(trial: Trial, n: int, k: int, p: float, q_over_p: float) -> Rows:
-    """Lemma 4.1's ‖EF‖₂→∞ on a balanced partition. It needs no eigenvector of the graph."""
+    """Measure the longest row of EF, which Lemma 4.1 bounds, on a balanced partition."""
     q = p * q_over_p
     graph = Graph.draw(trial.rng(n=n, k=k, p=p, q=q), n, k, p, q, balanced=True)
-    means, u = graph.mean_eigenpairs
+    mean_values, u = graph.mean_eigenpairs
     return {
         "q": q,
-        "ef": largest_row(graph.noise @ u * graph.polynomial.psi(means)),
+        "ef": largest_row(graph.noise @ u * graph.polynomial.psi(mean_values)),
         "imbalance": graph.imbalance,
     }

@@ -1,4 +1,9 @@
-"""The noise and deviation terms of equation (1), and the size of E itself."""
+"""Experiments on the two terms of the embedding's error, and on the noise matrix E.
+
+Equation (1) bounds the distance of vertex u's embedding from its mean Gᵤ by a noise term ‖P Eᵤ‖
+plus a deviation term ‖(P − I) Gᵤ‖, where P projects on the top k eigenvectors. The claims on Lemmas
+3.1 and 3.4 and Propositions 2.3 and 2.4 read these trials, as does the figure `noise_deviation`.
+"""
 
 import math
 from typing import Any
@@ -12,16 +17,18 @@ from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
 
 @experiment(cost=lambda **cell: graph_cost(**cell, products=350))
 def terms(trial: Trial, **setting: Any) -> Rows:
-    """Each term at its worst vertex, in the paper's model."""
+    """Measure each term at its worst vertex, and record recovery and the guess of k."""
     graph = Graph.draw(trial.rng(**setting), **setting)
-    noise, deviation, norm = graph.noise_terms(), graph.deviation_terms(), graph.noise_norm()
+    deviations = graph.deviation_terms()
+    noise_norm = graph.noise_norm()
+    cluster_sizes = graph.sizes[graph.labels]  # the size sᵤ of each vertex's cluster
     return {
-        "noise": noise.max(),
-        "deviation": deviation.max(),
-        "error": np.hypot(noise, deviation).max(),  # the two terms are orthogonal
-        "deviation_times_root_size": (deviation * np.sqrt(graph.sizes[graph.labels])).max(),
-        "deviation_bound": 2 * norm / math.sqrt(graph.sizes[graph.labels].min()),
-        "noise_norm": norm,
+        "noise": graph.noise_terms().max(),
+        "deviation": deviations.max(),
+        "error": graph.largest_error(),
+        "deviation_times_root_size": (deviations * np.sqrt(cluster_sizes)).max(),
+        "deviation_bound": 2 * noise_norm / math.sqrt(cluster_sizes.min()),
+        "noise_norm": noise_norm,
         "imbalance": graph.imbalance,
         "separation": quantities.separation(**setting),
         "information_ratio": quantities.information_ratio(**setting),

@@ -1,8 +1,10 @@
-"""Theorem 1.1: recovery as k grows with n, and the constant that its condition needs."""
+"""The experiments behind the claims on Theorem 1.1, which says when recovery is exact.
+
+`growing_k` lets the number of clusters grow with n. `constant` crosses the threshold of recovery,
+to find how large the theorem's unspecified constant C must be.
+"""
 
 from typing import Any
-
-import numpy as np
 
 from lowrank_audit.paper import Rows, Trial, experiment
 from lowrank_audit.sbm import quantities
@@ -11,21 +13,21 @@ from lowrank_audit.sbm.experiments.common import Graph, graph_cost
 
 @experiment(cost=graph_cost)
 def growing_k(trial: Trial, **setting: Any) -> Rows:
-    """Algorithm 1 in the paper's model, with the distances and errors that its proof bounds."""
+    """Run Algorithm 1, and measure the distances and the error that its proof bounds."""
     graph = Graph.draw(trial.rng(**setting), **setting)
-    noise, deviation = graph.noise_terms(), graph.deviation_terms()
     inside, across = graph.extreme_distances()
     return {
         "mst": graph.recovered("mst"),
         "threshold": graph.recovered("threshold"),
         "inside": inside,
         "across": across,
-        "error": np.hypot(noise, deviation).max(),  # the two terms are orthogonal
+        "error": graph.largest_error(),
         "separation": quantities.separation(**setting),
     }
 
 
 @experiment(cost=graph_cost)
 def constant(trial: Trial, **setting: Any) -> Rows:
-    """Whether the spanning tree returns the partition, on both sides of where it starts to."""
-    return {"mst": Graph.draw(trial.rng(**setting), **setting).recovered("mst")}
+    """Record whether cutting the minimum spanning tree recovers the clusters."""
+    graph = Graph.draw(trial.rng(**setting), **setting)
+    return {"mst": graph.recovered("mst")}

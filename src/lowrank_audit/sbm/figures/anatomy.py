@@ -1,8 +1,13 @@
-"""Inside Algorithm 1: the embedding, the spectrum, and the two terms of the error."""
+"""Figures of what happens inside Algorithm 1, which the plot stage draws.
+
+`embedding` and `spectrum` show single graphs from the experiment `example`, whose rows are told
+apart by the column `part`. `noise_deviation` compares the two terms of the embedding's error with
+the paper's bounds.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +18,37 @@ from lowrank_audit.paper.style import BLUE, GREEN, GREY, INK, ORANGE, PAGE, RED,
 from lowrank_audit.sbm.spectrum import Polynomial
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import FigureBase
 
-DRAWN = ["n", "k", "p", "q", "part", "x", "y"]
+EXAMPLE_COLUMNS = ["n", "k", "p", "q", "part", "x", "y"]
+
+
+def _draw_vertices(ax: Axes, graph: pd.DataFrame) -> None:
+    for cluster, vertices in graph[graph.part == "vertex"].groupby("cluster"):
+        style: dict[str, Any] = series(cluster) | {
+            "markersize": 2,
+            "markeredgewidth": 0,
+            "alpha": 0.75,
+        }
+        ax.plot(vertices.x, vertices.y, linestyle="", **style)
+    ax.set_aspect("equal", adjustable="datalim")
+
+
+def _draw_distance_histograms(ax: Axes, graph: pd.DataFrame) -> None:
+    for part, colour, line in (("inside", INK, "-"), ("across", RED, "--")):
+        bins = graph[graph.part == part]
+        share = bins.y / bins.y.sum()
+        ax.step(bins.x, share, line, where="mid", color=colour, linewidth=1, label=part)
+    ax.set(xlabel="distance / Δ", xlim=(0, None), ylim=(0, None))
+    mark_times(ax, {"Δ/4": 0.25, "Δ": 1})
+
+
+def _describe_outcome(graph: pd.DataFrame) -> str:
+    outcome = "recovered" if graph.recovered.iloc[0] else "not recovered"
+    if graph.clear_cut.iloc[0]:
+        outcome += ", clear-cut"
+    return outcome
 
 
 @figure(
@@ -32,29 +65,49 @@ DRAWN = ["n", "k", "p", "q", "part", "x", "y"]
 def embedding(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
     graphs = example.groupby("p")
     axes = fig.subplots(2, graphs.ngroups, squeeze=False, height_ratios=[3, 2])
-    first = 2 if example.k.iloc[0] > 2 else 1
-    for (above, below), (p, rows) in zip(axes.T, graphs, strict=True):
-        for cluster, points in rows[rows.part == "vertex"].groupby("cluster"):
-            look = series(cluster) | {"markersize": 2, "markeredgewidth": 0, "alpha": 0.75}
-            above.plot(points.x, points.y, linestyle="", **look)
-        outcome = "recovered" if rows.recovered.iloc[0] else "not recovered"
-        outcome += ", clear-cut" if rows.clear_cut.iloc[0] else ""
-        above.set(title=f"$p$ = {p:g}: {outcome}", xlabel=f"coordinate {first}")
-        above.set_aspect("equal", adjustable="datalim")
-        for part, colour, line in (("inside", INK, "-"), ("across", RED, "--")):
-            bins = rows[rows.part == part]
-            share = bins.y / bins.y.sum()
-            below.step(bins.x, share, line, where="mid", color=colour, linewidth=1, label=part)
-        below.set(xlabel="distance / Δ", xlim=(0, None), ylim=(0, None))
-        mark_times(below, {"Δ/4": 0.25, "Δ": 1})
-    axes[0, 0].set_ylabel(f"coordinate {first + 1}")
+    # With more than two clusters, the experiment leaves out the nearly constant first coordinate.
+    x_coordinate = 2 if example.k.iloc[0] > 2 else 1
+    for (above, below), (p, graph) in zip(axes.T, graphs, strict=True):
+        _draw_vertices(above, graph)
+        above.set_title(f"$p$ = {p:g}: {_describe_outcome(graph)}")
+        above.set_xlabel(f"coordinate {x_coordinate}")
+        _draw_distance_histograms(below, graph)
+    axes[0, 0].set_ylabel(f"coordinate {x_coordinate + 1}")
     axes[1, 0].set_ylabel("share of pairs")
-    handles = axes[1, 0].get_legend_handles_labels()[0]
+    handles, _ = axes[1, 0].get_legend_handles_labels()
     names = ["pairs inside a cluster", "pairs across clusters"]
     fig.legend(handles, names, loc="outside lower center", ncols=2)
     heading(fig, setting(example, "n", "k", "q"))
     drawn = example[example.part.isin(["vertex", "inside", "across"])]
-    return drawn[[*DRAWN, "cluster", "recovered", "clear_cut"]]
+    return drawn[[*EXAMPLE_COLUMNS, "cluster", "recovered", "clear_cut"]]
+
+
+def _draw_polynomials(ax: Axes, graph: pd.DataFrame) -> None:
+    """Draw ψ and φ, over marks at the eigenvalues of the graph and of its mean."""
+    first_row = graph.iloc[0]
+    poly = Polynomial(first_row.lambda1, first_row.mu, first_row.r)
+    values = graph.x[graph.part == "eigenvalue"]
+    mean_values = graph.x[graph.part == "mean eigenvalue"]
+    t = np.linspace(values.min(), 1.06 * max(values.max(), poly.lambda1), 400)
+    ax.axhline(0, color=GREY, linewidth=0.5)
+    ax.plot(t, poly.psi(t), "--", color=ORANGE, label=r"$\psi$")
+    ax.plot(t, poly.phi(t), color=BLUE, label=r"$\varphi$")
+    tick_style: dict[str, Any] = {"markersize": 7, "markeredgewidth": 0.6, "color": INK}
+    ax.plot(values, np.zeros(len(values)), "|", label=r"eigenvalues of $\hat G$", **tick_style)
+    below_axis = np.full(len(mean_values), -0.25)
+    ax.plot(mean_values, below_axis, "^", color=GREEN, label="eigenvalues of $G$")
+    ax.set_ylim(-1, 2)
+
+
+def _draw_phi_at_eigenvalues(ax: Axes, graph: pd.DataFrame) -> None:
+    """Draw |φ| at each eigenvalue, with Claim 3.1's bounds for the top k and for the rest."""
+    n = float(graph.n.iloc[0])
+    bound_on_rest = n ** -np.log(np.log(n))
+    eigenvalues = graph[graph.part == "eigenvalue"]
+    ax.axhspan(0.5, 1.5, color=GREY, alpha=0.3, linewidth=0, label=r"$|\varphi - 1| < 1/2$")
+    ax.axhline(bound_on_rest, color=RED, linestyle=":", linewidth=1, label=r"$n^{-\log\log n}$")
+    ax.plot(eigenvalues.x, eigenvalues.y.abs(), ".", color=INK, markersize=3)
+    ax.set(yscale="log", ylim=(bound_on_rest / 1e4, 300), xlabel="eigenvalue")
 
 
 @figure(
@@ -73,29 +126,48 @@ def embedding(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
 def spectrum(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
     graphs = example.groupby("p")
     axes = fig.subplots(2, graphs.ngroups, squeeze=False, sharex="col", sharey="row")
-    n = float(example.n.iloc[0])
-    tiny = n ** -np.log(np.log(n))
-    for (above, below), (p, rows) in zip(axes.T, graphs, strict=True):
-        poly = Polynomial(*rows.iloc[0][["lambda1", "mu", "r"]])
-        values, means = rows[rows.part == "eigenvalue"], rows[rows.part == "mean eigenvalue"]
-        t = np.linspace(values.x.min(), 1.06 * max(values.x.max(), poly.lambda1), 400)
-        above.axhline(0, color=GREY, linewidth=0.5)
-        above.plot(t, poly.psi(t), "--", color=ORANGE, label=r"$\psi$")
-        above.plot(t, poly.phi(t), color=BLUE, label=r"$\varphi$")
-        ticks = {"markersize": 7, "markeredgewidth": 0.6, "color": INK}
-        above.plot(values.x, 0 * values.x, "|", label=r"eigenvalues of $\hat G$", **ticks)
-        above.plot(means.x, 0 * means.x - 0.25, "^", color=GREEN, label="eigenvalues of $G$")
-        above.set(title=f"$p$ = {p:g}", ylim=(-1, 2))
-        below.axhspan(0.5, 1.5, color=GREY, alpha=0.3, linewidth=0, label=r"$|\varphi - 1| < 1/2$")
-        below.axhline(tiny, color=RED, linestyle=":", linewidth=1, label=r"$n^{-\log\log n}$")
-        below.plot(values.x, values.y.abs(), ".", color=INK, markersize=3)
-        below.set(yscale="log", ylim=(tiny / 1e4, 300), xlabel="eigenvalue")
+    for (above, below), (p, graph) in zip(axes.T, graphs, strict=True):
+        _draw_polynomials(above, graph)
+        above.set_title(f"$p$ = {p:g}")
+        _draw_phi_at_eigenvalues(below, graph)
     axes[0, 0].set_ylabel("value of the polynomial")
     axes[1, 0].set_ylabel(r"$|\varphi|$ at the eigenvalue")
-    handles = [handle for ax in axes[:, 0] for handle in ax.get_legend_handles_labels()[0]]
+    handles_above, _ = axes[0, 0].get_legend_handles_labels()
+    handles_below, _ = axes[1, 0].get_legend_handles_labels()
+    handles = handles_above + handles_below
     fig.legend(handles=handles, loc="outside lower center", ncols=6, columnspacing=1.2)
     heading(fig, setting(example, "n", "k", "q", "r"))
-    return example[example.part.str.endswith("eigenvalue")][[*DRAWN, "lambda1", "mu", "r"]]
+    drawn = example[example.part.isin(["eigenvalue", "mean eigenvalue"])]
+    return drawn[[*EXAMPLE_COLUMNS, "lambda1", "mu", "r"]]
+
+
+class _Term(NamedTuple):
+    """One panel of `noise_deviation`."""
+
+    column: str
+    title: str
+    needed: float  # The proof needs the term to be below this multiple of (p − q)√(n/k).
+    bound_column: str | None = None
+
+
+_TERMS = [
+    _Term("noise", r"noise $\Vert P E_u\Vert$; Lemma 3.4", 0.01, "noise_bound"),
+    _Term("deviation", r"deviation $\Vert(P - I)G_u\Vert$; eq. (2)", 0.04, "deviation_bound"),
+    _Term("error", r"error $\varepsilon(u)$", 0.1),
+]
+
+
+def _draw_term(ax: Axes, terms: pd.DataFrame, term: _Term) -> None:
+    for index, (k, rows) in enumerate(terms.sort_values("n").groupby("k")):
+        style = series(index)
+        scaled = rows.div(rows.separation, axis=0)
+        low, high = scaled[f"{term.column}_low"], scaled[f"{term.column}_high"]
+        with_interval(ax, rows.n, scaled[term.column], low, high, label=f"$k$ = {k}", **style)
+        if term.bound_column:
+            ax.plot(rows.n, scaled[term.bound_column], "--", color=style["color"], linewidth=0.9)
+    ax.axhline(term.needed, color=INK, linestyle=":", linewidth=1, label="needed by the proof")
+    ax.set(xscale="log", yscale="log", xlabel="$n$", title=term.title)
+    ticks_at(ax.xaxis, terms.n)
 
 
 @figure(
@@ -110,22 +182,10 @@ def spectrum(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
 )
 def noise_deviation(fig: FigureBase, terms: pd.DataFrame) -> pd.DataFrame:
     terms = terms.assign(noise_bound=evaluate("sqrt(k * p) * log(n) ** 2 + sqrt(log(n))", terms))
-    panels = {
-        "noise": (r"noise $\Vert P E_u\Vert$; Lemma 3.4", 0.01),
-        "deviation": (r"deviation $\Vert(P - I)G_u\Vert$; eq. (2)", 0.04),
-        "error": (r"error $\varepsilon(u)$", 0.1),
-    }
     axes = fig.subplots(1, 3, sharey=True)
-    for ax, (name, (title, needed)) in zip(axes, panels.items(), strict=True):
-        for index, (k, rows) in enumerate(terms.sort_values("n").groupby("k")):
-            scaled, look = rows.div(rows.separation, axis=0), series(index)
-            spread = (scaled[name + suffix] for suffix in ("", "_low", "_high"))
-            with_interval(ax, rows.n, *spread, label=f"$k$ = {k}", **look)
-            if name != "error":
-                ax.plot(rows.n, scaled[f"{name}_bound"], "--", color=look["color"], linewidth=0.9)
-        ax.axhline(needed, color=INK, linestyle=":", linewidth=1, label="needed by the proof")
-        ax.set(xscale="log", yscale="log", xlabel="$n$", title=title)
-        ticks_at(ax.xaxis, terms.n)
+    for ax, term in zip(axes, _TERMS, strict=True):
+        _draw_term(ax, terms, term)
+    # An empty line gives the dashed bounds one entry in the legend.
     axes[2].plot([], [], "--", color=GREY, linewidth=0.9, label="bound")
     axes[0].set_ylabel(r"largest norm, in units of $(p - q)\sqrt{n/k}$")
     fig.legend(*axes[2].get_legend_handles_labels(), loc="outside lower center", ncols=6)

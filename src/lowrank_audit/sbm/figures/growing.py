@@ -1,8 +1,11 @@
-"""The paper's headline: recovery while the number of clusters grows with n."""
+"""The figure for the paper's main claim: exact recovery while the number of clusters grows.
+
+The plot stage draws it from the table `growing_k`, with a curve for each p.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,7 +14,17 @@ from lowrank_audit.paper.drawing import heading, plain_log_ticks, rate_axis, set
 from lowrank_audit.paper.style import INK, PAGE, series
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import FigureBase
+
+THRESHOLD_STYLE = {"linestyle": "--", "fillstyle": "none", "markersize": 5}
+
+
+def _draw_rate(ax: Axes, rows: pd.DataFrame, label: str, style: dict[str, Any]) -> None:
+    # Shift each curve 3% right of the one before, so that equal rates do not hide each other.
+    curves_so_far = len(ax.lines)
+    x = rows.n * 1.03 ** (curves_so_far - 1.5)
+    with_interval(ax, x, rows.rate, rows.ci_low, rows.ci_high, label=label, **style)
 
 
 @figure(
@@ -30,25 +43,24 @@ if TYPE_CHECKING:
 )
 def growing_k(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
     left, right = fig.subplots(1, 2)
-    for index, (p, path) in enumerate(rates.sort_values("n").groupby("p")):
-        look = series(index)
-        tree, threshold = (path[path.method == method] for method in ("mst", "threshold"))
-        for rows, name, pen in (
-            (tree, "spanning tree", {}),
-            (threshold, "threshold", {"linestyle": "--", "fillstyle": "none", "markersize": 5}),
-        ):
-            label = f"$p$ = {p:g}, {name}"
-            x = rows.n * 1.03 ** (len(left.lines) - 1.5)  # side by side, where rates are equal
-            with_interval(left, x, rows.rate, rows.ci_low, rows.ci_high, label=label, **look, **pen)
-        with_interval(right, tree.n, tree.spread, tree.spread_low, tree.spread_high, **look)
+    for index, (p, rows) in enumerate(rates.sort_values("n").groupby("p")):
+        style = series(index)
+        tree = rows[rows.method == "mst"]
+        threshold = rows[rows.method == "threshold"]
+        _draw_rate(left, tree, f"$p$ = {p:g}, spanning tree", style)
+        _draw_rate(left, threshold, f"$p$ = {p:g}, threshold", style | THRESHOLD_STYLE)
+        # The spread belongs to the embedding, so it is the same for both methods.
+        with_interval(right, tree.n, tree.spread, tree.spread_low, tree.spread_high, **style)
+
     right.axhline(0.25, color=INK, linestyle=":", linewidth=1, label="clear-cut below this line")
     rate_axis(left, "rate of exact recovery")
     right.set(ylabel="largest distance inside\nover smallest across clusters", yscale="log")
     plain_log_ticks(right.yaxis)
     sizes = rates.drop_duplicates("n")
+    tick_labels = sizes.n.astype(str) + "\n" + sizes.k.astype(str)
     for ax in (left, right):
         ax.set(xscale="log", xlabel="$n$, and $k$ below it")
-        ax.set_xticks(sizes.n, sizes.n.astype(str) + "\n" + sizes.k.astype(str), fontsize=7)
+        ax.set_xticks(sizes.n, tick_labels, fontsize=7)
         ax.set_xticks([], minor=True)
     fig.legend(loc="outside lower center", ncols=3)
     heading(fig, f"{setting(rates, 'q')}, {rates.trials.iloc[0]} graphs a point")

@@ -1,8 +1,14 @@
-"""Recovery and clear-cut rates, with the known bounds on top."""
+"""Figures of how often Algorithm 1 succeeds, and of how far our settings are from the theory.
+
+The plot stage draws them. The experiment `recovery` runs on three grids, which the column `plane`
+names: "pq" and "nk" become heat maps, and "line" becomes curves along p. bounds.py draws the
+theoretical conditions over them.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,114 +22,127 @@ from lowrank_audit.paper.drawing import (
     ticks_at,
     with_interval,
 )
-from lowrank_audit.paper.style import COLOUR_MAP, GREY, INK, PAGE, RED, series
-from lowrank_audit.sbm.conditions import CONDITIONS
+from lowrank_audit.paper.style import COLOUR_MAP, GREY, PAGE, series
+from lowrank_audit.sbm.figures.bounds import (
+    Bound,
+    bounds_for,
+    draw_bounds_on_curves,
+    draw_bounds_on_map,
+    fitted_constant,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.collections import QuadMesh
     from matplotlib.figure import FigureBase
 
-AXES = {"pq": ("p", "q"), "nk": ("n", "k")}
-METHODS = {"mst": "spanning tree", "threshold": "threshold", "kmeans": "k-means"}
-COVERED: dict[str, Any] = {"hatch": "//", "edgecolor": (0.1, 0.1, 0.1, 0.25), "linewidth": 0}
-Bounds = dict[str, tuple[float, dict[str, Any]]]  # by condition: the margin drawn, and its look
+METHOD_NAMES = {"mst": "spanning tree", "threshold": "threshold", "kmeans": "k-means"}
+_CONTOUR_POINTS = 70  # The bounds are evaluated at this many points along each axis of a map.
 
 
-def _bounds(rows: pd.DataFrame) -> Bounds:
-    """Theorem 1.1 is drawn at the least C that these trials allow; at C = 1 it is out of view."""
-    return {
-        "information-limit": (1, {"color": RED, "linestyle": "-.", "label": "information limit"}),
-        "vu": (1, {"color": GREY, "linestyle": "--", "label": "Vu's bound, $C$ = 1"}),
-        "size": (
-            rows.theorem_margin[rows.rate < 1].max(),
-            {"color": INK, "linestyle": "-", "label": "Theorem 1.1, fitted $C$"},
-        ),
-    }
+class _Plane(NamedTuple):
+    """The axes of a heat map, and the parameters that are fixed on it."""
+
+    x: str
+    y: str
+    fixed: tuple[str, ...]
+    log_scale: bool
 
 
-def _title(
-    ax: Axes, start: str, rows: pd.DataFrame, fixed: str, bounds: Bounds, narrow: bool = False
-) -> None:
-    c = bounds["size"][0]
-    fitted = [f"$C$ = {numerals.in_report(c, 2)}"] if np.isfinite(c) else []
-    ax.set_title(("\n" if narrow else "; ").join([f"{start} {setting(rows, *fixed)}", *fitted]))
+_PLANES = {
+    "pq": _Plane(x="p", y="q", fixed=("n", "k"), log_scale=False),
+    "nk": _Plane(x="n", y="k", fixed=("p", "q"), log_scale=True),
+}
 
 
-def _margins(name: str, n: Any, k: Any, p: Any, q: Any) -> np.ndarray:
-    """The margin of a bound, which reads "left ≥ right", over arrays; NaN where no model is."""
-    (bound,) = (each for each in CONDITIONS if each.name == name)
-    with np.errstate(all="ignore"):
-        left, right = (side.array({"n": n, "k": k, "p": p, "q": q}) for side in bound.formula.sides)
-        return np.where((q >= 0) & (q < p) & (p <= 1) & (k <= n), left / right, np.nan)
+def _set_title(ax: Axes, title: str, c: float, separator: str = "; ") -> None:
+    """Set the title, followed by the fitted constant C if there is one."""
+    if np.isfinite(c):
+        title += f"{separator}$C$ = {numerals.in_report(c, 2)}"
+    ax.set_title(title)
 
 
-def _edges(values: np.ndarray, log: bool) -> np.ndarray:
-    x = np.log(values) if log else values
-    steps = np.diff(x) if len(x) > 1 else np.array([0.1])
-    edges = np.concatenate([[x[0] - steps[0] / 2], x + np.append(steps, steps[-1])[: len(x)] / 2])
-    return np.exp(edges) if log else edges.clip(0, 1)  # the linear axes are probabilities
+def _cell_edges(centres: np.ndarray, log_scale: bool) -> np.ndarray:
+    """Return the edges of a heat map's cells along one axis, half-way between their centres."""
+    x = np.log(centres) if log_scale else centres
+    if len(x) == 1:
+        edges = np.array([x[0] - 0.05, x[0] + 0.05])
+    else:
+        gaps = np.diff(x)
+        edges = np.concatenate([[x[0] - gaps[0] / 2], x[:-1] + gaps / 2, [x[-1] + gaps[-1] / 2]])
+    if log_scale:
+        return np.exp(edges)
+    return edges.clip(0, 1)  # The linear axes are probabilities.
 
 
-def _plane(ax: Axes, rows: pd.DataFrame, bounds: Bounds, shown: str = "rate", **look: Any) -> Any:
-    """A heat map of the column `shown`, by default on a scale from 0 to 1, under the bounds."""
-    from matplotlib.patheffects import withStroke
+def _draw_heat_map(
+    ax: Axes, rows: pd.DataFrame, column: str, bounds: Sequence[Bound] = (), **colour_scale: Any
+) -> QuadMesh:
+    """Draw one column over the plane that these rows are on, with the bounds on top."""
+    plane = _PLANES[rows.plane.iloc[0]]
+    grid = rows.pivot(index=plane.y, columns=plane.x, values=column)
+    x_edges = _cell_edges(grid.columns.to_numpy(float), plane.log_scale)
+    y_edges = _cell_edges(grid.index.to_numpy(float), plane.log_scale)
+    mesh = ax.pcolormesh(x_edges, y_edges, grid, **colour_scale)
 
-    (x, y), log = AXES[rows.plane.iloc[0]], rows.plane.iloc[0] == "nk"
-    grid = rows.pivot(index=y, columns=x, values=shown)
-    xs, ys = (_edges(np.asarray(v, dtype=float), log) for v in (grid.columns, grid.index))
-    mesh = ax.pcolormesh(xs, ys, grid, **(look or {"vmin": 0, "vmax": 1}))
-    if log:
+    if plane.log_scale:
         ax.set(xscale="log", yscale="log")
         ticks_at(ax.xaxis, grid.columns, most=4)
         ticks_at(ax.yaxis, grid.index, most=12)
-    fine_x, fine_y = ((np.geomspace if log else np.linspace)(e[0], e[-1], 70) for e in (xs, ys))
-    if log:
-        fine_y = np.unique(np.append(np.floor(fine_y), np.ceil(ys[-1])).clip(1))  # k is whole
-    fixed = rows.iloc[0][["n", "k", "p", "q"]].to_dict()
-    points = fixed | {x: fine_x, y: fine_y[:, None]}
-    for name, (level, pen) in bounds.items():
-        z = np.log(_margins(name, **points) / level)
-        if np.nanmin(z, initial=0) < 0 < np.nanmax(z, initial=0):
-            lines = ax.contour(
-                fine_x, fine_y, z, [0], colors=pen["color"], linestyles=pen["linestyle"]
-            )
-            lines.set(linewidth=1.3, path_effects=[withStroke(linewidth=2.3, foreground="white")])
-        if name == "size" and np.nanmax(z, initial=0) > 0:
-            ax.contourf(fine_x, fine_y, z, [0, np.inf], colors="none").set(**COVERED)
-    ax.set(xlabel=f"${x}$", ylabel=f"${y}$", xlim=xs[[0, -1]], ylim=ys[[0, -1]])
+        x = np.geomspace(x_edges[0], x_edges[-1], _CONTOUR_POINTS)
+        y = np.geomspace(y_edges[0], y_edges[-1], _CONTOUR_POINTS)
+        # The y axis is k, which must be a whole number.
+        y = np.unique(np.append(np.floor(y), np.ceil(y_edges[-1])).clip(1))
+    else:
+        x = np.linspace(x_edges[0], x_edges[-1], _CONTOUR_POINTS)
+        y = np.linspace(y_edges[0], y_edges[-1], _CONTOUR_POINTS)
+    parameters = rows.iloc[0][list(plane.fixed)].to_dict() | {plane.x: x, plane.y: y[:, None]}
+    draw_bounds_on_map(ax, bounds, x, y, parameters)
+
+    ax.set(xlabel=f"${plane.x}$", xlim=(x_edges[0], x_edges[-1]))
+    ax.set(ylabel=f"${plane.y}$", ylim=(y_edges[0], y_edges[-1]))
     return mesh
 
 
-def _curve(ax: Axes, rows: pd.DataFrame, index: int, label: str) -> None:
+def _draw_recovery_maps(
+    fig: FigureBase, axes: Any, rates: pd.DataFrame, method: str, letters: list[str]
+) -> None:
+    """Draw one method's recovery rate over (p, q) and over (n, k), with a shared colour bar."""
+    rates = rates[(rates.method == method) & (rates.plane != "line")]
+    for ax, letter, (name, plane) in zip(axes, letters, _PLANES.items(), strict=True):
+        rows = rates[rates.plane == name]
+        c = fitted_constant(rows)
+        mesh = _draw_heat_map(ax, rows, "rate", bounds_for(c), vmin=0, vmax=1)
+        _set_title(ax, f"({letter}) {setting(rows, *plane.fixed)}", c)
+    graph_counts = " or ".join(str(count) for count in sorted(set(rates.trials)))
+    label = f"exact recovery by {METHOD_NAMES[method]}\n({graph_counts} graphs a cell)"
+    fig.colorbar(mesh, ax=axes, label=label, pad=0.02)
+
+
+def _draw_curve(ax: Axes, rows: pd.DataFrame, index: int, label: str) -> None:
+    """Draw a rate against p, with its confidence intervals, in the style of series `index`."""
     rows = rows.sort_values("p")
     with_interval(ax, rows.p, rows.rate, rows.ci_low, rows.ci_high, label=label, **series(index))
     ax.set_xlabel("$p$")
 
 
-def _mark_bounds(ax: Axes, rows: pd.DataFrame, bounds: Bounds) -> None:
-    """Vertical lines at the p from which each bound holds."""
-    n, k, q = rows.iloc[0][["n", "k", "q"]]
-    ps = np.geomspace(max(q, rows.p.min() / 2), rows.p.max(), 600)
-    for name, (level, look) in bounds.items():
-        met = ps[_margins(name, n, k, ps, q) >= level]
-        ax.axvline(met[0] if 0 < len(met) < len(ps) else np.nan, linewidth=1, zorder=0, **look)
-        if name == "size" and len(met):
-            ax.axvspan(met[0], 1, facecolor="none", zorder=0, **COVERED)
-    ax.set(xscale="log", xlim=(rows.p.min() / 1.1, min(rows.p.max() * 1.1, 1)))
-    plain_log_ticks(ax.xaxis)
-
-
-def _maps(fig: FigureBase, axes: Any, rates: pd.DataFrame, method: str, starts: list[str]) -> None:
-    """One method's rate over (p, q) and over (n, k), with a colour bar."""
-    rates = rates[(rates.method == method) & (rates.plane != "line")]
-    for ax, start, plane, fixed in zip(axes, starts, AXES, reversed(AXES), strict=True):
-        rows = rates[rates.plane == plane]
-        bounds = _bounds(rows)
-        mesh = _plane(ax, rows, bounds)
-        _title(ax, start, rows, fixed, bounds)
-    graphs = " or ".join(map(str, sorted(set(rates.trials))))
-    label = f"exact recovery by {METHODS[method]}\n({graphs} graphs a cell)"
-    fig.colorbar(mesh, ax=axes, label=label, pad=0.02)
+def _draw_recovery_curves(fig: FigureBase, rates: pd.DataFrame) -> None:
+    """Draw every method's recovery rate against p, in a panel for each k, lettered from (c)."""
+    c = fitted_constant(rates[rates.method == "mst"])
+    by_k = rates.groupby("k")
+    panels = fig.subplots(1, by_k.ngroups, sharey=True, squeeze=False)[0]
+    title_separator = "\n" if len(panels) > 2 else "; "  # Narrow panels need two lines.
+    for position, (_, rows) in enumerate(by_k):
+        ax = panels[position]
+        for index, (method, name) in enumerate(METHOD_NAMES.items()):
+            _draw_curve(ax, rows[rows.method == method], index, name)
+        draw_bounds_on_curves(ax, bounds_for(c), rows)
+        ax.set(xscale="log", xlim=(rows.p.min() / 1.1, min(rows.p.max() * 1.1, 1)))
+        plain_log_ticks(ax.xaxis)
+        letter = chr(ord("c") + position)
+        _set_title(ax, f"({letter}) {setting(rows, 'n', 'k', 'q')}", c, title_separator)
+        rate_axis(ax, "rate of exact recovery" if position == 0 else "")
+    fig.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 @figure(
@@ -142,18 +161,10 @@ def _maps(fig: FigureBase, axes: Any, rates: pd.DataFrame, method: str, starts: 
 )
 def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
     layout = fig.add_gridspec(2, 1)
-    top, bottom = fig.add_subfigure(layout[0]), fig.add_subfigure(layout[1])
-    _maps(top, top.subplots(1, 2), rates, "mst", ["(a)", "(b)"])
-    lines = rates[rates.plane == "line"]
-    bounds, groups = _bounds(lines[lines.method == "mst"]), lines.groupby("k")
-    panels = bottom.subplots(1, groups.ngroups, sharey=True, squeeze=False)[0]
-    for place, (ax, (_, rows)) in enumerate(zip(panels, groups, strict=True)):
-        for index, (method, name) in enumerate(METHODS.items()):
-            _curve(ax, rows[rows.method == method], index, name)
-        _mark_bounds(ax, rows, bounds)
-        _title(ax, f"({chr(ord('c') + place)})", rows, "nkq", bounds, groups.ngroups > 2)
-        rate_axis(ax, "" if place else "rate of exact recovery")
-    bottom.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    top = fig.add_subfigure(layout[0])
+    bottom = fig.add_subfigure(layout[1])
+    _draw_recovery_maps(top, top.subplots(1, 2), rates, "mst", letters=["a", "b"])
+    _draw_recovery_curves(bottom, rates[rates.plane == "line"])
     return rates
 
 
@@ -166,12 +177,34 @@ def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
 )
 def recovery_methods(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
     above, below = fig.subplots(2, 2)
-    _maps(fig, above, rates, "threshold", ["(a)", "(b)"])
-    _maps(fig, below, rates, "kmeans", ["(c)", "(d)"])
-    for _, look in _bounds(rates).values():
-        below[0].plot([], [], **look)
+    _draw_recovery_maps(fig, above, rates, "threshold", letters=["a", "b"])
+    _draw_recovery_maps(fig, below, rates, "kmeans", letters=["c", "d"])
+    # Contours have no legend entries, so empty lines stand in for them.
+    for bound in bounds_for(fitted_constant(rates)):
+        below[0].plot([], [], **bound.style)
     fig.legend(loc="outside lower center", ncols=3)
     return rates[(rates.plane != "line") & (rates.method != "mst")]
+
+
+def _draw_clear_cut_share(fig: FigureBase, ax: Axes, rows: pd.DataFrame) -> None:
+    mesh = _draw_heat_map(ax, rows, "rate", vmin=0, vmax=1)
+    fig.colorbar(mesh, ax=ax, label="share clear-cut", pad=0.03)
+
+
+def _draw_clear_cut_shortfall(fig: FigureBase, ax: Axes, rows: pd.DataFrame) -> None:
+    mesh = _draw_heat_map(ax, rows, "miss", norm="log", cmap=f"{COLOUR_MAP}_r")
+    bar = fig.colorbar(mesh, ax=ax, label="factor short of clear-cut", pad=0.03)
+    plain_log_ticks(bar.ax.yaxis)
+
+
+def _draw_clear_cut_curves(ax: Axes, rates: pd.DataFrame) -> None:
+    for index, (k, rows) in enumerate(rates.sort_values("p").groupby("k")):
+        _draw_curve(ax, rows, index, f"$k$ = {k}")
+        ax.plot(rows.p, rows.recovery_rate, ":", color=series(index)["color"], linewidth=1)
+    # An empty line gives the dotted curves one entry in the legend.
+    ax.plot([], [], ":", color=GREY, label="exact recovery")
+    ax.set(title=setting(rates, "n", "q"), xlim=(0, 1))
+    rate_axis(ax, "share clear-cut")
 
 
 @figure(
@@ -187,24 +220,20 @@ def recovery_methods(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
 )
 def clear_cut(fig: FigureBase, rates: pd.DataFrame, recovered: pd.DataFrame) -> pd.DataFrame:
     left, middle, right = fig.subplots(1, 3)
-    for ax, plane, fixed in ((left, "pq", "nk"), (middle, "nk", "pq")):
-        rows = rates[rates.plane == plane]
-        if ax is middle and np.isfinite(rows.miss).any():
-            mesh = _plane(ax, rows, {}, "miss", norm="log", cmap=f"{COLOUR_MAP}_r")
-            bar = fig.colorbar(mesh, ax=ax, label="factor short of clear-cut", pad=0.03)
-            plain_log_ticks(bar.ax.yaxis)
-        else:
-            fig.colorbar(_plane(ax, rows, {}), ax=ax, label="share clear-cut", pad=0.03)
-        ax.set_title(setting(rows, *fixed))
-    tree = recovered[recovered.method == "mst"]
-    rates = rates.assign(recovery_rate=tree.rate.to_numpy())
-    lines = rates[rates.plane == "line"]
-    for index, (k, rows) in enumerate(lines.sort_values("p").groupby("k")):
-        _curve(right, rows, index, f"$k$ = {k}")
-        right.plot(rows.p, rows.recovery_rate, ":", color=series(index)["color"], linewidth=1)
-    right.plot([], [], ":", color=GREY, label="exact recovery")
-    right.set(title=setting(lines, "n", "q"), xlim=(0, 1))
-    rate_axis(right, "share clear-cut")
+    pq_rows = rates[rates.plane == "pq"]
+    _draw_clear_cut_share(fig, left, pq_rows)
+    left.set_title(setting(pq_rows, "n", "k"))
+
+    nk_rows = rates[rates.plane == "nk"]
+    if np.isfinite(nk_rows.miss).any():
+        _draw_clear_cut_shortfall(fig, middle, nk_rows)
+    else:  # Trials stored by earlier releases have no distances.
+        _draw_clear_cut_share(fig, middle, nk_rows)
+    middle.set_title(setting(nk_rows, "p", "q"))
+
+    # The two tables list the same settings in the same order.
+    rates = rates.assign(recovery_rate=recovered.rate[recovered.method == "mst"].to_numpy())
+    _draw_clear_cut_curves(right, rates[rates.plane == "line"])
     fig.legend(loc="outside lower right", ncols=4)
     return rates
 

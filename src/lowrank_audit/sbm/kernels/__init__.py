@@ -1,1 +1,1 @@
-"""The loops of the block model that numba compiles."""
+"""The inner loops of sampling, embedding and clustering graphs, compiled by numba."""

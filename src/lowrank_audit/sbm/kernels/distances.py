@@ -1,4 +1,9 @@
-"""Exact extreme distances inside and between groups of points, visiting few of the pairs."""
+"""The largest distance inside groups of points, and the smallest distance between groups.
+
+The results are exact, but geometric bounds rule out most pairs without visiting them. algorithm.py
+uses this to measure how well an embedding separates the clusters, and linkage.py to build spanning
+trees over groups.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,8 +12,9 @@ import numpy as np
 
 from lowrank_audit.paper import jit
 
-# Bounds are loosened by this share of the lengths involved, so rounding never prunes a true pair.
-_SAFETY = 1e-12
+# Bounds are loosened by this share of the lengths involved, so that rounding never rules out the
+# pair that we are looking for.
+_ROUNDING_MARGIN = 1e-12
 
 
 class Groups(NamedTuple):
@@ -22,36 +28,43 @@ class Groups(NamedTuple):
 
 
 def group(points: np.ndarray, labels: np.ndarray) -> Groups:
+    """Group the rows of `points` by label, in the form that the other functions take."""
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     centres = np.stack([np.bincount(labels, column) / sizes for column in points.T], axis=1)
     offsets = points - centres[labels]
     radii = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-    order = np.argsort(radii)
-    narrow = labels.astype(np.min_scalar_type(len(sizes)))  # sorted by radix, in linear time
-    order = order[np.argsort(narrow[order], kind="stable")]
+    by_radius = np.argsort(radii)
+    # NumPy sorts small integer types in linear time.
+    small_labels = labels.astype(np.min_scalar_type(len(sizes)))
+    order = by_radius[np.argsort(small_labels[by_radius], kind="stable")]
     starts = np.concatenate([[0], np.cumsum(sizes)])
     return Groups(points.take(order, axis=0), starts, centres, radii[order], order)
 
 
-def largest_inside(groups: Groups, enough: float = math.inf) -> float:
-    """The largest distance inside a group; or the first one found that is above `enough`."""
-    return _diameter(groups.points, groups.starts, groups.radii, enough)
+def largest_inside(groups: Groups, stop_above: float = math.inf) -> float:
+    """Return the largest distance inside a group, or stop early at any above `stop_above`."""
+    return _largest_diameter(groups.points, groups.starts, groups.radii, stop_above)
 
 
-def smallest_across(groups: Groups, enough: float = 0.0) -> float:
-    """The smallest distance between groups; or the first one found that is under `enough`."""
-    best = math.inf
+def smallest_across(groups: Groups, stop_below: float = 0.0) -> float:
+    """Return the smallest distance between groups, or stop early at any below `stop_below`."""
+    smallest = math.inf
     for a in range(len(groups.centres)):
         for b in range(a):
-            best = between(groups, a, b, best, enough)
-            if best < enough:
-                return best
-    return best
+            smallest = between(groups, a, b, cap=smallest, stop_below=stop_below)
+            if smallest < stop_below:
+                return smallest
+    return smallest
 
 
-def between(groups: Groups, a: int, b: int, below: float, enough: float) -> float:
-    """The distance between two groups, capped at `below`; or any pair's that is under `enough`."""
-    return _closest(groups.points, groups.starts, groups.centres, groups.radii, a, b, below, enough)
+def between(groups: Groups, a: int, b: int, cap: float, stop_below: float) -> float:
+    """Return the distance between groups a and b, or `cap` if that is smaller.
+
+    The search stops early at any pair of points that is closer than `stop_below`.
+    """
+    return _closest_pair_distance(
+        groups.points, groups.starts, groups.centres, groups.radii, a, b, cap, stop_below
+    )
 
 
 @jit
@@ -64,75 +77,99 @@ def _distance(points: np.ndarray, u: int, v: int) -> float:
 
 @jit
 def to_nearest(points: np.ndarray, u: int) -> float:
-    """The distance from point u to the nearest other."""
-    best = math.inf
+    """Return the distance from point u to the nearest other point."""
+    smallest = math.inf
     for v in range(len(points)):
         if v != u:
-            best = min(best, _distance(points, u, v))
-    return best
+            smallest = min(smallest, _distance(points, u, v))
+    return smallest
 
 
 @jit
-def _diameter(points: np.ndarray, starts: np.ndarray, radii: np.ndarray, enough: float) -> float:
-    best = 0.0
+def _largest_diameter(
+    points: np.ndarray, starts: np.ndarray, radii: np.ndarray, stop_above: float
+) -> float:
+    """Visit each group's pairs from the outside in, until their radii are too small to matter."""
+    largest = 0.0
     for g in range(len(starts) - 1):
         for u in range(starts[g + 1] - 1, starts[g], -1):
             for v in range(u - 1, starts[g] - 1, -1):
-                if (radii[u] + radii[v]) * (1 + _SAFETY) <= best:
+                if (radii[u] + radii[v]) * (1 + _ROUNDING_MARGIN) <= largest:
                     break
-                best = max(best, _distance(points, u, v))
-            if best > enough:
-                return best
-    return best
+                largest = max(largest, _distance(points, u, v))
+            if largest > stop_above:
+                return largest
+    return largest
 
 
 @jit
-def _closest(
+def _project(
+    points: np.ndarray, origin: np.ndarray, target: np.ndarray, scale: float
+) -> np.ndarray:
+    """Return scale · (point − origin)·(target − origin) for each point."""
+    projections = np.empty(len(points))
+    for u in range(len(points)):
+        total = 0.0
+        for i in range(points.shape[1]):
+            total += (points[u, i] - origin[i]) * (target[i] - origin[i])
+        projections[u] = total * scale
+    return projections
+
+
+@jit
+def _closest_pair_distance(
     points: np.ndarray,
     starts: np.ndarray,
     centres: np.ndarray,
     radii: np.ndarray,
     a: int,
     b: int,
-    best: float,
-    enough: float,
+    cap: float,
+    stop_below: float,
 ) -> float:
-    """Two points are at least as far apart as their shadows on the line between the centres."""
-    apart = _distance(centres, a, b)
-    reach = radii[starts[a + 1] - 1] + radii[starts[b + 1] - 1]
-    slack = _SAFETY * (apart + reach)
-    if apart - reach - slack >= best:
-        return best
-    scale = 1 / apart if apart > 0 else 0.0
-    # A point's depth is its place on that line, signed so that it grows away from the other group.
-    # The depths of a point of a and one of b then add up to at most their distance.
-    size_a = starts[a + 1] - starts[a]
-    rows = np.empty(size_a + starts[b + 1] - starts[b], np.int64)
-    depths = np.empty(len(rows))
-    front_a, front_b = 0, size_a
-    for i in range(len(rows)):
-        rows[i] = starts[a] + i if i < size_a else starts[b] + i - size_a
-        shadow = 0.0
-        for j in range(points.shape[1]):
-            shadow += (points[rows[i], j] - centres[a, j]) * (centres[b, j] - centres[a, j])
-        depths[i] = -shadow * scale if i < size_a else shadow * scale
-        if i < size_a and depths[i] < depths[front_a]:
+    """Compute `between`, using the points' positions along the line from a's centre to b's.
+
+    Two points are at least as far apart as their positions, so only those at the facing sides of
+    the two groups can be the closest pair.
+    """
+    centre_distance = _distance(centres, a, b)
+    sum_of_radii = radii[starts[a + 1] - 1] + radii[starts[b + 1] - 1]
+    margin = _ROUNDING_MARGIN * (centre_distance + sum_of_radii)
+    if centre_distance - sum_of_radii - margin >= cap:
+        return cap
+
+    scale = 1 / centre_distance if centre_distance > 0 else 0.0
+    start_a, start_b = starts[a], starts[b]
+    positions_a = _project(points[start_a : starts[a + 1]], centres[a], centres[b], scale)
+    positions_b = _project(points[start_b : starts[b + 1]], centres[a], centres[b], scale)
+
+    # A group's front is its point that lies furthest towards the other group. The distances from
+    # the two fronts give a good first bound.
+    front_a = front_b = 0
+    for i in range(len(positions_a)):
+        if positions_a[i] > positions_a[front_a]:
             front_a = i
-        elif i >= size_a and depths[i] < depths[front_b]:
-            front_b = i
-    for i in range(len(rows)):
-        best = min(best, _distance(points, rows[i], rows[front_b if i < size_a else front_a]))
-    near = size_a
-    depth_b = depths[front_b]
-    for i in range(size_a, len(rows)):
-        if depths[i] + depths[front_a] - slack < best:
-            rows[near], depths[near] = rows[i], depths[i]
-            near += 1
-    for i in range(size_a):
-        if best < enough:
+    for j in range(len(positions_b)):
+        if positions_b[j] < positions_b[front_b]:
+            front_b = j
+    smallest = cap
+    for i in range(len(positions_a)):
+        smallest = min(smallest, _distance(points, start_a + i, start_b + front_b))
+    for j in range(len(positions_b)):
+        smallest = min(smallest, _distance(points, start_b + j, start_a + front_a))
+
+    # List the points of b that could beat that bound, and compare them with those of a.
+    candidates = np.empty(len(positions_b), np.int64)
+    n_candidates = 0
+    for j in range(len(positions_b)):
+        if positions_b[j] - positions_a[front_a] - margin < smallest:
+            candidates[n_candidates] = j
+            n_candidates += 1
+    for i in range(len(positions_a)):
+        if smallest < stop_below:
             break
-        if depths[i] + depth_b - slack < best:
-            for j in range(size_a, near):
-                if depths[i] + depths[j] - slack < best:
-                    best = min(best, _distance(points, rows[i], rows[j]))
-    return best
+        if positions_b[front_b] - positions_a[i] - margin < smallest:
+            for j in candidates[:n_candidates]:
+                if positions_b[j] - positions_a[i] - margin < smallest:
+                    smallest = min(smallest, _distance(points, start_a + i, start_b + j))
+    return smallest

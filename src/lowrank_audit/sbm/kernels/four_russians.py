@@ -1,9 +1,12 @@
-"""Products with a dense graph's 0/1 matrix, by the method of the Four Russians.
+"""Products of a dense 0/1 matrix with a vector, by the method of the Four Russians.
 
-Eight entries of a row make a byte. With a table of the 256 sums over subsets of those eight entries
-of x, one look-up does the work of eight. A block is eight such tables, which fit the nearest cache.
+matvec.py uses this for dense graphs. The matrix is stored as bits, so eight entries of a row make a
+byte. Given a table of the 256 sums over subsets of the matching eight entries of x, one look-up
+does the work of eight additions. The columns are taken in blocks of 64, because a row of a block is
+one machine word and a block's eight tables fit in the L1 cache.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -12,46 +15,60 @@ from scipy import sparse
 from lowrank_audit.paper import jit
 
 
-def by_subsets(pattern: sparse.csr_array) -> Callable[[np.ndarray], np.ndarray]:
-    """x ↦ Ax for a vector x, where A has a 1 at each stored entry, and none is stored twice."""
-    n, columns = pattern.shape
-    bits = np.zeros((-(-columns // 64), n), np.uint64)
-    _pack(pattern.indptr, pattern.indices, bits)
+def bit_packed_multiplier(pattern: sparse.csr_array) -> Callable[[np.ndarray], np.ndarray]:
+    """Return x ↦ Ax for a vector x, where A has a 1 at each stored entry of `pattern`.
 
-    def times(vector: np.ndarray) -> np.ndarray:
-        padded, out = np.zeros(64 * len(bits)), np.zeros(n)
-        padded[:columns] = vector
-        _sum_blocks(bits, padded, out)
-        return out
+    No entry may be stored twice.
+    """
+    n_rows, n_columns = pattern.shape
+    n_blocks = math.ceil(n_columns / 64)
+    words = np.zeros((n_blocks, n_rows), np.uint64)
+    _pack_bits(pattern.indptr, pattern.indices, words)
 
-    return times
+    def multiply_vector(vector: np.ndarray) -> np.ndarray:
+        padded = np.zeros(64 * n_blocks)
+        padded[:n_columns] = vector
+        product = np.zeros(n_rows)
+        _sum_blocks(words, padded, product)
+        return product
 
-
-@jit
-def _pack(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -> None:
-    for u in range(bits.shape[1]):
-        for e in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
-            v = np.uint32(indices[e])
-            bits[v >> 6, u] |= np.uint64(1) << np.uint64(v & 63)
+    return multiply_vector
 
 
 @jit
-def _sum_blocks(bits: np.ndarray, x: np.ndarray, out: np.ndarray) -> None:
-    sums, low, high = np.empty((8, 256)), np.zeros(16), np.zeros(16)
-    for block in range(len(bits)):
+def _pack_bits(indptr: np.ndarray, indices: np.ndarray, words: np.ndarray) -> None:
+    """For each entry (u, v) of a CSR matrix, set bit v % 64 of words[v // 64, u]."""
+    for u in range(words.shape[1]):
+        for entry in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
+            v = np.uint32(indices[entry])
+            words[v >> 6, u] |= np.uint64(1) << np.uint64(v & 63)
+
+
+@jit
+def _sum_blocks(words: np.ndarray, x: np.ndarray, product: np.ndarray) -> None:
+    """Add the matrix times x to `product`, one block of 64 columns at a time."""
+    subset_sums = np.empty((8, 256))
+    low_sums = np.zeros(16)
+    high_sums = np.zeros(16)
+    for block in range(len(words)):
+        # Build each byte's table from the subset sums of its low and its high four bits.
         for byte in range(8):
-            first = 64 * block + 8 * byte
+            first_column = 64 * block + 8 * byte
             for bit in range(4):
                 for subset in range(1 << bit):
-                    low[subset + (1 << bit)] = low[subset] + x[first + bit]
-                    high[subset + (1 << bit)] = high[subset] + x[first + 4 + bit]
-            for i in range(16):
-                for j in range(16):
-                    sums[byte, 16 * i + j] = high[i] + low[j]
-        for u in range(len(out)):
-            # Adding −0.0 changes nothing, so the compiler leaves it out.
-            word, even, odd = bits[block, u], -0.0, -0.0
+                    with_bit = subset + (1 << bit)
+                    low_sums[with_bit] = low_sums[subset] + x[first_column + bit]
+                    high_sums[with_bit] = high_sums[subset] + x[first_column + 4 + bit]
+            for high in range(16):
+                for low in range(16):
+                    subset_sums[byte, 16 * high + low] = high_sums[high] + low_sums[low]
+
+        # Look up each row's eight bytes. The CPU can advance two independent sums at once.
+        for u in range(len(product)):
+            word = words[block, u]
+            # Adding to −0.0 never changes a float, so the compiler drops the first addition.
+            even_sum = odd_sum = -0.0
             for byte in range(0, 8, 2):
-                even += sums[byte, np.uint8(word >> np.uint64(8 * byte))]
-                odd += sums[byte + 1, np.uint8(word >> np.uint64(8 * byte + 8))]
-            out[u] += even + odd
+                even_sum += subset_sums[byte, np.uint8(word >> np.uint64(8 * byte))]
+                odd_sum += subset_sums[byte + 1, np.uint8(word >> np.uint64(8 * byte + 8))]
+            product[u] += even_sum + odd_sum

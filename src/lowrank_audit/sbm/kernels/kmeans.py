@@ -1,10 +1,16 @@
-"""k-means, the comparison for the paper's ClusterByDistance.
+"""k-means clustering: greedy k-means++ seeding, then Lloyd's algorithm.
 
-Greedy k-means++ and Lloyd's steps, with scikit-learn's stopping rule. At the sweeps' sizes its
-KMeans spends most of its time outside the arithmetic, and takes seconds to import.
+algorithm.py uses it for the methods `kmeans` and `normalized`, and linkage.py for a rough first
+partition. It follows scikit-learn's KMeans, including the stopping rule. We do not call KMeans
+because it takes seconds to import, and on our small inputs most of its time is overhead.
+
+The nearest centre c to a point x is the one with the least score ‖c‖² − 2c·x, which is the squared
+distance less ‖x‖². So that one matrix product gives all scores, the private functions take the
+points as `columns`: a column for each point, with an extra last row of ones.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,155 +18,207 @@ from lowrank_audit.paper import jit
 from lowrank_audit.sbm.eigen import one_thread
 
 STARTS = 10
-_AGREEING = 3  # starts that end at the best partition so far, after which no more are tried
-_MOST_STEPS = 300
-_SETTLED = 1e-4  # the centres' squared movement, relative to a coordinate's mean variance
-# Scores this close, relatively, go to the earlier centre. Among unit rows a point at the origin is
-# equally far from every starting centre, and the processor's rounding must not choose for it.
-_TIE = 1e-13
-_BLOCK = 2048
+# No more starts are tried once this many have reached the best loss so far.
+_AGREEING_STARTS = 3
+_MAX_ITERATIONS = 300
+# Lloyd's algorithm stops when the centres' squared movement is this share of the mean variance.
+_MOVEMENT_TOLERANCE = 1e-4
+# Scores within this relative distance count as tied, and the earlier centre wins. Among unit
+# vectors, a point at the origin is equally far from every starting centre, and its cluster must
+# not depend on how the processor rounds.
+_TIE_TOLERANCE = 1e-13
+# Points are scored this many at a time, so that their scores stay in the CPU's cache.
+_BLOCK_SIZE = 2048
 _SWAPS_PER_CENTRE = 20
-_SWAP_WORK = 2 * 10**9  # multiplications in one of Lloyd's steps, summed over the swaps
+# This limits the number of swaps times the multiplications in one of Lloyd's iterations.
+_MAX_SWAP_WORK = 2 * 10**9
+
+
+class _Fit(NamedTuple):
+    centres: np.ndarray
+    loss: float  # the sum of the points' squared distances from their centres
 
 
 def kmeans(
     points: np.ndarray, k: int, rng: np.random.Generator, thorough: bool = False
 ) -> np.ndarray:
-    """The labels with the least sum of squares over several starts.
+    """Return the labels with the least sum of squares over several random starts.
 
-    If the starts disagree, `thorough` goes on to try moving one centre at a time.
+    If the starts disagree, `thorough` adds a local search that moves one centre at a time.
     """
-    swaps = min(_SWAPS_PER_CENTRE * k, _SWAP_WORK // (points.size * k)) if thorough else 0
+    swaps = 0
+    if thorough:
+        swaps = min(_SWAPS_PER_CENTRE * k, _MAX_SWAP_WORK // (points.size * k))
     return nearest_centre(points, fit_centres(points, k, rng, swaps=swaps))
 
 
 def fit_centres(
     points: np.ndarray, k: int, rng: np.random.Generator, starts: int = STARTS, swaps: int = 0
 ) -> np.ndarray:
-    middle = points.mean(axis=0)
-    columns = _with_ones(points - middle)
-    norms = np.einsum("ij,ij->j", columns[:-1], columns[:-1])
-    rounding = 1e-12 * norms.sum()
-    least, agreeing = math.inf, 0
+    """Return the best k centres from up to `starts` random starts.
+
+    If too few starts agree, also try `swaps` times to improve on them by moving one centre.
+    """
+    mean = points.mean(axis=0)  # Scores lose precision far from the origin.
+    columns = _as_columns(points - mean)
+    squared_norms = np.einsum("ij,ij->j", columns[:-1], columns[:-1])
+    rounding_error = 1e-12 * squared_norms.sum()
+    best = _Fit(np.empty((0, points.shape[1])), math.inf)
+    agreeing_starts = 0
     with one_thread():
         for _ in range(starts):
-            centres, loss = _lloyd(columns, norms, _spread_centres(columns, norms, k, rng))
-            if loss < least - rounding:
-                best, least, agreeing = centres, loss, 0
-            agreeing += loss <= least + rounding
-            if agreeing == _AGREEING:
-                return best + middle
+            fit = _run_lloyd(columns, squared_norms, _seed_centres(columns, squared_norms, k, rng))
+            if fit.loss < best.loss - rounding_error:
+                best = fit
+                agreeing_starts = 1
+            elif fit.loss <= best.loss + rounding_error:
+                agreeing_starts += 1
+            if agreeing_starts == _AGREEING_STARTS:
+                return best.centres + mean
         for _ in range(swaps):
-            running = np.maximum(_assign(columns, best)[1] + norms, 0).cumsum()
-            centres = best.copy()
-            centres[rng.integers(k)] = columns[
-                :-1, running.searchsorted(rng.random() * running[-1])
-            ]
-            centres, loss = _lloyd(columns, norms, centres)
-            if loss < least - rounding:
-                best, least = centres, loss
-    return best + middle
+            centres = _swap_centre(columns, squared_norms, best.centres, rng)
+            fit = _run_lloyd(columns, squared_norms, centres)
+            if fit.loss < best.loss - rounding_error:
+                best = fit
+    return best.centres + mean
 
 
 def nearest_centre(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    middle = centres.mean(axis=0)
+    """Return the index of each point's nearest centre."""
+    mean = centres.mean(axis=0)
     with one_thread():
-        return _assign(_with_ones(points - middle), centres - middle)[0]
+        labels, _ = _assign(_as_columns(points - mean), centres - mean)
+    return labels
 
 
-def _with_ones(points: np.ndarray) -> np.ndarray:
-    """Points as columns over a row of ones, so that one product gives ‖c‖² − 2c·x."""
+def _as_columns(points: np.ndarray) -> np.ndarray:
     columns = np.ones((points.shape[1] + 1, len(points)))
     columns[:-1] = points.T
     return columns
 
 
-def _spread_centres(
-    columns: np.ndarray, norms: np.ndarray, k: int, rng: np.random.Generator
+def _seed_centres(
+    columns: np.ndarray, squared_norms: np.ndarray, k: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Each centre is the best of a few points drawn in proportion to their squared distance."""
-    n = len(norms)
-    draws = rng.random((k, 2 + int(math.log(k))))
-    squares = np.full(n, np.inf)
+    """Choose k of the points as starting centres, by greedy k-means++.
+
+    The first is uniformly random. Each later one is the best of a few candidates, which are drawn
+    in proportion to their squared distance from the centres so far.
+    """
+    n = len(squared_norms)
+    candidates_per_centre = 2 + int(math.log(k))
+    uniforms = rng.random((k, candidates_per_centre))
+    squared_distances = np.full(n, np.inf)
     chosen = []
     for i in range(k):
-        if i:
-            running = squares.cumsum()
-            tried = np.minimum(running.searchsorted(draws[i] * running[-1]), n - 1)
+        if i == 0:
+            candidates = (uniforms[0, :1] * n).astype(int)
         else:
-            tried = (draws[0, :1] * n).astype(int)
-        factors = -2 * columns[:, tried].T
-        factors[:, -1] = norms[tried]
-        options = factors @ columns
-        options += norms
-        np.minimum(options, squares, out=options)
-        best = options.sum(axis=1).argmin()
-        squares = np.maximum(options[best], 0)
-        chosen.append(tried[best])
+            cumulative = squared_distances.cumsum()
+            candidates = np.minimum(cumulative.searchsorted(uniforms[i] * cumulative[-1]), n - 1)
+        # Row j of `outcomes` is what `squared_distances` would become with candidate j.
+        coefficients = -2 * columns[:, candidates].T
+        coefficients[:, -1] = squared_norms[candidates]
+        outcomes = coefficients @ columns
+        outcomes += squared_norms
+        np.minimum(outcomes, squared_distances, out=outcomes)
+        best = outcomes.sum(axis=1).argmin()
+        squared_distances = np.maximum(outcomes[best], 0)
+        chosen.append(candidates[best])
     return columns[:-1, chosen].T
 
 
-def _lloyd(columns: np.ndarray, norms: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
-    settled = _SETTLED * norms.mean() / centres.shape[1]
+def _swap_centre(
+    columns: np.ndarray, squared_norms: np.ndarray, centres: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Return the centres with a random one replaced by a point that is drawn as in k-means++."""
+    _, scores = _assign(columns, centres)
+    cumulative = np.maximum(scores + squared_norms, 0).cumsum()
+    point = cumulative.searchsorted(rng.random() * cumulative[-1])
+    swapped = centres.copy()
+    swapped[rng.integers(len(centres))] = columns[:-1, point]
+    return swapped
+
+
+def _run_lloyd(columns: np.ndarray, squared_norms: np.ndarray, centres: np.ndarray) -> _Fit:
+    """Assign points to centres and move centres to their points' mean, until they settle."""
+    tolerance = _MOVEMENT_TOLERANCE * squared_norms.mean() / centres.shape[1]
+    # Each cluster's sum of columns. The row of ones makes its last entry the cluster's size.
     sums = np.zeros((len(centres), len(columns)))
-    labels = np.full(len(norms), -1)
+    sizes = sums[:, -1]
+    labels = np.full(len(squared_norms), -1)
     centres = centres.copy()
-    for _ in range(_MOST_STEPS):
-        new, scores = _assign(columns, centres)
-        moved = _recentre(columns, labels, new, sums, centres)
-        labels = new
-        if not sums[:, -1].all():
-            empty = np.flatnonzero(sums[:, -1] == 0)
-            worst = np.argsort(-(scores + norms), kind="stable")[: len(empty)]
-            if (scores + norms)[worst[0]] > 1e-8 * settled:
-                centres[empty] = columns[:-1, worst].T
+    for _ in range(_MAX_ITERATIONS):
+        new_labels, scores = _assign(columns, centres)
+        movement = _move_centres(columns, labels, new_labels, sums, centres)
+        labels = new_labels
+        if not sizes.all():
+            # Restart empty clusters at the farthest points, unless every point is on a centre.
+            empty = np.flatnonzero(sizes == 0)
+            squared_distances = scores + squared_norms
+            farthest = np.argsort(-squared_distances, kind="stable")[: len(empty)]
+            if squared_distances[farthest[0]] > 1e-8 * tolerance:
+                centres[empty] = columns[:-1, farthest].T
                 continue
-        if moved <= settled:
+        if movement <= tolerance:
             break
-    return centres, float(norms.sum() - (centres * sums[:, :-1]).sum())
+    return _Fit(centres, float(squared_norms.sum() - (centres * sums[:, :-1]).sum()))
 
 
 def _assign(columns: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's nearest centre c, and ‖c‖² − 2c·x."""
+    """Return each point's nearest centre, and its score with that centre."""
     n = columns.shape[1]
-    factors = np.empty((len(centres), len(columns)))
-    np.multiply(centres, -2, out=factors[:, :-1])
-    np.vecdot(centres, centres, out=factors[:, -1])
-    labels, scores = np.empty(n, np.int64), np.empty(n)
-    for start in range(0, n, _BLOCK):
-        block = slice(start, start + _BLOCK)
-        _column_minima(factors @ columns[:, block], labels[block], scores[block])
+    coefficients = np.empty((len(centres), len(columns)))  # A centre's row is (−2c, ‖c‖²).
+    np.multiply(centres, -2, out=coefficients[:, :-1])
+    np.vecdot(centres, centres, out=coefficients[:, -1])
+    labels = np.empty(n, np.int64)
+    scores = np.empty(n)
+    for start in range(0, n, _BLOCK_SIZE):
+        block = slice(start, start + _BLOCK_SIZE)
+        _find_column_minima(coefficients @ columns[:, block], labels[block], scores[block])
     return labels, scores
 
 
 @jit
-def _column_minima(table: np.ndarray, where: np.ndarray, least: np.ndarray) -> None:
-    for u in range(len(least)):
-        where[u], least[u] = 0, table[0, u]
-    for c in range(1, len(table)):
-        for u in range(len(least)):
-            # Written as arithmetic so that it compiles to vector code with no masked stores.
-            nearer = table[c, u] < least[u] - _TIE * abs(least[u])
-            where[u] += (c - where[u]) & -np.int64(nearer)
-            least[u] = min(least[u], table[c, u])
+def _find_column_minima(scores: np.ndarray, labels: np.ndarray, minima: np.ndarray) -> None:
+    """Write the minimum of each column of `scores` to `minima`, and its row to `labels`."""
+    for u in range(len(minima)):
+        labels[u] = 0
+        minima[u] = scores[0, u]
+    for centre in range(1, len(scores)):
+        for u in range(len(minima)):
+            is_nearer = scores[centre, u] < minima[u] - _TIE_TOLERANCE * abs(minima[u])
+            # The next two lines mean `if is_nearer: labels[u] = centre`. An `if` would compile
+            # to masked stores, which are slow. The mask has either all bits set or none.
+            mask = -np.int64(is_nearer)
+            labels[u] += (centre - labels[u]) & mask
+            minima[u] = min(minima[u], scores[centre, u])
 
 
 @jit
-def _recentre(
-    columns: np.ndarray, old: np.ndarray, new: np.ndarray, sums: np.ndarray, centres: np.ndarray
+def _move_centres(
+    columns: np.ndarray,
+    old_labels: np.ndarray,
+    new_labels: np.ndarray,
+    sums: np.ndarray,
+    centres: np.ndarray,
 ) -> float:
-    """Update the sums for points that changed cluster; return the centres' squared movement."""
-    for u in range(len(new)):
-        if old[u] != new[u]:
+    """Update `sums` and `centres` in place, and return the centres' total squared movement.
+
+    Only points that changed cluster are visited. An old label of −1 means no cluster yet.
+    """
+    for u in range(len(new_labels)):
+        if old_labels[u] != new_labels[u]:
             for i in range(len(columns)):
-                sums[new[u], i] += columns[i, u]
-                if old[u] >= 0:
-                    sums[old[u], i] -= columns[i, u]
-    moved = 0.0
-    for c in range(len(centres)):
-        if sums[c, -1] > 0:
+                sums[new_labels[u], i] += columns[i, u]
+                if old_labels[u] >= 0:
+                    sums[old_labels[u], i] -= columns[i, u]
+    movement = 0.0
+    for centre in range(len(centres)):
+        size = sums[centre, -1]
+        if size > 0:
             for i in range(centres.shape[1]):
-                mean = sums[c, i] / sums[c, -1]
-                moved += (mean - centres[c, i]) ** 2
-                centres[c, i] = mean
-    return moved
+                mean = sums[centre, i] / size
+                movement += (mean - centres[centre, i]) ** 2
+                centres[centre, i] = mean
+    return movement

@@ -1,11 +1,16 @@
-"""ClusterByDistance: cutting the Euclidean minimum spanning tree by rank or by length.
+"""Single-linkage clustering, which is our reading of the paper's ClusterByDistance.
 
-Prim's algorithm visits every pair. But the tree's edges below the cut never matter: points joined
-by steps shorter than the cut end up together whatever the tree. So a large input is first
-contracted to such pieces, and the tree is built over those. Both routes are exact.
+algorithm.py calls `cut_tree` for the method `mst` and `components` for `threshold`. Both cut the
+longest edges of the Euclidean minimum spanning tree: a given number, or those over a given length.
+
+Prim's algorithm builds the tree by visiting every pair of points. But points that are linked by
+steps shorter than the cut end up in one cluster, whatever the tree. So a large input is first
+contracted: it is divided roughly into *cells* by k-means, points of a cell that short steps link
+are merged into a *piece*, and the tree is built over the pieces. Both routes are exact.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,191 +18,244 @@ from lowrank_audit.paper import jit
 from lowrank_audit.sbm.kernels import distances
 from lowrank_audit.sbm.kernels.kmeans import fit_centres, nearest_centre
 
-_CONTRACT_FROM = 3000
+_MIN_POINTS_TO_CONTRACT = 3000
 # Contraction is abandoned for Prim's algorithm if its pieces average fewer points than this, or
 # if it has to visit more than this share of all pairs.
-_POINTS_PER_PIECE = 40
-_SHARE_OF_PAIRS = 0.05
+_MIN_POINTS_PER_PIECE = 40
+_MAX_SHARE_OF_PAIRS = 0.05
+_SAMPLE_SIZE_PER_CELL = 100
+
+
+class Tree(NamedTuple):
+    """A minimum spanning tree over points or pieces, in the order that Prim's algorithm built it.
+
+    That algorithm finishes a cluster before it takes a longer edge out of it. So each cluster is
+    a consecutive run of `order`, and the edges' other ends need not be stored.
+    """
+
+    order: np.ndarray  # the nodes, in the order in which they joined
+    lengths: np.ndarray  # the length of the edge by which each joined; meaningless for the first
 
 
 def cut_tree(points: np.ndarray, k: int) -> np.ndarray:
-    """The k parts left by removing the k − 1 heaviest edges of a minimum spanning tree."""
+    """Label the k parts left by removing the k − 1 longest edges of a minimum spanning tree."""
     if k == 1:
         return np.zeros(len(points), np.int64)
-    pieces = None
-    if _worth_contracting(points, k):
-        cells = _cells(points, k)
-        floor = _floor_of_cut(cells, k)
-        pieces = _contract(cells, floor)
-    if pieces is None:
-        return _cut_heaviest(*spanning_order(points), k)
-    if pieces.max() + 1 == k:
-        return pieces
-    return _cut_heaviest(*_piece_order(points, pieces, floor, math.inf), k)[pieces]
+    if _is_worth_contracting(points, k):
+        cells = _divide_into_cells(points, k)
+        safe_step = _lower_bound_on_cut(cells, k)
+        pieces = _contract(cells, safe_step)
+        if pieces is not None:
+            if pieces.max() + 1 == k:
+                return pieces
+            tree = _tree_of_pieces(points, pieces, floor=safe_step, ceiling=math.inf)
+            return _cut_longest(tree, k)[pieces]
+    return _cut_longest(spanning_tree(points), k)
 
 
 def components(points: np.ndarray, k: int, radius: float) -> np.ndarray:
-    """The connected components after joining points closer than `radius`; about k are expected."""
-    pieces = _contract(_cells(points, k), radius) if _worth_contracting(points, k) else None
-    if pieces is None:
-        return _cut_from(*spanning_order(points), radius)
-    return _cut_from(*_piece_order(points, pieces, radius, radius), radius)[pieces]
+    """Label the connected components after joining all points that are closer than `radius`.
 
-
-def spanning_order(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order in which Prim's algorithm adds the points, and the length of each one's edge.
-
-    The first point has no edge, and the length ∞.
+    k is the expected number of components. It affects only the speed.
     """
-    n, d = points.shape
-    columns = np.zeros((d + -d % 4, n))
-    columns[:d] = points.T
-    names, nearest = np.arange(n), np.full(n, np.inf)
-    _prim(columns, names, nearest, nearest.view(np.int64), np.zeros(n))
-    return names[::-1], np.sqrt(nearest[::-1])
+    if _is_worth_contracting(points, k):
+        pieces = _contract(_divide_into_cells(points, k), radius)
+        if pieces is not None:
+            tree = _tree_of_pieces(points, pieces, floor=radius, ceiling=radius)
+            return _cut_at_length(tree, radius)[pieces]
+    return _cut_at_length(spanning_tree(points), radius)
 
 
-def _cut_heaviest(order: np.ndarray, lengths: np.ndarray, k: int) -> np.ndarray:
+def spanning_tree(points: np.ndarray) -> Tree:
+    """Build the Euclidean minimum spanning tree by Prim's algorithm over all pairs."""
+    n, dimensions = points.shape
+    # `_run_prim` takes four coordinates at a time, so the last are padded with zeros.
+    coordinates = np.zeros((4 * math.ceil(dimensions / 4), n))
+    coordinates[:dimensions] = points.T
+    order = np.arange(n)
+    squared_lengths = np.full(n, np.inf)
+    _run_prim(coordinates, order, squared_lengths, squared_lengths.view(np.int64), np.zeros(n))
+    return Tree(order[::-1], np.sqrt(squared_lengths[::-1]))
+
+
+def _cut_longest(tree: Tree, k: int) -> np.ndarray:
     # Among edges of equal length, cut the one added last. Otherwise a kept edge could join points
-    # on both sides of a cut, and the parts would not be runs of `order`.
-    return _split(order, 1 + np.argsort(lengths[1:], kind="stable")[::-1][: k - 1])
+    # on both sides of a cut, and the clusters would not be runs of `tree.order`.
+    longest_first = 1 + np.argsort(tree.lengths[1:], kind="stable")[::-1]
+    return _label_runs(tree.order, longest_first[: k - 1])
 
 
-def _cut_from(order: np.ndarray, lengths: np.ndarray, radius: float) -> np.ndarray:
-    return _split(order, 1 + np.flatnonzero(lengths[1:] >= radius))
+def _cut_at_length(tree: Tree, length: float) -> np.ndarray:
+    return _label_runs(tree.order, 1 + np.flatnonzero(tree.lengths[1:] >= length))
 
 
-def _split(order: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """Prim's algorithm finishes a part before it takes a heavier edge, so parts are runs."""
+def _label_runs(order: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Label the nodes of `order`, starting a new cluster at each position in `cuts`."""
     labels = np.empty(len(order), np.int64)
     labels[order] = np.cumsum(np.bincount(cuts, minlength=len(order)))
     return labels
 
 
-def _worth_contracting(points: np.ndarray, k: int) -> bool:
-    return len(points) >= max(_CONTRACT_FROM, k * _POINTS_PER_PIECE)
+def _is_worth_contracting(points: np.ndarray, k: int) -> bool:
+    return len(points) >= max(_MIN_POINTS_TO_CONTRACT, k * _MIN_POINTS_PER_PIECE)
 
 
-def _cells(points: np.ndarray, k: int) -> distances.Groups:
-    """A rough partition from a sample. A poor one costs time, never correctness."""
+def _divide_into_cells(points: np.ndarray, k: int) -> distances.Groups:
+    """Partition the points by k-means on a sample. A poor partition costs only time."""
     rng = np.random.default_rng(0)
-    sample = points[rng.integers(len(points), size=min(len(points), 100 * k))]
-    return distances.group(points, nearest_centre(points, fit_centres(sample, k, rng, starts=4)))
+    sample_size = min(len(points), _SAMPLE_SIZE_PER_CELL * k)
+    sample = points[rng.integers(len(points), size=sample_size)]
+    centres = fit_centres(sample, k, rng, starts=4)
+    return distances.group(points, nearest_centre(points, centres))
 
 
-def _floor_of_cut(cells: distances.Groups, k: int) -> float:
-    """A length such that shorter steps leave at least k components.
+def _lower_bound_on_cut(cells: distances.Groups, k: int) -> float:
+    """Return a length such that joining all closer points leaves at least k components.
 
-    Either k cells are that far apart, or k − 1 points are that far from all others.
+    Either the k cells are that far from each other, or k − 1 outliers are that far from all
+    other points.
     """
-    # An outlier is far out compared with its own cell's upper quartile. By radius alone, all of
-    # them would come from a cell that happens to hold two clusters.
+    # Outliers are ranked by how far they lie beyond their own cell's upper quartile of radii.
+    # Ranked by radius alone, all would come from a cell that happens to hold two clusters.
     sizes = np.diff(cells.starts)
-    usual = np.repeat(cells.radii[cells.starts[:-1] + 3 * sizes // 4], sizes)
-    outermost = np.argpartition(usual - cells.radii, min(2 * k, len(usual) - 1))[: 2 * k]
-    lonely = distances.to_nearest(cells.points, int((cells.radii - usual).argmax()))
-    floor = distances.smallest_across(cells, enough=lonely) if len(cells.centres) == k else -1.0
-    if floor < lonely:
-        floor = sorted(distances.to_nearest(cells.points, u) for u in outermost)[-(k - 1)]
-    return floor * (1 - 1e-12)
+    upper_quartiles = cells.radii[cells.starts[:-1] + 3 * sizes // 4]
+    excess = cells.radii - np.repeat(upper_quartiles, sizes)
+    outlier_gap = distances.to_nearest(cells.points, int(excess.argmax()))
+    rounding_margin = 1 - 1e-12
+
+    if len(cells.centres) == k:
+        cell_gap = distances.smallest_across(cells, stop_below=outlier_gap)
+        if cell_gap >= outlier_gap:
+            return cell_gap * rounding_margin
+
+    outliers = np.argpartition(-excess, min(2 * k, len(excess) - 1))[: 2 * k]
+    gaps = sorted(distances.to_nearest(cells.points, u) for u in outliers)
+    return gaps[-(k - 1)] * rounding_margin
 
 
 def _contract(cells: distances.Groups, step: float) -> np.ndarray | None:
-    """Label the pieces that steps shorter than `step` connect in each cell, if that is quick."""
+    """Label each point with its piece, or return None if contraction would not save time."""
     n = len(cells.points)
-    found = np.empty(n, np.int64)
-    most_pieces = min(n // _POINTS_PER_PIECE, 2 * math.isqrt(n) + len(cells.centres))
-    if not _flood(cells.points, cells.starts, step, most_pieces, _SHARE_OF_PAIRS * n * n, found):
+    # The tree over the pieces visits all pairs of them, so their number must stay near √n.
+    max_pieces = min(n // _MIN_POINTS_PER_PIECE, 2 * math.isqrt(n) + len(cells.centres))
+    max_pairs = _MAX_SHARE_OF_PAIRS * n * n
+    sorted_pieces = np.empty(n, np.int64)
+    if not _flood_fill(cells.points, cells.starts, step, max_pieces, max_pairs, sorted_pieces):
         return None
-    pieces = np.empty_like(found)
-    pieces[cells.order] = found
+    pieces = np.empty_like(sorted_pieces)
+    pieces[cells.order] = sorted_pieces
     return pieces
 
 
-def _piece_order(
-    points: np.ndarray, pieces: np.ndarray, floor: float, ceiling: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Prim's algorithm over pieces. Lengths are exact from `floor` up, and capped at `ceiling`."""
+def _tree_of_pieces(points: np.ndarray, pieces: np.ndarray, floor: float, ceiling: float) -> Tree:
+    """Run Prim's algorithm over pieces. Lengths are exact between `floor` and `ceiling`."""
     groups = distances.group(points, pieces)
-    waiting = dict.fromkeys(range(len(groups.centres)), ceiling)
+    distance_to_tree = dict.fromkeys(range(len(groups.centres)), ceiling)
     order, lengths = [], []
-    while waiting:
-        a = min(waiting, key=waiting.__getitem__)
-        order.append(a)
-        lengths.append(waiting.pop(a))
-        for b, nearest in waiting.items():
-            if nearest >= floor:
-                waiting[b] = distances.between(groups, a, b, nearest, floor)
-    return np.array(order), np.array(lengths)
+    while distance_to_tree:
+        joining = min(distance_to_tree, key=lambda piece: distance_to_tree[piece])
+        order.append(joining)
+        lengths.append(distance_to_tree.pop(joining))
+        for piece, distance in distance_to_tree.items():
+            if distance >= floor:
+                distance_to_tree[piece] = distances.between(
+                    groups, joining, piece, cap=distance, stop_below=floor
+                )
+    return Tree(np.array(order), np.array(lengths))
 
 
 @jit
-def _flood(
+def _flood_fill(
     points: np.ndarray,
     starts: np.ndarray,
     step: float,
-    most_pieces: int,
-    most_pairs: float,
+    max_pieces: int,
+    max_pairs: float,
     pieces: np.ndarray,
 ) -> bool:
-    """Depth-first search from each cell's centre, which reaches most of a tight cell at once."""
-    waiting, stack = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
-    count = pairs = 0
+    """Write each point's piece to `pieces`. Return False as soon as either limit is passed.
+
+    This is a depth-first search in each cell. It starts from the point nearest the cell's centre,
+    which reaches most of a tight cell in one step.
+    """
+    unreached = np.empty(len(points), np.int64)
+    stack = np.empty(len(points), np.int64)
+    piece = 0
+    pairs_visited = 0
     for cell in range(len(starts) - 1):
+        # The cell's points that are in no piece yet are unreached[first:end].
         first, end = starts[cell], starts[cell + 1]
         for u in range(first, end):
-            waiting[u] = u
+            unreached[u] = u
         while first < end:
-            stack[0], height = waiting[first], 1
+            stack[0] = unreached[first]
+            stack_size = 1
             first += 1
-            while height:
-                height -= 1
-                u = stack[height]
-                pieces[u] = count
-                pairs += end - first
-                if pairs > most_pairs or count == most_pieces:
+            while stack_size > 0:
+                stack_size -= 1
+                u = stack[stack_size]
+                pieces[u] = piece
+                pairs_visited += end - first
+                if pairs_visited > max_pairs or piece == max_pieces:
                     return False
-                kept = first
-                for at in range(first, end):
-                    v, square = waiting[at], 0.0
+                # Move u's neighbours to the stack, and close the gaps that they leave.
+                new_end = first
+                for position in range(first, end):
+                    v = unreached[position]
+                    squared_distance = 0.0
                     for i in range(points.shape[1]):
-                        square += (points[u, i] - points[v, i]) ** 2
-                    if math.sqrt(square) < step:
-                        stack[height] = v
-                        height += 1
+                        squared_distance += (points[u, i] - points[v, i]) ** 2
+                    if math.sqrt(squared_distance) < step:
+                        stack[stack_size] = v
+                        stack_size += 1
                     else:
-                        waiting[kept] = v
-                        kept += 1
-                end = kept
-            count += 1
+                        unreached[new_end] = v
+                        new_end += 1
+                end = new_end
+            piece += 1
     return True
 
 
 @jit
-def _prim(
-    columns: np.ndarray, names: np.ndarray, nearest: np.ndarray, bits: np.ndarray, sums: np.ndarray
+def _run_prim(
+    coordinates: np.ndarray,
+    order: np.ndarray,
+    to_tree: np.ndarray,
+    to_tree_bits: np.ndarray,
+    to_newest: np.ndarray,
 ) -> None:
-    """Move each point to the end of the arrays as it joins the tree.
+    """Run Prim's algorithm in place, growing the tree from the end of the arrays.
 
-    `bits` is `nearest` read as integers, which are in the same order and whose minimum vectorises.
+    The points before index `newest` are outside the tree. `to_tree` holds their squared distances
+    from it, and `to_newest` is zeroed scratch space. `to_tree_bits` is `to_tree` viewed as
+    integers: these are in the same order, and the compiler can vectorise their minimum.
     """
-    d, n = columns.shape
-    for last in range(n - 1, 0, -1):
-        for i in range(0, d, 4):
-            a, b, c, e = columns[i], columns[i + 1], columns[i + 2], columns[i + 3]
-            w, x, y, z = a[last], b[last], c[last], e[last]
-            for v in range(last):
-                sums[v] += ((a[v] - w) ** 2 + (b[v] - x) ** 2) + ((c[v] - y) ** 2 + (e[v] - z) ** 2)
-        for v in range(last):
-            nearest[v] = min(nearest[v], sums[v])
-            sums[v] = 0
-        least = bits[0]
-        for v in range(last):
-            least = min(least, bits[v])
-        best, to = 0, last - 1
-        while bits[best] != least:
-            best += 1
-        names[best], names[to] = names[to], names[best]
-        nearest[best], nearest[to] = nearest[to], nearest[best]
-        for i in range(d):
-            columns[i, best], columns[i, to] = columns[i, to], columns[i, best]
+    dimensions, n = coordinates.shape
+    for newest in range(n - 1, 0, -1):
+        # Update the distances from the tree with those from its newest point.
+        for i in range(0, dimensions, 4):
+            x0, x1 = coordinates[i], coordinates[i + 1]
+            x2, x3 = coordinates[i + 2], coordinates[i + 3]
+            y0, y1, y2, y3 = x0[newest], x1[newest], x2[newest], x3[newest]
+            for v in range(newest):
+                first_half = (x0[v] - y0) ** 2 + (x1[v] - y1) ** 2
+                second_half = (x2[v] - y2) ** 2 + (x3[v] - y3) ** 2
+                to_newest[v] += first_half + second_half
+        for v in range(newest):
+            to_tree[v] = min(to_tree[v], to_newest[v])
+            to_newest[v] = 0
+
+        # Find the point that is nearest to the tree.
+        minimum = to_tree_bits[0]
+        for v in range(newest):
+            minimum = min(minimum, to_tree_bits[v])
+        nearest = 0
+        while to_tree_bits[nearest] != minimum:
+            nearest += 1
+
+        # Add it to the tree, by swapping it with the last point outside.
+        last = newest - 1
+        order[nearest], order[last] = order[last], order[nearest]
+        to_tree[nearest], to_tree[last] = to_tree[last], to_tree[nearest]
+        for axis in coordinates:
+            axis[nearest], axis[last] = axis[last], axis[nearest]

@@ -1,11 +1,20 @@
-"""Drawing the edges of a block model, in time that grows with the edges and not with n².
+"""Sampling the edges of a block model, in time proportional to their number. model.py calls this.
 
-Instead of tossing a coin for each pair, a walk along each row draws how many non-edges come before
-the next edge, and skips them.
+Tossing a coin for each pair would take n² steps. Instead we walk along each row of the adjacency
+matrix and draw the geometric number of non-edges to skip before the next edge. For an edge
+probability p, that number is ⌊X · scale⌋, where X is standard exponential and
+scale = 1 / −log(1 − p).
+
+A row's probability depends on the column's cluster, so each row takes several walks: one over all
+vertices at the row's lowest probability, the *background*, and one over the members of each cluster
+that has a higher probability, a *dense* cluster for that row.
+
+The upper triangle is returned as two CSR arrays: u's neighbours v ≥ u, in increasing order, are
+neighbours[starts[u]:starts[u + 1]].
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -15,186 +24,245 @@ from numba.extending import intrinsic
 
 from lowrank_audit.paper import jit
 
-# Vertices are grouped by propensity, within a factor of two. The last group takes all smaller ones.
-_BANDS = 16
-_DRAWS = 2**15  # random numbers drawn at a time, few enough to stay in the CPU's cache
-_AHEAD = 32  # how many edges ahead `_mirror` asks the CPU to fetch the place that it will write
-_unsigned = np.uint64  # numba skips its test for a negative index if the index is unsigned
+# Vertices are banded by weight, within a factor of two. All lighter ones share this last band.
+_LAST_BAND = 16
+# Random numbers are drawn this many at a time, which is few enough to stay in the CPU's cache.
+_DRAWS_PER_BATCH = 2**15
+# `_mirror` prefetches the memory that it will write this many edges later.
+_PREFETCH_DISTANCE = 32
+# With an unsigned index, numba skips its test for a negative one.
+_unsigned = np.uint64
+
+
+class _Clusters(NamedTuple):
+    """What `_walk_rows` needs to know of the clusters, in the order of its parameters."""
+
+    labels: np.ndarray
+    members: np.ndarray  # all vertices, sorted by cluster and then by number
+    next_member: np.ndarray  # for each cluster, where in `members` its unfinished rows begin
+    members_end: np.ndarray  # for each cluster, where in `members` it ends
+    scales: np.ndarray  # the scale of the skips, for each pair of clusters
+    background_scales: np.ndarray  # for each cluster, the scale of its rows' background
+    dense_starts: np.ndarray
+    dense: np.ndarray  # cluster a's dense clusters are dense[dense_starts[a]:dense_starts[a + 1]]
 
 
 def sample_upper(
     labels: np.ndarray, probabilities: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The edges u ≤ v: ends[starts[u]:starts[u + 1]] are the v of each u, in order."""
+    """Sample the edges u ≤ v, and return them as (starts, neighbours)."""
     n = len(labels)
     sizes = np.bincount(labels, minlength=len(probabilities))
-    narrow = labels.astype(np.min_scalar_type(len(sizes)))  # sorted by radix, in linear time
-    members = np.argsort(narrow, kind="stable").astype(np.uint32)
-    limits = np.cumsum(sizes)
-    unvisited = limits - sizes
-    with np.errstate(divide="ignore", over="ignore"):
-        scales = 1 / np.abs(np.log1p(-probabilities))
-    # Each row is walked once over all vertices at its lowest probability, the background. The
-    # clusters with a higher one, the raised blocks, are skipped there and walked separately.
-    background = scales.max(axis=1)
-    rows, raised = np.nonzero(scales < background[:, None])
-    raised_starts = np.searchsorted(rows, np.arange(len(sizes) + 1))
-    expected = float(sizes @ probabilities @ sizes + n) / 2
-    ends = np.empty(int(expected + 4 * math.sqrt(expected)) + n + 1, np.uint32)
+    clusters = _index_clusters(labels, sizes, probabilities)
+    expected_edges = float(sizes @ probabilities @ sizes + n) / 2
+    # This is room for four standard deviations more than expected, and for one full row.
+    capacity = int(expected_edges + 4 * math.sqrt(expected_edges)) + n + 1
+    neighbours = np.empty(capacity, np.uint32)
     starts = np.zeros(n + 1, np.int64)
-    blocks = (labels.astype(np.uint32), members, unvisited, limits, scales, background)
-    plan = (*blocks, raised_starts, raised.copy(), np.empty(n, np.uint32))
-    done, draws = 0, np.empty(0)
-    while done < n:
-        if starts[done] + n >= len(ends):
-            ends = np.concatenate([ends, np.empty(len(ends) // 4 + n, np.uint32)])
+    scratch = np.empty(n, np.uint32)
+    draws = np.empty(0)
+    next_row = 0
+    while next_row < n:
+        if starts[next_row] + n >= len(neighbours):
+            extra_room = np.empty(len(neighbours) // 4 + n, np.uint32)
+            neighbours = np.concatenate([neighbours, extra_room])
         # An unfinished row is walked again with the same draws: discarding them would bias it.
-        fresh = max(len(draws), min(_DRAWS, len(ends)))
-        draws = np.concatenate([draws, rng.standard_exponential(fresh)])
-        done, used = _walk(*plan, draws, done, starts, ends)
-        draws = draws[used:]
-    return starts, ends[: starts[-1]]
+        batch_size = max(len(draws), min(_DRAWS_PER_BATCH, len(neighbours)))
+        draws = np.concatenate([draws, rng.standard_exponential(batch_size)])
+        next_row, draws_used = _walk_rows(*clusters, scratch, draws, next_row, starts, neighbours)
+        draws = draws[draws_used:]
+    return starts, neighbours[: starts[-1]]
 
 
-def sample_uneven(
+def sample_upper_weighted(
     labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `sample_upper`, with each pair's probability multiplied by the two vertices' weights.
 
-    Vertices of one cluster and similar weight form a cell. Edges are drawn at each pair of cells'
-    largest probability, and each is then kept with its own share of that.
+    This is rejection sampling. Vertices of one cluster and similar weight form a group. Edges are
+    proposed at the largest probability between two groups, and then thinned to their own.
     """
-    exponents = np.frexp(weights)[1]
-    bands = np.where(
-        weights > 0, np.clip(np.frexp(weights.max())[1] - exponents, 0, _BANDS), _BANDS
-    )
-    _, first, cells = np.unique(
-        labels * (_BANDS + 1) + bands, return_index=True, return_inverse=True
-    )
-    tops = np.zeros(len(first))
-    np.maximum.at(tops, cells, weights)
-    bounds = np.outer(tops, tops) * probabilities[np.ix_(labels[first], labels[first])]
-    bounds = np.minimum(bounds, 1)
-    starts, v = sample_upper(cells, bounds, rng)
+    _, exponents = np.frexp(weights)
+    _, largest_exponent = np.frexp(weights.max())
+    bands = np.where(weights > 0, np.clip(largest_exponent - exponents, 0, _LAST_BAND), _LAST_BAND)
+    group_keys = labels * (_LAST_BAND + 1) + bands
+    _, first_members, groups = np.unique(group_keys, return_index=True, return_inverse=True)
+
+    group_labels = labels[first_members]
+    largest_weights = np.zeros(len(first_members))
+    np.maximum.at(largest_weights, groups, weights)
+    unweighted = probabilities[np.ix_(group_labels, group_labels)]
+    proposal = np.minimum(np.outer(largest_weights, largest_weights) * unweighted, 1)
+
+    starts, v = sample_upper(groups, proposal, rng)
     u = np.repeat(np.arange(len(labels)), np.diff(starts))
-    wanted = weights[u] * weights[v] * probabilities[labels[u], labels[v]]
-    kept = rng.random(len(v)) * bounds[cells[u], cells[v]] < wanted
-    return np.concatenate([[0], np.cumsum(kept)])[starts], v[kept]
+    target = weights[u] * weights[v] * probabilities[labels[u], labels[v]]
+    accepted = rng.random(len(v)) * proposal[groups[u], groups[v]] < target
+    accepted_before = np.concatenate([[0], np.cumsum(accepted)])
+    return accepted_before[starts], v[accepted]
 
 
-def mirrored(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The CSR arrays (indices, indptr) of the symmetric matrix with the edges of `sample_upper`."""
-    index_type = np.int32 if 2 * len(ends) <= np.iinfo(np.int32).max else np.int64
+def symmetrise(starts: np.ndarray, neighbours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the CSR arrays (indices, indptr) of the symmetric matrix with this upper triangle."""
+    index_type = np.int32 if 2 * len(neighbours) <= np.iinfo(np.int32).max else np.int64
     indptr = np.zeros(len(starts), index_type)
-    np.cumsum(np.diff(starts) + _count_mirrored(starts, ends), out=indptr[1:])
+    np.cumsum(np.diff(starts) + _count_below_diagonal(starts, neighbours), out=indptr[1:])
     indices = np.empty(indptr[-1], index_type)
-    _mirror(starts, ends, indptr, indices)
+    _mirror(starts, neighbours, indptr, indices)
     return indices, indptr
 
 
+def _index_clusters(labels: np.ndarray, sizes: np.ndarray, probabilities: np.ndarray) -> _Clusters:
+    # NumPy sorts small integer types in linear time.
+    small_labels = labels.astype(np.min_scalar_type(len(sizes)))
+    members_end = np.cumsum(sizes)
+    with np.errstate(divide="ignore", over="ignore"):
+        scales = 1 / np.abs(np.log1p(-probabilities))
+    background_scales = scales.max(axis=1)
+    row_clusters, dense = np.nonzero(scales < background_scales[:, None])
+    return _Clusters(
+        labels=labels.astype(np.uint32),
+        members=np.argsort(small_labels, kind="stable").astype(np.uint32),
+        next_member=members_end - sizes,
+        members_end=members_end,
+        scales=scales,
+        background_scales=background_scales,
+        dense_starts=np.searchsorted(row_clusters, np.arange(len(sizes) + 1)),
+        dense=np.ascontiguousarray(dense),
+    )
+
+
 @jit
-def _walk(
+def _walk_rows(
     labels: np.ndarray,
     members: np.ndarray,
-    unvisited: np.ndarray,
-    limits: np.ndarray,
+    next_member: np.ndarray,
+    members_end: np.ndarray,
     scales: np.ndarray,
-    background: np.ndarray,
-    raised_starts: np.ndarray,
-    raised: np.ndarray,
-    run: np.ndarray,
+    background_scales: np.ndarray,
+    dense_starts: np.ndarray,
+    dense: np.ndarray,
+    scratch: np.ndarray,
     draws: np.ndarray,
-    first: int,
+    first_row: int,
     starts: np.ndarray,
-    ends: np.ndarray,
+    neighbours: np.ndarray,
 ) -> tuple[int, int]:
-    """Fill rows from `first` on while room and draws last; return the next row and the draws used.
+    """Fill in rows from `first_row` on, until the draws or the room in `neighbours` run out.
 
-    The non-edges before the next edge number ⌊X / −log(1 − p)⌋ for an exponential draw X.
+    Return the first unfinished row, and the number of draws that the finished rows used. The
+    comparisons in the inner loops are random, so a CPU cannot predict them. They are therefore
+    added to counters as 0 or 1, instead of being tested with `if`.
     """
     n = len(labels)
-    count, used = starts[first], 0
-    for u in range(first, n):
-        a, start, used_before = labels[u], count, used
-        if count + n >= len(ends):
-            return u, used_before
-        v, scale = u, background[a]
+    n_edges = starts[first_row]
+    draws_used = 0
+    for u in range(first_row, n):
+        a = labels[u]
+        row_start = n_edges
+        draws_before_row = draws_used
+        if n_edges + n >= len(neighbours):
+            return u, draws_before_row
+
+        # Walk over all v ≥ u at the background probability.
+        scale = background_scales[a]
+        v = u
         while True:
-            if used == len(draws):
-                return u, used_before
-            skip = draws[_unsigned(used)] * scale
-            used += 1
-            if not skip < n - v:
+            if draws_used == len(draws):
+                return u, draws_before_row
+            skip = draws[_unsigned(draws_used)] * scale
+            draws_used += 1
+            if not skip < n - v:  # This form also stops at NaN, which is 0 times an infinite scale.
                 break
             v += int(skip)
-            ends[_unsigned(count)] = v
-            count += scales[a, labels[_unsigned(v)]] == scale
+            # An edge into a dense cluster is not counted, so the next edge overwrites it.
+            neighbours[_unsigned(n_edges)] = v
+            n_edges += scales[a, labels[_unsigned(v)]] == scale
             v += 1
-        for block in range(raised_starts[a], raised_starts[a + 1]):
-            b = raised[block]
-            at, limit, scale, j = unvisited[b], limits[b], scales[a, b], -1
+
+        for dense_index in range(dense_starts[a], dense_starts[a + 1]):
+            # Walk over the members v ≥ u of the dense cluster b, collecting edges in `scratch`.
+            b = dense[dense_index]
+            scale = scales[a, b]
+            position, end = next_member[b], members_end[b]
+            n_new = 0
             while True:
-                if used == len(draws):
-                    return u, used_before
-                skip = draws[_unsigned(used)] * scale
-                used += 1
-                if not skip < limit - at:
+                if draws_used == len(draws):
+                    return u, draws_before_row
+                skip = draws[_unsigned(draws_used)] * scale
+                draws_used += 1
+                if not skip < end - position:
                     break
-                at += int(skip)
-                j += 1
-                run[_unsigned(j)] = members[_unsigned(at)]
-                at += 1
-            # Merge the run into the row from the back, with no branch on the comparison.
-            i = count - 1
-            count += j + 1
-            while i >= start and j >= 0:
-                x, y = ends[_unsigned(i)], run[_unsigned(j)]
-                ends[_unsigned(i + j + 1)] = max(x, y)
-                i -= x > y
-                j -= x <= y
-            for rest in range(j + 1):
-                ends[start + rest] = run[rest]
-        unvisited[a] += 1
-        starts[u + 1] = count
-    return n, used
+                position += int(skip)
+                scratch[_unsigned(n_new)] = members[_unsigned(position)]
+                n_new += 1
+                position += 1
+
+            # Merge them into the row in place, from the back, so that it stays sorted.
+            last_old = n_edges - 1
+            last_new = n_new - 1
+            while last_old >= row_start and last_new >= 0:
+                old, new = neighbours[_unsigned(last_old)], scratch[_unsigned(last_new)]
+                neighbours[_unsigned(last_old + last_new + 1)] = max(old, new)
+                last_old -= old > new
+                last_new -= old <= new
+            for i in range(last_new + 1):
+                neighbours[row_start + i] = scratch[i]
+            n_edges += n_new
+
+        next_member[a] += 1
+        starts[u + 1] = n_edges
+    return n, draws_used
 
 
 @jit
-def _count_mirrored(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """How many entries each row gains below the diagonal."""
+def _count_below_diagonal(starts: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """Count the entries that each row of the symmetric matrix has below the diagonal."""
     counts = np.zeros(len(starts) - 1, np.int32)
     for u in range(len(counts)):
-        for v in ends[starts[u] : starts[u + 1]]:
-            counts[v] += v != u
+        for v in neighbours[starts[u] : starts[u + 1]]:
+            if v != u:
+                counts[v] += 1
     return counts
 
 
-def _define_prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Tell the CPU that array[index] will soon be written."""
+def _define_prefetch(typing_context: Any, array_type: Any, index_type: Any) -> Any:
+    """Define `_prefetch(array, index)`, which tells the CPU that array[index] will be written.
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(array)(context, builder, args[0]).data
-        place = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        for_writing, nearest_cache, as_data = map(cgutils.int32_t, (1, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [place, for_writing, nearest_cache, as_data])
+    numba has no such function, so this emits a call to LLVM's own.
+    """
 
-    return types.void(array, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array, index = arguments
+        data = context.make_array(array_type)(context, builder, array).data
+        address = builder.bitcast(builder.gep(data, [index]), cgutils.voidptr_t)
+        int32 = cgutils.int32_t
+        for_writing = int32(1)
+        highest_locality = int32(3)
+        data_cache = int32(1)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
+        prefetch = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, for_writing, highest_locality, data_cache])
+
+    return types.void(array_type, types.int64), emit
 
 
 _prefetch: Any = intrinsic(_define_prefetch)
 
 
 @jit
-def _mirror(starts: np.ndarray, ends: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> None:
+def _mirror(
+    starts: np.ndarray, neighbours: np.ndarray, indptr: np.ndarray, indices: np.ndarray
+) -> None:
     """Write each edge into both of its rows. Going through u in order leaves every row sorted."""
-    free = indptr.copy()
+    next_free = indptr.copy()
     for u in range(len(starts) - 1):
-        shift = indptr[u + 1] - starts[u + 1]
-        for at in range(starts[u], starts[u + 1]):
-            _prefetch(indices, free[ends[_unsigned(min(at + _AHEAD, len(ends) - 1))]])
-            v = ends[_unsigned(at)]
-            indices[_unsigned(at + shift)] = v
-            indices[_unsigned(free[v])] = u
-            free[v] += 1
+        # The upper triangle's entries go at the end of row u.
+        offset = indptr[u + 1] - starts[u + 1]
+        for edge in range(starts[u], starts[u + 1]):
+            later_edge = min(edge + _PREFETCH_DISTANCE, len(neighbours) - 1)
+            _prefetch(indices, next_free[neighbours[_unsigned(later_edge)]])
+            v = neighbours[_unsigned(edge)]
+            indices[_unsigned(edge + offset)] = v
+            indices[_unsigned(next_free[v])] = u
+            next_free[v] += 1

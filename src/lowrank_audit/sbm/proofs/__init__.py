@@ -1,1 +1,4 @@
-"""The proof of Theorem 1.1: its statements, and its steps in the order of the paper."""
+"""The proof of Theorem 1.1, as statements and the inequalities (steps) that connect them.
+
+The `decide` stage checks each step symbolically, for all large n. docs/proofs.md explains how.
+"""

@@ -1,40 +1,30 @@
-"""What the statements and the steps share."""
+"""The assumptions and the `step` helper that the modules of proofs/ share.
 
-from collections.abc import Sequence
+Comparisons are strings in the formula language. statements.py explains their variables.
+"""
+
 from dataclasses import replace
 from typing import Any
 
-from lowrank_audit.paper import Requirement, Step
-from lowrank_audit.sbm.conditions import C0, CONDITIONS
+from lowrank_audit.paper import Step
+from lowrank_audit.sbm.conditions import BY_NAME, C0
 
-# Here σ is a name of its own, of which MODEL says all that is needed.
-NAMED = {each.name: replace(each, where={"C": 1, "C0": C0}) for each in CONDITIONS}
-MODEL = ["p <= 1", "k >= 1", "sigma**2 <= p"]
-# These keep a family along which a step fails among the settings that the paper is about.
-SPARSE = ["k >= 2", "p <= 1 / 2", "2 * sigma**2 >= p"]
-# λ₁(G) for clusters of equal size, for the same purpose.
-TOP = "lam1 == n * q + mu"
+# The conditions by name. In the proofs, σ is not replaced by its formula, which has a maximum.
+# It stays a variable, and MODEL_FACTS gives the one fact about it that they need.
+PROOF_CONDITIONS = {
+    name: replace(condition, where={"C": 1, "C0": C0}) for name, condition in BY_NAME.items()
+}
+MODEL_FACTS = ["p <= 1", "k >= 1", "sigma**2 <= p"]
+
+# When a step fails, the solver reports a family of settings on which it does. Such steps also
+# assume the facts below, so that the counterexample is not a degenerate block model.
+TYPICAL_SETTING = ["k >= 2", "p <= 1 / 2", "2 * sigma**2 >= p"]
+EQUAL_CLUSTERS = "lam1 == n * q + mu"  # This is λ₁(G) when all clusters have the same size.
 
 
-def step(
-    name: str,
-    within: str,
-    place: str,
-    says: str,
-    inequality: str = "",
-    cites: Sequence[str] = (),
-    given: Sequence[Requirement | str] = (),
-    **more: Any,
-) -> Step:
-    """A `Step` of this paper. One that compares nothing is one that our text copy lacks."""
-    return Step(
-        id=f"sbm.step.{name}",
-        within=within,
-        place=place,
-        says=says,
-        inequality=inequality,
-        cites=cites,
-        given=given,
-        constants=["C0"],
-        **more,
-    )
+def step(name: str, **fields: Any) -> Step:
+    """Make a `Step` of this paper, in which C₀ is a constant.
+
+    A step with neither `inequality` nor `shows` is one whose formula our copy of the paper lacks.
+    """
+    return Step(id=f"sbm.step.{name}", constants=["C0"], **fields)

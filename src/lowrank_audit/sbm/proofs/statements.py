@@ -1,7 +1,19 @@
-"""What each statement assumes, concludes and cites.
+"""What each theorem and lemma of the paper assumes, concludes and relies on.
 
-δ is a chance of failure, numbered as its statement is. E, D, EF and the like are norms: the
-operator norm of E and D, and the longest row of a product. EM1 is that of EM′.
+The `decide` stage uses these to check the steps in the other modules of proofs/, and the report
+draws its proof map from them. Besides the model's n, k, p, q and sigma, the variables are:
+
+    delta, delta31, …   the chance that Theorem 1.1, Lemma 3.1, … fails; delta1 is Lemma D.1's
+    union               the chance that Lemma 3.3's bound fails at some vertex
+    epsilon             a vertex's error in the embedding, at most its `noise` plus its `deviation`
+    imbalance           the largest relative distance of a cluster's size from n/k
+    lam1, shift         the mean matrix G's top eigenvalue, and Theorem 3.1's shift of the others
+    E, D                the operator norms of the noise matrix E and of D = ψ(Ĝ) − ψ(G)
+    PE                  the length of a column of E, projected on k fixed dimensions
+    rest                the length of (φ(Ĝ) − φ(G)) times a column of E
+    EF, EL, EDr, EM1    the longest row of EF, EL, EDʳ and EM′, which are products in Section 4
+    inside, across      the entries of F = ψ(G) inside a cluster and across clusters
+    factor              how much Lemma D.1's bound grows with each further power of E
 """
 
 from collections.abc import Sequence
@@ -10,17 +22,18 @@ from typing import Any
 
 from lowrank_audit.paper import Requirement, Statement
 from lowrank_audit.sbm.conditions import BALANCED
-from lowrank_audit.sbm.proofs.common import MODEL, NAMED
+from lowrank_audit.sbm.proofs.common import MODEL_FACTS, PROOF_CONDITIONS
 
-WHERE = {"mu": "(p - q) * n / k", "Delta": "0.8 * (p - q) * sqrt(n / k)"}
-THEOREM = [NAMED["variance"], NAMED["size"]]
+ABBREVIATIONS = {"mu": "(p - q) * n / k", "Delta": "0.8 * (p - q) * sqrt(n / k)"}
+THEOREM = [PROOF_CONDITIONS["variance"], PROOF_CONDITIONS["size"]]
 # The first paragraph of Section 3 assumes these for all that follows.
-STANDING = [NAMED["variance"], BALANCED]
-POLYNOMIAL = [*STANDING, NAMED["polynomial"]]
-ENTRYWISE = [*STANDING, NAMED["entrywise"]]
+SECTION_3 = [PROOF_CONDITIONS["variance"], BALANCED]
+POLYNOMIAL = [*SECTION_3, PROOF_CONDITIONS["polynomial"]]
+ENTRYWISE = [*SECTION_3, PROOF_CONDITIONS["entrywise"]]
 
-# For the proof map, where a statement has no one row in the ledger to speak for it.
-SAYS = {
+# The proof map describes a statement by its row in the ledger. These statements have several rows
+# or none, so they need a summary.
+SUMMARIES = {
     "theorem-1.1": "Algorithm 1 recovers every cluster, with probability 1 − O(1/n).",
     "section-1.2": "A clear-cut embedding can be clustered by distance.",
     "section-1.4": "It is enough to bound each vertex's noise and deviation.",
@@ -39,40 +52,45 @@ def _statement(
     uses: Sequence[str] = (),
     hypotheses: Sequence[Requirement] = (),
     conclusions: Sequence[str] = (),
-    **more: Any,
+    **fields: Any,
 ) -> Statement:
-    assumed: list[Requirement | str] = [*MODEL, *hypotheses] if hypotheses else []
-    more |= {"says": SAYS.get(id, "")}
-    return Statement(id, uses, hypotheses=assumed, conclusions=conclusions, where=WHERE, **more)
-
-
-def _propositions(numbers: str) -> list[str]:
-    return [f"proposition-{number}" for number in numbers.split()]
+    """Make a `Statement`. One that has hypotheses also assumes the basic facts of the model."""
+    assumed: list[Requirement | str] = []
+    if hypotheses:
+        assumed = [*MODEL_FACTS, *hypotheses]
+    return Statement(
+        id,
+        uses,
+        says=SUMMARIES.get(id, ""),
+        hypotheses=assumed,
+        conclusions=conclusions,
+        where=ABBREVIATIONS,
+        **fields,
+    )
 
 
 STATEMENTS = [
     _statement(
         "theorem-1.1",
-        ["section-1.2", "section-1.4"],
-        THEOREM,
-        ["epsilon ≲ Delta", "delta ≲ 1 / n"],
+        uses=["section-1.2", "section-1.4"],
+        hypotheses=THEOREM,
+        conclusions=["epsilon ≲ Delta", "delta ≲ 1 / n"],
     ),
     _statement("section-1.2"),
     _statement("section-1.4"),  # the reduction to ε(u), with (1) and (2)
-    # The full proof does not use it.
+    # The full proof does not use this remark.
     _statement(
         "section-1.4-remark",
-        ["section-1.4", "proposition-2.3"],
-        THEOREM,
+        uses=["section-1.4", "proposition-2.3"],
+        hypotheses=THEOREM,
         title="Section 1.4, remark",
     ),
     _statement("proposition-2.1"),
     _statement("proposition-2.2"),
     _statement(
         "proposition-2.3",
-        [],
-        [NAMED["noise-norm"]],
-        ["E <= C0 * sigma * sqrt(n)", "delta23 <= n**-3"],
+        hypotheses=[PROOF_CONDITIONS["noise-norm"]],
+        conclusions=["E <= C0 * sigma * sqrt(n)", "delta23 <= n**-3"],
     ),
     _statement(
         "proposition-2.4",
@@ -80,60 +98,73 @@ STATEMENTS = [
     ),
     _statement("proposition-2.5", also=["proposition-a.4"]),
     _statement(
-        "section-3", _propositions("a.1 2.3"), THEOREM, [BALANCED.inequality, "delta3 <= 1 / n"]
+        "section-3",
+        uses=["proposition-a.1", "proposition-2.3"],
+        hypotheses=THEOREM,
+        conclusions=[BALANCED.inequality, "delta3 <= 1 / n"],
     ),
     _statement(
         "lemma-3.1",
-        ["section-1.4"],
-        [*STANDING, replace(NAMED["deviation"], hidden_constant=False, where={})],
-        ["deviation <= 0.04 * (p - q) * sqrt(n / k)", "delta31 <= n**-3"],
+        uses=["section-1.4"],
+        hypotheses=[
+            *SECTION_3,
+            replace(PROOF_CONDITIONS["deviation"], hidden_constant=False, where={}),
+        ],
+        conclusions=["deviation <= 0.04 * (p - q) * sqrt(n / k)", "delta31 <= n**-3"],
     ),
     _statement(
         "theorem-3.1",
-        ["proposition-c.1"],
+        uses=["proposition-c.1"],
         conclusions=["lam1 >= n * q + mu", "shift <= mu * imbalance"],
     ),
-    _statement("lemma-3.2", ["claim-3.1"], POLYNOMIAL, ["delta32 <= n**-3"]),
-    _statement("claim-3.1", _propositions("2.2 2.5"), POLYNOMIAL),
-    # Its display is lost. The bound is as the proof of Lemma 3.4 quotes it, and the chance is as
-    # Section 4 ends. `union` is the chance that the bound fails at some vertex.
+    _statement(
+        "lemma-3.2", uses=["claim-3.1"], hypotheses=POLYNOMIAL, conclusions=["delta32 <= n**-3"]
+    ),
+    _statement("claim-3.1", uses=["proposition-2.2", "proposition-2.5"], hypotheses=POLYNOMIAL),
+    # Our copy lacks this lemma's formula. We take the bound from where the proof of Lemma 3.4
+    # quotes it, and the chance of failure from the end of Section 4.
     _statement(
         "lemma-3.3",
-        ["claim-3.1", *_propositions("2.1 2.5")],
-        ENTRYWISE,
-        ["rest ≲ sqrt(k * p) * log(n)**2 + 1 / log(n)", "delta33 ≲ n**-2", "union <= n * delta33"],
+        uses=["claim-3.1", "proposition-2.1", "proposition-2.5"],
+        hypotheses=ENTRYWISE,
+        conclusions=[
+            "rest ≲ sqrt(k * p) * log(n)**2 + 1 / log(n)",
+            "delta33 ≲ n**-2",
+            "union <= n * delta33",
+        ],
         also=["section-4"],
     ),
     _statement(
         "lemma-3.4",
-        [],
-        [*STANDING, NAMED["noise"]],
-        ["noise ≲ sqrt(k * p) * log(n)**2 + sqrt(log(n))", "delta34 ≲ 1 / n"],
+        hypotheses=[*SECTION_3, PROOF_CONDITIONS["noise"]],
+        conclusions=["noise ≲ sqrt(k * p) * log(n)**2 + sqrt(log(n))", "delta34 ≲ 1 / n"],
     ),
     _statement(
         "lemma-4.1",
-        _propositions("a.1 a.2"),
-        ENTRYWISE,
-        ["EF ≲ sqrt(k * p * log(n)) + sqrt(log(n))", "delta41 ≲ n**-2"],
+        uses=["proposition-a.1", "proposition-a.2"],
+        hypotheses=ENTRYWISE,
+        conclusions=["EF ≲ sqrt(k * p * log(n)) + sqrt(log(n))", "delta41 ≲ n**-2"],
     ),
     _statement(
         "lemma-4.2",
-        ["claim-3.1", *_propositions("2.1 2.5")],
-        ENTRYWISE,
-        ["EM1 ≲ sqrt(k * p) * log(n)**2", "delta42 ≲ n**-2"],
+        uses=["claim-3.1", "proposition-2.1", "proposition-2.5"],
+        hypotheses=ENTRYWISE,
+        conclusions=["EM1 ≲ sqrt(k * p) * log(n)**2", "delta42 ≲ n**-2"],
     ),
     _statement("proposition-a.1"),
     _statement("proposition-a.2"),
     _statement("proposition-a.3"),
     _statement("proposition-c.1"),
-    _statement("claim-d.1", [], ENTRYWISE, ["inside <= 5 * k / n", "across <= 10 / n"]),
-    # Its display is lost too. The first part of its proof ends with
+    _statement(
+        "claim-d.1", hypotheses=ENTRYWISE, conclusions=["inside <= 5 * k / n", "across <= 10 / n"]
+    ),
+    # Our copy lacks this lemma's formula too. The first part of its proof ends with
     # ‖EᵑL‖ ≤ C₂ √(kp) (log n)^(5η) (100√(np))^(η−1): EL at η = 1, times `factor` for each more E.
     _statement(
         "lemma-d.1",
-        ["claim-d.1", "proposition-a.3"],
-        ENTRYWISE,
-        [
+        uses=["claim-d.1", "proposition-a.3"],
+        hypotheses=ENTRYWISE,
+        conclusions=[
             "EL ≲ sqrt(k * p) * log(n)**5",
             "factor <= 100 * sqrt(n * p) * log(n)**5",
             "delta1 ≲ n**-2",

@@ -10,56 +10,62 @@ from lowrank_audit.sbm.kernels.kmeans import kmeans
 from lowrank_audit.sbm.partitions import same_partition
 
 
-def cloud(seed, grid=False):
+def random_clusters(seed, grid=False):
     """Clusters that range from merged to far apart, with or without outliers."""
     rng = np.random.default_rng(seed)
-    n, d, k = rng.integers(8, 120), rng.integers(1, 10), rng.integers(1, 7)
+    n = rng.integers(8, 120)
+    d = rng.integers(1, 10)
+    k = rng.integers(1, 7)
     labels = rng.integers(k, size=n)
     noise = rng.standard_t(rng.choice([2, 50]), (n, d))
     points = rng.choice([0, 2, 5, 30]) * rng.standard_normal((k, d))[labels] + noise
-    return (points.round() if grid else points), labels, k
+    if grid:  # Whole coordinates give equal distances and repeated points.
+        points = points.round()
+    return points, labels, k
 
 
 def kruskal(points):
     """The tree's edge lengths, lightest first, and the partition before and after each edge."""
-    apart = cdist(points, points)
-    lengths, partitions = [], [np.arange(len(points))]
+    distances = cdist(points, points)
+    lengths = []
+    partitions = [np.arange(len(points))]
     for _ in range(len(points) - 1):
         parts = partitions[-1]
-        open_pairs = np.where(parts[:, None] != parts, apart, np.inf)
-        u, v = np.unravel_index(open_pairs.argmin(), apart.shape)
-        lengths.append(apart[u, v])
+        open_pairs = np.where(parts[:, None] != parts, distances, np.inf)
+        u, v = np.unravel_index(open_pairs.argmin(), distances.shape)
+        lengths.append(distances[u, v])
         partitions.append(np.where(parts == parts[u], parts[v], parts))
     return np.array(lengths), partitions
 
 
 @pytest.fixture(params=["all pairs", "contracted"])
 def route(request, monkeypatch):
+    """Run a test twice: as usual, and with the contraction that is meant for large inputs."""
     if request.param == "contracted":
-        monkeypatch.setattr(linkage, "_CONTRACT_FROM", 0)
-        monkeypatch.setattr(linkage, "_POINTS_PER_PIECE", 1)
-        monkeypatch.setattr(linkage, "_SHARE_OF_PAIRS", 1.0)
+        monkeypatch.setattr(linkage, "_MIN_POINTS_TO_CONTRACT", 0)
+        monkeypatch.setattr(linkage, "_MIN_POINTS_PER_PIECE", 1)
+        monkeypatch.setattr(linkage, "_MAX_SHARE_OF_PAIRS", 1.0)
 
 
 @pytest.mark.usefixtures("route")
 def test_cuts_match_brute_force():
     for seed in range(120):
-        points, _, k = cloud(seed)
+        points, _, k = random_clusters(seed)
         lengths, partitions = kruskal(points)
         assert same_partition(cluster_points(points, k, "mst"), partitions[-k]), seed
         for radius in np.quantile(lengths, [0.3, 0.9, 1]) * (1 - 1e-9):
-            found = cluster_points(points, k, "threshold", delta=2 * radius)
-            assert same_partition(found, partitions[(lengths < radius).sum()]), seed
+            clusters = cluster_points(points, k, "threshold", delta=2 * radius)
+            assert same_partition(clusters, partitions[(lengths < radius).sum()]), seed
 
 
 @pytest.mark.usefixtures("route")
 def test_ties_and_repeated_points_give_the_cut_of_some_minimum_tree():
     for seed in range(60):
-        points, _, k = cloud(seed, grid=True)
+        points, _, k = random_clusters(seed, grid=True)
         lengths, partitions = kruskal(points)
-        found = cluster_points(points, k, "mst")
-        assert found.max() == k - 1
-        inside = sum(kruskal(points[found == part])[0].sum() for part in range(k))
+        clusters = cluster_points(points, k, "mst")
+        assert clusters.max() == k - 1
+        inside = sum(kruskal(points[clusters == part])[0].sum() for part in range(k))
         assert inside == pytest.approx(lengths[: len(points) - k].sum()), seed
         joined = cluster_points(points, k, "threshold", delta=4.0)
         assert same_partition(joined, partitions[(lengths < 2).sum()]), seed
@@ -69,16 +75,17 @@ def test_ties_and_repeated_points_give_the_cut_of_some_minimum_tree():
 def test_a_large_input_is_contracted_and_cut_as_by_all_pairs(spread, monkeypatch):
     rng = np.random.default_rng(0)
     points = spread * np.eye(4)[rng.integers(4, size=4000)] + rng.standard_normal((4000, 4))
-    expected = linkage._cut_heaviest(*linkage.spanning_order(points), 4)
-    monkeypatch.delattr(linkage, "spanning_order")
+    expected = linkage._cut_longest(linkage.spanning_tree(points), 4)
+    monkeypatch.delattr(linkage, "spanning_tree")
     assert same_partition(cluster_points(points, 4, "mst"), expected)
 
 
 def test_extreme_distances_match_all_pairs():
     for seed in range(150):
-        points, labels, _ = cloud(seed, grid=seed % 3 == 0)
-        apart, same = cdist(points, points), labels[:, None] == labels
-        inside, across = apart[same].max(), apart[~same].min(initial=np.inf)
+        points, labels, _ = random_clusters(seed, grid=seed % 3 == 0)
+        distances = cdist(points, points)
+        same = labels[:, None] == labels
+        inside, across = distances[same].max(), distances[~same].min(initial=np.inf)
         assert extreme_distances(points, labels) == pytest.approx((inside, across), rel=1e-12)
         for delta in np.outer([4 * inside, min(across, 1e9)], [0.99, 1.01]).ravel():
             assert is_clear_cut(points, labels, delta) == (inside <= delta / 4 and across >= delta)
@@ -93,7 +100,7 @@ def test_kmeans_is_as_good_as_scikit_learn():
 
     ratios = []
     for seed in range(30):
-        points, _, k = cloud(seed)
+        points, _, k = random_clusters(seed)
         theirs = KMeans(k, n_init=10, random_state=seed).fit_predict(points)
         ours = cluster_points(points, k, "kmeans", seed)
         assert ours.max() == k - 1
@@ -101,7 +108,7 @@ def test_kmeans_is_as_good_as_scikit_learn():
     assert np.mean(ratios) < 1.01
 
 
-def test_kmeans_far_from_the_origin_and_over_several_blocks():
+def test_kmeans_recovers_many_points_far_from_the_origin():
     rng = np.random.default_rng(0)
     labels = rng.integers(5, size=5000)
     points = 1e10 + 20 * np.eye(5)[labels] + rng.standard_normal((5000, 5))
@@ -114,21 +121,19 @@ def test_normalized_looks_only_at_directions():
 
 
 @pytest.mark.parametrize("method", ["mst", "threshold", "kmeans", "normalized"])
-def test_distance_zero_is_an_edge(method):
+def test_equal_points_share_a_cluster(method):
     assert cluster_points([0, 0, 1, 1], 2, method, 0, delta=1.0).tolist() == [0, 0, 1, 1]
 
 
-def test_kmeans_with_fewer_distinct_points_than_clusters():
+def test_kmeans_keeps_equal_points_together_when_k_is_too_large():
     assert cluster_points([3, 3, 1, 1], 3, "kmeans", 0).tolist() == [0, 0, 1, 1]
 
 
 def test_the_thorough_search_lowers_the_sum_of_squares():
     points = np.random.default_rng(0).standard_normal((300, 6))
-    plain, thorough = (
-        sum_of_squares(points, kmeans(points, 15, np.random.default_rng(0), thorough=flag))
-        for flag in (False, True)
-    )
-    assert thorough < plain
+    plain = kmeans(points, 15, np.random.default_rng(0))
+    thorough = kmeans(points, 15, np.random.default_rng(0), thorough=True)
+    assert sum_of_squares(points, thorough) < sum_of_squares(points, plain)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -137,4 +142,5 @@ def test_rounding_does_not_decide_where_isolated_vertices_go(seed):
     points = np.eye(3)[rng.integers(3, size=300)] + 0.5 * rng.standard_normal((300, 3))
     points[:40] = 0
     rounded = points * (1 + 1e-15 * rng.standard_normal(points.shape))
-    assert same_partition(*(cluster_points(x, 3, "normalized", seed) for x in (points, rounded)))
+    labels = cluster_points(points, 3, "normalized", seed)
+    assert same_partition(cluster_points(rounded, 3, "normalized", seed), labels)

@@ -1,11 +1,11 @@
 """The embedding and the guess of k."""
 
 import re
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
+from running import ROOT
 from scipy import sparse
 from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
@@ -17,7 +17,7 @@ from lowrank_audit.sbm.model import sample_blocks, sample_sbm
 from lowrank_audit.sbm.operators import Noise, mean_matrix
 from lowrank_audit.sbm.partitions import same_partition
 
-GRAPHS = Path(__file__).resolve().parents[4] / "shared" / "data" / "graphs"
+GRAPHS = ROOT.parent / "shared" / "data" / "graphs"
 
 
 def matrix(graph):
@@ -31,9 +31,9 @@ def test_distances_are_those_of_the_projected_columns(n, k, p, q):
     adjacency = sample_sbm(n, k, p, q, 0)[0]
     values, vectors = np.linalg.eigh(adjacency.toarray())
     rho = vectors[:, -k:] @ vectors[:, -k:].T @ adjacency.toarray()
-    found = embed(adjacency, k, 0)
-    np.testing.assert_allclose(found.values, values[::-1][:k], rtol=1e-12)
-    np.testing.assert_allclose(pdist(found.points), pdist(rho.T), atol=1e-7)
+    embedding = embed(adjacency, k, 0)
+    np.testing.assert_allclose(embedding.values, values[::-1][:k], rtol=1e-12)
+    np.testing.assert_allclose(pdist(embedding.points), pdist(rho.T), atol=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -76,27 +76,30 @@ def test_output_is_identical_for_a_seed_on_any_number_of_threads():
 
 
 def test_a_search_that_does_not_converge_says_so(monkeypatch):
-    monkeypatch.setattr(eigen, "_MOST_STEPS", 50)
+    monkeypatch.setattr(eigen, "_MAX_STEPS", 50)
     with pytest.raises(InputError, match="too close"):
         embed(matrix(nx.path_graph(1000)), 2, 0)
 
 
-def test_norm_of_the_noise():
+def test_the_norm_of_the_noise_operator_matches_the_dense_norm():
     adjacency, labels = sample_sbm(300, 2, 0.5, 0.1, 0)
     noise = Noise(adjacency, mean_matrix(labels, 2, 0.5, 0.1))
-    found = eigen.spectral_norm(noise.__matmul__, 300, np.random.default_rng(0))
-    assert found == pytest.approx(np.linalg.norm(noise @ np.eye(300), 2), rel=1e-8)
+    norm = eigen.spectral_norm(noise.__matmul__, 300, np.random.default_rng(0))
+    assert norm == pytest.approx(np.linalg.norm(noise @ np.eye(300), 2), rel=1e-8)
 
 
 @pytest.mark.parametrize(
-    ("k", "p", "rate"), [(2, 0.08, 0), (2, 0.18, 1), (5, 0.12, 0), (5, 0.3, 1)]
+    ("k", "p", "recovers"), [(2, 0.08, False), (2, 0.18, True), (5, 0.12, False), (5, 0.3, True)]
 )
-def test_recovery_on_either_side_of_the_transition(k, p, rate):
+def test_recovery_fails_below_the_transition_and_succeeds_above(k, p, recovers):
     for seed in range(3):
         adjacency, labels = sample_sbm(1000, k, p, 0.05, seed)
-        points, delta = embed(adjacency, k, seed).points, 0.8 * (p - 0.05) * (1000 / k) ** 0.5
+        points = embed(adjacency, k, seed).points
+        delta = 0.8 * (p - 0.05) * (1000 / k) ** 0.5
         for method in ("mst", "threshold", "kmeans"):
-            assert same_partition(cluster_points(points, k, method, seed, delta), labels) == rate
+            assert (
+                same_partition(cluster_points(points, k, method, seed, delta), labels) == recovers
+            )
 
 
 @pytest.mark.parametrize(
@@ -115,7 +118,8 @@ def test_k_is_guessed_on_the_model(n, k, p, q):
 
 def test_k_is_guessed_despite_hubs_weights_and_their_unit():
     rng = np.random.default_rng(0)
-    labels, propensities = rng.integers(3, size=900), 0.4 + rng.pareto(2.5, 900)
+    labels = rng.integers(3, size=900)
+    propensities = 0.4 + rng.pareto(2.5, 900)
     adjacency = sample_blocks(labels, np.where(np.eye(3), 0.12, 0.01), rng, propensities)
     upper = sparse.triu(adjacency, 1, format="csr")
     upper.data = rng.exponential(size=upper.nnz)
