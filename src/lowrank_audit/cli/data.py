@@ -1,13 +1,20 @@
-"""The commands that run on the user's own files: cluster, complete and crowd."""
+"""The commands that run on the user's own files: cluster, complete and crowd.
+
+Each checks the names of its outputs, calls `run` in the module of `lowrank_audit.data` that has its
+name, and writes the result. Those modules load SciPy and pandas, so they are imported only when
+needed, which keeps `--help` quick.
+"""
 
 import os
-from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lowrank_audit.base.errors import InputError
+
+if TYPE_CHECKING:
+    from lowrank_audit.data.result import Result
 
 Out = Annotated[Path, typer.Option(metavar="CSV", help="Where to write the result.")]
 Plot = Annotated[
@@ -51,9 +58,25 @@ def cluster(
     encoding: Encoding = None,
 ) -> None:
     """Cluster a graph, and say whether the theory applies. Writes node,cluster."""
-    options = {"k": k, "method": method and method.lower(), "unweighted": unweighted}
-    options |= {"largest_component": largest_component, "seed": seed, "encoding": encoding}
-    _run("cluster", "sbm", graph, truth, columns, out, plot, options)
+    _check_outputs(tables=[out], plot=plot, inputs=[graph, truth])
+
+    from lowrank_audit.data.cluster import run
+    from lowrank_audit.data.diagnosis.placement import shipped_diagram
+
+    result = run(
+        graph,
+        k=k,
+        method=None if method is None else method.lower(),
+        largest_component=largest_component,
+        unweighted=unweighted,
+        columns=_split_columns(columns),
+        encoding=encoding,
+        truth=truth,
+        seed=seed,
+        diagram=shipped_diagram("sbm"),
+    )
+    result.write(out, plot, label=graph.name)
+    _print_result(result, outputs=[out, plot])
 
 
 def complete(
@@ -97,12 +120,27 @@ def complete(
     ] = None,
 ) -> None:
     """Fill in a matrix, and say how far to trust the result. Writes row,col,value,observed."""
-    options: dict[str, Any] = {"rank": rank, "allow_indefinite": allow_indefinite, "seed": seed}
-    options |= {"rectangular": rectangular, "ignore_diagonal": ignore_diagonal, "predict": predict}
-    options |= {"gap": gap or [], "encoding": encoding}
-    if isinstance(rank, str):
-        options["rank"] = int(rank) if rank.strip().isdecimal() else rank.lower()
-    _run("complete", "completion", entries, truth, columns, out, plot, options)
+    _check_outputs(tables=[out], plot=plot, inputs=[entries, truth, predict])
+
+    from lowrank_audit.data.complete import run
+    from lowrank_audit.data.diagnosis.placement import shipped_diagram
+
+    result = run(
+        entries,
+        rank=_parse_rank(rank),
+        allow_indefinite=allow_indefinite,
+        rectangular=rectangular,
+        ignore_diagonal=ignore_diagonal,
+        predict=predict,
+        gap=gap or [],
+        columns=_split_columns(columns),
+        encoding=encoding,
+        truth=truth,
+        seed=seed,
+        diagram=shipped_diagram("completion"),
+    )
+    result.write(out, plot, label=entries.name)
+    _print_result(result, outputs=[out, plot])
 
 
 def crowd(
@@ -123,57 +161,70 @@ def crowd(
     ] = None,
 ) -> None:
     """Answer each item from workers' votes. Writes item,label,confidence."""
-    options = {"method": method.lower(), "seed": seed, "encoding": encoding}
-    _run("crowd", "completion", votes, truth, columns, out, plot, options, workers)
+    tables = [out, workers] if workers else [out]
+    _check_outputs(tables=tables, plot=plot, inputs=[votes, truth])
 
-
-def _run(
-    task: str,
-    paper: str,
-    path: Path,
-    truth: str | None,
-    columns: str,
-    out: Path,
-    plot: Path | None,
-    options: dict[str, Any],
-    workers: Path | None = None,
-) -> None:
-    if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"--plot must end in .png, .pdf or .svg, and {plot} does not")
-    outputs = [output for output in (out, workers, plot) if output]
-    _check_outputs(outputs, [Path(each) for each in (path, truth, options.get("predict")) if each])
-
+    from lowrank_audit.data.crowd import run
     from lowrank_audit.data.diagnosis.placement import shipped_diagram
-    from lowrank_audit.data.result import is_stdout, require_csv, write_table
+    from lowrank_audit.data.result import write_table
 
-    for table in filter(None, (out, workers)):
-        require_csv(table)
-    chosen = [name.strip() for name in columns.split(",")] if columns else []
-    result = import_module(f"lowrank_audit.data.{task}").run(
-        path, truth=truth, columns=chosen, diagram=shipped_diagram(paper), **options
+    result = run(
+        votes,
+        method=method.lower(),
+        columns=_split_columns(columns),
+        encoding=encoding,
+        truth=truth,
+        seed=seed,
+        diagram=shipped_diagram("completion"),
     )
     if workers:
         write_table([result.workers], workers)
-    result.write(out, plot, label=path.name)
-    typer.echo(
-        f"{result.text()}\nWrote {' and '.join(map(str, outputs))}.",
-        err=any(map(is_stdout, outputs)),
-    )
+    result.write(out, plot, label=votes.name)
+    _print_result(result, outputs=[*tables, plot])
 
 
-def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
-    taken = {os.path.realpath(path) for path in inputs}
+def _split_columns(option: str) -> list[str]:
+    return [name.strip() for name in option.split(",")] if option else []
+
+
+def _parse_rank(option: str | None) -> Any:
+    """Return a whole number if --rank is one. The task refuses any other word than `auto`."""
+    if option is None:
+        return None
+    return int(option) if option.strip().isdecimal() else option.lower()
+
+
+def _check_outputs(tables: list[Path], plot: Path | None, inputs: list[Path | str | None]) -> None:
+    """Refuse, before any work, an output that cannot be written or would overwrite another file."""
+    if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"--plot must end in .png, .pdf or .svg, and {plot} does not")
+    outputs = [*tables, plot] if plot else tables
+    in_use = {os.path.realpath(path) for path in inputs if path}
     for output in outputs:
-        if os.path.realpath(output) in taken:
+        if os.path.realpath(output) in in_use:
             raise InputError(
                 f"{output} is already read or written by this command; pick another name"
             )
-        taken.add(os.path.realpath(output))
+        in_use.add(os.path.realpath(output))
         try:
             if output.is_dir():
                 raise InputError(f"cannot write {output}: it is a folder")
         except OSError as error:
             raise InputError(f"cannot write {output}: {error.strerror}") from error
+
+    from lowrank_audit.data.result import require_csv
+
+    for table in tables:
+        require_csv(table)
+
+
+def _print_result(result: "Result", outputs: list[Path | None]) -> None:
+    """Print the notes, diagnosis and scores; to standard error if an output is standard output."""
+    from lowrank_audit.data.result import is_stdout
+
+    written = [path for path in outputs if path]
+    names = " and ".join(str(path) for path in written)
+    typer.echo(f"{result.text()}\nWrote {names}.", err=any(is_stdout(path) for path in written))
 
 
 COMMANDS = (cluster, complete, crowd)

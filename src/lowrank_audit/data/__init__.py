@@ -1,4 +1,9 @@
-"""The two algorithms on the user's own files, and whether the theory applies to them."""
+"""The three tasks on users' own files: `cluster`, `complete` and `crowd`.
 
-# In place of a path: Zachary's karate club as networkx ships it, with the attribute `club`.
+Each task is a module with a function `run`, which the command line and the workflow both call.
+It reads the file (`readers`), fits a model (`estimators`, `matrices` or `crowds`), says whether
+the paper's theory applies to the data (`diagnosis`), and returns a `result.Result`.
+"""
+
+# Given in place of a path, this is Zachary's karate club from networkx. Its truth is `club`.
 KARATE_CLUB = "networkx:karate_club"

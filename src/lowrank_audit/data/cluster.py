@@ -1,4 +1,7 @@
-"""The `cluster` task: from a graph file to clusters, a diagnosis and scores."""
+"""The `cluster` task: spectral clustering of a user's graph, with a diagnosis and scores.
+
+The `cluster` command calls `run`, and so does the workflow for an entry of the config's `data`.
+"""
 
 import logging
 import threading
@@ -26,9 +29,10 @@ from lowrank_audit.data.result import Result
 from lowrank_audit.sbm.algorithm import LARGEST_GUESS, guess_k
 
 METHODS = ("mst", "kmeans", "normalized")
-LONG_PATH = 200  # edges; where shortest paths are longer, the top eigenvalues nearly coincide
+# Where shortest paths have more edges than this, the top eigenvalues nearly coincide.
+LONG_PATH = 200
 PROGRESS_SECONDS = 10
-LOG = logging.getLogger(__name__)  # goes to standard error unless the program sets up logging
+LOG = logging.getLogger(__name__)  # This goes to standard error unless logging is set up.
 
 
 def run(
@@ -44,96 +48,168 @@ def run(
     seed: int = 0,
     diagram: pd.DataFrame | None = None,
 ) -> Result:
-    """`truth` is a file or a node attribute. `diagram` is a measured recovery table."""
+    """Cluster the graph in a file, and say whether the paper's theory applies to it.
+
+    Parameters
+    ----------
+    path : Path
+        An edge list, a square table of weights, or a Matrix Market, GML, GraphML, GEXF or Pajek
+        file.
+    k : int or None
+        The number of clusters. None guesses it from the eigenvalues.
+    method : "normalized", "kmeans", "mst" or None
+        How the embedded nodes are grouped. None means `normalized`; `mst` is the paper's.
+    largest_component : bool
+        Leave out the nodes of every other connected component.
+    unweighted : bool
+        Ignore the edges' weights.
+    columns : sequence of str
+        An edge list's source, target and any weight, by title or by number from 1.
+    encoding : str or None
+        The encoding of the files, such as "cp1252".
+    truth : str, Path or None
+        A `node,label` file, or an attribute of the nodes, to score the clusters against.
+    seed : int
+        The seed of the random start.
+    diagram : DataFrame or None
+        Simulated recovery rates, as in figures/sbm/recovery.csv, for the diagnosis's plot.
+
+    Returns
+    -------
+    Result
+        Its `table()` has the columns `node` and `cluster`, and `text()` is what the command prints.
+
+    Examples
+    --------
+    >>> result = run(Path("networkx:karate_club"), k=2, truth="club")
+    >>> result.table().shape, result.scores["nodes scored"]
+    ((34, 2), 34)
+    """
     if method not in (None, *METHODS):
         raise InputError(f"the method must be one of {', '.join(METHODS)}, not {quoted(method)}")
+    true_classes = None
     with encoded(encoding):
-        graph = read_graph(path, not unweighted, columns)
-        classes, more = (None, []) if truth is None else graph_truth(graph, truth)
-    size = f"{counted(len(graph.names), 'node')} and {counted(graph.edges, 'edge')}"
-    notes = [f"Read {size}.", *graph.notes, *more]
+        graph = read_graph(path, weighted=not unweighted, columns=columns)
+        notes = [f"Read {_describe_size(graph.adjacency)}.", *graph.notes]
+        if truth is not None:
+            true_classes, truth_notes = graph_truth(graph, truth)
+            notes += truth_notes
+    notes += _notes_on_isolated_nodes(graph, largest_component)
 
-    kept, adjacency, names = np.arange(len(graph.names)), graph.adjacency, graph.names
-    isolated = names[np.diff(adjacency.indptr) == 0]
-    if len(isolated):
-        fate = "left out" if largest_component else "in no cluster and marked -1"
-        count = counted(len(isolated), "isolated node")
-        notes.append(f"Found {count}, {fate}: {listed(isolated)}.")
-    if largest_component and len(kept := largest_component_of(graph)) < len(names):
+    adjacency, names = graph.adjacency, graph.names
+    kept = largest_component_of(graph) if largest_component else np.arange(len(names))
+    if len(kept) < len(names):
         adjacency, names = adjacency[kept][:, kept], names[kept]
-        size = f"{counted(len(kept), 'node')} and {counted(adjacency.nnz // 2, 'edge')}"
-        notes.append(f"Kept the largest component: {size}.")
+        notes.append(f"Kept the largest component: {_describe_size(adjacency)}.")
+    notes += _warn_of_long_paths(adjacency)
 
-    if (steps := _depth(adjacency)) > LONG_PATH:
-        notes.append(
-            f"Warning: some nodes are {steps:,} edges apart, as in a chain or ring. Such a graph's "
-            "eigenvectors are slow to find, and its clusters may be arbitrary arcs."
-        )
-        LOG.warning(notes[-1])
-
-    rng = np.random.default_rng(seed)
     if k is None:
-        most = min(LARGEST_GUESS, limits.EMBEDDING_CELLS // len(names))
-        with _progress("guessing k"):
-            k = guess_k(adjacency, np.random.default_rng(seed), most)
-        capped = ", the most that a guess gives" if k == most else ""
-        notes.append(f"Guessed k = {k} from the large eigenvalues{capped}; --k sets it.")
-    if k <= len(names):
+        k, note = _guess_cluster_count(adjacency, seed)
+        notes.append(note)
+    if k <= len(names):  # The estimator has a better message for a larger k.
         limits.require(path, len(names) * k, limits.EMBEDDING_CELLS, "nodes × clusters")
     if method is None:
         method = "normalized"
         notes.append("Used the method normalized; --method mst runs the paper's.")
-    with _progress("finding the eigenvectors and clusters"):
+
+    rng = np.random.default_rng(seed)
+    with _reporting_progress("finding the eigenvectors and clusters"):
         labels = VanillaSVD(k, method, rng).fit_predict(adjacency)
-    if (formed := int(labels.max()) + 1) < k:
+    formed = int(labels.max()) + 1
+    if formed < k:
         notes.append(f"Formed only {formed} clusters: other nodes share a point in the embedding.")
-    table = pd.DataFrame({"node": pd.Categorical.from_codes(np.arange(len(names)), names)})
-    table["cluster"] = labels
-    scores = {} if classes is None else _scores(classes.iloc[kept], labels)
+
+    nodes = pd.Categorical.from_codes(np.arange(len(names)), names)
+    table = pd.DataFrame({"node": nodes, "cluster": labels})
+    scores = {} if true_classes is None else _score(true_classes.iloc[kept], labels)
     diagnosis = diagnose_graph(adjacency, labels.astype(np.int32), method, diagram, rng)
     return Result("cluster", lambda: [table], notes, diagnosis, scores)
 
 
 def largest_component_of(graph: Graph) -> np.ndarray:
-    component = connected_components(graph.adjacency, connection="strong")[1]
+    """Return the positions of the nodes in the largest connected component."""
+    # On a symmetric matrix, strong components are the usual ones, and need no transposed copy.
+    _, component = connected_components(graph.adjacency, connection="strong")
     return np.flatnonzero(component == np.bincount(component).argmax())
 
 
-def _depth(adjacency: sparse.csr_array) -> int:
-    """The number of edges from the best-connected node to the farthest one that it reaches."""
-    order, parent = breadth_first_order(adjacency, np.diff(adjacency.indptr).argmax())
-    node, steps = order[-1], 0
-    while node != order[0]:
-        node, steps = parent[node], steps + 1
-    return steps
+def _describe_size(adjacency: sparse.csr_array) -> str:
+    return f"{counted(adjacency.shape[0], 'node')} and {counted(adjacency.nnz // 2, 'edge')}"
+
+
+def _notes_on_isolated_nodes(graph: Graph, are_left_out: bool) -> list[str]:
+    degrees = np.diff(graph.adjacency.indptr)
+    isolated = graph.names[degrees == 0]
+    if not len(isolated):
+        return []
+    fate = "left out" if are_left_out else "in no cluster and marked -1"
+    return [f"Found {counted(len(isolated), 'isolated node')}, {fate}: {listed(isolated)}."]
+
+
+def _warn_of_long_paths(adjacency: sparse.csr_array) -> list[str]:
+    """Log any warning now, before the slow step that it is about, and also return it as a note."""
+    distance = _eccentricity_of_hub(adjacency)
+    if distance <= LONG_PATH:
+        return []
+    warning = (
+        f"Warning: some nodes are {distance:,} edges apart, as in a chain or ring. Such a graph's "
+        "eigenvectors are slow to find, and its clusters may be arbitrary arcs."
+    )
+    LOG.warning(warning)
+    return [warning]
+
+
+def _eccentricity_of_hub(adjacency: sparse.csr_array) -> int:
+    """Count the edges from the node of highest degree to the farthest node that it reaches."""
+    hub = np.diff(adjacency.indptr).argmax()
+    order, parent = breadth_first_order(adjacency, hub)
+    node = order[-1]
+    distance = 0
+    while node != hub:
+        node = parent[node]
+        distance += 1
+    return distance
+
+
+def _guess_cluster_count(adjacency: sparse.csr_array, seed: int) -> tuple[int, str]:
+    """Return the guess, and a note on it."""
+    largest = min(LARGEST_GUESS, limits.EMBEDDING_CELLS // adjacency.shape[0])
+    with _reporting_progress("guessing k"):
+        # With a generator of its own, the guess leads to the same clusters as that --k would.
+        k = guess_k(adjacency, np.random.default_rng(seed), largest)
+    capped = ", the most that a guess gives" if k == largest else ""
+    return k, f"Guessed k = {k} from the large eigenvalues{capped}; --k sets it."
 
 
 @contextmanager
-def _progress(doing: str) -> Iterator[None]:
-    """Say at intervals that a long step is still running."""
-    done, start = threading.Event(), time.monotonic()
+def _reporting_progress(activity: str) -> Iterator[None]:
+    """Log at intervals that the step inside the `with` block is still running."""
+    finished = threading.Event()
+    start = time.monotonic()
 
     def report() -> None:
-        while not done.wait(PROGRESS_SECONDS):
-            LOG.warning("Still %s, after %.0f s.", doing, time.monotonic() - start)
+        while not finished.wait(PROGRESS_SECONDS):
+            LOG.warning("Still %s, after %.0f s.", activity, time.monotonic() - start)
 
     reporter = threading.Thread(target=report, daemon=True)
     reporter.start()
     try:
         yield
     finally:
-        done.set()
+        finished.set()
         reporter.join()
 
 
-def _scores(classes: pd.Series, labels: np.ndarray) -> dict[str, float]:
-    scored = classes.notna().to_numpy() & (labels >= 0)
-    if not scored.any():
+def _score(true_classes: pd.Series, labels: np.ndarray) -> dict[str, float]:
+    """Compare the clusters with the true classes, on the nodes that have both."""
+    is_scored = true_classes.notna().to_numpy() & (labels >= 0)
+    if not is_scored.any():
         raise InputError("the truth has no class for any of the nodes that were clustered")
-    true, found = pd.factorize(classes[scored])[0], labels[scored]
+    true, distinct_classes = pd.factorize(true_classes[is_scored])
+    predicted = labels[is_scored]
     return {
-        "adjusted Rand index (ARI)": float(adjusted_rand_score(true, found)),
-        "normalized mutual information": float(normalized_mutual_info_score(true, found)),
-        "true classes": int(true.max()) + 1,
-        "nodes scored": int(scored.sum()),
+        "adjusted Rand index (ARI)": float(adjusted_rand_score(true, predicted)),
+        "normalized mutual information": float(normalized_mutual_info_score(true, predicted)),
+        "true classes": len(distinct_classes),
+        "nodes scored": int(is_scored.sum()),
     }

@@ -1,4 +1,8 @@
-"""The `crowd` task: from workers' votes to answers, a diagnosis and scores."""
+"""The `crowd` task: aggregate workers' votes into one answer for each item.
+
+The `crowd` command calls `run`, and so does the workflow for an entry of the config's `data`.
+The methods themselves are in `crowds`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +14,14 @@ import pandas as pd
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed, quoted
-from lowrank_audit.data.crowds.copiers import without_copies
-from lowrank_audit.data.crowds.methods import METHODS, choose, fit_method
-from lowrank_audit.data.crowds.skills import Answers, agreements, estimate_skills
-from lowrank_audit.data.diagnosis.crowds import CAMPS, one_skill_each
+from lowrank_audit.data.crowds.answers import Answers
+from lowrank_audit.data.crowds.copiers import merge_copiers
+from lowrank_audit.data.crowds.methods import METHODS, choose_method, fit_method
+from lowrank_audit.data.crowds.skills import estimate_skills, measure_agreements
+from lowrank_audit.data.diagnosis.common import Assumption
+from lowrank_audit.data.diagnosis.crowds import OPPOSED_CAMPS, check_one_coin_model
 from lowrank_audit.data.diagnosis.matrices import diagnose_matrix
-from lowrank_audit.data.readers.cells import class_key
+from lowrank_audit.data.readers.labels import class_key
 from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.readers.truth import read_truth
 from lowrank_audit.data.readers.votes import Votes, read_votes
@@ -24,8 +30,8 @@ from lowrank_audit.data.result import Result
 
 @dataclass(frozen=True, kw_only=True)
 class CrowdResult(Result):
-    method: str  # the one that gave the answers
-    workers: pd.DataFrame  # worker, accuracy, votes, agreement
+    method: str  # the method that gave the answers, which is never "auto"
+    workers: pd.DataFrame  # with the columns worker, accuracy, votes and agreement
 
 
 def run(
@@ -38,105 +44,194 @@ def run(
     seed: int = 0,
     diagram: pd.DataFrame | None = None,
 ) -> CrowdResult:
-    """Answer each item of an `item,worker,label` table.
+    r"""Answer each item from the workers' votes on it.
 
-    `method` is `majority`, `rank1`, `dawid-skene`, or `auto` to choose from the votes. `truth` is
-    an `item,label` file. `diagram` is a measured recovery table for completion.
+    Parameters
+    ----------
+    path : Path
+        An `item,worker,label` table, or a table with a column for each worker.
+    method : "auto", "majority", "rank1" or "dawid-skene"
+        `auto` chooses the simplest of the others that predicts the votes well.
+    columns : sequence of str
+        The table's columns to use, by title or by number from 1.
+    encoding : str or None
+        The encoding of the files, such as "cp1252".
+    truth : str, Path or None
+        An `item,label` file to score the answers against.
+    seed : int
+        The seed of the random start.
+    diagram : DataFrame or None
+        Simulated recovery rates, as in figures/completion/recovery.csv, for the diagnosis.
+
+    Returns
+    -------
+    CrowdResult
+        Its `table()` has the columns `item`, `label` and `confidence`, and `workers` has each
+        worker's accuracy. `text()` is what the command prints.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "votes.csv")
+    ...     _ = path.write_text("item,worker,label\nq,ann,cat\nq,bob,cat\nq,cy,dog\n")
+    ...     run(path).table()["label"].tolist()
+    ['cat']
     """
     if method not in ("auto", *METHODS):
         raise InputError(f"the method must be auto, {', '.join(METHODS)}, not {quoted(method)}")
+    true = None
     with encoded(encoding):
         votes = read_votes(path, columns)
-        true, more = (None, []) if truth is None else true_classes(votes, Path(truth))
-    cast = f"{counted(len(votes.label), 'vote')} by {counted(len(votes.workers), 'worker')}"
-    classes = f"{counted(len(votes.classes), 'class', 'classes')}: {listed(votes.classes, 10)}"
-    notes = [f"Read {cast} on {counted(len(votes.items), 'item')}, in {classes}."]
-    notes += votes.notes + more
+        notes = [_describe_size(votes), *votes.notes]
+        if truth is not None:
+            true, truth_notes = true_classes(votes, Path(truth))
+            notes += truth_notes
 
-    rng, asked, each = np.random.default_rng(seed), method, np.arange(len(votes.workers))
-    merged, leader = (votes, each) if method == "majority" else without_copies(votes)
-    for ring in np.flatnonzero(np.bincount(leader) > 1):
-        alike = listed(votes.workers[leader == ring])
-        notes.append(f"Counted as one worker, since they share their errors: {alike}.")
-    skills = estimate_skills(*agreements(merged, evenly=True), rng)
-    if method == "auto":
-        method, model, why = choose(merged, skills)
+    # Workers who copy one another are fitted as one, who is called their representative.
+    if method == "majority":
+        merged_votes, representative = votes, np.arange(len(votes.workers))
     else:
-        model, why = fit_method(method, merged, skills), "it was asked for"
-    notes.append(f"Chose the method {method}: {why}.")
-    answers, accuracy = model.answers, model.accuracy[leader]
-    if method == "rank1" and len(unknown := votes.workers[~skills.estimated[leader]]):
-        notes.append(f"Taken to be typical, since too few votes overlap: {listed(unknown)}.")
-    if len(contrary := votes.workers[accuracy < 1 / len(votes.classes) - 1e-6]):
-        effect = ", so their votes count against a label" if method == "rank1" else ""
-        notes.append(f"Worse than chance{effect}: {listed(contrary)}.")
-    if len(ties := votes.items[answers.tied]):
-        tie = f"The vote is a tie on {counted(len(ties), 'item')}"
-        notes.append(f"{tie}, which get the first of the tied labels: {listed(ties)}.")
-    if len(silent := votes.items[answers.label < 0]):
-        notes.append(f"No vote, so no answer: {listed(silent)}.")
-    if method == "rank1" and not skills.fit.converged:
-        notes.append("Warning: the descent had not settled when it was stopped.")
-    if method != "rank1":
-        notes.append("The diagnosis is of the rank-1 fit to the workers' agreements.")
+        merged_votes, representative = merge_copiers(votes)
+    for worker in np.flatnonzero(np.bincount(representative) > 1):
+        copiers = listed(votes.workers[representative == worker])
+        notes.append(f"Counted as one worker, since they share their errors: {copiers}.")
 
-    seen, overlap = agreements(merged)
-    assumptions = one_skill_each(len(votes.classes), seen, overlap, skills)
-    broken = {each.name for each in assumptions if each.broken}
-    if asked == "rank1" and broken:
-        notes.append("Warning: one skill per worker fits these votes badly; use --method auto.")
-    elif CAMPS in broken:
-        notes.append("Warning: the workers form two opposed camps, and either may be right.")
-    table = pd.DataFrame({"item": pd.Categorical(votes.items, votes.items)})
-    table["label"] = pd.Categorical.from_codes(answers.label, votes.classes)
-    table["confidence"] = answers.confidence.round(6)
-    scores = {} if true is None else _scores(votes, answers, true)
-    diagnosis = diagnose_matrix(seen, skills.fit, assumptions, diagram, rng)
+    rng = np.random.default_rng(seed)
+    skills = estimate_skills(*measure_agreements(merged_votes, weigh_votes_equally=True), rng)
+    if method == "auto":
+        chosen_method, model, reason = choose_method(merged_votes, skills)
+    else:
+        chosen_method, reason = method, "it was asked for"
+        model = fit_method(method, merged_votes, skills)
+    answers = model.answers
+    accuracy = model.accuracy[representative]
+
+    notes.append(f"Chose the method {chosen_method}: {reason}.")
+    notes += _notes_on_workers(votes, chosen_method, accuracy, skills.estimated[representative])
+    notes += _notes_on_answers(votes, answers)
+    if chosen_method != "rank1":
+        notes.append("The diagnosis is of the rank-1 fit to the workers' agreements.")
+    elif not skills.fit.converged:
+        notes.append("Warning: the descent had not settled when it was stopped.")
+
+    agreements, overlap = measure_agreements(merged_votes)
+    assumptions = check_one_coin_model(len(votes.classes), agreements, overlap, skills)
+    notes += _warnings_on_model(assumptions, requested_method=method)
+    scores = {} if true is None else _score(votes, answers, true)
+    diagnosis = diagnose_matrix(agreements, skills.fit, assumptions, diagram, rng)
+    table = _tabulate_answers(votes, answers)
     # A majority vote has one accuracy for all, which would tell no worker from another.
-    workers = _workers(votes, answers, None if method == "majority" else accuracy)
+    workers = _tabulate_workers(votes, answers, None if chosen_method == "majority" else accuracy)
     return CrowdResult(
-        "crowd", lambda: [table], notes, diagnosis, scores, method=method, workers=workers
+        "crowd", lambda: [table], notes, diagnosis, scores, method=chosen_method, workers=workers
     )
 
 
-def _workers(votes: Votes, answers: Answers, accuracy: np.ndarray | None) -> pd.DataFrame:
-    """Each worker's estimated accuracy, and the share of their votes that match the answers."""
+def _describe_size(votes: Votes) -> str:
+    return (
+        f"Read {counted(len(votes.label), 'vote')} by {counted(len(votes.workers), 'worker')} "
+        f"on {counted(len(votes.items), 'item')}, "
+        f"in {counted(len(votes.classes), 'class', 'classes')}: {listed(votes.classes, 10)}."
+    )
+
+
+def _notes_on_workers(
+    votes: Votes, method: str, accuracy: np.ndarray, has_estimated_skill: np.ndarray
+) -> list[str]:
+    notes = []
+    unknown = votes.workers[~has_estimated_skill]
+    if method == "rank1" and len(unknown):
+        notes.append(f"Taken to be typical, since too few votes overlap: {listed(unknown)}.")
+    chance = 1 / len(votes.classes)
+    below_chance = votes.workers[accuracy < chance - 1e-6]
+    if len(below_chance):
+        effect = ", so their votes count against a label" if method == "rank1" else ""
+        notes.append(f"Worse than chance{effect}: {listed(below_chance)}.")
+    return notes
+
+
+def _notes_on_answers(votes: Votes, answers: Answers) -> list[str]:
+    notes = []
+    tied = votes.items[answers.tied]
+    if len(tied):
+        notes.append(
+            f"The vote is a tie on {counted(len(tied), 'item')}, "
+            f"which get the first of the tied labels: {listed(tied)}."
+        )
+    unanswered = votes.items[answers.label < 0]
+    if len(unanswered):
+        notes.append(f"No vote, so no answer: {listed(unanswered)}.")
+    return notes
+
+
+def _warnings_on_model(assumptions: list[Assumption], requested_method: str) -> list[str]:
+    broken = [assumption.name for assumption in assumptions if assumption.broken]
+    if requested_method == "rank1" and broken:
+        return ["Warning: one skill per worker fits these votes badly; use --method auto."]
+    if OPPOSED_CAMPS in broken:
+        return ["Warning: the workers form two opposed camps, and either may be right."]
+    return []
+
+
+def _tabulate_answers(votes: Votes, answers: Answers) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "item": pd.Categorical(votes.items, votes.items),
+            "label": pd.Categorical.from_codes(answers.label, votes.classes),
+            "confidence": answers.confidence.round(6),
+        }
+    )
+
+
+def _tabulate_workers(votes: Votes, answers: Answers, accuracy: np.ndarray | None) -> pd.DataFrame:
+    """List each worker's accuracy, and agreement: the share of their votes that match the answers.
+
+    If the model gives no `accuracy`, the agreement stands in for it.
+    """
     n = len(votes.workers)
-    cast = np.bincount(votes.worker, minlength=n)
-    matches = np.bincount(votes.worker, votes.label == answers.label[votes.item], n)
-    agreement = matches / np.where(cast > 0, cast, np.nan)
-    accuracy = agreement if accuracy is None else np.where(cast > 0, accuracy, np.nan)
+    vote_counts = np.bincount(votes.worker, minlength=n)
+    has_voted = vote_counts > 0
+    matches = np.bincount(votes.worker, votes.label == answers.label[votes.item], minlength=n)
+    agreement = matches / np.where(has_voted, vote_counts, np.nan)
+    accuracy = agreement if accuracy is None else np.where(has_voted, accuracy, np.nan)
     table = pd.DataFrame({"worker": pd.Categorical(votes.workers, votes.workers)})
-    return table.assign(accuracy=accuracy, votes=cast, agreement=agreement).round(6)
+    return table.assign(accuracy=accuracy, votes=vote_counts, agreement=agreement).round(6)
 
 
 def true_classes(votes: Votes, path: Path) -> tuple[pd.Series, list[str]]:
-    """Each item's position in `votes.classes`: −1 if nobody chose its class, missing if unknown."""
+    """Read each item's true class as a position in `votes.classes`, and return notes too.
+
+    The position is −1 for a class that no worker chose, and missing if the truth lacks the item.
+    """
     labels, notes = read_truth(path, [votes.items])
     position = {class_key(name): index for index, name in enumerate(votes.classes)}
     true = labels.map(lambda label: position.get(class_key(label), -1), na_action="ignore")
-    if len(foreign := labels[true == -1].unique()):
-        problem = f"has the labels {listed(foreign)}, but the votes have {listed(votes.classes)}"
-        if 2 * (true == -1).sum() >= true.notna().sum():
+    is_foreign = true == -1
+    if is_foreign.any():
+        foreign = listed(labels[is_foreign].unique())
+        problem = f"has the labels {foreign}, but the votes have {listed(votes.classes)}"
+        if is_foreign.sum() >= true.notna().sum() / 2:
             raise InputError(f"{path} {problem}")
         notes.append(f"Warning: {path.name} {problem}.")
     return true, notes
 
 
-def majority_error(votes: Votes, true: pd.Series) -> float:
-    """The error of a plain majority vote, on average over the ways to break its ties."""
-    counts = pd.DataFrame({"item": votes.item, "label": votes.label}).value_counts()
-    top = counts[counts == counts.groupby("item").transform("max")].reset_index()
-    top = top.assign(true=true.to_numpy()[top["item"]]).dropna()
-    return 1 - float((top["label"] == top["true"]).groupby(top["item"]).mean().mean())
-
-
-def _scores(votes: Votes, answers: Answers, true: pd.Series) -> dict[str, float]:
-    scored = true.notna().to_numpy() & (answers.label >= 0)
-    if not scored.any():
+def _score(votes: Votes, answers: Answers, true: pd.Series) -> dict[str, float]:
+    is_scored = true.notna().to_numpy() & (answers.label >= 0)
+    if not is_scored.any():
         raise InputError("the truth has no label for any of the items that have a vote")
     return {
-        "error (%)": 100 * float(np.mean(answers.label[scored] != true[scored])),
-        "error of a majority vote (%)": 100 * majority_error(votes, true),
-        "items scored": int(scored.sum()),
+        "error (%)": 100 * float(np.mean(answers.label[is_scored] != true[is_scored])),
+        "error of a majority vote (%)": 100 * _majority_error(votes, true),
+        "items scored": int(is_scored.sum()),
     }
+
+
+def _majority_error(votes: Votes, true: pd.Series) -> float:
+    """Return the error of a plain majority vote, on average over the ways to break its ties."""
+    counts = pd.DataFrame({"item": votes.item, "label": votes.label}).value_counts()
+    winners = counts[counts == counts.groupby("item").transform("max")].reset_index()
+    winners = winners.assign(true=true.to_numpy()[winners["item"]]).dropna()
+    chance_right = (winners["label"] == winners["true"]).groupby(winners["item"]).mean()
+    return 1 - float(chance_right.mean())

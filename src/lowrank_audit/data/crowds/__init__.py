@@ -1,1 +1,4 @@
-"""What the `crowd` task uses to turn votes into answers."""
+"""Methods that aggregate workers' votes into answers, for the `crowd` task.
+
+`methods` fits them and chooses among them. Throughout, k is the number of classes.
+"""

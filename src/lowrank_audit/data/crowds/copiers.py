@@ -1,7 +1,9 @@
-"""Workers who copy one another. Every model of the votes would take them for experts.
+"""Find workers who copy one another, and count each such group as one worker.
 
-Experts seldom differ either. But they are seldom wrong, so they explain why the other workers
-agree among themselves. Where copies are wrong, the others agree against them.
+The `crowd` task does this before it fits a model, since every model would take copiers for experts.
+Both seldom disagree among themselves. The difference is that experts are seldom wrong, so their
+vote explains why the other workers agree on an item. Where copiers are wrong, the other workers
+agree against them.
 """
 
 from collections.abc import Iterator
@@ -11,92 +13,160 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.special import bdtr
+from scipy.special import bdtr as binomial_cdf
 
-from lowrank_audit.data.crowds.skills import agreements
+from lowrank_audit.data.crowds.skills import measure_agreements
 from lowrank_audit.data.readers.votes import Votes
 
-CLOSER = 2  # copies differ this many times less often than independent workers would
-UNUSUAL = 0.01  # the chance that a typical pair differs so seldom
-DOUBT = 2  # differences added to a group's, since it was picked for having few
-SURE = 3  # standard errors
+CLOSENESS = 2  # Copiers disagree at least this many times less often than independent workers.
+SIGNIFICANCE = 0.01  # A pair is close only if a typical pair has this chance of so few differences.
+# These are added to a group's disagreements, since it was selected for having few.
+EXTRA_DISAGREEMENTS = 2
+LEAST_Z_SCORE = 3
 
 
-def without_copies(votes: Votes) -> tuple[Votes, np.ndarray]:
-    """The votes with each ring of copies as one worker, and who stands for each worker."""
-    merged, leader = votes, np.arange(len(votes.workers))
-    # One ring at a time, the surest first: while it stands, experts seem to explain too little.
-    while found := [(_evidence(merged, group), list(group)) for group in _close_groups(merged)]:
-        evidence, ring = max(found)
-        if evidence <= SURE:
-            break
-        leader[np.isin(leader, ring)] = ring[0]
-        cast = pd.DataFrame({"item": votes.item, "by": leader[votes.worker], "label": votes.label})
-        commonest = cast.value_counts().reset_index().drop_duplicates(["item", "by"])
-        item, worker, label, _ = commonest.to_numpy().T
-        merged = replace(votes, item=item, worker=worker, label=label)
-    return merged, leader
+def merge_copiers(votes: Votes) -> tuple[Votes, np.ndarray]:
+    """Return the votes with each group of copiers as one worker, and each worker's representative.
+
+    A group is represented by its first member, and any other worker by themselves.
+    """
+    merged = votes
+    representative = np.arange(len(votes.workers))
+    # Merge one group at a time, the surest first. Until it is merged, its shared errors make real
+    # experts seem to explain too little of the others' agreement.
+    while True:
+        suspects = [
+            (_copying_z_score(merged, group), list(group)) for group in _close_groups(merged)
+        ]
+        z_score, group = max(suspects, default=(0.0, []))
+        if z_score <= LEAST_Z_SCORE:
+            return merged, representative
+        representative[np.isin(representative, group)] = group[0]
+        merged = _vote_by_representative(votes, representative)
+
+
+def _vote_by_representative(votes: Votes, representative: np.ndarray) -> Votes:
+    """Give each representative one vote on an item: the commonest label in their group."""
+    table = pd.DataFrame(
+        {"item": votes.item, "worker": representative[votes.worker], "label": votes.label}
+    )
+    commonest = table.value_counts().reset_index().drop_duplicates(["item", "worker"])
+    item, worker, label = commonest[["item", "worker", "label"]].to_numpy().T
+    return replace(votes, item=item, worker=worker, label=label)
 
 
 def _close_groups(votes: Votes) -> Iterator[np.ndarray]:
-    """Groups in which each worker differs from the others far less often than is usual."""
-    seen, overlap = agreements(votes)
-    differences = np.rint(overlap * (1 - seen.values) * (1 - 1 / len(votes.classes)))
-    if not (usual := differences.sum() / max(overlap.sum(), 1)):
+    """Yield groups in which each worker disagrees with the others far less often than is usual."""
+    agreements, overlap = measure_agreements(votes)
+    # This undoes the scaling of the agreements, to count the items on which each pair disagrees.
+    disagreements = np.rint(overlap * (1 - agreements.values) * (1 - 1 / len(votes.classes)))
+    usual_rate = disagreements.sum() / max(overlap.sum(), 1)
+    if usual_rate == 0:
         return
 
-    def close(differ: np.ndarray, of: np.ndarray) -> np.ndarray:
-        chance = bdtr(differ, np.rint(of).astype(int), usual)
-        return (CLOSER * differ < usual * of) & (chance < UNUSUAL)
+    def as_matrix(pair_values: np.ndarray) -> sparse.csr_array:
+        shape = agreements.n, agreements.n
+        return sparse.csr_array((pair_values, (agreements.rows, agreements.indices)), shape=shape)
 
-    def table(values: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((values, (seen.rows, seen.indices)), shape=(seen.n, seen.n))
+    close_pairs = as_matrix(_are_close(disagreements, overlap, usual_rate)) > 0
+    _, component = connected_components(close_pairs)
+    candidates = [
+        np.flatnonzero(component == i) for i in np.flatnonzero(np.bincount(component) > 1)
+    ]
+    # With few votes each, no pair stands out. But a large group is still what remains of the
+    # whole crowd once its most independent workers are removed.
+    candidates.append(np.arange(agreements.n))
 
-    part = connected_components(table(close(differences, overlap)) > 0)[1]
-    starts = [np.flatnonzero(part == each) for each in np.flatnonzero(np.bincount(part) > 1)]
-    tables = table(differences), table(overlap)
-    # With few votes each, no pair stands out, but a large ring is left when the crowd is peeled.
-    for group in [*starts, np.arange(seen.n)]:
-        while len(group) > 1:
-            differ, of = (each[group][:, group].sum(axis=1) for each in tables)
-            if not len(far := np.flatnonzero(~close(differ, of))):
-                yield group
-                break
-            worst = np.argsort(-(differ[far] + 1) / (of[far] + 1), kind="stable")
-            group = np.delete(group, far[worst[: 1 + len(far) // 10]])
+    disagreement_matrix = as_matrix(disagreements)
+    overlap_matrix = as_matrix(overlap)
+    for candidate in candidates:
+        group = _remove_distant_workers(candidate, disagreement_matrix, overlap_matrix, usual_rate)
+        if len(group) > 1:
+            yield group
 
 
-def _evidence(votes: Votes, group: np.ndarray) -> float:
-    """The standard errors by which the group agrees more than its skill allows.
+def _are_close(disagreements: np.ndarray, comparisons: np.ndarray, usual_rate: float) -> np.ndarray:
+    """Mark the counts of disagreements that are far below the usual rate, and significantly so."""
+    p_values = binomial_cdf(disagreements, np.rint(comparisons).astype(int), usual_rate)
+    return (CLOSENESS * disagreements < usual_rate * comparisons) & (p_values < SIGNIFICANCE)
 
-    If independent members share a part r of their variance, then one member's vote explains that
-    same part of the others' covariance. A liking for one label raises no covariance.
+
+def _remove_distant_workers(
+    group: np.ndarray, disagreements: sparse.csr_array, overlap: sparse.csr_array, usual_rate: float
+) -> np.ndarray:
+    """Remove workers from the group, the most distant first, until each is close to the rest."""
+    while len(group) > 1:
+        disagreed = disagreements[group][:, group].sum(axis=1)
+        compared = overlap[group][:, group].sum(axis=1)
+        distant = np.flatnonzero(~_are_close(disagreed, compared, usual_rate))
+        if not len(distant):
+            break
+        rates = (disagreed[distant] + 1) / (compared[distant] + 1)
+        worst_first = distant[np.argsort(-rates, kind="stable")]
+        # A tenth of them go at a time, so that a large crowd takes few passes.
+        group = np.delete(group, worst_first[: 1 + len(distant) // 10])
+    return group
+
+
+def _copying_z_score(votes: Votes, group: np.ndarray) -> float:
+    """Return the standard errors by which the group agrees more than its skill can explain.
+
+    Suppose that the members are independent, and that their votes have the correlation r. Then all
+    of that comes from the true class, so one member's vote explains the same share r of the
+    covariance between the outsiders' votes. A copier's vote explains less. The test is on
+    covariances because a mere liking for one label does not raise them.
     """
-    member, k = np.isin(votes.worker, group), len(votes.classes)
-    theirs = np.full(len(votes.items), -1)
-    theirs[votes.item[member]] = votes.label[member]
-    shared = theirs[votes.item] >= 0
-    item, worker, label = votes.item[shared], votes.worker[shared], votes.label[shared]
-    member, cell = member[shared], np.unique(worker * k + theirs[item], return_inverse=True)[1]
+    k = len(votes.classes)
+    is_member = np.isin(votes.worker, group)
+    group_label = np.full(len(votes.items), -1)  # one member's vote on each item
+    group_label[votes.item[is_member]] = votes.label[is_member]
 
-    def mean(values: np.ndarray, by: np.ndarray) -> np.ndarray:
-        return np.bincount(by, values)[by] / np.bincount(by)[by]
+    # Only the items on which the group voted count. The arrays below have an element for each vote.
+    is_relevant = group_label[votes.item] >= 0
+    item = votes.item[is_relevant]
+    worker = votes.worker[is_relevant]
+    label = votes.label[is_relevant]
+    is_member = is_member[is_relevant]
+    # A stratum holds one worker's votes on the items to which the group gave one label.
+    _, stratum = np.unique(worker * k + group_label[item], return_inverse=True)
 
-    def others(values: np.ndarray) -> np.ndarray:
-        """For each vote, the sum over the other votes on its item."""
-        return np.bincount(item, values)[item] - values
+    member_variance = np.zeros(len(item))
+    member_covariance = np.zeros(len(item))
+    outsider_covariance = np.zeros(len(item))
+    explained_covariance = np.zeros(len(item))
+    for class_code in np.unique(label):
+        indicator = label == class_code
+        centred = indicator - _group_means(indicator, by=worker)
+        members = np.where(is_member, centred, 0.0)
+        outsiders = np.where(is_member, 0.0, centred)
+        member_variance += members**2 * _sum_of_others(is_member, item)
+        member_covariance += members * _sum_of_others(members, item)
+        outsider_covariance += outsiders * _sum_of_others(outsiders, item)
 
-    variance, inside, outside, explained = np.zeros((4, len(item)))
-    for each in np.unique(label):
-        centred = (label == each) - mean(label == each, worker)
-        ours, rest = centred * member, centred * ~member
-        variance += ours**2 * others(member)
-        inside += ours * others(ours)
-        outside += rest * others(rest)
-        beside = others(fitted := mean(rest, cell))
-        # The last term sums to 0. It gives each item its part in the error of `fitted`.
-        explained += fitted * beside + 2 * mean(beside, cell) * (rest - fitted)
-    unshared = (variance.sum() - inside.sum() + 2 * DOUBT) / max(variance.sum(), 1)
-    least = 1 - CLOSER * unshared  # they are copies if the others put r below this
-    excess = np.bincount(item, least * outside - explained)[theirs[: item.max() + 1] >= 0]
-    return float((least > 0) * excess.sum() / max(excess.std() * np.sqrt(len(excess)), 1e-9))
+        predicted = _group_means(outsiders, by=stratum)  # from the group's label
+        others_predicted = _sum_of_others(predicted, item)
+        # This term sums to 0. It lets the standard error include that of `predicted` itself.
+        estimation_error = 2 * _group_means(others_predicted, by=stratum) * (outsiders - predicted)
+        explained_covariance += predicted * others_predicted + estimation_error
+
+    # The null hypothesis is that the explained share is at least `least_share`. At that share,
+    # independent members would disagree CLOSENESS times as often as these do.
+    unshared_variance = member_variance.sum() - member_covariance.sum() + 2 * EXTRA_DISAGREEMENTS
+    one_minus_r = unshared_variance / max(member_variance.sum(), 1)
+    least_share = 1 - CLOSENESS * one_minus_r
+    if least_share <= 0:
+        return 0.0
+    shortfall = np.bincount(item, least_share * outsider_covariance - explained_covariance)
+    shortfall = shortfall[np.unique(item)]
+    standard_error = shortfall.std() * np.sqrt(len(shortfall))
+    return float(shortfall.sum() / max(standard_error, 1e-9))
+
+
+def _group_means(values: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """Replace each value by the mean of those that have the same code in `by`."""
+    return np.bincount(by, values)[by] / np.bincount(by)[by]
+
+
+def _sum_of_others(values: np.ndarray, item: np.ndarray) -> np.ndarray:
+    """For each vote, sum the values of the other votes on its item."""
+    return np.bincount(item, values)[item] - values

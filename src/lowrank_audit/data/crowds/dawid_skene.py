@@ -1,98 +1,125 @@
-"""Dawid and Skene's (1979) model: a confusion matrix for each worker, and a share for each class.
+"""Fit Dawid and Skene's (1979) model by expectation–maximisation (EM), for `methods`.
 
-A worker with few votes would be overfitted, so each true class of each matrix also gets some
-pseudo-votes. Many of them, with all errors alike, suit a crowd of similar workers. A few, spread as
-the pooled votes on that class are, suit one that confuses some classes more, as with grades.
+The model has a confusion matrix for each worker, and a share of the items for each class. A worker
+with few votes would be overfitted, so each matrix has a Dirichlet prior, which acts as some extra
+*pseudo-votes* on each true class. A strong prior, with all errors alike, suits a crowd of similar
+workers. A weak one, spread as all the workers' votes on that class are, suits a crowd that confuses
+some classes more than others, as with grades. Leave-one-out likelihood chooses among the priors.
 """
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
+from lowrank_audit.data.crowds.selection import first_near_best
 from lowrank_audit.data.readers.votes import Votes
 
-PRIORS = ((100, False), (10, False), (3, True))  # pseudo-votes, and whether they are pooled
-CLEAR_LEAD = math.log(20)  # a richer model must make the votes 20 times as likely
-MOST_ROUNDS = 100
-SETTLED = 1e-4  # the mean change of an item's belief in a round
+
+class Prior(NamedTuple):
+    pseudo_votes: float
+    pooled: bool  # Its errors follow those of all the workers together, instead of being alike.
+
+
+PRIORS = (Prior(100, pooled=False), Prior(10, pooled=False), Prior(3, pooled=True))
+MOST_ITERATIONS = 100
+TOLERANCE = 1e-4  # EM stops once an item's posterior changes by less than this, on average.
 
 
 @dataclass(frozen=True)
 class Confusions:
-    """Expected counts, with the pseudo-votes."""
+    """The fitted model, as expected counts that include the pseudo-votes."""
 
-    counts: np.ndarray  # worker × class said × true class
-    sizes: np.ndarray  # items in each true class
+    counts: np.ndarray  # indexed by worker, label given and true class
+    class_sizes: np.ndarray  # the number of items in each true class
 
     @property
     def matrices(self) -> np.ndarray:
-        """The chance of each vote, given the worker and the true class."""
+        """The chance of each label, given the worker and the true class."""
         return self.counts / self.counts.sum(axis=1, keepdims=True)
 
     @property
+    def class_shares(self) -> np.ndarray:
+        return self.class_sizes / self.class_sizes.sum()
+
+    @property
     def accuracy(self) -> np.ndarray:
-        return np.einsum("wkk,k->w", self.matrices, self.sizes / self.sizes.sum())
+        """The chance that each worker is right about a random item."""
+        return np.einsum("wkk,k->w", self.matrices, self.class_shares)
 
-    def log_joint(self, ballots: sparse.csr_array) -> np.ndarray:
-        """The log-probability of each item's votes together with each true class."""
-        logs = np.log(self.matrices).reshape(-1, len(self.sizes))
-        return ballots @ logs + np.log(self.sizes / self.sizes.sum())
+    def log_joint(self, one_hot: sparse.csr_array) -> np.ndarray:
+        """Return log P(an item's votes and its true class), for each item and class."""
+        log_matrices = np.log(self.matrices).reshape(-1, len(self.class_sizes))
+        return one_hot @ log_matrices + np.log(self.class_shares)
 
 
-def ballots_of(votes: Votes) -> sparse.csr_array:
-    """A row for each item, and a column for each worker and class, with a 1 for each vote."""
+def one_hot_votes(votes: Votes) -> sparse.csr_array:
+    """Return a 1 for each vote, with a row for each item and a column for each worker and label."""
     k = len(votes.classes)
-    at = votes.item, votes.worker.astype(np.int64) * k + votes.label
-    return sparse.csr_array((np.ones(len(at[0])), at), (len(votes.items), len(votes.workers) * k))
+    columns = votes.worker.astype(np.int64) * k + votes.label
+    shape = len(votes.items), len(votes.workers) * k
+    return sparse.csr_array((np.ones(len(columns)), (votes.item, columns)), shape)
 
 
-def first_good(scores: list[np.ndarray]) -> int:
-    """The first that the best does not lead by a standard error, and by enough among few items."""
-    leads = max(scores, key=np.sum) - np.array(scores)
-    errors = math.sqrt(leads.shape[1]) * leads.std(axis=1)
-    return int(np.argmax(leads.sum(axis=1) <= np.maximum(CLEAR_LEAD, errors)))
+def fit_confusions(votes: Votes, starts: Sequence[np.ndarray]) -> tuple[Confusions, np.ndarray]:
+    """Return the fitted model, and each item's leave-one-out log-likelihood under it.
 
-
-def fit_confusions(votes: Votes, *starts: np.ndarray) -> tuple[Confusions, np.ndarray]:
-    """The fit, and each item's score when left out. Each start is log-odds, item × class.
-
-    The first start is kept unless another scores clearly higher, and so is the strongest prior.
+    Each start gives log-odds for each item and class. The first start and the strongest prior are
+    kept, unless another scores clearly higher. Starts are compared under the weakest prior.
     """
-    weak = [_expect_and_maximise(votes, start, *PRIORS[-1]) for start in starts]
-    at = first_good([score for _, score in weak])
-    fits = [*(_expect_and_maximise(votes, starts[at], *each) for each in PRIORS[:-1]), weak[at]]
-    return fits[first_good([score for _, score in fits])]
+    *stronger_priors, weakest_prior = PRIORS
+    fits_by_start = [_run_em(votes, start, weakest_prior) for start in starts]
+    best = first_near_best([score for _, score in fits_by_start])
+    fits_by_prior = [_run_em(votes, starts[best], prior) for prior in stronger_priors]
+    fits_by_prior.append(fits_by_start[best])
+    return fits_by_prior[first_near_best([score for _, score in fits_by_prior])]
 
 
-def _expect_and_maximise(
-    votes: Votes, log_odds: np.ndarray, pseudo_votes: float, pooled: bool
-) -> tuple[Confusions, np.ndarray]:
-    ballots = ballots_of(votes)
-    k, voted = log_odds.shape[1], np.diff(ballots.indptr)[:, None] > 0
-    updated = softmax(log_odds, axis=1) * voted
-    for _ in range(MOST_ROUNDS):
-        belief = updated
-        counts = (ballots.T @ belief).reshape(-1, k, k)
-        typical = counts.sum(axis=0) + np.eye(k) + 1 / k
-        if not pooled or k == 2:  # two classes have no neighbours, and a rare one's pool drifts
-            right = np.trace(typical)
-            typical = np.where(np.eye(k), right, (typical.sum() - right) / max(k - 1, 1))
-        found = Confusions(counts + pseudo_votes * typical / typical.sum(axis=0), belief.sum(0) + 1)
-        updated = softmax(found.log_joint(ballots), axis=1) * voted
-        if np.abs(updated - belief).sum() < SETTLED * voted.sum():
+def _run_em(votes: Votes, start: np.ndarray, prior: Prior) -> tuple[Confusions, np.ndarray]:
+    one_hot = one_hot_votes(votes)
+    k = len(votes.classes)
+    has_votes = np.diff(one_hot.indptr) > 0
+
+    def to_posterior(log_odds: np.ndarray) -> np.ndarray:
+        posterior = softmax(log_odds, axis=1)
+        posterior[~has_votes] = 0  # An item with no votes must not count in the class sizes.
+        return posterior
+
+    next_posterior = to_posterior(start)
+    for _ in range(MOST_ITERATIONS):
+        posterior = next_posterior
+        counts = (one_hot.T @ posterior).reshape(-1, k, k)
+        confusions = Confusions(counts + _pseudo_counts(counts, prior), posterior.sum(axis=0) + 1)
+        next_posterior = to_posterior(confusions.log_joint(one_hot))
+        if np.abs(next_posterior - posterior).sum() < TOLERANCE * has_votes.sum():
             break
-    return found, _left_out_likelihood(votes, found, belief)
+    return confusions, _leave_one_out_likelihood(votes, confusions, posterior)
 
 
-def _left_out_likelihood(votes: Votes, found: Confusions, belief: np.ndarray) -> np.ndarray:
-    """The log-likelihood of each item's votes, under counts that leave its own out."""
-    totals, joint = found.counts.sum(axis=1), np.log(found.sizes - belief)
-    for k in range(len(found.sizes)):
-        own = belief[votes.item, k]
-        alike = found.counts[votes.worker, votes.label, k] - own
-        chance = alike / (totals[votes.worker, k] - own)
-        joint[:, k] += np.bincount(votes.item, np.log(chance), len(joint))
-    return logsumexp(joint, axis=1) - np.log(found.sizes.sum() - belief.sum(axis=1))
+def _pseudo_counts(counts: np.ndarray, prior: Prior) -> np.ndarray:
+    """Spread the prior's pseudo-votes over the labels, for each true class, as a typical worker."""
+    k = counts.shape[1]
+    typical = counts.sum(axis=0) + np.eye(k) + 1 / k  # The added terms keep every cell positive.
+    # With two classes there is no pattern of errors to learn, and pooling lets a rare class drift.
+    if not prior.pooled or k == 2:
+        right = np.trace(typical)
+        typical = np.where(np.eye(k), right, (typical.sum() - right) / max(k - 1, 1))
+    return prior.pseudo_votes * typical / typical.sum(axis=0)
+
+
+def _leave_one_out_likelihood(
+    votes: Votes, confusions: Confusions, posterior: np.ndarray
+) -> np.ndarray:
+    """Return the log-likelihood of each item's votes, with its own share taken off the counts."""
+    totals = confusions.counts.sum(axis=1)
+    log_joint = np.log(confusions.class_sizes - posterior)
+    for true_class in range(len(confusions.class_sizes)):
+        item_share = posterior[votes.item, true_class]
+        same_label = confusions.counts[votes.worker, votes.label, true_class] - item_share
+        chance = same_label / (totals[votes.worker, true_class] - item_share)
+        log_joint[:, true_class] += np.bincount(votes.item, np.log(chance), len(log_joint))
+    other_items = confusions.class_sizes.sum() - posterior.sum(axis=1)
+    return logsumexp(log_joint, axis=1) - np.log(other_items)

@@ -1,4 +1,4 @@
-"""Three ways from votes to answers, and the choice among them.
+"""Fit one of the three methods of the `crowd` task, or choose among them.
 
 Each is a model of how votes arise: with one accuracy for all (`majority`), one for each worker
 (`rank1`), or a confusion matrix for each (`dawid-skene`). So each can be scored without the truth,
@@ -10,67 +10,82 @@ from dataclasses import dataclass
 import numpy as np
 
 from lowrank_audit.data import limits
-from lowrank_audit.data.crowds.dawid_skene import ballots_of, first_good, fit_confusions
-from lowrank_audit.data.crowds.skills import (
-    Answers,
-    Skills,
-    best_classes,
-    moderated,
-    tally,
-    vote_model,
-)
+from lowrank_audit.data.crowds.answers import Answers, pick_answers, tally
+from lowrank_audit.data.crowds.dawid_skene import fit_confusions, one_hot_votes
+from lowrank_audit.data.crowds.selection import first_near_best
+from lowrank_audit.data.crowds.skills import Skills, accuracies_and_weights, shrink_skills
 from lowrank_audit.data.readers.votes import Votes
 
 METHODS = ("majority", "rank1", "dawid-skene")  # simplest first
-FEWEST_ITEMS = 5  # with two votes or more, to compare the workers by
+FEWEST_SHARED_ITEMS = 5  # To compare the workers, this many items must have two votes or more.
 
 
 @dataclass(frozen=True)
 class CrowdModel:
     answers: Answers
-    accuracy: np.ndarray  # of each worker, as the model has it
-    score: np.ndarray  # the log-likelihood of each item's votes, less the gain from fitting them
+    accuracy: np.ndarray  # of each worker, according to the model
+    score: np.ndarray  # the log-likelihood of each item's votes, corrected for overfitting
 
 
 def fit_method(method: str, votes: Votes, skills: Skills) -> CrowdModel:
-    if method == "majority":  # the common skill sets the confidences, and never the answers
-        return _one_skill_each(votes, np.full(len(votes.workers), skills.common), 1)
-    values, parameters = moderated(skills.values, votes)
+    if method == "majority":  # The common skill sets the confidences, and never the answers.
+        return _fit_one_coin(votes, np.full(len(votes.workers), skills.common), parameter_count=1)
+    shrunk_skills, parameter_count = shrink_skills(skills.values, votes)
     if method == "rank1":
-        return _one_skill_each(votes, values, parameters)
-    limits.require("the votes", _confusion_cells(votes), limits.CONFUSION_CELLS, "parameters")
-    # Workers who always give one label look skilled, and a start from them can end with its
-    # classes swapped, which scores as well. So equal weights come first.
-    starts = np.ones(len(values)), vote_model(values, len(votes.classes))[1]
-    found, score = fit_confusions(votes, *(tally(votes, each).toarray() for each in starts))
-    answers = best_classes(votes, found.log_joint(ballots_of(votes)))
-    return CrowdModel(answers, found.accuracy, score)
+        return _fit_one_coin(votes, shrunk_skills, parameter_count)
+    return _fit_dawid_skene(votes, shrunk_skills)
 
 
-def choose(votes: Votes, skills: Skills) -> tuple[str, CrowdModel, str]:
-    """The simplest method that no other clearly beats, its fit, and the reason."""
-    if len(votes.classes) < 2 or np.sum(np.bincount(votes.item) > 1) < FEWEST_ITEMS:
-        why = "there are too few votes to compare the workers by"
-        return "majority", fit_method("majority", votes, skills), why
-    too_large = _confusion_cells(votes) > limits.CONFUSION_CELLS
-    models = {name: fit_method(name, votes, skills) for name in METHODS[: 3 - too_large]}
-    chosen = METHODS[first_good([model.score for model in models.values()])]
+def choose_method(votes: Votes, skills: Skills) -> tuple[str, CrowdModel, str]:
+    """Return the simplest method that no other clearly beats, its fit, and the reason."""
+    shared_items = np.sum(np.bincount(votes.item) > 1)
+    if len(votes.classes) < 2 or shared_items < FEWEST_SHARED_ITEMS:
+        reason = "there are too few votes to compare the workers by"
+        return "majority", fit_method("majority", votes, skills), reason
+
+    candidates = list(METHODS)
+    is_too_large = _dawid_skene_size(votes) > limits.CONFUSION_CELLS
+    if is_too_large:
+        candidates.remove("dawid-skene")
+    models = {name: fit_method(name, votes, skills) for name in candidates}
+    chosen = candidates[first_near_best([model.score for model in models.values()])]
+
     losses = ", ".join(f"{name} {-model.score.mean():.3f}" for name, model in models.items())
-    why = f"it is the simplest that predicts the votes well (log loss an item: {losses})"
-    return chosen, models[chosen], why + "; dawid-skene would have too many parameters" * too_large
+    reason = f"it is the simplest that predicts the votes well (log loss an item: {losses})"
+    if is_too_large:
+        reason += "; dawid-skene would have too many parameters"
+    return chosen, models[chosen], reason
 
 
-def _confusion_cells(votes: Votes) -> int:
-    """The size of Dawid–Skene's matrices and beliefs."""
-    return (len(votes.workers) * len(votes.classes) + len(votes.items)) * len(votes.classes)
+def _fit_one_coin(votes: Votes, skills: np.ndarray, parameter_count: float) -> CrowdModel:
+    """Weigh the votes by skill, taking all classes, and all wrong votes, to be equally likely."""
+    k, item_count = len(votes.classes), len(votes.items)
+    accuracy, weights = accuracies_and_weights(skills, k)
+    answers = pick_answers(votes, tally(votes, weights))
+
+    # P(votes) = P(votes | answer) · P(answer) / P(answer | votes), where P(answer) = 1/k.
+    chance_right = accuracy[votes.worker]
+    matches_answer = votes.label == answers.label[votes.item]
+    chance_of_vote = np.where(matches_answer, chance_right, (1 - chance_right) / max(k - 1, 1))
+    given_answer = np.bincount(votes.item, np.log(chance_of_vote), item_count)
+    log_likelihood = np.nan_to_num(given_answer - np.log(k * answers.confidence))
+    # Akaike's correction takes 1 off the total for each parameter.
+    return CrowdModel(answers, accuracy, log_likelihood - parameter_count / item_count)
 
 
-def _one_skill_each(votes: Votes, skills: np.ndarray, parameters: float) -> CrowdModel:
-    """Classes are equally likely, and so are a worker's wrong votes."""
-    k, items = len(votes.classes), len(votes.items)
-    accuracy, weights = vote_model(skills, k)
-    answers, own = best_classes(votes, tally(votes, weights)), accuracy[votes.worker]
-    # P(votes) = P(votes and the answer) / P(the answer, given the votes).
-    chance = np.where(votes.label == answers.label[votes.item], own, (1 - own) / max(k - 1, 1))
-    score = np.bincount(votes.item, np.log(chance), items) - np.log(k * answers.confidence)
-    return CrowdModel(answers, accuracy, np.nan_to_num(score) - parameters / items)  # Akaike's rule
+def _fit_dawid_skene(votes: Votes, skills: np.ndarray) -> CrowdModel:
+    limits.require("the votes", _dawid_skene_size(votes), limits.CONFUSION_CELLS, "parameters")
+    # Workers who always give one label look skilled, and a start that trusts them can end with
+    # the classes swapped, which scores as well. So the start from equal weights is preferred.
+    _, skill_weights = accuracies_and_weights(skills, len(votes.classes))
+    equal_start = tally(votes, np.ones(len(skills))).toarray()
+    skill_start = tally(votes, skill_weights).toarray()
+    confusions, score = fit_confusions(votes, [equal_start, skill_start])
+    answers = pick_answers(votes, confusions.log_joint(one_hot_votes(votes)))
+    return CrowdModel(answers, confusions.accuracy, score)
+
+
+def _dawid_skene_size(votes: Votes) -> int:
+    """Count the numbers in the workers' confusion matrices and the items' class probabilities."""
+    k = len(votes.classes)
+    return (len(votes.workers) * k + len(votes.items)) * k

@@ -1,7 +1,12 @@
-"""Workers' skills by rank-1 completion, and the answers that their weighted votes give.
+"""Estimate workers' skills by rank-1 completion of the matrix of their agreements.
 
-With K classes, Cᵢⱼ = (K · agreement of i and j − 1)/(K − 1) has mean sᵢsⱼ off the diagonal (Ma,
-Olshevsky, Szepesvári and Saligrama, 2018), where sᵢ is 1 for a perfect worker and 0 for a guesser.
+In the *one-coin model*, each worker is right with a probability of their own, and otherwise picks
+a wrong class at random. The *skill* sᵢ rescales that probability to be 1 for a perfect worker and
+0 for a guesser. With k classes, Cᵢⱼ = (k · agreement of i and j − 1)/(k − 1) then has the mean
+sᵢsⱼ off the diagonal (Ma, Olshevsky, Szepesvári and Saligrama, 2018). C is observed only where two
+workers share an item, so finding s is the completion paper's problem.
+
+The `crowd` task estimates the skills here, and `methods` turns them into the weights of votes.
 """
 
 from dataclasses import dataclass
@@ -15,124 +20,133 @@ from lowrank_audit.data.estimators.filling.determinacy import determinacy
 from lowrank_audit.data.estimators.fitting import Fit, fit
 from lowrank_audit.data.readers.votes import Votes
 
-ACCURACY_RANGE = (0.01, 0.99)  # so that no one vote has infinite weight
-UNKNOWN_SKILL = 0.5  # given to everyone when no skill can be estimated: a plain majority vote
-PRIOR_VOTES = 8  # a worker with this many votes is moved halfway to the mean skill
-TIE = 1e-6  # in log-odds
-ALL_PAIRS = 500_000  # with more pairs of workers than this, votes are compared in small panels
-PANEL = 10
+ACCURACY_MARGIN = 0.01  # Accuracies stay away from 0 and 1, so that no vote has infinite weight.
+DEFAULT_SKILL = 0.5  # Everyone gets this if no skill can be estimated, which is a majority vote.
+PRIOR_VOTES = 8  # A worker with this many votes is shrunk halfway to the mean skill.
+# A *panel* is a set of votes on one item that are all compared with each other. It is all of the
+# item's votes, unless that would compare more than MOST_PAIRS pairs of workers in all.
+MOST_PAIRS = 500_000
+SMALL_PANEL = 10
 
 
 @dataclass(frozen=True)
 class Skills:
     values: np.ndarray
-    estimated: np.ndarray  # False where the overlaps do not determine a worker's skill
-    common: float  # the one skill that fits best if all have it
+    estimated: np.ndarray  # False where the shared items do not determine a worker's skill
+    common: float  # the skill that fits best if all workers have the same
     fit: Fit
 
 
-@dataclass(frozen=True)
-class Answers:
-    label: np.ndarray  # −1 for an item with no vote
-    confidence: np.ndarray  # the label's probability, if the model holds
-    tied: np.ndarray
+def measure_agreements(
+    votes: Votes, weigh_votes_equally: bool = False
+) -> tuple[Observations, np.ndarray]:
+    """Return C, and for each of its observed entries the *overlap*: the number of shared items.
 
-
-def agreements(votes: Votes, evenly: bool = False) -> tuple[Observations, np.ndarray]:
-    """C, observed for the pairs who share an item, and the number that each pair shares.
-
-    An item with m votes makes m − 1 pairs of each. `evenly` counts each of them as 1/(m − 1), so
-    that a worker's one vote on an item that all answer does not outweigh their others.
+    A vote on an item with m votes is in m − 1 pairs. `weigh_votes_equally` counts each of those as
+    1/(m − 1), so that a worker's one vote on an item that all answer does not outweigh the rest.
     """
-    workers, classes = len(votes.workers), len(votes.classes)
-    panel = votes.item if _pairs(votes.item, workers) <= ALL_PAIRS else _small_panels(votes.item)
-    limits.require("the votes", _pairs(panel, workers), limits.WORKER_PAIRS, "pairs of workers")
-    share = 1 / np.maximum(np.bincount(panel)[panel] - 1, 1) if evenly else np.ones(len(panel))
+    n, k = len(votes.workers), len(votes.classes)
+    panel = votes.item
+    if _bound_pair_count(panel, n) > MOST_PAIRS:
+        panel = _deal_into_small_panels(votes.item)
+    limits.require(
+        "the votes", _bound_pair_count(panel, n), limits.WORKER_PAIRS, "pairs of workers"
+    )
+    if weigh_votes_equally:
+        pair_weight = 1 / np.maximum(np.bincount(panel)[panel] - 1, 1)
+    else:
+        pair_weight = np.ones(len(panel))
 
-    def shared(things: np.ndarray) -> sparse.csr_array:
-        distinct, thing = np.unique(things, return_inverse=True)
-        has = sparse.csr_array((np.sqrt(share), (votes.worker, thing)), (workers, len(distinct)))
-        return has @ has.T
+    def count_shared(key_of_vote: np.ndarray) -> sparse.csr_array:
+        """For each pair of workers, add up the weights of their votes that have the same key."""
+        keys, column = np.unique(key_of_vote, return_inverse=True)
+        incidence = sparse.csr_array((np.sqrt(pair_weight), (votes.worker, column)), (n, len(keys)))
+        return incidence @ incidence.T
 
-    overlap = sparse.triu(shared(panel), k=1)
+    overlap = sparse.triu(count_shared(panel), k=1)
     rows, cols = overlap.row, overlap.col
-    same = shared(panel.astype(np.int64) * classes + votes.label)
-    same.sort_indices()
-    agreed = same[rows, cols] / overlap.data if len(rows) else np.empty(0)
-    scaled = (classes * agreed - 1) / (classes - 1) if classes > 1 else agreed
-    seen = Observations.from_entries(workers, rows, cols, scaled)
-    return seen, Observations.from_entries(workers, rows, cols, overlap.data).values
+    same_label = count_shared(panel.astype(np.int64) * k + votes.label)
+    same_label.sort_indices()
+    agreement = same_label[rows, cols] / overlap.data if len(rows) else np.empty(0)
+    scaled = (k * agreement - 1) / (k - 1) if k > 1 else agreement
+    agreements = Observations.from_entries(n, rows, cols, scaled)
+    return agreements, Observations.from_entries(n, rows, cols, overlap.data).values
 
 
-def _pairs(panel: np.ndarray, workers: int) -> int:
-    """At most how many pairs of workers meet, given the panel of each vote."""
+def _bound_pair_count(panel: np.ndarray, worker_count: int) -> int:
+    """Bound the number of pairs of workers who meet in a panel, given the panel of each vote."""
     sizes = np.bincount(panel)
-    return min(int(sizes @ (sizes - 1)), workers * (workers - 1)) // 2
+    return min(int(sizes @ (sizes - 1)), worker_count * (worker_count - 1)) // 2
 
 
-def _small_panels(item: np.ndarray) -> np.ndarray:
-    """Deal each item's votes into panels of at most PANEL, the same way at every seed."""
-    panels = -(-np.bincount(item) // PANEL)
+def _deal_into_small_panels(item: np.ndarray) -> np.ndarray:
+    """Shuffle each item's votes, and deal them out like cards. Return the panel of each vote."""
+    panels_of_item = (np.bincount(item) + SMALL_PANEL - 1) // SMALL_PANEL
+    first_panel = np.cumsum(panels_of_item) - panels_of_item
+    # The seed is fixed, so that the agreements depend on the votes alone.
+    shuffled = np.lexsort((np.random.default_rng(0).random(len(item)), item))
     turn = np.empty(len(item), np.int64)
-    turn[np.lexsort((np.random.default_rng(0).random(len(item)), item))] = np.arange(len(item))
-    return (np.cumsum(panels) - panels)[item] + turn % panels[item]
+    turn[shuffled] = np.arange(len(item))
+    return first_panel[item] + turn % panels_of_item[item]
 
 
-def estimate_skills(seen: Observations, overlap: np.ndarray, rng: np.random.Generator) -> Skills:
-    """The s that fits C best. −s fits as well, so most of the work is taken to be honest."""
-    found = fit(seen, 1, rng, overlap, ["positive", "spectral"])
-    skills, everyone = found.factors[:, 0], np.arange(seen.n)
-    structure = determinacy(seen, 1)
-    work = np.bincount(seen.rows, overlap, seen.n)
-    balance = np.bincount(structure.row_part, work * np.clip(skills, -1, 1))
-    skills = np.where(balance[structure.row_part] < 0, -skills, skills)
-    estimated = structure.known(everyone, everyone)
-    typical = float(np.median(skills[estimated])) if estimated.any() else 0.0
-    skills = np.where(estimated, skills, typical if typical > 1e-3 else UNKNOWN_SKILL)
-    square = np.average(seen.values, weights=overlap) if len(overlap) else UNKNOWN_SKILL**2
-    return Skills(skills, estimated, max(square, 1e-4) ** 0.5, found)
+def estimate_skills(
+    agreements: Observations, overlap: np.ndarray, rng: np.random.Generator
+) -> Skills:
+    """Find the s for which ssᵀ fits C best, with each entry weighted by its overlap."""
+    rank_one_fit = fit(agreements, 1, rng, overlap, ["positive", "spectral"])
+    skills = rank_one_fit.factors[:, 0]
+    structure = determinacy(agreements, 1)
+
+    # In each connected component of workers, −s fits as well as s. Take the sign by which most
+    # of the work is better than chance.
+    component = structure.row_part
+    balance = np.bincount(component, weigh_by_overlap(skills, agreements, overlap))
+    skills = np.where(balance[component] < 0, -skills, skills)
+
+    # A skill is determined if the diagonal entry sᵢ² is. The other workers get a typical skill.
+    workers = np.arange(agreements.n)
+    estimated = structure.known(workers, workers)
+    median = float(np.median(skills[estimated])) if estimated.any() else 0.0
+    skills = np.where(estimated, skills, median if median > 1e-3 else DEFAULT_SKILL)
+
+    # If all had the skill s, every entry would have the mean s². The floor keeps s positive.
+    mean_entry = (
+        np.average(agreements.values, weights=overlap) if len(overlap) else DEFAULT_SKILL**2
+    )
+    return Skills(skills, estimated, max(mean_entry, 1e-4) ** 0.5, rank_one_fit)
 
 
-def moderated(skills: np.ndarray, votes: Votes) -> tuple[np.ndarray, float]:
-    """Skills drawn towards their mean, lest luck make an expert; and their degrees of freedom."""
-    compared = np.bincount(votes.worker, np.bincount(votes.item)[votes.item] > 1, len(skills))
-    skills = np.clip(skills, -1 / max(len(votes.classes) - 1, 1), 1)
-    mean = np.average(skills, weights=compared) if compared.any() else UNKNOWN_SKILL
-    own = compared / (compared + PRIOR_VOTES)
-    return own * skills + (1 - own) * mean, float(own.sum())
+def weigh_by_overlap(
+    skills: np.ndarray, agreements: Observations, overlap: np.ndarray
+) -> np.ndarray:
+    """Multiply each worker's skill by the number of times that their votes were compared."""
+    return np.bincount(agreements.rows, overlap, agreements.n) * np.clip(skills, -1, 1)
 
 
-def vote_model(skills: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
-    """The chance that each worker's vote is right, and the log-odds that it adds to a class.
+def shrink_skills(skills: np.ndarray, votes: Votes) -> tuple[np.ndarray, float]:
+    """Shrink the skills towards their mean, so that a few lucky votes do not make an expert.
 
-    >>> vote_model(np.array([0.0, 0.5]), classes=2)[1].round(4)
-    array([0.    , 1.0986])
+    Also return the effective number of parameters that is left.
     """
-    if classes == 1:
+    has_company = np.bincount(votes.item)[votes.item] > 1
+    compared_votes = np.bincount(votes.worker, has_company, len(skills))
+    always_wrong = -1 / max(len(votes.classes) - 1, 1)
+    skills = np.clip(skills, always_wrong, 1)
+    mean = np.average(skills, weights=compared_votes) if compared_votes.any() else DEFAULT_SKILL
+    trust = compared_votes / (compared_votes + PRIOR_VOTES)
+    return trust * skills + (1 - trust) * mean, float(trust.sum())
+
+
+def accuracies_and_weights(skills: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the chance that each worker's vote is right, and the log-odds that it adds to a class.
+
+    >>> accuracies, weights = accuracies_and_weights(np.array([0.0, 0.5]), k=2)
+    >>> accuracies.tolist(), weights.round(4).tolist()
+    ([0.5, 0.75], [0.0, 1.0986])
+    """
+    if k == 1:
         return np.ones_like(skills), np.ones_like(skills)
-    lowest = 2 * ACCURACY_RANGE[0] / classes  # always below chance, however many the classes
-    accuracy = np.clip((1 + (classes - 1) * skills) / classes, lowest, ACCURACY_RANGE[1])
-    return accuracy, np.log((classes - 1) * accuracy / (1 - accuracy))
-
-
-def tally(votes: Votes, weights: np.ndarray) -> sparse.csr_array:
-    """The weight that each item's votes give to each class."""
-    shape = len(votes.items), len(votes.classes)
-    return sparse.csr_array((weights[votes.worker], (votes.item, votes.label)), shape=shape)
-
-
-def best_classes(votes: Votes, log_odds: sparse.csr_array | np.ndarray) -> Answers:
-    """Each row's likeliest class. A tie goes to the first of the tied classes, and is flagged."""
-    items, classes = log_odds.shape
-    label, confidence, tied = np.empty(items, int), np.empty(items), np.empty(items, bool)
-    block = max(1, 5_000_000 // classes)
-    for start in range(0, items, block):
-        rows = slice(start, start + block)
-        scores = log_odds[rows] if isinstance(log_odds, np.ndarray) else log_odds[rows].toarray()
-        scores = scores - scores.max(axis=1, keepdims=True)
-        top = scores > -TIE
-        label[rows], tied[rows] = top.argmax(axis=1), top.sum(axis=1) > 1
-        confidence[rows] = 1 / np.exp(np.where(top, 0, scores)).sum(axis=1)
-    silent = np.bincount(votes.item, minlength=items) == 0
-    label[silent], confidence[silent], tied[silent] = -1, np.nan, False
-    return Answers(label, confidence, tied)
+    lowest = 2 * ACCURACY_MARGIN / k  # This is below chance, however many classes there are.
+    accuracy = np.clip((1 + (k - 1) * skills) / k, lowest, 1 - ACCURACY_MARGIN)
+    return accuracy, np.log((k - 1) * accuracy / (1 - accuracy))

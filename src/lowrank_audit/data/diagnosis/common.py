@@ -1,4 +1,8 @@
-"""Whether a paper's theory applies to a data set: the parts that all three tasks share."""
+"""The `Diagnosis` that `cluster`, `complete` and `crowd` each return, and its text.
+
+A theorem has *conditions*, which are inequalities between the model's parameters, and it also rests
+on *assumptions* about the model itself, such as equal degrees. A diagnosis reports on both.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -9,7 +13,8 @@ from lowrank_audit.audit.conditions import Condition
 from lowrank_audit.base.numerals import in_diagnosis
 from lowrank_audit.data.diagnosis.placement import Placement
 
-UNEVEN = 2.0  # counts are uneven if their variance is this many times the model's
+UNEVEN_RATIO = 2.0  # Counts are uneven only if their variance is this many times the model's.
+UNEVEN_STANDARD_ERRORS = 4
 
 
 @dataclass(frozen=True)
@@ -21,24 +26,25 @@ class Assumption:
 
 @dataclass(frozen=True)
 class Counts:
-    """A count for each node or row, beside one draw of the same from the fitted model."""
+    """A count for each node or row, beside one random draw of the same from the fitted model."""
 
-    what: str
-    each: str
+    quantity: str  # such as "degree"
+    units: str  # what has a count, such as "nodes"
     data: np.ndarray
     model: np.ndarray
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    fitted: dict[str, float]
+    fitted: dict[str, float]  # the model's parameters, by their symbols
     assumptions: list[Assumption]
     counts: Counts
     theorem: str
     conditions: list[Condition] = field(default_factory=list)
     placement: Placement | None = None
-    outside: str = ""  # why the theorem does not speak of this kind of problem at all
-    errors: dict[str, float] = field(default_factory=dict)  # held-out RMSE: the fit's, then others'
+    outside: str = ""  # why this kind of problem is outside the theorem's scope, if it is
+    # The RMSE on held-out entries: first that of the fit, and then those of simple baselines.
+    errors: dict[str, float] = field(default_factory=dict)
 
     @property
     def broken(self) -> list[str]:
@@ -48,46 +54,56 @@ class Diagnosis:
     def lines(self) -> list[str]:
         fitted = ", ".join(f"{name} = {in_diagnosis(value)}" for name, value in self.fitted.items())
         lines = [f"Fitted: {fitted}."]
-        lines += [
-            f"{'Meets' if c.met else 'Fails'} {c.text} ({source(c)}):"
-            f" margin {in_diagnosis(c.margin)}."
-            for c in self.conditions
-        ]
+        for condition in self.conditions:
+            verb = "Meets" if condition.met else "Fails"
+            margin = in_diagnosis(condition.margin)
+            lines.append(f"{verb} {condition.text} ({cite(condition)}): margin {margin}.")
         if self.placement:
             lines.append(f"{self.placement.title}: {self.placement.text}")
-        lines += [
-            f"Breaks the model, {a.name}: {a.evidence}." for a in self.assumptions if a.broken
-        ]
-        if kept := [assumption.name for assumption in self.assumptions if not assumption.broken]:
-            lines.append(f"No sign of: {'; '.join(kept)}.")
+        unbroken = []
+        for assumption in self.assumptions:
+            if assumption.broken:
+                lines.append(f"Breaks the model, {assumption.name}: {assumption.evidence}.")
+            else:
+                unbroken.append(assumption.name)
+        if unbroken:
+            lines.append(f"No sign of: {'; '.join(unbroken)}.")
         return [*lines, self.verdict]
 
     @property
     def verdict(self) -> str:
         if self.outside:
             return f"{self.theorem} does not cover this case: {self.outside}."
-        own = [c for c in self.conditions if c.statement.startswith("theorem")]
+        # The other conditions come from other papers, and are shown only for comparison.
+        required = [c for c in self.conditions if c.statement.startswith("theorem")]
+        if not required:
+            return (
+                f"{self.theorem} promises nothing here: its model cannot be fitted to these data."
+            )
         reasons = []
-        if failed := sum(not condition.met for condition in own):
+        failed = sum(not condition.met for condition in required)
+        if failed:
             reasons.append(
-                f"the data fail {failed} of its {len(own)} conditions, with constants at 1"
+                f"the data fail {failed} of its {len(required)} conditions, with constants at 1"
             )
         if self.broken:
             reasons.append("the data break its model, which the simulations too assume")
-        if not own:
-            reasons = ["its model cannot be fitted to these data"]
         if not reasons:
             return f"{self.theorem} applies, if its unknown constants are 1."
         return f"{self.theorem} promises nothing here: {'; '.join(reasons)}."
 
 
-def source(condition: Condition) -> str:
-    """'Theorem 3.1' for theorem-3.1, and 'Abbe and Sandon 2015' for abbe-sandon-2015."""
-    *names, last = condition.statement.title().split("-")
-    return f"{' and '.join(names)} {last}".strip()
+def cite(condition: Condition) -> str:
+    """Return 'Theorem 3.1' for theorem-3.1, and 'Abbe and Sandon 2015' for abbe-sandon-2015."""
+    *names, number = condition.statement.title().split("-")
+    return f"{' and '.join(names)} {number}".strip()
 
 
 def spread(counts: np.ndarray, expected: np.ndarray, variance: np.ndarray) -> tuple[float, bool]:
-    """The counts' variance as a multiple of the model's, and whether chance cannot explain it."""
+    """Test counts for overdispersion, given the mean and the variance of each under the model.
+
+    Return their variance as a multiple of the model's, and whether that is too large for chance.
+    """
     ratio = float(np.sum((counts - expected) ** 2) / max(np.sum(variance), 1e-9))
-    return ratio, ratio > max(UNEVEN, 1 + 4 * math.sqrt(2 / len(counts)))
+    standard_error = math.sqrt(2 / len(counts))  # of χ² over its degrees of freedom
+    return ratio, ratio > max(UNEVEN_RATIO, 1 + UNEVEN_STANDARD_ERRORS * standard_error)

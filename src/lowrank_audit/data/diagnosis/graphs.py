@@ -1,12 +1,16 @@
-"""The stochastic block model fitted to a clustering, and how the graph departs from it."""
+"""Fit a stochastic block model to a clustered graph, and test how the graph departs from it.
 
-from dataclasses import replace
+The `cluster` task calls `diagnose_graph`. In the model, each of n nodes is in one of k clusters,
+and two nodes are joined with probability p if they share a cluster, and q if they do not.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.special import chdtrc
+from scipy.special import chdtrc as chi2_upper_tail
 
 from lowrank_audit.data.diagnosis import uneven_study
 from lowrank_audit.data.diagnosis.common import Assumption, Counts, Diagnosis, spread
@@ -16,8 +20,31 @@ from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.conditions import conditions_at
 
 THEOREM = "Mao and Zhang's Theorem 1.1"
-SHOWN = ("variance", "size", "vu", "information-limit")
-DENSER = 1.5  # a smaller ratio of cluster densities is not worth naming, however sure
+CONDITIONS_SHOWN = ("variance", "size", "vu", "information-limit")
+SIGNIFICANCE = 1e-3
+# A smaller ratio between clusters' densities is not worth naming, however significant it is.
+LEAST_DENSITY_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class _BlockModel:
+    """The fitted model, with the counts that it was fitted to."""
+
+    p: float
+    q: float
+    sizes: np.ndarray  # of each cluster
+    inner_edges: np.ndarray  # the number of edges inside each cluster
+    degrees: np.ndarray  # of each node
+    nodes_inside: np.ndarray  # for each node, the number of other nodes in its cluster
+    nodes_outside: np.ndarray  # for each node, the number of nodes in other clusters
+
+    @property
+    def n(self) -> int:
+        return len(self.degrees)
+
+    @property
+    def k(self) -> int:
+        return len(self.sizes)
 
 
 def diagnose_graph(
@@ -27,81 +54,122 @@ def diagnose_graph(
     diagram: pd.DataFrame | None,
     rng: np.random.Generator,
 ) -> Diagnosis:
-    """p and q are the densities inside and between the clusters; nodes labelled −1 are left out."""
-    if (loops := adjacency.diagonal()).any():  # p and q count pairs of different nodes
-        adjacency = sparse.csr_array(adjacency - sparse.diags_array(loops))
-    everyone = np.diff(adjacency.indptr)
-    source = np.repeat(labels, everyone)
-    inner = np.bincount(source[source == labels[adjacency.indices]], minlength=labels.max() + 1)
-    inside = int(inner.sum())
-    degrees, own = everyone[labels >= 0], np.unique(labels[labels >= 0], return_inverse=True)[1]
-    sizes = np.bincount(own)
-    n, k = len(own), len(sizes)
-    inner_pairs = int(sizes @ (sizes - 1))
-    p = inside / max(inner_pairs, 1)
-    q = (adjacency.nnz - inside) / max(n * (n - 1) - inner_pairs, 1)
+    """Diagnose the graph with these clusters. Isolated nodes, labelled −1, are left out.
 
-    friends, strangers = sizes[own] - 1, n - sizes[own]
-    ratio, uneven = spread(
-        degrees, friends * p + strangers * q, friends * p * (1 - p) + strangers * q * (1 - q)
-    )
-    # The model draws each node's cluster at random, so its own sizes differ a little.
-    unequal = k > 1 and chdtrc(k - 1, np.sum((sizes - n / k) ** 2) / (n / k)) < 1e-3
-    pieces = connected_components(adjacency, connection="strong")[0] - int((labels < 0).sum())
-    statistics = unevenness.measure(adjacency, labels)
-    edges, pairs = inner[np.unique(labels[labels >= 0])] / 2, sizes * (sizes - 1) / 2
-    denser = spread(edges, pairs * p, pairs * p * (1 - p))[1] and statistics["densities"] >= DENSER
-    densities = edges[pairs > 0] / pairs[pairs > 0]
-    studied = {
-        "degrees": Assumption(
-            "uneven degrees",
-            uneven,
-            f"they run from {degrees.min():,} to {degrees.max():,}, "
-            f"with {ratio:.3g} times the model's variance",
-        ),
-        "sizes": Assumption(
-            "unequal clusters", bool(unequal), f"sizes run from {sizes.min():,} to {sizes.max():,}"
-        ),
-        "densities": Assumption(
-            "unequal densities",
-            denser,
-            f"inside clusters they run from {densities.min(initial=p):.3g}"
-            f" to {densities.max(initial=p):.3g}",
-        ),
-    }
-    signal = quantities.information_ratio(n, k, p, q) if p > q else 0.0
-    assumptions = [
-        *_with_study(studied, statistics, n, signal),
-        Assumption(
-            "stray components",
-            pieces > (k if q == 0 else 1),
-            f"the graph is in {pieces:,} pieces; --largest-component keeps one",
-        ),
-    ]
+    `method` is the one that found the clusters, and `diagram` has simulated recovery rates.
+    """
+    loops = adjacency.diagonal()
+    if loops.any():  # p and q are about pairs of different nodes.
+        adjacency = sparse.csr_array(adjacency - sparse.diags_array(loops))
+    model = _fit_block_model(adjacency, labels)
+    n, k, p, q = model.n, model.k, model.p, model.q
+
+    assumptions = _check_evenness(model, unevenness.measure(adjacency, labels))
+    assumptions.append(_check_components(model, adjacency, labels))
     if np.ptp(adjacency.data) > 0:
-        why = "the model's edges have none, so p and q ignore them"
-        assumptions.append(Assumption("weights", True, why))
-    drawn = rng.binomial(friends, p) + rng.binomial(strangers, q)
-    counts = Counts("degree", "nodes", degrees, drawn)
+        evidence = "the model's edges have none, so p and q ignore them"
+        assumptions.append(Assumption("weights", True, evidence))
+
+    drawn_degrees = rng.binomial(model.nodes_inside, p) + rng.binomial(model.nodes_outside, q)
+    counts = Counts("degree", "nodes", model.degrees, drawn_degrees)
     fitted = {"n": n, "k": k, "p": p, "q": q}
     if k == 1 or p <= q:
-        why = "there is only one" if k == 1 else "edges are no denser inside them than between"
-        assumptions.insert(0, Assumption("no clusters", True, why))
+        evidence = "there is only one" if k == 1 else "edges are no denser inside them than between"
+        assumptions.insert(0, Assumption("no clusters", True, evidence))
         return Diagnosis(fitted, assumptions, counts, THEOREM)
+
     fitted |= {"μ": quantities.mu(n, k, p, q), "σ": quantities.variance(p, q) ** 0.5}
-    conditions = [each for each in conditions_at(n, k, p, q) if each.name in SHOWN]
+    conditions = [c for c in conditions_at(n, k, p, q) if c.name in CONDITIONS_SHOWN]
     placement = place_graph(diagram, n, k, p, q, method)
     return Diagnosis(fitted, assumptions, counts, THEOREM, conditions, placement)
 
 
-def _with_study(
-    assumptions: dict[str, Assumption], statistics: dict[str, float], n: int, signal: float
-) -> list[Assumption]:
-    """Add to each kind of unevenness how the methods fared on simulated graphs that have it."""
-    rates, found = uneven_study.shipped_rates(), []
-    for kind, assumption in assumptions.items():
-        if assumption.broken and rates is not None:
-            fared = uneven_study.how_methods_fared(rates, kind, statistics[kind], n, signal)
+def _fit_block_model(adjacency: sparse.csr_array, labels: np.ndarray) -> _BlockModel:
+    """Estimate p and q as the densities of edges inside and between the clusters."""
+    is_clustered = labels >= 0
+    used_labels, cluster = np.unique(labels[is_clustered], return_inverse=True)
+    sizes = np.bincount(cluster)
+    n = len(cluster)
+
+    # The matrix stores each edge as two arcs, so these counts are of ordered pairs.
+    degrees = np.diff(adjacency.indptr)
+    source_label = np.repeat(labels, degrees)
+    is_inner = source_label == labels[adjacency.indices]
+    inner_arcs = np.bincount(source_label[is_inner], minlength=labels.max() + 1)
+    inner_arc_count = int(inner_arcs.sum())
+    inner_pair_count = int(sizes @ (sizes - 1))
+    return _BlockModel(
+        p=inner_arc_count / max(inner_pair_count, 1),
+        q=(adjacency.nnz - inner_arc_count) / max(n * (n - 1) - inner_pair_count, 1),
+        sizes=sizes,
+        inner_edges=inner_arcs[used_labels] / 2,
+        degrees=degrees[is_clustered],
+        nodes_inside=sizes[cluster] - 1,
+        nodes_outside=n - sizes[cluster],
+    )
+
+
+def _check_evenness(model: _BlockModel, statistics: dict[str, float]) -> list[Assumption]:
+    """Check the degrees, sizes and densities. For any that are uneven, quote the simulations."""
+    checks = {
+        "degrees": _check_degrees(model),
+        "sizes": _check_sizes(model),
+        "densities": _check_densities(model, statistics["densities"]),
+    }
+    study = uneven_study.shipped_rates()
+    signal = 0.0
+    if model.p > model.q:
+        signal = quantities.information_ratio(model.n, model.k, model.p, model.q)
+    assumptions = []
+    for kind, assumption in checks.items():
+        if assumption.broken and study is not None:
+            fared = uneven_study.how_methods_fared(study, kind, statistics[kind], model.n, signal)
             assumption = replace(assumption, evidence=f"{assumption.evidence}. {fared}")
-        found.append(assumption)
-    return found
+        assumptions.append(assumption)
+    return assumptions
+
+
+def _check_degrees(model: _BlockModel) -> Assumption:
+    p, q, degrees = model.p, model.q, model.degrees
+    mean = model.nodes_inside * p + model.nodes_outside * q
+    variance = model.nodes_inside * p * (1 - p) + model.nodes_outside * q * (1 - q)
+    ratio, is_uneven = spread(degrees, mean, variance)
+    evidence = (
+        f"they run from {degrees.min():,} to {degrees.max():,}, "
+        f"with {ratio:.3g} times the model's variance"
+    )
+    return Assumption("uneven degrees", is_uneven, evidence)
+
+
+def _check_sizes(model: _BlockModel) -> Assumption:
+    """Use Pearson's χ² test, since the model draws each node's cluster at random."""
+    sizes = model.sizes
+    expected = model.n / model.k
+    chi2 = np.sum((sizes - expected) ** 2) / expected
+    are_unequal = model.k > 1 and bool(chi2_upper_tail(model.k - 1, chi2) < SIGNIFICANCE)
+    evidence = f"sizes run from {sizes.min():,} to {sizes.max():,}"
+    return Assumption("unequal clusters", are_unequal, evidence)
+
+
+def _check_densities(model: _BlockModel, highest_over_lowest: float) -> Assumption:
+    p = model.p
+    pairs = model.sizes * (model.sizes - 1) / 2
+    _, is_significant = spread(model.inner_edges, pairs * p, pairs * p * (1 - p))
+    densities = model.inner_edges[pairs > 0] / pairs[pairs > 0]
+    return Assumption(
+        "unequal densities",
+        is_significant and highest_over_lowest >= LEAST_DENSITY_RATIO,
+        f"inside clusters they run from {densities.min(initial=p):.3g}"
+        f" to {densities.max(initial=p):.3g}",
+    )
+
+
+def _check_components(
+    model: _BlockModel, adjacency: sparse.csr_array, labels: np.ndarray
+) -> Assumption:
+    """Check that the graph is connected, or has one component for each cluster if q = 0."""
+    component_count, _ = connected_components(adjacency, connection="strong")
+    pieces = component_count - int((labels < 0).sum())  # Isolated nodes do not count.
+    expected = model.k if model.q == 0 else 1
+    evidence = f"the graph is in {pieces:,} pieces; --largest-component keeps one"
+    return Assumption("stray components", pieces > expected, evidence)

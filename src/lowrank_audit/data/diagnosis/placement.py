@@ -1,4 +1,10 @@
-"""Whether data like these can be recovered: a graph by the predictor, a matrix by the diagram."""
+"""Say how often the paper's algorithm succeeds on simulated data like the user's.
+
+A *recovery diagram* is a table of simulated settings, each a *cell* with its number of trials and
+of successes, such as figures/sbm/recovery.csv. A *placement* puts the user's data on one axis with
+those cells. For a matrix, it quotes the nearest cells. For a graph, it quotes the formula in
+`sbm.predictor`, and the cells are only drawn. `graphs` and `matrices` add it to their diagnoses.
+"""
 
 import math
 from dataclasses import dataclass
@@ -10,57 +16,69 @@ import pandas as pd
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.sbm.predictor import Prediction, in_words, predict
 
-NEAR = 1.25  # measured settings within this factor of the coordinate speak for it
+NEAR_FACTOR = 1.25  # Cells within this factor of a point on the axis are pooled for it.
 
 
 @dataclass(frozen=True)
 class Placement:
-    axis: str
-    value: float
-    cells: pd.DataFrame  # the diagram: coordinate, trials, successes
+    axis: str  # the axis's name
+    value: float  # where the user's data lie on it
+    cells: pd.DataFrame  # with the columns coordinate (on that axis), trials and successes
     event: str  # what counted as a success
-    outside: list[str]  # other ways in which the data differ from all that was measured
+    untested: list[str]  # other ways in which the data differ from everything that was simulated
 
     title: ClassVar[str] = "Recovery diagram"
 
     @property
     def text(self) -> str:
-        here, x = f"{self.axis} = {self.value:.3g}", self.cells["coordinate"]
+        position = f"{self.axis} = {self.value:.3g}"
         if self.cells.empty:
-            return f"{here}; there is no measured diagram to place it on."
-        nearest = float(x.iloc[np.abs(np.log(x / self.value)).argmin()])
-        if not x.min() <= self.value <= x.max():
-            way = "below" if self.value < x.min() else "above"
-            here += f", {way} the measured range ({x.min():.3g} to {x.max():.3g})"
-        centre = self.value if x.between(self.value / NEAR, self.value * NEAR).any() else nearest
-        near = self.cells[x.between(centre / NEAR, centre * NEAR)]
-        trials = int(near["trials"].sum())
+            return f"{position}; there is no measured diagram to place it on."
+        coordinates = self.cells["coordinate"]
+        low, high = coordinates.min(), coordinates.max()
+        if not low <= self.value <= high:
+            side = "below" if self.value < low else "above"
+            position += f", {side} the measured range ({low:.3g} to {high:.3g})"
+
+        centre = self.value
+        if self._cells_near(centre).empty:
+            distance = np.abs(np.log(coordinates / self.value))
+            centre = float(coordinates.iloc[distance.argmin()])
+        near = self._cells_near(centre)
+        successes, trials = int(near["successes"].sum()), int(near["trials"].sum())
         text = (
-            f"{here}. Near {centre:.3g}, {self.event} in "
-            f"{int(near['successes'].sum()):,} of {trials:,} simulated trials."
+            f"{position}. Near {centre:.3g}, {self.event} in "
+            f"{successes:,} of {trials:,} simulated trials."
         )
-        return text + (f" Not measured: {'; '.join(self.outside)}." if self.outside else "")
+        if self.untested:
+            text += f" Not measured: {'; '.join(self.untested)}."
+        return text
+
+    def _cells_near(self, centre: float) -> pd.DataFrame:
+        is_near = self.cells["coordinate"].between(centre / NEAR_FACTOR, centre * NEAR_FACTOR)
+        return self.cells[is_near]
 
 
 @dataclass(frozen=True)
 class PredictedPlacement(Placement):
-    """A graph at the predictor's margin. The measured cells are drawn beside it, never pooled."""
+    """A graph's placement. Its axis is the predictor's margin, at 1 of which the chance is 1/2."""
 
-    prediction: Prediction
-    papers: Prediction  # the same for the paper's own method
+    prediction: Prediction  # for the method that was used
+    paper_prediction: Prediction  # for the paper's own method
 
     title: ClassVar[str] = "On graphs drawn from the fitted model"
 
     @property
     def text(self) -> str:
-        if self.prediction.method == self.papers.method:
+        paper = self.paper_prediction
+        if self.prediction.method == paper.method:
             return self.prediction.sentence
-        chance = in_words(self.papers.chance or 0)
-        return f"{self.prediction.sentence} For the paper's {self.papers.method} it is {chance}."
+        chance = in_words(paper.chance or 0)
+        return f"{self.prediction.sentence} For the paper's {paper.method} it is {chance}."
 
 
 def shipped_diagram(paper: str) -> pd.DataFrame | None:
-    """The published recovery table of `sbm` or `completion`, if this copy has one."""
+    """Read the recovery diagram of `sbm` or `completion` that comes with the package, if any."""
     path = PUBLISHED / paper / "recovery.csv"
     return pd.read_csv(path) if path.is_file() else None
 
@@ -68,43 +86,62 @@ def shipped_diagram(paper: str) -> pd.DataFrame | None:
 def place_graph(
     diagram: pd.DataFrame | None, n: int, k: int, p: float, q: float, method: str
 ) -> Placement:
-    """The predicted chance of exact recovery, which does not depend on `diagram`."""
+    """Predict the chance of exact recovery. `diagram` affects only what is drawn beside it."""
     axis = "evidence over what the method needs"
     if k == 1 or p <= q:
-        return _unplaced(axis, 0.0)
-    cells, shown = _unplaced(axis, 0.0).cells, method
-    if diagram is not None:
-        diagram = diagram[(diagram.p > diagram.q) & (diagram.k > 1)]
-    if diagram is not None and not diagram.empty:
-        measured = list(diagram["method"].unique())
-        shown = next(m for m in (method, "kmeans", "mst", *measured) if m in measured)
-        cells = diagram[diagram["method"] == shown]
-        settings = cells[["n", "k", "p", "q", "method"]].itertuples(index=False)
-        cells = cells.assign(coordinate=[predict(*setting).margin for setting in settings])
-    own, papers = predict(n, k, p, q, method), predict(n, k, p, q)
-    event, outside = f"{shown} placed every node", list(own.untested)
-    return PredictedPlacement(axis, own.margin or 0.0, cells, event, outside, own, papers)
+        return Placement(axis, 0.0, _no_cells(), event="", untested=[])
+    cells, method_shown = _select_graph_cells(diagram, method)
+    prediction = predict(n, k, p, q, method)
+    return PredictedPlacement(
+        axis,
+        prediction.margin or 0.0,
+        cells,
+        event=f"{method_shown} placed every node",
+        untested=list(prediction.untested),
+        prediction=prediction,
+        paper_prediction=predict(n, k, p, q),
+    )
+
+
+def _select_graph_cells(diagram: pd.DataFrame | None, method: str) -> tuple[pd.DataFrame, str]:
+    """Return the cells of `method`, or else of the most similar method, and that method's name."""
+    if diagram is None:
+        return _no_cells(), method
+    with_clusters = diagram[(diagram["p"] > diagram["q"]) & (diagram["k"] > 1)]
+    if with_clusters.empty:
+        return _no_cells(), method
+    simulated = list(with_clusters["method"].unique())
+    shown = next(name for name in (method, "kmeans", "mst", *simulated) if name in simulated)
+    cells = with_clusters[with_clusters["method"] == shown]
+    settings = cells[["n", "k", "p", "q", "method"]].itertuples(index=False)
+    return cells.assign(coordinate=[predict(*setting).margin for setting in settings]), shown
 
 
 def place_matrix(
     diagram: pd.DataFrame | None, n: int, p: float, beta0: float, rank: int
 ) -> Placement:
-    """`beta0` is relative to √λ. Each measured (n, p) is shown at its nearest β₀."""
-    axis, value = "np/log n", n * p / math.log(n)
+    """Place a matrix by np/log n. `beta0` is the size of the start, relative to √λ."""
+    axis = "np/log n"
+    value = n * p / math.log(n)
     if diagram is not None and "start" in diagram:
         diagram = diagram[diagram["start"] == "random"]
     if diagram is None or diagram.empty:
-        return _unplaced(axis, value)
+        return Placement(axis, value, _no_cells(), event="", untested=[])
+
+    # For each simulated n and p, keep the cell whose β₀ is nearest.
     distance = np.abs(np.log(diagram["beta0"].to_numpy() / beta0))
     cells = diagram.iloc[np.argsort(distance, kind="stable")].drop_duplicates(["n", "p"])
     cells = cells.assign(coordinate=cells["n"] * cells["p"] / np.log(cells["n"]))
+
+    untested = []
     low, high = int(cells["n"].min()), int(cells["n"].max())
-    span = f"{low:,}" if low == high else f"{low:,} to {high:,}"
-    outside = [f"n = {n:,} (the diagram has {span})"] * (not low <= n <= high)
-    outside += [f"rank {rank}"] * (rank > 1)
-    return Placement(axis, value, cells, "the paper's descent recovered the matrix", outside)
+    if not low <= n <= high:
+        span = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+        untested.append(f"n = {n:,} (the diagram has {span})")
+    if rank > 1:
+        untested.append(f"rank {rank}")
+    return Placement(axis, value, cells, "the paper's descent recovered the matrix", untested)
 
 
-def _unplaced(axis: str, value: float) -> Placement:
-    cells = pd.DataFrame(columns=["coordinate", "trials", "successes"])
-    return Placement(axis, value, cells, "", [])
+def _no_cells() -> pd.DataFrame:
+    return pd.DataFrame(columns=["coordinate", "trials", "successes"])

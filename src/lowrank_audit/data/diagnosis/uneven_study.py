@@ -1,4 +1,8 @@
-"""What the study of uneven graphs says about one graph, in a sentence."""
+"""Quote how each clustering method did on simulated graphs that are as uneven as the user's.
+
+The `explore` package has a study of graphs with uneven degrees, cluster sizes or densities, and its
+results come with the package. `diagnosis.graphs` quotes them when it finds such unevenness.
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +14,7 @@ SHIPPED_STUDY = PUBLISHED / "explore" / "uneven.csv"
 
 
 def shipped_rates() -> pd.DataFrame | None:
-    """The published accuracy of each method on uneven graphs, if this copy has it."""
+    """Read each method's accuracy in the study, or return None if the file is not installed."""
     if not SHIPPED_STUDY.is_file():
         return None
     table = pd.read_csv(SHIPPED_STUDY)
@@ -20,24 +24,27 @@ def shipped_rates() -> pd.DataFrame | None:
 def how_methods_fared(
     rates: pd.DataFrame, kind: str, statistic: float, n: int, signal: float
 ) -> str:
-    """The methods' accuracy on the nearest simulated graphs, with no full stop.
+    """Describe the methods' accuracy on the nearest simulated graphs, with no final full stop.
 
     `kind` and `statistic` come from `unevenness.measure`, and `signal` is in multiples of the
     information limit.
     """
-    ladder = _nearest(_nearest(rates[rates.kind == kind], "signal", signal), "n", n)
-    near = _nearest(ladder, "statistic", statistic)
-    cell, scores = near.iloc[0], near.groupby("method", sort=False).accuracy.mean()
-    beyond = ", beyond what was simulated" if statistic > ladder.statistic.max() else ""
+    same_kind = rates[rates["kind"] == kind]
+    similar = _nearest_rows(_nearest_rows(same_kind, "signal", signal), "n", n)
+    nearest = _nearest_rows(similar, "statistic", statistic)
+    setting = nearest.iloc[0]
+    accuracies = nearest.groupby("method", sort=False)["accuracy"].mean()
+    results = ", ".join(f"{accuracy:.0%} for {method}" for method, accuracy in accuracies.items())
+    beyond = ", beyond what was simulated" if statistic > similar["statistic"].max() else ""
     return (
         f"The {STATISTICS[kind]} is {statistic:,.2f}{beyond}. On simulated graphs where it is"
-        f" {cell.statistic:.2f} and all else is even (n = {cell.n:,.0f}, k = {cell.k:.0f},"
-        f" signal {cell.signal:g} times the information limit), the mean share of a cluster placed"
-        " right was " + ", ".join(f"{score:.0%} for {method}" for method, score in scores.items())
+        f" {setting.statistic:.2f} and all else is even (n = {setting.n:,.0f}, k = {setting.k:.0f},"
+        f" signal {setting.signal:g} times the information limit), the mean share of a cluster"
+        f" placed right was {results}"
     )
 
 
-def _nearest(rows: pd.DataFrame, column: str, value: float) -> pd.DataFrame:
-    """Nearest on the scale log(1 + x), which is logarithmic but has room for 0."""
+def _nearest_rows(rows: pd.DataFrame, column: str, value: float) -> pd.DataFrame:
+    """Return the rows nearest to `value` on the scale log(1 + x), which unlike log x allows 0."""
     distance = np.abs(np.log1p(rows[column]) - np.log1p(value))
     return rows[rows[column] == rows[column].iloc[distance.argmin()]]

@@ -1,4 +1,7 @@
-"""A graph as its file lists it, before direction, repeats and loops are dealt with."""
+"""A graph as its file lists it, with any directions, repeated edges and loops.
+
+The reader of each graph format returns `Arcs`, which `graphs` turns into a simple graph.
+"""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,52 +14,81 @@ import pandas as pd
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.quoting import quoted
 
+Attributes = Mapping[str, Any]
+Edge = tuple[Hashable, Hashable, Attributes]  # the source's id, the target's id, and attributes
+
 
 @dataclass(frozen=True)
 class Arcs:
+    """Arc a goes from the node `names[sources[a]]` to the node `names[targets[a]]`."""
+
     names: pd.Index
     sources: np.ndarray
     targets: np.ndarray
     weights: np.ndarray | None = None
-    directed: bool = False  # the file says so
-    attributes: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row a node, as text
+    directed: bool = False  # True only if the file declares it
+    attributes: pd.DataFrame = field(default_factory=pd.DataFrame)  # text, with a row for each node
     notes: list[str] = field(default_factory=list)
 
 
-def from_objects(
+def build_arcs(
     path: Path,
-    nodes: Mapping[Any, Mapping[str, Any]],
-    edges: Iterable[tuple[Hashable, Hashable, Mapping[str, Any]]],
+    nodes: Mapping[Any, Attributes],
+    edges: Iterable[Edge],
     directed: bool,
     weighted: bool,
 ) -> Arcs:
-    """Nodes are named by their labels if each has its own, and by their ids otherwise."""
+    """Build the arrays from nodes and edges in the form that networkx gives them."""
+    ids = pd.Index([str(node) for node in nodes], dtype=str)
+    attributes = pd.DataFrame([_as_text(values) for values in nodes.values()]).assign(id=ids)
+    names, notes = _choose_names(ids, attributes)
+
     position = {node: index for index, node in enumerate(nodes)}
-    rows = [{k: str(v) for k, v in data.items() if v is not None} for data in nodes.values()]
-    names, notes = pd.Index([str(node) for node in nodes], dtype=str), []
-    attributes = pd.DataFrame(rows).assign(id=names)
-    if key := next((k for k in attributes if k.casefold() in ("label", "name")), None):
-        labels = attributes[key].fillna("")
-        if labels.is_unique and labels.ne("").all():
-            names = pd.Index(labels).rename(None)
-        else:
-            notes.append(f"The nodes' {key}s are not all distinct, so nodes go by their ids.")
-    ends, weights, given = [], [], 0
-    for source, target, data in edges:
-        known = {str(k).casefold(): v for k, v in data.items()} if weighted else {}
-        weight = known.get("weight", known.get("value"))
-        given += weight is not None
+    ends = []
+    weights = []
+    weighted_count = 0
+    for source, target, edge_attributes in edges:
+        if source not in position or target not in position:
+            raise _edge_error(path, source, target, "ends at a node that the file does not list")
+        ends.append((position[source], position[target]))
+        weight = _find_weight(edge_attributes) if weighted else None
+        if weight is None:
+            weights.append(1.0)
+            continue
+        weighted_count += 1
         try:
-            ends.append((position[source], position[target]))
-            weights.append(1.0 if weight is None else float(weight))
-        except (KeyError, TypeError, ValueError) as error:
-            edge = f"{path}: the edge from {quoted(source)} to {quoted(target)}"
-            if isinstance(error, KeyError):
-                raise InputError(f"{edge} ends at a node that the file does not list") from error
-            fault = f"has the weight {quoted(weight)}, which is not a number"
-            raise InputError(f"{edge} {fault}; --unweighted ignores weights") from error
-    if 0 < given < len(ends):
-        notes.append(f"{len(ends) - given:,} of the edges have no weight, and count as 1.")
+            weights.append(float(weight))
+        except (TypeError, ValueError) as error:
+            problem = f"has the weight {quoted(weight)}, which is not a number"
+            advice = "--unweighted ignores weights"
+            raise _edge_error(path, source, target, f"{problem}; {advice}") from error
+
+    if 0 < weighted_count < len(ends):
+        notes.append(f"{len(ends) - weighted_count:,} of the edges have no weight, and count as 1.")
     sources, targets = np.array(ends, np.int32).reshape(-1, 2).T
-    values = np.array(weights) if given else None
-    return Arcs(names, sources, targets, values, directed, attributes, notes)
+    weight_array = np.array(weights) if weighted_count else None
+    return Arcs(names, sources, targets, weight_array, directed, attributes, notes)
+
+
+def _as_text(attributes: Attributes) -> dict[str, str]:
+    return {key: str(value) for key, value in attributes.items() if value is not None}
+
+
+def _choose_names(ids: pd.Index, attributes: pd.DataFrame) -> tuple[pd.Index, list[str]]:
+    """Name the nodes by their labels if each has its own, or else by their ids. Add any note."""
+    key = next((key for key in attributes if key.casefold() in ("label", "name")), None)
+    if key is None:
+        return ids, []
+    labels = attributes[key].fillna("")
+    if labels.is_unique and labels.ne("").all():
+        return pd.Index(labels).rename(None), []
+    return ids, [f"The nodes' {key}s are not all distinct, so nodes go by their ids."]
+
+
+def _find_weight(attributes: Attributes) -> Any:
+    by_lower_case = {str(key).casefold(): value for key, value in attributes.items()}
+    return by_lower_case.get("weight", by_lower_case.get("value"))
+
+
+def _edge_error(path: Path, source: Hashable, target: Hashable, problem: str) -> InputError:
+    return InputError(f"{path}: the edge from {quoted(source)} to {quoted(target)} {problem}")

@@ -1,4 +1,8 @@
-"""A graph in a table: an edge list (CSV, SNAP, KONECT, networkx) or a square of weights."""
+"""Read a graph from a text table, for `graphs`.
+
+The table is an edge list (CSV, or as networkx or the SNAP and KONECT collections write it) or an
+adjacency matrix.
+"""
 
 import re
 from collections.abc import Sequence
@@ -10,82 +14,110 @@ import pandas as pd
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import text
-from lowrank_audit.data.readers.arcs import Arcs, from_objects
-from lowrank_audit.data.readers.records import read_records
+from lowrank_audit.data.readers.arcs import Arcs, build_arcs
+from lowrank_audit.data.readers.grid import read_grid
+from lowrank_audit.data.readers.headers import PREAMBLE_ROWS, find_known_header
+from lowrank_audit.data.readers.records import Records, read_records
+from lowrank_audit.data.readers.roles import EDGE_ROLES, SOURCE, TARGET
 from lowrank_audit.data.readers.sheet import Sheet, read_sheet, release_memory
-from lowrank_audit.data.readers.square import read_matrix
-from lowrank_audit.data.readers.table import PREAMBLE_ROWS, Role, named_header
 
-SOURCE = r"(from|src|source|start|origin|sender)(node)? [a-z]{2,}1 node[a_] u i row"
-TARGET = r"(to|dst|dest|destination|target|end|receiver)(node)? [a-z]{2,}2 nodeb v j col"
-WEIGHT = r"weights? value count strength w (edge|link)weight (combined)?score similarity affinity"
-ROLES = (
-    Role("source", SOURCE),
-    Role("target", TARGET, paired=True),
-    Role("weight", WEIGHT, optional=True, numeric=True),
-)
-WITH_DICTIONARY = re.compile(r"^\S+ \S+ \{.*\}\s*$", re.MULTILINE)
+NETWORKX_LINE = re.compile(r"^\S+ \S+ \{.*\}\s*$", re.MULTILINE)  # such as `a b {'weight': 2}`
+# KONECT's first line says whether the graph is undirected, directed or bipartite.
+KONECT_LINE = re.compile(r"%\s*(sym|asym|bip)\b")
+WIDEST_EDGE_LIST = 8  # With more columns, a table is more likely an adjacency matrix.
 
 
 def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
-    opening = text.opening(path)
-    if WITH_DICTIONARY.search(opening):
-        return _read_with_dictionaries(path, weighted)
+    start = text.read_start(path)
+    if NETWORKX_LINE.search(start):
+        return _read_networkx_edge_list(path, weighted)
+    konect_line = KONECT_LINE.match(start)
+    konect_kind = konect_line[1] if konect_line else None
+
     sheet = read_sheet(path)
-    konect = re.match(r"%\s*(sym|asym|bip)\b|", opening)[1]  # type: ignore[index]
-    if not columns and not konect and (square := _read_square(sheet, weighted)):
-        return square
-    records = read_records(sheet, ROLES if weighted or len(columns) > 2 else ROLES[:2], columns)
+    if not columns and not konect_kind:
+        matrix_arcs = _read_adjacency_matrix(sheet, weighted)
+        if matrix_arcs is not None:
+            return matrix_arcs
+
+    roles = EDGE_ROLES if weighted or len(columns) > 2 else (SOURCE, TARGET)
+    records = read_records(sheet, roles, columns)
+    # The text of a large file takes far more memory than its codes, so it is freed early.
     del sheet
     release_memory()
-    names, (sources, targets) = records.names("source", "target")
-    notes, weights = records.notes, None
-    if weighted and "weight" in records.columns:
-        try:
-            weights = records.numbers("weight")
-            if (wrong := ~(weights >= 0)).any():
-                raise records.error(int(wrong.argmax()), "the weight is missing or negative")
-        except InputError as error:
-            raise InputError(f"{error}; --unweighted ignores weights") from error
+    names, (sources, targets) = records.encode_names("source", "target")
+    weights = _parse_weights(records) if weighted and "weight" in records.columns else None
     records.columns.clear()
     release_memory()
-    if konect == "bip":  # the two sides are numbered apart, each from 1
+
+    if konect_kind == "bip":  # KONECT numbers each side from 1, so equal names are two nodes.
         left, sources = np.unique(sources, return_inverse=True)
         right, targets = np.unique(targets, return_inverse=True)
         names = pd.Index("left " + names[left]).append("right " + names[right])
         targets += len(left)
-        notes.append("The graph is bipartite; its nodes are named 'left 1', 'right 1' and so on.")
-    return Arcs(names, sources, targets, weights, konect == "asym", notes=notes)
+        records.notes.append(
+            "The graph is bipartite; its nodes are named 'left 1', 'right 1' and so on."
+        )
+    directed = konect_kind == "asym"
+    return Arcs(names, sources, targets, weights, directed, notes=records.notes)
 
 
-def _read_square(sheet: Sheet, weighted: bool) -> Arcs | None:
-    """The table as an adjacency matrix, unless it could as well be a list of a few edges."""
+def _parse_weights(records: Records) -> np.ndarray:
+    advice = "--unweighted ignores weights"
+    try:
+        weights = records.parse_numbers("weight")
+    except InputError as error:
+        raise InputError(f"{error}; {advice}") from error
+    is_invalid = np.isnan(weights) | (weights < 0)
+    if is_invalid.any():
+        problem = "the weight is missing or negative"
+        raise records.error(int(is_invalid.argmax()), f"{problem}; {advice}")
+    return weights
+
+
+def _read_adjacency_matrix(sheet: Sheet, weighted: bool) -> Arcs | None:
+    """Read the sheet as an adjacency matrix, or return None if it could as well list edges."""
     width = sheet.widths.max()
-    long = len(sheet) > 2 * width + PREAMBLE_ROWS
-    if width < 3 or long or named_header(sheet, ROLES) is not None:
+    is_too_long = len(sheet) > 2 * width + PREAMBLE_ROWS
+    if width < 3 or is_too_long or find_known_header(sheet, EDGE_ROLES) is not None:
         return None
     try:
-        names, _, table, notes = read_matrix(sheet, square=True)
+        grid = read_grid(sheet, square=True)
     except InputError:
-        if width > 8 or (width > 4 and abs(len(sheet) - width) <= 1):
+        # A wide or nearly square table was meant as a matrix, so its fault is the one to report.
+        is_nearly_square = width > 4 and abs(len(sheet) - width) <= 1
+        if width > WIDEST_EDGE_LIST or is_nearly_square:
             raise
         return None
-    table = np.nan_to_num(table)
-    level = np.ptp(np.diag(table)) == 0 and table[0, 0] in (0, 1)
-    signs = [level, np.allclose(table, table.T), np.isin(table, (0, 1)).all(), width > 3, width > 8]
-    if sum(map(bool, signs)) < 2:
+
+    # Three weighted edges also make a square, so a matrix needs two pieces of evidence.
+    matrix = np.nan_to_num(grid.values)
+    diagonal = np.diag(matrix)
+    evidence: list[bool | np.bool_] = [
+        np.all(diagonal == 0) or np.all(diagonal == 1),
+        np.allclose(matrix, matrix.T),
+        np.isin(matrix, (0, 1)).all(),
+        width > 3,
+        width > WIDEST_EDGE_LIST,
+    ]
+    if np.count_nonzero(evidence) < 2:
         return None
-    notes.append("Read a square table of weights, not distances: larger is closer.")
-    at = np.nonzero(np.triu(table) if np.array_equal(table, table.T) else table)
-    return Arcs(names, at[0], at[1], table[at] if weighted else None, notes=notes)
+
+    is_symmetric = np.array_equal(matrix, matrix.T)
+    sources, targets = np.nonzero(np.triu(matrix) if is_symmetric else matrix)
+    weights = matrix[sources, targets] if weighted else None
+    notes = [*grid.notes, "Read a square table of weights, not distances: larger is closer."]
+    return Arcs(grid.row_names, sources, targets, weights, notes=notes)
 
 
-def _read_with_dictionaries(path: Path, weighted: bool) -> Arcs:
+def _read_networkx_edge_list(path: Path, weighted: bool) -> Arcs:
     import networkx as nx
 
-    lines = (line for line in text.lines(path, limits.MARKUP_BYTES) if not line.startswith("# "))
+    # Comments are dropped here, because networkx would also cut a name at a `#`.
+    all_lines = text.read_lines(path, limits.MARKUP_BYTES)
+    lines = (line for line in all_lines if not line.startswith("# "))
     try:
         graph = nx.parse_edgelist(lines, comments=None, create_using=nx.MultiDiGraph)
     except TypeError as error:
         raise InputError(f"{path} is not a networkx edge list: {str(error)[:200]!r}") from error
-    return from_objects(path, graph.nodes, graph.edges(data=True), False, weighted)
+    return build_arcs(path, graph.nodes, graph.edges(data=True), directed=False, weighted=weighted)

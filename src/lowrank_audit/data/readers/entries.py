@@ -1,4 +1,8 @@
-"""A matrix with gaps: a `row,col,value` table, a grid, or Matrix Market."""
+"""Read a matrix with gaps for the `complete` task, as a list of its entries.
+
+The file may be a `row,col,value` list, a grid (the matrix written out in full) or Matrix Market.
+Most of this module tells the first two apart, since a short list also looks like a narrow grid.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,27 +15,33 @@ from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed, quoted
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import cells
-from lowrank_audit.data.readers.market import is_market, read_market
-from lowrank_audit.data.readers.records import Chosen, read_records, take
+from lowrank_audit.data.readers.columns import Chosen
+from lowrank_audit.data.readers.grid import read_grid
+from lowrank_audit.data.readers.headers import find_known_header, usual_width
+from lowrank_audit.data.readers.matrix_market import is_matrix_market, read_matrix_market
+from lowrank_audit.data.readers.records import read_records, take_records
+from lowrank_audit.data.readers.roles import (
+    PAIR_ROLES,
+    RATED_ITEM,
+    RECTANGULAR_ROLES,
+    SYMMETRIC_ROLES,
+    USER,
+)
 from lowrank_audit.data.readers.sheet import Sheet, read_sheet
-from lowrank_audit.data.readers.square import read_matrix
-from lowrank_audit.data.readers.table import Headed, Role, find_table, named_header, usual_width
+from lowrank_audit.data.readers.table import Table, find_table
 
-ROW, COL = r"rows i source from [a-z]{2,}1", r"cols columns? j target to [a-z]{2,}2"
-VALUES = "values val entry weight similarity cov(ariance)? corr(elation)? v .*ratings? stars score"
-USER = "user u customer reviewer person respondent subject student"
-ITEM = "item movie film product book isbn asin song track artist anime joke business question"
-VALUE = Role("value", VALUES, gaps=True, numeric=True)
-ROLES = (Role("row", ROW), Role("col", COL, paired=True), VALUE)
-SIDES = (Role("user", USER), Role("item", ITEM))
-RATINGS = (Role("row", f"{ROW} {USER}"), Role("col", f"{COL} {ITEM}"), VALUE)
+WIDEST_LIST = 8  # With more columns and no known header, a table is a grid.
+STAR_RATINGS = np.arange(21) / 2  # 0, 0.5, …, 10
 
 
 @dataclass(frozen=True)
 class Entries:
-    """As the file has them, repeats included, with NaN for a gap."""
+    """Entry e is `values[e]`, in the row `names[rows[e]]` and the column `col_names[cols[e]]`.
 
-    names: pd.Index  # the rows'
+    The entries are as the file has them, repeats included, with NaN for a gap.
+    """
+
+    names: pd.Index
     rows: np.ndarray
     cols: np.ndarray
     values: np.ndarray
@@ -40,104 +50,156 @@ class Entries:
 
 
 def read_entries(path: Path, columns: Chosen = (), rectangular: bool = False) -> Entries:
-    """Rows and columns share their names, unless the matrix is `rectangular`."""
-    read = _market(path, rectangular) if is_market(path) else _text(path, columns, rectangular)
-    if len(read.values):
-        row, col = quoted(read.names[read.rows[0]]), quoted(read.col_names[read.cols[0]])
-        read.notes.append(f"The first entry is {read.values[0]:.10g}, at row {row}, column {col}.")
-    return read
+    """Read a matrix in any format. Rows and columns share their names, unless `rectangular`."""
+    if is_matrix_market(path):
+        entries = _read_matrix_market(path, rectangular)
+    else:
+        entries = _read_list_or_grid(read_sheet(path), columns, rectangular)
+    if len(entries.values):
+        row = quoted(entries.names[entries.rows[0]])
+        col = quoted(entries.col_names[entries.cols[0]])
+        value = entries.values[0]
+        entries.notes.append(f"The first entry is {value:.10g}, at row {row}, column {col}.")
+    return entries
 
 
 def read_pairs(path: Path) -> Entries:
-    """A `row,col` table, in the file's order, with NaN for every value. Any values are ignored."""
-    roles = (*RATINGS[:2], Role("value", VALUES, optional=True, gaps=True))
-    records = read_records(read_sheet(path), roles, None)
-    (down, (rows,)), (across, (cols,)) = records.names("row"), records.names("col")
-    first = f"The first pair is row {quoted(down[rows[0]])} and column {quoted(across[cols[0]])}."
-    return Entries(down, rows, cols, np.full(len(rows), np.nan), [*records.notes, first], across)
+    """Read the `row,col` table of --predict, in the file's order, with NaN for every value."""
+    records = read_records(read_sheet(path), PAIR_ROLES, chosen=None)
+    row_names, (rows,) = records.encode_names("row")
+    col_names, (cols,) = records.encode_names("col")
+    row, col = quoted(row_names[rows[0]]), quoted(col_names[cols[0]])
+    notes = [*records.notes, f"The first pair is row {row} and column {col}."]
+    return Entries(row_names, rows, cols, np.full(len(rows), np.nan), notes, col_names)
 
 
-def _market(path: Path, rectangular: bool) -> Entries:
-    matrix = read_market(path, limits.NODES if rectangular else limits.MATRIX_ROWS, rectangular)
-    if matrix.pattern:
+def _read_matrix_market(path: Path, rectangular: bool) -> Entries:
+    most_rows = limits.NODES if rectangular else limits.MATRIX_ROWS
+    matrix = read_matrix_market(path, most_rows, rectangular)
+    if matrix.is_pattern:
         raise InputError(f"{path} is a pattern matrix: it has positions but no values")
-    note = "Entries that the Matrix Market file does not list are gaps, not zeros."
-    notes = [note] * (len(matrix.values) < matrix.n * matrix.columns)
-    down, across = cells.numbered(matrix.n, 1), cells.numbered(matrix.columns, 1)
-    return Entries(down, matrix.rows, matrix.cols, matrix.values, notes, across)
+    notes = []
+    if len(matrix.values) < matrix.height * matrix.width:
+        notes.append("Entries that the Matrix Market file does not list are gaps, not zeros.")
+    row_names = cells.numbered(matrix.height, 1)
+    col_names = cells.numbered(matrix.width, 1)
+    return Entries(row_names, matrix.rows, matrix.cols, matrix.values, notes, col_names)
 
 
-def _text(path: Path, columns: Chosen, rectangular: bool) -> Entries:
-    sheet = read_sheet(path)
-    if columns or named_header(sheet, RATINGS) is not None or (rectangular and _lists(sheet)):
-        return _triples(sheet, columns, rectangular)
+def _read_list_or_grid(sheet: Sheet, columns: Chosen, rectangular: bool) -> Entries:
+    if columns or find_known_header(sheet, RECTANGULAR_ROLES) is not None:
+        return _read_list(sheet, columns, rectangular)
+    # Any list is also a valid rectangular grid, so in that case the list is tried first.
+    if rectangular and _looks_like_list(sheet):
+        return _read_list(sheet, columns, rectangular)
+
     rows = np.flatnonzero(sheet.widths)
-    narrow = max(usual_width(sheet, rows), *sheet.widths[rows[-100:]]) <= 3
+    is_narrow = usual_width(sheet, rows) <= 3 and sheet.widths[rows[-100:]].max() <= 3
     try:
-        names, col_names, table, notes = read_matrix(sheet, square=not rectangular)
+        grid = read_grid(sheet, square=not rectangular)
     except InputError as error:
-        if not rectangular and ((narrow and sheet.row(rows[0])[0]) or _lists(sheet)):
-            return _triples(sheet, columns, rectangular)
+        has_empty_corner = sheet.row(rows[0])[0] == ""
+        if not rectangular and ((is_narrow and not has_empty_corner) or _looks_like_list(sheet)):
+            return _read_list(sheet, columns, rectangular)
+        if sheet.widths.max() > 4:
+            raise
         advice = "If the file lists entries, give it the header row,col,value or use --columns"
-        raise InputError(f"{error}. {advice}" if sheet.widths.max() < 5 else error) from error
-    indexed = not rectangular and narrow and len(table) == 3 and np.all(table[:, :2] % 1 == 0)
-    if indexed and np.nanmax(abs(table - table.T)) > 1e-6 * np.nanmax(abs(table)):
-        if len(rows) > 3 or np.any(table[:, 2] % 1 > 0):
-            return _triples(sheet, columns, rectangular)
-        advice = "give --rectangular or, if it lists three entries, --columns 1,2,3"
-        raise InputError(f"{path}: as a 3 × 3 table the matrix is not symmetric; {advice}")
-    at = np.nonzero(~np.isnan(table))
-    return Entries(names, at[0], at[1], table[at], notes, col_names)
+        raise InputError(f"{error}. {advice}") from error
+
+    if not rectangular and is_narrow and _could_be_three_entries(grid.values):
+        # A header, or fractions in the last column alone, show that it is a list.
+        if len(rows) > 3 or np.any(grid.values[:, 2] % 1 > 0):
+            return _read_list(sheet, columns, rectangular)
+        raise InputError(
+            f"{sheet.path}: as a 3 × 3 table the matrix is not symmetric; "
+            "give --rectangular or, if it lists three entries, --columns 1,2,3"
+        )
+    i, j = np.nonzero(~np.isnan(grid.values))
+    return Entries(grid.row_names, i, j, grid.values[i, j], grid.notes, grid.col_names)
 
 
-def _lists(sheet: Sheet) -> bool:
-    """Whether a table with no telling header lists entries: two columns of names that repeat."""
-    if sheet.widths[-100:].max() > 8:
+def _could_be_three_entries(values: np.ndarray) -> bool:
+    """Return True for a 3 × 3 grid that is not symmetric and starts with two columns of indices."""
+    if len(values) != 3 or not np.all(values[:, :2] % 1 == 0):
         return False
-    table = find_table(sheet, RATINGS)
-    sample = table.sample.iloc[:, int(table.header[:1] == [""]) :]
-    if len(places := list(sample)) < 3 or any(cells.has_fractions(sample[i]) for i in places[:2]):
+    return np.nanmax(abs(values - values.T)) > 1e-6 * np.nanmax(abs(values))
+
+
+def _looks_like_list(sheet: Sheet) -> bool:
+    """Return True if a table with no known header starts with two columns of names that repeat."""
+    if sheet.widths[-100:].max() > WIDEST_LIST:
         return False
-    gaps = [cells.gaps(sample[i]).any() for i in places]
-    a, b = sample[places[:2]].nunique() < len(sample)
+    table = find_table(sheet, RECTANGULAR_ROLES)
+    sample = table.sample.iloc[:, 1:] if table.has_row_names else table.sample
+    columns = list(sample)
+    if len(columns) < 3 or any(cells.has_fractions(sample[i]) for i in columns[:2]):
+        return False
+
+    has_gaps = [cells.mask_gaps(sample[i]).any() for i in columns]
+    rows_repeat, cols_repeat = sample[columns[:2]].nunique() < len(sample)
     if table.width == 3:
-        return not any(gaps[:2]) and (a or (b and not gaps[2]))
-    distinct = b and table.keyed(*places[:2], repeats=0.1)
-    return cells.are_times(sample[places[-1]]) or (distinct and not any(gaps))
+        if has_gaps[0] or has_gaps[1]:
+            return False
+        return rows_repeat or (cols_repeat and not has_gaps[2])
+    if cells.are_times(sample[columns[-1]]):
+        return True
+    return cols_repeat and table.is_key(columns[:2], most_repeats=0.1) and not any(has_gaps)
 
 
-def _triples(sheet: Sheet, columns: Chosen, rectangular: bool) -> Entries:
-    table = find_table(sheet, RATINGS, columns or ())
-    rated = all(side.find(table.header) is not None for side in SIDES)
-    records = take(table, RATINGS if rectangular or rated else ROLES, columns)
-    values, notes = records.numbers("value"), records.notes
-    if gaps := int(np.isnan(values).sum()):
-        notes.append(f"Read {counted(gaps, 'row')} with no value as gaps.")
+def _read_list(sheet: Sheet, columns: Chosen, rectangular: bool) -> Entries:
+    table = find_table(sheet, RECTANGULAR_ROLES, columns or ())
+    has_ratings_header = all(role.find(table.header) is not None for role in (USER, RATED_ITEM))
+    roles = RECTANGULAR_ROLES if rectangular or has_ratings_header else SYMMETRIC_ROLES
+    records = take_records(table, roles, columns)
+    values = records.parse_numbers("value")
+    notes = records.notes
+    gap_count = int(np.isnan(values).sum())
+    if gap_count:
+        notes.append(f"Read {counted(gap_count, 'row')} with no value as gaps.")
+
     if rectangular:
-        (down, (rows,)), (across, (cols,)) = records.names("row"), records.names("col")
-        return Entries(down, rows, cols, values, notes, across)
-    names, (rows, cols) = records.names("row", "col")
-    if rated or _like_ratings(table, rows, cols, values):
+        row_names, (rows,) = records.encode_names("row")
+        col_names, (cols,) = records.encode_names("col")
+        return Entries(row_names, rows, cols, values, notes, col_names)
+
+    names, (rows, cols) = records.encode_names("row", "col")
+    if has_ratings_header or _looks_like_ratings(table, rows, cols, values):
         first = listed([column[0] for column in records.columns.values()])
-        why = f"this looks like ratings ({first}), whose rows and columns are different things"
-        advice = "give --rectangular or, if it is symmetric, one triangle under row,col,value"
-        raise records.error(0, f"{why}; {advice}")
+        raise records.error(
+            0,
+            f"this looks like ratings ({first}), whose rows and columns are different things; "
+            "give --rectangular or, if it is symmetric, one triangle under row,col,value",
+        )
     limits.require(sheet.path, len(names), limits.MATRIX_ROWS, "rows (without --rectangular)")
-    if cells.matching(names, r"0|[1-9]\d{0,8}").all():
-        # Numbers that nearly fill a range are positions, and those that are absent are empty rows.
-        numbers = names.astype(int).to_numpy()
-        one = min(numbers[0], 1)
-        if len(names) < (n := numbers[-1] - one + 1) <= min(2 * len(names), limits.MATRIX_ROWS):
-            notes.append(f"Took the rows to be numbered {one} to {numbers[-1]}.")
-            names, rows, cols = cells.numbered(n, one), numbers[rows] - one, numbers[cols] - one
-    return Entries(names, rows, cols, values, notes, names)
+    return _add_absent_rows(Entries(names, rows, cols, values, notes, names))
 
 
-def _like_ratings(table: Headed, rows: np.ndarray, cols: np.ndarray, values: np.ndarray) -> bool:
-    """Values on a scale of stars, with times beside them or with rows unlike the columns."""
+def _add_absent_rows(entries: Entries) -> Entries:
+    """If the names are numbers that fill at least half of a range, add the rest as empty rows."""
+    if not cells.mask_matching(entries.names, r"0|[1-9]\d{0,8}").all():
+        return entries
+    numbers = entries.names.astype(int).to_numpy()
+    first, last = min(numbers[0], 1), numbers[-1]
+    size = last - first + 1
+    if not len(numbers) < size <= min(2 * len(numbers), limits.MATRIX_ROWS):
+        return entries
+    names = cells.numbered(size, first)
+    rows = numbers[entries.rows] - first
+    cols = numbers[entries.cols] - first
+    notes = [*entries.notes, f"Took the rows to be numbered {first} to {last}."]
+    return Entries(names, rows, cols, entries.values, notes, names)
+
+
+def _looks_like_ratings(
+    table: Table, rows: np.ndarray, cols: np.ndarray, values: np.ndarray
+) -> bool:
+    """Return True for star ratings that have times beside them, or rows unlike their columns."""
     levels = np.unique(values[~np.isnan(values)])
-    shared = len(np.intersect1d(rows, cols)) / len(np.union1d(rows, cols))
-    triangle = shared > 0 and ((rows <= cols).all() or (rows >= cols).all())
-    unlike = len(values) > 20 and len(levels) > 2 and shared < 0.75 and not triangle
-    timed = table.width > 3 and not table.header and cells.are_times(table.sample[3])
-    return (unlike or timed) and bool(np.isin(levels, np.arange(21) / 2).all())
+    if not np.isin(levels, STAR_RATINGS).all():
+        return False
+    if table.width > 3 and not table.header and cells.are_times(table.sample[3]):
+        return True
+    overlap = len(np.intersect1d(rows, cols)) / len(np.union1d(rows, cols))
+    is_triangle = overlap > 0 and ((rows <= cols).all() or (rows >= cols).all())
+    enough_to_judge = len(values) > 20 and len(levels) > 2
+    return enough_to_judge and overlap < 0.75 and not is_triangle

@@ -1,4 +1,7 @@
-"""Numbers that stand for "missing", such as 99 or −999."""
+"""Missing-value codes: numbers such as 99 or −999 that stand for a gap in a matrix.
+
+The `complete` task uses this to read --gap, and to ask about a code that the user did not declare.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,25 +12,39 @@ import pyarrow as pa
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.data.readers import cells
 
-USUAL = re.compile(r"-?(9+(\.9+)?|9+[78]|77+|88+|3276[78]|65535|1e\+\d+)|-1")
+COMMON_CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|77+|88+|3276[78]|65535|1e\+\d+)|-1")
+EXTREMES = 3  # Codes are looked for among this many of the lowest values, and of the highest.
 
 
-def gap_codes(given: str | float | Sequence[str | float]) -> np.ndarray:
-    """What --gap says, with NaN for `none`: that no number is a gap."""
-    words = pa.array(np.array(given, str, ndmin=1))
-    return cells.numbers(words, lambda _, why: InputError(f"--gap {why}"))
+def gap_codes(option: str | float | Sequence[str | float]) -> np.ndarray:
+    """Parse the value of --gap. `none`, which says that no number is a gap, becomes NaN."""
+    codes = pa.array(np.array(option, str, ndmin=1))
+    return cells.parse_numbers(codes, lambda _, problem: InputError(f"--gap {problem}"))
 
 
 def require_no_code(source: object, values: np.ndarray) -> None:
-    """Ask about a usual code that lies well outside the scale of the other values."""
+    """Refuse a common missing-value code that lies well outside the range of the other values."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    ends = np.r_[:3, -3:0].clip(-len(levels), len(levels) - 1) if len(levels) else []
-    usual = [at for at in ends if USUAL.fullmatch(f"{levels[at]:.15g}")]
-    rest = np.delete(levels, usual)
-    for at in sorted(usual * (len(rest) > 1), key=lambda at: abs(levels[at] - rest.mean())):
-        bar = np.diff(rest).max() * (2 if len(rest) > 3 else 4)
-        beyond, code = max(rest[0] - levels[at], levels[at] - rest[-1]), f"{levels[at]:.15g}"
-        if beyond >= bar and (counts[at] > 1 or beyond >= np.ptp(rest)):
-            fault = f"{code} stands apart from the other values ({rest[0]:g} to {rest[-1]:g})"
-            raise InputError(f"{source}: {fault}. Give --gap {code} if it is a gap, or --gap none")
-        rest = np.union1d(rest, levels[at])
+    indices = range(len(levels))
+    extremes = [*indices[:EXTREMES], *indices[-EXTREMES:]]
+    suspects = [i for i in extremes if COMMON_CODE.fullmatch(f"{levels[i]:.15g}")]
+    ordinary = np.delete(levels, suspects)
+    if len(ordinary) < 2:
+        return
+
+    # Take the nearest first. One that passes, such as 9 on a scale of 1 to 9, widens the range.
+    centre = ordinary.mean()
+    for i in sorted(suspects, key=lambda i: abs(levels[i] - centre)):
+        low, high = ordinary[0], ordinary[-1]
+        distance = max(low - levels[i], levels[i] - high)
+        # A few levels say little about the size of a usual step, so they get a wider margin.
+        margin = 2 if len(ordinary) > 3 else 4
+        stands_apart = distance >= margin * np.diff(ordinary).max()
+        # A value that occurs once may be an outlier, unless it is very far out.
+        if stands_apart and (counts[i] > 1 or distance >= high - low):
+            code = f"{levels[i]:.15g}"
+            raise InputError(
+                f"{source}: {code} stands apart from the other values ({low:g} to {high:g}). "
+                f"Give --gap {code} if it is a gap, or --gap none"
+            )
+        ordinary = np.union1d(ordinary, levels[i])

@@ -1,4 +1,8 @@
-"""Any graph file as a simple undirected graph, with notes on what that took."""
+"""Read a graph file of any format as a simple undirected graph, for the `cluster` task.
+
+This module tells the format and calls its reader. It then drops directions, loops and repeated
+edges, and writes a note on each such change.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,17 +16,18 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import quoted
 from lowrank_audit.data import KARATE_CLUB, limits
-from lowrank_audit.data.readers import cells, markup, pajek, text
-from lowrank_audit.data.readers.arcs import Arcs, from_objects
+from lowrank_audit.data.readers import cells, gml, pajek, text
+from lowrank_audit.data.readers.arcs import Arcs, build_arcs
 from lowrank_audit.data.readers.edge_list import read_edge_list
-from lowrank_audit.data.readers.market import is_market, read_market
+from lowrank_audit.data.readers.graph_xml import read_graph_xml
+from lowrank_audit.data.readers.matrix_market import is_matrix_market, read_matrix_market
 
 
 @dataclass(frozen=True)
 class Graph:
     names: pd.Index
     adjacency: sparse.csr_array  # symmetric, with no loops and no stored zeros
-    attributes: pd.DataFrame  # a row a node, as text; empty if the format has none
+    attributes: pd.DataFrame  # text, with a row for each node; empty if the format has none
     notes: list[str]
 
     @property
@@ -32,93 +37,136 @@ class Graph:
 
 def read_graph(path: Path, weighted: bool = True, columns: Sequence[str] = ()) -> Graph:
     """Read an edge list, a square table, Matrix Market, GML, GraphML, GEXF or Pajek."""
-    readers = {"gml": markup.read_gml, "xml": markup.read_xml, "pajek": pajek.read_pajek}
-    readers |= {"example": _read_example, "market": _read_market}
-    if (kind := graph_format(path)) == "edges":
-        return simplify(read_edge_list(path, weighted, columns), path)
+    file_format = detect_graph_format(path)
+    if file_format == "edges":
+        return _simplify(read_edge_list(path, weighted, columns), path)
     if columns:
         raise InputError(f"{path} is not an edge list, so it has no columns to choose")
-    return simplify(readers[kind](path, weighted), path)
+    readers = {
+        "example": _read_karate_club,
+        "gml": gml.read_gml,
+        "market": _read_matrix_market,
+        "pajek": pajek.read_pajek,
+        "xml": read_graph_xml,
+    }
+    return _simplify(readers[file_format](path, weighted), path)
 
 
-def graph_format(path: Path) -> str:
-    """By the content, since suffixes such as .txt and .net are used for several formats."""
+def detect_graph_format(path: Path) -> str:
+    """Tell the format mostly by content, since suffixes such as .txt and .net serve several."""
     suffix = path.suffix.lower()
     if str(path) == KARATE_CLUB:
         return "example"
-    if suffix in (".graphml", ".gexf"):  # XML declares its own encoding
+    if suffix in (".graphml", ".gexf"):  # These may declare an encoding that `text` would refuse.
         return "xml"
-    opening = text.opening(path).lstrip()
-    if opening.startswith(("<?xml", "<graphml", "<gexf", "<!")):
+    start = text.read_start(path).lstrip()
+    if start.startswith(("<?xml", "<graphml", "<gexf", "<!")):
         return "xml"
-    if is_market(path):
+    if is_matrix_market(path):
         return "market"
-    if suffix == ".gml" or markup.GML_GRAPH.search(opening):
+    if suffix == ".gml" or gml.GRAPH_START.search(start):
         return "gml"
-    if pajek.VERTICES.search(opening):
+    if pajek.VERTICES_LINE.search(start):
         return "pajek"
     if suffix == ".json":
         raise InputError(f"{path}: JSON is not read; save the graph as an edge list or as GraphML")
     return "edges"
 
 
-def _read_example(path: Path, weighted: bool) -> Arcs:
+def _read_karate_club(path: Path, weighted: bool) -> Arcs:
     import networkx as nx
 
     graph = nx.karate_club_graph()
-    return from_objects(path, graph.nodes, graph.edges(data=True), False, weighted)
+    return build_arcs(path, graph.nodes, graph.edges(data=True), directed=False, weighted=weighted)
 
 
-def _read_market(path: Path, weighted: bool) -> Arcs:
-    matrix = read_market(path, limits.NODES)
-    keep = (matrix.values != 0) & ((matrix.rows >= matrix.cols) | (not matrix.mirrored))
-    weights = matrix.values[keep] if weighted and not matrix.pattern else None
-    return Arcs(cells.numbered(matrix.n, 1), matrix.rows[keep], matrix.cols[keep], weights)
+def _read_matrix_market(path: Path, weighted: bool) -> Arcs:
+    matrix = read_matrix_market(path, limits.NODES)
+    keep = matrix.values != 0
+    if matrix.is_mirrored:  # The triangle that SciPy added would be reported as repeated edges.
+        keep &= matrix.rows >= matrix.cols
+    weights = matrix.values[keep] if weighted and not matrix.is_pattern else None
+    return Arcs(cells.numbered(matrix.height, 1), matrix.rows[keep], matrix.cols[keep], weights)
 
 
-def simplify(arcs: Arcs, source: object) -> Graph:
-    """Drop direction and loops. An edge listed more than once keeps its largest weight."""
-    n, notes, weights = len(arcs.names), list(arcs.notes), arcs.weights
-    limits.require(source, n, limits.NODES, "nodes")
+def _simplify(arcs: Arcs, path: Path) -> Graph:
+    n = len(arcs.names)
+    limits.require(path, n, limits.NODES, "nodes")
+    keep, dropping_notes = _select_arcs(arcs, path)
+    pairs, weights, merging_notes = _merge_arcs(arcs, keep)
+    lower_ends = (pairs // n).astype(np.int32)
+    higher_ends = (pairs % n).astype(np.int32)
+    upper = sparse.csr_array((weights, (lower_ends, higher_ends)), shape=(n, n))
+    first_edge = f"The first edge is {_describe_arc(arcs, 0)}."
+    notes = [first_edge, *arcs.notes, *dropping_notes, *merging_notes]
+    return Graph(arcs.names, upper + upper.T, arcs.attributes, notes)
 
-    def edge(at: int) -> str:
-        ends = " to ".join(quoted(arcs.names[end[at]]) for end in (arcs.sources, arcs.targets))
-        return f"from {ends}" + ("" if weights is None else f" with the weight {weights[at]:g}")
 
+def _describe_arc(arcs: Arcs, index: int) -> str:
+    source = quoted(arcs.names[arcs.sources[index]])
+    target = quoted(arcs.names[arcs.targets[index]])
+    if arcs.weights is None:
+        return f"from {source} to {target}"
+    return f"from {source} to {target} with the weight {arcs.weights[index]:g}"
+
+
+def _select_arcs(arcs: Arcs, path: Path) -> tuple[np.ndarray, list[str]]:
+    """Mark the arcs that are not loops and have a positive weight. Return notes on the others."""
+    notes = []
     keep = arcs.sources != arcs.targets
-    if loops := int((~keep).sum()):
-        notes.append(f"Dropped {counted(loops, 'loop')}.")
-    if weights is not None:
-        if (wrong := keep & ~(np.isfinite(weights) & (weights >= 0))).any():
-            rule = "weights must be finite and not negative; --unweighted ignores them"
-            raise InputError(f"{source} has an edge {edge(int(wrong.argmax()))}, but {rule}")
-        if zeros := int((keep & (weights == 0)).sum()):
-            notes.append(f"Dropped {counted(zeros, 'edge')} of weight 0.")
-        keep &= weights > 0
+    loop_count = int((~keep).sum())
+    if loop_count:
+        notes.append(f"Dropped {counted(loop_count, 'loop')}.")
+    if arcs.weights is not None:
+        is_invalid = keep & ~(np.isfinite(arcs.weights) & (arcs.weights >= 0))
+        if is_invalid.any():
+            raise InputError(
+                f"{path} has an edge {_describe_arc(arcs, int(is_invalid.argmax()))}, but "
+                "weights must be finite and not negative; --unweighted ignores them"
+            )
+        zero_count = int((keep & (arcs.weights == 0)).sum())
+        if zero_count:
+            notes.append(f"Dropped {counted(zero_count, 'edge')} of weight 0.")
+        keep &= arcs.weights > 0
     if not keep.any():
-        raise InputError(f"{source}: the graph has no edges" + (", only loops" if loops else ""))
-    notes.insert(0, f"The first edge is {edge(0)}.")
+        detail = ", only loops" if loop_count else ""
+        raise InputError(f"{path}: the graph has no edges{detail}")
+    return keep, notes
 
+
+def _merge_arcs(arcs: Arcs, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Merge the arcs between each pair of nodes into one edge, which keeps the largest weight.
+
+    Return the pairs, their weights, and notes. The pair i < j is coded as the number i·n + j.
+    """
+    n = len(arcs.names)
     sources, targets = arcs.sources[keep], arcs.targets[keep]
     pairs = np.minimum(sources, targets).astype(np.int64) * n + np.maximum(sources, targets)
+    # Sorting puts the arcs of each pair in one run, which `reduceat` then reduces to one value.
     order = np.argsort(pairs)
     pairs = pairs[order]
-    first = np.flatnonzero(np.r_[True, pairs[1:] != pairs[:-1]])
-    forward = (sources < targets)[order]
-    both_ways = np.sum(np.maximum.reduceat(forward, first) > np.minimum.reduceat(forward, first))
-    values = np.ones(len(first))
-    if weights is not None and np.ptp(weights[keep]) > 0:
-        values = np.maximum.reduceat(weights[keep][order], first)
-        span = f"{values.min():g} to {values.max():g}"
+    run_starts = np.flatnonzero(np.r_[True, pairs[1:] != pairs[:-1]])
+    edge_count = len(run_starts)
+    is_forward = (sources < targets)[order]
+    has_forward = np.logical_or.reduceat(is_forward, run_starts)
+    has_backward = np.logical_or.reduceat(~is_forward, run_starts)
+    two_way_count = np.sum(has_forward & has_backward)
+
+    notes = []
+    weights = np.ones(edge_count)
+    if arcs.weights is not None and np.ptp(arcs.weights[keep]) > 0:
+        weights = np.maximum.reduceat(arcs.weights[keep][order], run_starts)
+        span = f"{weights.min():g} to {weights.max():g}"
         notes.append(f"Used the edge weights ({span}); --unweighted ignores them.")
-    if arcs.directed or 0 < both_ways < len(first):
+    # A file that lists every edge both ways, or none, has no directions to ignore.
+    if arcs.directed or 0 < two_way_count < edge_count:
         notes.append("Ignored direction: an arc either way is an edge.")
-    if repeats := len(pairs) - len(first):
-        reverse = f" ({both_ways:,} in the reverse direction)" if both_ways else ""
-        rule = "; each pair keeps its largest weight" if np.ptp(values) else ""
-        notes.append(f"Merged {counted(repeats, 'repeated edge')}{reverse}{rule}.")
-    pairs = pairs[first]
-    del order, first, sources, targets
-    low, high = (pairs // n).astype(np.int32), (pairs % n).astype(np.int32)
-    upper = sparse.csr_array((values, (low, high)), shape=(n, n))
-    return Graph(arcs.names, upper + upper.T, arcs.attributes, notes)
+    repeat_count = len(pairs) - edge_count
+    if repeat_count:
+        note = f"Merged {counted(repeat_count, 'repeated edge')}"
+        if two_way_count:
+            note += f" ({two_way_count:,} in the reverse direction)"
+        if np.ptp(weights) > 0:
+            note += "; each pair keeps its largest weight"
+        notes.append(f"{note}.")
+    return pairs[run_starts], weights, notes

@@ -1,73 +1,127 @@
-"""Pajek networks. networkx merges vertices that share a label, and skips lists of neighbours."""
+"""Read a Pajek network, for `graphs`.
+
+A Pajek file is a series of sections, each under a line such as `*Vertices 34` or `*Edges`.
+networkx has a reader, but it merges vertices that share a label and skips lists of neighbours.
+"""
 
 import re
 from pathlib import Path
-from typing import Any
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.quoting import quoted
 from lowrank_audit.data import limits
 from lowrank_audit.data.readers import text
-from lowrank_audit.data.readers.arcs import Arcs, from_objects
+from lowrank_audit.data.readers.arcs import Arcs, Edge, build_arcs
 from lowrank_audit.data.readers.cells import is_number
 
-VERTICES = re.compile(r"^\s*\*vertices\b", re.IGNORECASE | re.MULTILINE)
+VERTICES_LINE = re.compile(r"^\s*\*vertices\b", re.IGNORECASE | re.MULTILINE)
 TOKEN = re.compile(r'"([^"]*)"|(\S+)')
-RELATION = re.compile(r"^\s*\d+\s*:")  # which of several relations an edge belongs to
+RELATION_PREFIX = re.compile(r"^\s*\d+\s*:")  # In `2: 1 3`, the edge belongs to relation 2.
+DRAWING_OPTION = re.compile("(?i)(?!inf|na)[a-z]+[12]?")  # such as the `c` of `c Blue`
+SECTIONS_AFTER_NETWORK = ("partition", "vector", "permutation")  # A project file has these too.
 MOST_VERTICES = 1_000_000
 
 
 def read_pajek(path: Path, weighted: bool) -> Arcs:
-    nodes: dict[int, dict[str, str]] = {}
-    edges: list[tuple[int, int, dict[str, Any]]] = []
-    section, directed, matrix_row, matrix_rows = "", False, 0, 0
-    side = 0  # in a two-mode network, the number of vertices of the first kind
+    parser = _Parser(path)
+    parser.parse()
+    return build_arcs(path, parser.vertices, parser.edges, parser.directed, weighted)
 
-    def vertex(token: str) -> int:
-        if not (token.isdecimal() and len(token) < 19 and int(token) in nodes):
-            raise InputError(f"{where}: {quoted(token)} is not a vertex from 1 to {len(nodes)}")
+
+class _Parser:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.vertices: dict[int, dict[str, str]] = {}
+        self.edges: list[Edge] = []
+        self.directed = False
+        self.line_number = 0
+        self.section = ""
+        # In a two-mode (bipartite) network, this many vertices are of the first mode. They are
+        # the rows of a `*Matrix`, and the other vertices are its columns.
+        self.first_mode_size = 0
+        self.matrix_row = 0
+        self.matrix_rows_awaited = 0
+
+    @property
+    def matrix_height(self) -> int:
+        return self.first_mode_size or len(self.vertices)
+
+    def parse(self) -> None:
+        for line in text.read_lines(self.path, limits.MARKUP_BYTES):
+            self.line_number += 1
+            matches = TOKEN.findall(RELATION_PREFIX.sub("", line))
+            tokens = [in_quotes or bare for in_quotes, bare in matches]
+            if not tokens or tokens[0].startswith(("%", "#")):
+                continue
+            if tokens[0].startswith("*"):
+                self.section = tokens[0][1:].casefold()
+                if self.section in SECTIONS_AFTER_NETWORK and self.vertices:
+                    break
+                self._start_section(tokens)
+            else:
+                self._read_data_line(tokens)
+        if self.matrix_rows_awaited:
+            raise InputError(
+                f"{self.path}: the matrix is truncated; it needs {self.matrix_height} rows"
+            )
+
+    def _start_section(self, tokens: list[str]) -> None:
+        if self.section == "vertices":
+            self._create_vertices(tokens)
+        elif self.section == "matrix":
+            self.matrix_row = 0
+            self.matrix_rows_awaited += self.matrix_height
+        elif self.section in ("arcs", "arcslist"):
+            self.directed = True
+        elif self.section not in ("network", "edges", "edgeslist"):
+            raise self._error(f"unknown section {quoted(tokens[0])}")
+
+    def _create_vertices(self, tokens: list[str]) -> None:
+        """Read `*Vertices n`, or `*Vertices n m` if the first m are of one mode."""
+        if self.vertices or len(tokens) < 2 or not re.fullmatch(r"\d{1,30}", tokens[1]):
+            raise self._error("expected one '*Vertices', with their number")
+        count = int(tokens[1])
+        limits.require(self.path, count, MOST_VERTICES, "vertices")
+        self.vertices = {number: {} for number in range(1, count + 1)}
+        if len(tokens) > 2 and re.fullmatch(r"0*[1-9]\d*", tokens[2]):
+            self.first_mode_size = self._vertex(tokens[2])
+
+    def _read_data_line(self, tokens: list[str]) -> None:
+        if self.section == "vertices":
+            attributes = {"label": tokens[1]} if len(tokens) > 1 else {}
+            self.vertices[self._vertex(tokens[0])] = attributes
+        elif self.section in ("edges", "arcs"):
+            self._read_edge(tokens)
+        elif self.section in ("edgeslist", "arcslist"):
+            for neighbour in tokens[1:]:
+                self.edges.append((self._vertex(tokens[0]), self._vertex(neighbour), {}))
+        elif self.section == "matrix":
+            self._read_matrix_row(tokens)
+
+    def _read_edge(self, tokens: list[str]) -> None:
+        if len(tokens) < 2:
+            raise self._error("an edge needs two vertices")
+        # The third token is the weight, unless it is a drawing option with a value after it.
+        is_option = len(tokens) > 3 and DRAWING_OPTION.fullmatch(tokens[2])
+        attributes = {"weight": tokens[2]} if len(tokens) > 2 and not is_option else {}
+        self.edges.append((self._vertex(tokens[0]), self._vertex(tokens[1]), attributes))
+
+    def _read_matrix_row(self, tokens: list[str]) -> None:
+        self.matrix_row += 1
+        self.matrix_rows_awaited -= 1
+        width = len(self.vertices) - self.first_mode_size
+        if len(tokens) != width or not all(is_number(token) for token in tokens):
+            raise self._error(f"a row of the matrix needs {width} numbers")
+        for column, weight in enumerate(tokens, self.first_mode_size + 1):
+            is_zero = not weight.strip("-0.")
+            if not is_zero:
+                self.edges.append((self._vertex(str(self.matrix_row)), column, {"weight": weight}))
+
+    def _vertex(self, token: str) -> int:
+        # The length is checked because `int` raises an error of its own on very long numbers.
+        if not (token.isdecimal() and len(token) < 19 and int(token) in self.vertices):
+            raise self._error(f"{quoted(token)} is not a vertex from 1 to {len(self.vertices)}")
         return int(token)
 
-    for number, line in enumerate(text.lines(path, limits.MARKUP_BYTES), 1):
-        where = f"{path}, line {number}"
-        tokens = [inside or bare for inside, bare in TOKEN.findall(RELATION.sub("", line))]
-        if not tokens or tokens[0].startswith(("%", "#")):
-            continue
-        if tokens[0].startswith("*"):
-            section, matrix_row = tokens[0][1:].casefold(), 0
-            directed |= section.startswith("arcs")
-            if section in ("partition", "vector", "permutation") and nodes:
-                break  # a project file goes on to things other than the network
-            if section == "vertices":
-                if nodes or len(tokens) < 2 or not re.fullmatch(r"\d{1,30}", tokens[1]):
-                    raise InputError(f"{where}: expected one '*Vertices', with their number")
-                limits.require(path, int(tokens[1]), MOST_VERTICES, "vertices")
-                nodes = {index: {} for index in range(1, int(tokens[1]) + 1)}
-                side = vertex(tokens[2]) if re.fullmatch(r"0*[1-9]\d*", "".join(tokens[2:3])) else 0
-            elif section == "matrix":
-                matrix_rows += side or len(nodes)
-            elif section not in ("network", "edges", "arcs", "edgeslist", "arcslist"):
-                raise InputError(f"{where}: unknown section {quoted(tokens[0])}")
-        elif section == "vertices":
-            nodes[vertex(tokens[0])] = {"label": tokens[1]} if len(tokens) > 1 else {}
-        elif section in ("edges", "arcs"):
-            if len(tokens) < 2:
-                raise InputError(f"{where}: an edge needs two vertices")
-            # Drawing options such as `c Blue` come in pairs; anything else is the weight.
-            options = len(tokens) > 3 and re.fullmatch("(?i)(?!inf|na)[a-z]+[12]?", tokens[2])
-            data = {"weight": tokens[2]} if len(tokens) > 2 and not options else {}
-            edges.append((vertex(tokens[0]), vertex(tokens[1]), data))
-        elif section in ("edgeslist", "arcslist"):
-            edges += [(vertex(tokens[0]), vertex(other), {}) for other in tokens[1:]]
-        elif section == "matrix":
-            matrix_row, matrix_rows = matrix_row + 1, matrix_rows - 1
-            if len(tokens) != len(nodes) - side or not all(map(is_number, tokens)):
-                raise InputError(f"{where}: a row of the matrix needs {len(nodes) - side} numbers")
-            edges += [
-                (vertex(str(matrix_row)), column, {"weight": token})
-                for column, token in enumerate(tokens, side + 1)
-                if token.strip("-0.")
-            ]
-    if matrix_rows:
-        raise InputError(f"{path}: the matrix is truncated; it needs {side or len(nodes)} rows")
-    return from_objects(path, nodes, edges, directed, weighted)
+    def _error(self, message: str) -> InputError:
+        return InputError(f"{self.path}, line {self.line_number}: {message}")

@@ -1,4 +1,7 @@
-"""Opening a user's file, which may be compressed."""
+"""Open a user's file, decompress it and decode it, within the limits on its size.
+
+Every reader in this package gets its text from here.
+"""
 
 import io
 import re
@@ -14,30 +17,35 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.quoting import quoted
 from lowrank_audit.data import limits
 
-BLOCK = 1 << 20
+BLOCK_CHARACTERS = 1 << 20
 LONGEST_LINE = 1 << 24
-BOM = re.compile("^(\ufeff|ï»¿)")  # the second is the first, read as Latin-1
-ENCODING = ContextVar[str | None]("ENCODING", default=None)  # what --encoding says
-PACKED = re.compile(r"(?i)\.(zip|7z|rar|tar|tar\.gz|tgz|xz|xls[xm]?|ods|numbers|parquet|np[yz])$")
+# The second form is how UTF-8's byte order mark looks when it is decoded as Latin-1.
+BYTE_ORDER_MARK = re.compile("^(\ufeff|ï»¿)")
+ARCHIVE_OR_BINARY = re.compile(
+    r"(?i)\.(zip|7z|rar|tar|tar\.gz|tgz|xz|xls[xm]?|ods|numbers|parquet|np[yz])$"
+)
+# The value of --encoding. It is a context variable so that the readers need not pass it on.
+CHOSEN_ENCODING = ContextVar[str | None]("CHOSEN_ENCODING", default=None)
 
 
 @contextmanager
 def encoded(name: str | None) -> Iterator[None]:
-    """Every file that is read inside the block is in this encoding."""
-    token = ENCODING.set(name)
+    """Read every file inside the `with` block in this encoding. None means the format's own."""
+    token = CHOSEN_ENCODING.set(name)
     try:
         yield
     finally:
-        ENCODING.reset(token)
+        CHOSEN_ENCODING.reset(token)
 
 
 @contextmanager
-def open_bytes(path: Path, limit: int) -> Iterator[BinaryIO]:
+def _open_bytes(path: Path, limit: int) -> Iterator[BinaryIO]:
+    """Open a file of at most `limit` bytes. Arrow decompresses it if its suffix names a codec."""
     try:
         size = path.stat().st_size
         if not path.is_file():
             raise InputError(f"{path} is not a regular file")
-        if PACKED.search(path.name):
+        if ARCHIVE_OR_BINARY.search(path.name):
             raise InputError(f"{path} is no text file; unpack it, or save its table as CSV")
         limits.require(path, size, limit, "bytes")
         with pa.input_stream(path) as stream:
@@ -46,40 +54,51 @@ def open_bytes(path: Path, limit: int) -> Iterator[BinaryIO]:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
 
 
-def blocks(path: Path, limit: int = limits.FILE_BYTES, usual: str = "utf-8") -> Iterator[str]:
-    """The text in runs of whole lines, each ending in `\\n`. `usual` is the format's encoding."""
-    size, encoding = 0, ENCODING.get() or usual
-    with open_bytes(path, limit) as stream:
+def read_blocks(
+    path: Path, limit: int = limits.FILE_BYTES, default_encoding: str = "utf-8"
+) -> Iterator[str]:
+    """Yield the text in blocks of whole lines, with every kind of line end turned into `\\n`."""
+    chosen = CHOSEN_ENCODING.get()
+    encoding = chosen or default_encoding
+    size = 0
+    with _open_bytes(path, limit) as stream:
         try:
             text = io.TextIOWrapper(stream, encoding)
-            while block := text.read(BLOCK):
-                rest = text.readline(LONGEST_LINE)
-                block, size = block if size else BOM.sub("", block), size + len(block) + len(rest)
+            while block := text.read(BLOCK_CHARACTERS):
+                is_first = size == 0
+                rest_of_line = text.readline(LONGEST_LINE)
+                size += len(block) + len(rest_of_line)
                 limits.require(path, size, limit, "bytes")
-                limits.require(path, len(rest), LONGEST_LINE - 1, "characters in a line")
-                if "\0" in block:
+                limits.require(path, len(rest_of_line), LONGEST_LINE - 1, "characters in a line")
+                if "\0" in block:  # UTF-16 can pass for UTF-8 that is full of zero bytes.
                     raise UnicodeError("it has a zero byte")
-                yield block + rest
+                if is_first:
+                    block = BYTE_ORDER_MARK.sub("", block)
+                yield block + rest_of_line
         except LookupError as error:
             raise InputError(f"--encoding {quoted(encoding)} is no encoding of text") from error
         except UnicodeError as error:
-            advice = "Name its encoding with --encoding: a spreadsheet's is cp1252 or utf-16"
-            fault = f"is not {ENCODING.get() or 'UTF-8'} text ({error})"
-            raise InputError(f"{path} {fault}. {advice}") from error
+            raise InputError(
+                f"{path} is not {chosen or 'UTF-8'} text ({error}). "
+                "Name its encoding with --encoding: a spreadsheet's is cp1252 or utf-16"
+            ) from error
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    with open_bytes(path, limit) as stream:
+    with _open_bytes(path, limit) as stream:
         content = stream.read(limit + 1)
     limits.require(path, len(content), limit, "bytes")
     return content
 
 
-def lines(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[str]:
-    for block in blocks(path, limit):
+def read_lines(path: Path, limit: int = limits.FILE_BYTES) -> Iterator[str]:
+    for block in read_blocks(path, limit):
         yield from io.StringIO(block)
 
 
-def opening(path: Path) -> str:
-    """The first lines of a file: enough to tell its format, whose marks are all ASCII."""
-    return next(blocks(path, usual="latin-1"), "")
+def read_start(path: Path) -> str:
+    """Return the first block of a file, from which to tell its format.
+
+    The keywords of every format are ASCII, so this decodes as Latin-1, which never fails.
+    """
+    return next(read_blocks(path, default_encoding="latin-1"), "")

@@ -1,4 +1,8 @@
-"""The true classes of nodes or items, to score a result against."""
+"""Read the *truth*: the true classes of nodes or items, against which a result is scored.
+
+The `cluster` and `crowd` tasks call this for --truth. Each function returns a label for every node
+or item, in the data's order and missing where the truth has none, and a list of notes.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,88 +15,129 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed, quoted
 from lowrank_audit.data.readers import cells
-from lowrank_audit.data.readers.graphs import Graph, graph_format, read_graph
+from lowrank_audit.data.readers.graphs import Graph, detect_graph_format, read_graph
+from lowrank_audit.data.readers.labels import encode_labels
+from lowrank_audit.data.readers.names import normalise_unicode
 from lowrank_audit.data.readers.records import read_records
-from lowrank_audit.data.readers.sheet import read_sheet
-from lowrank_audit.data.readers.table import Role
-from lowrank_audit.data.readers.votes import ITEM
-
-CLASS = "truth gold groundtruth gt truelabel class cluster community group department answer club"
-ROLES = (Role("name", f"node vertex item {ITEM} id"), Role("label", f"{CLASS} value", gaps=True))
+from lowrank_audit.data.readers.roles import TRUE_LABEL, TRUTH_ROLES
+from lowrank_audit.data.readers.sheet import Sheet, read_sheet
 
 
 def graph_truth(graph: Graph, truth: str | Path) -> tuple[pd.Series, list[str]]:
-    """Each node's class, from one of the graph's own attributes or from a file."""
-    path, own = Path(truth), graph.attributes
-    if str(truth) in own and not path.is_file():
-        return _matched(path, own[str(truth)].set_axis(graph.names), [graph.names], [])
-    if not own.empty and not path.exists():
-        have = f"an attribute of the nodes, which have {listed(own.columns, 12)}"
-        raise InputError(f"the truth {quoted(truth)} is neither a file nor {have}")
-    if graph_format(path) not in ("gml", "xml"):
-        return read_truth(path, [graph.names, *([pd.Index(own["id"])] if "id" in own else [])])
-    other = read_graph(path, weighted=False)
-    header = list(other.attributes)
-    if (place := ROLES[1].find([name.replace("label", "") for name in header])) is None:
-        raise InputError(f"{truth}: none of the attributes {listed(header, 12)} names a class")
-    labels = other.attributes[header[place]].set_axis(other.names)
-    note = f"Took the truth from the attribute {quoted(header[place])}."
-    return _matched(path, labels, [graph.names], [note])
+    """Read the nodes' classes from an attribute of theirs, a table, or another graph file."""
+    path = Path(truth)
+    attributes = graph.attributes
+    if str(truth) in attributes and not path.is_file():
+        labels = attributes[str(truth)].set_axis(graph.names)
+        return _align_with_data(path, labels, [graph.names], [])
+    if not attributes.empty and not path.exists():
+        raise InputError(
+            f"the truth {quoted(truth)} is neither a file nor an attribute of the nodes, "
+            f"which have {listed(attributes.columns, 12)}"
+        )
+    if detect_graph_format(path) not in ("gml", "xml"):
+        namings = [graph.names]
+        if "id" in attributes:
+            namings.append(pd.Index(attributes["id"]))
+        return read_truth(path, namings)
+
+    labelled_graph = read_graph(path, weighted=False)
+    titles = list(labelled_graph.attributes)
+    # In a graph file, `label` is a node's name and not its class.
+    position = TRUE_LABEL.find([title.replace("label", "") for title in titles])
+    if position is None:
+        raise InputError(f"{truth}: none of the attributes {listed(titles, 12)} names a class")
+    labels = labelled_graph.attributes[titles[position]].set_axis(labelled_graph.names)
+    note = f"Took the truth from the attribute {quoted(titles[position])}."
+    return _align_with_data(path, labels, [graph.names], [note])
 
 
-def read_truth(path: Path, keys: Sequence[pd.Index]) -> tuple[pd.Series, list[str]]:
-    """The label of each of `keys[0]`, missing where the file has none, and notes.
+def read_truth(path: Path, namings: Sequence[pd.Index]) -> tuple[pd.Series, list[str]]:
+    """Read a `name,label` table, or a file with one label on each line.
 
-    The other `keys` are other names for the same things, such as ids beside labels.
+    `namings[0]` has the names of the nodes or items. Any further namings are other names for the
+    same things, such as their ids, which the file may use instead.
     """
-    sheet, n = read_sheet(path), len(keys[0])
+    sheet = read_sheet(path)
     rows = np.flatnonzero(sheet.widths)
-    if sheet.widths[rows[1:]].max(initial=sheet.widths[rows[-1]]) == 1:
-        # One label a line, under a heading or, as in Pajek's .clu, under '*Vertices n'.
-        heading = sheet.row(rows[0])[0]
-        if len(rows) == n + 1 and (cells.is_word(heading) or heading == "0"):
-            rows = rows[1:]
-        labels = sheet.column(0, rows).to_pandas()
-        if len(rows) != n or (n > 2 and labels.is_unique):
-            count = f"one column of {len(rows):,} labels where {n:,} are needed"
-            fault = count if len(rows) != n else "names but no labels"
-            raise InputError(f"{path} has {fault}; give two columns, the name and its label")
-        note = f"{path.name} has labels only, taken to be in the order {listed(keys[0], 3)}."
-        return _matched(path, labels.set_axis(keys[0]), keys[:1], [note])
+    rows_below_any_heading = rows[1:] if len(rows) > 1 else rows
+    if sheet.widths[rows_below_any_heading].max() == 1:
+        return _read_labels_in_order(sheet, rows, namings[0])
 
-    records = read_records(sheet, ROLES, None)
-    names, (name,) = records.names("name")
-    label = cells.classes(records.columns["label"])[1]
-    given = pd.DataFrame({"name": name, "label": label})[label >= 0].drop_duplicates()
-    if len(clash := given.index[given.duplicated("name")]):
-        fault = f"{quoted(names[name[clash[0]]])} has a second, different label"
-        raise records.error(clash[0], fault)
-    labels = records.columns["label"].to_pandas().set_axis(names[name])
-    return _matched(path, labels, keys, [f"In {path.name}: {note}" for note in records.notes])
+    records = read_records(sheet, TRUTH_ROLES, chosen=None)
+    names, (name_codes,) = records.encode_names("name")
+    label_codes = encode_labels(records.columns["label"]).codes
+    pairs = pd.DataFrame({"name": name_codes, "label": label_codes})
+    pairs = pairs[label_codes >= 0].drop_duplicates()
+    conflicts = pairs.index[pairs.duplicated("name")]
+    if len(conflicts):
+        name = quoted(names[name_codes[conflicts[0]]])
+        raise records.error(conflicts[0], f"{name} has a second, different label")
+    labels = records.columns["label"].to_pandas().set_axis(names[name_codes])
+    notes = [f"In {path.name}: {note}" for note in records.notes]
+    return _align_with_data(path, labels, namings, notes)
 
 
-def _matched(
-    path: Path, written: pd.Series, keys: Sequence[pd.Index], notes: list[str]
+def _read_labels_in_order(
+    sheet: Sheet, rows: np.ndarray, names: pd.Index
 ) -> tuple[pd.Series, list[str]]:
-    """The class of each key, from the labels as `written` beside their names."""
-    classes, codes, said = cells.classes(pa.array(written.fillna(""), pa.string()))
-    notes += [f"In the truth: {note}" for note in said]
-    names, *keys = (pd.Index(cells.visible(pa.array(i))) for i in (written.index, *keys))
-    truth = pd.Series(classes).reindex(codes).set_axis(names).groupby(level=0, sort=False).first()
-    key = max(keys, key=lambda key: key.isin(truth.index).sum())
-    counts = [cells.numbered(len(key), one) for one in (0, 1)]
-    for one, (theirs, ours) in enumerate([counts, counts[::-1]]):
-        if len(truth) == len(key) and truth.index.isin(theirs).all() and key.isin(ours).all():
-            truth = truth[theirs].set_axis(ours)
-            counting = f"counts from {one} and the data from {1 - one}"
-            notes.append(f"{path.name} {counting}; matched them in order.")
-    if not key.isin(truth.index).any():
-        have = f"it has {listed(truth.index, 3)}, and the data have {listed(key, 3)}"
-        raise InputError(f"{path} has no name in common with the data: {have}")
-    if len(extra := truth.index.difference(key)):
-        strangers = f"{counted(len(extra), 'name')} not in the data"
-        notes.append(f"{path.name} has {strangers}: {listed(extra)}.")
-    found = truth.reindex(key).reset_index(drop=True)
-    if (at := found.first_valid_index()) is not None:
-        notes.append(f"The first true label is {quoted(found[at])}, for {quoted(key[at])}.")
-    return found, notes
+    path, n = sheet.path, len(names)
+    # The labels may have a heading: a word, pandas' 0, or `*Vertices n` in Pajek's .clu files.
+    first_cell = sheet.row(rows[0])[0]
+    if len(rows) == n + 1 and (cells.is_word(first_cell) or first_cell == "0"):
+        rows = rows[1:]
+    labels = sheet.column(0, rows).to_pandas()
+    advice = "give two columns, the name and its label"
+    if len(rows) != n:
+        problem = f"one column of {len(rows):,} labels where {n:,} are needed"
+        raise InputError(f"{path} has {problem}; {advice}")
+    if n > 2 and labels.is_unique:
+        raise InputError(f"{path} has names but no labels; {advice}")
+    note = f"{path.name} has labels only, taken to be in the order {listed(names, 3)}."
+    return _align_with_data(path, labels.set_axis(names), [names], [note])
+
+
+def _align_with_data(
+    path: Path, raw_labels: pd.Series, namings: Sequence[pd.Index], earlier_notes: list[str]
+) -> tuple[pd.Series, list[str]]:
+    """Put the labels, which are indexed by the truth's names, in the order of the data."""
+    labels = encode_labels(pa.array(raw_labels.fillna(""), pa.string()))
+    notes = earlier_notes + [f"In the truth: {note}" for note in labels.notes]
+    truth = pd.Series(labels.classes).reindex(labels.codes).set_axis(_normalise(raw_labels.index))
+    truth = truth.groupby(level=0, sort=False).first()  # A name may be listed more than once.
+    names = max(map(_normalise, namings), key=lambda naming: naming.isin(truth.index).sum())
+
+    # One side may number its nodes from 0 and the other from 1.
+    for truth_start, data_start in ((0, 1), (1, 0)):
+        truth_numbers = cells.numbered(len(names), truth_start)
+        data_numbers = cells.numbered(len(names), data_start)
+        if (
+            len(truth) == len(names)
+            and truth.index.isin(truth_numbers).all()
+            and names.isin(data_numbers).all()
+        ):
+            truth = truth[truth_numbers].set_axis(data_numbers)
+            notes.append(
+                f"{path.name} counts from {truth_start} and the data from {data_start}; "
+                "matched them in order."
+            )
+
+    if not names.isin(truth.index).any():
+        raise InputError(
+            f"{path} has no name in common with the data: "
+            f"it has {listed(truth.index, 3)}, and the data have {listed(names, 3)}"
+        )
+    extra = truth.index.difference(names)
+    if len(extra):
+        count = counted(len(extra), "name")
+        notes.append(f"{path.name} has {count} not in the data: {listed(extra)}.")
+    aligned = truth.reindex(names).reset_index(drop=True)
+    first = aligned.first_valid_index()
+    if first is not None:
+        label, name = quoted(aligned[first]), quoted(names[first])
+        notes.append(f"The first true label is {label}, for {name}.")
+    return aligned, notes
+
+
+def _normalise(names: pd.Index) -> pd.Index:
+    return pd.Index(normalise_unicode(pa.array(names)))

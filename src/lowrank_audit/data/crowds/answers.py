@@ -1,0 +1,53 @@
+"""Weighted voting: add up the votes on each item, and pick its most probable class.
+
+Each method in `methods` ends with this step.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lowrank_audit.data.readers.votes import Votes
+
+TIE_TOLERANCE = 1e-6  # in log-odds
+BLOCK_CELLS = 5_000_000  # At most this many items × classes are made dense at a time.
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Each array has an element for each item."""
+
+    label: np.ndarray  # −1 for an item with no vote
+    confidence: np.ndarray  # the label's probability, if the model holds
+    tied: np.ndarray
+
+
+def tally(votes: Votes, worker_weights: np.ndarray) -> sparse.csr_array:
+    """Return the total weight of the votes for each item (a row) and class (a column)."""
+    shape = len(votes.items), len(votes.classes)
+    return sparse.csr_array((worker_weights[votes.worker], (votes.item, votes.label)), shape=shape)
+
+
+def pick_answers(votes: Votes, log_odds: sparse.csr_array | np.ndarray) -> Answers:
+    """Pick the likeliest class in each item's row. A tie goes to the first, and is flagged."""
+    item_count, k = log_odds.shape
+    label = np.empty(item_count, int)
+    confidence = np.empty(item_count)
+    tied = np.empty(item_count, bool)
+    block_size = max(1, BLOCK_CELLS // k)
+    for start in range(0, item_count, block_size):
+        rows = slice(start, start + block_size)
+        block = log_odds[rows] if isinstance(log_odds, np.ndarray) else log_odds[rows].toarray()
+        against_best = block - block.max(axis=1, keepdims=True)
+        is_best = against_best > -TIE_TOLERANCE
+        label[rows] = is_best.argmax(axis=1)
+        tied[rows] = is_best.sum(axis=1) > 1
+        # This is the softmax of the best class, with the tied ones made exactly equal.
+        confidence[rows] = 1 / np.exp(np.where(is_best, 0, against_best)).sum(axis=1)
+
+    has_no_vote = np.bincount(votes.item, minlength=item_count) == 0
+    label[has_no_vote] = -1
+    confidence[has_no_vote] = np.nan
+    tied[has_no_vote] = False
+    return Answers(label, confidence, tied)

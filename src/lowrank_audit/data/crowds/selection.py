@@ -1,0 +1,21 @@
+"""Choose among models by the one-standard-error rule, for `methods` and `dawid_skene`."""
+
+import math
+
+import numpy as np
+
+# However small the standard error, a richer model must make the votes 20 times as likely.
+LEAST_CLEAR_LEAD = math.log(20)
+
+
+def first_near_best(scores: list[np.ndarray]) -> int:
+    """Return the position of the first model that the best one does not clearly beat.
+
+    `scores` has an array for each model, simplest first, with its log-likelihood on each item.
+    """
+    best = max(scores, key=np.sum)
+    deficits = best - np.array(scores)
+    item_count = deficits.shape[1]
+    standard_errors = math.sqrt(item_count) * deficits.std(axis=1)
+    is_near_best = deficits.sum(axis=1) <= np.maximum(LEAST_CLEAR_LEAD, standard_errors)
+    return int(np.argmax(is_near_best))

@@ -1,0 +1,175 @@
+"""Decide which column of a table fills each role, such as source, target and weight.
+
+`records` calls this. One rule serves every kind of table: --columns decides; otherwise columns go
+by a known title; the rest go by position if the table has the right shape; and any other table is
+refused, with the --columns that most likely reads it. Columns count from 0 here, and from 1 in
+what the user types and reads.
+"""
+
+from collections.abc import Sequence
+from itertools import chain, combinations
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.base.quoting import listed, quoted
+from lowrank_audit.data.readers import cells
+from lowrank_audit.data.readers.roles import BOOKKEEPING, Role
+from lowrank_audit.data.readers.table import Table
+
+# The value of --columns. It is None for a file that the option does not apply to, such as a truth.
+Chosen = Sequence[str] | None
+
+
+def look_up_columns(table: Table, chosen: Sequence[str]) -> list[int]:
+    """Return the positions of the columns that the user gave by title or by number."""
+    positions = {str(index + 1): index for index in range(table.width)}
+    # Under pandas' header 0,1,2, the numbers that the user gave are titles only if 0 is among them.
+    if "0" in chosen or "0" not in table.header:
+        positions |= {title.casefold(): index for index, title in enumerate(table.header)}
+    for name in chosen:
+        if name.casefold() not in positions:
+            columns = listed(table.header, 12) or f"numbered 1 to {table.width}"
+            raise InputError(
+                f"{table.sheet.path} has no column {quoted(name)}; its columns are {columns}"
+            )
+    return [positions[name.casefold()] for name in chosen]
+
+
+def guess_columns(table: Table, roles: Sequence[Role], chosen: Chosen) -> list[int]:
+    """Return each role's column, or refuse the table and suggest the likeliest columns."""
+    header = table.header
+    last_role = roles[-1]
+    titled = _find_titled_columns(header, roles)
+    open_roles = [role for role in roles if role not in titled and not role.optional]
+    free = [i for i in range(max(table.width, len(open_roles))) if i not in titled.values()]
+    if header and len(free) > len(open_roles):
+        free = [i for i in free if not cells.ROW_NAMES_TITLE.fullmatch(header[i])]
+
+    is_clear = not open_roles or len(free) == len(open_roles)
+    if not is_clear and (not header or cells.is_default_header([header[i] for i in free])):
+        # There are spare columns with no titles. The first is the weight, unless it holds times.
+        spare_holds_times = [cells.are_times(table.sample[i]) for i in free[len(open_roles) :]]
+        if last_role.optional and not spare_holds_times[0]:
+            open_roles.append(last_role)
+        is_clear = all(spare_holds_times) or _first_columns_suit(table, roles, free)
+
+    doubt = ""
+    if not is_clear:
+        doubt = f"cannot tell which of the {table.width} columns holds the {open_roles[-1].name}"
+        free.sort(key=lambda i: _is_bookkeeping(table, i))  # Suggest such columns last.
+    if roles[1].shares_names and not titled:
+        ends = _find_likelier_ends(table, free)
+        if ends:
+            doubt = f"columns {ends[0] + 1} and {ends[1] + 1} seem to name the same things"
+            free = ends + [i for i in free if i not in ends]
+
+    column_of_role = titled | dict(zip(open_roles, free, strict=False))
+    positions = [column_of_role[role] for role in roles if role in column_of_role]
+    if not doubt:
+        return positions
+
+    if last_role.numeric and last_role not in titled:
+        value_column = find_value_column(table, positions[:2])
+        if value_column is not None:
+            positions = [*positions[:2], value_column]
+        elif last_role.optional:
+            positions = positions[:2]
+    raise table.refusal(doubt, advise_columns(roles, positions, chosen))
+
+
+def advise_columns(roles: Sequence[Role], positions: list[int], chosen: Chosen) -> str:
+    """Tell the user how to have these columns read as `roles`."""
+    numbers = ",".join(str(position + 1) for position in positions)
+    names = ",".join(role.name for role in roles[: len(positions)])
+    if chosen is None:
+        return f"A header that calls columns {numbers} {names} reads it"
+    return f"--columns {numbers} reads it as {names}"
+
+
+def find_value_column(table: Table, name_columns: list[int]) -> int | None:
+    """Return the most varied column of numbers to the right of the names, if there is one."""
+    distinct_counts = table.sample.iloc[:, max(name_columns) + 1 :].nunique()
+    for position in distinct_counts.nlargest(50).index:
+        if cells.are_numbers(table.sample[position]) and not _is_bookkeeping(table, position):
+            return position
+    return None
+
+
+def _find_titled_columns(header: list[str], roles: Sequence[Role]) -> dict[Role, int]:
+    titled: dict[Role, int] = {}
+    for role in roles:
+        position = role.find(header, taken=list(titled.values()))
+        if position is not None:
+            titled[role] = position
+    return titled
+
+
+def _first_columns_suit(table: Table, roles: Sequence[Role], free: list[int]) -> bool:
+    """Return True if the first untitled columns suit the roles, so that the rest can be ignored."""
+    *name_columns, last_column = free[: len(roles)]
+    values = table.sample[last_column]
+    last_role = roles[-1]
+
+    if not last_role.optional and not last_role.shares_names:
+        if last_role.numeric:  # Any column of numbers could hold a matrix's values.
+            return False
+        # Labels come from a small set, and the columns before them identify the row.
+        return table.is_key(name_columns) and 1 < values.nunique() <= len(values) / 2
+
+    if len(free) > 3 and cells.has_fractions(table.sample[free[0]]):
+        return False  # These are measurements, not names.
+    if table.header and roles[1].shares_names and _name_overlap(table, free[0], free[1]) == 0:
+        # Two columns with no name in common are the ends only if the third surely holds weights.
+        return len(free) == 3 and cells.has_fractions(table.sample[free[2]])
+    if len(free) == 3 or not last_role.numeric:
+        return True
+    # A weight that never varies is 1. Any other constant is something else.
+    return values.nunique() > 1 or values[0] in ("1", "1.0")
+
+
+def _holds_row_numbers(table: Table, position: int) -> bool:
+    first_cells = table.sheet.column(position, table.rows[:99]).tolist()
+    return len(first_cells) > 6 and cells.is_counting(first_cells)  # Fewer could be chance.
+
+
+def _is_bookkeeping(table: Table, position: int) -> bool:
+    """Return True if a column holds times or row numbers, going by its title or its cells."""
+    if BOOKKEEPING.find(table.header[position : position + 1]) is not None:
+        return True
+    return _holds_row_numbers(table, position) or cells.are_times(table.sample[position])
+
+
+def _name_overlap(table: Table, i: int, j: int) -> float:
+    """Return the Jaccard index of the sets of names in two columns."""
+    left = set(table.sample[i].unique())
+    right = set(table.sample[j].unique())
+    return len(left & right) / len(left | right)
+
+
+def _find_likelier_ends(table: Table, free: list[int]) -> list[int]:
+    """Return two columns that are likelier than the first two to be an edge's ends, or []."""
+    if len(free) < 3 or table.width < 3:
+        return []
+    sample = table.sample
+    first, second, third = free[:3]
+    overlap = {pair: _name_overlap(table, *pair) for pair in combinations(free[:4], 2)}
+    first_overlap = overlap[first, second]
+    if _holds_row_numbers(table, first) and overlap[second, third] >= min(0.5, first_overlap):
+        return [second, third]
+
+    i, j = max(overlap, key=lambda pair: overlap[pair])
+    # Small weights overlap with small ids by coincidence. Then the two are often equal within a
+    # row, as the ends of an edge seldom are, or the graph is a star, whose ends cannot overlap.
+    is_star = sample[first].nunique() == 1 and sample[second].is_unique
+    often_equal = sample[i].eq(sample[j]).mean() > 0.05
+    is_coincidence = cells.are_numbers(sample[j]) and (is_star or often_equal)
+    if overlap[i, j] > max(0.5, 4 * first_overlap) and not is_coincidence:
+        return [i, j]
+
+    # In Cytoscape's `ann pp bob`, the middle column is the kind of edge.
+    if (
+        first_overlap == 0
+        and all(cells.is_word(cell) for cell in chain(sample[second], sample[third]))
+        and sample[second].nunique() < sample[third].nunique()
+    ):
+        return [first, third]
+    return []
