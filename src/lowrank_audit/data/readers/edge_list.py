@@ -93,14 +93,14 @@ def _read_adjacency_matrix(sheet: Sheet, weighted: bool) -> Arcs | None:
     # Three weighted edges also make a square, so a matrix needs two pieces of evidence.
     matrix = np.nan_to_num(grid.values)
     diagonal = np.diag(matrix)
-    evidence: list[bool | np.bool_] = [
+    evidence = [
         np.all(diagonal == 0) or np.all(diagonal == 1),
         np.allclose(matrix, matrix.T),
         np.isin(matrix, (0, 1)).all(),
         width > 3,
         width > WIDEST_EDGE_LIST,
     ]
-    if np.count_nonzero(evidence) < 2:
+    if len([sign for sign in evidence if sign]) < 2:
         return None
 
     is_symmetric = np.array_equal(matrix, matrix.T)
