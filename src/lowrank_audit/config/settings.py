@@ -27,6 +27,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Axis, Integer, Positive, Section, explain
 from lowrank_audit.config import sections, what_if
 from lowrank_audit.config.data import DataSettings
+from lowrank_audit.config.file_check import LOADER, check_config_file
 from lowrank_audit.config.sections import Keys
 from lowrank_audit.config.what_if import Variant
 from lowrank_audit.home import HOME
@@ -34,12 +35,11 @@ from lowrank_audit.paper import catalogue
 from lowrank_audit.paper.catalogue import Folder
 
 DEFAULT = HOME / "config" / "config.yaml"
-# The loader written in C is much faster, but not every build of PyYAML has it.
-LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def read(path: Path) -> dict[str, Any]:
     """The keys and values of one config file, not yet validated."""
+    check_config_file(path)
     try:
         content = yaml.load(path.read_bytes(), LOADER)
     except (OSError, yaml.YAMLError) as error:
