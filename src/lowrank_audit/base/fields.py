@@ -30,6 +30,8 @@ from pydantic import (
 from lowrank_audit.base.errors import InputError
 
 MAX_CELLS = 20_000
+# The pipeline adds these columns to tables of trials, where each setting has a column too.
+RESERVED_COLUMNS = ("cell", "trial", "variant")
 
 Cell = dict[str, Any]
 T = TypeVar("T")
@@ -132,12 +134,19 @@ class Once(Grid):
     trials: Annotated[Integer, Field(ge=1, le=1)] = 1
 
 
+def reserved_column_message(setting: str) -> str:
+    return f"a setting cannot be called {setting!r}, since the tables use that name; rename it"
+
+
 def combinations(**axes: Any) -> list[Cell]:
     """A cell for each way to take one value from each list.
 
     >>> combinations(n=[1, 2], p=0.5)
     [{'n': 1, 'p': 0.5}, {'n': 2, 'p': 0.5}]
     """
+    for name in axes:
+        if name in RESERVED_COLUMNS:
+            raise InputError(reserved_column_message(name))
     lists = [value if isinstance(value, list) else [value] for value in axes.values()]
     count = math.prod(map(len, lists))
     if count > MAX_CELLS:

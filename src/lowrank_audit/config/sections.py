@@ -12,9 +12,17 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, create_model
 
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.base.fields import Axis, Count, Grid, Section
+from lowrank_audit.base.fields import (
+    RESERVED_COLUMNS,
+    Axis,
+    Count,
+    Grid,
+    Section,
+    reserved_column_message,
+)
 from lowrank_audit.paper.catalogue import Folder
 from lowrank_audit.paper.choices import Choices
+from lowrank_audit.paper.tables_and_figures import SETTINGS
 
 DEFAULT_TRIALS = 20
 # A field has this title if one value of its setting may itself be a list, such as a vector.
@@ -63,6 +71,8 @@ def model(folder: Folder) -> type[Section]:
     """
     grids: dict[str, Any] = {}
     for experiment, settings in defaults(folder).items():
+        for setting in settings:
+            _refuse_reserved_column(folder, setting)
         for name in (experiment, *settings):
             _refuse_reserved_name(folder, name)
         grids[experiment] = (_grid_model(folder, experiment), Field())
@@ -73,7 +83,23 @@ def model(folder: Folder) -> type[Section]:
     return folder.paper.settings
 
 
+def _refuse_reserved_column(folder: Folder, setting: str) -> None:
+    """Refuse a setting whose column in the tables would clash with one that the pipeline adds."""
+    if setting in RESERVED_COLUMNS or (setting == "experiment" and _has_table_of_settings(folder)):
+        # Without its quotes, the name would also be found inside words such as "trials".
+        place = folder.place_of(f'"{setting}"') or folder.place_of(f"'{setting}'")
+        raise InputError(f"{place or folder.place_of(setting)}{reserved_column_message(setting)}")
+
+
+def _has_table_of_settings(folder: Folder) -> bool:
+    """Whether the paper makes a table of all its cells, which has a column `experiment`."""
+    if folder.listed("conditions", "CONDITIONS"):
+        return True
+    return any(table.of == SETTINGS for table in folder.tables)
+
+
 def _refuse_reserved_name(folder: Folder, name: str) -> None:
+    """Refuse a name that the config or its classes use for something else."""
     if name in ("all", "cell") or hasattr(Grid, name):
         raise InputError(f"{folder.place_of(name)}the name {name} is ours; use another")
 
