@@ -6,6 +6,7 @@ still fits a statement whose LaTeX text was edited.
 
 import json
 import os
+import re
 import shlex
 from pathlib import Path
 from string import Template
@@ -16,6 +17,7 @@ import typer
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import write_text
 from lowrank_audit.base.numerals import counted
+from lowrank_audit.pipeline import paths
 
 if TYPE_CHECKING:
     from lowrank_audit.manuscript.statements import Manuscript
@@ -42,7 +44,8 @@ def new(
     folder = directory.resolve()
     # The project's folder is the one that gets figures/: that of the LaTeX source, if there is one.
     project = source.parent.resolve() if source else Path.cwd()
-    _check_name(folder)
+    run = os.path.relpath(project) if source or repository else f"{folder.name}-run"
+    _check_name(folder, Path(run).resolve())
     if not _is_free(folder, source):
         raise InputError(f"{directory} is not empty; choose a new folder")
 
@@ -57,7 +60,6 @@ def new(
     for path, text in files.items():
         _write_unless_present(path, text)
 
-    run = os.path.relpath(project) if source or repository else f"{folder.name}-run"
     if repository:
         options = ["--configfile", str(Path(run, CONFIG))]
     else:
@@ -68,14 +70,32 @@ def new(
     )
 
 
-def _check_name(folder: Path) -> None:
-    """Refuse a folder whose name cannot be a paper's key."""
+def _check_name(folder: Path, run_folder: Path) -> None:
+    """Refuse a folder that cannot hold a paper because of its name, and suggest another."""
     from lowrank_audit.config.settings import Config
     from lowrank_audit.paper.catalogue import check_key
 
-    check_key(folder)
-    if Config.is_taken(folder.name):
-        raise InputError(f"the config already has the key {folder.name}; choose another name")
+    try:
+        check_key(folder)
+        if Config.is_taken(folder.name):
+            raise InputError(f"the config already has the key {folder.name}")
+        if folder in (run_folder / paths.RESULTS, run_folder / paths.FIGURES):
+            raise InputError(f"a run writes its own files to {folder}")
+    except InputError as problem:
+        suggestion = shlex.quote(os.path.relpath(_suggest_folder(folder)))
+        raise InputError(f"{problem}; choose another name, such as {suggestion}") from None
+
+
+def _suggest_folder(folder: Path) -> Path:
+    """A folder beside this one that does not exist yet, with a similar name that is allowed."""
+    words = re.findall(r"[A-Za-z0-9_]+", folder.name) or ["paper"]
+    name = "-".join(["my", *words])
+    suggestion = folder.parent / name
+    number = 2
+    while os.path.lexists(suggestion):
+        suggestion = folder.parent / f"{name}-{number}"
+        number += 1
+    return suggestion
 
 
 def _is_free(folder: Path, source: Path | None) -> bool:

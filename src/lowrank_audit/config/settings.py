@@ -163,7 +163,8 @@ class Config(_PaperList):
     @classmethod
     def is_taken(cls, key: str) -> bool:
         """Whether a paper cannot have this key, since the config uses it for something else."""
-        return key in cls.model_fields or hasattr(cls, key)
+        # `lowrank-audit rebuild` passes `from_archive` to the workflow among the config's keys.
+        return key in cls.model_fields or hasattr(cls, key) or key == "from_archive"
 
     def variants(self, paper: str, experiment: str) -> list[Variant]:
         """An experiment's variants (see `config/what_if.py`). Without what-if lists it has one."""
