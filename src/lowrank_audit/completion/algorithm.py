@@ -1,4 +1,18 @@
-"""The paper's four sequences. Each is an endless iterator that yields its start first."""
+"""Gradient descent for matrix completion, and the three sequences that the proof compares with it.
+
+| sequence | symbol | equation | what it is |
+|---|---|---|---|
+| `descent` | x | (1) | gradient descent on the observed entries |
+| `fully_observed` | x̃ | (2) | descent with every entry observed and no noise |
+| `leave_one_out` | x⁽ˡ⁾ | (3) | descent with row and column l fully observed and free of noise |
+| `proxy` | x̂ | (15) | descent with the cubic term made linear by using the norm of x̃ |
+
+Each is an endless iterator that yields its start first. `model.py` has the notation. The
+experiments here and in `explore/` run them, and the estimator in `data/` uses `gradient`.
+
+Several runs on one matrix can share each pass over its entries. They are then the columns of one
+array, and each is called a lane, as in SIMD.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,9 +25,15 @@ from lowrank_audit.completion.model import Observations, Problem
 
 Iterates = Iterator[np.ndarray]
 
+CACHE_LINE_BYTES = 64
+DOUBLE_BYTES = 8
+
 
 def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """∇f(x) = P_Ω(xxᵀ − M) x / p, for x of shape (n,) or (n, r); `weights` go with seen.values."""
+    """∇f(x) = P_Ω(xxᵀ − M) x / p, for x of shape (n,) or (n, r).
+
+    `weights`, if given, has a weight for each of `seen.values`, which multiplies its residual.
+    """
     if len(x) != seen.n or (weights is not None and len(weights) != len(seen.values)):
         raise ValueError("x needs one row per row of the matrix, and weights one value per entry")
     factors = np.ascontiguousarray(x, dtype=float).reshape(seen.n, -1)
@@ -24,15 +44,18 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
         else:
             sums = rank_one.tiled_sums(*seen.tiles, factors.ravel())
         return (sums / seen.p).reshape(x.shape)
-    padded, sums = (array[:-1] for array in _lane_arrays(factors))
+
+    padded, sums = _lane_arrays(factors)
+    padded, sums = padded[:-1], sums[:-1]  # This kernel does not use the extra row.
     if weights is not None:
         weights = np.asarray(weights, dtype=float)[seen.in_upper]
-    simd.add_residual_sums(*seen.upper, weights, (0,) * (padded.shape[1] // VECTOR), padded, sums)
+    vectors_per_row = (0,) * (padded.shape[1] // VECTOR)  # Only its length matters; see simd.py.
+    simd.add_residual_sums(*seen.upper, weights, vectors_per_row, padded, sums)
     return (sums[:, :rank] / seen.p).reshape(x.shape)
 
 
 def descent(seen: Observations, x: np.ndarray, eta: float) -> Iterates:
-    """Equation (1), at rank 1 or rank r."""
+    """Equation (1): x ← x − η ∇f(x), at rank 1 or rank r."""
     while True:
         yield x
         x = x - eta * gradient(seen, x)
@@ -54,57 +77,67 @@ def proxy(problem: Problem, x: np.ndarray, eta: float) -> Iterates:
 
 
 def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray) -> Iterates:
-    """Equation (3) for up to 16 rows l, a column for each.
+    """Equation (3) for up to MAX_LANES rows l. Each iterate has a column for each row.
 
     An array that it yields is overwritten two steps later: copy it to keep it.
     """
-    seen, lanes = problem.seen, len(rows)
-    if lanes > MAX_LANES or not all(0 <= row < seen.n == len(x0) for row in rows):
+    seen = problem.seen
+    lanes = len(rows)
+    rows_exist = all(0 <= row < seen.n for row in rows)
+    if lanes > MAX_LANES or not rows_exist or len(x0) != seen.n:
         raise ValueError(f"give at most {MAX_LANES} rows of the matrix, and a start of its size")
     x, spare = _lane_arrays(np.repeat(x0[:, None], lanes, axis=1))
     while True:
         yield x[:-1, :lanes]
         simd.step_lanes(*seen.slices, eta / seen.p, x, spare, lanes, 1)
-        left_out.leave_out(*seen.both, seen.p, eta, problem.truth, rows, x, spare)
+        left_out.correct_step(*seen.both, seen.p, eta, problem.truth, rows, x, spare)
         x, spare = spare, x
 
 
 def lane_groups(count: int) -> list[np.ndarray]:
-    """0 … count − 1, in groups that fit side by side."""
+    """Split 0 … count − 1 into groups of at most MAX_LANES, which can run together."""
     return np.split(np.arange(count), range(MAX_LANES, count, MAX_LANES))
 
 
 def descend_side_by_side(
     seen: Observations, starts: np.ndarray, eta: float, steps: Sequence[int]
 ) -> np.ndarray:
-    """Where (1) ends from each column of `starts`, after that column's own number of steps.
+    """Run descent from each column k of `starts` for steps[k] steps, and return the last iterates.
 
-    The longest runs start first, and a lane that finishes takes the next that is waiting.
+    The longest runs start first. When a run finishes, its lane takes the next one that is waiting.
     """
-    ends, waiting = np.empty_like(starts), np.argsort(steps).tolist()
     # Use the fewest lanes in which the other runs can all be done while the longest one lasts.
     vectors = math.ceil(sum(steps) / max(*steps, 1) / VECTOR)
     lanes = min(max(vectors, 1) * VECTOR, MAX_LANES)
     x, spare = _lane_arrays(np.zeros((seen.n, lanes)))
-    running: dict[int, tuple[int, int]] = {}  # lane: the time at which it ends, and its column
+
+    last_iterates = np.empty_like(starts)
+    waiting = np.argsort(steps).tolist()
+    run_in_lane: dict[int, int] = {}
+    end_of_lane: dict[int, int] = {}  # The time at which each busy lane's run finishes.
     now = 0
-    while waiting or running:
+    while waiting or run_in_lane:
         for lane in range(lanes):
-            if waiting and lane not in running:
-                column = waiting.pop()
-                x[:-1, lane], running[lane] = starts[:, column], (now + steps[column], column)
-        first = min(running, key=running.__getitem__)
-        end, column = running[first]
-        simd.step_lanes(*seen.slices, eta / seen.p, x, spare, max(running) + 1, end - now)
-        if (end - now) % 2:
+            if waiting and lane not in run_in_lane:
+                run = waiting.pop()
+                x[:-1, lane] = starts[:, run]
+                run_in_lane[lane] = run
+                end_of_lane[lane] = now + steps[run]
+
+        # Advance all lanes until the next run finishes.
+        finishing_lane = min(end_of_lane, key=lambda lane: end_of_lane[lane])
+        lanes_in_use = max(run_in_lane) + 1
+        step_count = end_of_lane.pop(finishing_lane) - now
+        simd.step_lanes(*seen.slices, eta / seen.p, x, spare, lanes_in_use, step_count)
+        if step_count % 2 == 1:
             x, spare = spare, x
-        ends[:, column], now = x[:-1, first], end
-        del running[first]
-    return ends
+        now += step_count
+        last_iterates[:, run_in_lane.pop(finishing_lane)] = x[:-1, finishing_lane]
+    return last_iterates
 
 
 def spectral_start(seen: Observations, rng: np.random.Generator) -> np.ndarray:
-    """The usual start that the paper does without: √λ° times the top eigenvector of M°."""
+    """Spectral initialisation, our baseline: √λ° times the top eigenvector of M°."""
     from scipy.sparse.linalg import eigsh
 
     if not seen.values.any():
@@ -120,10 +153,11 @@ def _lane_arrays(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     They start on a cache line, their width is a multiple of VECTOR, and an extra last row is zero.
     """
     n, lanes = columns.shape
-    width = -(-lanes // VECTOR) * VECTOR
+    width = math.ceil(lanes / VECTOR) * VECTOR
     size = 2 * (n + 1) * width
-    memory = np.zeros(size + 8)
-    offset = -memory.ctypes.data % 64 // 8
+    memory = np.zeros(size + CACHE_LINE_BYTES // DOUBLE_BYTES)
+    bytes_to_next_line = -memory.ctypes.data % CACHE_LINE_BYTES
+    offset = bytes_to_next_line // DOUBLE_BYTES
     pair = memory[offset : offset + size].reshape(2, n + 1, width)
     pair[0, :n, :lanes] = columns
     return pair[0], pair[1]

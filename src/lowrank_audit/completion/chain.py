@@ -1,8 +1,12 @@
-"""Two short chains that stand in for descent at any n. Our heuristic, not the paper's.
+"""A low-dimensional model of descent that runs at any n. It is our heuristic, not the paper's.
 
-For μ = 1, λ = 1 and no noise, a step of (1) is near x − η(‖x‖²x − uuᵀx − (1 − (uᵀx)²) Hx). In the
-Lanczos bases of H from u and from the rest of x₀, H joins neighbouring sites with the weight
-√((1 − p)/(np)). docs/completion.md has the derivation.
+For μ = 1, λ = 1 and no noise, a step of descent is near x − η(‖x‖²x − uuᵀx − (1 − (uᵀx)²) Hx),
+where H = M° − M*. Take two Lanczos bases of H, one from u and one from the rest of x₀. In each, H
+is nearly tridiagonal, with zeros on the diagonal and √((1 − p)/(np)) beside it. We call each basis
+a chain and its vectors sites, since H joins only neighbours. x reaches only the first few sites of
+each, so a few dozen numbers describe it.
+
+`experiments/large_n.py` runs the model, and docs/completion.md has the derivation.
 """
 
 import math
@@ -15,13 +19,16 @@ from lowrank_audit.paper import jit
 
 
 def coupling(n: float, p: float) -> float:
-    """‖Hv‖ for a flat unit vector v."""
+    """The entry of H between neighbouring sites, which is ‖Hv‖ for v = ±1/√n."""
     return math.sqrt((1 - p) / (n * p))
 
 
 def sites(n: float, p: float, beta0: float, eta: float) -> int:
-    """A length at which a chain's far end changes nothing: well past the hops expected by T2."""
-    return 8 + math.ceil(4 * eta * coupling(n, p) * lengths.growth_time(n, beta0, eta, 1))
+    """How many sites a chain needs, so that cutting it short changes nothing.
+
+    That is four times as many as x is expected to move along it by T2, and eight more.
+    """
+    return 8 + math.ceil(4 * eta * coupling(n, p) * lengths.growth_time(n, beta0, eta, lam=1))
 
 
 def lanczos_basis(
@@ -37,40 +44,53 @@ def lanczos_basis(
 
 
 def up_to_t2(n: float, p: float, beta0: float, eta: float, g: np.ndarray) -> dict[str, float]:
-    """The largest ‖x − x̃‖/‖x̃‖ up to T2, and ‖x ± x*‖ at T2, from x₀ = gβ₀/√n on the first chain.
+    """Run the model, and return the largest ‖x − x̃‖/‖x̃‖ up to T2 and the error ‖x ± x*‖ at T2.
+
+    x̃ is the fully observed sequence. The start's coordinates on the first chain are gβ₀/√n.
 
     >>> round(up_to_t2(1e100, 1e-93, 1e-50, 0.09, np.ones(10))["deviation"], 3)
     0.037
     """
-    start = np.zeros((2, len(g) + 2))  # a site that stays zero pads each end
+    # Each row is a chain, padded at both ends by a site that stays zero. So u is at [0, 1].
+    start = np.zeros((2, len(g) + 2))
     start[0, 1:-1] = g * beta0 / math.sqrt(n)
-    start[1, 1] = beta0 * math.sqrt(1 - len(g) / n)  # the rest of x₀
-    level = lengths.phase_two_levels(n, 1)["T2"]
-    deviation, x = _run(start, coupling(n, p), eta, level)
-    x[0, 1] = abs(x[0, 1]) - 1
+    start[1, 1] = beta0 * math.sqrt(1 - len(g) / n)  # The rest of x₀.
+    t2_level = lengths.phase_two_levels(n, lam=1)["T2"]
+    deviation, x = _run(start, coupling(n, p), eta, t2_level)
+    x[0, 1] = abs(x[0, 1]) - 1  # Subtract the nearer of ±u.
     return {"deviation": deviation, "error": float(np.linalg.norm(x))}
 
 
 @jit
-def _run(full: np.ndarray, weight: float, eta: float, level: float) -> tuple[float, np.ndarray]:
-    """Steps x̃ and the gap x − x̃, which would be lost to rounding in x itself when np is large."""
-    gap, x = np.zeros_like(full), full.copy()
-    worst = gap_square = cross = 0.0
-    square = np.sum(full**2)
+def _run(full: np.ndarray, weight: float, eta: float, t2_level: float) -> tuple[float, np.ndarray]:
+    """Step until ‖x̃‖² passes `t2_level`. Return the largest ‖x − x̃‖/‖x̃‖, and x at T2.
+
+    `full` holds x̃, and is updated in place. The gap x − x̃ has a recursion of its own, because for
+    a large np it would be lost to rounding in x itself.
+    """
+    x = full.copy()
+    gap = np.zeros_like(full)
+    full_squared = np.sum(full**2)
+    gap_squared = 0.0
+    full_dot_gap = 0.0
+    worst_ratio = 0.0
     while True:
-        worst = max(worst, gap_square / square)
-        excess = 2 * cross + gap_square  # ‖x‖² − ‖x̃‖²
-        hop, shrink = eta * weight * (1 - x[0, 1] ** 2), 1 - eta * square
-        square = gap_square = cross = 0.0
-        for c in range(2):
-            for j in range(1, full.shape[1] - 1):
-                factor = shrink + eta if c == 0 and j == 1 else shrink
-                pull = hop * (x[c, j - 1] + x[c, j + 1]) - eta * excess * x[c, j]
-                gap[c, j] = factor * gap[c, j] + pull
-                full[c, j] *= factor
-                square += full[c, j] ** 2
-                gap_square += gap[c, j] ** 2
-                cross += full[c, j] * gap[c, j]
-        if square > level:
-            return math.sqrt(worst), x
-        np.add(full, gap, x)
+        worst_ratio = max(worst_ratio, gap_squared / full_squared)
+        excess = 2 * full_dot_gap + gap_squared  # ‖x‖² − ‖x̃‖²
+        neighbour_weight = eta * weight * (1 - x[0, 1] ** 2)
+        shrink = 1 - eta * full_squared
+        full_squared = gap_squared = full_dot_gap = 0.0
+        for chain in range(2):
+            for site in range(1, full.shape[1] - 1):
+                is_u = chain == 0 and site == 1
+                factor = shrink + eta if is_u else shrink
+                neighbours = x[chain, site - 1] + x[chain, site + 1]
+                forcing = neighbour_weight * neighbours - eta * excess * x[chain, site]
+                gap[chain, site] = factor * gap[chain, site] + forcing
+                full[chain, site] *= factor
+                full_squared += full[chain, site] ** 2
+                gap_squared += gap[chain, site] ** 2
+                full_dot_gap += full[chain, site] * gap[chain, site]
+        if full_squared > t2_level:
+            return math.sqrt(worst_ratio), x
+        np.add(full, gap, x)  # x = x̃ + gap, without allocating.

@@ -1,4 +1,8 @@
-"""The paper's parameters, and what its theorem and lemmas ask of them."""
+"""The paper's parameters, and the inequalities that its theorem and lemmas assume of them.
+
+They are the hypotheses of the claims and of the proof's statements. `lowrank-audit check
+completion`, the table `conditions` and the report's explorer evaluate them at a setting.
+"""
 
 from lowrank_audit.paper import Parameter, Requirement
 
@@ -13,17 +17,22 @@ PARAMETERS = [
 ]
 
 
-def _order(statement: str, name: str, inequality: str, text: str = "") -> Requirement:
+def _up_to_constant(statement: str, name: str, inequality: str, text: str = "") -> Requirement:
+    """A condition that the paper writes with ≲ or ≳."""
     return Requirement(statement, name, inequality, hidden_constant=True, text=text)
 
 
-# Corollary 3.2 and Theorem 3.3 share these.
+STEP_SIZE = Requirement("theorem-3.1", "step", "eta * lam < 0.1")
+SAMPLE_SIZE = _up_to_constant("theorem-3.1", "samples", "n * p >= mu**5 * log(n)**22")
+NOISE = _up_to_constant("theorem-3.1", "noise", "sigma <= lam * mu / n * sqrt(log(n))")
+
+# The conditions of Theorem 3.1, which Corollary 3.2 and Theorem 3.3 share.
 THEOREM = [
-    Requirement("theorem-3.1", "step", "eta * lam < 0.1"),
-    _order("theorem-3.1", "samples", "n * p >= mu**5 * log(n)**22"),
-    _order("theorem-3.1", "noise", "sigma <= lam * mu / n * sqrt(log(n))"),
-    _order("theorem-3.1", "start_lower", "beta0 >= n**-10 * sqrt(lam)"),
-    _order(
+    STEP_SIZE,
+    SAMPLE_SIZE,
+    NOISE,
+    _up_to_constant("theorem-3.1", "start_lower", "beta0 >= n**-10 * sqrt(lam)"),
+    _up_to_constant(
         "theorem-3.1",
         "start_upper",
         "beta0 <= sqrt(lam) * (n * p / (mu**5 * log(n)**26))**(1/4) * n**(-1/4)",
@@ -32,14 +41,17 @@ THEOREM = [
 ]
 
 # The weaker sample sizes that the lemmas of Appendices A, D and G ask for.
-LEMMAS = [
-    _order("lemma-a.1", "samples", "n * p >= log(n)"),
-    _order("lemma-a.2", "samples", "n * p >= mu * log(n)"),
-    _order("lemma-d.1", "samples", "n * p >= mu**4 * log(n)**21"),
-    _order("lemma-g.13", "samples", "n * p >= log(n)**2"),
-]
+SAMPLES_A1 = _up_to_constant("lemma-a.1", "samples", "n * p >= log(n)")
+SAMPLES_A2 = _up_to_constant("lemma-a.2", "samples", "n * p >= mu * log(n)")
+SAMPLES_D1 = _up_to_constant("lemma-d.1", "samples", "n * p >= mu**4 * log(n)**21")
+SAMPLES_G13 = _up_to_constant("lemma-g.13", "samples", "n * p >= log(n)**2")
+LEMMAS = [SAMPLES_A1, SAMPLES_A2, SAMPLES_D1, SAMPLES_G13]
 
 CONDITIONS = THEOREM + LEMMAS
 
 # Appendix F keeps the theorem's step and sample size, fixes β₀, and allows more noise.
-FIXED_START = [*THEOREM[:2], _order("appendix-f", "noise", "sigma <= lam * mu / n * sqrt(n * p)")]
+FIXED_START = [
+    STEP_SIZE,
+    SAMPLE_SIZE,
+    _up_to_constant("appendix-f", "noise", "sigma <= lam * mu / n * sqrt(n * p)"),
+]

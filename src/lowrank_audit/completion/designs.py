@@ -1,39 +1,49 @@
-"""The settings of the experiments that feed the ledger only. docs/completion.md says why."""
+"""The settings of the experiments that test the paper's claims and have no figure of their own.
+
+`settings.py` includes these classes in the config's schema. The claims are asymptotic, so most
+classes list cells along a path: a sequence of settings in which p, σ or β₀ is a function of n.
+docs/completion.md says why each path was chosen.
+"""
 
 import math
-from typing import Annotated, Self
+from collections.abc import Callable
+from typing import Annotated, Any, Self
 
 from pydantic import Field, WrapValidator, model_validator
 
-from lowrank_audit.completion.grids import Descent, Incoherence, Lanes, Scaled, Steps
+from lowrank_audit.completion.grids import Descent, Incoherence, LeftOutCount, Scaled, Steps
 from lowrank_audit.paper import fields
 
 StartPower = Annotated[fields.Positive, Field(le=2)]
 LogPower = Annotated[fields.NonNegative, Field(le=30)]
-AxisOrNothing = Annotated[
-    fields.Axis[fields.Positive],
-    WrapValidator(lambda given, as_axis: [] if given == [] else as_axis(given)),
-]
+
+
+def _allow_empty_list(value: Any, validate_axis: Callable[[Any], Any]) -> Any:
+    return [] if value == [] else validate_axis(value)
+
+
+AxisOrEmpty = Annotated[fields.Axis[fields.Positive], WrapValidator(_allow_empty_list)]
 
 
 class GrowingSamples(Scaled):
     """At each n, np takes the values of `np` and those of `np_over_log2` times log²n."""
 
     n: fields.Axis[fields.Size]
-    np: AxisOrNothing
-    np_over_log2: AxisOrNothing
+    np: AxisOrEmpty
+    np_over_log2: AxisOrEmpty
 
-    def _samples(self, n: int) -> list[float]:
+    def _np_values(self, n: int) -> list[float]:
         return [*self.np, *(scale * math.log(n) ** 2 for scale in self.np_over_log2)]
 
     def scaled_cells(self) -> list[fields.Cell]:
         others = self.model_dump(exclude={"trials", "n", "np", "np_over_log2"})
-        return [
-            cell for n in self.n for cell in fields.combinations(n=n, np=self._samples(n), **others)
-        ]
+        cells = []
+        for n in self.n:
+            cells += fields.combinations(n=n, np=self._np_values(n), **others)
+        return cells
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
+    def _check_sample_sizes(self) -> Self:
         if not self.np and not self.np_over_log2:
             raise ValueError("give np or np_over_log2 at least one value")
         for n in self.n:
@@ -43,9 +53,11 @@ class GrowingSamples(Scaled):
 
 
 class Deviations(GrowingSamples, Descent):
+    """The settings of `phase_one` and of `phase_two`."""
+
     beta0: fields.Axis[fields.Positive]
     mu: fields.Axis[Incoherence]
-    left_out: Lanes
+    left_out: LeftOutCount
 
     def cells(self) -> list[fields.Cell]:
         return self.one_at_a_time("beta0", "mu")
@@ -58,7 +70,7 @@ class Theorem(Descent):
     np_scale: fields.Positive
     log_power: LogPower
     start_power: StartPower
-    left_out: Lanes
+    left_out: LeftOutCount
     extra_steps: Steps
 
     def cell(self, n: int) -> fields.Cell:
@@ -75,7 +87,7 @@ class Theorem(Descent):
         return [self.cell(n) for n in self.n]
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
+    def _check_cells(self) -> Self:
         for cell in self.cells():
             if cell["p"] > 1:
                 raise ValueError(
@@ -89,7 +101,7 @@ class Theorem(Descent):
 
 
 class Tracking(Theorem):
-    """No claim reads its leave-one-out sequences, so it may run none."""
+    """For Theorem 3.3. No claim reads its leave-one-out columns, so `left_out` may be 0."""
 
     left_out: Annotated[fields.Integer, Field(ge=0, le=16)]
 
@@ -99,52 +111,70 @@ class Edges(Theorem):
 
     mu_scale: fields.Positive  # μ = mu_scale × log n
     noise_scale: fields.Positive  # σ = noise_scale × λ √(log n) / n, as in Theorem 3.1's condition
-    fixed_start_noise_scale: fields.Positive  # σ = that × λ √(np) / n, as in Appendix F's
-    sample_power: fields.Axis[fields.Fraction]  # the a of np = nᵃ
+    fixed_start_noise_scale: fields.Positive  # σ = this × λ √(np) / n, as in Appendix F
+    sample_power: fields.Axis[fields.Fraction]  # The exponent a in np = nᵃ.
 
     def cells(self) -> list[fields.Cell]:
         cells = []
         for n in self.n:
-            base, log_n, root = self.cell(n), math.log(n), math.sqrt(self.lam)
-            noise = self.noise_scale * self.lam * math.sqrt(log_n) / n
-            cells += [
-                base | {"edge": "incoherent", "mu": self.mu_scale * log_n},
-                base | {"edge": "noisy", "sigma": noise},
-            ]
-            alone = base | {"left_out": 0}  # the other claims say nothing of x⁽ˡ⁾
-            for p in (n ** (a - 1) for a in self.sample_power):
-                cells.append(alone | {"edge": "large start", "p": p, "beta0": root * p**0.25})
-            # Appendix F's limit outgrows Theorem 3.1's fastest on the path with the most samples.
-            p = n ** (max(self.sample_power) - 1)
-            noise = self.fixed_start_noise_scale * self.lam * math.sqrt(n * p) / n
-            fixed = {"p": p, "sigma": noise, "beta0": root * n**-0.25}
-            cells.append(alone | {"edge": "noisy fixed start", **fixed})
+            cells.append(self._incoherent(n))
+            cells.append(self._noisy(n))
+            cells += [self._large_start(n, power) for power in self.sample_power]
+            cells.append(self._noisy_fixed_start(n))
         return cells
+
+    def _incoherent(self, n: int) -> fields.Cell:
+        return self.cell(n) | {"edge": "incoherent", "mu": self.mu_scale * math.log(n)}
+
+    def _noisy(self, n: int) -> fields.Cell:
+        sigma = self.noise_scale * self.lam * math.sqrt(math.log(n)) / n
+        return self.cell(n) | {"edge": "noisy", "sigma": sigma}
+
+    def _large_start(self, n: int, sample_power: float) -> fields.Cell:
+        p = n ** (sample_power - 1)
+        return self.cell(n) | {
+            "edge": "large start",
+            "p": p,
+            "beta0": math.sqrt(self.lam) * p**0.25,
+            "left_out": 0,  # Its claim says nothing of the leave-one-out sequences.
+        }
+
+    def _noisy_fixed_start(self, n: int) -> fields.Cell:
+        # Appendix F's limit on σ outgrows Theorem 3.1's fastest on the path with the most samples.
+        p = n ** (max(self.sample_power) - 1)
+        return self.cell(n) | {
+            "edge": "noisy fixed start",
+            "p": p,
+            "sigma": self.fixed_start_noise_scale * self.lam * math.sqrt(n * p) / n,
+            "beta0": math.sqrt(self.lam) * n**-0.25,
+            "left_out": 0,
+        }
 
 
 class FixedStart(fields.Grid):
-    """From β₀ = √λ n^−¼, with σ a share of Appendix F's limit λ√(np)/n less one logarithm."""
+    """Appendix F's start β₀ = √λ n^−¼, with σ = noise_scale × its limit λ√(np)/n, over log n."""
 
     n: fields.Axis[fields.Size]
-    sample_power: fields.Fraction  # the a of np = nᵃ
+    sample_power: fields.Fraction  # The exponent a in np = nᵃ.
     noise_scale: fields.Positive
     eta: fields.Positive
     lam: fields.Positive
 
+    def cell(self, n: int) -> fields.Cell:
+        return {
+            "n": n,
+            "p": n ** (self.sample_power - 1),
+            "sigma": self.noise_scale * self.lam * n ** (self.sample_power / 2 - 1) / math.log(n),
+            "beta0": math.sqrt(self.lam) * n**-0.25,
+            "eta": self.eta,
+            "lam": self.lam,
+            "mu": 1.0,
+            "left_out": 0,
+            "extra_steps": 0,
+        }
+
     def cells(self) -> list[fields.Cell]:
-        return [
-            {
-                "n": n,
-                "p": n ** (self.sample_power - 1),
-                "sigma": self.noise_scale
-                * self.lam
-                * n ** (self.sample_power / 2 - 1)
-                / math.log(n),
-                "beta0": math.sqrt(self.lam) * n**-0.25,
-                **{"eta": self.eta, "lam": self.lam, "mu": 1.0, "left_out": 0, "extra_steps": 0},
-            }
-            for n in self.n
-        ]
+        return [self.cell(n) for n in self.n]
 
 
 class Convergence(GrowingSamples):
@@ -160,7 +190,7 @@ class Sampling(Scaled):
     mu: fields.Axis[Incoherence]
     n_sigma: fields.Axis[fields.Positive]
     lam: fields.Positive
-    left_out: Lanes
+    left_out: LeftOutCount
 
     def cells(self) -> list[fields.Cell]:
         return self.one_at_a_time("mu", "n_sigma")
@@ -174,6 +204,8 @@ class FullyObserved(Scaled):
 
 
 class ScalarLimits(fields.Once):
+    """The settings of `limits`, which draws nothing and so runs each cell once."""
+
     n: fields.Axis[fields.HugeSize]
     eta_lam: fields.Axis[Annotated[fields.Fraction, Field(ge=1e-3)]]
     lam: fields.Axis[fields.Positive]

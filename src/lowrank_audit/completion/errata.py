@@ -1,4 +1,8 @@
-"""Slips in the paper, each with a script that prints its counterexample."""
+"""The mistakes that we found in the paper, each with its repair and its effect on the main result.
+
+The audit runs each erratum's script from counterexamples/, and the report prints the script and its
+output. `shown_by` and `repaired_by` are ids of claims in claims/, or of steps in proofs/.
+"""
 
 from lowrank_audit.completion.counterexamples import (
     alpha_limit,

@@ -1,4 +1,8 @@
-"""What each column of each table and figure means. "table.column" overrides the plain "column"."""
+"""The meaning of every column in this paper's tables and in its figures' CSV files.
+
+`lowrank-audit tables` and the report show these texts. A key is a column's name, or "table.column"
+where the column means something else in that table. `COLUMNS`, at the end, joins all the groups.
+"""
 
 _SETTINGS = {
     "cell": "the setting's place in the config, from 0",
@@ -197,11 +201,12 @@ _CONDITIONS = {
     "experiments": "the experiments that run this setting",
 }
 
-_SPREAD = ["signal", "norm", "error", "norm_inf", "deviation", "deviation_inf"]
-_SPREAD += [f"sigma_{i}" for i in range(1, 8)]
+# The columns that the figures draw with a band of percentiles.
+_WITH_BANDS = ["signal", "norm", "error", "norm_inf", "deviation", "deviation_inf"]
+_WITH_BANDS += [f"sigma_{i}" for i in range(1, 8)]
 _FIGURES = {
-    **{f"{name}_low": f"the 10th percentile of {name} over all trials" for name in _SPREAD},
-    **{f"{name}_high": f"the 90th percentile of {name} over all trials" for name in _SPREAD},
+    **{f"{name}_low": f"the 10th percentile of {name} over all trials" for name in _WITH_BANDS},
+    **{f"{name}_high": f"the 90th percentile of {name} over all trials" for name in _WITH_BANDS},
     "fig3a.error": "‖x ± x*‖₂ in the first trial",
     "fig4.error": "the Frobenius norm of X − X* under the best rotation, in the first trial",
     "noise_floor": "σ √(n/(pλ)), the error that the noise leaves",
@@ -211,23 +216,36 @@ _FIGURES = {
     },
 }
 
-_DEVIATION, _ERROR = _SEQUENCES["relative_deviation"], _RUNS["error"]
+_DEVIATION = _SEQUENCES["relative_deviation"]
+_ERROR = _RUNS["error"]
 _CHAIN = {"deviation": f"{_DEVIATION}, in our chain", "error": f"{_ERROR}, in our chain"}
-_BOTH = _CHAIN | {
+_CHAIN_AND_DESCENT = _CHAIN | {
     "descent_deviation": f"{_DEVIATION}, in real descent",
     "descent_error": f"{_ERROR}, in real descent",
 }
 _LARGE_N = {
     "log_power": "the a of np = (log n)ᵃ",
     **{f"large_n_trials.{name}": meaning for name, meaning in _CHAIN.items()},
-    **{f"large_n_check_trials.{name}": meaning for name, meaning in _BOTH.items()},
+    **{f"large_n_check_trials.{name}": meaning for name, meaning in _CHAIN_AND_DESCENT.items()},
     **{
         f"{table}.{name}": f"the median of {meaning}"
         for table in ("large_n", "large_n_check")
-        for name, meaning in _BOTH.items()
+        for name, meaning in _CHAIN_AND_DESCENT.items()
     },
-    **{f"{name}_ci_low": f"the lower end of the interval for {name}" for name in _BOTH},
-    **{f"{name}_ci_high": f"the upper end of the interval for {name}" for name in _BOTH},
+    **{
+        f"{name}_ci_low": f"the lower end of the interval for {name}" for name in _CHAIN_AND_DESCENT
+    },
+    **{
+        f"{name}_ci_high": f"the upper end of the interval for {name}"
+        for name in _CHAIN_AND_DESCENT
+    },
+}
+
+_SEARCH = {
+    "inequality": "which inequality was searched",
+    "left": "its left side, at the worst input found",
+    "right": "its right side there",
+    "log10_n": "log₁₀ n",
 }
 
 COLUMNS = (
@@ -241,10 +259,5 @@ COLUMNS = (
     | _CONDITIONS
     | _FIGURES
     | _LARGE_N
+    | _SEARCH
 )
-COLUMNS |= {
-    "inequality": "which inequality was searched",
-    "left": "its left side, at the worst input found",
-    "right": "its right side there",
-    "log10_n": "log₁₀ n",
-}

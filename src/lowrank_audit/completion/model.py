@@ -1,4 +1,13 @@
-"""The model of Section 2: M* = X*X*ᵀ, seen through a symmetric sample Ω with Gaussian noise."""
+"""The matrix completion problem of the paper's Section 2: its data, and how to draw one.
+
+The true matrix is M* = X*X*ᵀ. At rank 1 it is λuuᵀ for a unit vector u, and x* = √λ u. Each pair
+i ≤ j is observed with probability p, and Ω is the symmetric set of observed pairs. P_Ω sets all
+other entries to zero. With Gaussian noise E, the observed matrix is M° = P_Ω(M* + E)/p, and
+H = M° − M* is its error. Descent starts from a random x₀ whose norm is near β₀.
+
+The experiments here and in `explore/` draw problems. `data/` stores a user's matrix in
+`Observations`.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +24,7 @@ from lowrank_audit.completion.kernels import matvec, rank_one, simd, triangle
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Csr = tuple[np.ndarray, np.ndarray, np.ndarray]
+Csr = tuple[np.ndarray, np.ndarray, np.ndarray]  # indptr, indices and values, as in SciPy.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,31 +41,41 @@ class Observations:
     def from_entries(
         cls, n: int, rows: np.ndarray, cols: np.ndarray, values: np.ndarray, p: float | None = None
     ) -> Observations:
-        """From each unordered pair once. By default p is the share of pairs that are present."""
+        """Build from a list that has each unordered pair at most once.
+
+        By default p is the share of all pairs that are listed.
+        """
         low, high = np.minimum(rows, cols), np.maximum(rows, cols)
         order = np.lexsort((high, low))
         indptr = np.searchsorted(low[order], np.arange(n + 1)).astype(np.int64)
         upper = indptr, high[order].astype(np.int32), np.asarray(values, dtype=float)[order]
-        return cls(upper, len(order) / (n * (n + 1) / 2) if p is None else p)
+        if p is None:
+            p = len(order) / (n * (n + 1) / 2)
+        return cls(upper, p)
 
     @cached_property
     def both(self) -> Csr:
+        """Both triangles as CSR arrays."""
         return triangle.mirror(*self.upper)
 
     @cached_property
     def slices(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """`both` as simd.step_lanes reads it. Rows of like length share a slice."""
+        """`both` in the sliced ELLPACK format of `simd.interleave`, and the order of its rows."""
+        # Rows of similar length share a slice, so that little padding is needed.
         by_length = np.argsort(np.diff(self.indptr), kind="stable")
-        order = np.append(np.full(-self.n % simd.SLICE, self.n), by_length)
+        padding_rows = np.full(-self.n % simd.SLICE, self.n)
+        order = np.append(padding_rows, by_length)
         starts, columns, entries = simd.interleave(*self.both, order)
         return starts, columns, entries, order
 
     @cached_property
     def tiles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The rows, columns and values of `upper`, one tile of columns after another."""
+        """The rows, columns and values of `upper`, sorted by tile: a block of TILE columns."""
         indptr, columns, values = self.upper
-        tile = (columns // rank_one.TILE).astype(np.min_scalar_type(self.n // rank_one.TILE))
-        order = np.argsort(tile, kind="stable")  # on small integers NumPy sorts in linear time
+        # NumPy sorts small integer types in linear time.
+        smallest_type = np.min_scalar_type(self.n // rank_one.TILE)
+        tile = (columns // rank_one.TILE).astype(smallest_type)
+        order = np.argsort(tile, kind="stable")
         rows = np.repeat(np.arange(self.n, dtype=np.int32), np.diff(indptr))[order]
         return rows, columns[order], values[order]
 
@@ -83,23 +102,28 @@ class Observations:
 
     @cached_property
     def in_upper(self) -> np.ndarray:
-        """Where `values` holds the entries of `upper`."""
+        """The positions in `values` of the entries of `upper`."""
         return np.flatnonzero(self.indices >= self.rows)
 
     def sampled(self, values: np.ndarray | None = None) -> csr_array:
-        """P_Ω(·)/p of the given values; by default of the observed ones, which is M°."""
+        """M° as a SciPy matrix; or P_Ω(A)/p, if `values` has A's entries in both triangles."""
         from scipy.sparse import csr_array
 
         data = (self.values if values is None else values) / self.p
-        # With 64-bit starts SciPy would also copy the columns to 64 bits.
+        # If indptr had 64 bits, SciPy would also copy the indices to 64 bits.
         indptr = self.indptr.astype(np.int32 if len(data) < 2**31 else np.int64)
         return csr_array((data, self.indices, indptr), shape=(self.n, self.n))
 
+    def _upper_values(self, values: np.ndarray | None) -> np.ndarray:
+        """`values`, or by default the observed values of the upper triangle."""
+        _, _, observed = self.upper
+        return observed if values is None else values
+
     def product(self, values: np.ndarray | None = None) -> Callable[[np.ndarray], np.ndarray]:
-        """x ↦ P_Ω(·) x / p for a vector x, where `values` go with `upper`; by default M°x."""
-        indptr, indices, own = self.upper
-        entries = own if values is None else values
-        if len(entries) != len(own):
+        """The function x ↦ M°x; or x ↦ P_Ω(A)x/p, if `values` has A's entries in `upper`."""
+        indptr, indices, _ = self.upper
+        entries = self._upper_values(values)
+        if len(entries) != len(indices):
             raise ValueError("give one value for each entry of the upper triangle")
 
         def times(x: np.ndarray) -> np.ndarray:
@@ -109,34 +133,36 @@ class Observations:
         return times
 
     def row_squares(self, values: np.ndarray | None = None) -> np.ndarray:
-        """The squared norm of each row of the matrix of `product`."""
-        entries = self.upper[2] if values is None else values
-        return self.product(entries**2)(np.ones(self.n)) / self.p
+        """The squared norm of each row of M°, or of P_Ω(A)/p as in `product`."""
+        times_squares = self.product(self._upper_values(values) ** 2)
+        return times_squares(np.ones(self.n)) / self.p
 
     def diagonal(self, values: np.ndarray | None = None) -> np.ndarray:
-        """The diagonal of the matrix of `product`."""
-        indptr, indices, own = self.upper
-        rows = np.flatnonzero(np.diff(indptr))
-        rows = rows[indices[indptr[rows]] == rows]
+        """The diagonal of M°, or of P_Ω(A)/p as in `product`."""
+        indptr, indices, _ = self.upper
+        # In the upper triangle, a diagonal entry is the first of its row.
+        nonempty_rows = np.flatnonzero(np.diff(indptr))
+        rows = nonempty_rows[indices[indptr[nonempty_rows]] == nonempty_rows]
         diagonal = np.zeros(self.n)
-        diagonal[rows] = (own if values is None else values)[indptr[rows]] / self.p
+        diagonal[rows] = self._upper_values(values)[indptr[rows]] / self.p
         return diagonal
 
     def times(self, columns: np.ndarray) -> np.ndarray:
-        """M° times each column of an array with n rows."""
+        """M° times an array with n rows, computed four columns at a time."""
         result = np.empty(columns.shape)
-        four, out = np.zeros((self.n, 4)), np.empty((self.n, 4))
+        block = np.zeros((self.n, 4))
+        block_product = np.empty((self.n, 4))
         for start in range(0, columns.shape[1], 4):
             count = min(4, columns.shape[1] - start)
-            four[:, :count] = columns[:, start : start + count]
-            matvec.four_products(*self.both, four, out)
-            result[:, start : start + count] = out[:, :count]
+            block[:, :count] = columns[:, start : start + count]
+            matvec.four_products(*self.both, block, block_product)
+            result[:, start : start + count] = block_product[:, :count]
         return result / self.p
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """What is seen, and the truth: x* of shape (n,) at rank 1, or X* of shape (n, r)."""
+    """The observed entries, and the truth: x* of shape (n,) at rank 1, or X* of shape (n, r)."""
 
     seen: Observations
     truth: np.ndarray
@@ -148,6 +174,7 @@ class Problem:
 
     @cached_property
     def u(self) -> np.ndarray:
+        """The unit eigenvector, or at rank r the eigenvectors as columns."""
         return self.truth / np.linalg.norm(self.truth, axis=0)
 
     @property
@@ -175,23 +202,29 @@ def two_level_direction(n: int, mu: float, rng: np.random.Generator) -> np.ndarr
 
 def gaussian_factors(n: int, eigenvalues: Sequence[float], rng: np.random.Generator) -> np.ndarray:
     """The X* = UΣ^½ of Section 8, with a uniformly random orthonormal U."""
-    return np.linalg.qr(rng.standard_normal((n, len(eigenvalues))))[0] * np.sqrt(eigenvalues)
+    eigenvectors, _ = np.linalg.qr(rng.standard_normal((n, len(eigenvalues))))
+    return eigenvectors * np.sqrt(eigenvalues)
 
 
 def sample_pairs(n: int, p: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Ω's pairs i ≤ j as CSR (indptr, indices), in time linear in their number.
+    """Draw Ω's pairs i ≤ j as CSR (indptr, indices), in time linear in their number.
 
-    The gaps between observed pairs, counted row after row, are geometric.
+    Number the pairs of the upper triangle row after row. The gaps between the observed ones are
+    then geometric, and are drawn by rounding exponential variables.
     """
     row = np.arange(n + 1)
     row_start = row * n - row * (row - 1) // 2
-    pairs, chunks, last = int(row_start[-1]), [], -1
+    pair_count = int(row_start[-1])
     rate = math.inf if p == 1 else -math.log1p(-p)
-    while last < pairs:
-        expected = (pairs - last) * p
+    chunks = []
+    last_position = -1
+    while last_position < pair_count:
+        # With four standard deviations to spare, one chunk nearly always reaches the end.
+        expected = (pair_count - last_position) * p
         gaps = rng.standard_exponential(int(expected + 4 * math.sqrt(expected)) + 1) / rate
-        chunks.append(last + np.cumsum(np.minimum(gaps, pairs).astype(np.int64) + 1))
-        last = int(chunks[-1][-1])
+        whole_gaps = np.minimum(gaps, pair_count).astype(np.int64) + 1
+        chunks.append(last_position + np.cumsum(whole_gaps))
+        last_position = int(chunks[-1][-1])
     position = np.concatenate(chunks)
     indptr = np.searchsorted(position, row_start)
     columns = position[: indptr[-1]] - np.repeat((row_start - row)[:-1], np.diff(indptr))
@@ -209,13 +242,16 @@ def observe(truth: np.ndarray, p: float, sigma: float, rng: np.random.Generator)
 
 
 def unit_start(shape: int | tuple[int, int], rng: np.random.Generator) -> np.ndarray:
-    """x₀/β₀, with entries N(0, 1/n)."""
+    """Draw x₀/β₀: a start with entries N(0, 1/n), whose norm is near 1."""
     draw = rng.standard_normal(shape)
     return draw / math.sqrt(len(draw))
 
 
 def distance(x: np.ndarray, truth: np.ndarray, norm: float = 2) -> float:
-    """‖x ± x*‖, or at rank r the Frobenius distance under the best rotation. Infinite if x is."""
+    """‖x ± x*‖ with the better sign, or at rank r the Frobenius distance under the best rotation.
+
+    It is infinite if x has an entry that is not finite.
+    """
     if not np.isfinite(x).all():
         return math.inf
     if x.ndim == 1:

@@ -1,4 +1,7 @@
-"""Kim and Chung's paper. Its default settings are in config/config.yaml."""
+"""The title, authors and settings class of Kim and Chung's paper.
+
+The config loader and the report read `PAPER`. The default settings are in config/config.yaml.
+"""
 
 from lowrank_audit.completion.settings import CompletionSettings
 from lowrank_audit.paper import Paper

@@ -1,10 +1,14 @@
-"""False claims and faulty algorithms that the auditor must catch."""
+"""Deliberately false claims and faulty algorithms, which test the auditor itself.
 
-import re
+`lowrank-audit selftest` expects each of `FALSE_CLAIMS` to be rejected. For each of `FAULTS` it
+wraps the named function in a faulty version, and expects the listed claims to stop passing.
+"""
+
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lowrank_audit.completion import model
 from lowrank_audit.completion.claims import (
@@ -15,20 +19,21 @@ from lowrank_audit.completion.claims import (
     simulations,
     start,
 )
-from lowrank_audit.paper import Claim, Fault, evaluate, falsified, reversed_sides
+from lowrank_audit.paper import SHRINKS, Claim, Fault, evaluate, falsified, reversed_sides
 
 
 def too_strong(claim: Claim, axis: str) -> Claim:
-    """A rate claim with its exponent in `axis` made stronger by 1/2."""
+    """A `Rate` claim whose bound has its exponent in the column `axis` made stronger by 1/2."""
     check: Any = claim.check
-    power = -0.5 * (check.axes[axis] or 1)
-    how = "too-strong-in-" + re.sub(r"[^a-z0-9_]+", "-", axis.lower()).strip("-")
-    return falsified(
-        claim, how, bound=lambda t: evaluate(check.bound, t) * evaluate(axis, t) ** power
-    )
+    power = 0.5 if check.axes[axis] == SHRINKS else -0.5
+
+    def stronger_bound(table: pd.DataFrame) -> pd.Series:
+        return evaluate(check.bound, table) * evaluate(axis, table) ** power
+
+    return falsified(claim, f"too-strong-in-{axis}", bound=stronger_bound)
 
 
-_TRUE = {
+_REAL = {
     claim.id.removeprefix("completion."): claim
     for module in (fully_observed, main_results, phases, sampling, simulations, start)
     for claim in module.CLAIMS
@@ -36,35 +41,40 @@ _TRUE = {
 
 # The selftest strengthens every tight bound by itself. These are false in other ways.
 FALSE_CLAIMS = [
-    falsified(_TRUE["lemma-5.2"], "constant-in-time", growth=1.0),
-    too_strong(_TRUE["lemma-5.3"], "beta0"),
-    too_strong(_TRUE["lemma-a.2"], "mu"),
-    too_strong(_TRUE["corollary-3.2.floor"], "n_sigma"),
-    reversed_sides(_TRUE["appendix-c.t2-prime"]),
-    reversed_sides(_TRUE["lemma-b.2.bound"]),
-    falsified(_TRUE["lemma-b.1.entries"], "overstated", rhs="1 / n ** 2"),
-    falsified(_TRUE["lemma-b.1.norm"], "overstated", rhs="exp(-n / 2)"),
-    falsified(_TRUE["section-4.gamma-falls"], "twice-as-fast", near=2),
-    falsified(_TRUE["section-7.small-start-helps"], "reversed", above=-np.inf, below=0),
+    falsified(_REAL["lemma-5.2"], "constant-in-time", growth=1.0),
+    too_strong(_REAL["lemma-5.3"], "beta0"),
+    too_strong(_REAL["lemma-a.2"], "mu"),
+    too_strong(_REAL["corollary-3.2.floor"], "n_sigma"),
+    reversed_sides(_REAL["appendix-c.t2-prime"]),
+    reversed_sides(_REAL["lemma-b.2.bound"]),
+    falsified(_REAL["lemma-b.1.entries"], "overstated", rhs="1 / n ** 2"),
+    falsified(_REAL["lemma-b.1.norm"], "overstated", rhs="exp(-n / 2)"),
+    falsified(_REAL["section-4.gamma-falls"], "twice-as-fast", near=2),
+    falsified(_REAL["section-7.small-start-helps"], "reversed", above=-np.inf, below=0),
 ]
 
 Function = Callable[..., Any]
 
 
 def _without_one_over_p(gradient: Function) -> Function:
-    return lambda seen, *rest: seen.p * gradient(seen, *rest)
+    def faulty(seen: model.Observations, *arguments: Any) -> np.ndarray:
+        return seen.p * gradient(seen, *arguments)
+
+    return faulty
 
 
-def _lower_triangle_drawn_apart(observe: Function) -> Function:
+def _with_independent_triangles(observe: Function) -> Function:
     def faulty(
         truth: np.ndarray, p: float, sigma: float, rng: np.random.Generator
     ) -> model.Problem:
         from scipy import sparse
 
-        problem, other = observe(truth, p, sigma, rng), observe(truth, p, sigma, rng)
-        mixed = sparse.csr_array(
-            p * (sparse.triu(problem.seen.sampled()) + sparse.tril(other.seen.sampled(), -1))
-        )
+        problem = observe(truth, p, sigma, rng)
+        other = observe(truth, p, sigma, rng)
+        upper = sparse.triu(problem.seen.sampled())
+        lower = sparse.tril(other.seen.sampled(), -1)
+        mixed = sparse.csr_array(p * (upper + lower))
+        # `Observations` is frozen, so overwrite the cached value of its property `both`.
         vars(problem.seen)["both"] = (
             mixed.indptr.astype(np.int64),
             mixed.indices.astype(np.int32),
@@ -75,8 +85,11 @@ def _lower_triangle_drawn_apart(observe: Function) -> Function:
     return faulty
 
 
-def _next_row(leave_one_out: Function) -> Function:
-    return lambda problem, x0, eta, rows: leave_one_out(problem, x0, eta, (rows + 1) % len(x0))
+def _leaving_out_the_next_row(leave_one_out: Function) -> Function:
+    def faulty(problem: model.Problem, x0: np.ndarray, eta: float, rows: np.ndarray) -> Any:
+        return leave_one_out(problem, x0, eta, (rows + 1) % len(x0))
+
+    return faulty
 
 
 FAULTS = [
@@ -89,13 +102,13 @@ FAULTS = [
     Fault(
         "an Ω that is not symmetric",
         "lowrank_audit.completion.model:observe",
-        _lower_triangle_drawn_apart,
+        _with_independent_triangles,
         ("completion.section-2.symmetric", "completion.lemma-5.3"),
     ),
     Fault(
         "the wrong row left out",
         "lowrank_audit.completion.algorithm:leave_one_out",
-        _next_row,
+        _leaving_out_the_next_row,
         ("completion.section-5.own-entry-step",),
     ),
 ]

@@ -1,4 +1,9 @@
-"""The config's `completion` section, and the settings of the experiments behind the figures."""
+"""The schema of the config's `completion` section, which `paper.py` hands to the config loader.
+
+Each class validates one experiment's settings, and its `cells` lists the combinations to simulate.
+Those of the experiments behind the figures are here, and the others in `designs.py`.
+docs/completion.md explains every key.
+"""
 
 import math
 from typing import Annotated, Literal, Self
@@ -21,7 +26,7 @@ from lowrank_audit.paper import fields
 
 
 class CheckOptions(fields.Section):
-    """One point for `lowrank-audit check completion`."""
+    """The options of `lowrank-audit check completion`."""
 
     n: Annotated[fields.Real, Field(ge=2, le=1e100)]
     p: fields.Probability
@@ -32,7 +37,7 @@ class CheckOptions(fields.Section):
     lam: fields.Positive
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
+    def _check_limits(self) -> Self:
         if self.mu > self.n:
             raise ValueError("mu must be at most n")
         if not 1e-12 <= self.eta * self.lam <= 1e12 or not 1e-100 <= self.lam <= 1e100:
@@ -58,7 +63,7 @@ class Trajectory(Descent):
     n: fields.Size
     p: fields.Probability
     n_beta0: fields.Positive
-    mu: Incoherence | None  # None is the paper's Gaussian u
+    mu: Incoherence | None  # None stands for the paper's Gaussian u.
     extra_steps: Steps
 
 
@@ -66,7 +71,7 @@ class Fig3c(Descent):
     n: fields.Size
     p: fields.Axis[fields.Probability]
     beta0: fields.Axis[fields.Positive]
-    mu: Incoherence | None  # None is the paper's Gaussian u
+    mu: Incoherence | None  # None stands for the paper's Gaussian u.
     extra_steps: Steps
 
 
@@ -85,7 +90,10 @@ class Fig4(Scaled):
 
 
 class Phases(Scaled):
-    """Each list is swept in turn, with the other two at their first values."""
+    """`n`, `n_beta0` and `eta` are swept in turn, with the other two at their first values.
+
+    At the sizes `predicted_n` only the formulas are evaluated, and descent is not run.
+    """
 
     n: fields.Axis[fields.Size]
     n_beta0: fields.Axis[fields.Positive]
@@ -97,10 +105,19 @@ class Phases(Scaled):
     n_sigma: fields.NonNegative
 
     def cells(self) -> list[fields.Cell]:
-        base = {"n": float(self.n[0]), "p": self.p, "mu": self.mu, "eta": self.eta[0]}
-        base |= {"n_beta0": self.n_beta0[0], "lam": self.lam, "n_sigma": self.n_sigma, "run": True}
+        base = {
+            "n": float(self.n[0]),
+            "p": self.p,
+            "mu": self.mu,
+            "eta": self.eta[0],
+            "n_beta0": self.n_beta0[0],
+            "lam": self.lam,
+            "n_sigma": self.n_sigma,
+            "run": True,
+        }
         changes: list[fields.Cell] = [{"n": float(n)} for n in self.n]
-        changes += [{key: value} for key in ("n_beta0", "eta") for value in getattr(self, key)]
+        changes += [{"n_beta0": n_beta0} for n_beta0 in self.n_beta0]
+        changes += [{"eta": eta} for eta in self.eta]
         changes += [{"n": n, "run": False} for n in self.predicted_n if n not in self.n]
         return [unscaled(base | change) for change in changes]
 
@@ -125,32 +142,37 @@ class LargeN(Scaled):
     eta: fields.Positive
 
     def cells(self) -> list[fields.Cell]:
-        return [
-            cell | {"p": math.log(n := cell["n"]) ** cell["log_power"] / n, "beta0": n**-0.5}
-            for cell in self.scaled_cells()
-        ]
+        cells = []
+        for cell in self.scaled_cells():
+            n = cell["n"]
+            cells.append(cell | {"p": math.log(n) ** cell["log_power"] / n, "beta0": n**-0.5})
+        return cells
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
-        worst = max(self.cells(), key=lambda cell: cell["p"])
-        if worst["p"] >= 1:
+    def _check_limits(self) -> Self:
+        densest = max(self.cells(), key=lambda cell: cell["p"])
+        if densest["p"] >= 1:
             raise ValueError(
-                f"p would be {worst['p']:.3g} at n = {worst['n']:g}: raise n or lower log_power"
+                f"p would be {densest['p']:.3g} at n = {densest['n']:g}: raise n or lower log_power"
             )
         return self
 
 
 class LargeNCheck(LargeN):
+    """The same cells, at sizes for which real descent can be run too."""
+
     n: fields.Axis[Annotated[fields.Integer, Field(ge=100, le=10**9)]]  # type: ignore[assignment]
 
 
 class Search(fields.Grid):
-    """Its trials are restarts."""
+    """The inequalities that `worst_start` tries to break. A trial is a restart of the optimiser."""
 
     inequality: fields.Axis[Literal["lemma", "t2-prime", "t2"]]
 
 
 class CompletionSettings(fields.Section):
+    """A field for each experiment, named as its function in experiments/ is."""
+
     fig1: Fig1
     fig2: Fig2
     trajectory: Trajectory

@@ -1,4 +1,9 @@
-"""Eigenvalues and eigenvectors of M° and M⁽ˡ⁾, without forming an n × n matrix."""
+"""Norms and top eigenpairs of the observed matrices, without forming an n × n array.
+
+M° is the observed matrix of `model.py`. M⁽ˡ⁾ is M° with row and column l replaced by those of the
+true matrix, and λ⁽ˡ⁾ and u⁽ˡ⁾ are its top eigenvalue and eigenvector. The experiments measure these
+for the lemmas of Section 5 and of Appendices A and G.
+"""
 
 from collections.abc import Callable
 
@@ -6,7 +11,10 @@ import numpy as np
 
 from lowrank_audit.completion.model import Problem
 
-Product = Callable[[np.ndarray], np.ndarray]
+Product = Callable[[np.ndarray], np.ndarray]  # A matrix A, given as the function x ↦ Ax.
+
+MAX_POWER_ITERATIONS = 3000
+RESIDUAL_TOLERANCE = 1e-6  # Of the power iteration, relative to λ.
 
 
 def spectral_norm(product: Product, start: np.ndarray, tolerance: float = 1e-2) -> float:
@@ -16,22 +24,30 @@ def spectral_norm(product: Product, start: np.ndarray, tolerance: float = 1e-2) 
     if not product(start).any():
         return 0.0
     operator = LinearOperator((len(start), len(start)), matvec=product, dtype=float)
-    return float(abs(eigsh(operator, k=1, v0=start, tol=tolerance, return_eigenvectors=False)[0]))
+    (eigenvalue,) = eigsh(operator, k=1, v0=start, tol=tolerance, return_eigenvectors=False)
+    return float(abs(eigenvalue))
+
+
+def perturbation_product(problem: Problem) -> Product:
+    """The function z ↦ Hz, where H = M° − M* at rank 1."""
+    observed, truth = problem.seen.product(), problem.truth
+    return lambda z: observed(z) - truth * (truth @ z)
 
 
 def leave_one_out_product(problem: Problem, rows: np.ndarray) -> Product:
-    """V ↦ the columns M⁽ˡ⁾V[:, a] with l = rows[a]."""
-    seen, lanes = problem.seen, np.arange(len(rows))
-    # Row l of M⁽ˡ⁾ − M°, which is zero outside row and column l.
+    """The function that multiplies each column k of an array by M⁽ˡ⁾, where l = rows[k]."""
+    seen = problem.seen
+    lanes = np.arange(len(rows))
+    # M⁽ˡ⁾ − M° is zero outside row and column l. Column k of `change` holds that row.
     change = np.outer(problem.truth, problem.truth[rows])
     for lane, row in enumerate(rows):
-        own = slice(seen.indptr[row], seen.indptr[row + 1])
-        change[seen.indices[own], lane] -= seen.values[own] / seen.p
+        entries = slice(seen.indptr[row], seen.indptr[row + 1])
+        change[seen.indices[entries], lane] -= seen.values[entries] / seen.p
 
     def product(vectors: np.ndarray) -> np.ndarray:
-        shift = change * vectors[rows, lanes]
-        shift[rows, lanes] = np.einsum("ia,ia->a", change, vectors)
-        return seen.times(vectors) + shift
+        correction = change * vectors[rows, lanes]
+        correction[rows, lanes] = np.einsum("ia,ia->a", change, vectors)
+        return seen.times(vectors) + correction
 
     return product
 
@@ -41,14 +57,15 @@ def top_eigenpairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The top eigenvalue and eigenvector of each column's operator, by power iteration.
 
-    Adding λ/8 to the operator keeps a negative eigenvalue of the same size from winning. The
-    results are NaN if the top eigenvalue is too close to the next for the iteration to settle.
+    Shifting the operator by λ/8 times the identity keeps a negative eigenvalue of the same size
+    from dominating. The results are NaN if the top eigenvalue is too close to the next for the
+    iteration to converge.
     """
     vectors = start
-    for _ in range(3000):
+    for _ in range(MAX_POWER_ITERATIONS):
         image = product(vectors)
         values = np.einsum("ia,ia->a", vectors, image)
-        if np.linalg.norm(image - values * vectors, axis=0).max() < 1e-6 * lam:
+        if np.linalg.norm(image - values * vectors, axis=0).max() < RESIDUAL_TOLERANCE * lam:
             return np.where(values > 0, values, np.nan), vectors
         image += lam / 8 * vectors
         vectors = image / np.linalg.norm(image, axis=0)
@@ -56,7 +73,7 @@ def top_eigenpairs(
 
 
 def leave_one_out_eigenpairs(problem: Problem, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """λ⁽ˡ⁾, and u⁽ˡ⁾ as columns."""
+    """λ⁽ˡ⁾ for each l in `rows`, and an array whose columns are the u⁽ˡ⁾."""
     start = np.repeat(problem.u[:, None], len(rows), axis=1)
     return top_eigenpairs(leave_one_out_product(problem, rows), start, problem.lam)
 

@@ -34,19 +34,26 @@ def left_out(problem, row):
     return weights, weights * truth + noise
 
 
-def step_1(problem, x, eta):
-    omega, p, columns = matrices(problem)[0], problem.seen.p, x.reshape(len(x), -1)
+def descent_step(problem, x, eta):
+    """Equation (1)."""
+    omega, _, _ = matrices(problem)
+    p = problem.seen.p
+    columns = x.reshape(len(x), -1)
     return x - eta / p * (omega * (columns @ columns.T)) @ x + eta * observed(problem) @ x
 
 
-def step_2(problem, x, eta):
-    return x - eta * np.sum(x**2) * x + eta * matrices(problem)[1] @ x
+def fully_observed_step(problem, x, eta):
+    """Equation (2)."""
+    _, truth, _ = matrices(problem)
+    return x - eta * np.sum(x**2) * x + eta * truth @ x
 
 
-def step_3(problem, x, eta, row):
+def leave_one_out_step(problem, x, eta, row):
+    """Equation (3)."""
     weights, matrix = left_out(problem, row)
     return x - eta * (weights * np.outer(x, x)) @ x + eta * matrix @ x
 
 
-def step_15(problem, x, full, eta):
+def proxy_step(problem, x, full, eta):
+    """Equation (15)."""
     return x - eta * np.sum(full**2) * x + eta * observed(problem) @ x

@@ -1,3 +1,5 @@
+"""The model and the four sequences, against the paper's formulas on dense matrices."""
+
 from itertools import islice
 
 import numpy as np
@@ -10,10 +12,11 @@ from lowrank_audit.completion import algorithm, model, spectrum
 from lowrank_audit.completion.kernels import rank_one
 
 ETA = 0.1
-SETTINGS = [(1, 1.0), (9, 1.0), (37, 0.04), (40, 0.4)]  # the third has empty rows
+SETTINGS = [(1, 1.0), (9, 1.0), (37, 0.04), (40, 0.4)]  # Pairs (n, p). The third has empty rows.
 
 
 def instance(n, p, sigma=0.01, rank=1, seed=0):
+    """A small problem and a start for it."""
     rng = np.random.default_rng(seed)
     truth = model.gaussian_factors(n, np.linspace(1.3, 0.5, 6)[:rank], rng)
     truth = truth[:, 0] if rank == 1 else truth
@@ -21,51 +24,56 @@ def instance(n, p, sigma=0.01, rank=1, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("n", "p", "rank"), [(*s, 1) for s in SETTINGS] + [(30, 0.5, 3), (30, 0.5, 6)]
+    ("n", "p", "rank"), [(n, p, 1) for n, p in SETTINGS] + [(30, 0.5, 3), (30, 0.5, 6)]
 )
-def test_descent_is_equation_1(n, p, rank):
+def test_descent_matches_the_dense_formula(n, p, rank):
     problem, x = instance(n, p, rank=rank)
     for fast in islice(algorithm.descent(problem.seen, x, ETA), 30):
         assert_allclose(fast, x, rtol=1e-10, atol=1e-14)
-        x = dense.step_1(problem, x, ETA)
+        x = dense.descent_step(problem, x, ETA)
 
 
-@pytest.mark.parametrize(("n", "p"), [*SETTINGS, (600, 0.05)])  # the last has over 256 tiles
-def test_descent_by_tiles_is_equation_1(n, p, monkeypatch):
+@pytest.mark.parametrize(("n", "p"), [*SETTINGS, (600, 0.05)])  # The last has over 256 tiles.
+def test_descent_by_tiles_matches_the_dense_formula(n, p, monkeypatch):
     monkeypatch.setattr(rank_one, "TILE", 2)
     monkeypatch.setattr(rank_one, "TILED_FROM", 0)
     monkeypatch.delattr(rank_one, "rank_one_sums")
     problem, x = instance(n, p)
     for fast in islice(algorithm.descent(problem.seen, x, ETA), 30):
         assert_allclose(fast, x, rtol=1e-10, atol=1e-14)
-        x = dense.step_1(problem, x, ETA)
-    assert (np.diff(problem.seen.tiles[1] // 2) >= 0).all()
+        x = dense.descent_step(problem, x, ETA)
+    _, columns, _ = problem.seen.tiles
+    assert (np.diff(columns // rank_one.TILE) >= 0).all()
 
 
 @pytest.mark.parametrize(("n", "p"), SETTINGS)
-def test_fully_observed_and_proxy_are_equations_2_and_15(n, p):
+def test_fully_observed_and_proxy_match_the_dense_formulas(n, p):
     problem, x0 = instance(n, p)
     full = proxy = x0
     paths = algorithm.fully_observed(problem.truth, x0, ETA), algorithm.proxy(problem, x0, ETA)
     for fast in islice(zip(*paths, strict=True), 30):
         assert_allclose(fast, [full, proxy], rtol=1e-10, atol=1e-14)
-        full, proxy = dense.step_2(problem, full, ETA), dense.step_15(problem, proxy, full, ETA)
+        full, proxy = (
+            dense.fully_observed_step(problem, full, ETA),
+            dense.proxy_step(problem, proxy, full, ETA),
+        )
 
 
 @pytest.mark.parametrize(("n", "p"), SETTINGS)
-def test_every_leave_one_out_sequence_is_equation_3(n, p):
+def test_every_leave_one_out_sequence_matches_the_dense_formula(n, p):
     problem, x0 = instance(n, p)
     for rows in algorithm.lane_groups(n):
         expected = [x0] * len(rows)
         for fast in islice(algorithm.leave_one_out(problem, x0, ETA, rows), 8):
             assert_allclose(fast.T, expected, rtol=1e-10, atol=1e-14)
             expected = [
-                dense.step_3(problem, x, ETA, row) for x, row in zip(expected, rows, strict=True)
+                dense.leave_one_out_step(problem, x, ETA, row)
+                for x, row in zip(expected, rows, strict=True)
             ]
 
 
 @pytest.mark.parametrize("lanes", [1, 4, 5, 10, 16, 19])
-def test_lanes_are_equation_1_and_do_not_touch_each_other(lanes):
+def test_lanes_match_the_dense_formula_and_do_not_touch_each_other(lanes):
     problem, x0 = instance(40, 0.3)
     starts = np.outer(x0, 0.7 ** np.arange(lanes))
     steps = np.random.default_rng(lanes).integers(0, 25, lanes).tolist()
@@ -74,7 +82,7 @@ def test_lanes_are_equation_1_and_do_not_touch_each_other(lanes):
         alone = algorithm.descend_side_by_side(problem.seen, x[:, None], ETA, [steps[lane]])
         assert_array_equal(ends[:, lane], alone[:, 0])
         for _ in range(steps[lane]):
-            x = dense.step_1(problem, x, ETA)
+            x = dense.descent_step(problem, x, ETA)
         assert_allclose(ends[:, lane], x, rtol=1e-10, atol=1e-14)
 
 
@@ -91,7 +99,8 @@ def test_gradient_matches_finite_differences(rank):
 
 def test_weights_scale_each_entry():
     problem, x = instance(20, 0.5)
-    seen, (omega, truth, noise) = problem.seen, dense.matrices(problem)
+    seen = problem.seen
+    omega, truth, noise = dense.matrices(problem)
     weights = np.add.outer(np.arange(20.0), np.arange(20.0))
     expected = (weights * omega * (np.outer(x, x) - truth - noise)) @ x / seen.p
     assert_allclose(algorithm.gradient(seen, x, weights[seen.rows, seen.indices]), expected)
@@ -108,21 +117,28 @@ def test_descent_is_fully_observed_when_all_is_seen():
     assert model.distance(x, problem.truth) < 1e-6
 
 
-def test_eigenpairs_and_the_spectral_start():
+def test_leave_one_out_eigenpairs_match_dense_ones():
     problem, _ = instance(40, 0.5)
     values, vectors = spectrum.leave_one_out_eigenpairs(problem, np.array([0, 7, 39]))
     for value, vector, row in zip(values, vectors.T, [0, 7, 39], strict=True):
         expected = np.linalg.eigh(dense.left_out(problem, row)[1])
         assert value == pytest.approx(expected.eigenvalues[-1])
         assert model.distance(vector, expected.eigenvectors[:, -1]) < 1e-5
+
+
+def test_the_spectral_start_is_the_scaled_top_eigenvector():
+    problem, _ = instance(40, 0.5)
     top = np.linalg.eigh(dense.observed(problem))
     start = algorithm.spectral_start(problem.seen, np.random.default_rng(0))
     assert model.distance(start, np.sqrt(top.eigenvalues[-1]) * top.eigenvectors[:, -1]) < 1e-6
 
 
 def test_each_pair_is_observed_independently_with_probability_p():
-    rng, p, draws = np.random.default_rng(1), 0.3, 6000
-    upper, codes = np.triu_indices(3), []
+    """A 3 × 3 matrix has six pairs, so each Ω is one of 64 patterns, coded here in six bits."""
+    rng = np.random.default_rng(1)
+    p, draws = 0.3, 6000
+    upper = np.triu_indices(3)
+    codes = []
     for _ in range(draws):
         omega = dense.matrices(model.observe(np.ones(3), p, 0, rng))[0]
         assert_array_equal(omega, omega.T)
@@ -153,7 +169,7 @@ def test_distance_ignores_sign_and_rotation_and_keeps_divergence():
 
 
 @pytest.mark.parametrize(("n", "p"), SETTINGS)
-def test_products_with_the_observed_matrix(n, p):
+def test_products_with_the_observed_matrix_match_dense_ones(n, p):
     problem, x = instance(n, p)
     seen, observed = problem.seen, dense.observed(problem)
     pattern = dense.matrices(problem)[0] / p

@@ -1,28 +1,25 @@
-"""Our chain: against its plain form, real descent, and an independent prototype."""
+"""The heuristic model in chain.py, against its dense form, real descent and a prototype."""
 
 import math
 
 import numpy as np
 import pandas as pd
 import pytest
+from unit.completion.simulated import table
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.completion import chain
 from lowrank_audit.completion.figures.large_n import least_power
-from lowrank_audit.config.settings import Config
-from lowrank_audit.in_process import compute_tables
-
-
-def table(name, **settings):
-    config = Config.load({"completion": {name: settings}})
-    return compute_tables(config, [f"completion/{name}"])[f"completion/{name}"]
 
 
 def plain_chain(n, p, beta0, eta, g, size):
+    """The model with dense matrices, on two chains of `size` sites each."""
     hop = math.sqrt((1 - p) / (n * p)) * (np.eye(size, k=1) + np.eye(size, k=-1))
-    h, u = np.kron(np.eye(2), hop), np.eye(2 * size)[0]
+    h = np.kron(np.eye(2), hop)
+    u = np.eye(2 * size)[0]
     x = full = np.zeros(2 * size)
-    x[: len(g)], x[size] = beta0 * g / math.sqrt(n), beta0 * math.sqrt(1 - len(g) / n)
+    x[: len(g)] = beta0 * g / math.sqrt(n)
+    x[size] = beta0 * math.sqrt(1 - len(g) / n)
     deviations = []
     while full @ full <= 1 - 1 / math.log(n):
         deviations.append(np.linalg.norm(x - full) / np.linalg.norm(full))
@@ -46,7 +43,8 @@ def test_the_fast_chain_is_the_plain_one_and_long_enough(n, power, eta, signal):
 
 
 def test_the_lanczos_basis_makes_h_tridiagonal_with_the_chains_weight():
-    n, p, rng = 1000, 0.2, np.random.default_rng(0)
+    n, p = 1000, 0.2
+    rng = np.random.default_rng(0)
     seen = np.triu(rng.random((n, n)) < p)
     h = ((seen | seen.T) / p - 1) / n
     basis = chain.lanczos_basis(h.dot, np.full(n, n**-0.5), 6)
@@ -55,6 +53,7 @@ def test_the_lanczos_basis_makes_h_tridiagonal_with_the_chains_weight():
     np.testing.assert_allclose(weights, np.eye(6, k=1) + np.eye(6, k=-1), atol=0.15)
 
 
+@pytest.mark.slow
 def test_the_chain_is_within_a_tenth_of_descent_at_nine_settings():
     cells = table("large_n_check")
     assert len(cells) == 9
@@ -62,8 +61,9 @@ def test_the_chain_is_within_a_tenth_of_descent_at_nine_settings():
     np.testing.assert_allclose(cells.error, cells.descent_error, rtol=0.1)
 
 
+@pytest.mark.slow
 def test_the_chain_agrees_with_an_independent_prototype():
-    """Its medians times √log n carry an error like ours, and are rounded to the digits shown."""
+    """The prototype's medians times √log n have an error like ours, and are rounded as shown."""
     reference = {
         2: ["2.58", "4.74", "8.98"],
         2.5: ["1.04", "1.44", "2.01"],
@@ -74,6 +74,7 @@ def test_the_chain_agrees_with_an_independent_prototype():
     for power, row in reference.items():
         for cell, text in zip(cells[cells.log_power == power].itertuples(), row, strict=True):
             root = math.sqrt(cell.log10_n * math.log(10))
+            # A 95% interval is 3.92 standard errors wide.
             error = math.sqrt(2) * root * (cell.deviation_ci_high - cell.deviation_ci_low) / 3.92
             rounding = 0.5 * 10.0 ** -len(text.partition(".")[2])
             assert abs(root * cell.deviation - float(text)) < 3 * error + rounding
@@ -88,12 +89,21 @@ def test_at_the_theorems_own_sample_size_the_deviation_survives_rounding():
     assert cell.deviation / drift == pytest.approx(1, abs=0.05)
 
 
+def least_power_of(sizes, powers):
+    """`least_power` of deviations (log n)^(1 − a/2), which times √log n are level at a = 3."""
+    rows = [(log_n, a, log_n ** (1 - a / 2)) for log_n in sizes for a in powers]
+    return least_power(pd.DataFrame(rows, columns=["log10_n", "log_power", "deviation"]))
+
+
+def test_the_least_power_is_interpolated_between_those_that_were_run():
+    assert least_power_of([10, 20], [2, 4.5]) == pytest.approx(3)
+
+
 @pytest.mark.parametrize(
     ("sizes", "powers"), [([10], [2, 4]), ([10, 20], [4, 5]), ([10, 20], [3.5])]
 )
 def test_no_least_power_is_given_unless_the_runs_bracket_it(sizes, powers):
-    rows = [(x, a, x ** (1 - a / 2)) for x in sizes for a in powers]
-    assert np.isnan(least_power(pd.DataFrame(rows, columns=["log10_n", "log_power", "deviation"])))
+    assert np.isnan(least_power_of(sizes, powers))
 
 
 def test_a_power_that_needs_more_entries_than_there_are_is_refused():

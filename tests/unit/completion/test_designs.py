@@ -1,5 +1,6 @@
+"""The cells that each experiment's settings expand to."""
+
 import math
-from functools import reduce
 
 import pytest
 
@@ -14,20 +15,20 @@ def cells(name, **settings):
 
 @pytest.mark.parametrize("paper", ["completion", "sbm", "explore"])
 def test_no_default_of_the_yaml_is_repeated_in_python(paper):
-    section = getattr(Config.load(), paper)
+    config = Config.load()
     for keys, _ in leaves(read(DEFAULT)[paper]):
-        for depth, key in enumerate(keys):
-            assert type(reduce(getattr, keys[:depth], section)).model_fields[key].is_required(), (
-                keys
-            )
+        section = getattr(config, paper)
+        for key in keys:
+            assert type(section).model_fields[key].is_required(), keys
+            section = getattr(section, key)
 
 
 def test_a_fixed_np_gives_its_cells_beside_the_growing_ones():
-    found = cells("phase_two", n=[250, 2000], np=[20, 160], beta0=[1e-2, 1e-3], np_over_log2=1)
+    planned = cells("phase_two", n=[250, 2000], np=[20, 160], beta0=[1e-2, 1e-3], np_over_log2=1)
     for n in (250, 2000):
-        samples = {round(cell["p"] * n, 6) for cell in found if cell["n"] == n}
+        samples = {round(cell["p"] * n, 6) for cell in planned if cell["n"] == n}
         assert samples == {20, 160, round(math.log(n) ** 2, 6)}
-    assert {(cell["beta0"], cell["mu"]) for cell in found} == {
+    assert {(cell["beta0"], cell["mu"]) for cell in planned} == {
         (1e-2, 1),
         (1e-3, 1),
         (1e-2, 2),
@@ -36,14 +37,16 @@ def test_a_fixed_np_gives_its_cells_beside_the_growing_ones():
 
 
 def test_each_edge_keeps_a_fixed_share_of_the_papers_limit():
-    found = cells("edges", n=[300, 3000], lam=4, eta=0.02, sample_power=0.5)
+    planned = cells("edges", n=[300, 3000], lam=4, eta=0.02, sample_power=0.5)
     shares = {
-        "incoherent": lambda c: c["mu"] / math.log(c["n"]),
-        "noisy": lambda c: c["sigma"] / (4 / c["n"] * math.sqrt(math.log(c["n"]))),
-        "large start": lambda c: c["beta0"] / (2 * c["n"] ** -(0.5 / 4)),
-        "noisy fixed start": lambda c: c["sigma"] / (4 / c["n"] * c["n"] ** 0.25),
+        "incoherent": lambda cell: cell["mu"] / math.log(cell["n"]),
+        "noisy": lambda cell: cell["sigma"] / (4 / cell["n"] * math.sqrt(math.log(cell["n"]))),
+        "large start": lambda cell: cell["beta0"] / (2 * cell["n"] ** -(0.5 / 4)),
+        "noisy fixed start": lambda cell: cell["sigma"] / (4 / cell["n"] * cell["n"] ** 0.25),
     }
-    assert [shares[cell["edge"]](cell) for cell in found] == pytest.approx([0.5, 0.5, 1, 0.25] * 2)
+    assert [shares[cell["edge"]](cell) for cell in planned] == pytest.approx(
+        [0.5, 0.5, 1, 0.25] * 2
+    )
 
 
 def test_the_fixed_start_has_one_logarithm_less_noise_than_the_appendix_allows():

@@ -1,27 +1,28 @@
+"""What the experiments measure, against dense computations and reference values."""
+
+from itertools import islice
+
 import numpy as np
 import pytest
 from unit.completion import dense
+from unit.completion.simulated import table
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.completion import algorithm, model
 from lowrank_audit.completion.experiments import common, deviations, gaps, sampling, theorem
 from lowrank_audit.config.settings import Config
-from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import Trial
 
 TRIAL = Trial(seed=1, experiment="test", number=0)
 
 
-def table(name, **settings):
-    overlay = {"completion": {name.removesuffix("_trials"): settings}}
-    return compute_tables(Config.load(overlay), [f"completion/{name}"])[f"completion/{name}"]
-
-
+@pytest.mark.slow
 def test_figure_3c_agrees_with_an_independent_prototype():
-    """Its means are of 200 trials, so they carry a standard error of their own."""
+    """The prototype's means are of 200 trials, so they carry a standard error of their own."""
     reference = {(0.01, 1): 1.233, (0.01, 1e-9): 0.439, (0.03, 1): 0.391, (0.03, 1e-9): 0.048}
     cells = table("fig3c", p=[0.01, 0.03], beta0=[1, 1e-9], trials=200)
     for cell in cells.itertuples():
+        # 1.97 is the t quantile of a 95% interval from 200 trials.
         error_of_difference = np.sqrt(2) * (cell.ci_high - cell.mean_error) / 1.97
         assert abs(cell.mean_error - reference[cell.p, cell.beta0]) < 3.5 * error_of_difference
     assert cells.empty_rows[0] == pytest.approx(500 * 0.99**500, abs=0.5)
@@ -39,10 +40,11 @@ def test_figure_2_takes_the_worst_of_all_rows():
     n, p, eta = 24, 0.5, 0.1
     rows = deviations.fig2.function(TRIAL, n=n, p=p, sigma=0.001, beta0=0.01, eta=eta, lam=1)
     problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, 0.001, 1, mu=1)
-    x, left = 0.01 * start, [0.01 * start] * n
+    x = 0.01 * start
+    left = [x] * n
     for _ in range(5):
-        x = dense.step_1(problem, x, eta)
-        left = [dense.step_3(problem, y, eta, row) for row, y in enumerate(left)]
+        x = dense.descent_step(problem, x, eta)
+        left = [dense.leave_one_out_step(problem, y, eta, row) for row, y in enumerate(left)]
     tops = [np.linalg.eigh(dense.left_out(problem, row)[1]).eigenvectors[:, -1] for row in range(n)]
     gaps = x - np.array(left)
     assert rows["left_out_gap"][5] == pytest.approx(np.linalg.norm(gaps, axis=1).max())
@@ -58,10 +60,13 @@ def test_sampling_quantities_match_dense_matrices():
     problem, _ = common.draw(rng, n, p, 0.01, 1.5, mu)
     y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
     omega, truth, noise = dense.matrices(problem)
-    error, outer = (omega / p - 1) * truth, (omega / p - 1) * np.outer(y, y)
+    error = (omega / p - 1) * truth
+    outer = (omega / p - 1) * np.outer(y, y)
+    # Each cross is a mask of one row and the same column.
     crosses = [np.logical_or.outer(line, line) for line in np.eye(n, dtype=bool)]
     x = (1 + (n * p) ** -0.25) * y
-    squares, apart = omega / p @ x**2 - 1, omega / p * np.outer(x, x) - np.outer(y, y)
+    squares = omega / p @ x**2 - 1
+    apart = omega / p * np.outer(x, x) - np.outer(y, y)
     expected = {
         "sampled_square_apart": np.abs(squares).max(),
         "outer_norm_apart": np.linalg.norm(apart, 2),
@@ -109,46 +114,68 @@ def test_first_step_gaps_are_those_of_the_dense_sequences():
     n, eta = 20, 0.1
     problem, start = common.draw(TRIAL.rng(), n, 0.5, 0.02, 1.5, mu=2)
     x0 = 1e-5 * start
-    x = dense.step_1(problem, x0, eta)
-    apart = np.array([x - dense.step_3(problem, x0, eta, row) for row in range(n)]) / eta
+    x = dense.descent_step(problem, x0, eta)
+    apart = (
+        np.array([x - dense.leave_one_out_step(problem, x0, eta, row) for row in range(n)]) / eta
+    )
     lengths, along_u = gaps.first_step_gaps(problem, x0)
     assert lengths == pytest.approx(np.linalg.norm(apart, axis=1), rel=1e-6, abs=0)
     assert along_u == pytest.approx(np.abs(apart @ problem.u), rel=1e-5, abs=0)
 
 
 def test_four_picked_rows_come_near_the_worst_of_all():
-    n, eta, shares = 160, 0.09, []
+    n, eta = 160, 0.09
+    shares = []
     for number in range(9):
         problem, start = common.draw(TRIAL.rng(number=number), n, 0.2, 0, 1, mu=1)
         row, x = gaps.up_to_t2(problem, start, 0.05, eta, 1, left_out=4)
         worst = 0
         for group in algorithm.lane_groups(n):
             path = algorithm.leave_one_out(problem, 0.05 * start, eta, group)
-            *_, (left,) = common.through(row["T2"], path)
+            left = next(islice(path, int(row["T2"]), None))
             worst = max(worst, np.linalg.norm(left - x[:, None], axis=0).max())
         shares.append(row["left_out_error"] / (worst * np.sqrt(n)))
     assert max(shares) < 1 + 1e-9
     assert np.median(shares) > 0.9
 
 
+def dense_run_to_t2(problem, x0, eta):
+    """x and x̃ at each step up to T2, and all n leave-one-out sequences at T2."""
+    n = len(x0)
+    t2_level = problem.lam * (1 - 1 / np.log(n))
+    xs = [x0]
+    fulls = [x0]
+    left = [x0] * n
+    while True:
+        full = dense.fully_observed_step(problem, fulls[-1], eta)
+        if full @ full > t2_level:
+            return np.array(xs), np.array(fulls), np.array(left)
+        fulls.append(full)
+        xs.append(dense.descent_step(problem, xs[-1], eta))
+        left = [dense.leave_one_out_step(problem, x, eta, row) for row, x in enumerate(left)]
+
+
 def test_the_theorems_quantities_match_dense_sequences():
-    n, p, mu, sigma, beta0, eta, lam, extra = 16, 0.7, 2, 0.01, 0.02, 0.06, 1.5, 5
+    n, p, mu, sigma = 16, 0.7, 2, 0.01
+    beta0, eta, lam = 0.02, 0.06, 1.5
+    extra_steps = 5
     cell = {"n": n, "p": p, "mu": mu, "sigma": sigma, "beta0": beta0, "eta": eta, "lam": lam}
-    row = theorem.theorem.function(TRIAL, left_out=n, extra_steps=extra, **cell)
+    row = theorem.theorem.function(TRIAL, left_out=n, extra_steps=extra_steps, **cell)
+
     problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, sigma, lam, mu)
-    xs, fulls, left = [beta0 * start], [beta0 * start], [beta0 * start] * n
-    while np.sum((full := dense.step_2(problem, fulls[-1], eta)) ** 2) <= lam * (1 - 1 / np.log(n)):
-        xs, fulls = [*xs, dense.step_1(problem, xs[-1], eta)], [*fulls, full]
-        left = [dense.step_3(problem, y, eta, own) for own, y in enumerate(left)]
+    xs, fulls, left = dense_run_to_t2(problem, beta0 * start, eta)
     later = [xs[-1]]
-    for _ in range(extra):
-        later.append(dense.step_1(problem, later[-1], eta))
-    xs, fulls, left, later = map(np.array, (xs, fulls, left, later))
+    for _ in range(extra_steps):
+        later.append(dense.descent_step(problem, later[-1], eta))
+
     truth = problem.truth * np.sign(problem.truth @ xs[-1])
-    largest, t = np.abs(truth).max(), np.arange(len(xs))
-    apart, errors = np.linalg.norm(xs - fulls, axis=1), np.abs(later - truth).max(axis=1) / largest
+    largest = np.abs(truth).max()
+    t = np.arange(len(xs))
+    t1 = int(row["T1"])
+    apart = np.linalg.norm(xs - fulls, axis=1)
+    errors = np.abs(np.array(later) - truth).max(axis=1) / largest
     incoherence = n * np.max(xs**2, axis=1) / np.sum(xs**2, axis=1)
-    falling, t1 = (1 - eta * lam / 10) ** np.arange(extra + 1) / np.sqrt(np.log(n)), int(row["T1"])
+    falling = (1 - eta * lam / 10) ** np.arange(extra_steps + 1) / np.sqrt(np.log(n))
     expected = {
         "T2": t[-1],
         "error": np.linalg.norm(xs[-1] - truth) / np.sqrt(lam),
@@ -168,17 +195,21 @@ def test_the_theorems_quantities_match_dense_sequences():
 
 def test_phase_two_gives_every_start_size_the_same_draws_and_every_trial_its_own():
     trials = table("phase_two_trials", n=200, np_over_log2=1, mu=1, beta0=[1e-3, 1e-5], trials=3)
-    large, small = (own for _, own in trials.groupby("beta0", sort=False))
+    large, small = (cell for _, cell in trials.groupby("beta0", sort=False))
     assert large.alignment.tolist() == small.alignment.tolist()
     assert large.alignment.nunique() == 3
 
 
 def test_leaving_out_no_rows_empties_their_columns_and_changes_no_other():
-    none, some = (table("tracking_trials", n=200, left_out=count, trials=2) for count in (0, 2))
-    theirs = [name for name in none if name.startswith("left_out_")]
-    assert none[theirs].isna().all(axis=None)
-    assert some[theirs].notna().any().all()
-    rest = none.columns.drop([*theirs, "left_out"])
+    none = table("tracking_trials", n=200, left_out=0, trials=2)
+    some = table("tracking_trials", n=200, left_out=2, trials=2)
+    left_out_columns = [name for name in none if name.startswith("left_out_")]
+    assert none[left_out_columns].isna().all(axis=None)
+    assert some[left_out_columns].notna().any().all()
+    rest = none.columns.drop([*left_out_columns, "left_out"])
     assert none[rest].equals(some[rest])
+
+
+def test_the_theorems_experiment_must_leave_out_some_rows():
     with pytest.raises(InputError, match=r"theorem\.left_out"):
         table("theorem_trials", left_out=0)

@@ -1,9 +1,11 @@
+"""The phase lengths and the theorem's conditions, against reference values."""
+
 import math
 from dataclasses import asdict, replace
 
 import pytest
 
-from lowrank_audit.completion.conditions import PARAMETERS, THEOREM
+from lowrank_audit.completion.conditions import PARAMETERS, SAMPLE_SIZE, THEOREM
 from lowrank_audit.completion.lengths import Setting, phases
 
 FIGURE_3 = Setting(n=5000, p=0.1, mu=1, sigma=0.1 / 5000, beta0=1 / 5000, eta=0.1, lam=1)
@@ -20,10 +22,10 @@ FIGURE_3 = Setting(n=5000, p=0.1, mu=1, sigma=0.1 / 5000, beta0=1 / 5000, eta=0.
         (1e100, 0.1, 3573, 3648, 3453.9),
     ],
 )
-def test_reference_phase_lengths(n, eta, t2_prime, t2, t_star):
-    found = phases(replace(FIGURE_3.at(n), eta=eta))
-    assert (found.lengths["T2_prime"], found.lengths["T2"]) == (t2_prime, t2)
-    assert round(found.T_star, 1) == t_star
+def test_phase_lengths_match_the_reference_values(n, eta, t2_prime, t2, t_star):
+    predicted = phases(replace(FIGURE_3.at(n), eta=eta))
+    assert (predicted.lengths["T2_prime"], predicted.lengths["T2"]) == (t2_prime, t2)
+    assert round(predicted.T_star, 1) == t_star
 
 
 def test_the_lemmas_t1_comes_after_t2_until_n_is_huge():
@@ -42,19 +44,21 @@ def test_the_lemmas_t1_comes_after_t2_until_n_is_huge():
     ],
 )
 def test_a_missing_length_has_a_reason(change, name, reason):
-    found = phases(replace(FIGURE_3, **change))
-    assert found.lengths[name] is None
-    assert reason in found.reasons[name]
+    predicted = phases(replace(FIGURE_3, **change))
+    assert predicted.lengths[name] is None
+    assert reason in predicted.reasons[name]
 
 
 def test_t2_is_the_last_crossing_from_a_large_start():
     assert phases(replace(FIGURE_3, beta0=1.2)).lengths["T2"] > 50
 
 
-def test_reference_conditions():
-    by_name = {c.name: c.examined(asdict(FIGURE_3), PARAMETERS) for c in THEOREM}
+def test_conditions_match_the_reference_values():
+    by_name = {
+        condition.name: condition.examined(asdict(FIGURE_3), PARAMETERS) for condition in THEOREM
+    }
     assert by_name["samples"].margin == pytest.approx(1.7e-18, rel=0.02, abs=0)
     assert by_name["step"].smallest_n == math.inf
     assert by_name["noise"].met
-    every_entry = {c.name: c.holds_from(asdict(FIGURE_3) | {"p": 1}, PARAMETERS) for c in THEOREM}
-    assert every_entry["samples"] == pytest.approx(1.44283e44, rel=1e-5)
+    all_observed = asdict(FIGURE_3) | {"p": 1}
+    assert SAMPLE_SIZE.holds_from(all_observed, PARAMETERS) == pytest.approx(1.44283e44, rel=1e-5)

@@ -1,63 +1,112 @@
-"""The hypotheses that the claims inherit, and the notes that several of them share."""
+"""What the modules in claims/ share: formulas, row filters, notes and hypotheses.
+
+A formula or a filter is text in the names of a table's columns. A note is a sentence that is shown
+with a claim's verdict. A function of hypotheses evaluates a statement's conditions on a table.
+"""
 
 import math
 from functools import cache
+from typing import Any
 
 import pandas as pd
 
+from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.completion.conditions import FIXED_START, LEMMAS, PARAMETERS, THEOREM
-from lowrank_audit.paper import GROWS, Condition, Hypotheses, along_a_limit, requires
+from lowrank_audit.paper import GROWS, Claim, Condition, Hypotheses, along_a_limit, requires
 
-GROWTH = "(1 + eta * lam) ** t"
-LOG_FREE = (
+# Theorem 3.1 bounds four errors, each by a multiple of 1/√log n.
+ALL_FOUR = "max(error, error_inf, left_out_error, left_out_entry_error)"
+ONE_OVER_ROOT_LOG = "1 / sqrt(log(n))"
+
+# Lemma B.1's condition that the start is not too nearly orthogonal to u.
+GOOD_START = "alignment >= 1 / sqrt(log(n))"
+# Near p = 1 a sampling error vanishes, and only the noise is left to measure.
+SPARSE = "p <= 0.5"
+
+# A `Rate` check fits an exponent along each of its axes. With these, np grows as log²n or faster.
+ALONG_LOG_SQUARED = {"n": GROWS, "np / log(n) ** 2": GROWS}
+# As a power of n, 1/√log n is so near a constant that a fit in n would pass with no decay at all.
+ALONG_LOG_N = {"log_n": GROWS}
+
+NOTE_GOOD_STARTS = "Only starts that meet Lemma B.1 count, as in the proof."
+NOTE_LOG_FREE_T1 = (
     "Audited with the T1 without logarithms, since the lemma's own T1 comes after T2 at these"
     " sizes."
 )
-GOOD_START = "alignment >= 1 / sqrt(log(n))"
-ALL_FOUR = "max(error, error_inf, left_out_error, left_out_entry_error)"  # of Theorem 3.1
-GOOD_STARTS_ONLY = "Only starts that meet Lemma B.1 count, as in the proof."
-# Near p = 1 a sampling error vanishes, and only the noise is left to measure.
-SPARSE = "p <= 0.5"
-VARIANCE = "The factor √(1 − p) comes from the variance in Lemma G.6's proof."
-# The axes of a limit in which np grows with n, and may grow faster still.
-ALONG_LOG_SQUARED = {"n": GROWS, "np / log(n) ** 2": GROWS}
-NP_GROWS = (
+NOTE_NP_GROWS = (
     "n is raised with np ∝ log²n: Lemma D.1's proof needs ηt‖H‖ to stay small for about log n"
     " steps."
 )
-SOME_ROWS = "The worst l is taken among a few rows drawn at random in each trial."
-WORST_ROWS = "The worst l is sought among a few rows, picked from all n as the likeliest."
+NOTE_VARIANCE = "The factor √(1 − p) comes from the variance in Lemma G.6's proof."
+NOTE_WORST_ROWS = "The worst l is sought among a few rows, picked from all n as the likeliest."
 
 
-def standing(table: pd.DataFrame) -> list[Condition]:
-    """Theorem 3.1's conditions.
+def join_notes(*notes: str) -> str:
+    """Join the notes that are not empty."""
+    return " ".join(note for note in notes if note)
 
-    A table of the fully observed case has p = 1 and σ = 0. Where μ is not given we put 1, the value
-    kindest to the theorem.
+
+def theorem_conditions(table: pd.DataFrame) -> list[Condition]:
+    """Theorem 3.1's conditions, at the settings of a table.
+
+    A table without p is of the fully observed case, so p = 1. Where μ is not given we put 1, which
+    favours the theorem most.
     """
-    lacking = {name: value for name, value in {"p": 1, "mu": 1}.items() if name not in table}
-    return requires(*THEOREM, parameters=PARAMETERS)(table.assign(**lacking).fillna({"mu": 1}))
+    defaults = {name: 1 for name in ("p", "mu") if name not in table}
+    return requires(*THEOREM, parameters=PARAMETERS)(table.assign(**defaults).fillna({"mu": 1}))
 
 
-def for_a_fixed_start(table: pd.DataFrame) -> list[Condition]:
+def fixed_start_conditions(table: pd.DataFrame) -> list[Condition]:
     """Appendix F keeps Theorem 3.1's step and sample size, fixes β₀, and allows more noise."""
     return requires(*FIXED_START, parameters=PARAMETERS)(table)
 
 
-def standing_in_the_limit(table: pd.DataFrame) -> list[Condition]:
-    """Theorem 3.1's conditions as n grows, for the scalar form's largest step and largest start."""
-    return _along(table.eta_lam.max(), table.start_power.min())(table)
+def theorem_conditions_in_the_limit(table: pd.DataFrame) -> list[Condition]:
+    """Theorem 3.1's conditions as n grows, at the largest step and start of the table `limits`."""
+    return _conditions_as_n_grows(table.eta_lam.max(), table.start_power.min())(table)
 
 
 @cache
-def _along(eta: float, power: float) -> Hypotheses:
-    def at(n: float) -> dict[str, float]:
-        beta0 = math.exp(-min(power * math.log(n), 700))  # n^−power, kept from underflowing
+def _conditions_as_n_grows(eta: float, start_power: float) -> Hypotheses:
+    def setting_at(n: float) -> dict[str, float]:
+        # This is n^−start_power, but at least e⁻⁷⁰⁰ so that it does not underflow.
+        beta0 = math.exp(-min(start_power * math.log(n), 700))
         return {"n": n, "p": 1, "mu": 1, "sigma": 0, "beta0": beta0, "eta": eta, "lam": 1}
 
-    return along_a_limit(*THEOREM, path=f"p = 1, σ = 0, β₀ = √λ n^−{power:g}", setting=at)
+    path = f"p = 1, σ = 0, β₀ = √λ n^−{start_power:g}"
+    return along_a_limit(*THEOREM, path=path, setting=setting_at)
 
 
 def samples_of(lemma: str) -> Hypotheses:
-    """The sample size that one of the appendix's lemmas asks for."""
-    return requires(*(each for each in LEMMAS if each.statement == lemma), parameters=PARAMETERS)
+    """The sample size that one of the appendix's lemmas asks for, as a claim's `hypotheses`.
+
+    Parameters
+    ----------
+    lemma : "lemma-a.1", "lemma-a.2", "lemma-d.1" or "lemma-g.13".
+
+    Examples
+    --------
+    >>> (condition,) = samples_of("lemma-a.1")(pd.DataFrame({"n": [1000], "p": [0.1]}))
+    >>> bool(condition.met)
+    True
+    """
+    requirements = [requirement for requirement in LEMMAS if requirement.statement == lemma]
+    return requires(*requirements, parameters=PARAMETERS)
+
+
+def reconstructed_claim(name: str, statement: str, check: Any, table: str, **fields: Any) -> Claim:
+    """The claim `completion.NAME`, with any further `fields` of a `Claim`.
+
+    Unless those say otherwise, it assumes Theorem 3.1's conditions, and its formula is our
+    reconstruction of a display that our copy of the paper lacks.
+    """
+    fields.setdefault("source", "reconstructed")
+    fields.setdefault("hypotheses", theorem_conditions)
+    return Claim(
+        id=f"completion.{name}",
+        statement=statement,
+        symbols=SYMBOLS,
+        check=check,
+        table=table,
+        **fields,
+    )

@@ -1,50 +1,55 @@
-"""Section 3: Theorem 3.1, Corollary 3.2 and Theorem 3.3."""
+"""The claims of Section 3's main results, for the audit to judge.
+
+Theorem 3.1 bounds four errors at the step T2. Corollary 3.2 says that the error then falls to a
+floor set by the noise. Theorem 3.3 says that up to T2 descent stays near the fully observed
+sequence. Most of the tables come from `experiments/theorem.py`.
+"""
 
 from typing import Any
 
 from lowrank_audit.completion.claims.common import (
     ALL_FOUR,
+    ALONG_LOG_N,
     GOOD_START,
-    GOOD_STARTS_ONLY,
-    VARIANCE,
-    WORST_ROWS,
-    standing,
-    standing_in_the_limit,
+    NOTE_GOOD_STARTS,
+    NOTE_VARIANCE,
+    NOTE_WORST_ROWS,
+    ONE_OVER_ROOT_LOG,
+    join_notes,
+    reconstructed_claim,
+    theorem_conditions_in_the_limit,
 )
-from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.paper import EITHER, GROWS, Claim, Exact, Probability, Rate
 
-SMALL = "1 / sqrt(log(n))"
-# As a power of n, that decay is within the slack, so a fit in n would pass with no decay at all.
-ALONG_LOG_N = {"log_n": GROWS}
-NOISE_AXES = {"n": GROWS, "np": GROWS, "n_sigma": EITHER}
-_FLOOR = "sigma / lam * sqrt(n / p)"
-_POWER_OF_LOG = (
+_NOISE_AXES = {"n": GROWS, "np": GROWS, "n_sigma": EITHER}
+_NOISE_FLOOR = "sigma / lam * sqrt(n / p)"
+
+NOTE_POWER_OF_LOG = (
     "np grows as a power of log n, far below the theorem's 22nd, and the exponent fitted is that of"
     " log n itself."
 )
-_RHO = "The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10."
+NOTE_RHO = "The worst step from T2 to the end of the run, not to n⁵, with ρ = 1 − ηλ/10."
 
 
-def reconstructed_claim(id: str, statement: str, check: Any, table: str, **more: Any) -> Claim:
-    given: dict[str, Any] = {"source": "reconstructed", "hypotheses": standing, "symbols": SYMBOLS}
-    return Claim(
-        id=f"completion.{id}", statement=statement, check=check, table=table, **given | more
-    )
-
-
-def _at_t2(part: str, statement: str, column: str, note: str) -> Claim:
+def _error_at_t2(part: str, statement: str, column: str, note: str) -> Claim:
+    """One of Theorem 3.1's four bounds, that `column` ≲ 1/√log n."""
     return reconstructed_claim(
         f"theorem-3.1.{part}",
         statement,
-        Rate(column, SMALL, ALONG_LOG_N, falls_with="log_n", trivial=1.0),
+        Rate(column, ONE_OVER_ROOT_LOG, ALONG_LOG_N, falls_with="log_n", trivial=1.0),
         "theorem_trials",
         where=GOOD_START,
-        note=f"{_POWER_OF_LOG} {note} {GOOD_STARTS_ONLY}",
+        note=f"{NOTE_POWER_OF_LOG} {note} {NOTE_GOOD_STARTS}",
     )
 
 
-def _after_t2(part: str, statement: str, column: str, order: str, logs: str, note: str) -> Claim:
+def _error_after_t2(
+    part: str, statement: str, column: str, *, order: str, logs: str = "", note: str = ""
+) -> Claim:
+    """Corollary 3.2 in one norm. `column` is the worst ratio of the error to its bound.
+
+    `order` is the LaTeX of the norm's subscript, and `logs` that of any logarithm in the floor.
+    """
     return reconstructed_claim(
         f"corollary-3.2.{part}",
         statement,
@@ -56,11 +61,12 @@ def _after_t2(part: str, statement: str, column: str, order: str, logs: str, not
             rf" \frac{{\sigma}}{{\lambda}}\sqrt{{\frac{{n{logs}}}{{p}}}}"
         ),
         where=GOOD_START,
-        note=f"{_RHO} {_POWER_OF_LOG} {note} {GOOD_STARTS_ONLY}".replace("  ", " "),
+        note=join_notes(NOTE_RHO, NOTE_POWER_OF_LOG, note, NOTE_GOOD_STARTS),
     )
 
 
-def _tracks(part: str, words: str, column: str) -> Claim:
+def _deviation_up_to_t2(part: str, words: str, column: str) -> Claim:
+    """Theorem 3.3 in one norm, which `words` names."""
     return reconstructed_claim(
         f"theorem-3.3.{part}",
         f"Up to T2, descent stays near the fully observed sequence {words}.",
@@ -68,58 +74,75 @@ def _tracks(part: str, words: str, column: str) -> Claim:
         "tracking_trials",
         where=GOOD_START,
         note=(
-            f"{_POWER_OF_LOG} The deviation gains 1/√(np) a step for about log n steps (Lemma 5.2,"
-            " Appendix F), so the bound needs the third power at least, and has no room there."
-            f" {VARIANCE} {GOOD_STARTS_ONLY}"
+            f"{NOTE_POWER_OF_LOG} The deviation gains 1/√(np) a step for about log n steps"
+            " (Lemma 5.2, Appendix F), so the bound needs the third power at least, and has no room"
+            f" there. {NOTE_VARIANCE} {NOTE_GOOD_STARTS}"
         ),
     )
 
 
-def _in_the_limit(id: str, statement: str, check: Any, **more: Any) -> Claim:
-    given = {"source": "stated", "where": "n >= 1e10", "hypotheses": standing_in_the_limit}
-    return reconstructed_claim(id, statement, check, "limits_trials", **given | more)
+def _in_the_limit(name: str, statement: str, check: Exact, **fields: Any) -> Claim:
+    """A claim that is tested on the scalar recursion, at sizes far beyond simulation."""
+    fields.setdefault("source", "stated")
+    fields.setdefault("where", "n >= 1e10")
+    fields.setdefault("hypotheses", theorem_conditions_in_the_limit)
+    return reconstructed_claim(name, statement, check, "limits_trials", **fields)
 
 
 CLAIMS = [
     reconstructed_claim(
         "theorem-3.1.together",
         "At T2, the largest of the four errors is of order 1/√log n in the median run.",
-        Rate(ALL_FOUR, SMALL, ALONG_LOG_N, falls_with="log_n", trivial=1.0, statistic="median"),
+        Rate(
+            ALL_FOUR,
+            ONE_OVER_ROOT_LOG,
+            ALONG_LOG_N,
+            falls_with="log_n",
+            trivial=1.0,
+            statistic="median",
+        ),
         "theorem_trials",
         note=(
-            f"{_POWER_OF_LOG} Every start counts. The theorem is about most runs and not about a"
-            f" mean, so we take the median; we chose it with the trials at hand. {WORST_ROWS}"
+            f"{NOTE_POWER_OF_LOG} Every start counts. The theorem is about most runs and not about"
+            " a mean, so we take the median; we chose it with the trials at hand."
+            f" {NOTE_WORST_ROWS}"
         ),
     ),
-    _at_t2(
+    _error_at_t2(
         "l2",
         "At T2, descent is near ±x* in the ℓ₂ norm.",
         "error",
         "The bound has room: T2's definition leaves an error near 1/(2 log n).",
     ),
-    _at_t2(
+    _error_at_t2(
         "linf",
         "At T2, descent is near ±x* in every entry.",
         "error_inf",
         "The worst entry's sampling error is √(log n/np), so the bound needs np ≳ log²n.",
     ),
-    _at_t2(
+    _error_at_t2(
         "leave-one-out",
         "At T2, each leave-one-out sequence is near descent.",
         "left_out_error",
-        WORST_ROWS,
+        NOTE_WORST_ROWS,
     ),
-    _at_t2(
+    _error_at_t2(
         "own-entry",
         "At T2, the l-th leave-one-out sequence has its l-th entry nearly right.",
         "left_out_entry_error",
         "Row l is fully observed in that sequence, so this error is what T2's definition leaves,"
-        f" and need not fall with np. {WORST_ROWS}",
+        f" and need not fall with np. {NOTE_WORST_ROWS}",
     ),
     reconstructed_claim(
         "theorem-3.1.probability",
         "The four bounds hold together in all but a share 1/√log n of the runs.",
-        Probability(ALL_FOUR, SMALL, allowed=SMALL, hidden_constant=True, for_large_n=True),
+        Probability(
+            ALL_FOUR,
+            ONE_OVER_ROOT_LOG,
+            allowed=ONE_OVER_ROOT_LOG,
+            hidden_constant=True,
+            for_large_n=True,
+        ),
         "theorem_trials",
         note=(
             "Every start counts. The bounds' hidden constant is set to 1, which is our choice and"
@@ -147,32 +170,30 @@ CLAIMS = [
         where="n >= 100",
         note="Tested with the constant 6 of Lemma 4.1.",
     ),
-    _after_t2(
+    _error_after_t2(
         "error",
         "After T2 the error falls geometrically until it meets the noise.",
         "error_over_envelope",
-        "2",
-        "",
-        "",
+        order="2",
     ),
-    _after_t2(
+    _error_after_t2(
         "linf",
         "After T2 the error in every entry falls geometrically until it meets the noise.",
         "error_inf_over_envelope",
-        r"\infty",
-        r"\log n",
-        "The corollary's second bound is lost in our copy; we read it as the ℓ∞ one.",
+        order=r"\infty",
+        logs=r"\log n",
+        note="The corollary's second bound is lost in our copy; we read it as the ℓ∞ one.",
     ),
     reconstructed_claim(
         "corollary-3.2.floor",
         "The error ends at a level in proportion to the noise.",
-        Rate("last_error", _FLOOR, NOISE_AXES, trivial=1.0),
+        Rate("last_error", _NOISE_FLOOR, _NOISE_AXES, trivial=1.0),
         "convergence_trials",
     ),
     reconstructed_claim(
         "corollary-3.2.floor-linf",
         "The error in every entry ends at a level in proportion to the noise.",
-        Rate("last_error_inf", f"{_FLOOR} * sqrt(log(n))", NOISE_AXES, trivial=1.0),
+        Rate("last_error_inf", f"{_NOISE_FLOOR} * sqrt(log(n))", _NOISE_AXES, trivial=1.0),
         "convergence_trials",
         note="The worst of n entries carries √log n, as in Lemma G.13.",
     ),
@@ -194,6 +215,6 @@ CLAIMS = [
         about="repair",
         note="The paper's ρ, carried from λ = 1 to other scales. Measured at p = 1 and σ = 0.",
     ),
-    _tracks("l2", "in the ℓ₂ norm", "relative_deviation"),
-    _tracks("linf", "in every entry", "relative_deviation_inf"),
+    _deviation_up_to_t2("l2", "in the ℓ₂ norm", "relative_deviation"),
+    _deviation_up_to_t2("linf", "in every entry", "relative_deviation_inf"),
 ]

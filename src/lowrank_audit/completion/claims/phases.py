@@ -1,7 +1,11 @@
-"""Sections 5 and 6, and their formal versions in Appendices D and E: Phases I and II.
+"""The claims of Sections 5 and 6, restated in Appendices D and E, for the audit to judge.
 
-Each bound is the main text's leading order, with the powers of μ that the proof's steps give and
-√log n for each maximum over n terms. Any further logarithms of the paper only make its own weaker.
+They bound the gaps between the sequences of `algorithm.py`: in Phase I, up to the step T1, and in
+Phase II, from there to T2. The tables come from `experiments/deviations.py`.
+
+Our copy of the paper lacks these formulas. Each bound here is the main text's leading order, with
+the powers of μ that the proof's steps give and √log n for each maximum over n terms. Any further
+logarithms in the paper would only make its bound weaker than ours.
 """
 
 from dataclasses import replace
@@ -9,125 +13,147 @@ from typing import NamedTuple
 
 from lowrank_audit.completion.claims.common import (
     ALONG_LOG_SQUARED,
-    GROWTH,
-    LOG_FREE,
-    NP_GROWS,
+    NOTE_LOG_FREE_T1,
+    NOTE_NP_GROWS,
+    NOTE_VARIANCE,
+    NOTE_WORST_ROWS,
     SPARSE,
-    VARIANCE,
-    WORST_ROWS,
+    join_notes,
+    reconstructed_claim,
     samples_of,
-    standing,
+    theorem_conditions,
 )
-from lowrank_audit.completion.claims.symbols import SYMBOLS
-from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Rate
+from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Hypotheses, Rate
 
 _AXES = ALONG_LOG_SQUARED | {"beta0": SHRINKS, "mu": GROWS}
-ONE_POWER = "The paper's logarithms include a factor t ≤ T1, which we write out."
-STRONGER = "The proof allows a second power of t; the bound tested here is the stronger one."
-_SAMPLING = "beta0 * sqrt((1 - p) / np)"
-_SUMMED = "The proof's recursion adds a term and multiplies by 1+ηλ, which sums to (1+ηλ)ᵗ − 1."
-_NO_ROOM = (
+_SAMPLING_ERROR = "beta0 * sqrt((1 - p) / np)"
+_GEOMETRIC_SUM = "(1 + eta * lam) ** t - 1"
+
+NOTE_FACTOR_T = "The paper's logarithms include a factor t ≤ T1, which we write out."
+NOTE_ONE_POWER_OF_T = (
+    "The proof allows a second power of t; the bound tested here is the stronger one."
+)
+NOTE_GEOMETRIC_SUM = (
+    "The proof's recursion adds a term and multiplies by 1+ηλ, which sums to (1+ηλ)ᵗ − 1."
+)
+NOTE_T1_SQUARED = (
     "Our factor T1² leaves no room for Phase II to lengthen as β₀ falls, which the proof allows for"
     " with T2 − T1 ≲ log n; own-entry-loosened does."
 )
 
 
 class _Gap(NamedTuple):
+    """A distance between two sequences, which the lemmas of both phases bound."""
+
+    part: str  # The last part of its claims' ids.
     column: str
-    size: str  # the bound, without its growth in t
-    why: str
+    bound: str  # Without its growth in t.
+    words: str  # Its name in a claim's statement.
+    note: str  # Where the bound comes from.
 
 
-_GAPS = {
-    "l2": _Gap(
-        "deviation",
-        f"mu * {_SAMPLING}",
-        "μ comes from Lemma A.1; leaving out that lemma's √log n makes ours the stronger bound.",
+_L2 = _Gap(
+    part="l2",
+    column="deviation",
+    bound=f"mu * {_SAMPLING_ERROR}",
+    words="the ℓ₂ distance from the fully observed sequence",
+    note="μ comes from Lemma A.1; leaving out that lemma's √log n makes ours the stronger bound.",
+)
+_LINF = _Gap(
+    part="linf",
+    column="deviation_inf",
+    bound=f"mu ** (3/2) * {_SAMPLING_ERROR} * sqrt(log(n) / n)",
+    words="the largest entry of the distance from the fully observed sequence",
+    note=(
+        "By (18) it is the sum of Lemma 5.4's two gaps, whence μ^(3/2) and √log n."
+        f" {NOTE_ONE_POWER_OF_T}"
     ),
-    "linf": _Gap(
-        "deviation_inf",
-        f"mu ** (3/2) * {_SAMPLING} * sqrt(log(n) / n)",
-        f"By (18) it is the sum of Lemma 5.4's two gaps, whence μ^(3/2) and √log n. {STRONGER}",
-    ),
-    "leave-one-out": _Gap(
-        "left_out_gap",
-        f"mu * {_SAMPLING} * sqrt(log(n) / n)",
-        f"μ and the √log n of the worst l come from Lemma G.11. {WORST_ROWS}",
-    ),
-    "own-entry": _Gap(
-        "left_out_entry",
-        f"mu ** (3/2) * {_SAMPLING} / sqrt(n)",
-        f"The proof sums Lemma 5.1's ℓ₂ bound times ‖u‖∞ over the steps. {WORST_ROWS}",
-    ),
-}
-WORDS = {
-    "l2": "the ℓ₂ distance from the fully observed sequence",
-    "linf": "the largest entry of the distance from the fully observed sequence",
-    "leave-one-out": "the distance to a leave-one-out sequence",
-    "own-entry": (
-        "the l-th entry's gap between the l-th leave-one-out and the fully observed sequence"
-    ),
-}
+)
+_LEAVE_ONE_OUT = _Gap(
+    part="leave-one-out",
+    column="left_out_gap",
+    bound=f"mu * {_SAMPLING_ERROR} * sqrt(log(n) / n)",
+    words="the distance to a leave-one-out sequence",
+    note=f"μ and the √log n of the worst l come from Lemma G.11. {NOTE_WORST_ROWS}",
+)
+_OWN_ENTRY = _Gap(
+    part="own-entry",
+    column="left_out_entry",
+    bound=f"mu ** (3/2) * {_SAMPLING_ERROR} / sqrt(n)",
+    words="the l-th entry's gap between the l-th leave-one-out and the fully observed sequence",
+    note=f"The proof sums Lemma 5.1's ℓ₂ bound times ‖u‖∞ over the steps. {NOTE_WORST_ROWS}",
+)
 
 
-def _phase_one(id: str, statement: str, check: Rate, note: str) -> Claim:
-    return Claim(
-        id=f"completion.{id}",
-        statement=statement,
-        symbols=SYMBOLS,
-        source="reconstructed",
-        table="phase_one_trials",
+def _phase_one(
+    name: str,
+    statement: str,
+    check: Rate,
+    note: str,
+    hypotheses: Hypotheses = theorem_conditions,
+    restated_as: str = "lemma-d.2",
+) -> Claim:
+    return reconstructed_claim(
+        name,
+        statement,
+        check,
+        "phase_one_trials",
         where=f"(t > 0) & ({SPARSE})",
-        check=check,
-        hypotheses=samples_of("lemma-d.1") if id == "lemma-5.2" else standing,
-        note=f"{note} Each trial counts by its worst step. {VARIANCE} {NP_GROWS} {LOG_FREE}",
-        restated_as="lemma-d.1" if id == "lemma-5.2" else "lemma-d.2",
+        hypotheses=hypotheses,
+        note=(
+            f"{note} Each trial counts by its worst step. {NOTE_VARIANCE} {NOTE_NP_GROWS}"
+            f" {NOTE_LOG_FREE_T1}"
+        ),
+        restated_as=restated_as,
     )
 
 
-def _linear(lemma: str, part: str) -> Claim:
-    column, size, why = _GAPS[part]
+def _linear_in_phase_one(lemma: str, gap: _Gap) -> Claim:
     return _phase_one(
-        f"{lemma}.{part}",
-        f"In Phase I, {WORDS[part]} grows only linearly.",
-        Rate(column, size, _AXES, growth="eta * lam * t"),
-        f"{why} {ONE_POWER}",
+        f"{lemma}.{gap.part}",
+        f"In Phase I, {gap.words} grows only linearly.",
+        Rate(gap.column, gap.bound, _AXES, growth="eta * lam * t"),
+        f"{gap.note} {NOTE_FACTOR_T}",
     )
 
 
-def _phase_two(part: str) -> Claim:
-    column, size, why = _GAPS[part]
-    time = "eta * lam * T1"
-    if part == "own-entry":
-        time, why = f"({time}) ** 2", f"{why} {_NO_ROOM}"
-    return Claim(
-        id=f"completion.lemma-6.1.{part}",
-        statement=f"In Phase II, the bound on {WORDS[part]} grows no faster than the signal.",
-        symbols=SYMBOLS,
-        source="reconstructed",
-        table="phase_two_trials",
+def _phase_two(gap: _Gap, growth_by_t1: str = "eta * lam * T1", note: str = "") -> Claim:
+    """Lemma 6.1 for one gap, whose bound has grown by the factor `growth_by_t1` in Phase I."""
+    return reconstructed_claim(
+        f"lemma-6.1.{gap.part}",
+        f"In Phase II, the bound on {gap.words} grows no faster than the signal.",
+        Rate(f"{gap.column}_over_growth", gap.bound, _AXES, growth=growth_by_t1),
+        "phase_two_trials",
         where=f"(T1 > 0) & (T2 > T1) & ({SPARSE})",
-        check=Rate(f"{column}_over_growth", size, _AXES, growth=time),
-        hypotheses=standing,
-        note=f"It starts from Phase I's bound at t = T1. {why} {VARIANCE} {NP_GROWS} {LOG_FREE}",
+        note=join_notes(
+            "It starts from Phase I's bound at t = T1.",
+            gap.note,
+            note,
+            NOTE_VARIANCE,
+            NOTE_NP_GROWS,
+            NOTE_LOG_FREE_T1,
+        ),
         restated_as="lemma-e.1",
     )
 
 
 def _loosened(claim: Claim) -> Claim:
+    """Our repair of the claim on the own entry in Phase II, with T2² in place of T1²."""
     assert isinstance(claim.check, Rate)
     return replace(
         claim,
         id=f"{claim.id}-loosened",
-        statement=f"{claim.statement[:-1]}, with our factor T2² for T1².",
+        statement=f"{claim.statement.removesuffix('.')}, with our factor T2² for T1².",
         about="repair",
         check=replace(claim.check, growth="(eta * lam * T2) ** 2"),
         note=(
             "We chose T2² after a pilot run in which T1² did not pass. It asks no less than the"
-            f" lemma does, whose own T1 comes after T2 at these sizes. {WORST_ROWS}"
+            f" lemma does, whose own T1 comes after T2 at these sizes. {NOTE_WORST_ROWS}"
         ),
     )
 
+
+_OWN_ENTRY_IN_PHASE_TWO = _phase_two(_OWN_ENTRY, "(eta * lam * T1) ** 2", NOTE_T1_SQUARED)
 
 CLAIMS = [
     Claim(
@@ -157,13 +183,15 @@ CLAIMS = [
         check=Exact("own_entry_residual", 0.0, equal=True, scale="beta0 / sqrt(n)"),
         note="It follows from the definition; the row guards our leave-one-out code.",
     ),
-    _linear("lemma-5.1", "l2"),
-    _linear("lemma-5.1", "linf"),
+    _linear_in_phase_one("lemma-5.1", _L2),
+    _linear_in_phase_one("lemma-5.1", _LINF),
     _phase_one(
         "lemma-5.2",
         "In Phase I, the proxy leaves the fully observed sequence only linearly in t.",
-        Rate("proxy_to_full", _GAPS["l2"].size, _AXES, growth="eta * lam * t"),
-        _GAPS["l2"].why,
+        Rate("proxy_to_full", _L2.bound, _AXES, growth="eta * lam * t"),
+        _L2.note,
+        hypotheses=samples_of("lemma-d.1"),
+        restated_as="lemma-d.1",
     ),
     _phase_one(
         "lemma-5.3",
@@ -172,16 +200,16 @@ CLAIMS = [
             "descent_to_proxy",
             "mu ** (3/2) * beta0 ** 3 / lam * sqrt((1 - p) / np)",
             _AXES,
-            growth=f"{GROWTH} - 1",
+            growth=_GEOMETRIC_SUM,
         ),
-        f"The text after the lemma gives it √μ more than Lemma 5.2. {_SUMMED}",
+        f"The text after the lemma gives it √μ more than Lemma 5.2. {NOTE_GEOMETRIC_SUM}",
     ),
-    _linear("lemma-5.4", "leave-one-out"),
+    _linear_in_phase_one("lemma-5.4", _LEAVE_ONE_OUT),
     _phase_one(
         "lemma-5.4.own-entry",
-        f"In Phase I, {WORDS['own-entry']} grows only polynomially.",
-        Rate("left_out_entry", _GAPS["own-entry"].size, _AXES, growth="(eta * lam * t) ** 2"),
-        f"{_GAPS['own-entry'].why} The bound has much room: this gap is exactly 0 after one step.",
+        f"In Phase I, {_OWN_ENTRY.words} grows only polynomially.",
+        Rate("left_out_entry", _OWN_ENTRY.bound, _AXES, growth="(eta * lam * t) ** 2"),
+        f"{_OWN_ENTRY.note} The bound has much room: this gap is exactly 0 after one step.",
     ),
     _phase_one(
         "lemma-5.5",
@@ -189,13 +217,16 @@ CLAIMS = [
         " top eigenvector.",
         Rate(
             "left_out_signal",
-            f"mu ** (3/2) * {_SAMPLING} * log(n) / n",
+            f"mu ** (3/2) * {_SAMPLING_ERROR} * log(n) / n",
             _AXES,
-            growth=f"{GROWTH} - 1",
+            growth=_GEOMETRIC_SUM,
         ),
-        f"{_SUMMED} Lemma G.12 gives μ^(3/2) and √log n, and the start's largest entry another"
-        f" √log n. {WORST_ROWS}",
+        f"{NOTE_GEOMETRIC_SUM} Lemma G.12 gives μ^(3/2) and √log n, and the start's largest entry"
+        f" another √log n. {NOTE_WORST_ROWS}",
     ),
-    *map(_phase_two, _GAPS),
-    _loosened(_phase_two("own-entry")),
+    _phase_two(_L2),
+    _phase_two(_LINF),
+    _phase_two(_LEAVE_ONE_OUT),
+    _OWN_ENTRY_IN_PHASE_TWO,
+    _loosened(_OWN_ENTRY_IN_PHASE_TWO),
 ]

@@ -1,4 +1,8 @@
-"""Section 3's remarks and Appendix F: implicit regularisation, and the limits on μ, σ and β₀."""
+"""The claims of Section 3's remarks and of Appendix F, for the audit to judge.
+
+They concern implicit regularisation, and how large μ, σ and β₀ may be. An "edge" is a path of
+settings on which one of those grows with n as fast as the paper allows (`designs.Edges`).
+"""
 
 from typing import Any
 
@@ -7,42 +11,60 @@ import pandas as pd
 
 from lowrank_audit.completion.claims.common import (
     ALL_FOUR,
+    ALONG_LOG_N,
     ALONG_LOG_SQUARED,
     GOOD_START,
-    GOOD_STARTS_ONLY,
-    LOG_FREE,
-    NP_GROWS,
+    NOTE_GOOD_STARTS,
+    NOTE_LOG_FREE_T1,
+    NOTE_NP_GROWS,
+    NOTE_VARIANCE,
+    ONE_OVER_ROOT_LOG,
     SPARSE,
-    VARIANCE,
-    for_a_fixed_start,
+    fixed_start_conditions,
+    reconstructed_claim,
 )
-from lowrank_audit.completion.claims.main_results import ALONG_LOG_N, SMALL, reconstructed_claim
 from lowrank_audit.paper import GROWS, Claim, Observation, Rate
 
 _ALONG_N = {"n": GROWS}
-_WITH_NOISE = ALONG_LOG_SQUARED | {"n_sigma": GROWS}
-_AT_THE_LIMIT = "μ is 1, σ is a fixed share of the theorem's limit, and np a power of log n."
-_OF_H = "There the noise makes ‖H‖ as large as Appendix A allows, so the bound keeps its √log n."
-_FIXED_START = "log(n) * (sqrt((1 - p) / np) + sigma / lam * sqrt(n / p))"
-# The same within a factor √2. It does not drift where one term slowly overtakes the other.
-_VARIANCES_ADDED = "log(n) * sqrt((1 - p) / np + (sigma / lam) ** 2 * n / p)"
-_ONE_LOG = "The appendix ignores logarithms; we allow one, for the length of its Phase I."
+_AXES_WITH_NOISE = ALONG_LOG_SQUARED | {"n_sigma": GROWS}
+
+# Appendix F bounds the relative deviation by a sampling term plus a noise term.
+_APPENDIX_F_BOUND = "log(n) * (sqrt((1 - p) / np) + sigma / lam * sqrt(n / p))"
+# This is the same within a factor √2. Independent errors add in this way, so the ratio of the
+# measurement to it stays level while one term slowly overtakes the other.
+_APPENDIX_F_BOUND_IN_QUADRATURE = "log(n) * sqrt((1 - p) / np + (sigma / lam) ** 2 * n / p)"
+
+NOTE_NOISE_LIMIT = "μ is 1, σ is a fixed share of the theorem's limit, and np a power of log n."
+NOTE_LARGE_H = (
+    "There the noise makes ‖H‖ as large as Appendix A allows, so the bound keeps its √log n."
+)
+NOTE_ONE_LOG = "The appendix ignores logarithms; we allow one, for the length of its Phase I."
 
 
-def _on_edge(id: str, statement: str, check: Rate, edge: str, note: str, **more: Any) -> Claim:
-    where, note = f"(edge == '{edge}') & ({GOOD_START})", f"{note} {GOOD_STARTS_ONLY}"
-    return reconstructed_claim(id, statement, check, "edges_trials", where=where, note=note, **more)
+def _on_edge(name: str, statement: str, check: Rate, edge: str, note: str, **fields: Any) -> Claim:
+    """A claim that is tested on one path of the experiment `edges`."""
+    return reconstructed_claim(
+        name,
+        statement,
+        check,
+        "edges_trials",
+        where=f"(edge == '{edge}') & ({GOOD_START})",
+        note=f"{note} {NOTE_GOOD_STARTS}",
+        **fields,
+    )
 
 
 def _power_of_the_start(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each trial, the a with which the measured T2 goes as β₀^−a between the extreme starts."""
+    """For each trial, the a for which T2 ∝ β₀^−a, from the smallest and the largest start."""
     first = runs.iloc[0]
     swept = runs[(runs.n == first.n) & (runs.eta == first.eta)]
-    times = np.log(swept.pivot(index="trial", columns="beta0", values="T2_measured"))
-    if times.shape[1] < 2:
+    log_t2 = np.log(swept.pivot(index="trial", columns="beta0", values="T2_measured"))
+    starts = log_t2.columns
+    if len(starts) < 2:
         return pd.DataFrame(columns=["n", "value"])
-    span = np.log(times.columns[-1] / times.columns[0])
-    return pd.DataFrame({"n": first.n, "value": (times.iloc[:, 0] - times.iloc[:, -1]) / span})
+    smallest, largest = starts[0], starts[-1]
+    power = (log_t2[smallest] - log_t2[largest]) / np.log(largest / smallest)
+    return pd.DataFrame({"n": first.n, "value": power})
 
 
 CLAIMS = [
@@ -64,15 +86,17 @@ CLAIMS = [
         "tracking_trials",
         source="stated",
         where=GOOD_START,
-        note=GOOD_STARTS_ONLY,
+        note=NOTE_GOOD_STARTS,
     ),
     _on_edge(
         "section-3.larger-start",
         "With np = nᵃ samples a row, the start may be as large as n^−(1−a)/4.",
-        Rate("error", SMALL, ALONG_LOG_N, trivial=1.0),
-        "large start",
-        "Theorem 3.1's ℓ₂ bound at T2, from β₀ = √λ n^−(1−a)/4: the remark's size, without the"
-        " logarithms that the theorem divides it by.",
+        Rate("error", ONE_OVER_ROOT_LOG, ALONG_LOG_N, trivial=1.0),
+        edge="large start",
+        note=(
+            "Theorem 3.1's ℓ₂ bound at T2, from β₀ = √λ n^−(1−a)/4: the remark's size, without the"
+            " logarithms that the theorem divides it by."
+        ),
     ),
     reconstructed_claim(
         "section-3.inverse-time",
@@ -90,79 +114,79 @@ CLAIMS = [
     _on_edge(
         "theorem-3.1.growing-mu",
         "The four bounds at T2 hold while the incoherence μ grows with n.",
-        Rate(ALL_FOUR, SMALL, ALONG_LOG_N, trivial=1.0),
-        "incoherent",
-        "μ grows as log n, and np as a power of log n.",
+        Rate(ALL_FOUR, ONE_OVER_ROOT_LOG, ALONG_LOG_N, trivial=1.0),
+        edge="incoherent",
+        note="μ grows as log n, and np as a power of log n.",
     ),
     _on_edge(
         "theorem-3.1.noisy",
         "The four bounds at T2 hold near the limit on the noise.",
-        Rate(ALL_FOUR, SMALL, ALONG_LOG_N, trivial=1.0),
-        "noisy",
-        _AT_THE_LIMIT,
+        Rate(ALL_FOUR, ONE_OVER_ROOT_LOG, ALONG_LOG_N, trivial=1.0),
+        edge="noisy",
+        note=NOTE_NOISE_LIMIT,
     ),
     _on_edge(
         "lemma-5.1.noisy",
         "Near the limit on the noise, the ℓ₂ deviation still grows only linearly in Phase I.",
         Rate("deviation_over_time", "eta * lam * beta0 * sqrt(log(n) / np)", _ALONG_N),
-        "noisy",
-        f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
+        edge="noisy",
+        note=f"{NOTE_NOISE_LIMIT} {NOTE_LARGE_H} {NOTE_LOG_FREE_T1}",
         restated_as="lemma-d.2",
     ),
     _on_edge(
         "lemma-6.1.noisy",
         "Near the limit on the noise, the ℓ₂ deviation still grows no faster than the signal.",
         Rate("deviation_over_growth", "eta * lam * T1 * beta0 * sqrt(log(n) / np)", _ALONG_N),
-        "noisy",
-        f"{_AT_THE_LIMIT} {_OF_H} {LOG_FREE}",
+        edge="noisy",
+        note=f"{NOTE_NOISE_LIMIT} {NOTE_LARGE_H} {NOTE_LOG_FREE_T1}",
         restated_as="lemma-e.1",
     ),
     reconstructed_claim(
         "appendix-f",
         "From a start of size n^−¼, the relative deviation up to T2 falls as 1/√(np).",
-        Rate("relative_deviation", _FIXED_START, _WITH_NOISE),
+        Rate("relative_deviation", _APPENDIX_F_BOUND, _AXES_WITH_NOISE),
         "convergence_trials",
         where=f"({SPARSE}) & ({GOOD_START})",
-        hypotheses=for_a_fixed_start,
-        note=f"{_ONE_LOG} {VARIANCE} {NP_GROWS} {GOOD_STARTS_ONLY}",
+        hypotheses=fixed_start_conditions,
+        note=f"{NOTE_ONE_LOG} {NOTE_VARIANCE} {NOTE_NP_GROWS} {NOTE_GOOD_STARTS}",
     ),
     reconstructed_claim(
         "appendix-f.corollary",
         "From that start, Corollary 3.2's error begins at 1/√(np) in place of 1/√log n.",
-        Rate("error_over_better_envelope", "log(n)", _WITH_NOISE),
+        Rate("error_over_better_envelope", "log(n)", _AXES_WITH_NOISE),
         "convergence_trials",
         formula=(
             r"\frac{\|x \pm x^\star\|_2}{\|x^\star\|_2} \lesssim \log n \left(\frac{\rho^{t -"
             r" T}}{\sqrt{np}} + \frac{\sigma}{\lambda}\sqrt{\frac{n}{p}}\right)"
         ),
         where=GOOD_START,
-        hypotheses=for_a_fixed_start,
+        hypotheses=fixed_start_conditions,
         note=(
             "The text does not say from which step T this holds. At T2 even x̃ is 1/(2 log n) away,"
             " whatever np; we take the first step at which x̃ is within 1/√(np), and ρ = 1 − ηλ/10."
-            f" {_ONE_LOG} {GOOD_STARTS_ONLY}"
+            f" {NOTE_ONE_LOG} {NOTE_GOOD_STARTS}"
         ),
     ),
     reconstructed_claim(
         "appendix-f.noise",
         "From that start, the deviation up to T2 keeps its bound when σ is λ√(np)/n, up to a log.",
-        Rate("relative_deviation", _VARIANCES_ADDED, _ALONG_N),
+        Rate("relative_deviation", _APPENDIX_F_BOUND_IN_QUADRATURE, _ALONG_N),
         "fixed_start_trials",
         where=GOOD_START,
-        hypotheses=for_a_fixed_start,
+        hypotheses=fixed_start_conditions,
         note=(
-            f"{_ONE_LOG} We also lower its limit on σ by one, or that bound would grow with n; we"
-            " chose this after the bound had failed without it. The two terms are added as"
+            f"{NOTE_ONE_LOG} We also lower its limit on σ by one, or that bound would grow with n;"
+            " we chose this after the bound had failed without it. The two terms are added as"
             " variances, which is their sum within a factor √2; we chose that after the sum had"
-            f" left the row undecided. {GOOD_STARTS_ONLY}"
+            f" left the row undecided. {NOTE_GOOD_STARTS}"
         ),
     ),
     _on_edge(
         "appendix-f.noise-floor",
         "With σ of order λ√(np)/n, the ℓ₂ error still ends at the noise's level.",
         Rate("last_error", "sigma / lam * sqrt(n / p)", _ALONG_N, trivial=1.0),
-        "noisy fixed start",
-        "σ is a fixed share of the appendix's limit, which outgrows Theorem 3.1's.",
-        hypotheses=for_a_fixed_start,
+        edge="noisy fixed start",
+        note="σ is a fixed share of the appendix's limit, which outgrows Theorem 3.1's.",
+        hypotheses=fixed_start_conditions,
     ),
 ]

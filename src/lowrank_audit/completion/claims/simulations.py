@@ -1,4 +1,8 @@
-"""Sections 7 and 8: what the authors saw in their own runs."""
+"""The claims of Sections 7 and 8: what the authors saw in their Figures 3 and 4.
+
+The audit judges each with an `Observation`. Its function turns our trials of the same figure into a
+column `value`, whose centre must be near a given number or above it.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,14 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.completion.claims.common import standing
+from lowrank_audit.completion.claims.common import theorem_conditions
 from lowrank_audit.completion.divergence import diverged
-from lowrank_audit.paper import Claim, Observation
+from lowrank_audit.paper import Claim, Condition, Observation
 
-BATCHES = 20  # Figure 3c's trials are split into so many groups, each giving one estimate
+BATCHES = 20  # `_levelling_shift` splits the trials into this many groups, for an estimate each.
 
 
 def _per_run(value: Callable[[pd.DataFrame], float]) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """Turn a function of one run's rows into one that gives a table with a value for each run."""
+
     def values(table: pd.DataFrame) -> pd.DataFrame:
         rows = [(run.n.iloc[0], value(run)) for _, run in table.groupby(["cell", "trial"])]
         return pd.DataFrame(rows, columns=["n", "value"])
@@ -21,24 +27,25 @@ def _per_run(value: Callable[[pd.DataFrame], float]) -> Callable[[pd.DataFrame],
     return values
 
 
-def _growth(size: pd.Series, beta0: float, lam: float, eta: float) -> float:
-    """(g − 1)/ηλ, where g is the median growth a step while `size` is far from both β₀ and √λ."""
-    steps = size.shift(-1) / size - 1
-    growing = steps[size.between(10 * beta0, 0.1 * np.sqrt(lam))]
+def _growth(size: pd.Series, lowest: float, lam: float, eta: float) -> float:
+    """(g − 1)/ηλ, where g is the median growth a step while `size` is from `lowest` to √λ/10."""
+    relative_steps = size.shift(-1) / size - 1
+    growing = relative_steps[size.between(lowest, 0.1 * np.sqrt(lam))]
     return growing.median() / (eta * lam) if len(growing) else np.nan
 
 
 def _signal_growth(run: pd.DataFrame) -> float:
     first = run.iloc[0]
-    return _growth(run.signal, first.beta0 / 10, first.lam, first.eta)
+    return _growth(run.signal, first.beta0, first.lam, first.eta)
 
 
-def _floor(run: pd.DataFrame) -> float:
+def _error_over_floor(run: pd.DataFrame) -> float:
     last = run.iloc[-1]
     return last.error / (last.sigma * np.sqrt(last.n / last.p / last.lam))
 
 
 def _gap_throughout(run: pd.DataFrame) -> bool:
+    """Whether ‖x − x̃‖ is below ‖x‖ at every step, in both norms."""
     return bool(((run.deviation < run.norm) & (run.deviation_inf < run.norm_inf)).all())
 
 
@@ -49,78 +56,97 @@ def _errors_by_start(cell: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gain(table: pd.DataFrame) -> pd.DataFrame:
+    """For each trial, the error from the largest start less that from the smallest."""
     rows = []
     for p, cell in table.groupby("p"):
         errors = _errors_by_start(cell)
-        if errors.shape[1] > 1:
+        if len(errors.columns) > 1:
             rows += [(p, gain) for gain in errors.iloc[:, -1] - errors.iloc[:, 0]]
     return pd.DataFrame(rows, columns=["p", "value"])
 
 
-def _levelling(table: pd.DataFrame) -> pd.DataFrame:
-    """How much larger the helpful values of β₀ are at the largest p than at the least, in decades.
+def _centre_of_gains(cell: pd.DataFrame) -> np.ndarray:
+    """For each batch of trials, the mean of log₁₀ β₀, weighted by how much lowering β₀ helps there.
 
-    Each step down in β₀ lowers the error by some gain. The gain's centre is the mean of log₁₀ β₀
-    weighted by those gains: the sooner the error levels off, the higher it lies.
+    The sooner the error levels off as β₀ falls, the higher this centre lies.
     """
-    centres = []
-    for p in (table.p.min(), table.p.max()):
-        errors = _errors_by_start(table[table.p == p])
-        gains = np.diff(errors.groupby(errors.index % BATCHES).mean(), axis=1)
-        decades = np.log10(errors.columns.to_numpy())
-        centres.append(gains @ (decades[1:] + decades[:-1]) / 2 / gains.sum(axis=1))
-    comparable = table.p.nunique() > 1 and table.beta0.nunique() > 2
-    return pd.DataFrame(
-        {"p": table.p.max(), "value": centres[1] - centres[0] if comparable else []}
-    )
+    errors = _errors_by_start(cell)
+    batch_means = errors.groupby(errors.index % BATCHES).mean()
+    gains = np.diff(batch_means, axis=1)
+    decades = np.log10(errors.columns.to_numpy())
+    midpoints = (decades[1:] + decades[:-1]) / 2
+    return gains @ midpoints / gains.sum(axis=1)
+
+
+def _levelling_shift(table: pd.DataFrame) -> pd.DataFrame:
+    """How much higher `_centre_of_gains` is at the largest p than at the least, in decades."""
+    least_p, largest_p = table.p.min(), table.p.max()
+    if table.p.nunique() < 2 or table.beta0.nunique() < 3:
+        return pd.DataFrame({"p": largest_p, "value": []})
+    at_least_p = _centre_of_gains(table[table.p == least_p])
+    at_largest_p = _centre_of_gains(table[table.p == largest_p])
+    return pd.DataFrame({"p": largest_p, "value": at_largest_p - at_least_p})
+
+
+def _eigenvalues(table: pd.DataFrame) -> list[float]:
+    """The eigenvalues of Figure 4's true matrix, largest first. The table stores them as text."""
+    return [float(text) for text in table.eigenvalues.iloc[0].split()]
 
 
 def _per_eigenvalue(
-    value: Callable[[pd.Series, pd.Series, float], float],
+    value: Callable[[pd.DataFrame, int, float], float],
 ) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """Like `_per_run`, with a value(run, i, λᵢ) for each run and each eigenvalue."""
+
     def values(table: pd.DataFrame) -> pd.DataFrame:
-        rows = [
-            (i, value(run[f"sigma_{i}"], run.iloc[0], float(lam)))
-            for _, run in table.groupby("trial")
-            for i, lam in enumerate(run.eigenvalues.iloc[0].split(), start=1)
-        ]
+        rows = []
+        for _, run in table.groupby("trial"):
+            for i, lam in enumerate(_eigenvalues(run), start=1):
+                rows.append((i, value(run, i, lam)))
         return pd.DataFrame(rows, columns=["i", "value"])
 
     return values
 
 
-def _rank_r_floor(run: pd.DataFrame) -> float:
+def _singular_value_growth(run: pd.DataFrame, i: int, lam: float) -> float:
+    first = run.iloc[0]
+    return _growth(run[f"sigma_{i}"], 10 * first.beta0, lam, first.eta)
+
+
+def _last_singular_value_over_root(run: pd.DataFrame, i: int, lam: float) -> float:
+    return run[f"sigma_{i}"].iloc[-1] / np.sqrt(lam)
+
+
+def _rank_r_error_over_floor(run: pd.DataFrame) -> float:
     last = run.iloc[-1]
-    inverse = sum(1 / float(lam) for lam in last.eigenvalues.split())
-    return last.error / (last.sigma * np.sqrt(last.n / last.p * inverse))
+    sum_of_inverses = sum(1 / lam for lam in _eigenvalues(run))
+    return last.error / (last.sigma * np.sqrt(last.n / last.p * sum_of_inverses))
 
 
-def _seen(
-    id: str, statement: str, formula: str, table: str, check: Observation, **more: Any
+def _conditions_at_top_eigenvalue(table: pd.DataFrame) -> list[Condition]:
+    return theorem_conditions(table.assign(lam=_eigenvalues(table)[0]))
+
+
+def _observed(
+    name: str, statement: str, formula: str, experiment: str, check: Observation, **fields: Any
 ) -> Claim:
-    more.setdefault("hypotheses", standing)
-    more.setdefault("source", "stated")
+    """A claim about a figure, tested on the trials of `experiment`."""
+    fields.setdefault("hypotheses", theorem_conditions)
+    fields.setdefault("source", "stated")
     return Claim(
-        id=f"completion.{id}",
+        id=f"completion.{name}",
         statement=statement,
         formula=formula,
-        table=f"{table}_trials",
+        table=f"{experiment}_trials",
         check=check,
-        **more,
+        **fields,
     )
 
 
-def _at_top_eigenvalue(table: pd.DataFrame) -> Any:
-    return standing(table.assign(lam=float(table.eigenvalues.iloc[0].split()[0])))
-
-
-RANK_R: dict[str, Any] = {
-    "hypotheses": _at_top_eigenvalue,
-    "note": "The paper proves nothing at rank r; the hypotheses shown are those of rank 1.",
-}
+NOTE_RANK_R = "The paper proves nothing at rank r; the hypotheses shown are those of rank 1."
 
 CLAIMS = [
-    _seen(
+    _observed(
         "section-7.growth",
         "In Figure 3a the signal grows by 1+ηλ a step.",
         r"|u^\top x^{(t+1)}| \approx (1+\eta\lambda)\,|u^\top x^{(t)}|",
@@ -130,17 +156,17 @@ CLAIMS = [
             "The paper simulates at ηλ = 0.1, just outside its theorem, and does not say otherwise."
         ),
     ),
-    _seen(
+    _observed(
         "section-7.floor",
         "In Figure 3a the error levels off at a height set by σ.",
         r"\|x \pm x^\star\|_2 \to \sigma\sqrt{\frac{n}{p\lambda}}",
         "trajectory",
-        Observation(_per_run(_floor), "last error / σ√(n/(pλ))", near=1),
+        Observation(_per_run(_error_over_floor), "last error / σ√(n/(pλ))", near=1),
         where="sigma > 0",
         source="reconstructed",
         note="The paper names no height; this one is the least-squares error of the noise.",
     ),
-    _seen(
+    _observed(
         "section-7.gap",
         "In Figure 3b the deviation stays below the iterate, in both norms and at every step.",
         r"\|x - \tilde x\| < \|x\| \quad \text{for all } t",
@@ -150,7 +176,7 @@ CLAIMS = [
         ),
         note="Read as: in most runs. A start that is nearly orthogonal to u can close the gap.",
     ),
-    _seen(
+    _observed(
         "section-7.small-start-helps",
         "In Figure 3c a smaller start gives a smaller error, at every p.",
         r"\text{error}(\beta_0 \text{ smallest}) < \text{error}(\beta_0 \text{ largest})",
@@ -164,13 +190,13 @@ CLAIMS = [
         ),
         note="Paired by trial.",
     ),
-    _seen(
+    _observed(
         "section-7.levels-off",
         "In Figure 3c, the more entries are seen, the sooner shrinking the start stops helping.",
         r"\beta_0^{\text{level}}(p \text{ largest}) > \beta_0^{\text{level}}(p \text{ smallest})",
         "fig3c",
         Observation(
-            _levelling,
+            _levelling_shift,
             "shift of the gain's centre, in decades of β₀",
             along="p",
             centre="mean",
@@ -178,42 +204,47 @@ CLAIMS = [
         ),
         note="Each value comes from one batch of trials.",
     ),
-    _seen(
+    _observed(
         "section-8.growth",
         "In Figure 4 each singular value grows at the rate of its own eigenvalue.",
         r"\sigma_i(X^{(t+1)}) \approx (1+\eta\lambda_i)\,\sigma_i(X^{(t)})",
         "fig4",
         Observation(
-            _per_eigenvalue(lambda size, s, lam: _growth(size, s.beta0, lam, s.eta)),
+            _per_eigenvalue(_singular_value_growth),
             "(growth − 1) / ηλᵢ",
             along="i",
             near=1,
         ),
-        **RANK_R,
+        hypotheses=_conditions_at_top_eigenvalue,
+        note=NOTE_RANK_R,
     ),
-    _seen(
+    _observed(
         "section-8.settles",
         "In Figure 4 each singular value settles at the root of its eigenvalue.",
         r"\sigma_i(X^{(t)}) \to \sqrt{\lambda_i}",
         "fig4",
         Observation(
-            _per_eigenvalue(lambda size, s, lam: size.iloc[-1] / np.sqrt(lam)),
+            _per_eigenvalue(_last_singular_value_over_root),
             "last σᵢ / √λᵢ",
             along="i",
             near=1,
         ),
-        **RANK_R,
+        hypotheses=_conditions_at_top_eigenvalue,
+        note=NOTE_RANK_R,
     ),
-    _seen(
+    _observed(
         "section-8.floor",
         "In Figure 4 the error levels off at a height set by σ.",
         r"\|X - X^\star\|_R \to \sigma\sqrt{\frac{n}{p}\sum_i \frac{1}{\lambda_i}}",
         "fig4",
         Observation(
-            _per_run(_rank_r_floor), "last error / least-squares error of the noise", near=1
+            _per_run(_rank_r_error_over_floor),
+            "last error / least-squares error of the noise",
+            near=1,
         ),
         where="sigma > 0",
         source="reconstructed",
-        **RANK_R | {"note": f"The height is our formula, not the paper's. {RANK_R['note']}"},
+        hypotheses=_conditions_at_top_eigenvalue,
+        note=f"The height is our formula, not the paper's. {NOTE_RANK_R}",
     ),
 ]

@@ -1,4 +1,8 @@
-"""Appendix B: the random start. Its probabilities are Gaussian, so most are computed exactly."""
+"""The claims of Appendix B, on the random start x₀ ~ N(0, β₀²/n · I), for the audit to judge.
+
+The start is Gaussian, so most of the probabilities are computed exactly instead of simulated. Those
+claims use the table `limits_trials` only for its list of sizes n.
+"""
 
 import math
 from typing import Any
@@ -10,33 +14,35 @@ from scipy.special import chdtr, chdtrc, erf, erfc, ndtr
 from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.paper import GROWS, Claim, Exact, Probability, Rate
 
-BELOW_ONE = float(ndtr(1))
+BELOW_ONE = float(ndtr(1))  # P(Z < 1) for a standard normal Z.
+WITHIN_ONE = 2 * BELOW_ONE - 1  # P(|Z| < 1).
 
 
-def _computed(
-    id: str,
+def _exact_probability(
+    name: str,
     statement: str,
     formula: str,
+    *,
     failure: Any,
     allowed: Any,
     largest_n: float = 1e100,
-    **more: Any,
+    **fields: Any,
 ) -> Claim:
-    """An exact failure probability at each n of the `limits` experiment."""
+    """The claim that the probability `failure` is at most `allowed`, for n up to `largest_n`."""
     return Claim(
-        id=f"completion.{id}",
+        id=f"completion.{name}",
         statement=statement,
         formula=formula,
         table="limits_trials",
-        where=lambda t: ~t.n.duplicated() & (t.n <= largest_n),
+        where=lambda table: ~table.n.duplicated() & (table.n <= largest_n),
         check=Exact(failure, allowed, for_large_n=True, kind="probability"),
-        **more,
+        **fields,
     )
 
 
-def chance_of_a_large_entry(t: pd.DataFrame) -> pd.Series:
+def chance_of_a_large_entry(table: pd.DataFrame) -> pd.Series:
     """P(‖x₀‖∞ > 2 √(log n) β₀/√n)."""
-    return -np.expm1(t.n * np.log1p(-erfc(np.sqrt(2 * np.log(t.n)))))
+    return -np.expm1(table.n * np.log1p(-erfc(np.sqrt(2 * np.log(table.n)))))
 
 
 def chance_of_little_signal(n: Any) -> Any:
@@ -45,8 +51,11 @@ def chance_of_little_signal(n: Any) -> Any:
 
 
 def chance_of_no_large_pair(n: Any) -> Any:
-    """At μ = 1, Lemma B.2 needs an entry of x₀ beyond β₀/√n with u's sign, and one against it."""
-    return 2 * BELOW_ONE**n - (2 * BELOW_ONE - 1) ** n
+    """The probability that Lemma B.2 fails at μ = 1.
+
+    The lemma needs an entry of x₀ beyond β₀/√n with the sign of u's entry, and one against it.
+    """
+    return 2 * BELOW_ONE**n - WITHIN_ONE**n
 
 
 def entries_above_average(n: int, mu: float) -> int:
@@ -55,29 +64,29 @@ def entries_above_average(n: int, mu: float) -> int:
     return int(np.sum(squares >= 1 / n))
 
 
-def _fewest_large_entries(t: pd.DataFrame) -> pd.Series:
+def _fewest_large_entries(table: pd.DataFrame) -> pd.Series:
     """The least k for which k squares of μ/n and n − k squares under 1/(2n) can sum to 1."""
-    return np.ceil(t.n / (2 * t.mu - 1))
+    return np.ceil(table.n / (2 * table.mu - 1))
 
 
 CLAIMS = [
-    _computed(
+    _exact_probability(
         "lemma-b.1.norm",
         "The start's length is within a factor 2 of β₀.",
         r"\Pr\left[\tfrac{1}{2}\beta_0 \le \|x^{(0)}\|_2 \le 2\beta_0\right] \ge 1 - e^{-n/32}",
-        lambda t: chdtr(t.n, t.n / 4) + chdtrc(t.n, 4 * t.n),
-        "exp(-n / 32)",
+        failure=lambda table: chdtr(table.n, table.n / 4) + chdtrc(table.n, 4 * table.n),
+        allowed="exp(-n / 32)",
         largest_n=2000,
         source="derived",
         note="From the χ² distribution, up to the n at which it underflows.",
     ),
-    _computed(
+    _exact_probability(
         "lemma-b.1.entries",
         "No entry of the start is much larger than its standard deviation.",
         r"\Pr\left[\|x^{(0)}\|_\infty \le 2\sqrt{\log n}\,\frac{\beta_0}{\sqrt{n}}\right] \ge 1 -"
         r" \frac{1}{n}",
-        chance_of_a_large_entry,
-        "1 / n",
+        failure=chance_of_a_large_entry,
+        allowed="1 / n",
         source="derived",
     ),
     Claim(
@@ -92,13 +101,13 @@ CLAIMS = [
             " is Gaussian, and none has a larger variance than that of s = 0."
         ),
     ),
-    _computed(
+    _exact_probability(
         "lemma-b.1.signal",
         "The start is not too nearly orthogonal to u.",
         r"\Pr\left[|u^\top x^{(0)}| \ge \frac{\beta_0}{\sqrt{n\log n}}\right] \ge 1 -"
         r" \frac{1}{2\sqrt{\log n}}",
-        lambda t: chance_of_little_signal(t.n),
-        "0.5 / sqrt(log(n))",
+        failure=lambda table: chance_of_little_signal(table.n),
+        allowed="0.5 / sqrt(log(n))",
         source="reconstructed",
         note=(
             "The probability is the paper's, but the threshold is ours: its display is lost. The"
@@ -108,13 +117,13 @@ CLAIMS = [
             " so this is not counted against the paper."
         ),
     ),
-    _computed(
+    _exact_probability(
         "lemma-b.1.signal-repaired",
         "With both tails counted, the start is not too nearly orthogonal to u.",
         r"\Pr\left[|u^\top x^{(0)}| \ge \frac{\beta_0}{\sqrt{n\log n}}\right] \ge 1 -"
         r" \sqrt{\frac{2}{\pi\log n}}",
-        lambda t: chance_of_little_signal(t.n),
-        f"sqrt(2 / {math.pi} / log(n))",
+        failure=lambda table: chance_of_little_signal(table.n),
+        allowed=f"sqrt(2 / {math.pi} / log(n))",
         about="repair",
         source="derived",
         note="The interval's length times the Gaussian density at its centre.",
@@ -133,12 +142,12 @@ CLAIMS = [
             " met: see lemma-b.2.probability."
         ),
     ),
-    _computed(
+    _exact_probability(
         "lemma-b.2.probability",
         "That bound fails with probability at most exp(−n/2μ).",
         r"\Pr[\text{failure}] \le e^{-n/(2\mu)}",
-        lambda t: chance_of_no_large_pair(t.n),
-        "exp(-n / 2)",
+        failure=lambda table: chance_of_no_large_pair(table.n),
+        allowed="exp(-n / 2)",
         largest_n=1000,
         source="reconstructed",
         note=(
@@ -147,14 +156,14 @@ CLAIMS = [
             " lemma-b.2.event-step judges the event that the proof spells out."
         ),
     ),
-    _computed(
+    _exact_probability(
         "lemma-b.2.event-step",
         "In the proof: with probability 1 − exp(−n/2μ), some entry is above β₀/√n in the start and"
         " reaches 1/√n in u.",
         r"\Pr\left[\text{no } i \text{ has } |x^{(0)}_i| > \tfrac{\beta_0}{\sqrt{n}},\ |u_i| \ge"
         r" \tfrac{1}{\sqrt{n}}\right] \le e^{-n/(2\mu)}",
-        lambda t: (2 * BELOW_ONE - 1) ** t.n,
-        "exp(-n / 2)",
+        failure=lambda table: WITHIN_ONE**table.n,
+        allowed="exp(-n / 2)",
         largest_n=1000,
         source="stated",
         note=(
@@ -162,12 +171,12 @@ CLAIMS = [
             " result of gaussian-step, and doubling that step's bound does not restore it."
         ),
     ),
-    _computed(
+    _exact_probability(
         "lemma-b.2.probability-repaired",
         "With |b|/√2 in place of |b|, the bound fails with probability at most 2 exp(−n/12μ).",
         r"\Pr[\text{failure}] \le 2\Pr[Z < 1]^{n/(2\mu)} \le 2e^{-n/(12\mu)}",
-        lambda t: 2 * BELOW_ONE ** (t.n / 2),
-        "2 * exp(-n / 12)",
+        failure=lambda table: 2 * BELOW_ONE ** (table.n / 2),
+        allowed="2 * exp(-n / 12)",
         largest_n=1000,
         about="repair",
         source="derived",
@@ -180,7 +189,7 @@ CLAIMS = [
         about="repair",
         source="derived",
         table="sampling_trials",
-        where=lambda t: ~t.duplicated(["n", "mu"]),
+        where=lambda table: ~table.duplicated(["n", "mu"]),
         check=Exact("n / (2 * mu)", _fewest_large_entries),
         note=(
             "For the worst u at each n and μ: as few entries of √(μ/n) as make it a unit vector,"
@@ -195,7 +204,7 @@ CLAIMS = [
         formula=r"\Pr[Z < 1] \le \frac{1}{\sqrt{2\pi}}",
         source="stated",
         table="limits_trials",
-        where=lambda t: ~t.n.duplicated(),
+        where=lambda table: ~table.n.duplicated(),
         check=Exact(BELOW_ONE, 1 / math.sqrt(2 * math.pi), kind="probability"),
         note=(
             "It fails for |Z| too. The printed value is the density at 0 times the length of one"
@@ -208,9 +217,11 @@ CLAIMS = [
         formula=r"\#\{i : |u_i| \ge 1/\sqrt{n}\} \ge n/\mu",
         source="stated",
         table="limits_trials",
-        where=lambda t: ~t.n.duplicated() & (t.n <= 1e6),
+        where=lambda table: ~table.n.duplicated() & (table.n <= 1e6),
         check=Exact(
-            "n / 2", lambda t: [entries_above_average(int(n), 2) for n in t.n], for_large_n=True
+            "n / 2",
+            lambda table: [entries_above_average(int(n), mu=2) for n in table.n],
+            for_large_n=True,
         ),
         note="For a u with μ = 2 that has one large entry and the others equal.",
     ),

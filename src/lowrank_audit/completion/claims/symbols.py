@@ -1,4 +1,7 @@
-"""The LaTeX of the measured columns, with which the claims' bounds are typeset."""
+"""The LaTeX of each measured column.
+
+The claims pass `SYMBOLS` to `Claim`, which uses it to typeset a check's formulas for the report.
+"""
 
 _SAMPLED = r"\tfrac{1}{p}P_\Omega"
 _ROW = r"\left(\tfrac{1}{p}P_{\Omega_l} - P_l\right)(M^\star)"

@@ -9,15 +9,14 @@ import numpy as np
 def counterexample() -> tuple[bool, str]:
     n, eta = 1e100, 0.05
     alpha, gamma = n**-1.5, 1 / n  # the start's parts along u and across it, for β₀ = 1/n
-    printed, norms = np.log(n**1.5) / eta, []
+    printed = np.log(n**1.5) / eta
+    norms = []
     while (square := alpha**2 + gamma**2) <= 1 - 1 / np.log(n):
         norms.append(np.sqrt(square))
         alpha, gamma = (1 - eta * square + eta) * alpha, (1 - eta * square) * gamma
-    ratio, limit, size = (
-        (len(norms) - 1) / printed,
-        eta / np.log1p(eta),
-        norms[round(1.01 * printed)],
-    )
+    ratio = (len(norms) - 1) / printed
+    limit = eta / np.log1p(eta)
+    size = norms[round(1.01 * printed)]
     return bool(size < 0.5 and ratio > limit), (
         f"At n = 1e100, ηλ = {eta} and β₀ = 1/n, T2 is {ratio:.3f} times the printed leading term,"
         f" and the limit is {limit:.3f}. At 1.01 times the printed leading term the iterate has"

@@ -7,11 +7,14 @@ import numpy as np
 
 
 def counterexample() -> tuple[bool, str]:
-    eta, ratios = 0.05, []
+    eta = 0.05
+    ratios = []
     for n in (1e10, 1e50, 1e100):
-        alpha, gamma, t2 = n**-1.5, 1 / n, -1
+        alpha, gamma = n**-1.5, 1 / n
+        t2 = -1
         while (square := alpha**2 + gamma**2) <= 1 - 1 / np.log(n):
-            alpha, gamma, t2 = (1 - eta * square + eta) * alpha, (1 - eta * square) * gamma, t2 + 1
+            alpha, gamma = (1 - eta * square + eta) * alpha, (1 - eta * square) * gamma
+            t2 += 1
         ratios.append((1 + eta) ** t2 / n**1.5)
     return bool(ratios[2] > 2 * ratios[0]), (
         f"At ηλ = {eta} and β₀ = 1/n, the left side over the right is {ratios[0]:.1f},"

@@ -1,4 +1,7 @@
-"""What several experiments share: drawing a problem, timing a run, and guessing its cost."""
+"""What the experiments share: drawing a problem, choosing a run's length, and estimating its cost.
+
+The studies in `explore/` use these too, and a user's own experiment may call `draw`.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -14,44 +17,72 @@ from lowrank_audit.paper import Cost
 def draw(
     rng: np.random.Generator, n: int, p: float, sigma: float, lam: float, mu: float | None = None
 ) -> tuple[model.Problem, np.ndarray]:
-    """A rank-1 problem and x₀/β₀. u is Gaussian unless its incoherence is given."""
+    """Draw a rank-1 problem, and a random start of norm near 1 for the caller to multiply by β₀.
+
+    Parameters
+    ----------
+    rng : the source of all the random numbers.
+    n : the size of the matrix.
+    p : the probability that an entry is observed.
+    sigma : the standard deviation of the noise in an entry.
+    lam : the eigenvalue λ of the true matrix λuuᵀ.
+    mu : the incoherence n‖u‖∞² that u should have. By default u is a normalised Gaussian vector.
+
+    Examples
+    --------
+    >>> problem, start = draw(np.random.default_rng(0), n=100, p=0.5, sigma=0, lam=4, mu=2)
+    >>> round(problem.lam, 6), round(problem.mu, 6), start.shape
+    (4.0, 2.0, (100,))
+    """
     u = model.gaussian_direction(n, rng) if mu is None else model.two_level_direction(n, mu, rng)
     start = model.unit_start(n, rng)
     return model.observe(math.sqrt(lam) * u, p, sigma, rng), start
 
 
-def own_phases(
+def phases_from_start(
     u: np.ndarray, x0: np.ndarray, p: float, beta0: float, eta: float, lam: float
 ) -> dict[str, float]:
-    """The phase lengths from this very start, with NaN where there is none."""
+    """The phase lengths from this x₀ instead of a typical one, with NaN where there is none."""
+    n = len(u)
+    mu = n * float(np.max(u**2))
     alpha = abs(float(u @ x0))
-    start = alpha, math.sqrt(max(float(x0 @ x0) - alpha**2, 0.0))
-    setting = lengths.Setting(len(u), p, len(u) * float(np.max(u**2)), 0.0, beta0, eta, lam)
-    return with_gaps(lengths.phases(setting, start).lengths)
+    gamma = math.sqrt(max(float(x0 @ x0) - alpha**2, 0.0))
+    setting = lengths.Setting(n=n, p=p, mu=mu, sigma=0.0, beta0=beta0, eta=eta, lam=lam)
+    return none_to_nan(lengths.phases(setting, (alpha, gamma)).lengths)
 
 
-def with_gaps(lengths: dict[str, int | None]) -> dict[str, float]:
-    """Phase lengths as columns of a table: None becomes NaN."""
-    return {name: math.nan if t is None else float(t) for name, t in lengths.items()}
+def none_to_nan(phase_lengths: dict[str, int | None]) -> dict[str, float]:
+    """Phase lengths as floats for a table, with NaN for None."""
+    return {name: math.nan if t is None else float(t) for name, t in phase_lengths.items()}
 
 
 def run_length(
     n: float, beta0: float, eta: float, lam: float, extra_steps: int = 0, **_: Any
 ) -> int:
-    """The t of Figure 3c: ⌈log(√(λn)/β₀) / log(1+ηλ)⌉ + extra_steps."""
+    """How many steps to run, as in Figure 3c: ⌈log(√(λn)/β₀) / log(1+ηλ)⌉ + extra_steps.
+
+    Other keywords are ignored, so that a whole cell can be passed.
+    """
     return max(0, math.ceil(lengths.growth_time(n, beta0, eta, lam))) + extra_steps
 
 
-def through(last: float, *paths: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
-    """The sequences side by side for t = 0 … last; for t = 0 alone if `last` is NaN."""
-    return islice(zip(*paths, strict=False), 1 if math.isnan(last) else int(last) + 1)
+def zip_until(last: float, *sequences: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+    """Zip the sequences for t = 0 … last; for t = 0 alone if `last` is NaN."""
+    count = 1 if math.isnan(last) else int(last) + 1
+    return islice(zip(*sequences, strict=False), count)
 
 
-def columns(rows: list[dict[str, Any]]) -> dict[str, np.ndarray]:
-    """A row per step, as columns with `t` first."""
-    return {"t": np.arange(len(rows))} | {
-        key: np.array([row[key] for row in rows]) for key in rows[0]
-    }
+def to_columns(rows: list[dict[str, Any]]) -> dict[str, np.ndarray]:
+    """Turn a row for each step into columns, of which the first is the step `t`."""
+    columns = {"t": np.arange(len(rows))}
+    for name in rows[0]:
+        columns[name] = np.array([row[name] for row in rows])
+    return columns
+
+
+def times_n(n: int, value: float) -> float:
+    """n × value, rounded so that cells with the same np or nσ get exactly the same number."""
+    return round(n * value, 9)
 
 
 def norm(x: np.ndarray, order: float = 2) -> float:
@@ -59,7 +90,13 @@ def norm(x: np.ndarray, order: float = 2) -> float:
 
 
 def descent_cost(n: float, p: float, steps: float, lanes: float = 0, passes: float = 1) -> Cost:
-    """Of `passes` single sequences and `lanes` side-by-side ones, with drawing the problem."""
+    """Estimate the time and memory of drawing a problem and running descent on it.
+
+    `passes` runs each make their own pass over the entries at every step, and `lanes` runs share
+    one. The constants are rough seconds and megabytes for each entry, row or step.
+    """
     entries = n * n * p
-    step = (entries + 8 * n) * (0.9e-9 * passes + 0.25e-9 * lanes) + 3e-5 * passes
-    return Cost(3e-4 + 3e-8 * entries + steps * step, 40e-6 * entries + 1e-3 * n + 5e-4 * steps)
+    draw_seconds = 3e-4 + 3e-8 * entries
+    step_seconds = (entries + 8 * n) * (0.9e-9 * passes + 0.25e-9 * lanes) + 3e-5 * passes
+    megabytes = 40e-6 * entries + 1e-3 * n + 5e-4 * steps
+    return Cost(draw_seconds + steps * step_seconds, megabytes)

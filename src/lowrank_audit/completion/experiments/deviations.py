@@ -1,4 +1,8 @@
-"""How far the four sequences drift apart: Figure 2, Sections 5 and 6, and Appendix F."""
+"""The experiments on how far the four sequences of `algorithm.py` drift apart.
+
+`fig2` feeds Figure 2. `phase_one` and `phase_two` test the lemmas of Sections 5 and 6, and
+`convergence` tests Appendix F and the level at which the error ends. `gaps.py` does the measuring.
+"""
 
 import math
 from typing import Any
@@ -9,13 +13,14 @@ from lowrank_audit.completion import algorithm, model, spectrum
 from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.completion.experiments import gaps
 from lowrank_audit.completion.experiments.common import (
-    columns,
     descent_cost,
     draw,
     norm,
-    own_phases,
+    phases_from_start,
     run_length,
-    through,
+    times_n,
+    to_columns,
+    zip_until,
 )
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
@@ -30,34 +35,44 @@ def _fig2_cost(n: int, p: float, eta: float, lam: float, **_: Any) -> Cost:
 def fig2(
     trial: Trial, n: int, p: float, sigma: float, beta0: float, eta: float, lam: float
 ) -> Rows:
-    """Up to T2; and every one of the n leave-one-out sequences until (1+ηλ)ᵗ = √n."""
+    """A row per step up to T2. All n leave-one-out sequences are run, until (1+ηλ)ᵗ = √n."""
     problem, start = draw(trial.rng(n=n, p=p), n, p, sigma, lam, mu=1)
     x0 = beta0 * start
-    ends = own_phases(problem.u, x0, p, beta0, eta, lam)
-    early, last = ends["T1_fixed_start"], np.fmax(ends["T2"], ends["T1_fixed_start"])
-    paths = *gaps.descent_and_full(problem, x0, eta), algorithm.proxy(problem, x0, eta)
+    ends = phases_from_start(problem.u, x0, p, beta0, eta, lam)
+    last = np.fmax(ends["T2"], ends["T1_fixed_start"])
+    sequences = *gaps.descent_and_full(problem, x0, eta), algorithm.proxy(problem, x0, eta)
     rows = [
         {"norm": norm(x)} | gaps.deviations(x, full) | gaps.proxy_gaps(x, full, proxy)
-        for x, full, proxy in through(last, *paths)
+        for x, full, proxy in zip_until(last, *sequences)
     ]
-    pairs, groups = list(through(early, *gaps.descent_and_full(problem, x0, eta))), []
-    for group in algorithm.lane_groups(n):
-        _, tops = spectrum.leave_one_out_eigenpairs(problem, group)
-        path = through(early, pairs, algorithm.leave_one_out(problem, x0, eta, group))
-        groups.append(
-            columns([gaps.left_out_gaps(x, full, left, group, tops) for (x, full), left in path])
-        )
-    after = np.full(len(rows) - len(pairs), np.nan)
-    worst = {
-        k: np.append(np.max([g[k] for g in groups], axis=0), after) for k in groups[0] if k != "t"
-    }
-    return columns(rows) | worst | ends | {"diverged": diverged(rows[-1]["norm"], beta0, lam)}
+    columns = to_columns(rows)
+    for name, gap in _worst_left_out_gaps(problem, x0, eta, ends["T1_fixed_start"]).items():
+        columns[name] = np.append(gap, np.full(len(rows) - len(gap), np.nan))
+    return columns | ends | {"diverged": diverged(rows[-1]["norm"], beta0, lam)}
+
+
+def _worst_left_out_gaps(
+    problem: model.Problem, x0: np.ndarray, eta: float, last: float
+) -> dict[str, np.ndarray]:
+    """`gaps.left_out_gaps` over all n rows l, at each step up to `last`."""
+    pairs = list(zip_until(last, *gaps.descent_and_full(problem, x0, eta)))
+    worst: dict[str, np.ndarray] = {}
+    for rows in algorithm.lane_groups(len(x0)):
+        _, eigenvectors = spectrum.leave_one_out_eigenpairs(problem, rows)
+        sequences = algorithm.leave_one_out(problem, x0, eta, rows)
+        steps = [
+            gaps.left_out_gaps(x, full, left_out, rows, eigenvectors)
+            for (x, full), left_out in zip(pairs, sequences, strict=False)
+        ]
+        for name in steps[0]:
+            gap = np.array([step[name] for step in steps])
+            worst[name] = np.maximum(worst.get(name, gap), gap)
+    return worst
 
 
 def _phase_one_cost(n: int, p: float, eta: float, lam: float, left_out: int, **_: Any) -> Cost:
-    return descent_cost(
-        n, p, -math.log(p) / 2 / math.log1p(eta * lam) + 15, 1.5 * left_out, passes=3
-    )
+    t1 = -math.log(p) / 2 / math.log1p(eta * lam)
+    return descent_cost(n, p, steps=t1 + 15, lanes=1.5 * left_out, passes=3)
 
 
 @experiment(cost=_phase_one_cost, added={"mu": 1.0})
@@ -72,29 +87,37 @@ def phase_one(
     left_out: int,
     mu: float = 1.0,
 ) -> Rows:
-    """A row per step up to the T1 without logs, for the `left_out` rows l that start worst."""
+    """A row per step up to the T1 without logs, leaving out the rows whose first gap is worst."""
     problem, start = draw(trial.rng(n=n, p=p, beta0=beta0, mu=mu), n, p, sigma, lam, mu)
     x0 = beta0 * start
     rows = gaps.worst_rows(left_out, *gaps.first_step_gaps(problem, x0))
-    _, tops = spectrum.leave_one_out_eigenpairs(problem, rows)
-    others = algorithm.proxy(problem, x0, eta), algorithm.leave_one_out(problem, x0, eta, rows)
-    last = own_phases(problem.u, x0, p, beta0, eta, lam)["T1_log_free"]
-    steps, truth, expected = [], problem.truth, x0[rows]
-    for x, full, proxy, left in through(last, *gaps.descent_and_full(problem, x0, eta), *others):
-        own = np.diagonal(left[rows])
+    _, eigenvectors = spectrum.leave_one_out_eigenpairs(problem, rows)
+    sequences = (
+        *gaps.descent_and_full(problem, x0, eta),
+        algorithm.proxy(problem, x0, eta),
+        algorithm.leave_one_out(problem, x0, eta, rows),
+    )
+    t1 = phases_from_start(problem.u, x0, p, beta0, eta, lam)["T1_log_free"]
+
+    truth = problem.truth
+    expected_entries = x0[rows]
+    steps = []
+    for x, full, proxy, x_left_out in zip_until(t1, *sequences):
+        own_entries = gaps.own_entries(x_left_out, rows)
         steps.append(
             gaps.deviations(x, full)
             | gaps.proxy_gaps(x, full, proxy)
-            | gaps.left_out_gaps(x, full, left, rows, tops)
-            | {"own_entry_residual": norm(own - expected, np.inf)}
+            | gaps.left_out_gaps(x, full, x_left_out, rows, eigenvectors)
+            | {"own_entry_residual": norm(own_entries - expected_entries, np.inf)}
         )
-        # What the l-th entry will be if it takes the fully observed step, as Section 5 says.
-        squares = np.einsum("ia,ia->a", left, left)
-        expected = (1 - eta * squares) * own + eta * truth[rows] * (truth @ left)
+        # Section 5 says that entry l of x⁽ˡ⁾ takes the fully observed step, so predict it.
+        shrink = 1 - eta * np.einsum("ia,ia->a", x_left_out, x_left_out)
+        expected_entries = shrink * own_entries + eta * truth[rows] * (truth @ x_left_out)
+
     observed = problem.seen.sampled()
     asymmetry = norm(observed @ start - observed.T @ start) / norm(observed @ start)
-    return columns(steps) | {
-        "np": round(n * p, 9),
+    return to_columns(steps) | {
+        "np": times_n(n, p),
         "asymmetry": asymmetry,
         "diverged": diverged(norm(x), beta0, lam),
     }
@@ -114,45 +137,56 @@ def phase_two(
 ) -> Rows:
     """One row: the errors at T2, the worst relative deviations before it, and the gaps' growth.
 
-    Every β₀ gets the same draws, so that the luck of a draw drops out of its exponent.
+    Every β₀ gets the same draws, which removes most sampling error from the fitted power of β₀.
     """
     problem, start = draw(trial.rng(n=n, p=p, mu=mu), n, p, sigma, lam, mu)
-    return gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)[0]
+    row, _ = gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)
+    return row
 
 
-@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(beta0=0.1, **c)))
+@experiment(cost=lambda n, p, **cell: descent_cost(n, p, run_length(n, beta0=0.1, **cell)))
 def convergence(
     trial: Trial, n: int, p: float, sigma: float, eta: float, lam: float, extra_steps: int
 ) -> Rows:
     """From Appendix F's β₀ = √λ n^−¼: the deviation up to T2, then the fall of the error."""
     problem, start = draw(trial.rng(n=n, p=p, sigma=sigma), n, p, sigma, lam, mu=1)
-    beta0, root = math.sqrt(lam) * n**-0.25, math.sqrt(lam)
-    t2 = int(np.nan_to_num(own_phases(problem.u, beta0 * start, p, beta0, eta, lam)["T2"]))
+    root_lam = math.sqrt(lam)
+    beta0 = root_lam * n**-0.25
+    x0 = beta0 * start
+    t2 = int(np.nan_to_num(phases_from_start(problem.u, x0, p, beta0, eta, lam)["T2"]))
     steps = []
-    for x, full in through(t2 + extra_steps, *gaps.descent_and_full(problem, beta0 * start, eta)):
-        step = {"deviation": norm(x - full) / norm(full)}
-        step["error"] = model.distance(x, problem.truth) / root
-        steps.append(step | {"full_error": model.distance(full, problem.truth) / root})
-    run, floor, rho = columns(steps), sigma / lam * math.sqrt(n / p), 1 - eta * lam / 10
+    for x, full in zip_until(t2 + extra_steps, *gaps.descent_and_full(problem, x0, eta)):
+        steps.append(
+            {
+                "deviation": norm(x - full) / norm(full),
+                "error": model.distance(x, problem.truth) / root_lam,
+                "full_error": model.distance(full, problem.truth) / root_lam,
+            }
+        )
+    run = to_columns(steps)
+
+    # Corollary 3.2's bound, or envelope, falls by ρ a step until it meets the noise floor.
+    floor = sigma / lam * math.sqrt(n / p)
+    rho = 1 - eta * lam / 10
 
     def over_envelope(first: int, height: float) -> float:
-        """The worst error from step `first` on, over height × ρ^(t − first) + floor."""
+        """From step `first` on, the worst ratio of the error to height × ρ^(t − first) + floor."""
         errors = run["error"][first:]
         return float(np.max(errors / (height * rho ** np.arange(len(errors)) + floor)))
 
     # Appendix F's bound starts at 1/√(np), so it can apply only once x̃ is that near to ±x*.
-    near = np.flatnonzero(run["full_error"] <= 1 / math.sqrt(n * p))
+    better_height = 1 / math.sqrt(n * p)
+    near_steps = np.flatnonzero(run["full_error"] <= better_height)
+    over_better = over_envelope(near_steps[0], better_height) if len(near_steps) else math.nan
     return {
-        "np": round(n * p, 9),
-        "n_sigma": round(n * sigma, 9),
+        "np": times_n(n, p),
+        "n_sigma": times_n(n, sigma),
         "mu": 1.0,
         "beta0": beta0,
         "alignment": abs(problem.u @ start) * math.sqrt(n),
         "relative_deviation": run["deviation"][: t2 + 1].max(),
         "error_over_envelope": over_envelope(t2, 1 / math.sqrt(math.log(n))),
-        "error_over_better_envelope": (
-            over_envelope(near[0], 1 / math.sqrt(n * p)) if len(near) else math.nan
-        ),
+        "error_over_better_envelope": over_better,
         "last_error": run["error"][-1],
         "last_error_inf": gaps.relative_errors(x, problem.truth)["error_inf"],
         "floor": floor,

@@ -1,6 +1,12 @@
-"""Measuring how far the paper's sequences are from one another, and from ±x*."""
+"""Measuring how far the sequences of `algorithm.py` are from one another, and from the truth ±x*.
+
+A gap is the distance between two sequences at one step. The deviation is the gap between descent x
+and the fully observed sequence x̃, which the code calls `full`. This module declares no experiment:
+`deviations.py`, `theorem.py` and `large_n.py` build their rows from it.
+"""
 
 import math
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,12 +14,13 @@ import numpy as np
 from lowrank_audit.completion import algorithm, model, spectrum
 from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.completion.experiments.common import (
-    columns,
     descent_cost,
     norm,
-    own_phases,
+    phases_from_start,
     run_length,
-    through,
+    times_n,
+    to_columns,
+    zip_until,
 )
 from lowrank_audit.paper import Cost
 
@@ -29,61 +36,71 @@ def descent_and_full(
 
 
 def deviations(x: np.ndarray, full: np.ndarray) -> dict[str, float]:
+    """‖x − x̃‖ in the ℓ₂ and the ℓ∞ norm."""
     gap = x - full
     return {"deviation": norm(gap), "deviation_inf": norm(gap, np.inf)}
 
 
 def proxy_gaps(x: np.ndarray, full: np.ndarray, proxy: np.ndarray) -> dict[str, float]:
+    """The two gaps ‖x̂ − x̃‖ and ‖x − x̂‖ into which the proof splits the deviation."""
     return {"proxy_to_full": norm(proxy - full), "descent_to_proxy": norm(x - proxy)}
 
 
 def left_out_gaps(
     x: np.ndarray,
     full: np.ndarray,
-    left: np.ndarray,
+    left_out: np.ndarray,
     rows: np.ndarray,
-    tops: np.ndarray | None = None,
+    eigenvectors: np.ndarray | None = None,
 ) -> dict[str, float]:
-    """The worst ‖x − x⁽ˡ⁾‖, |(x⁽ˡ⁾ − x̃)ₗ| and, given the u⁽ˡ⁾, |u⁽ˡ⁾ᵀ(x − x⁽ˡ⁾)| over `rows`."""
-    gap = np.ascontiguousarray(left.T) - x
+    """The worst ‖x − x⁽ˡ⁾‖, |(x⁽ˡ⁾ − x̃)ₗ| and, given the u⁽ˡ⁾, |u⁽ˡ⁾ᵀ(x − x⁽ˡ⁾)| over `rows`.
+
+    `left_out` and `eigenvectors` have x⁽ˡ⁾ and u⁽ˡ⁾ as columns, one for each l in `rows`.
+    """
+    gap = np.ascontiguousarray(left_out.T) - x
     worst = {
         "left_out_gap": np.sqrt(np.vecdot(gap, gap).max()),
-        "left_out_entry": np.abs(np.diagonal(left[rows]) - full[rows]).max(),
+        "left_out_entry": np.abs(own_entries(left_out, rows) - full[rows]).max(),
     }
-    if tops is not None:
-        worst["left_out_signal"] = np.abs(np.vecdot(gap, tops.T)).max()
+    if eigenvectors is not None:
+        worst["left_out_signal"] = np.abs(np.vecdot(gap, eigenvectors.T)).max()
     return worst
 
 
+def own_entries(left_out: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Entry l of x⁽ˡ⁾ for each l in `rows`, where the x⁽ˡ⁾ are the columns of `left_out`."""
+    return np.diagonal(left_out[rows])
+
+
 def first_step_gaps(problem: model.Problem, x0: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For every l, the first step's ‖x − x⁽ˡ⁾‖/η and its part along u, less the cubic term.
+    """For every l, the first step's ‖x − x⁽ˡ⁾‖/η and its part along u, without the cubic term.
 
     That gap is row and column l of H = M° − M*, times x₀, so all n of them take one pass over Ω.
     """
     seen, truth = problem.seen, problem.truth
-    observed, squares = seen.product(), seen.row_squares()
-    return spectrum.one_row_terms(
-        lambda z: observed(z) - truth * (truth @ z),
-        squares - 2 * truth * observed(truth) + problem.lam * truth**2,
-        seen.diagonal() - truth**2,
-        x0,
-        problem.u,
-    )
+    observed = seen.product()
+    h_row_squares = seen.row_squares() - 2 * truth * observed(truth) + problem.lam * truth**2
+    h_diagonal = seen.diagonal() - truth**2
+    times_h = spectrum.perturbation_product(problem)
+    return spectrum.one_row_terms(times_h, h_row_squares, h_diagonal, x0, problem.u)
 
 
 def worst_rows(count: int, *scores: np.ndarray) -> np.ndarray:
-    """`count` rows l to leave out: those with the highest `scores`, taking the scores in turn.
+    """Choose `count` rows l to leave out: the highest by each of `scores` in turn, without repeats.
 
     The paper bounds the worst of all n rows. Rows drawn at random would miss its logarithms.
 
     >>> worst_rows(3, np.array([1, 9, 5, 0]), np.array([0, 7, 1, 3])).tolist()
     [1, 2, 3]
     """
-    ranked = np.array([np.argsort(-score, kind="stable")[:count] for score in scores])
-    return np.array(list(dict.fromkeys(ranked.T.ravel()))[:count])
+    rankings = np.array([np.argsort(-score, kind="stable")[:count] for score in scores])
+    in_turn = rankings.T.ravel()
+    distinct = list(dict.fromkeys(in_turn))
+    return np.array(distinct[:count])
 
 
 def relative_errors(x: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """‖x ± x*‖/‖x*‖ in the ℓ₂ and the ℓ∞ norm."""
     return {
         "error": model.distance(x, truth) / norm(truth),
         "error_inf": model.distance(x, truth, np.inf) / norm(truth, np.inf),
@@ -98,55 +115,80 @@ def up_to_t2(
     lam: float,
     left_out: int,
 ) -> tuple[dict[str, Any], np.ndarray]:
-    """What Theorems 3.1 and 3.3 and Lemmas 5.1 and 6.1 bound, as one row; and x at T2."""
-    x0, truth, (n,) = beta0 * start, problem.truth, start.shape
-    ends = own_phases(problem.u, x0, problem.seen.p, beta0, eta, lam)
-    pairs = list(through(ends["T2"], *descent_and_full(problem, x0, eta)))
-    xs, fulls = map(np.array, zip(*pairs, strict=True))
-    (size, size_inf), (full_size, full_size_inf) = _norms(xs), _norms(fulls)
+    """Run descent to T2, and return a row of measurements and the last iterate.
+
+    The row has what Theorems 3.1 and 3.3 and Lemmas 5.1 and 6.1 bound. `start` is x₀/β₀, and
+    `left_out` is the number of leave-one-out sequences to run.
+    """
+    n = len(start)
+    x0 = beta0 * start
+    ends = phases_from_start(problem.u, x0, problem.seen.p, beta0, eta, lam)
+    t1, t2 = ends["T1_log_free"], ends["T2"]
+
+    # These arrays have a row for each step.
+    pairs = list(zip_until(t2, *descent_and_full(problem, x0, eta)))
+    xs = np.array([x for x, _ in pairs])
+    fulls = np.array([full for _, full in pairs])
+    size, size_inf = _norms(xs)
+    full_size, full_size_inf = _norms(fulls)
     deviation, deviation_inf = _norms(xs - fulls)
-    gaps, own_entry = _left_out_along(problem, pairs, eta, left_out)
-    gaps |= {"deviation": deviation, "deviation_inf": deviation_inf}
-    x, t, t1, largest = xs[-1], np.arange(len(xs)), ends["T1_log_free"], norm(truth, np.inf)
-    # Dividing by infinity leaves out the steps of the other phase.
-    time = np.where((t > 0) & (t <= t1), t, np.inf)
-    growth = np.where(t > t1, (1 + eta * lam) ** (t - t1), np.inf)
     incoherence = n * (size_inf / size) ** 2
-    return {
-        "np": round(n * problem.seen.p, 9),
+    full_incoherence = n * (full_size_inf / full_size) ** 2
+    gaps, own_entry_error = _run_leave_one_out(problem, xs, fulls, eta, left_out)
+    gaps |= {"deviation": deviation, "deviation_inf": deviation_inf}
+
+    # The gaps should grow as t in Phase I, and as (1+ηλ)^(t − T1) in Phase II. Each divisor is
+    # infinite outside its own phase, so that the other steps drop out of a maximum.
+    t = np.arange(len(xs))
+    phase_one_time = np.where((t > 0) & (t <= t1), t, np.inf)
+    phase_two_growth = np.where(t > t1, (1 + eta * lam) ** (t - t1), np.inf)
+
+    last_x = xs[-1]
+    truth_inf = norm(problem.truth, np.inf)
+    row = {
+        "np": times_n(n, problem.seen.p),
         "alignment": abs(problem.u @ start) * math.sqrt(n),
         "T1": t1,
-        "T2": ends["T2"],
-        **relative_errors(x, truth),
-        "diverged": diverged(norm(x), beta0, lam),
-        "left_out_error": gaps["left_out_gap"][-1] / largest,
-        "left_out_entry_error": own_entry / largest,
+        "T2": t2,
+        **relative_errors(last_x, problem.truth),
+        "diverged": diverged(norm(last_x), beta0, lam),
+        "left_out_error": gaps["left_out_gap"][-1] / truth_inf,
+        "left_out_entry_error": own_entry_error / truth_inf,
         "relative_deviation": np.max(deviation / full_size),
         "relative_deviation_inf": np.max(deviation_inf / full_size_inf),
         "worst_incoherence": incoherence.max(),
-        "incoherence_ratio": np.max(incoherence / (n * (full_size_inf / full_size) ** 2)),
-        "deviation_over_time": np.max(deviation / time),
-        **{f"{name}_over_growth": np.max(gap / growth) for name, gap in gaps.items()},
-    }, x
+        "incoherence_ratio": np.max(incoherence / full_incoherence),
+        "deviation_over_time": np.max(deviation / phase_one_time),
+    }
+    for name, gap in gaps.items():
+        row[f"{name}_over_growth"] = np.max(gap / phase_two_growth)
+    return row, last_x
 
 
-def _left_out_along(
-    problem: model.Problem, pairs: list[Any], eta: float, count: int
+def _run_leave_one_out(
+    problem: model.Problem, xs: np.ndarray, fulls: np.ndarray, eta: float, count: int
 ) -> tuple[dict[str, np.ndarray], float]:
-    """`left_out_gaps` at each pair (x, x̃), and the last worst |(x⁽ˡ⁾ ± x*)ₗ|. NaN for no rows."""
-    if not count:
-        return dict.fromkeys(
-            ("left_out_gap", "left_out_entry"), np.full(len(pairs), np.nan)
-        ), np.nan
-    x0, truth, steps = pairs[0][0], problem.truth, []
-    rows = worst_rows(count, np.abs(np.subtract(*pairs[-1])), first_step_gaps(problem, x0)[0])
-    for (x, full), left in zip(
-        pairs, algorithm.leave_one_out(problem, x0, eta, rows), strict=False
-    ):
-        steps.append(left_out_gaps(x, full, left, rows))
-    own_entries = np.diagonal(left[rows]) - np.sign(truth @ left) * truth[rows]
+    """Run `count` leave-one-out sequences beside the iterates x and x̃ in `xs` and `fulls`.
+
+    Return `left_out_gaps` at each step, and the worst |(x⁽ˡ⁾ ± x*)ₗ| at the last step. All are NaN
+    if `count` is 0.
+    """
+    if count == 0:
+        missing = np.full(len(xs), np.nan)
+        return {"left_out_gap": missing, "left_out_entry": missing}, np.nan
+
+    x0, truth = xs[0], problem.truth
+    last_deviations = np.abs(xs[-1] - fulls[-1])
+    first_gaps, _ = first_step_gaps(problem, x0)
+    rows = worst_rows(count, last_deviations, first_gaps)
+
+    sequences = algorithm.leave_one_out(problem, x0, eta, rows)
+    steps = []
+    for x, full, left_out in zip(xs, fulls, sequences, strict=False):
+        steps.append(left_out_gaps(x, full, left_out, rows))
     gaps = {name: np.array([step[name] for step in steps]) for name in steps[0]}
-    return gaps, np.abs(own_entries).max()
+    signs = np.sign(truth @ left_out)
+    return gaps, np.abs(own_entries(left_out, rows) - signs * truth[rows]).max()
 
 
 def _norms(iterates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -158,12 +200,12 @@ def errors_from(
     problem: model.Problem, x: np.ndarray, eta: float, steps: int
 ) -> dict[str, np.ndarray]:
     """The relative errors of x and of the next `steps` iterates, with `t` counted from x."""
-    path = through(steps, algorithm.descent(problem.seen, x, eta))
-    return columns([relative_errors(later, problem.truth) for (later,) in path])
+    iterates = islice(algorithm.descent(problem.seen, x, eta), steps + 1)
+    return to_columns([relative_errors(iterate, problem.truth) for iterate in iterates])
 
 
 def cost_up_to_t2(n: int, p: float, left_out: int, extra_steps: int = 0, **cell: Any) -> Cost:
-    """Of `up_to_t2`, which keeps every x and x̃, and of `extra_steps` more steps of descent."""
-    steps = run_length(n, **cell) + 15
+    """The cost of `up_to_t2`, which keeps every x and x̃, and of `extra_steps` more of descent."""
+    steps = run_length(n, **cell) + 15  # T2 comes a little after the growth time.
     seconds, megabytes = descent_cost(n, p, steps, left_out, passes=1 + extra_steps / steps)
     return Cost(seconds, megabytes + 5e-5 * n * steps)

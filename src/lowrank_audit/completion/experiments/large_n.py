@@ -1,4 +1,8 @@
-"""Our chain at sizes that cannot be simulated, and beside descent at sizes that can."""
+"""The experiments behind the figure `large_n`, on the heuristic model of descent in `chain.py`.
+
+`large_n` runs the model at sizes that cannot be simulated. `large_n_check` compares it with real
+descent at sizes that can.
+"""
 
 import math
 from typing import Any
@@ -10,12 +14,12 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _chain_cost(n: float, p: float, beta0: float, eta: float, **_: Any) -> Cost:
-    return Cost(1e-4 + 1e-8 * run_length(n, beta0, eta, 1) * chain.sites(n, p, beta0, eta))
+    return Cost(1e-4 + 1e-8 * run_length(n, beta0, eta, lam=1) * chain.sites(n, p, beta0, eta))
 
 
 @experiment(cost=_chain_cost)
 def large_n(trial: Trial, n: float, log_power: float, p: float, beta0: float, eta: float) -> Rows:
-    """All cells share a trial's draws, so that chance does not bend the lines between them."""
+    """All cells share a trial's draws, so that sampling error does not bend the figure's lines."""
     g = trial.rng().standard_normal(chain.sites(n, p, beta0, eta))
     return chain.up_to_t2(n, p, beta0, eta, g)
 
@@ -24,16 +28,18 @@ def large_n(trial: Trial, n: float, log_power: float, p: float, beta0: float, et
 def large_n_check(
     trial: Trial, n: int, log_power: float, p: float, beta0: float, eta: float
 ) -> Rows:
-    """Descent, and the chain from the same start.
+    """Run descent, and the model from the same start.
 
     x₀ is independent of H, so its coordinates g on the first chain are standard normal here too.
     """
     problem, start = draw(trial.rng(n=n, p=p), n, p, sigma=0, lam=1, mu=1)
     real, _ = gaps.up_to_t2(problem, start, beta0, eta, lam=1, left_out=0)
-    u, observed = problem.u, problem.seen.product()
-    count = chain.sites(n, p, beta0, eta)
-    basis = chain.lanczos_basis(lambda v: observed(v) - u * (u @ v), u, count)
-    return chain.up_to_t2(n, p, beta0, eta, basis @ start * math.sqrt(n)) | {
+    u = problem.u
+    observed = problem.seen.product()
+    site_count = chain.sites(n, p, beta0, eta)
+    basis = chain.lanczos_basis(lambda v: observed(v) - u * (u @ v), u, site_count)
+    g = basis @ start * math.sqrt(n)
+    return chain.up_to_t2(n, p, beta0, eta, g) | {
         "descent_deviation": real["relative_deviation"],
         "descent_error": real["error"],
     }

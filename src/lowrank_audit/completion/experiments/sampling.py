@@ -1,88 +1,121 @@
-"""What one draw of Ω and E does to a fixed matrix: the lemmas of Appendices A, B and G."""
+"""The experiment `sampling`: how much sampling and noise perturb a fixed matrix or vector.
+
+It runs no descent. A trial draws one problem and measures what the lemmas of Appendices A, B and G
+bound, for `claims/sampling.py` and `claims/start.py`. A matrix is handled as the function that
+multiplies a vector by it, so no n × n array is formed.
+"""
 
 import math
 
 import numpy as np
 
 from lowrank_audit.completion import model, spectrum
-from lowrank_audit.completion.experiments.common import descent_cost, draw
+from lowrank_audit.completion.experiments.common import descent_cost, draw, times_n
 from lowrank_audit.paper import Rows, Trial, experiment
 
-POWERS = 8  # of H, in Lemma B.1
+HIGHEST_POWER = 8  # Lemma B.1 is tested on Hˢu for s = 0 … 8.
 
 
-@experiment(cost=lambda n, p, **_: descent_cost(n, p, 400))
+@experiment(cost=lambda n, p, **_: descent_cost(n, p, steps=400))
 def sampling(
     trial: Trial, n: int, p: float, mu: float, sigma: float, lam: float, left_out: int
 ) -> Rows:
-    """One row. y, v and w are vectors of ±1/√n. A quantity of one row l is the worst over all l,
-    except λ⁽ˡ⁾ and u⁽ˡ⁾, which are the worst over `left_out` rows drawn at random."""
+    """One row. The lemmas' fixed vectors y, v and w have entries ±1/√n.
+
+    A quantity of one matrix row l is the worst over all l, except that λ⁽ˡ⁾ and u⁽ˡ⁾ are the worst
+    over `left_out` rows drawn at random.
+    """
     rng = trial.rng(n=n, p=p, mu=mu, sigma=sigma)
     problem, start = draw(rng, n, p, sigma, lam, mu)
-    seen, truth, u = problem.seen, problem.truth, problem.u
     y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
-    indptr, indices, entries = seen.upper
-    exact = np.repeat(truth, np.diff(indptr)) * truth[indices]
-    errors = entries - exact
-    observed, signal, noise, pattern = map(seen.product, (None, exact, errors, np.ones(len(exact))))
+    left_out_rows = rng.choice(n, left_out, replace=False)
 
-    def norm_of(product: spectrum.Product) -> float:
-        return spectrum.spectral_norm(product, start)
+    # Split each observed entry of the upper triangle into its true value and its noise.
+    seen, truth = problem.seen, problem.truth
+    indptr, indices, entries = seen.upper
+    true_entries = np.repeat(truth, np.diff(indptr)) * truth[indices]
+    noise_entries = entries - true_entries
+
+    signal = seen.product(true_entries)  # P_Ω(M*)/p
+    noise = seen.product(noise_entries)  # P_Ω(E)/p
+    pattern = seen.product(np.ones(len(entries)))  # P_Ω(J)/p, where J is the matrix of ones.
 
     def sampling_error(z: np.ndarray) -> np.ndarray:
         return signal(z) - truth * (truth @ z)
 
-    def perturbation(z: np.ndarray) -> np.ndarray:
-        return observed(z) - truth * (truth @ z)
-
-    def sampled_at(stretch: float, suffix: str = "") -> dict[str, float]:
-        """Lemmas G.8 to G.10, at x = stretch · y."""
-        x = stretch * y
-        squares = pattern(x**2) - 1
-
-        def outer_error(z: np.ndarray) -> np.ndarray:
-            return x * pattern(x * z) - y * (y @ z)
-
-        return {
-            f"sampled_square{suffix}": np.abs(squares).max(),
-            f"outer_norm{suffix}": norm_of(outer_error),
-            f"hessian_gap{suffix}": norm_of(lambda z: squares * z + 2 * outer_error(z)),
-        }
-
-    # The rows of P_Ω(M*)/p − M*: their squared norms, and their entries on the diagonal.
+    # The squared norm of each row of the sampling error P_Ω(M*)/p − M*, and its diagonal.
     row_squares = (1 / p - 2) * truth**2 * pattern(truth**2) + lam * truth**2
-    diagonal = seen.diagonal(exact) - truth**2
+    diagonal = seen.diagonal(true_entries) - truth**2
     # With all but row and column l set to zero it has rank 2, so its norm has a closed form.
     one_row = (np.abs(diagonal) + np.sqrt(np.maximum(4 * row_squares - 3 * diagonal**2, 0))) / 2
     row_vector, row_form = spectrum.one_row_terms(sampling_error, row_squares, diagonal, v, w)
     noise_vector, noise_form = spectrum.one_row_terms(
-        noise, seen.row_squares(errors), seen.diagonal(errors), v, w
+        noise, seen.row_squares(noise_entries), seen.diagonal(noise_entries), v, w
     )
 
-    values, vectors = spectrum.leave_one_out_eigenpairs(
-        problem, rng.choice(n, left_out, replace=False)
-    )
-    top, _ = spectrum.top_eigenpairs(lambda z: observed(z)[:, None], u[:, None], lam)
-    h_norm, power, overlaps = norm_of(perturbation), u, []
-    for _ in range(POWERS + 1):
-        overlaps.append(abs(power @ start))
-        power = perturbation(power) / h_norm
+    errors_at_y = _quartic_term_errors(pattern, y, y, start)
+    errors_apart = _quartic_term_errors(pattern, (1 + (n * p) ** -0.25) * y, y, start)
     return {
-        "np": round(n * p, 9),
-        "n_sigma": round(n * sigma, 9),
-        "sampling_norm": norm_of(sampling_error),
+        "np": times_n(n, p),
+        "n_sigma": times_n(n, sigma),
+        "sampling_norm": spectrum.spectral_norm(sampling_error, start),
         "one_row_norm": one_row.max(),
-        "noise_norm": norm_of(noise),
-        "eigenvalue_gap": np.abs(np.append(values, top) - lam).max(),
-        "eigenvector_gap": max(model.distance(vector, u) for vector in vectors.T),
-        "start_overlap": np.max(overlaps),
-        "ones_norm": norm_of(lambda z: pattern(z) - z.sum()),
+        "noise_norm": spectrum.spectral_norm(noise, start),
+        **_eigenpair_gaps(problem, left_out_rows, lam),
+        "start_overlap": _start_overlap(problem, start),
+        "ones_norm": spectrum.spectral_norm(lambda z: pattern(z) - z.sum(), start),
         "sampled_sum": np.abs(pattern(v) - v.sum()).max(),
-        "row_norm": math.sqrt(seen.row_squares(exact).max()),
-        **sampled_at(1),
-        **sampled_at(1 + (n * p) ** -0.25, "_apart"),
+        "row_norm": math.sqrt(seen.row_squares(true_entries).max()),
+        **errors_at_y,
+        **{f"{name}_apart": error for name, error in errors_apart.items()},
         "row_times_vector": row_vector.max(),
         "row_form": row_form.max(),
         "noise_row_times_vector": noise_vector.max(),
         "noise_row_form": noise_form.max(),
     }
+
+
+def _quartic_term_errors(
+    pattern: spectrum.Product, x: np.ndarray, y: np.ndarray, start: np.ndarray
+) -> dict[str, float]:
+    """Lemmas G.8 to G.10: sampled quantities at x, against the exact ones at the unit vector y.
+
+    `pattern` multiplies by P_Ω(J)/p, and `start` starts the eigensolver.
+    """
+    square_errors = pattern(x**2) - 1
+
+    def outer_error(z: np.ndarray) -> np.ndarray:
+        return x * pattern(x * z) - y * (y @ z)
+
+    def hessian_error(z: np.ndarray) -> np.ndarray:
+        return square_errors * z + 2 * outer_error(z)
+
+    return {
+        "sampled_square": np.abs(square_errors).max(),
+        "outer_norm": spectrum.spectral_norm(outer_error, start),
+        "hessian_gap": spectrum.spectral_norm(hessian_error, start),
+    }
+
+
+def _eigenpair_gaps(problem: model.Problem, rows: np.ndarray, lam: float) -> dict[str, float]:
+    """Lemmas A.4 and A.5: the worst distance of λ° or a λ⁽ˡ⁾ from λ, and of a u⁽ˡ⁾ from ±u."""
+    u = problem.u
+    observed = problem.seen.product()
+    values, vectors = spectrum.leave_one_out_eigenpairs(problem, rows)
+    observed_value, _ = spectrum.top_eigenpairs(lambda z: observed(z)[:, None], u[:, None], lam)
+    return {
+        "eigenvalue_gap": np.abs(np.append(values, observed_value) - lam).max(),
+        "eigenvector_gap": max(model.distance(vector, u) for vector in vectors.T),
+    }
+
+
+def _start_overlap(problem: model.Problem, start: np.ndarray) -> float:
+    """Lemma B.1: the largest |startᵀHˢu| / ‖H‖ˢ over the powers s, where H = M° − M*."""
+    times_h = spectrum.perturbation_product(problem)
+    h_norm = spectrum.spectral_norm(times_h, start)
+    vector = problem.u
+    overlaps = []
+    for _ in range(HIGHEST_POWER + 1):
+        overlaps.append(abs(vector @ start))
+        vector = times_h(vector) / h_norm
+    return np.max(overlaps)

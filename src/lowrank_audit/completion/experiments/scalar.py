@@ -1,4 +1,9 @@
-"""The fully observed sequence: in scalar form at any n, and as a vector."""
+"""The experiments on the fully observed sequence x̃: descent with every entry seen and no noise.
+
+`fig1` and `limits` run its scalar recursion (`lengths.scalar_form`), in which α, β and γ are the
+norms of x̃'s part along u, of x̃, and of the rest. `fully_observed` runs it as a vector. They feed
+Figure 1 and the claims of Section 4 and of Appendices B and C.
+"""
 
 import math
 from itertools import islice
@@ -6,20 +11,28 @@ from itertools import islice
 import numpy as np
 
 from lowrank_audit.completion import algorithm, lengths, model
-from lowrank_audit.completion.experiments.common import own_phases, run_length, with_gaps
+from lowrank_audit.completion.experiments.common import (
+    none_to_nan,
+    norm,
+    phases_from_start,
+    run_length,
+    to_columns,
+)
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _scalar_path(start: tuple[float, float], eta: float, lam: float, last: int) -> np.ndarray:
-    """The rows α, β and γ for t = 0 … last."""
-    return np.array(list(islice(lengths.scalar_form(*start, eta, lam), last + 1))).T
+    """An array whose three rows are α, β and γ for t = 0 … last."""
+    steps = islice(lengths.scalar_form(*start, eta, lam), last + 1)
+    return np.array(list(steps)).T
 
 
 @experiment(cost=lambda **cell: Cost(1e-5 * run_length(**cell), 1e-3 * run_length(**cell)))
 def fig1(trial: Trial, n: float, beta0: float, eta: float, lam: float, extra_steps: int) -> Rows:
+    """A row for each step from the typical start, with the phase lengths that Figure 1 marks."""
     last = run_length(n, beta0, eta, lam, extra_steps)
     alpha, beta, gamma = _scalar_path(lengths.typical_start(n, beta0), eta, lam, last)
-    ends = with_gaps(lengths.phases(lengths.Setting(n, 1, 1, 0, beta0, eta, lam)).lengths)
+    ends = none_to_nan(lengths.fully_observed_phases(n, beta0, eta, lam).lengths)
     marks = {name: ends[name] for name in ("T1_fixed_start", "T2_prime", "T2")}
     return {"t": np.arange(last + 1), "alpha": alpha, "beta": beta, "gamma": gamma, **marks}
 
@@ -28,28 +41,33 @@ def fig1(trial: Trial, n: float, beta0: float, eta: float, lam: float, extra_ste
 def limits(
     trial: Trial, n: float, eta_lam: float, lam: float, start_power: float, alignment_power: float
 ) -> Rows:
-    """From β₀ = √λ / n^start_power and α₀ = β₀ (log n)^alignment_power / √n."""
-    eta, root, beta0 = eta_lam / lam, math.sqrt(lam), math.sqrt(lam) * n**-start_power
-    share = math.log(n) ** alignment_power / math.sqrt(n)
-    start = beta0 * share, beta0 * math.sqrt(1 - share**2)
-    found = lengths.phases(lengths.Setting(n, 1, 1, 0, beta0, eta, lam), start)
-    ends = with_gaps(found.lengths)
-    t2, unit = found.lengths["T2"] or 0, math.ceil(1 / eta_lam)
-    alpha, _, gamma = _scalar_path(start, eta, lam, t2 + 20 * unit)
-    error = np.hypot(alpha - root, gamma) / root
-    before, after = np.abs([alpha - root, gamma])[:, t2 + 5 * unit : t2 + 5 * unit + 2].T
+    """One row, from β₀ = √λ / n^start_power and α₀ = β₀ (log n)^alignment_power / √n."""
+    eta = eta_lam / lam
+    root_lam = math.sqrt(lam)
+    beta0 = root_lam * n**-start_power
+    start = lengths.aligned_start(n, beta0, alignment_power)
+    phases = lengths.fully_observed_phases(n, beta0, eta, lam, start)
+    ends = none_to_nan(phases.lengths)
+    t2 = int(np.nan_to_num(ends["T2"]))
+
+    # After T2 the error falls by about a factor e in each time constant.
+    time_constant = math.ceil(1 / eta_lam)
+    alpha, _, gamma = _scalar_path(start, eta, lam, t2 + 20 * time_constant)
+    error = np.hypot(alpha - root_lam, gamma) / root_lam
+    error_parts = np.abs([alpha - root_lam, gamma])
+    late = t2 + 5 * time_constant
     return {
         "log_n": math.log(n),
         "eta": eta,
         "beta0": beta0,
         "T2_prime": ends["T2_prime"],
         "T2": ends["T2"],
-        "T_star": found.T_star,
+        "T_star": phases.T_star,
         "growth_time": lengths.growth_time(n, beta0, eta, lam),
         "fastest_growth": np.max(alpha[1:] / alpha[:-1]),
         "error_at_T2": error[t2],
         # Of the errors along u and across it, the one that shrinks more slowly sets the rate.
-        "contraction": np.max(after / before),
+        "contraction": np.max(error_parts[:, late + 1] / error_parts[:, late]),
         "last_alpha": alpha[-1],
     }
 
@@ -61,40 +79,68 @@ def _vector_cost(n: int, beta0: float, eta: float, lam: float) -> Cost:
 
 @experiment(cost=_vector_cost)
 def fully_observed(trial: Trial, n: int, beta0: float, eta: float, lam: float) -> Rows:
-    """Equation (2) beside its scalar form, Lemma C.1 and Corollary C.3; Lemma B.2 on its start."""
+    """One row, from equation (2) on vectors: for Section 4 and Appendices B and C."""
     rng = trial.rng(n=n, beta0=beta0)
-    u, x0 = model.two_level_direction(n, 1, rng), beta0 * model.unit_start(n, rng)
-    truth, unit = math.sqrt(lam) * u, math.ceil(1 / (eta * lam))
-    ends = own_phases(u, x0, 1, beta0, eta, lam)
-    t2_prime, t2 = (int(np.nan_to_num(ends[name])) for name in ("T2_prime", "T2"))
+    u = model.two_level_direction(n, 1, rng)
+    x0 = beta0 * model.unit_start(n, rng)
+    truth = math.sqrt(lam) * u
+    ends = phases_from_start(u, x0, 1, beta0, eta, lam)
+    t2_prime = int(np.nan_to_num(ends["T2_prime"]))
+    t2 = int(np.nan_to_num(ends["T2"]))
+    time_constant = math.ceil(1 / (eta * lam))
+    last = t2 + 8 * time_constant + 1
+
+    # u and the unit vector `across` span the plane that the sequence should stay in.
     across = x0 - (u @ x0) * u
-    start = abs(u @ x0), float(np.linalg.norm(across))
-    across /= start[1]
+    alpha0 = abs(u @ x0)
+    gamma0 = float(np.linalg.norm(across))
+    across /= gamma0
+
     rows = []
-    for x in islice(algorithm.fully_observed(truth, x0, eta), t2 + 8 * unit + 2):
+    for t, x in enumerate(islice(algorithm.fully_observed(truth, x0, eta), last + 1)):
         rest = x - (u @ x) * u
-        outside = np.linalg.norm(rest - (across @ rest) * across)
-        rows.append((abs(u @ x), np.linalg.norm(x), np.linalg.norm(rest), outside, np.abs(x).max()))
-        if len(rows) == t2 + 1:
+        rows.append(
+            {
+                "alpha": abs(u @ x),
+                "beta": norm(x),
+                "gamma": norm(rest),
+                "outside_plane": norm(rest - (across @ rest) * across),
+                "largest_entry": np.abs(x).max(),
+            }
+        )
+        if t == t2:
             error_inf = model.distance(x, truth, np.inf) / np.abs(truth).max()
-    alpha, beta, gamma, outside, largest = np.array(rows).T
-    scalar = _scalar_path(start, eta, lam, len(rows) - 1)
+    run = to_columns(rows)
+    alpha, beta, gamma = run["alpha"], run["beta"], run["gamma"]
+
+    scalar_form = _scalar_path((alpha0, gamma0), eta, lam, last)
+    # Lemma C.1 gives the size of the sequence up to T2′.
     early = slice(t2_prime + 1)
-    size = beta0 * (1 + (1 + eta * lam) ** np.arange(t2_prime + 1) / math.sqrt(n))
-    angles = np.linspace(0, np.pi, 18)[1:-1]
-    mixed = np.outer(np.cos(angles), x0 / beta0) + np.outer(np.sin(angles), u)
+    claimed_size = beta0 * (1 + (1 + eta * lam) ** run["t"][early] / math.sqrt(n))
+    late = t2 + 4 * time_constant
     return {
-        "scalar_form_gap": np.max(np.abs(scalar - [alpha, beta, gamma]) / beta),
-        "outside_span": np.max(outside / beta),
-        "alignment": start[0] * math.sqrt(n) / beta0,
-        "norm_factor": np.exp(np.abs(np.log(beta[early] / size)).max()),
-        "entry_factor": np.exp(np.abs(np.log(largest[early] * math.sqrt(n) / size)).max()),
+        "scalar_form_gap": np.max(np.abs(scalar_form - [alpha, beta, gamma]) / beta),
+        "outside_span": np.max(run["outside_plane"] / beta),
+        "alignment": alpha0 * math.sqrt(n) / beta0,
+        "norm_factor": _worst_factor(beta[early], claimed_size),
+        "entry_factor": _worst_factor(run["largest_entry"][early] * math.sqrt(n), claimed_size),
         "error_inf_at_T2": error_inf,
         "alpha_growth": alpha[1] / alpha[0] - 1,
         "last_alpha": alpha[-1],
         "gamma_kept": gamma[t2_prime] / gamma[0],
-        "gamma_decay": 1 - gamma[t2 + 4 * unit + 1] / gamma[t2 + 4 * unit],
-        "mixed_entry": np.min(
-            np.abs(mixed).max(axis=1) * math.sqrt(n) / (np.abs(np.cos(angles)) + np.sin(angles))
-        ),
+        "gamma_decay": 1 - gamma[late + 1] / gamma[late],
+        "mixed_entry": _least_mixed_entry(x0 / beta0, u),
     }
+
+
+def _worst_factor(measured: np.ndarray, claimed: np.ndarray) -> float:
+    """The largest factor between the two arrays, in either direction."""
+    return np.exp(np.abs(np.log(measured / claimed)).max())
+
+
+def _least_mixed_entry(start: np.ndarray, u: np.ndarray) -> float:
+    """Lemma B.2: the least √n‖a·start + b·u‖∞ / (|a| + |b|) over 16 directions (a, b)."""
+    angles = np.linspace(0, np.pi, 18)[1:-1]
+    a, b = np.cos(angles), np.sin(angles)
+    mixes = np.outer(a, start) + np.outer(b, u)
+    return np.min(np.abs(mixes).max(axis=1) * math.sqrt(len(u)) / (np.abs(a) + b))

@@ -1,4 +1,8 @@
-"""Many starts side by side on one problem: Figure 3c and the recovery rates."""
+"""The experiments that sweep the start's size β₀: Figure 3c, and the recovery rates.
+
+A trial draws one problem and one direction, and runs descent from all its values of β₀ together.
+So `beta0` is a list here, in which None stands for the spectral start.
+"""
 
 from typing import Any
 
@@ -13,16 +17,24 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 def _steps(
     n: int, beta0: list[float | None], eta: float, lam: float, extra_steps: int, **_: Any
 ) -> list[int]:
-    """The spectral start, None, has no growth to wait for; it gets twice the extra steps."""
-    return [run_length(n, b, eta, lam, extra_steps) if b else 2 * extra_steps for b in beta0]
+    """The length of each run."""
+    steps = []
+    for size in beta0:
+        if size is None:
+            steps.append(2 * extra_steps)  # The spectral start has no growth to wait for.
+        else:
+            steps.append(run_length(n, size, eta, lam, extra_steps))
+    return steps
 
 
 def sweep_cost(**cell: Any) -> Cost:
+    n, p = cell["n"], cell["p"]
     steps = _steps(**cell)
-    seconds, megabytes = descent_cost(cell["n"], cell["p"], max(steps), max(4, 0.8 * len(steps)), 0)
-    return Cost(
-        seconds + (3e-3 + 1e-7 * cell["n"] ** 2 * cell["p"]) * (None in cell["beta0"]), megabytes
-    )
+    lanes = max(4, 0.8 * len(steps))  # Short runs take turns in a lane.
+    seconds, megabytes = descent_cost(n, p, max(steps), lanes, passes=0)
+    if None in cell["beta0"]:
+        seconds += 3e-3 + 1e-7 * n**2 * p  # For the spectral start's eigenvector.
+    return Cost(seconds, megabytes)
 
 
 def sweep(
@@ -36,9 +48,14 @@ def sweep(
     extra_steps: int,
     mu: float | None = None,
 ) -> Rows:
-    """Where descent ends from each β₀ times one direction, or from the spectral start."""
+    """A row for each β₀, with the error at which descent ends."""
     problem, direction = draw(rng, n, p, sigma, lam, mu)
-    starts = [b * direction if b else algorithm.spectral_start(problem.seen, rng) for b in beta0]
+    starts = []
+    for size in beta0:
+        if size is None:
+            starts.append(algorithm.spectral_start(problem.seen, rng))
+        else:
+            starts.append(size * direction)
     steps = _steps(n, beta0, eta, lam, extra_steps)
     ends = algorithm.descend_side_by_side(problem.seen, np.array(starts).T, eta, steps)
     errors = np.array([model.distance(x, problem.truth) for x in ends.T])

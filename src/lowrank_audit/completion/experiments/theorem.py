@@ -1,4 +1,8 @@
-"""The main results along paths on which np grows with n, as Theorem 3.1 has it."""
+"""The experiments that test the main results: Theorems 3.1 and 3.3, and Corollary 3.2.
+
+All four measure the same quantities. They differ in how p, μ, σ and β₀ change with n, which
+`designs.py` sets. `claims/main_results.py` and `claims/remarks.py` read their tables.
+"""
 
 import math
 from typing import Any
@@ -11,7 +15,7 @@ from lowrank_audit.completion.experiments.common import draw
 from lowrank_audit.paper import Rows, Trial, experiment
 
 
-def _through_t2(
+def _measure_run(
     rng: np.random.Generator,
     n: int,
     p: float,
@@ -26,16 +30,17 @@ def _through_t2(
     """One row: all that is measured up to T2, then Corollary 3.2's errors for `extra_steps`."""
     problem, start = draw(rng, n, p, sigma, lam, mu)
     row, x = gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)
-    after, log_n = gaps.errors_from(problem, x, eta, extra_steps), math.log(n)
+    after = gaps.errors_from(problem, x, eta, extra_steps)
+    # The corollary's bound, or envelope, is a term that falls geometrically plus a noise floor.
+    log_n = math.log(n)
     falling = (1 - eta * lam / 10) ** after["t"] / math.sqrt(log_n)
     floor = sigma / lam * math.sqrt(n / p)
+    envelope_inf = falling + floor * math.sqrt(log_n)
     return row | {
         "log_n": log_n,
         "floor": floor,
         "error_over_envelope": np.max(after["error"] / (falling + floor)),
-        "error_inf_over_envelope": np.max(
-            after["error_inf"] / (falling + floor * math.sqrt(log_n))
-        ),
+        "error_inf_over_envelope": np.max(after["error_inf"] / envelope_inf),
         "last_error": after["error"][-1],
         "diverged": diverged(after["error"][-1] * math.sqrt(lam), beta0, lam),
     }
@@ -44,22 +49,22 @@ def _through_t2(
 @experiment(cost=gaps.cost_up_to_t2)
 def theorem(trial: Trial, **cell: Any) -> Rows:
     """For Theorem 3.1 and Corollary 3.2."""
-    return _through_t2(trial.rng(n=cell["n"], p=cell["p"]), **cell)
+    return _measure_run(trial.rng(n=cell["n"], p=cell["p"]), **cell)
 
 
 @experiment(cost=gaps.cost_up_to_t2)
 def tracking(trial: Trial, **cell: Any) -> Rows:
-    """The same on a path of its own, for Theorem 3.3, which needs more samples."""
-    return _through_t2(trial.rng(n=cell["n"], p=cell["p"]), **cell)
+    """For Theorem 3.3, that descent tracks the fully observed sequence. It needs more samples."""
+    return _measure_run(trial.rng(n=cell["n"], p=cell["p"]), **cell)
 
 
 @experiment(cost=gaps.cost_up_to_t2)
 def edges(trial: Trial, edge: str, **cell: Any) -> Rows:
     """With one of μ, σ and β₀ growing as fast as the paper allows; `edge` says which."""
-    return _through_t2(trial.rng(n=cell["n"], p=cell["p"], edge=edge), **cell)
+    return _measure_run(trial.rng(n=cell["n"], p=cell["p"], edge=edge), **cell)
 
 
 @experiment(cost=gaps.cost_up_to_t2)
 def fixed_start(trial: Trial, **cell: Any) -> Rows:
-    """From Appendix F's start, with as much noise as it allows once a logarithm is counted."""
-    return _through_t2(trial.rng(n=cell["n"], p=cell["p"]), **cell)
+    """From Appendix F's start, with σ in proportion to that appendix's limit over log n."""
+    return _measure_run(trial.rng(n=cell["n"], p=cell["p"]), **cell)

@@ -1,6 +1,11 @@
-"""Whole runs of gradient descent: Figures 3a, 3b and 4, and the phase lengths."""
+"""The experiments that follow single runs of descent step by step.
+
+`trajectory` feeds Figures 3a and 3b, `fig4` feeds Figure 4, and `phases` feeds the table and the
+figure `phase_lengths`.
+"""
 
 import math
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,14 +13,14 @@ import numpy as np
 from lowrank_audit.completion import algorithm, lengths, model
 from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.completion.experiments.common import (
-    columns,
     descent_cost,
     draw,
+    none_to_nan,
     norm,
-    own_phases,
+    phases_from_start,
     run_length,
-    through,
-    with_gaps,
+    to_columns,
+    zip_until,
 )
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
@@ -35,7 +40,7 @@ def trajectory(
     """A row per step. The column `mu` is the incoherence that the trial's u really has."""
     problem, start = draw(trial.rng(n=n, p=p), n, p, sigma, lam, mu)
     x0 = beta0 * start
-    paths = (
+    sequences = (
         algorithm.descent(problem.seen, x0, eta),
         algorithm.fully_observed(problem.truth, x0, eta),
     )
@@ -48,18 +53,18 @@ def trajectory(
             "deviation": norm(x - full),
             "deviation_inf": norm(x - full, np.inf),
         }
-        for x, full in through(run_length(n, beta0, eta, lam, extra_steps), *paths)
+        for x, full in zip_until(run_length(n, beta0, eta, lam, extra_steps), *sequences)
     ]
-    return columns(rows) | {
+    return to_columns(rows) | {
         "mu": problem.mu,
         "diverged": diverged(rows[-1]["error"], beta0, lam),
-        "T2": own_phases(problem.u, x0, p, beta0, eta, lam)["T2"],
+        "T2": phases_from_start(problem.u, x0, p, beta0, eta, lam)["T2"],
     }
 
 
-def _rank_r_cost(eigenvalues: list[float], **c: Any) -> Cost:
-    steps = run_length(lam=min(eigenvalues), **c)
-    return descent_cost(c["n"], c["p"], steps, passes=len(eigenvalues))
+def _rank_r_cost(eigenvalues: list[float], **cell: Any) -> Cost:
+    steps = run_length(lam=min(eigenvalues), **cell)
+    return descent_cost(cell["n"], cell["p"], steps, passes=len(eigenvalues))
 
 
 @experiment(cost=_rank_r_cost)
@@ -73,21 +78,24 @@ def fig4(
     eta: float,
     extra_steps: int,
 ) -> Rows:
-    rng, rank = trial.rng(n=n, p=p, rank=len(eigenvalues)), len(eigenvalues)
+    """A row per step of descent at rank r, with the iterate's singular values and its error."""
+    rank = len(eigenvalues)
+    rng = trial.rng(n=n, p=p, rank=rank)
     truth = model.gaussian_factors(n, eigenvalues, rng)
     x0 = beta0 * model.unit_start((n, rank), rng)
-    path = algorithm.descent(model.observe(truth, p, sigma, rng).seen, x0, eta)
+    problem = model.observe(truth, p, sigma, rng)
+    last = run_length(n, beta0, eta, min(eigenvalues), extra_steps)
     rows = []
-    for (x,) in through(run_length(n, beta0, eta, min(eigenvalues), extra_steps), path):
+    for x in islice(algorithm.descent(problem.seen, x0, eta), last + 1):
         values = np.linalg.svd(x, compute_uv=False) if np.isfinite(x).all() else [math.inf] * rank
         singular = {f"sigma_{i}": value for i, value in enumerate(values, start=1)}
         rows.append(singular | {"error": model.distance(x, truth)})
-    return columns(rows) | {"diverged": diverged(rows[-1]["error"], beta0, max(eigenvalues))}
+    return to_columns(rows) | {"diverged": diverged(rows[-1]["error"], beta0, max(eigenvalues))}
 
 
-def _phases_cost(run: bool, **c: Any) -> Cost:
-    steps = run_length(**c)
-    return descent_cost(c["n"], c["p"], steps) if run else Cost(1e-4 + 1e-6 * steps)
+def _phases_cost(run: bool, **cell: Any) -> Cost:
+    steps = run_length(**cell)
+    return descent_cost(cell["n"], cell["p"], steps) if run else Cost(1e-4 + 1e-6 * steps)
 
 
 @experiment(cost=_phases_cost)
@@ -102,33 +110,61 @@ def phases(
     sigma: float,
     run: bool,
 ) -> Rows:
-    """The predicted lengths, and with `run` those of a real descent.
+    """One row: the predicted phase lengths, and if `run` is true those of a real descent.
 
-    A measured T1 ends when |uᵀx| has grown by the factor that (1+ηλ)ᵗ stands for. T2′ and T2 are
-    measured on ‖x‖², and `own_T2` is the prediction from the trial's own start.
+    `own_T2` is the prediction from the trial's own start, where `T2` is that from a typical one.
     """
-    found = lengths.phases(lengths.Setting(n, p, mu, sigma, beta0, eta, lam))
-    measured, own_t2, lost = dict.fromkeys(found.lengths, math.nan), math.nan, False
+    setting = lengths.Setting(n=n, p=p, mu=mu, sigma=sigma, beta0=beta0, eta=eta, lam=lam)
+    predicted = lengths.phases(setting)
     if run:
         problem, start = draw(trial.rng(n=n, p=p), int(n), p, sigma, lam, mu)
-        own_t2 = own_phases(problem.u, beta0 * start, p, beta0, eta, lam)["T2"]
-        levels, signal, squared = lengths.phase_two_levels(n, lam), [], []
-        longest = run_length(n, beta0, eta, lam) + 30 / (eta * lam)
-        for (x,) in through(longest, algorithm.descent(problem.seen, beta0 * start, eta)):
-            signal.append(abs(problem.u @ x))
-            squared.append(x @ x)
-            if signal[-1] ** 2 > levels["T2"] and len(signal) > 1:
-                break
-        lost = diverged(norm(x), beta0, lam)
-        for name, level in lengths.phase_one_levels(n, p, mu).items():
-            measured[name] = _last(np.log(np.array(signal) / signal[0]) <= level)
-        for name, level in levels.items():
-            measured[name] = _last(np.array(squared) <= level)
-    seen = {f"{name}_measured": t for name, t in measured.items()}
-    predicted = with_gaps(found.lengths) | {"T_star": found.T_star}
-    return predicted | seen | {"own_T2": own_t2, "diverged": lost}
+        x0 = beta0 * start
+        own_t2 = phases_from_start(problem.u, x0, p, beta0, eta, lam)["T2"]
+        measured, last_x = _measure_phases(problem, x0, setting)
+        has_diverged = diverged(norm(last_x), beta0, lam)
+    else:
+        own_t2 = math.nan
+        measured = dict.fromkeys(predicted.lengths, math.nan)
+        has_diverged = False
+    return {
+        **none_to_nan(predicted.lengths),
+        "T_star": predicted.T_star,
+        **{f"{name}_measured": t for name, t in measured.items()},
+        "own_T2": own_t2,
+        "diverged": has_diverged,
+    }
 
 
-def _last(holds: np.ndarray) -> float:
-    """The last step at which it holds; NaN if it never does, or still does when the run ends."""
-    return float(np.flatnonzero(holds)[-1]) if holds.any() and not holds[-1] else math.nan
+def _measure_phases(
+    problem: model.Problem, x0: np.ndarray, setting: lengths.Setting
+) -> tuple[dict[str, float], np.ndarray]:
+    """Run descent past T2, and return the measured phase lengths and the last iterate.
+
+    A measured T1 ends when the signal |uᵀx| has grown by the factor that (1+ηλ)ᵗ stands for in its
+    definition. T2′ and T2 are measured on ‖x‖².
+    """
+    n, eta, lam = setting.n, setting.eta, setting.lam
+    norm_levels = lengths.phase_two_levels(n, lam)
+    step_limit = int(run_length(n, setting.beta0, eta, lam) + 30 / (eta * lam))
+    signals = []
+    squared_norms = []
+    for t, x in enumerate(islice(algorithm.descent(problem.seen, x0, eta), step_limit + 1)):
+        signals.append(abs(problem.u @ x))
+        squared_norms.append(x @ x)
+        if t > 0 and signals[-1] ** 2 > norm_levels["T2"]:
+            break
+
+    measured = {}
+    log_growth = np.log(np.array(signals) / signals[0])
+    for name, level in lengths.phase_one_levels(n, setting.p, setting.mu).items():
+        measured[name] = _last_step_where(log_growth <= level)
+    for name, level in norm_levels.items():
+        measured[name] = _last_step_where(np.array(squared_norms) <= level)
+    return measured, x
+
+
+def _last_step_where(holds: np.ndarray) -> float:
+    """The last step at which `holds` is true; NaN if it never is, or still is when the run ends."""
+    if not holds.any() or holds[-1]:
+        return math.nan
+    return float(np.flatnonzero(holds)[-1])

@@ -1,4 +1,8 @@
-"""What our chain suggests at sizes that no simulation reaches."""
+"""The figure `large_n`: what the heuristic model in `chain.py` suggests at sizes beyond simulation.
+
+The model is run with np = (log n)ᵃ for several powers a. The `plot` stage draws the figure from the
+tables `large_n` and `large_n_check`.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import FigureBase
 
+# The title and the formula of the panel for each column.
 PANELS = {
     "deviation": (
         "(b) Deviation (Theorem 3.3)",
@@ -29,25 +34,47 @@ def least_power(chain: pd.DataFrame) -> float:
 
     It is interpolated, and NaN unless the powers that were run lie on both sides of it.
     """
-    scaled = chain.assign(y=np.log(chain.deviation * np.sqrt(chain.log10_n)))
-    growth = scaled.pivot(index="log10_n", columns="log_power", values="y").diff().iloc[-1]
+    scaled = chain.assign(log_scaled=np.log(chain.deviation * np.sqrt(chain.log10_n)))
+    by_size = scaled.pivot(index="log10_n", columns="log_power", values="log_scaled")
+    growth = by_size.diff().iloc[-1]
     if not growth.min() < 0 < growth.max():
         return np.nan
     return float(np.interp(0, -growth, growth.index))
 
 
-def _against_descent(ax: Axes, check: pd.DataFrame) -> None:
+def _draw_against_descent(ax: Axes, check: pd.DataFrame) -> None:
+    """Panel (a): the model's medians over those of real descent, with a band at ±10%."""
     ax.axhspan(0.9, 1.1, color=PALE, linewidth=0)
     ax.axhline(1, color=GREY, linewidth=0.6)
     cells = check.sort_values(["log_power", "log10_n"])
-    place = np.arange(len(cells))
-    for name, look in (("deviation", "o"), ("error", "x")):
-        ax.plot(place, cells[name] / cells[f"descent_{name}"], look, color=INK, label=name)
-    names = (f"{10**cell.log10_n:.0f}, {cell.log_power:g}" for cell in cells.itertuples())
-    ax.set_xticks(place, names, rotation=90, fontsize=7)
+    positions = np.arange(len(cells))
+    for name, marker in (("deviation", "o"), ("error", "x")):
+        ax.plot(positions, cells[name] / cells[f"descent_{name}"], marker, color=INK, label=name)
+    labels = (f"{10**cell.log10_n:.0f}, {cell.log_power:g}" for cell in cells.itertuples())
+    ax.set_xticks(positions, labels, rotation=90, fontsize=7)
     ax.set(title="(a) Against real descent", xlabel="$n$, $a$", ylabel="model / descent")
     ax.margins(x=0.08, y=0.3)
     ax.legend(loc="upper center", ncols=2, columnspacing=0.8, handletextpad=0, borderaxespad=0)
+
+
+def _draw_against_n(ax: Axes, chain: pd.DataFrame, name: str) -> None:
+    """Panel (b) or (c): one column times √log n, with a line for each power a."""
+    for index, (power, rows) in enumerate(chain.groupby("log_power")):
+        root_log_n = np.sqrt(rows.log10_n * np.log(10))
+        with_interval(
+            ax,
+            rows.log10_n,
+            root_log_n * rows[name],
+            root_log_n * rows[f"{name}_ci_low"],
+            root_log_n * rows[f"{name}_ci_high"],
+            label=rf"$np = \log^{{{power:g}}} n$",
+            **series(index),
+        )
+    title, formula = PANELS[name]
+    ax.set(xscale="log", yscale="log", xlabel="$n$", title=title)
+    ax.set_ylabel(rf"$\sqrt{{\log n}}\ \times\ {formula}$")
+    decade_ticks(ax.xaxis)
+    plain_log_ticks(ax.yaxis)
 
 
 @figure(
@@ -62,23 +89,16 @@ def _against_descent(ax: Axes, check: pd.DataFrame) -> None:
     size=(PAGE, 3.4),
 )
 def large_n(fig: FigureBase, chain: pd.DataFrame, check: pd.DataFrame) -> pd.DataFrame:
-    first, *axes = fig.subplots(1, 3)
-    _against_descent(first, check)
-    for ax, (name, (title, formula)) in zip(axes, PANELS.items(), strict=True):
-        for index, (power, rows) in enumerate(chain.groupby("log_power")):
-            label = rf"$np = \log^{{{power:g}}} n$"
-            root = np.sqrt(rows.log10_n * np.log(10))
-            spread = (root * rows[name + end] for end in ("", "_ci_low", "_ci_high"))
-            with_interval(ax, rows.log10_n, *spread, label=label, **series(index))
-        ax.set(xscale="log", yscale="log", xlabel="$n$", title=title)
-        ax.set_ylabel(rf"$\sqrt{{\log n}}\ \times\ {formula}$")
-        decade_ticks(ax.xaxis)
-        plain_log_ticks(ax.yaxis)
-    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    check_axes, deviation_axes, error_axes = fig.subplots(1, 3)
+    _draw_against_descent(check_axes, check)
+    _draw_against_n(deviation_axes, chain, "deviation")
+    _draw_against_n(error_axes, chain, "error")
+    fig.legend(*error_axes.get_legend_handles_labels(), loc="outside lower center", ncols=6)
     text = (
         f"Our heuristic, for μ = 1 and no noise: np = logᵃn, β₀ = 1/√n, η = {chain.eta.iloc[0]:g}."
     )
-    if np.isfinite(power := least_power(chain)):
+    power = least_power(chain)
+    if np.isfinite(power):
         text += f" The line in (b) is level for a ≈ {power:.1f}."
     heading(fig, text)
     return pd.concat([check, chain], ignore_index=True)

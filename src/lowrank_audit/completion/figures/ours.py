@@ -1,4 +1,7 @@
-"""Figures that the paper does not have: phase lengths, recovery rates and conditions."""
+"""Figures that the paper does not have: phase lengths, recovery rates, and its conditions' margins.
+
+The `plot` stage draws each from the table of the same name in `tables.py`.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import FigureBase
 
-LENGTHS = {
+LENGTH_LABELS = {
     "T2": "$T_2$",
     "T2_prime": "$T_2'$",
     "T1_fixed_start": "$T_1$, fixed start",
@@ -34,13 +37,15 @@ LENGTHS = {
 }
 
 
-def _lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title: str) -> None:
-    rows, x = rows.loc[x.sort_values().index], x.sort_values()
-    for index, (name, text) in enumerate(LENGTHS.items()):
-        look = series(index)
-        ax.plot(x, rows[name], color=look["color"], linewidth=1, label=text)
-        spread = (rows[f"{name}_{part}"] for part in ("measured", "low", "high"))
-        with_interval(ax, x, *spread, linestyle="", **look)
+def _draw_lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title: str) -> None:
+    """Draw each phase length against x: a line for its prediction, and marks for the real runs."""
+    x = x.sort_values()
+    rows = rows.loc[x.index]
+    for index, (name, text) in enumerate(LENGTH_LABELS.items()):
+        style = series(index)
+        ax.plot(x, rows[name], color=style["color"], linewidth=1, label=text)
+        median, low, high = rows[f"{name}_measured"], rows[f"{name}_low"], rows[f"{name}_high"]
+        with_interval(ax, x, median, low, high, linestyle="", **style)
     mark_diverged(ax, x, rows.T2, rows.diverged)
     ax.plot(x, rows.T_star, ":", color=INK, linewidth=1, label=r"$T^\star$")
     ax.set(xscale="log", yscale="log", xlabel=label, ylabel="iterations", title=title)
@@ -62,22 +67,29 @@ def _lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title: str)
     size=(PAGE, 5.2),
 )
 def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
-    (a, b), (c, d) = fig.subplots(2, 2)
-    base, scaled = table.iloc[0], table.n * table.beta0
-    same_n, same_eta = table.n == base.n, table.eta == base.eta
-    same_start = np.isclose(scaled, scaled.iloc[0], rtol=1e-9, atol=0)
-    start = f"β₀ = {scaled.iloc[0]:g}/n"
+    (a, b), (c, d) = fig.subplots(2, 2)  # Named as the panels are.
+    # Each panel varies one of n, nβ₀ and η, and keeps the others as they are in the first row.
+    base = table.iloc[0]
+    n_beta0 = table.n * table.beta0
+    same_n = table.n == base.n
+    same_eta = table.eta == base.eta
+    same_start = np.isclose(n_beta0, n_beta0.iloc[0], rtol=1e-9, atol=0)
+    start = f"β₀ = {n_beta0.iloc[0]:g}/n"
+
     rows = table[same_eta & same_start & (table.trials > 0)]
-    _lengths(a, rows, rows.n, "$n$", f"(a) {start}, {setting(table, 'eta', 'p', 'mu')}")
+    _draw_lengths(a, rows, rows.n, "$n$", f"(a) {start}, {setting(table, 'eta', 'p', 'mu')}")
     ticks_at(a.xaxis, rows.n)
+
     rows = table[same_n & same_eta]
-    _lengths(b, rows, rows.beta0, r"$\beta_0$", f"(b) {setting(table, 'n', 'eta')}")
+    _draw_lengths(b, rows, rows.beta0, r"$\beta_0$", f"(b) {setting(table, 'n', 'eta')}")
+
     rows = table[same_n & same_start]
-    _lengths(c, rows, rows.eta, r"$\eta$", f"(c) {setting(table, 'n')}, {start}")
+    _draw_lengths(c, rows, rows.eta, r"$\eta$", f"(c) {setting(table, 'n')}, {start}")
     ticks_at(c.xaxis, rows.eta)
+
     rows = table[same_eta & same_start]
     decades = np.log10(rows.n)
-    _lengths(d, rows, decades, "$n$", "(d) as (a), beyond what can be run")
+    _draw_lengths(d, rows, decades, "$n$", "(d) as (a), beyond what can be run")
     decade_ticks(d.xaxis)
     if rows.T1_after_T2.any():
         d.axvspan(
@@ -108,13 +120,11 @@ def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
 )
 def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
     by_p, by_start, baseline = fig.subplots(1, 3, sharey=True, width_ratios=[7, 7, 1.6])
-    random, spectral = (
-        rates[rates.start == "random"],
-        rates[rates.start == "spectral"].sort_values("p"),
-    )
+    random = rates[rates.start == "random"]
+    spectral = rates[rates.start == "spectral"].sort_values("p")
 
-    def draw(ax: Axes, x: object, rows: pd.DataFrame, **look: object) -> None:
-        with_interval(ax, x, rows.rate, rows.ci_low, rows.ci_high, **look)
+    def draw(ax: Axes, x: object, rows: pd.DataFrame, **style: object) -> None:
+        with_interval(ax, x, rows.rate, rows.ci_low, rows.ci_high, **style)
 
     for index, (beta0, rows) in enumerate(random.sort_values("p").groupby("beta0")):
         label = rf"$\beta_0$ = {numerals.in_report(beta0)}"
@@ -125,12 +135,14 @@ def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
         draw(baseline, [index], spectral[spectral.p == p], **series(index))
     mark_diverged(by_p, rates.p, rates.rate, rates.diverged)
     mark_diverged(by_start, random.beta0, random.rate, random.diverged)
+
     success = (
         rf"$\Vert x \pm x^\star\Vert \leq {rates.success_error.iloc[0]:g}\,\Vert x^\star\Vert$"
     )
     by_p.set_xlabel("sampling rate $p$")
-    for ax in (by_p, by_start, baseline):
-        rate_axis(ax, f"share of runs with {success}" if ax is by_p else "")
+    rate_axis(by_p, f"share of runs with {success}")
+    rate_axis(by_start, "")
+    rate_axis(baseline, "")
     by_p.set_title(f"{setting(rates, 'n')}, {rates.trials.iloc[0]} trials a point")
     by_start.set(xscale="log", xlabel=r"norm of the start, $\beta_0$")
     baseline.set(xticks=[], xlabel="spectral", xlim=(-1, len(spectral)))

@@ -1,4 +1,7 @@
-"""The paper's own figures."""
+"""Our reproductions of the paper's Figures 1 to 4, which the `plot` stage draws.
+
+Each function returns the numbers that it drew, for the figure's CSV file.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.completion.divergence import diverged
-from lowrank_audit.completion.figures.runs import first_with_spread, line, title
+from lowrank_audit.completion.figures.runs import draw_line, first_trial_with_bands, run_title
 from lowrank_audit.paper import figure
 from lowrank_audit.paper.drawing import (
     heading,
@@ -34,7 +37,7 @@ from lowrank_audit.paper.style import (
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-ROOT_N = r"$T_{\sqrt{n}}$"
+ROOT_N = r"$T_{\sqrt{n}}$"  # The label of the step at which (1+ηλ)ᵗ reaches √n.
 
 
 @figure(
@@ -48,10 +51,12 @@ ROOT_N = r"$T_{\sqrt{n}}$"
     size=(COLUMN, 3.0),
 )
 def fig1(fig: FigureBase, run: pd.DataFrame) -> pd.DataFrame:
-    ax, drawn, first = fig.subplots(), run[["t", "alpha", "beta", "gamma"]], run.iloc[0]
-    line(ax, drawn, "alpha", r"$\alpha_t = |u^\top \tilde x|$", BLUE)
-    line(ax, drawn, "beta", r"$\beta_t = \Vert\tilde x\Vert_2$", ORANGE, "--")
-    line(ax, drawn, "gamma", r"$\gamma_t = \Vert\tilde x_\perp\Vert_2$", GREEN, "-.")
+    ax = fig.subplots()
+    drawn = run[["t", "alpha", "beta", "gamma"]]
+    first = run.iloc[0]
+    draw_line(ax, drawn, "alpha", r"$\alpha_t = |u^\top \tilde x|$", BLUE)
+    draw_line(ax, drawn, "beta", r"$\beta_t = \Vert\tilde x\Vert_2$", ORANGE, "--")
+    draw_line(ax, drawn, "gamma", r"$\gamma_t = \Vert\tilde x_\perp\Vert_2$", GREEN, "-.")
     mark_times(ax, {ROOT_N: first.T1_fixed_start, "$T_2'$": first.T2_prime, "$T_2$": first.T2})
     ax.set(
         ylabel=r"norm of $\tilde x$ and of its two parts",
@@ -85,18 +90,24 @@ def fig2(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
         "left_out_gap",
         "left_out_signal",
     ]
-    first, lost = run.iloc[0], diverged(run.norm, run.beta0, run.lam).cummax()
-    drawn = run[names].mask(lost, np.inf, axis=0)
+    first = run.iloc[0]
+    has_diverged = diverged(run.norm, run.beta0, run.lam).cummax()
+    drawn = run[names].mask(has_diverged, np.inf, axis=0)
     drawn.insert(0, "t", run.t)
-    early, late = drawn[drawn.t <= first.T1_fixed_start], drawn[drawn.t >= first.T1_log_free]
-    a, b, c = fig.subplots(1, 3)
+    early = drawn[drawn.t <= first.T1_fixed_start]
+    late = drawn[drawn.t >= first.T1_log_free]
+
+    a, b, c = fig.subplots(1, 3)  # Named as the panels are.
     for ax, rows in ((a, early), (b, early), (c, late)):
-        line(ax, rows, "norm", r"$\Vert x\Vert_2$", INK)
-    line(a, early, "proxy_to_full", r"$\Vert\hat x - \tilde x\Vert_2$", BLUE, "--")
-    line(a, early, "descent_to_proxy", r"$\Vert x - \hat x\Vert_2$", ORANGE, "-.")
-    line(b, early, "left_out_gap", r"$\mathrm{max}_l\,\Vert x - x^{(l)}\Vert_2$", BLUE, "--")
-    line(b, early, "left_out_signal", r"$\mathrm{max}_l\,|u^{(l)\top}(x - x^{(l)})|$", ORANGE, "-.")
-    line(c, late, "deviation", r"$\Vert x - \tilde x\Vert_2$", BLUE, "--")
+        draw_line(ax, rows, "norm", r"$\Vert x\Vert_2$", INK)
+    draw_line(a, early, "proxy_to_full", r"$\Vert\hat x - \tilde x\Vert_2$", BLUE, "--")
+    draw_line(a, early, "descent_to_proxy", r"$\Vert x - \hat x\Vert_2$", ORANGE, "-.")
+    draw_line(b, early, "left_out_gap", r"$\mathrm{max}_l\,\Vert x - x^{(l)}\Vert_2$", BLUE, "--")
+    draw_line(
+        b, early, "left_out_signal", r"$\mathrm{max}_l\,|u^{(l)\top}(x - x^{(l)})|$", ORANGE, "-."
+    )
+    draw_line(c, late, "deviation", r"$\Vert x - \tilde x\Vert_2$", BLUE, "--")
+
     times = {
         "$T_1$": first.T1_log_free,
         ROOT_N: first.T1_fixed_start,
@@ -112,9 +123,9 @@ def fig2(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
         ax.set_title(name, y=1.1)
         legend_below(ax)
     a.set_ylabel("norm of $x$ and of each gap")
-    ending = f"; the run diverged at t = {run.t[lost].min()}" if lost.any() else ""
+    ending = f"; the run diverged at t = {run.t[has_diverged].min()}" if has_diverged.any() else ""
     heading(fig, setting(run, "n", "p", "beta0", "sigma", "eta") + ending)
-    return drawn.assign(diverged=lost.astype(int))
+    return drawn.assign(diverged=has_diverged.astype(int))
 
 
 @figure(
@@ -131,20 +142,19 @@ def fig2(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     size=(COLUMN, 3.0),
 )
 def fig3a(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
-    ax, drawn, first = (
-        fig.subplots(),
-        first_with_spread(trials, ["signal", "norm", "error"], trials.lam.iloc[0]),
-        trials.iloc[0],
-    )
-    line(ax, drawn, "signal", r"$|u^\top x|$", BLUE)
-    line(ax, drawn, "norm", r"$\Vert x\Vert_2$", ORANGE, "--")
-    line(ax, drawn, "error", r"$\Vert x \pm x^\star\Vert_2$", GREEN, "-.")
-    if floor := first.sigma * np.sqrt(first.n / first.p / first.lam):
+    ax = fig.subplots()
+    first = trials.iloc[0]
+    drawn = first_trial_with_bands(trials, ["signal", "norm", "error"], first.lam)
+    draw_line(ax, drawn, "signal", r"$|u^\top x|$", BLUE)
+    draw_line(ax, drawn, "norm", r"$\Vert x\Vert_2$", ORANGE, "--")
+    draw_line(ax, drawn, "error", r"$\Vert x \pm x^\star\Vert_2$", GREEN, "-.")
+    floor = first.sigma * np.sqrt(first.n / first.p / first.lam)
+    if floor > 0:
         ax.axhline(
             floor, color=GREY, linewidth=0.7, linestyle=":", label=r"$\sigma\sqrt{n/(p\lambda)}$"
         )
     mark_times(ax, {"$T_2$": first.T2})
-    ax.set(ylabel="signal, norm and error", title=title(trials, drawn))
+    ax.set(ylabel="signal, norm and error", title=run_title(trials, drawn))
     ax.legend(loc="lower right")
     return drawn.assign(noise_floor=floor)
 
@@ -156,21 +166,20 @@ def fig3a(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
         "The norms of x (solid) and of x − x̃ (dotted) in the run of Figure 3a. Bands span the 10th"
         " to 90th percentile of all trials."
     ),
-    departs=("The paper shows one trial, with a gap throughout. Not every trial need have one."),
+    departs="The paper shows one trial, with a gap throughout. Not every trial need have one.",
     size=(COLUMN, 3.0),
 )
 def fig3b(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
-    ax, drawn = (
-        fig.subplots(),
-        first_with_spread(
-            trials, ["norm", "deviation", "norm_inf", "deviation_inf"], trials.lam.iloc[0]
-        ),
-    )
+    ax = fig.subplots()
+    names = ["norm", "deviation", "norm_inf", "deviation_inf"]
+    drawn = first_trial_with_bands(trials, names, trials.lam.iloc[0])
     for suffix, order, colour in (("", "2", BLUE), ("_inf", r"\infty", RED)):
-        line(ax, drawn, f"norm{suffix}", rf"$\Vert x\Vert_{order}$", colour)
-        line(ax, drawn, f"deviation{suffix}", rf"$\Vert x - \tilde x\Vert_{order}$", colour, ":")
+        draw_line(ax, drawn, f"norm{suffix}", rf"$\Vert x\Vert_{order}$", colour)
+        draw_line(
+            ax, drawn, f"deviation{suffix}", rf"$\Vert x - \tilde x\Vert_{order}$", colour, ":"
+        )
     mark_times(ax, {"$T_2$": trials.T2.iloc[0]})
-    ax.set(ylabel=r"norm of $x$ and of its gap to $\tilde x$", title=title(trials, drawn))
+    ax.set(ylabel=r"norm of $x$ and of its gap to $\tilde x$", title=run_title(trials, drawn))
     ax.legend(loc="lower right")
     return drawn
 
@@ -192,16 +201,17 @@ def fig3b(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
 def fig3c(fig: FigureBase, cells: pd.DataFrame) -> pd.DataFrame:
     ax = fig.subplots()
     for index, (p, rows) in enumerate(cells.sort_values("beta0").groupby("p")):
-        spread = rows.rest_mean, rows.rest_low, rows.rest_high
-        with_interval(ax, rows.beta0, *spread, label=f"$p$ = {p:g}", **series(index))
+        # These columns leave out the trials that diverged.
+        mean_and_interval = rows.rest_mean, rows.rest_low, rows.rest_high
+        with_interval(ax, rows.beta0, *mean_and_interval, label=f"$p$ = {p:g}", **series(index))
     mark_diverged(ax, cells.beta0, cells.rest_mean, cells.diverged, "diverged, not in the mean")
-    shown = setting(cells, "n", "mu") if cells.mu.notna().all() else setting(cells, "n")
-    shown += f", {cells.trials.iloc[0]} trials, {cells.confidence.iloc[0] * 100:g}% intervals"
+    title = setting(cells, "n", "mu") if cells.mu.notna().all() else setting(cells, "n")
+    title += f", {cells.trials.iloc[0]} trials, {cells.confidence.iloc[0] * 100:g}% intervals"
     ax.set(
         xscale="log",
         xlabel=r"norm of the start, $\beta_0$",
         ylabel=r"mean $\Vert x \pm x^\star\Vert_2$",
-        title=shown,
+        title=title,
     )
     ax.margins(y=0.08)
     ax.set_ylim(bottom=0)
@@ -226,11 +236,13 @@ def fig3c(fig: FigureBase, cells: pd.DataFrame) -> pd.DataFrame:
 def fig4(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     eigenvalues = trials.eigenvalues.iloc[0].split()
     names = [f"sigma_{i}" for i in range(1, len(eigenvalues) + 1)]
-    ax, drawn = fig.subplots(), first_with_spread(trials, [*names, "error"], float(eigenvalues[0]))
+    drawn = first_trial_with_bands(trials, [*names, "error"], float(eigenvalues[0]))
+    ax = fig.subplots()
+    dashes = ["-", "--", "-."]
     for i, value in enumerate(eigenvalues):
         label = rf"$\sigma_{i + 1}(X)$, $\lambda_{i + 1}$ = {float(value):g}"
-        line(ax, drawn, names[i], label, COLOURS[i], ("-", "--", "-.")[i % 3])
-    line(ax, drawn, "error", r"$\Vert X - X^\star\Vert_R$", INK, ":")
-    ax.set(ylabel="singular values and error", title=title(trials, drawn))
+        draw_line(ax, drawn, names[i], label, COLOURS[i], dashes[i % len(dashes)])
+    draw_line(ax, drawn, "error", r"$\Vert X - X^\star\Vert_R$", INK, ":")
+    ax.set(ylabel="singular values and error", title=run_title(trials, drawn))
     ax.legend(loc="lower right")
     return drawn

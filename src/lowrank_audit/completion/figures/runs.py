@@ -1,4 +1,7 @@
-"""Drawing a run of descent against time, with the spread of the other runs."""
+"""Drawing a run of descent against time, with bands for the other trials.
+
+The figures in `figures/paper.py` share these functions.
+"""
 
 from __future__ import annotations
 
@@ -13,38 +16,41 @@ from lowrank_audit.paper.drawing import setting
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-STEP = "iteration $t$"
+STEP_LABEL = "iteration $t$"
 
 
-def first_with_spread(trials: pd.DataFrame, names: list[str], lam: float) -> pd.DataFrame:
-    """The first trial, with the 10th and 90th percentile of all trials at each step.
+def first_trial_with_bands(trials: pd.DataFrame, names: list[str], lam: float) -> pd.DataFrame:
+    """The named columns of the first trial, with their 10th and 90th percentile over all trials.
 
     From the step at which a trial diverges its values are infinite, and `diverged` counts it.
     """
-    lost = diverged(trials.error, trials.beta0, lam).groupby(trials.trial).cummax()
-    values = trials[names].mask(lost, np.inf, axis=0)
-    drawn = values[trials.trial == 0].set_index(trials.t[trials.trial == 0])
-    for suffix, share in (("low", 0.1), ("high", 0.9)):
-        spread = values.groupby(trials.t).quantile(share, interpolation="nearest")
-        drawn = drawn.join(spread.add_suffix(f"_{suffix}"))
-    return drawn.assign(diverged=lost.groupby(trials.t).sum()).reset_index()
+    has_diverged = diverged(trials.error, trials.beta0, lam).groupby(trials.trial).cummax()
+    values = trials[names].mask(has_diverged, np.inf, axis=0)
+    is_first = trials.trial == 0
+    drawn = values[is_first].set_index(trials.t[is_first])
+    for suffix, quantile in (("low", 0.1), ("high", 0.9)):
+        band = values.groupby(trials.t).quantile(quantile, interpolation="nearest")
+        drawn = drawn.join(band.add_suffix(f"_{suffix}"))
+    return drawn.assign(diverged=has_diverged.groupby(trials.t).sum()).reset_index()
 
 
-def title(trials: pd.DataFrame, drawn: pd.DataFrame) -> str:
+def run_title(trials: pd.DataFrame, drawn: pd.DataFrame) -> str:
     """The setting, μ if it was set, and how many trials diverged if any did."""
-    notes, count = [], trials.trial.nunique()
+    notes = []
+    # If μ was set, it is the same round number in all trials. A Gaussian u has a random μ.
     if "mu" in trials and np.allclose(trials.mu, round(trials.mu.iloc[0], 3), rtol=1e-9):
         notes.append(setting(trials, "mu"))
-    if lost := drawn.diverged.max():
-        notes.append(f"{lost} of {count} trials diverged")
-    first = setting(trials, "n", "p", "sigma", "beta0", "eta")
-    return f"{first}\n{', '.join(notes)}".strip()
+    diverged_count = drawn.diverged.max()
+    if diverged_count:
+        notes.append(f"{diverged_count} of {trials.trial.nunique()} trials diverged")
+    first_line = setting(trials, "n", "p", "sigma", "beta0", "eta")
+    return f"{first_line}\n{', '.join(notes)}".strip()
 
 
-def line(
+def draw_line(
     ax: Axes, drawn: pd.DataFrame, name: str, label: str, colour: str, dashes: str = "-"
 ) -> None:
-    """One column against t on a log scale, with its spread if it has one.
+    """Draw one column against t on a log scale, with its band of percentiles if it has one.
 
     Zero and infinity leave a gap.
     """
@@ -59,5 +65,5 @@ def line(
             alpha=0.15,
             linewidth=0,
         )
-    ax.set(yscale="log", xlabel=STEP)
+    ax.set(yscale="log", xlabel=STEP_LABEL)
     ax.margins(x=0)

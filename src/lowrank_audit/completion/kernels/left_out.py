@@ -1,4 +1,9 @@
-"""The correction that turns a step of descent into a leave-one-out step."""
+"""The correction that turns a step of descent into a leave-one-out step.
+
+The l-th leave-one-out sequence, the paper's equation (3), is descent on a matrix whose row and
+column l are fully observed and free of noise. `algorithm.leave_one_out` takes an ordinary step, and
+then corrects it here, which costs O(n) for each l.
+"""
 
 import numpy as np
 
@@ -6,7 +11,7 @@ from lowrank_audit.paper import jit
 
 
 @jit
-def leave_out(
+def correct_step(
     indptr: np.ndarray,
     indices: np.ndarray,
     values: np.ndarray,
@@ -17,18 +22,32 @@ def leave_out(
     x: np.ndarray,
     stepped: np.ndarray,
 ) -> None:
-    """Turn a step of (1) into one of (3): in lane a, row and column rows[a] become exact."""
+    """Correct `stepped`, which is one step of descent from `x`, in place.
+
+    Each column of the two arrays is a lane: a run of its own, which leaves out l = rows[lane]. The
+    CSR arrays hold both triangles of the observed matrix.
+    """
     lanes = len(rows)
-    own, target, total = np.empty(lanes), np.empty(lanes), np.zeros(lanes)
-    for a in range(lanes):
-        own[a], target[a] = x[rows[a], a], truth[rows[a]]
-        for e in range(indptr[rows[a]], indptr[rows[a] + 1]):
-            i = indices[e]
-            stepped[i, a] += eta / p * (x[i, a] * own[a] - values[e]) * own[a]
+    x_l = np.empty(lanes)
+    truth_l = np.empty(lanes)
+    gradient_l = np.zeros(lanes)
+
+    # Undo what the observed entries of column l added to the step.
+    for lane in range(lanes):
+        row = rows[lane]
+        x_l[lane] = x[row, lane]
+        truth_l[lane] = truth[row]
+        for entry in range(indptr[row], indptr[row + 1]):
+            i = indices[entry]
+            stepped[i, lane] += eta / p * (x[i, lane] * x_l[lane] - values[entry]) * x_l[lane]
+
+    # Put the exact column l in their place, and sum along the exact row l.
     for i in range(len(truth)):
-        for a in range(lanes):
-            residual = x[i, a] * own[a] - truth[i] * target[a]
-            stepped[i, a] -= eta * residual * own[a]
-            total[a] += residual * x[i, a]
-    for a in range(lanes):
-        stepped[rows[a], a] = own[a] - eta * total[a]
+        for lane in range(lanes):
+            residual = x[i, lane] * x_l[lane] - truth[i] * truth_l[lane]
+            stepped[i, lane] -= eta * residual * x_l[lane]
+            gradient_l[lane] += residual * x[i, lane]
+
+    # Entry l depends on row l alone, so its step is replaced outright.
+    for lane in range(lanes):
+        stepped[rows[lane], lane] = x_l[lane] - eta * gradient_l[lane]

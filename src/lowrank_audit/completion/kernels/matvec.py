@@ -1,51 +1,69 @@
-"""Sparse matrix-vector products."""
+"""Sparse matrix-vector products, for `model.Observations`.
+
+Indices are cast to unsigned types, for which numba emits no test for a negative index.
+"""
 
 import numpy as np
 
 from lowrank_audit.paper import jit
+
+X, SUM = 0, 1  # The columns of the work array in `symmetric_product`.
 
 
 @jit(fastmath={"contract"})
 def symmetric_product(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
-    """Ax from the upper triangle of A, laid out as in `rank_one_sums`."""
-    both, one = np.zeros((len(x), 2)), np.uint64(1)
+    """Ax for a symmetric A, from its upper triangle in CSR form with each row sorted by column."""
+    # xⱼ is stored beside (Ax)ⱼ, so that an entry touches one cache line instead of two.
+    work = np.zeros((len(x), 2))
     for i in range(len(x)):
-        both[i, 0] = x[i]
+        work[i, X] = x[i]
+    one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
     for i in range(len(x)):
-        xi, even, odd = x[i], 0.0, 0.0
-        e, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-        if e < end and indices[e] == i:
-            even = values[e] * xi
-            e += one
-        while e + one < end:
-            j, k = np.uint32(indices[e]), np.uint32(indices[e + one])
-            first, second = values[e], values[e + one]
-            even += first * both[j, 0]
-            odd += second * both[k, 0]
-            both[j, 1] += first * xi
-            both[k, 1] += second * xi
-            e += one + one
-        if e < end:
-            j = np.uint32(indices[e])
-            even += values[e] * both[j, 0]
-            both[j, 1] += values[e] * xi
-        both[i, 1] += even + odd
-    return both[:, 1]
+        xi = x[i]
+        # Entries are taken two at a time into separate sums, so that the additions can overlap.
+        even_sum = 0.0
+        odd_sum = 0.0
+        entry = np.uint64(indptr[i])
+        end = np.uint64(indptr[i + 1])
+        # The diagonal entry comes first in its row, and must count only once.
+        if entry < end and indices[entry] == i:
+            even_sum = values[entry] * xi
+            entry += one
+        while entry + one < end:
+            j = np.uint32(indices[entry])
+            k = np.uint32(indices[entry + one])
+            a_ij = values[entry]
+            a_ik = values[entry + one]
+            even_sum += a_ij * work[j, X]
+            odd_sum += a_ik * work[k, X]
+            work[j, SUM] += a_ij * xi
+            work[k, SUM] += a_ik * xi
+            entry += one + one
+        if entry < end:
+            j = np.uint32(indices[entry])
+            even_sum += values[entry] * work[j, X]
+            work[j, SUM] += values[entry] * xi
+        work[i, SUM] += even_sum + odd_sum
+    return work[:, SUM]
 
 
 @jit(fastmath={"contract"})
 def four_products(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray, out: np.ndarray
 ) -> None:
-    """out = Ax for a whole CSR matrix, where x has four columns."""
+    """Set out = Ax, where A is a whole CSR matrix and x has four columns."""
     for i in range(len(x)):
-        a = b = c = d = 0.0
-        for e in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
-            j, value = np.uint32(indices[e]), values[e]
-            a += value * x[j, 0]
-            b += value * x[j, 1]
-            c += value * x[j, 2]
-            d += value * x[j, 3]
-        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = a, b, c, d
+        sum0 = sum1 = sum2 = sum3 = 0.0
+        for entry in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
+            j = np.uint32(indices[entry])
+            a_ij = values[entry]
+            sum0 += a_ij * x[j, 0]
+            sum1 += a_ij * x[j, 1]
+            sum2 += a_ij * x[j, 2]
+            sum3 += a_ij * x[j, 3]
+        out[i, 0] = sum0
+        out[i, 1] = sum1
+        out[i, 2] = sum2
+        out[i, 3] = sum3

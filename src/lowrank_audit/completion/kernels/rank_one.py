@@ -1,60 +1,79 @@
-"""The gradient of a single rank-1 run."""
+"""The gradient of a single rank-1 run, for `algorithm.gradient`.
+
+Both loops return Σⱼ (xᵢxⱼ − Mᵢⱼ) xⱼ for each row i, summed over the observed entries. They read
+only the upper triangle, so each entry adds to the sums of both its row and its column. They store
+xⱼ beside its sum, so that an entry touches one cache line instead of two.
+
+Indices are cast to unsigned types, for which numba emits no test for a negative index.
+"""
 
 import numpy as np
 
 from lowrank_audit.paper import jit
 
-TILE = 2**13  # so many columns are handled at a time, so that their x and sums fit the CPU cache
-TILED_FROM = 2**18  # below this n all of x fits the cache, and tiles would only cost memory
+TILE = 2**13  # A tile is a block of this many columns, whose x and sums fit in the CPU cache.
+TILED_FROM = 2**18  # Below this n all of x fits in the cache, and tiles would only cost memory.
+
+X, SUM = 0, 1  # The columns of the work array.
 
 
 @jit(fastmath={"contract"})
 def rank_one_sums(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
-    """Σⱼ (xᵢxⱼ − Mᵢⱼ) xⱼ from the upper triangle: each pair is read once and serves both rows."""
+    """The sums from the upper triangle in CSR form, with each row sorted by column."""
     n = len(x)
-    both = np.zeros((n, 2))  # xⱼ beside its sum, so that a pair touches one cache line
+    work = np.zeros((n, 2))
     for i in range(n):
-        both[i, 0] = x[i]
-    one = np.uint64(1)
+        work[i, X] = x[i]
+    one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
     for i in range(n):
-        xi, even, odd = x[i], 0.0, 0.0
-        e, end = np.uint64(indptr[i]), np.uint64(indptr[i + 1])
-        if e < end and indices[e] == i:
-            even = (xi * xi - values[e]) * xi
-            e += one
-        while e + one < end:
-            j, k = np.uint32(indices[e]), np.uint32(indices[e + one])
-            xj, xk = both[j, 0], both[k, 0]
-            rj, rk = xi * xj - values[e], xi * xk - values[e + one]
-            even += rj * xj
-            odd += rk * xk
-            both[j, 1] += rj * xi
-            both[k, 1] += rk * xi
-            e += one + one
-        if e < end:
-            j = np.uint32(indices[e])
-            rj = xi * both[j, 0] - values[e]
-            even += rj * both[j, 0]
-            both[j, 1] += rj * xi
-        both[i, 1] += even + odd
-    return both[:, 1]
+        xi = x[i]
+        # Entries are taken two at a time into separate sums, so that the additions can overlap.
+        even_sum = 0.0
+        odd_sum = 0.0
+        entry = np.uint64(indptr[i])
+        end = np.uint64(indptr[i + 1])
+        # The diagonal entry comes first in its row, and must count only once.
+        if entry < end and indices[entry] == i:
+            even_sum = (xi * xi - values[entry]) * xi
+            entry += one
+        while entry + one < end:
+            j = np.uint32(indices[entry])
+            k = np.uint32(indices[entry + one])
+            xj = work[j, X]
+            xk = work[k, X]
+            residual_j = xi * xj - values[entry]
+            residual_k = xi * xk - values[entry + one]
+            even_sum += residual_j * xj
+            odd_sum += residual_k * xk
+            work[j, SUM] += residual_j * xi
+            work[k, SUM] += residual_k * xi
+            entry += one + one
+        if entry < end:
+            j = np.uint32(indices[entry])
+            residual_j = xi * work[j, X] - values[entry]
+            even_sum += residual_j * work[j, X]
+            work[j, SUM] += residual_j * xi
+        work[i, SUM] += even_sum + odd_sum
+    return work[:, SUM]
 
 
 @jit(fastmath={"contract"})
 def tiled_sums(
     rows: np.ndarray, columns: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
-    """`rank_one_sums` from a list of the pairs i ≤ j, in an order that suits the cache."""
-    both = np.zeros((len(x), 2))
+    """The sums from a list of the entries i ≤ j, which `Observations.tiles` sorts by tile."""
+    work = np.zeros((len(x), 2))
     for row in range(len(x)):
-        both[row, 0] = x[row]
-    for e in range(len(values)):
-        i, j = np.uint32(rows[e]), np.uint32(columns[e])
-        xi, xj = both[i, 0], both[j, 0]
-        residual = xi * xj - values[e]
-        both[i, 1] += residual * xj
+        work[row, X] = x[row]
+    for entry in range(len(values)):
+        i = np.uint32(rows[entry])
+        j = np.uint32(columns[entry])
+        xi = work[i, X]
+        xj = work[j, X]
+        residual = xi * xj - values[entry]
+        work[i, SUM] += residual * xj
         if i != j:
-            both[j, 1] += residual * xi
-    return both[:, 1]
+            work[j, SUM] += residual * xi
+    return work[:, SUM]

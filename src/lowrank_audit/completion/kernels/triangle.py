@@ -1,4 +1,4 @@
-"""Both triangles of a symmetric CSR matrix, from the upper one."""
+"""Building a symmetric CSR matrix from its upper triangle, for `model.Observations`."""
 
 import numpy as np
 
@@ -9,25 +9,34 @@ from lowrank_audit.paper import jit
 def mirror(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The symmetric CSR matrix of an upper triangle, with sorted rows and stored zeros kept."""
+    """Return (indptr, indices, values) of both triangles, with each row sorted by column.
+
+    Stored zeros are kept, because an observed zero is not a missing entry.
+    """
     n = len(indptr) - 1
-    start = np.zeros(n + 1, np.int64)
+
+    # Count each row's entries, and then turn the counts into the rows' starts.
+    starts = np.zeros(n + 1, np.int64)
     for i in range(n):
-        for e in range(indptr[i], indptr[i + 1]):
-            start[i + 1] += 1
-            if indices[e] != i:
-                start[indices[e] + 1] += 1
-    cursor = np.empty(n, np.int64)
+        for entry in range(indptr[i], indptr[i + 1]):
+            starts[i + 1] += 1
+            if indices[entry] != i:
+                starts[indices[entry] + 1] += 1
+    next_free = np.empty(n, np.int64)
     for i in range(n):
-        cursor[i] = start[i]
-        start[i + 1] += start[i]
-    columns, entries = np.empty(start[n], np.int32), np.empty(start[n])
+        next_free[i] = starts[i]
+        starts[i + 1] += starts[i]
+
+    columns = np.empty(starts[n], np.int32)
+    entries = np.empty(starts[n])
     for i in range(n):
-        for e in range(indptr[i], indptr[i + 1]):
-            j = indices[e]
-            columns[cursor[i]], entries[cursor[i]] = j, values[e]
-            cursor[i] += 1
+        for entry in range(indptr[i], indptr[i + 1]):
+            j = indices[entry]
+            columns[next_free[i]] = j
+            entries[next_free[i]] = values[entry]
+            next_free[i] += 1
             if j != i:
-                columns[cursor[j]], entries[cursor[j]] = i, values[e]
-                cursor[j] += 1
-    return start, columns, entries
+                columns[next_free[j]] = i
+                entries[next_free[j]] = values[entry]
+                next_free[j] += 1
+    return starts, columns, entries

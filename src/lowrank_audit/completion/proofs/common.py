@@ -1,12 +1,12 @@
-"""What the steps share."""
+"""A short way to declare a `Step`, for the three modules that list this proof's steps."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from lowrank_audit.paper import Step
 
-# The paper has μ at most a power of log n. This keeps a family along which a step fails to that.
-FLAT = "mu <= 2"
+# The paper allows μ only up to a power of log n. A step that is given this bound cannot be shown
+# to fail by means of a larger μ.
+BOUNDED_MU = "mu <= 2"
 
 
 def step(
@@ -15,16 +15,18 @@ def step(
     place: str,
     says: str,
     inequality: str = "",
-    cites: Sequence[str] = (),
-    **more: Any,
+    **fields: Any,
 ) -> Step:
-    """A `Step` of this paper. One that compares nothing is one that our text copy lacks."""
+    """The step `completion.step.NAME`, in the proof of the statement `within`.
+
+    `place` is where the paper has it, and `says` is the step in words. A step with neither an
+    `inequality` nor `shows` is one whose formula our copy of the paper lacks.
+    """
     return Step(
         id=f"completion.step.{name}",
         within=within,
         place=place,
         says=says,
         inequality=inequality,
-        cites=cites,
-        **more,
+        **fields,
     )

@@ -1,7 +1,12 @@
-"""Steps of Appendices D and E: the inductions through Phases I and II."""
+"""The proof's steps in Appendices D and E: the inductions through Phases I and II.
 
-from lowrank_audit.completion.proofs.common import FLAT, step
+The `decide` stage tests each for all large n. `statements.py` explains the symbols, and
+`common.step` the arguments.
+"""
 
+from lowrank_audit.completion.proofs.common import BOUNDED_MU, step
+
+# The sample size that the last line of Lemma D.1's proof asks for.
 LAST_LINE = "n * p ≳ mu**4 * log(n)**22"
 
 STEPS = [
@@ -27,7 +32,7 @@ STEPS = [
         "Appendix D.1, the bound on P₁",
         "Then tη‖H‖ is bounded, as the inequality eˣ ≤ 1 + 2x needs.",
         "t * eta * H <= 1",
-        ["lemma-a.1", "completion.step.phase-one-is-short"],
+        cites=["lemma-a.1", "completion.step.phase-one-is-short"],
         source="derived",
     ),
     step(
@@ -55,7 +60,7 @@ STEPS = [
         "Appendix D.1, the last line",
         "The lemma's sample size meets the one with which its proof ends.",
         LAST_LINE,
-        given=[FLAT],
+        given=[BOUNDED_MU],
         note=(
             "This concerns Lemma D.1 alone. Lemma 5.2, its form in the main text, names no sample"
             " size, and is used only under the theorem's."
@@ -91,7 +96,7 @@ STEPS = [
         "Appendix D.2, (D.7)",
         "Then ηλ° is within c₃/log²n of ηλ.",
         "eta * H <= 1 / log(n)**2",
-        ["lemma-a.1"],
+        cites=["lemma-a.1"],
         source="reconstructed",
     ),
     step(
@@ -100,7 +105,7 @@ STEPS = [
         "Appendix D.2, (D.7) and (D.8)",
         "An extra 1/log²n a step compounds to almost nothing.",
         "t / log(n)**2 <= 1",
-        ["lemma-5.2"],
+        cites=["lemma-5.2"],
         given=["eta * lam ≳ 1"],
         little_o=True,
         source="derived",
@@ -155,7 +160,7 @@ STEPS = [
         "Appendix E, (E.1)",
         "The growth G₂ = (1+ηλ)^T2 is at most a constant times √(λn)/β₀.",
         "G2 <= sqrt(lam * n) / beta0",
-        ["appendix-c.t2"],
+        cites=["appendix-c.t2"],
         note=(
             "The paper's bound on T2, after Lemma C.2, is loose; the row"
             " appendix-e.growth measures the true excess."
@@ -174,7 +179,7 @@ STEPS = [
         "Appendix E, the constant c₁₃ of (E.3)",
         "The growth up to T2 is at most a power of n, so T2 − T1 ≲ log n.",
         "G2 <= n**11",
-        ["appendix-c.t2"],
+        cites=["appendix-c.t2"],
         source="derived",
     ),
     step(

@@ -1,7 +1,12 @@
-"""Steps of Sections 3 to 6, and of the closing argument in Appendix E."""
+"""The proof's steps in Sections 3 to 6, and in the closing argument of Appendix E.
 
-from lowrank_audit.completion.proofs.common import FLAT, step
+The `decide` stage tests each for all large n. `statements.py` explains the symbols, and
+`common.step` the arguments.
+"""
 
+from lowrank_audit.completion.proofs.common import BOUNDED_MU, step
+
+# A union bound: the start is bad if the event of Lemma B.1 or that of Lemma B.2 fails.
 BAD_START = "delta <= delta1 + delta2"
 
 STEPS = [
@@ -24,7 +29,7 @@ STEPS = [
         "The chances of a bad start add up to o(1/√log n).",
         shows="delta",
         cites=["lemma-b.1", "lemma-b.2"],
-        given=[BAD_START, FLAT],
+        given=[BAD_START, BOUNDED_MU],
         little_o=True,
         source="derived",
         note=(
@@ -72,7 +77,7 @@ STEPS = [
         "Section 3, Noise Size",
         "At T* the first term of the corollary's bound dominates the noise floor.",
         "E / lam <= 1 / sqrt(log(n))",
-        ["lemma-a.3"],
+        cites=["lemma-a.3"],
         source="derived",
     ),
     step(

@@ -1,22 +1,34 @@
-"""What each statement assumes, concludes and cites. Most conclusions are displays that are lost.
+"""What each theorem and lemma assumes, concludes and cites, for the `decide` stage and the report.
 
-A lemma that an appendix states again is one statement. H and E are operator norms, t is a time in
-Phase I, G1 and G2 are the growths (1+ηλ)^T1 and (1+ηλ)^T2, and δ is a chance of failure.
+Most conclusions are missing, because our copy of the paper lacks its displayed formulas. A lemma
+that an appendix states again is one statement.
+
+In the formulas, H and E are the operator norms of M° − M* and of the sampled noise. t is a step of
+Phase I, G1 and G2 are the growths (1+ηλ)^T1 and (1+ηλ)^T2, and delta is a probability of failure.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
-from lowrank_audit.completion.conditions import FIXED_START, LEMMAS, THEOREM
+from lowrank_audit.completion.conditions import (
+    FIXED_START,
+    NOISE,
+    SAMPLES_A1,
+    SAMPLES_A2,
+    SAMPLES_D1,
+    SAMPLES_G13,
+    STEP_SIZE,
+    THEOREM,
+)
 from lowrank_audit.paper import Requirement, Statement
 
-WHERE = {"G1": "sqrt(mu**4 * log(n)**21 / (n * p)) * sqrt(n)"}  # Lemma 5.1's definition of T1
-MODEL = ["mu >= 1", "p <= 1"]
-SMALL_STEP, SAMPLES, NOISE, *_ = THEOREM
-A1, A2, D1, G13 = LEMMAS
+# Lemma 5.1's definition of T1.
+DEFINITIONS = {"G1": "sqrt(mu**4 * log(n)**21 / (n * p)) * sqrt(n)"}
+# These hold in the model, so they join any statement's own hypotheses.
+MODEL_FACTS = ["mu >= 1", "p <= 1"]
 
-# For the proof map, where a statement has no one row in the ledger to speak for it.
-SAYS = {
+# A summary for the report's graph of the proof, where no single claim states the whole result.
+SUMMARIES = {
     "theorem-3.1": "From a small random start, descent comes near ±x* within O(log n) steps.",
     "corollary-3.2": "After T2 the error falls geometrically until it meets the noise.",
     "theorem-3.3": "Up to T2, descent stays near the fully observed sequence.",
@@ -43,14 +55,23 @@ def _statement(
     uses: Sequence[str] = (),
     hypotheses: Sequence[Requirement] = (),
     conclusions: Sequence[str] = (),
-    **more: Any,
+    **fields: Any,
 ) -> Statement:
-    assumed: list[Requirement | str] = [*MODEL, *hypotheses] if hypotheses else []
-    more |= {"says": SAYS.get(id, "")}
-    return Statement(id, uses, hypotheses=assumed, conclusions=conclusions, where=WHERE, **more)
+    """A `Statement` with this paper's shared definitions. `uses` lists what its proof cites."""
+    assumed: list[Requirement | str] = [*MODEL_FACTS, *hypotheses] if hypotheses else []
+    return Statement(
+        id,
+        uses,
+        hypotheses=assumed,
+        conclusions=conclusions,
+        where=DEFINITIONS,
+        says=SUMMARIES.get(id, ""),
+        **fields,
+    )
 
 
 def _lemmas(numbers: str) -> list[str]:
+    """The ids of the lemmas whose numbers are listed, with spaces between."""
     return [f"lemma-{number}" for number in numbers.split()]
 
 
@@ -60,31 +81,37 @@ STATEMENTS = [
         "theorem-3.1",
         ["theorem-3.3", "corollary-c.3", "appendix-c.t2", *_lemmas("d.2 6.1")],
         THEOREM,
-        ["delta ≲ 1 / sqrt(log(n))"],
+        conclusions=["delta ≲ 1 / sqrt(log(n))"],
     ),
     _statement("corollary-3.2", ["theorem-3.1"], THEOREM),
     _statement("theorem-3.3", _lemmas("d.2 6.1 c.1 4.1 b.1 b.2"), THEOREM),
-    # Its remarks.
+    # The remarks that follow the main results.
     _statement("section-3", ["theorem-3.1", "corollary-3.2", "theorem-3.3"], THEOREM),
-    _statement("section-4"),  # the sketch, which Appendix C makes rigorous from (C.1)
+    # Section 4 is a sketch, which Appendix C makes rigorous from (C.1).
+    _statement("section-4"),
     _statement("lemma-4.1", ["appendix-c"], THEOREM, also=["lemma-c.2"]),
     _statement("lemma-5.1", _lemmas("5.2 5.3 5.4"), THEOREM),
     _statement(
         "lemma-5.2",
         _lemmas("a.1 a.3 b.1"),
-        [SMALL_STEP, NOISE, D1],
-        ["t ≲ log(n) / (eta * lam)"],
+        [STEP_SIZE, NOISE, SAMPLES_D1],
+        conclusions=["t ≲ log(n) / (eta * lam)"],
         also=["lemma-d.1"],
     ),
     _statement("lemma-5.3", ["lemma-d.2"], THEOREM),
     _statement("lemma-5.4", ["lemma-d.2"], THEOREM),
     _statement("lemma-5.5", ["lemma-d.2"], THEOREM),
     _statement("lemma-6.1", ["appendix-e"], THEOREM, also=["lemma-e.1"]),
-    _statement("lemma-a.1", ["lemma-g.3"], [A1], ["H ≲ lam * mu * sqrt(log(n) / (n * p))"]),
-    _statement("lemma-a.2", ["lemma-g.7"], [A2]),
+    _statement(
+        "lemma-a.1",
+        ["lemma-g.3"],
+        [SAMPLES_A1],
+        conclusions=["H ≲ lam * mu * sqrt(log(n) / (n * p))"],
+    ),
+    _statement("lemma-a.2", ["lemma-g.7"], [SAMPLES_A2]),
     _statement("lemma-a.3", conclusions=["E ≲ sigma * sqrt(n / p)"]),
-    _statement("lemma-a.4", _lemmas("a.1 a.2 a.3"), [NOISE, A2]),
-    _statement("lemma-a.5", _lemmas("a.1 a.2 a.3"), [NOISE, A2]),
+    _statement("lemma-a.4", _lemmas("a.1 a.2 a.3"), [NOISE, SAMPLES_A2]),
+    _statement("lemma-a.5", _lemmas("a.1 a.2 a.3"), [NOISE, SAMPLES_A2]),
     _statement(
         "lemma-b.1",
         conclusions=[
@@ -92,39 +119,39 @@ STATEMENTS = [
         ],
     ),
     _statement("lemma-b.2", conclusions=["delta2 <= exp(-n / (2 * mu))"]),
-    # (C.1), (C.2), and the bound on T2′. The paper assumes that bound for Lemma C.1 and then proves
-    # it from the lemma; the map leaves out the edge back.
+    # This stands for (C.1), (C.2), and the bound on T2′. The paper assumes that bound for Lemma C.1
+    # and then proves it from the lemma. We leave out that citation, which would make a cycle.
     _statement("appendix-c", ["lemma-b.1"], THEOREM),
     _statement(
         "appendix-c.t2",
         ["appendix-c", "lemma-4.1"],
         THEOREM,
-        ["G2 ≲ sqrt(lam * n) / beta0 * log(n)**6"],
+        conclusions=["G2 ≲ sqrt(lam * n) / beta0 * log(n)**6"],
         title="Appendix C, T2",
     ),
     _statement("lemma-c.1", ["appendix-c", *_lemmas("b.1 b.2")], THEOREM),
     _statement("corollary-c.3", ["appendix-c", "lemma-4.1"], THEOREM),
-    # It names the theorem's own sample size.
+    # Lemma D.2 names the theorem's own sample size.
     _statement(
         "lemma-d.2", _lemmas("5.2 a.1 a.2 a.4 a.5 c.1 g.8 g.10 g.11 g.12 g.13 g.14"), THEOREM
     ),
-    # The induction that proves Lemma E.1.
+    # This is the induction that proves Lemma E.1.
     _statement("appendix-e", _lemmas("d.2 4.1 a.1 a.3 c.1 g.8 g.10 g.11 g.13"), THEOREM),
-    # It sketches how the proofs of Sections 5 and 6 change, and so cites none of their results.
-    _statement("appendix-f", [], FIXED_START),
+    # Appendix F sketches how the proofs of Sections 5 and 6 change, so it cites none of them.
+    _statement("appendix-f", hypotheses=FIXED_START),
     _statement("theorem-g.1"),
     _statement("corollary-g.2", ["theorem-g.1"]),
     _statement("lemma-g.3", ["corollary-g.2"]),
     _statement("theorem-g.4"),
     _statement("corollary-g.5", ["theorem-g.4"]),
     _statement("lemma-g.6", ["corollary-g.5"]),
-    _statement("lemma-g.7", ["lemma-g.6"], [A2]),
-    _statement("lemma-g.8", ["lemma-g.6"], [A1]),
-    _statement("lemma-g.9", ["lemma-g.3"], [A1]),
-    _statement("lemma-g.10", _lemmas("g.8 g.9"), [A1]),
-    _statement("lemma-g.11", ["lemma-g.6"], [A1]),
-    _statement("lemma-g.12", ["lemma-g.6"], [A1]),
-    _statement("lemma-g.13", ["corollary-g.5"], [G13]),
-    # Its proof follows (G.1), and does not use Lemma G.13 with its larger sample size.
-    _statement("lemma-g.14", ["corollary-g.5"], [A1]),
+    _statement("lemma-g.7", ["lemma-g.6"], [SAMPLES_A2]),
+    _statement("lemma-g.8", ["lemma-g.6"], [SAMPLES_A1]),
+    _statement("lemma-g.9", ["lemma-g.3"], [SAMPLES_A1]),
+    _statement("lemma-g.10", _lemmas("g.8 g.9"), [SAMPLES_A1]),
+    _statement("lemma-g.11", ["lemma-g.6"], [SAMPLES_A1]),
+    _statement("lemma-g.12", ["lemma-g.6"], [SAMPLES_A1]),
+    _statement("lemma-g.13", ["corollary-g.5"], [SAMPLES_G13]),
+    # Lemma G.14's proof follows (G.1), and does not use Lemma G.13 with its larger sample size.
+    _statement("lemma-g.14", ["corollary-g.5"], [SAMPLES_A1]),
 ]

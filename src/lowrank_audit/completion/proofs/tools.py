@@ -1,4 +1,8 @@
-"""Steps of Appendices A, B, C and G: the spectrum, the start, and concentration."""
+"""The proof's steps in Appendices A, B, C and G: the spectrum, the start, and concentration.
+
+The `decide` stage tests each for all large n. `statements.py` explains the symbols, and
+`common.step` the arguments.
+"""
 
 from lowrank_audit.completion.proofs.common import step
 
@@ -24,7 +28,7 @@ STEPS = [
         "Appendix A, after Lemma A.3",
         "The noise matrix is no larger than the sampling error.",
         "E <= lam * mu * sqrt(log(n) / (n * p))",
-        ["lemma-a.3"],
+        cites=["lemma-a.3"],
         source="derived",
     ),
     step(
