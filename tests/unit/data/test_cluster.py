@@ -1,3 +1,5 @@
+"""The `cluster` task, from a file to clusters, notes, scores and a diagnosis."""
+
 import time
 from pathlib import Path
 
@@ -18,13 +20,13 @@ def clusters(path, **options):
     return cluster.run(path, **options).table()["cluster"].tolist()
 
 
-def written(folder, adjacency):
+def save_edges(folder, adjacency):
     np.savetxt(folder / "edges", np.transpose(sparse.triu(adjacency, 1).nonzero()), fmt="%d")
     return folder / "edges"
 
 
 @pytest.mark.parametrize("method", cluster.METHODS)
-def test_small_graphs(saved, method):
+def test_each_method_splits_small_graphs(saved, method):
     assert clusters(saved(TRIANGLES + "2 3\n"), k=2, method=method) == [0, 0, 0, 1, 1, 1]
     three = saved(TRIANGLES + "6 7\n6 8\n7 8\n")
     assert clusters(three, k=3, method=method) == [0, 0, 0, 1, 1, 1, 2, 2, 2]
@@ -40,7 +42,7 @@ def test_an_isolated_node_is_reported_and_uses_no_cluster(saved):
     assert "nan" not in result.text().lower().split()
 
 
-def test_the_largest_component(saved):
+def test_the_largest_component_is_clustered_alone(saved):
     table = cluster.run(saved(TRIANGLES + "5 6\n"), k=1, largest_component=True).table()
     assert table["node"].tolist() == ["3", "4", "5", "6"]
 
@@ -59,7 +61,7 @@ def test_weights_decide_where_every_pair_is_an_edge(saved):
         "*Vertices 6\n1\n1\n1\n2\n2\n2\n",
     ],
 )
-def test_truth_by_name_from_one_or_in_order(saved, truth):
+def test_a_truth_is_matched_by_name_by_numbers_from_one_or_in_order(saved, truth):
     scores = cluster.run(saved(TRIANGLES), k=2, truth=saved(truth, "truth")).scores
     assert list(scores.values()) == [1, 1, 2, 6]
 
@@ -67,7 +69,7 @@ def test_truth_by_name_from_one_or_in_order(saved, truth):
 def test_a_graph_from_the_model_is_recovered_and_breaks_nothing(tmp_path):
     adjacency, labels = sample_sbm(600, 3, 0.3, 0.05, 0)
     np.savetxt(tmp_path / "truth", labels, fmt="%d")
-    result = cluster.run(written(tmp_path, adjacency), truth=tmp_path / "truth")
+    result = cluster.run(save_edges(tmp_path, adjacency), truth=tmp_path / "truth")
     assert result.scores["adjusted Rand index (ARI)"] == 1
     fitted = result.diagnosis.fitted
     assert [fitted[x] for x in "kpqμσ"] == pytest.approx([3, 0.3, 0.05, 50, 0.21**0.5], rel=0.04)
@@ -78,14 +80,12 @@ def test_a_graph_from_the_model_is_recovered_and_breaks_nothing(tmp_path):
 def test_unequal_clusters_are_named(tmp_path):
     side = np.arange(300) < 60
     drawn = np.random.default_rng(0).random((300, 300)) < np.where(side[:, None] == side, 0.6, 0.05)
-    assert cluster.run(written(tmp_path, drawn), k=2).diagnosis.broken == ["unequal clusters"]
+    assert cluster.run(save_edges(tmp_path, drawn), k=2).diagnosis.broken == ["unequal clusters"]
 
 
 def test_uneven_degrees_are_named_and_defeat_the_papers_method():
-    ours, papers = (
-        cluster.run(Path(KARATE_CLUB), k=2, truth="club", method=method, unweighted=True)
-        for method in (None, "mst")
-    )
+    ours = cluster.run(Path(KARATE_CLUB), k=2, truth="club", unweighted=True)
+    papers = cluster.run(Path(KARATE_CLUB), k=2, truth="club", unweighted=True, method="mst")
     assert ours.diagnosis.broken == ["uneven degrees"]
     assert any("normalized" in note and "--method mst" in note for note in ours.notes)
     ari = "adjusted Rand index (ARI)"
@@ -113,8 +113,9 @@ def test_a_long_ring_gets_a_warning_first_and_then_progress(saved, monkeypatch, 
 def test_placement_of_a_matrix_uses_the_nearest_random_start():
     diagram = pd.DataFrame(
         [
-            (500, 0.1, b, start, 10, s)
-            for b, start, s in [(1e-6, "spectral", 10), (1, "random", 2), (1e-5, "random", 7)]
+            (500, 0.1, 1e-6, "spectral", 10, 10),
+            (500, 0.1, 1, "random", 10, 2),
+            (500, 0.1, 1e-5, "random", 10, 7),
         ],
         columns=["n", "p", "beta0", "start", "trials", "successes"],
     )

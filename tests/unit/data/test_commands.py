@@ -1,3 +1,5 @@
+"""The commands `cluster`, `complete` and `crowd`, and the workflow's stage for their tasks."""
+
 import csv
 import json
 from pathlib import Path
@@ -16,9 +18,10 @@ from lowrank_audit.pipeline.plan import make_plan
 from lowrank_audit.stages import data as stage
 
 APP = typer.Typer()
-for command in (data.cluster, data.complete, data.crowd):
+for command in data.COMMANDS:
     APP.command()(command)
 
+# For each task, an input whose names look like formulas, and the header of its result.
 INPUTS = {
     "cluster": ("=1+1,-2\n-2,@x\n@x,=1+1\n", "node,cluster"),
     "complete": ("=1+1,=1+1,1\n=1+1,-2,-2\n-2,@x,6\n@x,@x,9\n", "row,col,value,observed"),
@@ -38,11 +41,11 @@ def invoke(*arguments):
 @pytest.mark.parametrize("task", INPUTS)
 def test_each_command_writes_its_table_with_formulas_as_text(saved, task):
     content, header = INPUTS[task]
-    done = invoke(
+    outcome = invoke(
         task, saved(content, r"$\bad$ 図.csv"), "--out", "o/out.csv", "--plot", "plot.PNG"
     )
-    assert done.exit_code == 0
-    assert "Diagnosis" in done.output
+    assert outcome.exit_code == 0
+    assert "Diagnosis" in outcome.output
     first, *rows = csv.reader(Path("o/out.csv").read_text().splitlines())
     assert ",".join(first) == header
     cells = {cell for row in rows for cell in row}
@@ -73,7 +76,7 @@ def test_a_failed_run_leaves_the_output_as_it_was(saved, tmp_path, task, argumen
     assert sorted(path.name for path in tmp_path.iterdir()) == ["input.txt", "out.csv"]
 
 
-def planned(entries):
+def plan_entries(entries):
     plan = make_plan(Config.load({"data": entries}))
     return [stage.files(plan, name) for name in stage.entries(plan)]
 
@@ -84,7 +87,8 @@ def test_the_default_example_is_placed_on_the_runs_own_diagram(monkeypatch):
     diagram = Path("figures/sbm/recovery.csv")
     diagram.parent.mkdir(parents=True)
     diagram.write_text("n,k,p,q,method,trials,successes\n500,2,0.1,0.05,kmeans,17,3\n")
-    folder, entry = Path("results/data/karate"), Config.load().data["karate"]
+    folder = Path("results/data/karate")
+    entry = Config.load().data["karate"]
     outputs = [folder / name for name in ("diagnosis.png", "result.csv", "summary.json")]
     job = Job({"diagram": [diagram]}, outputs)
     stage.run(job, "cluster", entry.path, "", entry.options(), None)
@@ -96,23 +100,45 @@ def test_the_default_example_is_placed_on_the_runs_own_diagram(monkeypatch):
     assert (folder / "diagnosis.png").is_file()
 
 
-@pytest.mark.parametrize("task", INPUTS)
-def test_the_workflow_writes_what_the_command_writes(saved, task, in_the_workflow):
-    saved(INPUTS[task][0])
-    in_the_workflow(task=task, path="input.txt")
-    invoke(task, "input.txt", "--out", "out.csv", "--seed", Config.load().seed)
-    assert Path("results/data/mine/result.csv").read_bytes() == Path("out.csv").read_bytes()
+def test_complete_takes_its_options_in_any_letter_case(saved):
+    saved("row,col,value\na,x,1\na,y,2\nb,x,3\nb,b,99\n", "entries.csv")
+    saved("row,col\nb,y\n", "pairs.csv")
+    options = ["--rectangular", "--rank", "AUTO", "--ignore-diagonal", "--predict", "pairs.csv"]
+    invoke("complete", "entries.csv", *options, "--out", "out.csv")
+    assert Path("out.csv").read_text() == "row,col,value,observed\nb,y,6,False\n"
 
 
-def test_a_new_graph_truth_or_option_makes_it_run_again(saved, in_the_workflow):
-    def made_at(graph="a,b\nb,c\n", truth="a,1\nb,2\n", **options):
-        saved(graph, "g"), saved(truth, "t")
-        made = in_the_workflow(task="cluster", path="g", truth="t", **options)
-        return (made / "result.csv").stat().st_mtime_ns
+def test_complete_takes_several_gap_codes_and_an_encoding(saved):
+    saved("row,col,value\né,é,1\né,b,2\nb,b,-999\n".encode("utf-16"), "coded.csv")
+    options = ["--gap", "-999", "--gap", "99", "--encoding", "utf-16"]
+    invoke("complete", "coded.csv", *options, "--out", "out.csv")
+    assert "\nb,b,4,False\nb,é,2,True\n" in Path("out.csv").read_text("utf-8")
 
-    other = {"graph": "a,b\na,c\n", "truth": "a,2\nb,2\n", "k": 2}
-    times = [made_at(**dict(list(other.items())[:count])) for count in (0, 0, 1, 2, 3)]
-    assert times[0] == times[1] < times[2] < times[3] < times[4]
+
+def test_crowd_writes_the_workers_with_formulas_as_text(saved):
+    saved("item,worker,label\nq,ann,cat\nq,bob,cat\nq,=cy,dog\n", "votes.csv")
+    invoke("crowd", "votes.csv", "--method", "Majority", "--workers", "who.csv", "--out", "out.csv")
+    assert "'=cy,0,1,0\n" in Path("who.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["complete x --predict pairs.csv --out pairs.csv", "crowd x --workers out.csv --out out.csv"],
+)
+def test_an_output_may_not_be_an_input_or_another_output(line):
+    with pytest.raises(InputError, match="already read or written"):
+        invoke(*line.split())
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["cluster x --out", "complete x --out", "crowd x --out", "crowd x --out o.csv --workers"],
+)
+def test_a_workbook_is_refused_as_an_output_before_the_input_is_opened(saved, line):
+    book = saved("mine", "book.xlsx")
+    with pytest.raises(InputError, match=r"the result is CSV, not \.xlsx"):
+        invoke(*line.split(), "book.xlsx")
+    assert book.read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -127,4 +153,4 @@ def test_a_new_graph_truth_or_option_makes_it_run_again(saved, in_the_workflow):
 )
 def test_a_bad_entry_is_refused_before_anything_runs(entries, message):
     with pytest.raises(InputError, match=message):
-        planned(entries)
+        plan_entries(entries)

@@ -1,3 +1,5 @@
+"""The `crowd` task, and the workers' skills behind its method `rank1`."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.completion.model import Observations
 from lowrank_audit.data import crowd
-from lowrank_audit.data.crowds.skills import agreements, estimate_skills
+from lowrank_audit.data.crowds.skills import estimate_skills, measure_agreements
 from lowrank_audit.data.readers.votes import read_votes
 
 
@@ -19,8 +21,9 @@ def simulate(folder, rng, accuracy, items, share=1.0, **options):
     workers, k = accuracy.shape
     true = rng.integers(k, size=items)
     item, worker = np.nonzero(rng.random((items, workers)) < share)
-    wrong = rng.random(len(item)) > accuracy[worker, true[item]]
-    label = (true[item] + wrong * rng.integers(1, k, size=len(item))) % k
+    is_wrong = rng.random(len(item)) > accuracy[worker, true[item]]
+    wrong_label = (true[item] + rng.integers(1, k, size=len(item))) % k
+    label = np.where(is_wrong, wrong_label, true[item])
     table = pd.DataFrame({"task": item, "worker": worker, "label": label})
     table.to_csv(folder / "votes.csv", index=False)
     pd.Series(true).to_csv(folder / "truth.csv", header=False)
@@ -29,13 +32,13 @@ def simulate(folder, rng, accuracy, items, share=1.0, **options):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_skills_keep_their_sign(seed):
-    seen = Observations.from_entries(3, [0, 0, 1], [1, 2, 2], [0.48, 0.40, 0.30])
-    skills = estimate_skills(seen, np.ones(6), np.random.default_rng(seed))
+    agreements = Observations.from_entries(3, [0, 0, 1], [1, 2, 2], [0.48, 0.40, 0.30])
+    skills = estimate_skills(agreements, np.ones(6), np.random.default_rng(seed))
     assert skills.values == pytest.approx([0.8, 0.6, 0.5])
 
 
 @pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("cat", "dog"), ("False", "True")])
-def test_labels_of_any_type(saved, no, yes):
+def test_labels_may_be_numbers_or_words(saved, no, yes):
     assert crowd.run(saved(three_items(no, yes))).table()["label"].tolist() == [no, yes, no]
 
 
@@ -51,17 +54,19 @@ def test_a_split_is_a_flagged_tie(saved, content, seed):
 
 
 @pytest.mark.parametrize("content", ["a,w,x\n", "a,w,x\nb,w,y\n", "a,v,x\na,w,x\nb,v,x\n"])
-def test_one_worker_or_one_class(saved, content):
+def test_one_worker_or_one_class_still_gives_an_answer(saved, content):
     assert crowd.run(saved(content)).table()["label"][0] == "x"
 
 
-def test_agreements_by_hand(saved):
-    seen, overlap = agreements(read_votes(saved("1,a,x\n1,b,x\n2,a,y\n2,b,z\n2,c,y\n")))
-    assert seen.upper[2].tolist() == [0.25, 1, -0.5]
+def test_agreements_match_a_worked_example(saved):
+    agreements, overlap = measure_agreements(
+        read_votes(saved("1,a,x\n1,b,x\n2,a,y\n2,b,z\n2,c,y\n"))
+    )
+    assert agreements.upper[2].tolist() == [0.25, 1, -0.5]
     assert overlap.tolist() == [2, 1, 2, 1, 1, 1]
 
 
-def test_spellings_repeats_and_empty_labels(saved):
+def test_spellings_repeats_and_empty_labels_are_handled_and_noted(saved):
     path = saved(
         "Answer;Annotator;Task\nYes;a;1\nyes;b;1\nyes;c;1\nno;a;2\nyes;a;2\n;a;3\nno;b;2\n"
     )
@@ -69,8 +74,8 @@ def test_spellings_repeats_and_empty_labels(saved):
     assert list(votes.classes[votes.label]) == ["yes", "yes", "yes", "yes", "no"]
     result = crowd.run(path)
     assert result.table().iloc[2].isna().tolist() == [False, True, True]
-    for said in ("other spellings", "1 repeated vote (1 with another label)", "no answer: '3'"):
-        assert said in " ".join(result.notes)
+    for phrase in ("other spellings", "1 repeated vote (1 with another label)", "no answer: '3'"):
+        assert phrase in " ".join(result.notes)
 
 
 @pytest.mark.parametrize("k", [2, 5])
@@ -96,7 +101,7 @@ def test_workers_with_a_bias_get_a_warning(tmp_path, weaker, broken):
     assert result.diagnosis.broken == broken
 
 
-def test_scores_by_hand(saved):
+def test_scores_match_a_worked_example(saved):
     votes = saved(three_items() + "z,a,0\nz,b,1\n")
     truth = saved("item,gold\ni0,1.0\ni1,1.0\ni2,0.0\nz,0.0\n", "truth")
     assert list(crowd.run(votes, truth=truth).scores.values()) == [25, 37.5, 4]

@@ -1,3 +1,5 @@
+"""The three methods of `crowd`, and the choice among them."""
+
 import tracemalloc
 from dataclasses import replace
 
@@ -12,21 +14,23 @@ from lowrank_audit.cli import data
 from lowrank_audit.data import crowd, limits
 from lowrank_audit.data.crowds import dawid_skene
 from lowrank_audit.data.crowds.methods import METHODS, fit_method
-from lowrank_audit.data.crowds.skills import agreements, estimate_skills
+from lowrank_audit.data.crowds.skills import estimate_skills, measure_agreements
 from lowrank_audit.data.readers.votes import read_votes
 
 
-def crowd_files(folder, accuracy, items, each, seed=0, shares=None, shared_item=False):
+def crowd_files(folder, accuracy, items, per_item, seed=0, shares=None, shared_item=False):
     """Votes and truth. `accuracy` has a row for each worker and a column for each true class."""
-    rng, (workers, k) = np.random.default_rng(seed), accuracy.shape
+    rng = np.random.default_rng(seed)
+    workers, k = accuracy.shape
     true = rng.choice(k, items, p=shares)
-    worker = np.concatenate([rng.choice(workers, each, replace=False) for _ in range(items)])
-    item = np.repeat(np.arange(items), each)
+    worker = np.concatenate([rng.choice(workers, per_item, replace=False) for _ in range(items)])
+    item = np.repeat(np.arange(items), per_item)
     if shared_item:
-        worker = np.r_[np.arange(workers), worker[each:]]
-        item = np.r_[np.zeros(workers, int), item[each:]]
-    wrong = rng.random(len(item)) > accuracy[worker, true[item]]
-    label = (true[item] + wrong * rng.integers(1, k, size=len(item))) % k
+        worker = np.r_[np.arange(workers), worker[per_item:]]
+        item = np.r_[np.zeros(workers, int), item[per_item:]]
+    is_wrong = rng.random(len(item)) > accuracy[worker, true[item]]
+    wrong_label = (true[item] + rng.integers(1, k, size=len(item))) % k
+    label = np.where(is_wrong, wrong_label, true[item])
     votes, truth = folder / "votes.csv", folder / "truth.csv"
     pd.DataFrame({"item": item, "worker": worker, "label": label}).to_csv(votes, index=False)
     pd.DataFrame({"item": range(items), "label": true}).to_csv(truth, index=False)
@@ -34,6 +38,7 @@ def crowd_files(folder, accuracy, items, each, seed=0, shares=None, shared_item=
 
 
 def ballots(*rows):
+    """Return a table of votes. Each row is an item, and has a label from each worker."""
     return "item,worker,label\n" + "".join(
         f"q{i},w{w},{vote}\n" for i, row in enumerate(rows) for w, vote in enumerate(row)
     )
@@ -94,25 +99,31 @@ def test_auto_finds_the_model_that_made_the_votes(tmp_path, accuracy, shares, me
 
 def test_the_score_of_one_skill_is_a_likelihood_less_one_parameter(saved):
     """Over all the votes that could be cast on an item, the likelihoods must sum to 1."""
-    every = read_votes(saved(ballots(*(x + y + z for x in "abc" for y in "abc" for z in "abc"))))
-    skills = replace(estimate_skills(*agreements(every), np.random.default_rng(0)), common=0.6)
-    assert np.exp(fit_method("majority", every, skills).score + 1 / 27).sum() == pytest.approx(1)
+    all_votes = read_votes(
+        saved(ballots(*(x + y + z for x in "abc" for y in "abc" for z in "abc")))
+    )
+    skills = replace(
+        estimate_skills(*measure_agreements(all_votes), np.random.default_rng(0)), common=0.6
+    )
+    assert np.exp(fit_method("majority", all_votes, skills).score + 1 / 27).sum() == pytest.approx(
+        1
+    )
 
 
 def test_dawid_skene_stops_at_a_fixed_point_of_the_plain_update(tmp_path, monkeypatch):
-    monkeypatch.setattr(dawid_skene, "PRIORS", ((2, True),))
-    monkeypatch.setattr(dawid_skene, "SETTLED", 1e-12)
+    monkeypatch.setattr(dawid_skene, "PRIORS", (dawid_skene.Prior(2, pooled=True),))
+    monkeypatch.setattr(dawid_skene, "TOLERANCE", 1e-12)
     accuracy = np.random.default_rng(0).uniform(0.6, 0.95, (6, 3))
     votes = read_votes(crowd_files(tmp_path, accuracy, 80, 5)[0])
-    said = np.zeros((80, 6, 3))
-    said[votes.item, votes.worker, votes.label] = 1
-    found = dawid_skene.fit_confusions(votes, said.sum(axis=1))[0]
-    belief = found.sizes * np.prod(found.matrices ** said[..., None], axis=(1, 2))
-    belief /= belief.sum(axis=1, keepdims=True)
-    counts = np.einsum("iws,it->wst", said, belief)
+    one_hot = np.zeros((80, 6, 3))
+    one_hot[votes.item, votes.worker, votes.label] = 1
+    model, _ = dawid_skene.fit_confusions(votes, [one_hot.sum(axis=1)])
+    posterior = model.class_sizes * np.prod(model.matrices ** one_hot[..., None], axis=(1, 2))
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    counts = np.einsum("iws,it->wst", one_hot, posterior)
     pooled = counts.sum(axis=0) + np.eye(3) + 1 / 3
-    assert found.counts == pytest.approx(counts + 2 * pooled / pooled.sum(axis=0))
-    assert found.sizes == pytest.approx(belief.sum(axis=0) + 1)
+    assert model.counts == pytest.approx(counts + 2 * pooled / pooled.sum(axis=0))
+    assert model.class_sizes == pytest.approx(posterior.sum(axis=0) + 1)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -137,7 +148,7 @@ def test_the_command_writes_each_workers_accuracy(tmp_path, method):
     assert workers["votes"].sum() == 9000
 
 
-def test_too_many_classes_for_confusion_matrices(saved, monkeypatch):
+def test_dawid_skene_is_left_out_or_refused_past_its_limit(saved, monkeypatch):
     monkeypatch.setattr(limits, "CONFUSION_CELLS", 10)
     path = saved(ballots("ccd", "ddd", "dcc", "cdd", "ccc", "ddc"))
     assert "too many parameters" in " ".join(crowd.run(path).notes)

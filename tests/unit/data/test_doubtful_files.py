@@ -19,6 +19,7 @@ NAN = np.nan
 
 
 def lines(text):
+    """Return the text with a line break for each ` / `."""
     return text.replace(" / ", "\n") + "\n"
 
 
@@ -29,33 +30,33 @@ def edges(path, **options):
 
 
 def advice(read, path):
-    """Each --columns that the refusal offers."""
+    """Return each value of --columns that the refusal offers."""
     with pytest.raises(InputError) as refusal:
         read(path)
     offers = re.findall(r"--columns ('[^']*'|\S+)", str(refusal.value))
-    return [shlex.split(each)[0].split(",") for each in offers]
+    return [shlex.split(offer)[0].split(",") for offer in offers]
 
 
-def cast(path, columns=()):
-    read = read_votes(path, columns)
-    found = read.items[read.item], read.workers[read.worker], read.classes[read.label]
-    return set(zip(*found, strict=True))
+def vote_set(path, columns=()):
+    votes = read_votes(path, columns)
+    named = votes.items[votes.item], votes.workers[votes.worker], votes.classes[votes.label]
+    return set(zip(*named, strict=True))
 
 
 @pytest.mark.parametrize(
     ("header", "row", "last"),
     [
         ("", "{},{},", "checked"),
-        ("", "{},{},,,", None),
+        ("", "{},{},,,", ""),
         ("", "{},{},,", "see above"),
         ("from,to,weight,,\n", "{},{},,", "?!"),
     ],
 )
-def test_empty_cells_and_a_remark_at_the_ends_of_rows(saved, header, row, last):
+def test_empty_cells_and_a_remark_at_the_ends_of_rows_are_dropped(saved, header, row, last):
     content = header + "\n".join(row.format(pair, w) for w, pair in enumerate(PAIRS, 1))
-    want = {pair: w for w, pair in enumerate(PAIRS, 1)}
-    assert edges(saved(content + (last or ""))) == want
-    assert edges(saved((content + (last or "")).replace(",", "\t"))) == want
+    expected = {pair: w for w, pair in enumerate(PAIRS, 1)}
+    assert edges(saved(content + last)) == expected
+    assert edges(saved((content + last).replace(",", "\t"))) == expected
 
 
 def test_a_name_with_a_comma_is_no_remark(saved):
@@ -77,23 +78,26 @@ def test_a_name_with_a_comma_is_no_remark(saved):
     ],
 )
 @pytest.mark.parametrize("named", [False, True])
-def test_raters_with_no_column_of_items(saved, content, named):
+def test_raters_with_no_column_of_items_are_read_as_advised(saved, content, named):
     rows = [line.split(",") for line in content.split(" / ")]
     raters = ["ann", "bob", "cy", "di", "ed", "flo"][: len(rows[0])] if named else "123456"
-    path = saved(lines(f"{','.join(raters)} / " * named + content))
-    want = {(str(i), raters[j], v) for i, row in enumerate(rows, 1) for j, v in enumerate(row) if v}
-    assert cast(path, *advice(read_votes, path)) == want
+    header = ",".join(raters) + "\n" if named else ""
+    path = saved(header + lines(content))
+    expected = set()
+    for item, row in enumerate(rows, 1):
+        expected |= {(str(item), raters[j], label) for j, label in enumerate(row) if label}
+    assert vote_set(path, *advice(read_votes, path)) == expected
 
 
-def test_raters_with_no_header_after_a_column_of_items(saved):
+def test_unnamed_raters_after_a_column_of_items_are_read_as_advised(saved):
     path = saved(lines("p,x,x,y / q,y,y, / r,,x,x"))
-    want = {tuple(vote) for vote in ["p2x", "p3x", "p4y", "q2y", "q3y", "r3x", "r4x"]}
-    assert cast(path, *advice(read_votes, path)) == want
+    expected = {tuple(vote) for vote in ["p2x", "p3x", "p4y", "q2y", "q3y", "r3x", "r4x"]}
+    assert vote_set(path, *advice(read_votes, path)) == expected
 
 
 def test_a_small_list_of_numbered_votes_is_no_table_of_raters(saved):
-    want = {(str(i), str(w), str((i + w) % 3)) for i in range(3) for w in range(3)}
-    assert cast(saved("\n".join(map(",".join, sorted(want, reverse=True))))) == want
+    expected = {(str(i), str(w), str((i + w) % 3)) for i in range(3) for w in range(3)}
+    assert vote_set(saved("\n".join(map(",".join, sorted(expected, reverse=True))))) == expected
 
 
 @pytest.mark.parametrize(
@@ -105,16 +109,16 @@ def test_a_small_list_of_numbered_votes_is_no_table_of_raters(saved):
         ("who\twhat\tverdict\n", ["ann", "bob", "cy"], list("pqrstuv")),
     ],
 )
-def test_workers_before_items(saved, header, workers, items):
-    want = {(item, w, "XG"[i % 2]) for w in workers for i, item in enumerate(items)}
-    path = saved(header + "".join(f"{w}\t{item}\t{label}\n" for item, w, label in sorted(want)))
+def test_workers_before_items_are_asked_about(saved, header, workers, items):
+    expected = {(item, w, "XG"[i % 2]) for w in workers for i, item in enumerate(items)}
+    path = saved(header + "".join(f"{w}\t{item}\t{label}\n" for item, w, label in sorted(expected)))
     swapped, as_written = advice(read_votes, path)
-    assert (swapped, cast(path, swapped)) == (["2", "1", "3"], want)
-    assert cast(path, as_written) == {(w, item, label) for item, w, label in want}
+    assert (swapped, vote_set(path, swapped)) == (["2", "1", "3"], expected)
+    assert vote_set(path, as_written) == {(w, item, label) for item, w, label in expected}
 
 
 @pytest.mark.parametrize("header", ["person,friend", "Who asked,Who answered", "von,nach"])
-def test_an_unknown_header_over_words(saved, header):
+def test_an_unknown_header_over_words_is_asked_about(saved, header):
     path = saved("\n".join([header, *PAIRS]))
     as_header, as_data = advice(read_graph, path)
     assert set(edges(path, columns=as_header)) == set(PAIRS)
@@ -129,12 +133,12 @@ def test_an_unknown_header_over_words(saved, header):
         ("Scale,(1),(2),(3) / A,—,.48,-.2 / B,,—,.3 / C,,,— / M,34,51,3 / SD,9,12,1", NAN),
     ],
 )
-def test_a_journals_table(saved, content, diagonal):
+def test_a_journals_correlation_table_is_read_without_its_extras(saved, content, diagonal):
     read = read_entries(saved(lines(content)))
     table = np.full((3, 3), NAN)
     table[read.rows, read.cols] = table[read.cols, read.rows] = read.values
-    want = [[diagonal, 0.48, -0.2], [0.48, diagonal, 0.3], [-0.2, 0.3, diagonal]]
-    np.testing.assert_array_equal(table, want)
+    expected = [[diagonal, 0.48, -0.2], [0.48, diagonal, 0.3], [-0.2, 0.3, diagonal]]
+    np.testing.assert_array_equal(table, expected)
     assert [name[-1] for name in read.names] == list("ABC")
 
 
@@ -148,7 +152,7 @@ def test_a_journals_table(saved, content, diagonal):
         (",M,SD,V1,V2 / Age,5,1,1, / Pay,6,1,.5,1", "SD"),
     ],
 )
-def test_a_square_table_with_more_rows_or_columns(saved, content, named):
+def test_extra_rows_or_columns_of_a_square_table_are_named(saved, content, named):
     with pytest.raises(InputError, match=f"'{named}'") as refusal:
         read_entries(saved(lines(content)))
     assert "--rectangular" not in str(refusal.value)
@@ -174,7 +178,7 @@ def test_an_encoding_is_asked_for_and_then_read(saved, task, content, truth, enc
 
 
 @pytest.mark.parametrize("name", ["klingon", "zip"])
-def test_an_unknown_encoding(saved, name):
+def test_an_unknown_encoding_is_named(saved, name):
     with pytest.raises(InputError, match=f"'{name}' is no encoding"):
         cluster.run(saved("a,b\n"), encoding=name)
 
@@ -190,7 +194,7 @@ def test_gml_is_latin_1(saved, name):
 
 
 @pytest.mark.parametrize(("name", "way"), [("g.zip", "unpack it"), ("g.XLSX", "as CSV")])
-def test_an_archive_or_a_workbook(tmp_path, name, way):
+def test_an_archive_or_a_workbook_is_refused_with_advice(tmp_path, name, way):
     with zipfile.ZipFile(tmp_path / name, "w") as archive:
         archive.writestr("g.csv", "\n".join(PAIRS))
     for task in (cluster, complete, crowd):
@@ -200,7 +204,7 @@ def test_an_archive_or_a_workbook(tmp_path, name, way):
 
 @pytest.mark.parametrize("key", ["id", "for"])
 @pytest.mark.parametrize("space", ["http://www.gephi.org/gexf", "http://gexf.net/1.3"])
-def test_gexf_with_defaults_and_nested_edges(saved, key, space):
+def test_gexf_defaults_and_nested_edges_are_read(saved, key, space):
     path = saved(f"""<gexf xmlns="{space}"><graph>
 <attributes class="node"><attribute id="0" title="side"><default>left</default></attribute>
 </attributes><attributes class="edge"><attribute id="0" title="weight"><default>2</default>
@@ -216,5 +220,5 @@ def test_gexf_with_defaults_and_nested_edges(saved, key, space):
 @pytest.mark.parametrize(
     "body", ["*Edges / 1: 1 2 / 2: 2 3", '*Arcs :1 "likes" / 1 2 / *Arcs / 12:2 3 1 c Red']
 )
-def test_pajek_with_relations(saved, body):
+def test_pajek_relations_are_merged(saved, body):
     assert edges(saved(lines(f"*Vertices 3 / {body}"))) == {"1,2": 1, "2,3": 1}

@@ -19,21 +19,21 @@ from lowrank_audit.sbm.predictor import predict
 )
 def test_the_diagnosis_is_right_where_the_information_ratio_misleads(setting, low, high):
     graph = sample_sbm(*setting, seed=0)
-    found = diagnose_graph(*graph, "mst", shipped_diagram("sbm"), np.random.default_rng(0))
-    assert low <= found.placement.prediction.chance <= high
-    assert found.placement.prediction.sentence in " ".join(found.lines)
+    diagnosis = diagnose_graph(*graph, "mst", shipped_diagram("sbm"), np.random.default_rng(0))
+    assert low <= diagnosis.placement.prediction.chance <= high
+    assert diagnosis.placement.prediction.sentence in " ".join(diagnosis.lines)
 
 
 def test_no_diagram_changes_the_prediction():
     failures = shipped_diagram("sbm").assign(successes=0)
-    texts = {place_graph(each, 1000, 2, 0.5, 0.1, "mst").text for each in (None, failures)}
+    texts = {place_graph(diagram, 1000, 2, 0.5, 0.1, "mst").text for diagram in (None, failures)}
     assert texts == {predict(1000, 2, 0.5, 0.1).sentence}
 
 
 def test_another_method_is_given_beside_the_papers_and_a_small_graph_is_flagged():
     text = place_graph(None, 15, 2, 0.3, 0.1, "normalized").text
-    for said in ("not tested", "under 10 vertices a cluster", "normalized", "the paper's mst"):
-        assert said in text
+    for phrase in ("not tested", "under 10 vertices a cluster", "normalized", "the paper's mst"):
+        assert phrase in text
 
 
 def test_the_published_cells_change_from_failure_to_success_at_a_margin_of_one():
@@ -44,8 +44,10 @@ def test_the_published_cells_change_from_failure_to_success_at_a_margin_of_one()
 
 
 def test_two_cliques_are_drawn_without_a_diagram(tmp_path):
-    found = diagnose_graph(*sample_sbm(40, 2, 1, 0, seed=0), "mst", None, np.random.default_rng(0))
-    save_plot(found, "cliques", tmp_path / "plot.svg")
+    diagnosis = diagnose_graph(
+        *sample_sbm(40, 2, 1, 0, seed=0), "mst", None, np.random.default_rng(0)
+    )
+    save_plot(diagnosis, "cliques", tmp_path / "plot.svg")
     assert "these data, over 99%" in (tmp_path / "plot.svg").read_text()
 
 
@@ -60,7 +62,7 @@ def test_the_tables_quoted_are_those_that_no_run_writes(paper):
 )
 def test_a_problem_that_the_theorem_does_not_cover_shows_its_errors(errors, shown, tmp_path):
     counts = Counts("entries seen", "rows", np.arange(9), np.arange(9))
-    found = Diagnosis({}, [], counts, "Theorem 3.1", outside="it is rectangular", errors=errors)
-    save_plot(found, "ratings", tmp_path / "plot.svg")
+    diagnosis = Diagnosis({}, [], counts, "Theorem 3.1", outside="it is rectangular", errors=errors)
+    save_plot(diagnosis, "ratings", tmp_path / "plot.svg")
     drawn = (tmp_path / "plot.svg").read_text()
     assert shown in drawn and "it is rectangular" in drawn and "No model" not in drawn

@@ -19,6 +19,11 @@ NUMBERS = {"small": "123456", "large": [str(100 + i) for i in range(6)]}
 
 
 def lines(template, names):
+    """Return a line for each edge of JOINED.
+
+    The template may use its ends {a} and {b}, its number from 0 or from 1 ({i} and {n}), a weight
+    {w}, and a time {t} that several edges share.
+    """
     return "".join(
         template.format(a=names[a], b=names[b], i=i, n=i + 1, w=150 + i, t=20 * (1 + i // 3)) + "\n"
         for i, (a, b) in enumerate(JOINED)
@@ -43,8 +48,8 @@ def entries(path, **options):
 
 def votes(path, **options):
     read = read_votes(path, **options)
-    found = read.items[read.item], read.workers[read.worker], read.classes[read.label]
-    return list(zip(*found, strict=True))
+    named = read.items[read.item], read.workers[read.worker], read.classes[read.label]
+    return list(zip(*named, strict=True))
 
 
 def as_advised(read, path, first_row, **options):
@@ -85,12 +90,12 @@ def as_advised(read, path, first_row, **options):
         ("% sym positive\n", "{a} {b} {w} {t}", True),
     ],
 )
-def test_an_edge_list_of_a_known_shape(saved, header, row, weighted, names):
+def test_an_edge_list_of_a_known_shape_needs_no_option(saved, header, row, weighted, names):
     assert edges(saved(header + lines(row, names))) == joined(names, weighted)
 
 
 @pytest.mark.parametrize("names", [NUMBERS["large"], PEOPLE])
-def test_the_header_that_pandas_gives_unnamed_columns(saved, names):
+def test_the_header_that_pandas_gives_unnamed_columns_is_no_edge(saved, names):
     assert edges(saved("0,1\n" + lines("{a},{b}", names))) == joined(names)
     assert edges(saved("0,1,2\n" + lines("{a},{b},{w}", names))) == joined(names, True)
 
@@ -104,7 +109,7 @@ def test_a_first_edge_that_could_be_that_header_is_data_and_says_so(saved):
 @pytest.mark.parametrize("weighted", [True, False])
 @pytest.mark.parametrize("names", [*NUMBERS.values(), PEOPLE])
 @pytest.mark.parametrize("row", ["{a}\tpp\t{b}", "{t}\t{a}\t{b}", "{i},{a},{b}"])
-def test_ends_that_are_not_the_first_two_columns(saved, row, names, weighted):
+def test_ends_that_are_not_the_first_two_columns_are_read_as_advised(saved, row, names, weighted):
     content = lines(row, names)
     first = re.split("[\t,]", content.split("\n")[0])
     assert as_advised(edges, saved(content), first, weighted=weighted) == joined(names)
@@ -117,7 +122,7 @@ def test_ends_that_are_not_the_first_two_columns(saved, row, names, weighted):
         ("", "{i},{a},{b},{w}", ["0", "ann", "bob", "150"]),
     ],
 )
-def test_a_column_that_may_be_the_weight(saved, header, row, first):
+def test_a_column_that_may_be_the_weight_is_suggested(saved, header, row, first):
     assert as_advised(edges, saved(header + lines(row, PEOPLE)), first) == joined(PEOPLE, True)
 
 
@@ -129,10 +134,10 @@ def test_numbers_under_an_unknown_name_are_left_out_with_the_flag_that_uses_them
     assert edges(path, columns=["1", "2", "3"]) == joined(PEOPLE, True)
 
 
-@pytest.mark.parametrize("more", ["", " pp"])
-def test_a_star_whose_weights_equal_its_leaves(saved, more):
+@pytest.mark.parametrize("last_column", ["", " pp"])
+def test_a_stars_weights_are_not_taken_for_its_leaves(saved, last_column):
     weights = [4, 5, 1, 1, 4]
-    path = saved("".join(f"0 {leaf} {w}{more}\n" for leaf, w in enumerate(weights, 1)))
+    path = saved("".join(f"0 {leaf} {w}{last_column}\n" for leaf, w in enumerate(weights, 1)))
     assert edges(path) == [("0", str(leaf), w) for leaf, w in enumerate(weights, 1)]
 
 
@@ -155,22 +160,22 @@ def test_columns_that_r_left_unnamed_are_the_ends_only_if_they_share_names(saved
     ],
 )
 def test_unnamed_votes_with_more_columns_are_read_if_the_first_three_suit(saved, row, reads):
-    cast = [(f"q{i // 3}", PEOPLE[i % 3], ["cat", "dog"][i % 2]) for i in range(12)]
+    expected = [(f"q{i // 3}", PEOPLE[i % 3], ["cat", "dog"][i % 2]) for i in range(12)]
     path = saved(
         "".join(
             row.format(item=item, worker=worker, label=label, seconds=30 + i) + "\n"
-            for i, (item, worker, label) in enumerate(cast)
+            for i, (item, worker, label) in enumerate(expected)
         )
     )
     if reads:
-        assert votes(path) == cast
+        assert votes(path) == expected
     else:
         with pytest.raises(InputError, match="cannot tell which of the 4 columns"):
             votes(path)
 
 
 @pytest.mark.parametrize("header", ["", "who,side,remark\n"])
-def test_a_truth_with_a_column_after_the_label(saved, header):
+def test_a_truths_column_after_the_label_is_ignored(saved, header):
     rows = [f"{name},{side},born{name}\n" for name, side in zip(PEOPLE, "xxxyyy", strict=True)]
     assert list(read_truth(saved(header + "".join(rows)), [pd.Index(PEOPLE)])[0]) == list("xxxyyy")
 
@@ -200,23 +205,23 @@ def test_two_columns_are_no_entries(saved):
         read_entries(saved("1,0\n0,0\n3,1\n0,3\n"))
 
 
-def test_entries_with_a_count_before_the_value(saved):
-    want = [(str(i), str(j), i * j / 25) for i in range(1, 5) for j in range(1, i + 1)]
-    path = saved("".join(f"{i}\t{j}\t1000\t{value}\n" for i, j, value in want))
-    assert as_advised(entries, path, ["1", "1", "1000", "0.04"]) == want
+def test_entries_with_a_count_before_the_value_are_read_as_advised(saved):
+    expected = [(str(i), str(j), i * j / 25) for i in range(1, 5) for j in range(1, i + 1)]
+    path = saved("".join(f"{i}\t{j}\t1000\t{value}\n" for i, j, value in expected))
+    assert as_advised(entries, path, ["1", "1", "1000", "0.04"]) == expected
 
 
 @pytest.mark.parametrize("labels", [("cat", "dog"), ("1", "2")])
 @pytest.mark.parametrize("raters", [["ann", "bob"], ["ann", "bob", "cy"], ["r1", "r2", "r3", "r4"]])
-def test_a_column_for_each_rater(saved, labels, raters):
+def test_a_column_for_each_rater_is_read_once_listed(saved, labels, raters):
     table = np.array(labels)[np.arange(4 * len(raters)).reshape(4, -1) % 5 // 3]
     frame = pd.DataFrame(table, [f"q{i}" for i in range(4)], raters)
-    want = [(item, rater, label) for (item, rater), label in frame.stack().items()]
+    expected = [(item, rater, label) for (item, rater), label in frame.stack().items()]
     path = saved(frame.to_csv(index_label="item"))
-    assert as_advised(votes, path, ["q0", *table[0]]) == want
-    assert votes(path, columns=["item", *raters]) == want
+    assert as_advised(votes, path, ["q0", *table[0]]) == expected
+    assert votes(path, columns=["item", *raters]) == expected
     if len(raters) > 2 and labels[0] == "cat":
-        assert as_advised(votes, saved(frame.to_csv(index_label=False)), ["q0"]) == want
+        assert as_advised(votes, saved(frame.to_csv(index_label=False)), ["q0"]) == expected
 
 
 def test_an_annotations_id_is_not_its_label(saved):
@@ -249,8 +254,8 @@ def test_row_names_mean_the_same_in_every_reader(saved, save):
     triples = joined(PEOPLE, True)
     assert edges(written(triples, "source target weight")) == triples
     assert entries(written(triples, "row col value")) == triples
-    cast = [(item, worker, "no") for item in "pqrstu" for worker in PEOPLE]
-    assert votes(written(cast, "item worker label")) == cast
+    expected = [(item, worker, "no") for item in "pqrstu" for worker in PEOPLE]
+    assert votes(written(expected, "item worker label")) == expected
     truth = written(list(zip(PEOPLE, "xxxyyy", strict=True)), "node label")
     assert list(read_truth(truth, [pd.Index(PEOPLE)])[0]) == list("xxxyyy")
 

@@ -23,7 +23,7 @@ def dense(path, **options):
 
 
 @pytest.mark.parametrize("space", ["http://gexf.net/1.2", "http://gexf.net/1.3"])
-def test_gexf_with_no_labels_and_mixed_directions(saved, space):
+def test_gexf_needs_no_labels_but_must_be_whole(saved, space):
     assert dense(saved(GEXF.format(space, "c"))) == [[0, 2, 0], [2, 0, 1], [0, 1, 0]]
     with pytest.raises(InputError, match="does not list"):
         read_graph(saved(GEXF.format(space, "d")))
@@ -33,7 +33,8 @@ def test_gexf_with_no_labels_and_mixed_directions(saved, space):
 
 @pytest.mark.parametrize("write", [nx.write_gexf, nx.write_gml, nx.write_graphml])
 def test_a_truth_in_the_graph_has_gaps_and_spellings_too(saved, write):
-    graph, file = JOINED.copy(), io.BytesIO()
+    graph = JOINED.copy()
+    file = io.BytesIO()
     nx.set_node_attributes(graph, dict(enumerate(["red", "Red", "red", "NA", "blue"])), "group")
     write(graph, file)
     path = saved(file.getvalue())
@@ -43,20 +44,20 @@ def test_a_truth_in_the_graph_has_gaps_and_spellings_too(saved, write):
 
 
 @pytest.mark.parametrize("value", ["-Inf", "Inf", "NaN", "-inf", "+INF", "-nan"])
-def test_gml_with_an_infinite_attribute(saved, value):
+def test_gml_may_have_an_infinite_attribute(saved, value):
     edge = f"edge [ source 0 target 1 logp {value} ]"
     assert dense(saved(f"graph [ node [ id 0 ] node [ id 1 ] {edge} ]")) == [[0, 1], [1, 0]]
 
 
-def test_a_two_mode_pajek_matrix(saved):
+def test_a_two_mode_pajek_matrix_is_a_bipartite_graph(saved):
     across = np.array([[1, 0, 2], [0, 1, 0], [1, 1, 0], [0, 0, 3]])
     rows = "".join(" ".join(map(str, row)) + "\n" for row in across)
-    want = np.block([[np.zeros((4, 4)), across], [across.T, np.zeros((3, 3))]])
-    assert dense(saved(f"*Vertices 7 4\n*Matrix\n{rows}")) == want.tolist()
+    expected = np.block([[np.zeros((4, 4)), across], [across.T, np.zeros((3, 3))]])
+    assert dense(saved(f"*Vertices 7 4\n*Matrix\n{rows}")) == expected.tolist()
 
 
 @pytest.mark.parametrize("weight", ["NaN", "NA", "Inf", "heavy", "NaN c Blue", "-Inf c Blue"])
-def test_a_pajek_weight_that_is_no_number(saved, weight):
+def test_a_pajek_weight_that_is_no_number_is_refused_unless_unweighted(saved, weight):
     path = saved(f"*Vertices 3\n*Edges\n1 2 c Blue\n2 3 {weight}\n")
     with pytest.raises(InputError, match="from '2' to '3'"):
         read_graph(path)
@@ -68,20 +69,22 @@ def test_a_pajek_weight_that_is_no_number(saved, weight):
 )
 @pytest.mark.parametrize("names", [None, "numbers", "words"])
 @pytest.mark.parametrize("diagonal", [0, 1, np.nan])
-def test_a_square_table_of_affinities(saved, values, names, diagonal):
-    off = ~np.eye(len(values), dtype=bool)
+def test_a_square_table_is_read_as_weights_whatever_its_names_and_diagonal(
+    saved, values, names, diagonal
+):
+    off_diagonal = ~np.eye(len(values), dtype=bool)
     labels = list("abcdef"[: len(values)]) if names == "words" else None
-    frame = pd.DataFrame(np.where(off, values, diagonal), labels, labels)
+    frame = pd.DataFrame(np.where(off_diagonal, values, diagonal), labels, labels)
     path = saved(frame.to_csv(header=bool(names), index=bool(names)))
-    want = values * off
-    assert dense(path) == (want if len(np.unique(want)) > 2 else want > 0).tolist()
+    expected = np.where(off_diagonal, values, 0)
+    assert dense(path) == (expected if len(np.unique(expected)) > 2 else expected > 0).tolist()
 
 
 def test_three_weighted_edges_are_no_square_table(saved):
     assert dense(saved("1 2 3\n2 3 1\n3 1 2\n")) == [[0, 3, 2], [3, 0, 1], [2, 1, 0]]
 
 
-def test_graphml_in_an_encoding_that_is_not_read(saved):
+def test_graphml_in_an_unsupported_encoding_is_refused(saved):
     content = '<?xml version="1.0" encoding="Shift_JIS"?><graphml><graph id="図"/></graphml>'
     for name in ("a.graphml", "a.xml"):
         with pytest.raises(InputError, match="UTF-8"):

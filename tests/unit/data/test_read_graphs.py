@@ -1,3 +1,5 @@
+"""Reading graphs, however they were saved, and refusing faulty files with their cause."""
+
 import gzip
 import tracemalloc
 
@@ -56,7 +58,7 @@ def test_an_edge_list_reads_the_same_however_it_is_saved(saved, form):
     assert edges(read_graph(saved(SAVED_AS[form]))) == TRIANGLES
 
 
-def test_compressed(saved):
+def test_a_compressed_file_is_read(saved):
     assert (
         edges(read_graph(saved(gzip.compress(rows("{} {}\n").encode()), "g.txt.gz"))) == TRIANGLES
     )
@@ -70,7 +72,7 @@ def test_every_format_gives_the_graph_that_was_written(tmp_path, seed):
     )
     for data in graph.edges.values():
         data["weight"] = int(rng.integers(1, 9)) / 4
-    want = {frozenset(map(str, pair)): data["weight"] for pair, data in graph.edges.items()}
+    expected = {frozenset(map(str, pair)): data["weight"] for pair, data in graph.edges.items()}
     writers = {
         "a.gml": nx.write_gml,
         "a.graphml": nx.write_graphml,
@@ -85,7 +87,7 @@ def test_every_format_gives_the_graph_that_was_written(tmp_path, seed):
     }
     for name, write in writers.items():
         write(graph, tmp_path / name)
-        assert edges(read_graph(tmp_path / name)) == want, name
+        assert edges(read_graph(tmp_path / name)) == expected, name
         assert set(read_graph(tmp_path / name, weighted=False).adjacency.data) == {1}
 
 
@@ -118,7 +120,7 @@ def test_hashtags_are_names(saved):
     assert read_graph(saved("#a,#b\n#b,#c\n# a remark\n")).edges == 2
 
 
-def test_names_that_look_the_same(saved):
+def test_identical_looking_names_are_merged_and_similar_ones_noted(saved):
     graph = read_graph(saved("Zo\xeb,a\nZoe\u0308,b\na,A\n"))
     assert len(graph.names) == 4
     assert "kept apart: 'A', 'a'" in " ".join(graph.notes)
@@ -128,11 +130,11 @@ def test_direction_repeats_and_loops_are_reported(saved):
     graph = read_graph(saved("a b 1\nb a 3\nb c 2\nb c 2\nd d 1\nc e 0\n"))
     assert edges(graph) == {frozenset("ab"): 3, frozenset("bc"): 2}
     assert list(graph.names) == list("abcde")
-    for said in ("1 loop", "Ignored direction", "Merged 2 repeated", "1 edge of weight 0"):
-        assert said in " ".join(graph.notes)
+    for phrase in ("1 loop", "Ignored direction", "Merged 2 repeated", "1 edge of weight 0"):
+        assert phrase in " ".join(graph.notes)
 
 
-def test_gml_with_an_edge_in_both_directions(saved):
+def test_a_gml_edge_in_both_directions_is_one_edge(saved):
     graph = read_graph(
         saved(
             "graph [ node [ id 0 ] node [ id 1 ] "
@@ -143,7 +145,7 @@ def test_gml_with_an_edge_in_both_directions(saved):
     assert "Merged 1 repeated edge" in " ".join(graph.notes)
 
 
-def test_gml_weight_with_an_exponent_and_no_point(saved):
+def test_a_gml_weight_may_have_an_exponent_and_no_point(saved):
     nodes = "".join(f"node [ id {i} ] " for i in range(3))
     content = (
         f"graph [ {nodes} edge [ source 0 target 1 weight 1e-05 ] edge [ source 1 target 2 ] ]"
@@ -151,7 +153,7 @@ def test_gml_weight_with_an_exponent_and_no_point(saved):
     assert edges(read_graph(saved(content))) == {frozenset("01"): 1e-5, frozenset("12"): 1}
 
 
-def test_graphml_with_an_unknown_attribute_type(saved):
+def test_a_graphml_attribute_of_unknown_type_is_kept_as_text(saved):
     graph = read_graph(
         saved(
             '<graphml><key id="p" for="node" attr.name="pos" attr.type="vector_float"/><graph>'
@@ -176,7 +178,7 @@ def test_konect_numbers_the_sides_of_a_bipartite_graph_apart(saved):
     assert (len(graph.names), graph.edges) == (4, 3)
 
 
-def test_chosen_columns(saved):
+def test_columns_are_chosen_by_title_or_number(saved):
     path = saved("when,who,whom\n" + rows("2020,{},{}\n"))
     with pytest.raises(InputError, match="--columns"):
         read_graph(path)

@@ -1,3 +1,5 @@
+"""Reading matrices with gaps: lists of entries, grids and Matrix Market."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,23 +32,25 @@ def ratings():
 @pytest.mark.parametrize("corner", ["", False, "id"])  # False is R's write.table
 @pytest.mark.parametrize("separator", ",\t")
 @pytest.mark.parametrize(
-    ("down", "across"),
+    ("row_names", "col_names"),
     [
         ("1 2 3 4", "V1 V2 V3 V4"),
         ("101 7 103 104", "X101 X7 X103 X104"),
         ("a-1 b c d", "a.1 b c d"),
     ],
 )
-def test_a_square_table_as_r_writes_it(saved, down, across, separator, corner):
-    frame = pd.DataFrame(SQUARE, down.split(), across.split())
-    if across[0] != "V":
+def test_columns_that_r_renamed_are_matched_to_their_rows(
+    saved, row_names, col_names, separator, corner
+):
+    frame = pd.DataFrame(SQUARE, row_names.split(), col_names.split())
+    if col_names[0] != "V":
         frame = frame.iloc[:, ::-1]
     read = matrix(saved(frame.to_csv(sep=separator, index_label=corner, na_rep="NA", quoting=2)))
     np.testing.assert_array_equal(read, SQUARE)
-    assert list(read.index) == down.split()
+    assert list(read.index) == row_names.split()
 
 
-def test_fortrans_exponents(saved):
+def test_matrix_market_may_have_fortrans_exponents(saved):
     head = "%%MatrixMarket matrix coordinate real general\n2 2 2\n"
     assert list(read_entries(saved(head + "1 1 1.0D+00\n2 2 +2.5d-1\n")).values) == [1, 0.25]
     with pytest.raises(InputError, match=r"'1 1 1\.0Q\+00'"):
@@ -96,9 +100,12 @@ def test_ratings_with_prefixed_ids_are_still_ratings(saved, ratings):
 @pytest.mark.parametrize("keep", [np.triu, np.tril, np.asarray])
 def test_a_symmetric_matrix_of_small_whole_numbers_is_not_ratings(saved, keep):
     u = np.arange(12) % 3 + 1
-    given = sparse.coo_array(keep(np.outer(u, u)))
-    content = "".join(f"{i},{j},{v}\n" for i, j, v in zip(*given.coords, given.data, strict=True))
-    np.testing.assert_array_equal(matrix(saved(content)).fillna(0), given.toarray())
+    matrix_entries = sparse.coo_array(keep(np.outer(u, u)))
+    content = "".join(
+        f"{i},{j},{v}\n"
+        for i, j, v in zip(*matrix_entries.coords, matrix_entries.data, strict=True)
+    )
+    np.testing.assert_array_equal(matrix(saved(content)).fillna(0), matrix_entries.toarray())
 
 
 @pytest.mark.parametrize("shape", [(2, 3), (6, 3), (6, 4), (4, 4), (5, 2)])

@@ -1,3 +1,5 @@
+"""Writing a task's result as CSV."""
+
 import bz2
 import gzip
 import os
@@ -27,13 +29,14 @@ def test_a_compressed_result_is_read_back(tmp_path, suffix):
 
 @pytest.mark.parametrize("name", ["o.xlsx", "o.ZIP", "o.7z", "o.parquet", "o.json.gz", "o.tsv"])
 def test_a_name_that_promises_another_format_is_refused(saved, name):
+    path = saved("mine", name)
     with pytest.raises(InputError, match="the result is CSV"):
-        write_table([TABLE], path := saved("mine", name))
+        write_table([TABLE], path)
     assert path.read_text() == "mine"
 
 
 @pytest.mark.parametrize("name", ["o", "o.CSV", "o.txt", "o.2024", "tmp.tEXJiw2v2T"])
-def test_a_name_that_promises_no_other_format(tmp_path, name):
+def test_a_name_that_promises_no_other_format_gets_csv(tmp_path, name):
     write_table([TABLE], tmp_path / name)
     assert (tmp_path / name).read_bytes() == CSV
 
@@ -49,16 +52,17 @@ def test_standard_output_is_added_to(saved):
     assert log.read_text() == "earlier\na\n1\nlater\n"
 
 
-def test_a_pipe(tmp_path):
-    out, into = os.pipe()
-    write_table([TABLE], Path(f"/dev/fd/{into}"))
-    os.close(into)
-    with os.fdopen(out, "rb") as file:
+def test_a_pipe_is_written_to(tmp_path):
+    read_end, write_end = os.pipe()
+    write_table([TABLE], Path(f"/dev/fd/{write_end}"))
+    os.close(write_end)
+    with os.fdopen(read_end, "rb") as file:
         assert file.read() == CSV
 
 
 def test_a_link_is_followed_and_kept(saved, tmp_path):
-    target, link = saved("old"), tmp_path / "link.csv"
+    target = saved("old")
+    link = tmp_path / "link.csv"
     link.symlink_to(target)
     write_table([TABLE], link)
     assert link.is_symlink()
