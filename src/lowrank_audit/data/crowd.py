@@ -21,7 +21,7 @@ from lowrank_audit.data.crowds.skills import estimate_skills, measure_agreements
 from lowrank_audit.data.diagnosis.common import Assumption
 from lowrank_audit.data.diagnosis.crowds import OPPOSED_CAMPS, check_one_coin_model
 from lowrank_audit.data.diagnosis.matrices import diagnose_matrix
-from lowrank_audit.data.readers.labels import class_key
+from lowrank_audit.data.readers.labels import check_list_order, class_key
 from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.readers.truth import read_truth
 from lowrank_audit.data.readers.votes import Votes, read_votes
@@ -205,8 +205,11 @@ def true_classes(votes: Votes, path: Path) -> tuple[pd.Series, list[str]]:
     The position is −1 for a class that no worker chose, and missing if the truth lacks the item.
     """
     labels, notes = read_truth(path, [votes.items])
+    true_labels = labels.dropna().unique()
+    for note in check_list_order(path, [*votes.classes, *true_labels]):
+        notes.append(f"Between the votes and the truth: {note}")
     position = {class_key(name): index for index, name in enumerate(votes.classes)}
-    true = labels.map(lambda label: position.get(class_key(label), -1), na_action="ignore")
+    true = labels.map({label: position.get(class_key(label), -1) for label in true_labels})
     is_foreign = true == -1
     if is_foreign.any():
         foreign = listed(labels[is_foreign].unique())

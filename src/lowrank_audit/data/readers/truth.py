@@ -66,7 +66,7 @@ def read_truth(path: Path, namings: Sequence[pd.Index]) -> tuple[pd.Series, list
 
     records = read_records(sheet, TRUTH_ROLES, chosen=None)
     names, (name_codes,) = records.encode_names("name")
-    label_codes = encode_labels(records.columns["label"]).codes
+    label_codes = encode_labels(path, records.columns["label"]).codes
     pairs = pd.DataFrame({"name": name_codes, "label": label_codes})
     pairs = pairs[label_codes >= 0].drop_duplicates()
     conflicts = pairs.index[pairs.duplicated("name")]
@@ -101,7 +101,7 @@ def _align_with_data(
     path: Path, raw_labels: pd.Series, namings: Sequence[pd.Index], earlier_notes: list[str]
 ) -> tuple[pd.Series, list[str]]:
     """Put the labels, which are indexed by the truth's names, in the order of the data."""
-    labels = encode_labels(pa.array(raw_labels.fillna(""), pa.string()))
+    labels = encode_labels(path, pa.array(raw_labels.fillna(""), pa.string()))
     notes = earlier_notes + [f"In the truth: {note}" for note in labels.notes]
     truth = pd.Series(labels.classes).reindex(labels.codes).set_axis(_normalise(raw_labels.index))
     truth = truth.groupby(level=0, sort=False).first()  # A name may be listed more than once.

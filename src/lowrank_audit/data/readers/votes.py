@@ -45,7 +45,7 @@ def read_votes(path: Path, columns: Sequence[str] = ()) -> Votes:
     workers, (worker,) = records.encode_names("worker")
     if not columns:
         _refuse_if_swapped(table, records, items, workers)
-    labels = encode_labels(records.columns["label"])
+    labels = encode_labels(path, records.columns["label"])
     limits.require(path, len(labels.classes), limits.CLASSES, "different labels")
 
     votes = pd.DataFrame({"item": item, "worker": worker, "label": labels.codes})
