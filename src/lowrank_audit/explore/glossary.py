@@ -1,4 +1,7 @@
-"""What each column of the studies' tables means. "table.column" overrides "column"."""
+"""What each column of the studies' tables means, as `lowrank-audit tables` prints it.
+
+An entry "table.column" overrides the entry "column" for that table.
+"""
 
 _SETTINGS = {
     "n": "the size of the matrix, or the number of vertices",

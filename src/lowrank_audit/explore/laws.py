@@ -1,78 +1,51 @@
-"""Fitting a law to thresholds, and the two tests that it must pass.
+"""Fitting a power law to a study's thresholds. Every module in `tables/` calls `fit_law`.
 
-Every study uses this one rule. The log of each cell's median threshold is fitted by least squares,
-without the largest n, so the intervals take in both chance and the law's misfit.
-
-1. It must fit its own cells: within their noise, and with no censored cell off by over WORST_MISS.
-2. It must predict the size left out. It fails there if the geometric mean of measured over
-   predicted is not within a factor MEAN_MISS of 1, if its interval leaves out 1, or if any one
-   cell, censored or not, is off by more than WORST_MISS. A law whose interval reaches further than
-   WORST_MISS each way is too vague to pass.
+The log of each cell's median threshold is fitted by least squares, so the confidence intervals
+reflect both sampling noise and the law's lack of fit. The cells with the largest n are held out of
+the fit. `validation.py` then tests the law on the cells fitted, and on those held out.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.explore.estimates import CANNOT_TELL, Estimate, exponential
 from lowrank_audit.explore.misfit import lack_of_fit
-from lowrank_audit.paper import fits, intervals, numerals
+from lowrank_audit.explore.validation import judge_fit, judge_prediction
+from lowrank_audit.paper import fits
 
-MEAN_MISS = 1.5
-WORST_MISS = 2.0
-CANNOT_TELL = "these sizes cannot tell"
-PASSES, MISFITS, UNTESTED = "passes", "misfits its cells", "cannot be fitted"
+PASSES = "passes"
+UNTESTED = "cannot be fitted"
+NO_RESIDUAL = 1e-12  # A residual variance below this is only rounding error.
 
 
 class Term(NamedTuple):
+    """One regressor of a law. For a factor nᵃ, its values are log n and its coefficient is a."""
+
     name: str
-    values: pd.Series  # what the coefficient multiplies in the log of the threshold
-    reference: float = math.nan
-
-
-class Estimate(NamedTuple):
-    value: float = math.nan
-    low: float = math.nan
-    high: float = math.nan
-
-    def __str__(self) -> str:
-        if math.isnan(self.value):
-            return "not measured"
-        return "{} ({} to {})".format(*map(numerals.in_study, self))
-
-    def against(self, value: float, name: str) -> str:
-        """
-        >>> Estimate(1, 0.5, 1.5).against(6, "the theorem's 6")
-        "below the theorem's 6"
-        >>> Estimate().against(6, "6")
-        'which these sizes cannot tell from 6'
-        """
-        if self.high < value:
-            return f"below {name}"
-        return f"above {name}" if self.low > value else f"which {CANNOT_TELL} from {name}"
-
-
-class Outcome(NamedTuple):
-    text: str
-    fault: str = ""  # empty if the law passes this test
+    values: pd.Series  # One for each cell.
+    reference: float = math.nan  # The coefficient in the paper's theorem, if it has one.
 
 
 @dataclass(frozen=True)
 class Law:
+    """A fitted law, and the results of its two tests."""
+
     name: str
     terms: Sequence[Term]
     constant: Estimate
-    exponents: list[Estimate]
-    cells: pd.DataFrame  # the thresholds, with `law`, `left_out`, `predicted` and `verdict`
-    held_out: str
-    held_out_ok: bool
-    fit: str = ""  # how it fits the cells that it was fitted on
+    exponents: list[Estimate]  # The coefficient of each term.
+    cells: pd.DataFrame  # The thresholds, plus `law`, `left_out`, `predicted` and `verdict`.
+    held_out: str  # In words, how it predicts the cells that were held out.
+    fit: str  # In words, how it fits the other cells.
+    held_out_ok: bool = False
     fit_ok: bool = False
-    fit_p: float = math.nan
-    verdict: str = UNTESTED  # PASSES, or in a few words why it does not
+    fit_p: float = math.nan  # The p-value of the lack-of-fit test.
+    verdict: str = UNTESTED  # PASSES, or in a few words why it does not pass.
 
     @property
     def passes(self) -> bool:
@@ -80,143 +53,66 @@ class Law:
 
 
 def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: float) -> Law:
-    """Fit threshold = C exp(Σ coefficient × term) to the cells that are not censored."""
+    """Fit threshold = C exp(Σ coefficient × term), and test it.
+
+    `cells` comes from `thresholds.cell_thresholds`. Its censored cells, whose median is outside the
+    range searched, are not fitted.
+    """
     alpha = 1 - confidence
+    left_out = (cells.n == cells.n.max()).to_numpy()
+    uncensored = (cells.censored == "no").to_numpy()
+    fitted = uncensored & ~left_out
     x = np.column_stack([term.values for term in terms])
-    left_out, known = (cells.n == cells.n.max()).to_numpy(), (cells.censored == "no").to_numpy()
-    y = np.log(cells.threshold.where(known).to_numpy())
-    fit = fits.least_squares(x[known & ~left_out], y[known & ~left_out])
+    y = np.log(cells.threshold.where(uncensored).to_numpy())
+    fit = fits.least_squares(x[fitted], y[fitted])
     cells = cells.assign(law=name, left_out=left_out, predicted=math.nan, verdict=UNTESTED)
-    gaps = ""
-    if not known.all():
-        gaps = (
-            f" In {np.sum(~known)} of the {len(cells)} cells the median is outside the range"
-            " searched; those are not fitted."
-        )
     # With no residual there is no measure of error, as when all thresholds share one bracket.
-    if fit is None or fit.degrees < 1 or fit.residual_variance < 1e-12:
-        text = f"Too few distinct thresholds were found to fit the law: {CANNOT_TELL}."
-        unknown = [Estimate()] * len(terms)
-        return Law(name, terms, Estimate(), unknown, cells, text + gaps, False, fit=text)
-    constant, *exponents = (
+    if fit is None or fit.degrees < 1 or fit.residual_variance < NO_RESIDUAL:
+        return _unfitted_law(name, terms, cells)
+
+    log_constant, *exponents = (
         Estimate(float(value), *fit.interval(index, alpha))
         for index, value in enumerate(fit.coefficients)
     )
     cells["predicted"] = np.exp(fit.predict(x, alpha)[0])
-    p = lack_of_fit(cells[known & ~left_out], x[known & ~left_out])
-    own = _test_fit(cells[~left_out], p, alpha)
-    held = _test_held_out(fit, x[left_out], cells[left_out], alpha)
-    verdict = " and ".join(test.fault for test in (own, held) if test.fault) or PASSES
+    p_value = lack_of_fit(cells[fitted], x[fitted])
+    on_fitted = judge_fit(cells[~left_out], p_value, alpha)
+    on_held_out = judge_prediction(fit, x[left_out], cells[left_out], alpha)
+    faults = [outcome.fault for outcome in (on_fitted, on_held_out) if outcome.fault]
+    verdict = " and ".join(faults) if faults else PASSES
     return Law(
         name,
         terms,
-        exponential(constant),
-        exponents,
-        cells.assign(verdict=verdict),
-        held_out=held.text + gaps,
-        held_out_ok=not held.fault,
-        fit=own.text,
-        fit_ok=not own.fault,
-        fit_p=p,
+        constant=exponential(log_constant),
+        exponents=exponents,
+        cells=cells.assign(verdict=verdict),
+        held_out=on_held_out.text + _censoring_note(cells),
+        held_out_ok=not on_held_out.fault,
+        fit=on_fitted.text,
+        fit_ok=not on_fitted.fault,
+        fit_p=p_value,
         verdict=verdict,
     )
 
 
-def exponential(logarithms: Iterable[float]) -> Estimate:
-    return Estimate(*(math.inf if value > 700 else math.exp(value) for value in logarithms))
-
-
-def _misses(cells: pd.DataFrame) -> pd.Series:
-    """log(measured / predicted). For a censored cell, the least that it can be in size."""
-    at_bound = np.log(cells.bound / cells.predicted)
-    least = at_bound.clip(lower=0).where(cells.censored == "above", at_bound.clip(upper=0))
-    return np.log(cells.threshold.where(cells.censored == "no") / cells.predicted).fillna(least)
-
-
-def _test_fit(cells: pd.DataFrame, p: float, alpha: float) -> Outcome:
-    misses, known = _misses(cells).abs(), cells.censored == "no"
-    bars = cells.predicted.between(cells.lower_quartile, cells.upper_quartile)[known]
-    text = (
-        f"The law is outside the quartiles in {(~bars).sum()} of the {len(bars)} cells fitted,"
-        f" and off by up to {numerals.in_study(np.exp(misses[known].max()))}-fold"
+def _unfitted_law(name: str, terms: Sequence[Term], cells: pd.DataFrame) -> Law:
+    text = f"Too few distinct thresholds were found to fit the law: {CANNOT_TELL}."
+    return Law(
+        name,
+        terms,
+        constant=Estimate(),
+        exponents=[Estimate() for _ in terms],
+        cells=cells,
+        held_out=text + _censoring_note(cells),
+        fit=text,
     )
-    chance = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
-    if p < alpha:
-        return Outcome(f"{text}, more than their noise explains ({chance}): it misfits.", MISFITS)
-    if (worst := misses[~known].max()) > math.log(WORST_MISS):
-        censored = f"a censored cell is off at least {numerals.in_study(np.exp(worst))}-fold"
-        return Outcome(f"{text}; {censored}: it misfits.", MISFITS)
-    if math.isnan(p):
-        text += "; these trials cannot tell whether that is noise."
-        return Outcome(text, "has too few trials to test its fit")
-    return Outcome(f"{text}, which their noise can explain ({chance}): it fits.")
 
 
-def _test_held_out(fit: fits.Fit, x: np.ndarray, cells: pd.DataFrame, alpha: float) -> Outcome:
-    misses, known = _misses(cells), (cells.censored == "no").to_numpy()
-    worst = misses.abs().max()
-    fails, sharp = worst > math.log(WORST_MISS), False
-    text = f"At n = {cells.n.iloc[0]:,}, left out of the fit,"
-    if known.any():
-        centre = np.concatenate([[1], x[known].mean(axis=0)])
-        variance = centre @ fit.covariance @ centre + fit.residual_variance / known.sum()
-        miss = misses[known].mean()
-        half = intervals.student_quantile(fit.degrees, alpha) * math.sqrt(variance)
-        fails |= abs(miss) > min(half, math.log(MEAN_MISS))
-        sharp = half <= math.log(WORST_MISS)
-        predicted, measured = np.exp(np.log(cells[known][["predicted", "threshold"]]).mean())
-        text += (
-            f" the law predicts {numerals.in_study(predicted)}"
-            f" and {numerals.in_study(measured)} is measured"
-            + (f" (geometric means of {known.sum()} cells)" if known.sum() > 1 else "")
-            + f", a ratio of {exponential([miss, miss - half, miss + half])}"
-        )
-    else:
-        text += " no threshold is inside the range searched"
-    if worst > 0 and (len(cells) > 1 or not known.any()):
-        at_least = "" if known.all() else "at least "
-        text += f"; the worst cell is off {at_least}{numerals.in_study(np.exp(worst))}-fold"
-    if fails:
-        return Outcome(f"{text}: it fails.", "fails at the size left out")
-    if not sharp:
-        return Outcome(f"{text}: {CANNOT_TELL} whether it holds.", "is too vague to test")
-    return Outcome(f"{text}: it passes this test.")
-
-
-def points(laws: Iterable[Law]) -> pd.DataFrame:
-    """The cells of each law in turn."""
-    return pd.concat([law.cells for law in laws], ignore_index=True)
-
-
-def law_table(question: str, hypothesis: str, laws: Sequence[Law], answer: str) -> pd.DataFrame:
-    """A row for each fitted term. The answer ends with how the laws fared in their two tests."""
-    answer += (
-        " Laws that fit their cells and predict the size left out:"
-        f" {sum(law.passes for law in laws)} of {len(laws)}."
+def _censoring_note(cells: pd.DataFrame) -> str:
+    censored = (cells.censored != "no").sum()
+    if censored == 0:
+        return ""
+    return (
+        f" In {censored} of the {len(cells)} cells the median is outside the range searched; those"
+        " are not fitted."
     )
-    for law in laws:
-        if not law.passes:
-            answer += f" The law for “{law.name.partition(':')[0]}” {law.verdict}."
-    if any(MISFITS in law.verdict for law in laws):
-        answer += " The powers of a law that misfits are only averages over these cells."
-    rows = []
-    for law in laws:
-        named = [(term.name, term.reference) for term in law.terms] + [("C", math.nan)]
-        for (term, reference), found in zip(named, [*law.exponents, law.constant], strict=True):
-            rows.append(
-                {"question": question, "hypothesis": hypothesis, "law": law.name, "term": term}
-                | {"estimate": found.value, "ci_low": found.low, "ci_high": found.high}
-                | {"reference": reference, "held_out": law.held_out}
-                | {"held_out_ok": law.held_out_ok, "answer": answer}
-                | {"fit": law.fit, "fit_p": law.fit_p, "fit_ok": law.fit_ok}
-                | {"passes": law.passes, "verdict": law.verdict}
-            )
-    return pd.DataFrame(rows)
-
-
-def span(values: pd.Series) -> str:
-    """
-    >>> span(pd.Series([2.0, math.nan, 0.5]))
-    '0.5 to 2'
-    """
-    return f"{numerals.in_study(values.min())} to {numerals.in_study(values.max())}"

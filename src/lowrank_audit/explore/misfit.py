@@ -1,4 +1,7 @@
-"""Whether a law misses the cells that it was fitted on by more than their own noise explains."""
+"""A χ² lack-of-fit test: does a law miss its cells by more than their sampling noise explains?
+
+`laws.fit_law` calls `lack_of_fit`. The cells are rows of `thresholds.cell_thresholds`.
+"""
 
 import math
 
@@ -6,11 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtri, stdtr
 
-FEWEST_TRIALS = 3  # with fewer, a cell's quartiles say nothing of its noise
-# For normal data: a median's standard error is this times the interquartile range over √trials,
-MEDIAN_ERROR = math.sqrt(math.pi / 2) / 1.349
-# and that range measures the spread as well as a standard deviation from this share of the trials.
-EFFICIENCY = 0.37
+FEWEST_TRIALS = 3  # With fewer, a cell's quartiles say nothing about its noise.
+NORMAL_IQR = 1.349  # The interquartile range of the standard normal distribution.
+# For normal data, a median's standard error is this times the interquartile range over √trials.
+MEDIAN_ERROR = math.sqrt(math.pi / 2) / NORMAL_IQR
+# The interquartile range estimates the spread as well as a standard deviation would from this
+# share of the trials.
+IQR_EFFICIENCY = 0.37
 
 
 def median_variances(cells: pd.DataFrame) -> np.ndarray:
@@ -18,16 +23,18 @@ def median_variances(cells: pd.DataFrame) -> np.ndarray:
 
     If one quartile is censored, the other is mirrored. If both are, the widest spread is taken.
     """
-    halves = pd.DataFrame(
+    quartile_ratios = pd.DataFrame(
         [cells.threshold / cells.lower_quartile, cells.upper_quartile / cells.threshold]
     )
-    spread = 2 * np.log(halves.replace(math.inf, math.nan)).mean()
-    spread = spread.fillna(spread.max())
-    return np.asarray((MEDIAN_ERROR * spread) ** 2 / cells.trials + np.log(cells.bracket) ** 2 / 12)
+    log_iqr = 2 * np.log(quartile_ratios.replace(math.inf, math.nan)).mean()
+    log_iqr = log_iqr.fillna(log_iqr.max())
+    from_sampling = (MEDIAN_ERROR * log_iqr) ** 2 / cells.trials
+    from_bracket = np.log(cells.bracket) ** 2 / 12  # A uniform error of width w has variance w²/12.
+    return np.asarray(from_sampling + from_bracket)
 
 
 def lack_of_fit(cells: pd.DataFrame, x: np.ndarray) -> float:
-    """The p-value of a χ² test of the least-squares fit of log threshold on the columns of x.
+    """The p-value of the least-squares fit of log threshold on the columns of x.
 
     It is NaN if the trials are too few. No cell may be censored.
     """
@@ -36,14 +43,20 @@ def lack_of_fit(cells: pd.DataFrame, x: np.ndarray) -> float:
         return math.nan
     design = np.column_stack([np.ones(len(x)), x])
     to_residuals = np.eye(len(x)) - design @ np.linalg.pinv(design)
-    # A cell that alone decides a coefficient is always met, so it tests nothing.
-    free = np.diag(to_residuals) > 1e-9
-    to_residuals = to_residuals[free]
-    covariance = to_residuals * variances @ to_residuals.T
-    errors = np.sqrt(np.diag(covariance))
-    ratios = to_residuals @ np.log(cells.threshold.to_numpy()) / errors
-    # The errors are themselves estimates, so each ratio is Student's t: make it normal.
-    scores = ndtri(stdtr(EFFICIENCY * cells.trials.to_numpy()[free], -np.abs(ratios)))
-    # Residuals are correlated. Satterthwaite's scaled χ² has the mean and variance of their sum.
-    scale = np.sum((covariance / np.outer(errors, errors)) ** 2) / len(errors)
-    return float(chdtrc(len(errors) / scale, np.sum(scores**2) / scale))
+    # A cell that alone decides a coefficient always has a residual of 0, so it tests nothing.
+    informative = np.diag(to_residuals) > 1e-9
+    to_residuals = to_residuals[informative]
+
+    residuals = to_residuals @ np.log(cells.threshold.to_numpy())
+    covariance = (to_residuals * variances) @ to_residuals.T
+    standard_errors = np.sqrt(np.diag(covariance))
+    # The standard errors are themselves estimates, so each ratio follows Student's t. Convert it
+    # to the normal score that has the same tail probability.
+    degrees = IQR_EFFICIENCY * cells.trials.to_numpy()[informative]
+    scores = ndtri(stdtr(degrees, -np.abs(residuals / standard_errors)))
+
+    # The residuals are correlated, so the sum of squared scores is compared with Satterthwaite's
+    # scaled χ², which has the same mean and variance.
+    correlation = covariance / np.outer(standard_errors, standard_errors)
+    scale = np.sum(correlation**2) / len(scores)
+    return float(chdtrc(len(scores) / scale, np.sum(scores**2) / scale))

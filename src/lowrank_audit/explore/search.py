@@ -1,4 +1,8 @@
-"""Bracketing one trial's threshold. A bracket that reaches 0 or infinity is censored."""
+"""Locating one trial's threshold, by bisection or on a fixed ladder of values.
+
+The studies use both. Each gives a bracket, an interval that holds the threshold. If the threshold
+is outside the range searched, the bracket reaches 0 or infinity, and we call it censored.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,7 +15,9 @@ class Bracket(NamedTuple):
 
 
 def bisect(is_above: Callable[[float], bool], low: float, high: float, halvings: int) -> Bracket:
-    """Halve [low, high] on a log scale. An end is tried only if every probe points to it.
+    """Bracket the point from which `is_above` is true, by halving [low, high] on a log scale.
+
+    Each call is costly, so an end of the range is tried only if every halving has moved towards it.
 
     >>> bisect(lambda x: x > 3, 1, 16, 2)
     Bracket(low=2.0, high=4.0)
@@ -21,7 +27,10 @@ def bisect(is_above: Callable[[float], bool], low: float, high: float, halvings:
     left, right = low, high
     for _ in range(halvings):
         middle = math.sqrt(left * right)
-        left, right = (left, middle) if is_above(middle) else (middle, right)
+        if is_above(middle):
+            right = middle
+        else:
+            left = middle
     if left == low and is_above(low):
         return Bracket(0.0, low)
     if right == high and not is_above(high):
@@ -30,9 +39,10 @@ def bisect(is_above: Callable[[float], bool], low: float, high: float, halvings:
 
 
 def on_ladder(rungs: Sequence[float], successes: int) -> Bracket:
-    """Where success gives way to failure on rising rungs, had the successes all come first.
+    """Bracket the point where success turns to failure, after one try at each increasing value.
 
-    Counting them, as Spearman and Kärber do, keeps one stray result from deciding the bracket.
+    Only the number of successes is used, as if they had all come first. As in the Spearman–Kärber
+    estimator, this keeps one stray result from deciding the bracket.
 
     >>> on_ladder([1, 2, 4], 2), on_ladder([1, 2, 4], 0)
     (Bracket(low=2, high=4), Bracket(low=0.0, high=1))

@@ -1,9 +1,10 @@
-"""The config's `explore` section: the settings of each study, and its cells.
+"""The schema of the config's `explore` section, with a class for each study.
 
-Each law is fitted without the largest n, and then tested there.
+A class validates its study's settings, and its `cells` lists the combinations to simulate, as the
+keyword arguments of the function in `experiments/`. `glossary.py` says what the settings mean.
 """
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,29 +12,35 @@ from lowrank_audit.explore.strength import probability_at
 from lowrank_audit.paper import fields
 
 
-def _rising(values: list[float]) -> list[float]:
+def _require_increasing(values: list[float]) -> list[float]:
     if values[0] >= values[-1]:
         raise ValueError("must be [low, high], with low below high")
     return values
 
 
+WEAKEST_SIGNAL = 0.25  # In multiples of the information limit; see strength.py.
+
 Size = Annotated[fields.Integer, Field(ge=50, le=10**9)]
 Clusters = Annotated[fields.Integer, Field(ge=2, le=1000)]
 Rank = Annotated[fields.Integer, Field(ge=2, le=25)]
 Ratio = Annotated[fields.Real, Field(ge=1, le=1e6)]
-Signal = Annotated[fields.Real, Field(ge=0.25)]  # in multiples of the information limit
+Signal = Annotated[fields.Real, Field(ge=WEAKEST_SIGNAL)]
 Halvings = Annotated[fields.Integer, Field(ge=1, le=20)]
-Range = Annotated[list[fields.Positive], Field(min_length=2, max_length=2), AfterValidator(_rising)]
+Range = Annotated[
+    list[fields.Positive], Field(min_length=2, max_length=2), AfterValidator(_require_increasing)
+]
 
 
 class Descent(fields.Grid):
+    """The settings that the three studies of gradient descent share."""
+
     n: fields.Axis[Size]
     eta: Annotated[fields.Fraction, Field(ge=1e-5)]
     extra_steps: fields.Count
     tolerance: fields.Fraction
 
-    def _within_n(self, per_row: list[float], mu: list[float]) -> Self:
-        if max(per_row) > min(self.n):
+    def _check_against_n(self, samples_per_row: list[float], mu: list[float]) -> Self:
+        if max(samples_per_row) > min(self.n):
             raise ValueError(f"np must be at most the smallest n, {min(self.n)}, so that p ≤ 1")
         if max(mu) > min(self.n) / 2:
             raise ValueError(f"mu must be at most half the smallest n, {min(self.n)}")
@@ -46,19 +53,27 @@ class StartSize(Descent):
     beta0: Annotated[fields.Axis[fields.Positive], Field(min_length=2)]
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
-        return self._within_n(self.np, self.mu)
+    def _check_feasible(self) -> Self:
+        return self._check_against_n(self.np, self.mu)
 
     def cells(self) -> list[fields.Cell]:
-        cells = fields.combinations(**self.model_dump(exclude={"trials", "beta0"}))
-        return [
-            {"p": cell.pop("np") / cell["n"], "beta0": sorted(self.beta0), **cell} for cell in cells
-        ]
+        """Every cell has the whole list `beta0`, and has p in place of np."""
+        cells = []
+        for settings in fields.combinations(**self.model_dump(exclude={"trials", "beta0"})):
+            p = settings.pop("np") / settings["n"]
+            cells.append({"p": p, "beta0": sorted(self.beta0), **settings})
+        return cells
 
 
 class Bisected(Descent):
-    search: Range  # of np
+    """The settings of a study that finds its threshold of np by bisection."""
+
+    search: Range
     halvings: Halvings
+
+    def _axes(self) -> dict[str, Any]:
+        """The settings for `combinations`. The range is wrapped, so that it counts as one value."""
+        return self.model_dump(exclude={"trials"}) | {"search": [self.search]}
 
 
 class SampleSize(Bisected):
@@ -66,59 +81,59 @@ class SampleSize(Bisected):
     start: fields.Axis[Literal["random", "spectral"]]
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
-        return self._within_n(self.search, self.mu)
+    def _check_feasible(self) -> Self:
+        return self._check_against_n(self.search, self.mu)
 
     def cells(self) -> list[fields.Cell]:
-        return fields.combinations(
-            **self.model_dump(exclude={"trials"}) | {"search": [self.search]}
-        )
+        return fields.combinations(**self._axes())
 
 
 class HigherRank(Bisected):
-    """At every n, each list is swept in turn, with the other two at their first values."""
+    """At every n, one of `kappa`, `r` and `surplus` varies, and the others keep their first."""
 
     kappa: fields.Axis[Ratio]
     r: fields.Axis[Rank]
     surplus: fields.Axis[Annotated[fields.Integer, Field(ge=0, le=25)]]
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
-        return self._within_n(self.search, [1])
+    def _check_feasible(self) -> Self:
+        return self._check_against_n(self.search, mu=[1])
 
     def cells(self) -> list[fields.Cell]:
-        swept: fields.Cell = {"kappa": self.kappa, "r": self.r, "surplus": self.surplus}
-        base = self.model_dump(exclude={"trials"}) | {"search": [self.search]}
-        base |= {name: values[0] for name, values in swept.items()}
-        return [
-            cell for name in swept for cell in fields.combinations(**base | {name: swept[name]})
-        ]
+        sweeps: dict[str, list[Any]] = {"kappa": self.kappa, "r": self.r, "surplus": self.surplus}
+        baseline = self._axes() | {name: values[0] for name, values in sweeps.items()}
+        cells = []
+        for name, values in sweeps.items():
+            cells += fields.combinations(**(baseline | {name: values}))
+        return cells
 
 
 class LogFactor(fields.Grid):
     n: fields.Axis[Size]
     k: fields.Axis[Clusters]
-    more_n: list[Size]  # for the smallest k alone
+    more_n: list[Size]  # Further sizes, which are simulated at the smallest k only.
     q_over_p: fields.Fraction
-    search: Range  # in multiples of the information limit
+    search: Range  # In multiples of the information limit.
     halvings: Halvings
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
-        if self.search[0] < 0.25:
-            raise ValueError("search must start at 0.25 or above")
+    def _check_feasible(self) -> Self:
+        if self.search[0] < WEAKEST_SIGNAL:
+            raise ValueError(f"search must start at {WEAKEST_SIGNAL} or above")
         for cell in self.cells():
             _check_probability(self.search[0], cell["n"], cell["k"], self.q_over_p)
         return self
 
     def cells(self) -> list[fields.Cell]:
-        base = self.model_dump(exclude={"trials", "more_n"}) | {"search": [self.search]}
-        return fields.combinations(**base) + fields.combinations(
-            **base | {"n": self.more_n, "k": min(self.k)}
-        )
+        # The range is wrapped in a list, so that it counts as one value.
+        axes = self.model_dump(exclude={"trials", "more_n"}) | {"search": [self.search]}
+        further_axes = axes | {"n": self.more_n, "k": min(self.k)}
+        return fields.combinations(**axes) + fields.combinations(**further_axes)
 
 
 class Uneven(fields.Grid):
+    """`sizes`, `densities` and `degrees` list the levels of the three kinds of unevenness."""
+
     n: fields.Axis[Size]
     k: Clusters
     signal: fields.Axis[Signal]
@@ -128,20 +143,19 @@ class Uneven(fields.Grid):
     degrees: fields.Axis[Annotated[fields.Positive, Field(le=100)]]
 
     @model_validator(mode="after")
-    def _possible(self) -> Self:
+    def _check_feasible(self) -> Self:
         _check_probability(max(self.signal), min(self.n), self.k, self.q_over_p)
         if min(self.n) < 2 * self.k**2:
             raise ValueError("n must be at least 2k², so that every cluster has a vertex")
         return self
 
     def cells(self) -> list[fields.Cell]:
-        kinds = {"sizes": self.sizes, "densities": self.densities, "degrees": self.degrees}
-        base = self.model_dump(exclude={"trials", *kinds})
-        return [
-            cell
-            for kind, levels in kinds.items()
-            for cell in fields.combinations(**base, kind=kind, level=sorted(levels))
-        ]
+        levels_by_kind = {"sizes": self.sizes, "densities": self.densities, "degrees": self.degrees}
+        axes = self.model_dump(exclude={"trials", *levels_by_kind})
+        cells = []
+        for kind, levels in levels_by_kind.items():
+            cells += fields.combinations(**axes, kind=kind, level=sorted(levels))
+        return cells
 
 
 def _check_probability(signal: float, n: int, k: int, q_over_p: float) -> None:

@@ -1,4 +1,8 @@
-"""The block probabilities at a given multiple of the information limit."""
+"""The edge probability at which a block model has a given signal strength.
+
+The signal is (√p − √q)² n / (k log n). Exact recovery of the clusters is possible from a signal of
+1, the information limit. The two studies of the block model set their graphs by their signal.
+"""
 
 import math
 

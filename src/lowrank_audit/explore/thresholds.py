@@ -1,6 +1,12 @@
-"""From each trial's bracket to a cell's threshold, with the censored trials counted in."""
+"""From the trials' brackets to each cell's median threshold, for the modules in `tables/`.
+
+A trial gives a bracket, the interval from `low` to `high` that holds its threshold. If the
+threshold is outside the range searched, the bracket is censored: `low` is 0 or `high` is infinite.
+Censored trials still count towards the median, since we know on which side they lie.
+"""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +14,7 @@ from numpy.typing import ArrayLike
 
 
 def bracket_quantile(low: ArrayLike, high: ArrayLike, share: float) -> float:
-    """A quantile of thresholds, each spread evenly over its bracket on a log scale.
+    """A quantile of thresholds, each taken to be uniform over its bracket on a log scale.
 
     It is 0 or infinite if it falls among the brackets that are censored at that end.
 
@@ -17,50 +23,61 @@ def bracket_quantile(low: ArrayLike, high: ArrayLike, share: float) -> float:
     >>> bracket_quantile([1, 4, 4], [4, math.inf, math.inf], 0.5)
     inf
     """
-    low, high = np.asarray(low, dtype=float), np.asarray(high, dtype=float)
-    wanted = share * len(low) - np.sum(low == 0)
-    closed = (low > 0) & np.isfinite(high)
-    if wanted <= 0:
+    low = np.asarray(low, dtype=float)
+    high = np.asarray(high, dtype=float)
+    uncensored = (low > 0) & np.isfinite(high)
+    rank = share * len(low) - np.sum(low == 0)  # The quantile's rank among the uncensored trials.
+    if rank <= 0:
         return 0.0
-    if wanted >= closed.sum():
+    if rank >= uncensored.sum():
         return math.inf
-    left, right = np.log(low[closed]), np.log(high[closed])
-    knots = np.unique([left, right])
-    passed = np.clip((knots[:, None] - left) / (right - left), 0, 1).sum(axis=1)
-    # Between two brackets the count is flat, and the middle of the gap is taken.
-    if (level := knots[passed == wanted]).size:
-        return math.exp((level[0] + level[-1]) / 2)
-    after = int(np.searchsorted(passed, wanted))
-    return math.exp(np.interp(wanted, passed[after - 1 : after + 1], knots[after - 1 : after + 1]))
+
+    # The expected number of thresholds below a point is linear between the brackets' ends.
+    log_low = np.log(low[uncensored])
+    log_high = np.log(high[uncensored])
+    knots = np.unique([log_low, log_high])
+    counts = np.clip((knots[:, None] - log_low) / (log_high - log_low), 0, 1).sum(axis=1)
+    at_rank = knots[counts == rank]
+    if at_rank.size:  # The count is flat in a gap between two brackets, so take the gap's middle.
+        return math.exp((at_rank[0] + at_rank[-1]) / 2)
+    after = int(np.searchsorted(counts, rank))
+    segment = slice(after - 1, after + 1)
+    return math.exp(np.interp(rank, counts[segment], knots[segment]))
 
 
 def cell_thresholds(brackets: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """A row per cell: the median and quartiles of its trials' `low` and `high`.
+    """A row for each cell, which is a combination of the settings `by`, with its median threshold.
 
     Where the median is outside the range searched, it is 0 or infinite, `censored` says on which
-    side, and `bound` is the end of the range. `bracket` is how finely the search resolves it.
+    side, and `bound` is the end of the range. `glossary.py` explains the other columns.
     """
     rows = []
-    for key, cell in brackets.groupby(by, sort=False):
-        median, lower, upper = (bracket_quantile(cell.low, cell.high, s) for s in (0.5, 0.25, 0.75))
-        censored, bound = {
-            0.0: ("below", cell.high.min()),
-            math.inf: ("above", cell.low.max()),
-        }.get(median, ("no", math.nan))
-        rows.append(
-            dict(zip(by, key, strict=True))
-            | {"trials": len(cell), "trials_below": int((cell.low == 0).sum())}
-            | {"trials_above": int(np.isinf(cell.high).sum()), "threshold": median}
-            | {"lower_quartile": lower, "upper_quartile": upper}
-            | {"censored": censored, "bound": bound, "bracket": _bracket_at(median, cell)}
-        )
+    for settings, trials in brackets.groupby(by, sort=False):
+        rows.append(dict(zip(by, settings, strict=True)) | _summarise(trials))
     return pd.DataFrame(rows)
 
 
-def _bracket_at(median: float, cell: pd.DataFrame) -> float:
-    """high / low of the trial's bracket that is nearest to the median; NaN if that is censored."""
-    if not 0 < median < math.inf:
-        return math.nan
-    closed = cell[(cell.low > 0) & np.isfinite(cell.high)]
-    distance = np.maximum(closed.low / median, median / closed.high)
-    return float((closed.high / closed.low).iloc[distance.argmin()])
+def _summarise(trials: pd.DataFrame) -> dict[str, Any]:
+    median = bracket_quantile(trials.low, trials.high, 0.5)
+    if median == 0:
+        censoring = {"censored": "below", "bound": trials.high.min(), "bracket": math.nan}
+    elif median == math.inf:
+        censoring = {"censored": "above", "bound": trials.low.max(), "bracket": math.nan}
+    else:
+        censoring = {"censored": "no", "bound": math.nan, "bracket": _resolution(median, trials)}
+    return {
+        "trials": len(trials),
+        "trials_below": int((trials.low == 0).sum()),
+        "trials_above": int(np.isinf(trials.high).sum()),
+        "threshold": median,
+        "lower_quartile": bracket_quantile(trials.low, trials.high, 0.25),
+        "upper_quartile": bracket_quantile(trials.low, trials.high, 0.75),
+        **censoring,
+    }
+
+
+def _resolution(median: float, trials: pd.DataFrame) -> float:
+    """How finely the search resolves the median: high / low of the bracket nearest to it."""
+    uncensored = trials[(trials.low > 0) & np.isfinite(trials.high)]
+    distance = np.maximum(uncensored.low / median, median / uncensored.high)
+    return float((uncensored.high / uncensored.low).iloc[distance.argmin()])

@@ -1,4 +1,8 @@
-"""Three statistics of how far a clustered graph is from the symmetric block model."""
+"""Three statistics of how far a clustered graph is from the symmetric block model.
+
+The study `experiments/uneven.py` records them for its simulated graphs. The diagnosis of
+`lowrank-audit cluster` computes them for a user's graph, to look up how the methods fared there.
+"""
 
 import math
 
@@ -13,25 +17,35 @@ STATISTICS = {
 
 
 def measure(adjacency: sparse.csr_array, labels: np.ndarray) -> dict[str, float]:
-    """The statistic of each kind of unevenness. Weights and vertices labelled −1 are ignored.
-
-    sizes: the largest cluster over the smallest.
-    densities: the highest edge density inside a cluster over the lowest that is not zero.
-    degrees: their coefficient of variation within clusters, less what Poisson noise explains.
-    """
-    kept = labels >= 0
-    _, cluster, sizes = np.unique(labels[kept], return_inverse=True, return_counts=True)
-    everyone = np.diff(adjacency.indptr)
-    own = np.repeat(labels, everyone)
-    inside = np.bincount(own[(own == labels[adjacency.indices]) & (own >= 0)])
-    members = np.bincount(labels[kept])[: len(inside)]
-    dense = (inside > 0) & (members > 1)
-    densities = inside[dense] / (members[dense] * (members[dense] - 1.0))
-    degrees = everyone[kept]
-    means = (np.bincount(cluster, degrees) / sizes)[cluster]
-    excess = np.sum((degrees - means) ** 2 - means) / max(np.sum(means**2), 1.0)
+    """The statistic of each kind of unevenness. Weights and vertices labelled −1 are ignored."""
+    degrees = np.diff(adjacency.indptr)
+    labelled = labels >= 0
+    _, cluster_of, sizes = np.unique(labels[labelled], return_inverse=True, return_counts=True)
     return {
         "sizes": float(sizes.max() / sizes.min()),
-        "densities": float(densities.max() / densities.min()) if len(densities) else 1.0,
-        "degrees": math.sqrt(max(excess, 0.0)),
+        "densities": _density_ratio(adjacency, labels),
+        "degrees": _degree_variation(degrees[labelled], cluster_of, sizes),
     }
+
+
+def _density_ratio(adjacency: sparse.csr_array, labels: np.ndarray) -> float:
+    """The highest edge density inside a cluster, over the lowest that is not zero."""
+    # For each stored entry of the matrix, the clusters of its row and of its column.
+    row_labels = np.repeat(labels, np.diff(adjacency.indptr))
+    column_labels = labels[adjacency.indices]
+    is_internal = (row_labels == column_labels) & (row_labels >= 0)
+    internal_entries = np.bincount(row_labels[is_internal])
+    sizes = np.bincount(labels[labels >= 0])[: len(internal_entries)]
+    has_edges = (internal_entries > 0) & (sizes > 1)
+    if not has_edges.any():
+        return 1.0
+    densities = internal_entries[has_edges] / (sizes[has_edges] * (sizes[has_edges] - 1.0))
+    return float(densities.max() / densities.min())
+
+
+def _degree_variation(degrees: np.ndarray, cluster_of: np.ndarray, sizes: np.ndarray) -> float:
+    """The degrees' coefficient of variation within clusters, less what Poisson noise explains."""
+    means = (np.bincount(cluster_of, degrees) / sizes)[cluster_of]
+    # A Poisson degree has a variance equal to its mean.
+    excess_variance = np.sum((degrees - means) ** 2 - means) / max(np.sum(means**2), 1.0)
+    return math.sqrt(max(excess_variance, 0.0))

@@ -1,4 +1,8 @@
-"""Is the log⁶n real? Bisection on p, at a fixed q/p, for exact recovery by Algorithm 1."""
+"""Simulation for the study "Is the log⁶n real?", about Mao and Zhang's Theorem 1.1.
+
+A trial bisects on the edge probability p, at a fixed q/p, for the point from which their
+Algorithm 1 recovers the clusters exactly. `tables/log_factor.py` fits a law to the results.
+"""
 
 import math
 
@@ -10,28 +14,33 @@ from lowrank_audit.sbm.model import sample_sbm
 from lowrank_audit.sbm.partitions import same_partition
 
 
-def _range(n: int, k: int, q_over_p: float, search: list[float]) -> tuple[float, float]:
-    """`search` is in multiples of the information limit."""
+def _range_of_p(n: int, k: int, q_over_p: float, search: list[float]) -> tuple[float, float]:
+    """Convert `search`, which is in multiples of the information limit, to edge probabilities."""
     low, high = (probability_at(signal, n, k, q_over_p) for signal in search)
     return low, min(high, 1.0)
 
 
 def _cost(n: int, k: int, q_over_p: float, search: list[float], halvings: int) -> Cost:
-    low, high = _range(n, k, q_over_p, search)
-    pairs = n * n * (1 + (k - 1) * q_over_p) / k
-    probe = 0.004 + 6e-8 * pairs * math.sqrt(low * high) + 7e-7 * n * k
-    return Cost(halvings * probe, 30e-6 * pairs * high + 1e-4 * n * (k + 10))
+    """A rough estimate for planning. Its constants affect no result."""
+    low, high = _range_of_p(n, k, q_over_p, search)
+    entries_over_p = n * n * (1 + (k - 1) * q_over_p) / k  # Of the adjacency matrix, on average.
+    seconds_per_graph = 0.004 + 6e-8 * entries_over_p * math.sqrt(low * high) + 7e-7 * n * k
+    megabytes = 30e-6 * entries_over_p * high + 1e-4 * n * (k + 10)
+    return Cost(halvings * seconds_per_graph, megabytes)
 
 
 @experiment(cost=_cost)
 def log_factor(
     trial: Trial, n: int, k: int, q_over_p: float, search: list[float], halvings: int
 ) -> Rows:
-    """The bracket of the p from which the spanning tree's cut is the true partition."""
+    """Bracket the p from which cutting the minimum spanning tree gives the true clusters."""
 
     def recovers(p: float) -> bool:
-        rng = trial.rng(n=n, k=k, p=f"{p:.9g}")  # the last digits of a logarithm vary by platform
+        # The seed uses a rounded p, since the last digits of a logarithm vary by platform.
+        rng = trial.rng(n=n, k=k, p=f"{p:.9g}")
         adjacency, labels = sample_sbm(n, k, p, p * q_over_p, rng)
-        return same_partition(cluster_points(embed(adjacency, k, rng).points, k, "mst"), labels)
+        points = embed(adjacency, k, rng).points
+        return same_partition(cluster_points(points, k, "mst"), labels)
 
-    return bisect(recovers, *_range(n, k, q_over_p, search), halvings)._asdict()
+    low, high = _range_of_p(n, k, q_over_p, search)
+    return bisect(recovers, low, high, halvings)._asdict()

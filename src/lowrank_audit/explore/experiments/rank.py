@@ -1,4 +1,9 @@
-"""Rank r: bisection on np against the condition number, the rank, and a rank set too high."""
+"""Simulation for the study of how many samples matrix completion needs at rank r.
+
+A trial bisects on np, the mean number of samples in a row, for the point from which gradient
+descent recovers the matrix. The cells vary the condition number κ, the rank, and the number of
+surplus columns in the fitted factor X. `tables/rank.py` fits laws to the results.
+"""
 
 import math
 from itertools import islice
@@ -11,21 +16,24 @@ from lowrank_audit.completion.experiments.common import descent_cost, run_length
 from lowrank_audit.explore.search import bisect
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
-CHECK_EVERY = 20
+CHECK_EVERY = 20  # The error is computed only once in so many steps, to save time.
 
 
 def matrix_error(x: np.ndarray, truth: np.ndarray) -> float:
-    """‖XXᵀ − X*X*ᵀ‖ in Frobenius norm, from small products alone. The ranks may differ.
+    """‖XXᵀ − X*X*ᵀ‖ in Frobenius norm, without forming an n × n matrix. The ranks may differ.
 
     >>> matrix_error(np.array([[2.0, 0.0], [0.0, 0.0]]), np.array([[1.0], [0.0]]))
     3.0
     """
-    own, true, mixed = (np.sum((a.T @ b) ** 2) for a, b in ((x, x), (truth, truth), (x, truth)))
-    return float(np.sqrt(np.abs(own + true - 2 * mixed)))
+    squared_norm_of_fit = np.sum((x.T @ x) ** 2)
+    squared_norm_of_truth = np.sum((truth.T @ truth) ** 2)
+    inner_product = np.sum((x.T @ truth) ** 2)
+    squared_error = squared_norm_of_fit + squared_norm_of_truth - 2 * inner_product
+    return float(np.sqrt(np.abs(squared_error)))  # Rounding can make it slightly negative.
 
 
 def _steps(n: int, kappa: float, eta: float, extra_steps: int) -> int:
-    """Everything about the weakest direction is κ times slower."""
+    """The steps allowed. The smallest eigenvalue is 1/κ, so its direction takes κ times as long."""
     return run_length(n, 1 / n, eta, 1 / kappa, math.ceil(kappa * extra_steps))
 
 
@@ -40,9 +48,12 @@ def _cost(
     extra_steps: int,
     **_: Any,
 ) -> Cost:
-    steps, passes = _steps(n, kappa, eta, extra_steps), 1 + math.ceil((r + surplus) / 4)
-    probe = descent_cost(n, math.sqrt(math.prod(search)) / n, 0.3 * steps, passes=passes)
-    return Cost(halvings * probe.seconds, descent_cost(n, search[1] / n, 0).megabytes)
+    """A rough estimate for planning. Its constants affect no result."""
+    low, high = search
+    typical_steps = 0.3 * _steps(n, kappa, eta, extra_steps)  # Most runs end early.
+    passes = 1 + math.ceil((r + surplus) / 4)
+    typical_run = descent_cost(n, math.sqrt(low * high) / n, typical_steps, passes=passes)
+    return Cost(halvings * typical_run.seconds, descent_cost(n, high / n, 0).megabytes)
 
 
 @experiment(cost=_cost)
@@ -58,7 +69,7 @@ def rank(
     extra_steps: int,
     tolerance: float,
 ) -> Rows:
-    """The bracket of the np from which ‖XXᵀ − M*‖ falls to `tolerance` times λᵣ.
+    """Bracket the np from which ‖XXᵀ − M*‖ falls to `tolerance` times λᵣ.
 
     The eigenvalues fall geometrically from 1 to 1/κ, and X has r + `surplus` columns.
     """
@@ -66,14 +77,19 @@ def rank(
     rng = trial.rng(**cell)
     truth = model.gaussian_factors(n, np.geomspace(1, 1 / kappa, r).tolist(), rng)
     start = model.unit_start((n, r + surplus), rng) / n
-    steps, allowed = _steps(n, kappa, eta, extra_steps), tolerance / kappa
+    steps = _steps(n, kappa, eta, extra_steps)
+    allowed_error = tolerance / kappa
 
-    def enough(per_row: float) -> bool:
-        seen = model.observe(truth, per_row / n, 0.0, trial.rng(**cell, np=per_row)).seen
-        for x in islice(algorithm.descent(seen, start, eta), 0, steps + 1, CHECK_EVERY):
+    def recovers(samples_per_row: float) -> bool:
+        sample_rng = trial.rng(**cell, np=samples_per_row)
+        problem = model.observe(truth, samples_per_row / n, 0.0, sample_rng)
+        for x in islice(algorithm.descent(problem.seen, start, eta), 0, steps + 1, CHECK_EVERY):
             error = matrix_error(x, truth)
-            if error <= allowed or not math.isfinite(error):
+            if error <= allowed_error:
+                return True
+            if not math.isfinite(error):
                 break
-        return error <= allowed
+        return False
 
-    return bisect(enough, search[0], search[1], halvings)._asdict()
+    low, high = search
+    return bisect(recovers, low, high, halvings)._asdict()

@@ -1,4 +1,9 @@
-"""How many samples are needed? Bisection on np, from a small random start or the spectral one."""
+"""Simulation for the study "How many samples are really needed?", about rank-1 completion.
+
+A trial bisects on np, the mean number of samples in a row, for the point from which gradient
+descent gets every entry right. It starts from a small random vector or from the spectral estimate.
+`tables/sample_size.py` fits laws to the results.
+"""
 
 import math
 from itertools import islice
@@ -11,13 +16,13 @@ from lowrank_audit.completion.experiments.common import descent_cost, run_length
 from lowrank_audit.explore.search import bisect
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
-CHECK_EVERY = 10
+CHECK_EVERY = 10  # The error is computed only once in so many steps, to save time.
 
 
-def worst_entry(x: np.ndarray, truth: np.ndarray) -> float:
-    """The largest error of an entry, relative to that entry, under the better sign.
+def worst_entry_error(x: np.ndarray, truth: np.ndarray) -> float:
+    """The largest relative error of an entry of x or of −x, whichever is smaller.
 
-    >>> worst_entry(np.array([-1.0, -3.0]), np.array([1.0, 4.0]))
+    >>> worst_entry_error(np.array([-1.0, -3.0]), np.array([1.0, 4.0]))
     0.25
     """
     ratios = x / truth
@@ -27,19 +32,24 @@ def worst_entry(x: np.ndarray, truth: np.ndarray) -> float:
 def recovers(
     problem: model.Problem, start: np.ndarray, eta: float, steps: int, tolerance: float
 ) -> bool:
+    """Whether every entry comes within the tolerance in so many steps of gradient descent."""
     for x in islice(algorithm.descent(problem.seen, start, eta), 0, steps + 1, CHECK_EVERY):
-        error = worst_entry(x, problem.truth)
-        if error <= tolerance or not math.isfinite(error):
+        error = worst_entry_error(x, problem.truth)
+        if error <= tolerance:
+            return True
+        if not math.isfinite(error):
             break
-    return error <= tolerance
+    return False
 
 
 def _cost(
     n: int, search: list[float], halvings: int, eta: float, extra_steps: int, **_: Any
 ) -> Cost:
-    steps = run_length(n, 1 / n, eta, 1.0, extra_steps)
-    probe = descent_cost(n, math.sqrt(math.prod(search)) / n, 0.22 * steps)  # most runs end early
-    return Cost(halvings * probe.seconds, descent_cost(n, search[1] / n, 0).megabytes)
+    """A rough estimate for planning. Its constants affect no result."""
+    low, high = search
+    typical_steps = 0.22 * run_length(n, 1 / n, eta, 1.0, extra_steps)  # Most runs end early.
+    typical_run = descent_cost(n, math.sqrt(low * high) / n, typical_steps)
+    return Cost(halvings * typical_run.seconds, descent_cost(n, high / n, 0).megabytes)
 
 
 @experiment(cost=_cost)
@@ -54,18 +64,22 @@ def sample_size(
     extra_steps: int,
     tolerance: float,
 ) -> Rows:
-    """The bracket of the np from which descent gets every entry right within `tolerance`.
+    """Bracket the np from which descent gets every entry right within `tolerance`.
 
     Both starts see the same problems, and get the same number of steps.
     """
     rng = trial.rng(n=n, mu=mu)
-    truth, small = model.two_level_direction(n, mu, rng), model.unit_start(n, rng) / n
+    truth = model.two_level_direction(n, mu, rng)
+    random_start = model.unit_start(n, rng) / n
     steps = run_length(n, 1 / n, eta, 1.0, extra_steps)
 
-    def enough(per_row: float) -> bool:
-        rng = trial.rng(n=n, mu=mu, np=per_row)
-        problem = model.observe(truth, per_row / n, 0.0, rng)
-        x0 = small if start == "random" else algorithm.spectral_start(problem.seen, rng)
-        return recovers(problem, x0, eta, steps, tolerance)
+    def is_enough(samples_per_row: float) -> bool:
+        sample_rng = trial.rng(n=n, mu=mu, np=samples_per_row)
+        problem = model.observe(truth, samples_per_row / n, 0.0, sample_rng)
+        if start == "random":
+            return recovers(problem, random_start, eta, steps, tolerance)
+        spectral_start = algorithm.spectral_start(problem.seen, sample_rng)
+        return recovers(problem, spectral_start, eta, steps, tolerance)
 
-    return bisect(enough, search[0], search[1], halvings)._asdict()
+    low, high = search
+    return bisect(is_enough, low, high, halvings)._asdict()

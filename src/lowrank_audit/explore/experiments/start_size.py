@@ -1,4 +1,8 @@
-"""How small must the start be? A ladder of β₀ along one direction, side by side on one problem."""
+"""Simulation for the study "How small must the start be?", about rank-1 completion.
+
+A trial draws one problem and one direction, and runs gradient descent from each size β₀ of start
+along that direction. `tables/start_size.py` fits laws to the largest β₀ that succeeds.
+"""
 
 from typing import Any
 
@@ -11,6 +15,7 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _cost(n: int, p: float, beta0: list[float], eta: float, extra_steps: int, **_: Any) -> Cost:
+    """A rough estimate for planning. Its constants affect no result."""
     steps = sum(run_length(n, size, eta, 1.0, extra_steps) for size in beta0)
     return descent_cost(n, p, steps / len(beta0), lanes=len(beta0), passes=0)
 
@@ -26,11 +31,15 @@ def start_size(
     extra_steps: int,
     tolerance: float,
 ) -> Rows:
-    """The bracket of the largest β₀ from which descent ends within `tolerance` of ±x*."""
+    """Bracket the largest β₀ from which descent ends within `tolerance` of ±x*.
+
+    `largest_stable` is the largest β₀ from which descent does not diverge.
+    """
     problem, direction = draw(trial.rng(n=n, p=p, mu=mu), n, p, 0.0, 1.0, mu)
     steps = [run_length(n, size, eta, 1.0, extra_steps) for size in beta0]
-    ends = algorithm.descend_side_by_side(problem.seen, np.outer(direction, beta0), eta, steps)
-    errors = np.array([model.distance(x, problem.truth) for x in ends.T])
-    low, high = on_ladder(beta0, int(np.sum(errors <= tolerance)))
-    stable = on_ladder(beta0, int(np.isfinite(errors).sum())).low
-    return {"low": low, "high": high, "largest_stable": stable}
+    starts = np.outer(direction, beta0)  # One column for each β₀.
+    final_iterates = algorithm.descend_side_by_side(problem.seen, starts, eta, steps)
+    errors = np.array([model.distance(x, problem.truth) for x in final_iterates.T])
+    succeeds = on_ladder(beta0, int(np.sum(errors <= tolerance)))
+    stays_finite = on_ladder(beta0, int(np.isfinite(errors).sum()))
+    return {"low": succeeds.low, "high": succeeds.high, "largest_stable": stays_finite.low}

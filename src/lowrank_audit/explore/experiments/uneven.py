@@ -1,4 +1,8 @@
-"""Beyond the symmetric model: three methods on one graph, made uneven in one way at a time."""
+"""Simulation for the study "Beyond the symmetric model", about spectral clustering.
+
+A trial draws a block model whose cluster sizes, cluster densities or degrees are uneven, and scores
+three ways of clustering its embedding. `tables/uneven.py` finds the level at which each one breaks.
+"""
 
 import math
 from typing import Any
@@ -18,28 +22,33 @@ METHODS = ("mst", "kmeans", "normalized")
 def uneven_graph(
     n: int, k: int, p: float, q: float, kind: str, level: float, rng: np.random.Generator
 ) -> tuple[sparse.csr_array, np.ndarray]:
-    """A graph and its clusters, with the mean size, the mean p and the mean propensity kept.
+    """A graph and its true clusters, made uneven in one way with the averages kept.
 
-    Sizes, or the p of the clusters, rise geometrically to `level` times the smallest. For degrees,
-    the propensities are log-normal, and `level` is their coefficient of variation.
+    For the kinds "sizes" and "densities", the clusters' sizes or their p rise geometrically to
+    `level` times the smallest. For "degrees", each vertex has a log-normal propensity to form
+    edges, and `level` is the propensities' coefficient of variation.
     """
-    rising = np.geomspace(1, level, k)
-    rising /= rising.mean()
-    shares = rising if kind == "sizes" else np.ones(k)
-    sizes = np.maximum(np.round(shares * n / k).astype(int), 1)
-    sizes[-1] += n - sizes.sum()
+    factors = np.geomspace(1, level, k)
+    factors /= factors.mean()
+
+    size_factors = factors if kind == "sizes" else np.ones(k)
+    sizes = np.maximum(np.round(size_factors * n / k).astype(int), 1)
+    sizes[-1] += n - sizes.sum()  # The last cluster absorbs the rounding.
+    labels = np.repeat(np.arange(k), sizes)
+
     probabilities = np.full((k, k), q)
-    np.fill_diagonal(probabilities, np.minimum(p * rising, 1) if kind == "densities" else p)
+    p_inside = np.minimum(p * factors, 1) if kind == "densities" else p
+    np.fill_diagonal(probabilities, p_inside)
+
     propensities = None
     if kind == "degrees":
         propensities = rng.lognormal(0, math.sqrt(math.log1p(level**2)), n)
         propensities /= propensities.mean()
-    labels = np.repeat(np.arange(k), sizes)
     return sample_blocks(labels, probabilities, rng, propensities), labels
 
 
-def accuracy(found: np.ndarray, labels: np.ndarray) -> float:
-    """The share of a true cluster that is placed right, averaged over clusters, at the best naming.
+def accuracy(predicted: np.ndarray, labels: np.ndarray) -> float:
+    """Balanced accuracy, under the best matching of predicted clusters to true ones.
 
     A small cluster counts as much as a large one, and one label for everybody scores 1/k.
 
@@ -48,22 +57,28 @@ def accuracy(found: np.ndarray, labels: np.ndarray) -> float:
     """
     from scipy.optimize import linear_sum_assignment
 
-    k = int(max(labels.max(), found.max())) + 1
-    counts = np.bincount(labels * k + found, minlength=k * k).reshape(k, k)[: labels.max() + 1]
-    shares = counts / counts.sum(axis=1, keepdims=True)
-    return float(shares[linear_sum_assignment(shares, maximize=True)].mean())
+    k = int(max(labels.max(), predicted.max())) + 1
+    # The confusion matrix has a row for each true cluster and a column for each predicted one.
+    confusion = np.bincount(labels * k + predicted, minlength=k * k).reshape(k, k)
+    confusion = confusion[: labels.max() + 1]
+    shares = confusion / confusion.sum(axis=1, keepdims=True)
+    best_matching = linear_sum_assignment(shares, maximize=True)
+    return float(shares[best_matching].mean())
 
 
 def _cost(n: int, k: int, signal: float, q_over_p: float, **_: Any) -> Cost:
+    """A rough estimate for planning. Its constants affect no result."""
     entries = n * n * probability_at(signal, n, k, q_over_p) * (1 + (k - 1) * q_over_p) / k
-    return Cost(0.01 + 1e-7 * entries + 3e-6 * n * k, 150e-6 * entries + 1e-4 * n * (k + 10))
+    seconds = 0.01 + 1e-7 * entries + 3e-6 * n * k
+    megabytes = 150e-6 * entries + 1e-4 * n * (k + 10)
+    return Cost(seconds, megabytes)
 
 
 @experiment(cost=_cost)
 def uneven(
     trial: Trial, n: int, k: int, signal: float, q_over_p: float, kind: str, level: float
 ) -> Rows:
-    """Each method's accuracy. Were it even, the graph would be at `signal` times the limit."""
+    """A row for each method, with its accuracy. `signal` is that of the graph if it were even."""
     rng = trial.rng(n=n, k=k, signal=signal, kind=kind, level=level)
     p = probability_at(signal, n, k, q_over_p)
     adjacency, labels = uneven_graph(n, k, p, p * q_over_p, kind, level, rng)

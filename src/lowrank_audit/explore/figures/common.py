@@ -1,4 +1,7 @@
-"""Drawing thresholds beside their law."""
+"""What the studies' figures share: thresholds drawn beside their fitted law, and the CSV.
+
+`cells` is always a part of a study's table of thresholds; `glossary.py` explains its columns.
+"""
 
 from __future__ import annotations
 
@@ -8,35 +11,53 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.explore.laws import MISFITS, PASSES
+from lowrank_audit.explore.laws import PASSES
+from lowrank_audit.explore.validation import MISFITS
 from lowrank_audit.paper.drawing import ticks_at
 from lowrank_audit.paper.style import series
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MARKS = (
+# Every figure's caption ends with this.
+KEY_TO_MARKS = (
     " Marks are medians, with quartiles; arrows lie beyond the range searched. Lines are fitted"
     " without the open marks, and dotted if they fail our tests."
 )
 
 
-def thresholds(ax: Axes, cells: pd.DataFrame, x: str, label: str, index: int) -> None:
-    """One series on log axes. A quartile that is censored has no bar."""
-    cells, look = cells.sort_values(x), series(index)
-    colour, known = look["color"], cells[cells.censored == "no"]
+def draw_series(ax: Axes, cells: pd.DataFrame, x: str, label: str, index: int) -> None:
+    """Draw the thresholds and their law against the column `x`, in the index-th series style."""
+    cells = cells.sort_values(x)
+    style = series(index)
     ax.set(xscale="log", yscale="log")
     line = "-" if (cells.verdict == PASSES).all() else ":"
-    ax.plot(cells[x], cells.predicted, line, color=colour, linewidth=0.9)
-    ends = [
-        known[end].where((known[end] > 0) & np.isfinite(known[end]), known.threshold)
-        for end in ("lower_quartile", "upper_quartile")
-    ]
-    ax.vlines(known[x], *ends, color=colour, linewidth=0.7)
-    marks: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0.8, **look}
-    for left_out, face in ((False, colour), (True, "white")):
-        rows = known[known.left_out == left_out]
-        ax.plot(rows[x], rows.threshold, markerfacecolor=face, **marks)
+    ax.plot(cells[x], cells.predicted, line, color=style["color"], linewidth=0.9)
+    _draw_medians(ax, cells[cells.censored == "no"], x, style)
+    _draw_censored(ax, cells, x, style["color"])
+    ax.plot([], [], linewidth=0.9, label=label, **style)  # This is only for the legend.
+
+
+def _draw_medians(ax: Axes, cells: pd.DataFrame, x: str, style: dict[str, Any]) -> None:
+    """A mark for each median, open if it was held out of the fit, and a bar to its quartiles."""
+    colour = style["color"]
+    lower = _bar_end(cells.lower_quartile, cells.threshold)
+    upper = _bar_end(cells.upper_quartile, cells.threshold)
+    ax.vlines(cells[x], lower, upper, color=colour, linewidth=0.7)
+    marks: dict[str, Any] = {"linestyle": "", "markeredgewidth": 0.8, **style}
+    fitted = cells[~cells.left_out]
+    held_out = cells[cells.left_out]
+    ax.plot(fitted[x], fitted.threshold, markerfacecolor=colour, **marks)
+    ax.plot(held_out[x], held_out.threshold, markerfacecolor="white", **marks)
+
+
+def _bar_end(quartile: pd.Series, median: pd.Series) -> pd.Series:
+    """A quartile that is outside the range searched gets no bar."""
+    return quartile.where((quartile > 0) & np.isfinite(quartile), median)
+
+
+def _draw_censored(ax: Axes, cells: pd.DataFrame, x: str, colour: str) -> None:
+    """An arrow at the end of the range searched, for each median that lies beyond it."""
     for side, arrow in (("below", r"$\downarrow$"), ("above", r"$\uparrow$")):
         rows = cells[cells.censored == side]
         ax.plot(
@@ -48,25 +69,28 @@ def thresholds(ax: Axes, cells: pd.DataFrame, x: str, label: str, index: int) ->
             markersize=8,
             markeredgewidth=0.2,
         )
-    ax.plot([], [], linewidth=0.9, label=label, **look)
 
 
-def verdict(cells: pd.DataFrame, width: int = 50, name: str = "the fitted law") -> str:
-    """How the law of these cells fared, as lines of a title."""
+def draw_groups(ax: Axes, cells: pd.DataFrame, x: str, by: str, name: str) -> None:
+    """Draw a series for each value of the column `by`, which the legend calls `name`."""
+    for index, (value, rows) in enumerate(cells.groupby(by)):
+        draw_series(ax, rows, x, f"{name} = {value:,g}", index)
+    ticks_at(ax.xaxis, cells[x])
+
+
+def verdict_text(cells: pd.DataFrame, width: int = 50, name: str = "the fitted law") -> str:
+    """Whether the law of these cells passed its tests, wrapped to fit in a title."""
     outcome = cells.verdict.iloc[0].replace(MISFITS, "misses its points")
     return textwrap.fill(f"{name} {outcome}", width)
 
 
-def each(ax: Axes, cells: pd.DataFrame, x: str, by: str, name: str) -> None:
-    """A series for each value of `by`, which the legend calls `name`."""
-    for index, (value, rows) in enumerate(cells.groupby(by)):
-        thresholds(ax, rows, x, f"{name} = {value:,g}", index)
-    ticks_at(ax.xaxis, cells[x])
+def csv_table(law: pd.DataFrame, **tables: pd.DataFrame) -> pd.DataFrame:
+    """The figure's CSV: the rows of `tables`, and then the law's terms.
 
-
-def numbers(law: pd.DataFrame, **tables: pd.DataFrame) -> pd.DataFrame:
-    """The figure's CSV: `tables` and then the law's terms, told apart by the column `row`."""
+    The first column, `row`, holds the keyword of each row's table, or "term".
+    """
     tables["term"] = law.drop(columns=["question", "hypothesis", "answer"])
+    # As objects, whole numbers and booleans keep their types beside another table's gaps.
     parts = [rows.astype(object).assign(row=name) for name, rows in tables.items()]
     joined = pd.concat(parts, ignore_index=True)
     return joined[["row", *joined.columns.drop("row")]]

@@ -1,4 +1,7 @@
-"""The figures of the two studies of the block model."""
+"""The figures of the two studies of the stochastic block model, for `snakemake explore`.
+
+Each gets its study's tables: the thresholds as `cells`, and the fitted terms as `law`.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.explore.figures.common import (
-    MARKS,
-    each,
-    numbers,
-    thresholds,
-    verdict,
+    KEY_TO_MARKS,
+    csv_table,
+    draw_groups,
+    draw_series,
+    verdict_text,
 )
 from lowrank_audit.explore.tables.uneven import LEVELS
 from lowrank_audit.paper import figure
@@ -30,9 +33,62 @@ CONDITIONS = {
 }
 METHODS = {"mst": "spanning tree", "kmeans": "k-means", "normalized": "k-means on unit rows"}
 GAP = r"$(p-q)\sqrt{n/p}$ at the threshold"
+# Neighbouring methods are drawn this factor apart, so that equal thresholds stay visible.
+METHOD_OFFSET = 1.06
 
 
-def _margins(ax: Axes, cells: pd.DataFrame, x: str, title: str) -> None:
+@figure(
+    reads=["log_factor", "log_factor_law"],
+    title="Is the log⁶n real?",
+    caption=(
+        "Above, the gap from which Algorithm 1 recovers the clusters, beside log⁶n and √log n."
+        " Below, a flat line is a condition that scales as this threshold does." + KEY_TO_MARKS
+    ),
+    departs=(
+        "Not in the paper. q/p is fixed, so the graphs are sparse, with degrees of order log n."
+        " ClusterByDistance is the cut of the minimum spanning tree."
+    ),
+    size=(PAGE, 5.4),
+)
+def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
+    (gap_by_n, gap_by_k), (margins_by_n, margins_by_k) = fig.subplots(2, 2)
+    smallest_k = cells[cells.swept == "n"].sort_values("n")
+    every_k = cells[cells.swept == "k"]
+    first = smallest_k.iloc[0]
+
+    draw_groups(gap_by_n, smallest_k, x="n", by="k", name="$k$")
+    _draw_powers_of_log(gap_by_n, smallest_k)
+    gap_by_n.set(xlabel="$n$", ylabel=GAP)
+    gap_by_n.set_title(f"(a) q/p = {first.q_over_p:g}\n{verdict_text(smallest_k)}")
+
+    for index, (n, rows) in enumerate(every_k.groupby("n")):
+        draw_series(gap_by_k, rows, "k", f"$n$ = {n:,}", index)
+    ticks_at(gap_by_k.xaxis, every_k.k)
+    gap_by_k.set(xlabel="$k$", ylabel=GAP)
+    gap_by_k.set_title(f"(b) q/p = {first.q_over_p:g}\n{verdict_text(every_k)}")
+
+    _draw_margins(margins_by_n, smallest_k, "n", f"(c) k = {first.k}")
+    _draw_margins(margins_by_k, every_k[every_k.left_out], "k", f"(d) n = {every_k.n.max():,}")
+    for ax in (gap_by_n, gap_by_k):
+        plain_log_ticks(ax.yaxis)
+    for ax in (gap_by_n, gap_by_k, margins_by_n):
+        ax.legend()
+    return csv_table(law, point=cells)
+
+
+def _draw_powers_of_log(ax: Axes, cells: pd.DataFrame) -> None:
+    """Curves that grow as log⁶n and as √log n, from the threshold of the first cell."""
+    first = cells.iloc[0]
+    origin = first.threshold if first.censored == "no" else first.bound
+    n = np.geomspace(cells.n.min(), cells.n.max())
+    for power, label, dashes in ((6, r"$\log^6 n$", "--"), (0.5, r"$\sqrt{\log n}$", ":")):
+        growth = (np.log(n) / np.log(n[0])) ** power
+        ax.plot(n, origin * growth, dashes, color=INK, linewidth=0.9, label=label)
+    ax.set_ylim(0.8 * origin, 4 * origin)  # All of log⁶n would flatten the measured points.
+
+
+def _draw_margins(ax: Axes, cells: pd.DataFrame, x: str, title: str) -> None:
+    """Each condition's margin at the threshold, relative to the first one that was measured."""
     cells = cells.sort_values(x)
     for index, (column, label) in enumerate(CONDITIONS.items()):
         first = cells[column].bfill().iloc[0]
@@ -45,49 +101,11 @@ def _margins(ax: Axes, cells: pd.DataFrame, x: str, title: str) -> None:
 
 
 @figure(
-    reads=["log_factor", "log_factor_law"],
-    title="Is the log⁶n real?",
-    caption=(
-        "Above, the gap from which Algorithm 1 recovers the clusters, beside log⁶n and √log n."
-        " Below, a flat line is a condition that scales as this threshold does." + MARKS
-    ),
-    departs=(
-        "Not in the paper. q/p is fixed, so the graphs are sparse, with degrees of order log n."
-        " ClusterByDistance is the cut of the minimum spanning tree."
-    ),
-    size=(PAGE, 5.4),
-)
-def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
-    (a, b), (c, d) = fig.subplots(2, 2)
-    fewest, every = cells[cells.swept == "n"].sort_values("n"), cells[cells.swept == "k"]
-    each(a, fewest, "n", "k", "$k$")
-    first = fewest.iloc[0]
-    level = first.threshold if first.censored == "no" else first.bound
-    n = np.geomspace(fewest.n.min(), fewest.n.max())
-    for power, label, dashes in ((6, r"$\log^6 n$", "--"), (0.5, r"$\sqrt{\log n}$", ":")):
-        growth = (np.log(n) / np.log(n[0])) ** power
-        a.plot(n, level * growth, dashes, color=INK, linewidth=0.9, label=label)
-    a.set(xlabel="$n$", ylabel=GAP, ylim=(0.8 * level, 4 * level))
-    a.set_title(f"(a) q/p = {first.q_over_p:g}\n{verdict(fewest)}")
-    for index, (size, rows) in enumerate(every.groupby("n")):
-        thresholds(b, rows, "k", f"$n$ = {size:,}", index)
-    ticks_at(b.xaxis, every.k)
-    b.set(xlabel="$k$", ylabel=GAP, title=f"(b) q/p = {first.q_over_p:g}\n{verdict(every)}")
-    _margins(c, fewest, "n", f"(c) k = {first.k}")
-    _margins(d, every[every.left_out], "k", f"(d) n = {every.n.max():,}")
-    for ax in (a, b):
-        plain_log_ticks(ax.yaxis)
-    for ax in (a, b, c):
-        ax.legend()
-    return numbers(law, point=cells)
-
-
-@figure(
     reads=["uneven_rates", "uneven", "uneven_law"],
     title="Beyond the symmetric model",
     caption=(
         "Above, the share of a cluster placed right as the graph becomes uneven. Below, the"
-        " unevenness at which that share crosses the grey line, at every n." + MARKS
+        " unevenness at which that share crosses the grey line, at every n." + KEY_TO_MARKS
     ),
     departs=(
         "Not in the paper. The spanning tree is our reading of its method; k-means clusters the"
@@ -98,35 +116,43 @@ def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
 def uneven(
     fig: Figure, rates: pd.DataFrame, cells: pd.DataFrame, law: pd.DataFrame
 ) -> pd.DataFrame:
+    """A column for each kind of unevenness. The top row is at the largest n and a middle signal."""
+    n = rates.n.max()
     signals = np.unique(rates.signal)
-    n, signal = rates.n.max(), signals[len(signals) // 2]
+    signal = signals[len(signals) // 2]
     shown = rates[(rates.n == n) & (rates.signal == signal)]
-    axes = fig.subplots(2, len(LEVELS))
-    for (top, bottom), (kind, name) in zip(axes.T, LEVELS.items(), strict=True):
-        ladder, own = shown[shown.kind == kind], cells[cells.kind == kind]
-        for index, (method, rows) in enumerate(ladder.groupby("method", sort=False)):
-            top.plot(
-                rows.level, rows.accuracy, label=METHODS[method], linewidth=0.9, **series(index)
-            )
-            breaks = own[own.method == method]
-            # The methods are set a little apart, so that equal thresholds stay visible.
-            breaks = breaks.assign(
-                signal=breaks.signal * 1.06 ** (index - 1),
-                predicted=breaks.predicted.where(breaks.left_out),
-            )
-            for _, size in breaks.groupby("n"):
-                thresholds(bottom, size, "signal", method, index)
-        top.axhline(rates.holds_from.iloc[0], color=GREY, linewidth=0.7, linestyle=":", zorder=0)
-        top.set(xscale="log", xlabel=name)
-        rate_axis(top, "share placed right" if top is axes[0, 0] else "")
-        ticks_at(top.xaxis, ladder.level, most=4)
-        bottom.set(xlabel="signal / information limit", ylabel=f"{name}\nat which it fails")
-        methods = own.groupby("method", sort=False)
-        lines = [verdict(rows, 38, f"{METHODS[method]}: fit") for method, rows in methods]
-        bottom.set_title("\n".join(lines), fontsize="small")
-        ticks_at(bottom.xaxis, own.signal)
-        plain_log_ticks(bottom.yaxis)
-    title = f"n = {n:,}, k = {rates.k.iloc[0]}, signal = {signal:g}"
-    axes[0, 0].set_title(title)
-    fig.legend(*top.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return numbers(law, rate=rates, point=cells)
+    top_row, bottom_row = fig.subplots(2, len(LEVELS))
+    for top, bottom, (kind, level_name) in zip(top_row, bottom_row, LEVELS.items(), strict=True):
+        ylabel = "share placed right" if top is top_row[0] else ""
+        _draw_accuracy(top, shown[shown.kind == kind], level_name, ylabel)
+        _draw_breaking_levels(bottom, cells[cells.kind == kind], level_name)
+    top_row[0].set_title(f"n = {n:,}, k = {rates.k.iloc[0]}, signal = {signal:g}")
+    fig.legend(*top_row[-1].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return csv_table(law, rate=rates, point=cells)
+
+
+def _draw_accuracy(ax: Axes, rates: pd.DataFrame, level_name: str, ylabel: str) -> None:
+    """Each method's accuracy against the level of unevenness."""
+    for index, (method, rows) in enumerate(rates.groupby("method", sort=False)):
+        ax.plot(rows.level, rows.accuracy, label=METHODS[method], linewidth=0.9, **series(index))
+    ax.axhline(rates.holds_from.iloc[0], color=GREY, linewidth=0.7, linestyle=":", zorder=0)
+    ax.set(xscale="log", xlabel=level_name)
+    rate_axis(ax, ylabel)
+    ticks_at(ax.xaxis, rates.level, most=4)
+
+
+def _draw_breaking_levels(ax: Axes, cells: pd.DataFrame, level_name: str) -> None:
+    """The level at which each method breaks, against the signal and at every n."""
+    verdicts = []
+    for index, (method, rows) in enumerate(cells.groupby("method", sort=False)):
+        shifted = rows.assign(
+            signal=rows.signal * METHOD_OFFSET ** (index - 1),
+            predicted=rows.predicted.where(rows.left_out),  # The law is drawn at the largest n.
+        )
+        for _, rows_at_n in shifted.groupby("n"):
+            draw_series(ax, rows_at_n, "signal", method, index)
+        verdicts.append(verdict_text(rows, width=38, name=f"{METHODS[method]}: fit"))
+    ax.set(xlabel="signal / information limit", ylabel=f"{level_name}\nat which it fails")
+    ax.set_title("\n".join(verdicts), fontsize="small")
+    ticks_at(ax.xaxis, cells.signal)
+    plain_log_ticks(ax.yaxis)

@@ -1,11 +1,17 @@
-"""Is the log⁶n in Theorem 1.1 real?"""
+"""Tables of the study "Is the log⁶n real?", from the trials of `experiments/log_factor.py`.
+
+Mao and Zhang's Theorem 1.1 needs a gap between p and q that grows as log⁶n. This fits the power of
+log n at which recovery really starts, and compares the threshold with three known conditions.
+"""
 
 import math
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.explore.laws import CANNOT_TELL, Law, Term, fit_law, law_table, points, span
+from lowrank_audit.explore.estimates import CANNOT_TELL, span
+from lowrank_audit.explore.laws import Law, Term, fit_law
+from lowrank_audit.explore.tables.common import law_table, threshold_table
 from lowrank_audit.explore.thresholds import cell_thresholds
 from lowrank_audit.paper import Rules, numerals, table
 from lowrank_audit.sbm.conditions import conditions_at
@@ -17,77 +23,99 @@ HYPOTHESIS = (
     " bound has a = 0 and b = 1 in dense graphs, and grows as √n in ones as sparse as these. We"
     " expect a near 1/2."
 )
+THEOREM_POWER_OF_LOG = 6
+LIMIT_POWER_OF_LOG = 0.5  # That of the information limit.
+# Each column of margins, and the name of its condition in sbm/conditions.py.
 MARGINS = {"theorem_margin": "size", "vu_margin": "vu", "information_margin": "information-limit"}
 
 
 def _margins(n: int, k: int, p: float, q_over_p: float) -> dict[str, float]:
-    """Each condition's margin at the threshold. It is constant if the condition scales rightly."""
+    """The factor by which each condition is met at the threshold p.
+
+    If a condition scales as the true threshold does, this factor is the same in every cell.
+    """
     if not 0 < p <= 1:
         return dict.fromkeys(MARGINS, math.nan)
-    margins = {each.name: each.margin for each in conditions_at(n, k, p, p * q_over_p)}
+    conditions = conditions_at(n, k, p, p * q_over_p)
+    margins = {condition.name: condition.margin for condition in conditions}
     return {column: margins[name] for column, name in MARGINS.items()}
 
 
-def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
-    gaps = {end: (1 - trials.q_over_p) * np.sqrt(trials.n * trials[end]) for end in ("low", "high")}
-    cells = cell_thresholds(trials.assign(**gaps), ["n", "k", "q_over_p"])
+def _gap_thresholds(trials: pd.DataFrame) -> pd.DataFrame:
+    """Each cell's threshold as the gap (p − q)√(n/p), with the p and the margins there."""
+    gaps = trials.assign(
+        low=(1 - trials.q_over_p) * np.sqrt(trials.n * trials.low),
+        high=(1 - trials.q_over_p) * np.sqrt(trials.n * trials.high),
+    )
+    cells = cell_thresholds(gaps, ["n", "k", "q_over_p"])
     cells["p"] = (cells.threshold / (1 - cells.q_over_p)) ** 2 / cells.n
-    settings = cells[["n", "k", "p", "q_over_p"]].itertuples(index=False)
-    cells = cells.join(pd.DataFrame([_margins(*setting) for setting in settings]))
-    fewest = cells[cells.k == cells.k.min()].assign(swept="n")
-    every = cells[cells.groupby("n").k.transform("size") == cells.k.nunique()].assign(swept="k")
+    margins = [_margins(cell.n, cell.k, cell.p, cell.q_over_p) for cell in cells.itertuples()]
+    return cells.join(pd.DataFrame(margins))
 
-    def of_n(rows: pd.DataFrame) -> Term:
-        return Term("a, the power of log n", np.log(np.log(rows.n)), 6)
 
+def _log_n_term(cells: pd.DataFrame) -> Term:
+    return Term("a, the power of log n", np.log(np.log(cells.n)), THEOREM_POWER_OF_LOG)
+
+
+def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
+    """A law in n at the smallest k, which has the most sizes, and a law in both n and k."""
+    cells = _gap_thresholds(trials)
+    smallest_k = cells[cells.k == cells.k.min()].assign(swept="n")
+    n_has_every_k = cells.groupby("n").k.transform("size") == cells.k.nunique()
+    every_k = cells[n_has_every_k].assign(swept="k")
     return [
         fit_law(
             f"k = {cells.k.min()}: (p − q)√(n/p) = C (log n)ᵃ",
-            fewest,
-            [of_n(fewest)],
+            smallest_k,
+            [_log_n_term(smallest_k)],
             rules.confidence,
         ),
         fit_law(
             "every k: (p − q)√(n/p) = C (log n)ᵃ kᵇ",
-            every,
-            [of_n(every), Term("b, the power of k", np.log(every.k), 1)],
+            every_k,
+            [_log_n_term(every_k), Term("b, the power of k", np.log(every_k.k), reference=1)],
             rules.confidence,
         ),
     ]
 
 
-def _answer(fewest: Law, every: Law) -> str:
-    (alone,), (a, b) = fewest.exponents, every.exponents
-    if alone.high < 6 and a.high < 6:
+def _answer(smallest_k: Law, every_k: Law) -> str:
+    (a_smallest_k,) = smallest_k.exponents
+    a_every_k, b = every_k.exponents
+    powers = [a_smallest_k, a_every_k]
+    if all(a.high < THEOREM_POWER_OF_LOG for a in powers):
         verdict = "Not at these sizes"
-    elif alone.low > 0.5 and a.low > 0.5 and alone.high >= 6 and a.high >= 6:
+    elif all(a.low > LIMIT_POWER_OF_LOG and a.high >= THEOREM_POWER_OF_LOG for a in powers):
         verdict = "It may be"
     else:
         verdict = CANNOT_TELL.capitalize()
-    limit = "the information limit's 1/2"
+    against_limit = a_smallest_k.against(LIMIT_POWER_OF_LOG, "the information limit's 1/2")
     answer = (
-        f"{verdict}: the power of log n is {alone} at k = {fewest.cells.k.iloc[0]},"
-        f" {alone.against(0.5, limit)}, and {a} over every k, where the power of k is {b}."
+        f"{verdict}: the power of log n is {a_smallest_k} at k = {smallest_k.cells.k.iloc[0]},"
+        f" {against_limit}, and {a_every_k} over every k, where the power of k is {b}."
     )
-    cells = points([fewest, every]).dropna(subset=list(MARGINS))
+    cells = threshold_table([smallest_k, every_k]).dropna(subset=list(MARGINS))
     if len(cells) > 1:
-        theorem, vu, limit = (
-            numerals.in_study(cells[name].max() / cells[name].min()) for name in MARGINS
-        )
         answer += (
             f" The threshold lies at {span(cells.information_margin)} times the information limit;"
-            f" the constant that would make a condition sharp varies {theorem}-fold for"
-            f" Theorem 1.1, {vu}-fold for Vu's bound and {limit}-fold for that limit."
+            " the constant that would make a condition sharp varies"
+            f" {_variation(cells.theorem_margin)} for Theorem 1.1,"
+            f" {_variation(cells.vu_margin)} for Vu's bound"
+            f" and {_variation(cells.information_margin)} for that limit."
         )
     return answer
 
 
+def _variation(margins: pd.Series) -> str:
+    return f"{numerals.in_study(margins.max() / margins.min())}-fold"
+
+
 @table(of="log_factor")
 def log_factor(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    return points(_laws(trials, rules))
+    return threshold_table(_fit_laws(trials, rules))
 
 
 @table(of="log_factor")
 def log_factor_law(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    laws = _laws(trials, rules)
+    laws = _fit_laws(trials, rules)
     return law_table(QUESTION, HYPOTHESIS, laws, _answer(*laws))

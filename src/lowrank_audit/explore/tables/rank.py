@@ -1,9 +1,15 @@
-"""Does the number of samples at rank r grow as a power of n that depends on κ?"""
+"""Tables of the study of completion at rank r, from the trials of `experiments/rank.py`.
+
+The main question is whether the samples needed grow as a power of n that depends on the condition
+number κ. There is a law for each setting that the study varies.
+"""
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.explore.laws import CANNOT_TELL, Law, Term, fit_law, law_table, points
+from lowrank_audit.explore.estimates import CANNOT_TELL
+from lowrank_audit.explore.laws import Law, Term, fit_law
+from lowrank_audit.explore.tables.common import law_table, threshold_table
 from lowrank_audit.explore.thresholds import cell_thresholds
 from lowrank_audit.paper import Rules, numerals, table
 
@@ -16,35 +22,47 @@ HYPOTHESIS = (
 SWEPT = ["kappa", "r", "surplus"]
 
 
-def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
+def _sweep(cells: pd.DataFrame, swept: str) -> pd.DataFrame:
+    """The cells in which only n and this setting differ from the first cell."""
+    others = [name for name in SWEPT if name != swept]
+    others_at_baseline = (cells[others] == cells[others].iloc[0]).all(axis=1)
+    return cells[others_at_baseline].assign(swept=swept)
+
+
+def _n_term(cells: pd.DataFrame) -> Term:
+    return Term("a, the power of n", np.log(cells.n))
+
+
+def _kappa_law(cells: pd.DataFrame, confidence: float) -> Law:
+    terms = [
+        _n_term(cells),
+        Term("b, the power of κ", np.log(cells.kappa)),
+        Term("c, the power of n per unit of κ", (cells.kappa - 1) * np.log(cells.n / 1000)),
+    ]
+    return fit_law("condition number: np = C nᵃ κᵇ (n/1000)^(c(κ−1))", cells, terms, confidence)
+
+
+def _rank_law(cells: pd.DataFrame, confidence: float) -> Law:
+    terms = [_n_term(cells), Term("b, the power of r", np.log(cells.r))]
+    return fit_law("rank: np = C nᵃ rᵇ", cells, terms, confidence)
+
+
+def _surplus_law(cells: pd.DataFrame, confidence: float) -> Law:
+    columns_over_r = 1 + cells.surplus / cells.r
+    terms = [_n_term(cells), Term("b, the power of columns/r", np.log(columns_over_r))]
+    return fit_law("rank set too high: np = C nᵃ (columns/r)ᵇ", cells, terms, confidence)
+
+
+def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
     cells = cell_thresholds(trials, ["n", *SWEPT])
-
-    def along(swept: str, name: str, *terms: Term) -> Law:
-        others = [key for key in SWEPT if key != swept]
-        chosen = (cells[others] == cells[others].iloc[0]).all(axis=1)
-        own = [
-            term._replace(values=term.values[chosen])
-            for term in (Term("a, the power of n", np.log(cells.n)), *terms)
-        ]
-        return fit_law(name, cells[chosen].assign(swept=swept), own, rules.confidence)
-
     return [
-        along(
-            "kappa",
-            "condition number: np = C nᵃ κᵇ (n/1000)^(c(κ−1))",
-            Term("b, the power of κ", np.log(cells.kappa)),
-            Term("c, the power of n per unit of κ", (cells.kappa - 1) * np.log(cells.n / 1000)),
-        ),
-        along("r", "rank: np = C nᵃ rᵇ", Term("b, the power of r", np.log(cells.r))),
-        along(
-            "surplus",
-            "rank set too high: np = C nᵃ (columns/r)ᵇ",
-            Term("b, the power of columns/r", np.log(1 + cells.surplus / cells.r)),
-        ),
+        _kappa_law(_sweep(cells, "kappa"), rules.confidence),
+        _rank_law(_sweep(cells, "r"), rules.confidence),
+        _surplus_law(_sweep(cells, "surplus"), rules.confidence),
     ]
 
 
-def _on_kappa(law: Law) -> str:
+def _finding_about_kappa(law: Law) -> str:
     a, b, c = law.exponents
     if np.isnan(c.value):
         return f"Whether the power of n grows with κ, {CANNOT_TELL}."
@@ -57,24 +75,29 @@ def _on_kappa(law: Law) -> str:
             f"so no growth with κ is seen, though {CANNOT_TELL} a Θ(κ−1) whose constant is under"
             f" {numerals.in_study(c.high)} from none"
         )
+    # Over a short range of n, a factor log n looks like n to the power 1 / log n.
+    fitted_sizes = law.cells.n[~law.cells.left_out]
+    power_of_one_log = 1 / np.log(fitted_sizes).mean()
     return (
         f"The power of n is {a} at κ = 1, where each factor log n would add about"
-        f" {numerals.in_study(1 / np.log(law.cells.n[~law.cells.left_out]).mean())} to it."
-        " Each unit of κ"
-        f" adds {c}, {verdict}; the power of κ itself is {b}."
+        f" {numerals.in_study(power_of_one_log)} to it. Each unit of κ adds {c}, {verdict}; the"
+        f" power of κ itself is {b}."
     )
 
 
 @table(of="rank")
 def rank(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    return points(_laws(trials, rules))
+    return threshold_table(_fit_laws(trials, rules))
 
 
 @table(of="rank")
 def rank_law(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    laws = kappa, r, surplus = _laws(trials, rules)
+    laws = _fit_laws(trials, rules)
+    by_kappa, by_rank, by_surplus = laws
+    _, power_of_rank = by_rank.exponents
+    _, power_of_surplus = by_surplus.exponents
     answer = (
-        f"{_on_kappa(kappa)} The power of r is {r.exponents[1]}, and that of the factor by which"
-        f" the rank is set too high is {surplus.exponents[1]}."
+        f"{_finding_about_kappa(by_kappa)} The power of r is {power_of_rank}, and that of the"
+        f" factor by which the rank is set too high is {power_of_surplus}."
     )
     return law_table(QUESTION, HYPOTHESIS, laws, answer)

@@ -1,9 +1,15 @@
-"""How many samples are really needed?"""
+"""Tables of the study "How many samples are really needed?".
+
+From the trials of `experiments/sample_size.py`, this fits a law for each kind of start, and
+compares its powers with those that Kim and Chung's Theorem 3.1 asks for.
+"""
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.explore.laws import CANNOT_TELL, Law, Term, fit_law, law_table, points, span
+from lowrank_audit.explore.estimates import CANNOT_TELL, span
+from lowrank_audit.explore.laws import Law, Term, fit_law
+from lowrank_audit.explore.tables.common import law_table, threshold_table
 from lowrank_audit.explore.thresholds import cell_thresholds
 from lowrank_audit.paper import Rules, table
 
@@ -12,58 +18,58 @@ HYPOTHESIS = (
     "Descent gets every entry right from np = C (log n)ᵃ μᵇ. Theorem 3.1 asks for a = 22 and b = 5;"
     " we expect both near 1, since every row is seen from about np = log n."
 )
+THEOREM_POWER_OF_LOG = 22
+THEOREM_POWER_OF_MU = 5
 
 
 def coverage_limit(n: pd.Series) -> pd.Series:
-    """The np at which every row is seen half the time, with the rows taken as independent."""
-    empty = -np.expm1(-np.log(2) / n)
-    return -n * np.expm1(np.log(empty) / n)
+    """The np at which, with probability 1/2, every row has a sample. Rows count as independent."""
+    # Solve (1 − empty_row)ⁿ = 1/2, and then (1 − p)ⁿ = empty_row.
+    empty_row = -np.expm1(-np.log(2) / n)
+    return -n * np.expm1(np.log(empty_row) / n)
 
 
-def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
+def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
     cells = cell_thresholds(trials, ["start", "n", "mu"])
     cells["coverage_limit"] = coverage_limit(cells.n)
-    return [
-        fit_law(
-            f"{start} start: np = C (log n)ᵃ μᵇ",
-            rows,
-            [
-                Term(
-                    "a, the power of log n",
-                    np.log(np.log(rows.n)),
-                    22 if start == "random" else np.nan,
-                ),
-                Term("b, the power of μ", np.log(rows.mu), 5 if start == "random" else np.nan),
-            ],
-            rules.confidence,
-        )
-        for start, rows in cells.groupby("start")
-    ]
+    laws = []
+    for start, rows in cells.groupby("start"):
+        in_theorem = start == "random"  # The theorem says nothing about the spectral start.
+        reference_a = THEOREM_POWER_OF_LOG if in_theorem else np.nan
+        reference_b = THEOREM_POWER_OF_MU if in_theorem else np.nan
+        terms = [
+            Term("a, the power of log n", np.log(np.log(rows.n)), reference_a),
+            Term("b, the power of μ", np.log(rows.mu), reference_b),
+        ]
+        laws.append(fit_law(f"{start} start: np = C (log n)ᵃ μᵇ", rows, terms, rules.confidence))
+    return laws
 
 
 def _finding(law: Law) -> str:
-    cells, (a, b) = law.cells[law.cells.censored == "no"], law.exponents
-    head = f"From the {law.cells.start.iloc[0]} start"
+    a, b = law.exponents
+    start = law.cells.start.iloc[0]
     if np.isnan(a.value):
-        return f"{head} {CANNOT_TELL} the exponents."
-    powers = f"the power of log n is {a} and that of μ is {b}"
-    if law.cells.start.iloc[0] == "random":
-        powers = (
-            f"the power of log n is {a}, {a.against(22, '22')},"
-            f" and that of μ is {b}, {b.against(5, '5')}"
-        )
+        return f"From the {start} start {CANNOT_TELL} the exponents."
+    if start == "random":
+        a_against = a.against(THEOREM_POWER_OF_LOG, str(THEOREM_POWER_OF_LOG))
+        b_against = b.against(THEOREM_POWER_OF_MU, str(THEOREM_POWER_OF_MU))
+        powers = f"the power of log n is {a}, {a_against}, and that of μ is {b}, {b_against}"
+    else:
+        powers = f"the power of log n is {a} and that of μ is {b}"
+    uncensored = law.cells[law.cells.censored == "no"]
+    ratios = uncensored.threshold / uncensored.coverage_limit
     return (
-        f"{head} {powers}; the threshold is {span(cells.threshold / cells.coverage_limit)} times"
-        " the np at which every row is seen."
+        f"From the {start} start {powers}; the threshold is {span(ratios)} times the np at which"
+        " every row is seen."
     )
 
 
 @table(of="sample_size")
 def sample_size(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    return points(_laws(trials, rules))
+    return threshold_table(_fit_laws(trials, rules))
 
 
 @table(of="sample_size")
 def sample_size_law(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    laws = _laws(trials, rules)
+    laws = _fit_laws(trials, rules)
     return law_table(QUESTION, HYPOTHESIS, laws, " ".join(map(_finding, laws)))

@@ -1,29 +1,27 @@
-"""Where does vanilla SVD break as the model becomes uneven, and what do the others win back?"""
+"""Tables of the study "Beyond the symmetric model", from the trials of `experiments/uneven.py`.
+
+For each kind of unevenness and each clustering method, this finds the level at which the method
+breaks, and fits a law to it. The paper's method is `mst`, a cut of the minimum spanning tree.
+"""
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.explore.laws import (
-    CANNOT_TELL,
-    Law,
-    Term,
-    exponential,
-    fit_law,
-    law_table,
-    points,
-    span,
-)
+from lowrank_audit.explore.estimates import CANNOT_TELL, exponential, span
+from lowrank_audit.explore.laws import Law, Term, fit_law
 from lowrank_audit.explore.search import on_ladder
+from lowrank_audit.explore.tables.common import law_table, threshold_table
 from lowrank_audit.explore.thresholds import cell_thresholds
 from lowrank_audit.paper import Rules, intervals, table
 
-HOLDS = 0.9  # the accuracy from which a method has found the clusters
+REQUIRED_ACCURACY = 0.9  # From this accuracy on, a method counts as having found the clusters.
 QUESTION = "Where does vanilla SVD break beyond the symmetric model, and what wins it back?"
 HYPOTHESIS = (
-    f"A method's accuracy falls below {HOLDS:g} at the unevenness C nᵃ sᵇ, where s is the even"
-    " graph's signal in multiples of the information limit. We expect a near 0 and b above 0, mst"
-    " to break first, and unit rows to help mainly against uneven degrees."
+    f"A method's accuracy falls below {REQUIRED_ACCURACY:g} at the unevenness C nᵃ sᵇ, where s is"
+    " the even graph's signal in multiples of the information limit. We expect a near 0 and b above"
+    " 0, mst to break first, and unit rows to help mainly against uneven degrees."
 )
+# What the setting `level` means for each kind of unevenness.
 LEVELS = {
     "sizes": "ratio of cluster sizes",
     "densities": "ratio of the clusters' p",
@@ -32,70 +30,83 @@ LEVELS = {
 CELL = ["kind", "method", "n", "k", "signal"]
 
 
-def _laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
-    brackets = pd.DataFrame(
-        dict(zip(CELL, key, strict=False))
-        | on_ladder(sorted(ladder.level), int((ladder.accuracy >= HOLDS).sum()))._asdict()
-        for key, ladder in trials.groupby([*CELL, "trial"], sort=False)
-    )
-    return [
-        fit_law(
-            f"{kind}, {method}: unevenness = C nᵃ sᵇ",
-            rows,
-            [
-                Term("a, the power of n", np.log(rows.n)),
-                Term("b, the power of the signal", np.log(rows.signal)),
-            ],
-            rules.confidence,
-        )
-        for (kind, method), rows in cell_thresholds(brackets, CELL).groupby(CELL[:2], sort=False)
-    ]
+def _brackets(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each method and trial number, the two levels between which the method breaks."""
+    rows = []
+    for _, ladder in trials.groupby([*CELL, "trial"], sort=False):
+        successes = int((ladder.accuracy >= REQUIRED_ACCURACY).sum())
+        bracket = on_ladder(sorted(ladder.level), successes)
+        settings = {name: ladder[name].iloc[0] for name in CELL}
+        rows.append(settings | bracket._asdict())
+    return pd.DataFrame(rows)
+
+
+def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
+    cells = cell_thresholds(_brackets(trials), CELL)
+    laws = []
+    for (kind, method), rows in cells.groupby(["kind", "method"], sort=False):
+        name = f"{kind}, {method}: unevenness = C nᵃ sᵇ"
+        terms = [
+            Term("a, the power of n", np.log(rows.n)),
+            Term("b, the power of the signal", np.log(rows.signal)),
+        ]
+        laws.append(fit_law(name, rows, terms, rules.confidence))
+    return laws
 
 
 def _finding(kind: str, cells: pd.DataFrame, confidence: float) -> str:
-    """Where mst breaks, and the factor that each other method gains on the same graphs."""
-    breaks = cells.pivot(index=["n", "signal"], columns="method", values="threshold")
-    found = breaks.where((breaks > 0) & np.isfinite(breaks))
+    """Where mst breaks, and how many times as far each other method goes on the same graphs."""
+    thresholds = cells.pivot(index=["n", "signal"], columns="method", values="threshold")
+    uncensored = thresholds.where((thresholds > 0) & np.isfinite(thresholds))
 
-    def outside(method: str) -> list[str]:
-        counts = {"always fails": breaks[method] == 0, "never fails": np.isinf(breaks[method])}
-        return [f"{what} in {where.sum()}" for what, where in counts.items() if where.any()]
-
-    where = [f"breaks at {span(found.mst)}"] if found.mst.notna().any() else []
-    parts = [f"mst {' and '.join(where + outside('mst'))}"]
+    phrases = _censoring_phrases(thresholds.mst)
+    if uncensored.mst.notna().any():
+        phrases.insert(0, f"breaks at {span(uncensored.mst)}")
+    clauses = [f"mst {' and '.join(phrases)}"]
     for method in ("kmeans", "normalized"):
-        gains = np.log(found[method] / found.mst).dropna()
-        gain = f"has a gain that {CANNOT_TELL}"
-        if len(gains) > 1:
-            factor = exponential(intervals.mean_interval(gains, 1 - confidence))
-            gain = f"goes {factor} times as far in the {len(gains)} where both break"
-        parts.append(f"{method} {' and '.join([gain, *outside(method)])}")
-    return f"By the {LEVELS[kind]}, over {len(breaks)} settings: {'; '.join(parts)}."
+        gain = _gain_phrase(uncensored[method] / uncensored.mst, confidence)
+        phrases = [gain, *_censoring_phrases(thresholds[method])]
+        clauses.append(f"{method} {' and '.join(phrases)}")
+    return f"By the {LEVELS[kind]}, over {len(thresholds)} settings: {'; '.join(clauses)}."
+
+
+def _censoring_phrases(thresholds: pd.Series) -> list[str]:
+    """In how many settings a method fails at every level, and in how many at none."""
+    counts = {"always fails": (thresholds == 0).sum(), "never fails": np.isinf(thresholds).sum()}
+    return [f"{outcome} in {count}" for outcome, count in counts.items() if count]
+
+
+def _gain_phrase(ratios: pd.Series, confidence: float) -> str:
+    """The geometric mean of the ratios of two methods' thresholds, in words."""
+    log_ratios = np.log(ratios).dropna()
+    if len(log_ratios) < 2:
+        return f"has a gain that {CANNOT_TELL}"
+    factor = exponential(intervals.mean_interval(log_ratios, 1 - confidence))
+    return f"goes {factor} times as far in the {len(log_ratios)} where both break"
 
 
 @table(of="uneven")
 def uneven_rates(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """How each method fares at each level, beside the statistic measured on those graphs."""
     by = [*CELL, "level"]
-    rates = intervals.success_rates(
-        trials.assign(holds=trials.accuracy >= HOLDS), by, "holds", rules.confidence
-    )
+    trials = trials.assign(holds=trials.accuracy >= REQUIRED_ACCURACY)
+    rates = intervals.success_rates(trials, by, "holds", rules.confidence)
     groups = trials.groupby(by, sort=False)
     return rates.assign(
         statistic=groups.statistic.median().to_numpy(),
         accuracy=groups.accuracy.mean().to_numpy(),
-        holds_from=HOLDS,
+        holds_from=REQUIRED_ACCURACY,
     )
 
 
 @table(of="uneven")
 def uneven(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    return points(_laws(trials, rules))
+    return threshold_table(_fit_laws(trials, rules))
 
 
 @table(of="uneven")
 def uneven_law(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    laws = _laws(trials, rules)
-    kinds = points(laws).groupby("kind", sort=False)
+    laws = _fit_laws(trials, rules)
+    kinds = threshold_table(laws).groupby("kind", sort=False)
     answer = " ".join(_finding(kind, cells, rules.confidence) for kind, cells in kinds)
     return law_table(QUESTION, HYPOTHESIS, laws, answer)
