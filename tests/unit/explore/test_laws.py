@@ -1,5 +1,6 @@
 """The search, the medians and the fit, on thresholds whose law is known."""
 
+import itertools
 import math
 
 import numpy as np
@@ -11,9 +12,13 @@ from lowrank_audit.explore.search import bisect
 from lowrank_audit.explore.thresholds import bracket_quantile, cell_thresholds
 
 
+def bracket_of(threshold, search, halvings):
+    return bisect(lambda x: x >= threshold, *search, halvings)
+
+
 @pytest.mark.parametrize("threshold", [0.5, 1.01, 7.0, 63.0, 100.0])
 def test_bisection_brackets_the_threshold_or_says_on_which_side_it_lies(threshold):
-    low, high = bisect(lambda x: x >= threshold, 1, 64, 6)
+    low, high = bracket_of(threshold, (1, 64), 6)
     assert low < threshold <= high
     if 1 < threshold < 64:
         assert high / low == pytest.approx(64 ** (1 / 64))
@@ -23,7 +28,7 @@ def test_bisection_brackets_the_threshold_or_says_on_which_side_it_lies(threshol
 
 def test_quantiles_of_coarse_brackets_are_those_of_the_thresholds():
     exact = np.random.default_rng(0).lognormal(2, 1, 4000)
-    low, high = np.transpose([bisect(lambda x, t=t: x >= t, 2, 32, 3) for t in exact])
+    low, high = np.transpose([bracket_of(threshold, (2, 32), 3) for threshold in exact])
     for share in (0.25, 0.5, 0.75):
         assert bracket_quantile(low, high, share) == pytest.approx(np.quantile(exact, share), 0.03)
     assert bracket_quantile(low, high, 0.01) == 0
@@ -35,39 +40,44 @@ def test_the_median_of_two_distant_brackets_lies_midway():
 
 
 def law_of(threshold, noise=0.1, seed=0, search=(1e-3, 1e6), trials=5, halvings=10):
-    rng, rows = np.random.default_rng(seed), []
-    for n in (100, 200, 400, 800, 3200):
-        for k in (1, 2, 4, 8):
-            for t in threshold(n, k) * rng.lognormal(
-                0, noise(k) if callable(noise) else noise, trials
-            ):
-                rows.append(
-                    {"n": n, "k": k} | bisect(lambda x, t=t: x >= t, *search, halvings)._asdict()
-                )
+    """Fit C nᵃ kᵇ to trials scattered about `threshold(n, k)`. `noise` may be a function of k."""
+    rng = np.random.default_rng(seed)
+    rows = []
+    for n, k in itertools.product((100, 200, 400, 800, 3200), (1, 2, 4, 8)):
+        sigma = noise(k) if callable(noise) else noise
+        for trial_threshold in threshold(n, k) * rng.lognormal(0, sigma, trials):
+            low, high = bracket_of(trial_threshold, search, halvings)
+            rows.append({"n": n, "k": k, "low": low, "high": high})
     cells = cell_thresholds(pd.DataFrame(rows), ["n", "k"])
     return fit_law("law", cells, [Term("n", np.log(cells.n)), Term("k", np.log(cells.k))], 0.95)
 
 
+@pytest.mark.slow
 def test_intervals_cover_a_true_law_and_it_passes_about_as_often_as_they_promise():
     laws = [law_of(lambda n, k: 3 * n**0.5 / k, seed=seed) for seed in range(60)]
-    for truth, found in (
+    for truth, estimates in (
         (0.5, [law.exponents[0] for law in laws]),
         (-1, [law.exponents[1] for law in laws]),
         (3, [law.constant for law in laws]),
     ):
-        assert sum(each.low <= truth <= each.high for each in found) >= 52
-        assert np.median([each.high - each.low for each in found]) < abs(truth)
+        assert sum(estimate.low <= truth <= estimate.high for estimate in estimates) >= 52
+        assert np.median([estimate.high - estimate.low for estimate in estimates]) < abs(truth)
     assert sum(law.held_out_ok for law in laws) >= 52
     assert sum(law.fit_ok for law in laws) >= 54
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "design",
     [{"noise": lambda k: 0.03 * k, "trials": 11}, {"noise": 0.02, "halvings": 6, "trials": 11}],
     ids=["unequal noise", "coarse brackets"],
 )
 def test_a_true_law_is_seldom_said_to_misfit(design):
-    laws = [law_of(lambda n, k: (3 + s) * n**0.3 / k**0.7, seed=s, **design) for s in range(20)]  # noqa: B023
+    def fit_at(seed):
+        # The constant moves with the seed, so the thresholds fall anywhere within their brackets.
+        return law_of(lambda n, k: (3 + seed) * n**0.3 / k**0.7, seed=seed, **design)
+
+    laws = [fit_at(seed) for seed in range(20)]
     assert sum(law.fit_ok for law in laws) >= 18
 
 
@@ -97,7 +107,8 @@ def test_the_size_left_out_does_not_move_the_fit_and_can_fail_it():
 
 
 def test_a_law_too_vague_to_fail_does_not_pass():
-    law = law_of(lambda n, k: 100 * (8 if n in (200, 400) else 8**0.5 if n == 3200 else 1), 0.01)
+    bumps = {200: 8, 400: 8, 3200: 8**0.5}
+    law = law_of(lambda n, k: 100 * bumps.get(n, 1), noise=0.01)
     assert not law.held_out_ok
     assert "cannot tell whether it holds" in law.held_out
 

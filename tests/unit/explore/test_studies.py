@@ -1,4 +1,4 @@
-"""Each study's measurement, its answer to planted laws, and what the workflow leaves."""
+"""Each study's measurement, its answer to planted laws, and its figure."""
 
 import numpy as np
 import pandas as pd
@@ -19,13 +19,14 @@ from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import Trial, catalogue, style
 from lowrank_audit.pipeline.plan import wanted_by
 
-FIGURES = [plot for plot in catalogue.figures() if plot.paper == "explore"]
+FIGURES = catalogue.find(["explore"])[0].figures
 LAW_COLUMNS = [
     *("question", "hypothesis", "law", "term", "estimate", "ci_low", "ci_high", "reference"),
     *("held_out", "held_out_ok", "answer"),
     *("fit", "fit_p", "fit_ok", "passes", "verdict"),
 ]
 TRIAL = Trial(0, "test", 0)
+# For each study, a single cell whose threshold is outside the range searched.
 ONE_CELL = {
     "start_size": {"n": 60, "np": 8, "mu": 1, "beta0": [100, 200], "trials": 1},
     "sample_size": {"n": 60, "mu": 1, "start": "random", "search": [0.5, 1], "trials": 1},
@@ -35,25 +36,29 @@ ONE_CELL = {
 }
 
 
-def drawn(plot, settings):
-    tables = compute_tables(settings, [f"explore/{name}" for name in plot.reads])
+def draw_and_check(plot, config):
+    """The law's table and the figure's CSV, once the glossary and the titles have been checked."""
+    tables = compute_tables(config, [f"explore/{name}" for name in plot.reads])
     with style.canvas(*plot.size) as figure:
         numbers = plot.function(figure, *tables.values())
         figure.draw_without_rendering()
     for name, table in zip(plot.reads, tables.values(), strict=True):
-        assert [c for c in table if c not in COLUMNS and f"{name}.{c}" not in COLUMNS] == []
-    law, titles = tables[f"{plot.id}_law"], " ".join(ax.get_title("left") for ax in figure.axes)
+        for column in table:
+            assert column in COLUMNS or f"{name}.{column}" in COLUMNS
+    law = tables[f"{plot.id}_law"]
+    titles = " ".join(ax.get_title("left") for ax in figure.axes)
     assert all(verdict in titles.replace("\n", " ") for verdict in law.verdict)
     return law, numbers
 
 
 @pytest.mark.parametrize("plot", FIGURES, ids=lambda plot: plot.name)
 def test_a_figure_holds_its_points_and_the_terms_of_its_law(plot):
-    law, numbers = drawn(plot, Config.load(SMOKE))
+    law, numbers = draw_and_check(plot, Config.load(SMOKE))
     assert list(law) == LAW_COLUMNS and law.held_out_ok.dtype == bool
     assert (law[["question", "hypothesis", "answer"]].nunique() == 1).all()
     assert "nan" not in " ".join([*law.answer, *law.held_out, *law.fit]).split()
-    terms, points = (numbers[numbers.row == row] for row in ("term", "point"))
+    terms = numbers[numbers.row == "term"]
+    points = numbers[numbers.row == "point"]
     np.testing.assert_array_equal(terms.estimate.astype(float), law.estimate)
     assert set(points.law) == set(law.law)
     assert law.estimate.notna().any()
@@ -61,7 +66,7 @@ def test_a_figure_holds_its_points_and_the_terms_of_its_law(plot):
 
 @pytest.mark.parametrize("plot", FIGURES, ids=lambda plot: plot.name)
 def test_one_censored_cell_is_drawn_and_tells_nothing(plot):
-    law, numbers = drawn(plot, Config.load(SMOKE, {"explore": ONE_CELL}))
+    law, numbers = draw_and_check(plot, Config.load(SMOKE, {"explore": ONE_CELL}))
     assert law.estimate.isna().all() and not (law.held_out_ok | law.passes).any()
     assert "cannot tell" in law.answer[0]
     assert set(numbers.censored.dropna()) <= {"below", "above"}
@@ -92,12 +97,15 @@ def test_rank_r_needs_more_samples_than_it_has_unknowns():
 
 def test_the_matrix_error_is_the_dense_one():
     rng = np.random.default_rng(0)
-    x, truth = rng.standard_normal((30, 5)), rng.standard_normal((30, 2))
+    x = rng.standard_normal((30, 5))
+    truth = rng.standard_normal((30, 2))
     assert matrix_error(x, truth) == pytest.approx(np.linalg.norm(x @ x.T - truth @ truth.T))
 
 
 def test_at_the_coverage_limit_half_of_the_samples_see_every_row():
-    n, rng, covered = 200, np.random.default_rng(0), []
+    n = 200
+    rng = np.random.default_rng(0)
+    covered = []
     p = coverage_limit(pd.Series([n]))[0] / n
     for _ in range(2000):
         indptr, columns = sample_pairs(n, p, rng)
@@ -122,10 +130,7 @@ def test_a_planted_power_of_the_logarithm_is_found(power, verdict):
 
 @pytest.mark.parametrize("c", [0, 0.05])
 def test_a_planted_power_of_n_that_grows_with_kappa_is_found(c):
-    trials = planted("rank", lambda cells: cells.r * cells.n ** (c * (cells.kappa - 1)))
-    trials = trials.assign(
-        **{e: trials[e] / 1000 ** (c * (trials.kappa - 1)) for e in ("low", "high")}
-    )
+    trials = planted("rank", lambda cells: cells.r * (cells.n / 1000) ** (c * (cells.kappa - 1)))
     law = rank_law.function(trials, Config.load().audit)
     assert law.estimate[law.term.str.startswith("c")].item() == pytest.approx(c, abs=0.01)
     assert ("it does grow with κ" in law.answer[0]) == (c > 0)
@@ -143,18 +148,28 @@ def test_a_power_law_through_a_threshold_with_a_floor_does_not_pass(floor, passe
     assert ("“random start” misfits its cells" in law.answer[0]) != passes
 
 
-def test_the_default_studies_are_affordable_and_the_full_ones_within_their_limits():
-    def costs(*overlays):
-        wanted = [
-            one for one in wanted_by(Config.load(*overlays)) if one.experiment.paper == "explore"
-        ]
-        return np.array([one.cost(work) for one in wanted for work in one.work()]).T
+def estimated_cost(config):
+    """The studies' CPU seconds in all, and the megabytes of their largest trial."""
+    costs = [
+        wanted.cost(work)
+        for wanted in wanted_by(config)
+        if wanted.experiment.paper == "explore"
+        for work in wanted.work()
+    ]
+    return sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs)
 
-    seconds, megabytes = costs()
-    assert seconds.sum() < 20 * 60 and megabytes.max() < 1000
-    full = ROOT / "config" / "full.yaml"
-    (seconds, megabytes), limits = costs(full), Config.load(full).limits
-    assert seconds.sum() < 3600 * limits.cpu_hours and megabytes.max() < 1e3 * limits.job_memory_gb
+
+def test_the_default_studies_are_affordable():
+    seconds, megabytes = estimated_cost(Config.load())
+    assert seconds < 20 * 60
+    assert megabytes < 1000
+
+
+def test_the_full_studies_are_within_their_limits():
+    config = Config.load(ROOT / "config" / "full.yaml")
+    seconds, megabytes = estimated_cost(config)
+    assert seconds < 3600 * config.limits.cpu_hours
+    assert megabytes < 1000 * config.limits.job_memory_gb
 
 
 @pytest.mark.parametrize(

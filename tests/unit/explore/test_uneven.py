@@ -1,5 +1,7 @@
 """Uneven graphs, their statistics, and the sentence that is looked up from them."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,8 +24,8 @@ def test_unlabelled_vertices_and_clusters_without_edges_are_passed_over():
     adjacency = np.zeros((9, 9))
     for u, v in [(0, 1), (1, 2), (0, 2), (3, 4), (4, 5), (5, 6), (7, 0)]:
         adjacency[u, v] = adjacency[v, u] = 2.5
-    found = measure(sparse.csr_array(adjacency), np.array([0, 0, 0, 4, 4, 4, 4, 2, -1]))
-    assert found == {"sizes": 4, "densities": 2, "degrees": 0}
+    statistics = measure(sparse.csr_array(adjacency), np.array([0, 0, 0, 4, 4, 4, 4, 2, -1]))
+    assert statistics == {"sizes": 4, "densities": 2, "degrees": 0}
 
 
 def test_losing_a_small_cluster_costs_as_much_as_losing_a_large_one():
@@ -37,15 +39,14 @@ def test_losing_a_small_cluster_costs_as_much_as_losing_a_large_one():
 def rates():
     """mst loses a tenth at each rung, and a little more at the larger n or the weaker signal."""
     ladders = {"sizes": [1, 4, 16], "degrees": [0.1, 0.5, 1.5]}
-    return pd.DataFrame(
-        {"kind": kind, "n": n, "k": 3, "signal": signal, "statistic": statistic}
-        | {"method": method, "accuracy": 1 - loss * (rung + 0.1 * (n > 500) + 0.2 * (signal < 4))}
-        for kind, ladder in ladders.items()
-        for rung, statistic in enumerate(ladder)
-        for n in (500, 5000)
-        for signal in (1, 4)
-        for method, loss in (("mst", 0.1), ("normalized", 0))
-    )
+    rows = []
+    for kind, n, signal in itertools.product(ladders, (500, 5000), (1, 4)):
+        handicap = {500: 0, 5000: 0.1}[n] + {1: 0.2, 4: 0}[signal]
+        for rung, statistic in enumerate(ladders[kind]):
+            cell = {"kind": kind, "n": n, "k": 3, "signal": signal, "statistic": statistic}
+            rows.append(cell | {"method": "mst", "accuracy": 1 - 0.1 * (rung + handicap)})
+            rows.append(cell | {"method": "normalized", "accuracy": 1.0})
+    return pd.DataFrame(rows)
 
 
 def test_the_sentence_is_about_the_nearest_setting(rates):
