@@ -1,7 +1,17 @@
-"""One formula, written once: its number, its typeset forms, its exponents and its JavaScript."""
+"""The one expression language, in which authors write claims, conditions and proof steps.
+
+A `Formula` is written once, as Python arithmetic, and every other form comes from that text:
+
+    syntax       parses it into a tree, without executing it
+    evaluation   gives its value, for one setting or for each row of a table
+    typeset      writes it as LaTeX or Unicode, for figures and the report
+    translation  turns it into SymPy for the proof solver, and JavaScript for the report's explorer
+
+NumPy, pandas and SymPy are imported only when they are needed, so that commands start quickly.
+"""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -48,42 +58,48 @@ class Formula:
     """
 
     def __init__(self, text: str, where: Mapping[str, str | float] | None = None) -> None:
-        self.text, self.where = text, dict(where or {})
+        self.text = text
+        self.where = dict(where or {})
         self.tree = syntax.parse(text)
-        self._defined = {name: Formula(str(each)) for name, each in self.where.items()}
-        if _digits(self.tree, text) > syntax.MAX_DIGITS:
+        self._definitions = {name: Formula(str(value)) for name, value in self.where.items()}
+        if _count_digits(self.tree, text) > syntax.MAX_DIGITS:
             raise InputError(f"the numbers in {text!r} have more than {syntax.MAX_DIGITS} digits")
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the text, since the cached evaluator is a closure."""
         return Formula, (self.text, self.where)
 
     @cached_property
     def is_arithmetic(self) -> bool:
         """Whether it is arithmetic alone, or one of >=, >, <=, < and == between two such sides."""
-        parts = self.tree.args if self.tree.op in evaluation.COMPARISONS else [self.tree]
-        others = (*syntax.TRUTHS, *syntax.NUMERIC, "text")
-        return not any(n.op in others for part in parts for n in part.walk())
+        is_comparison = self.tree.op in evaluation.COMPARISONS
+        parts = self.tree.args if is_comparison else [self.tree]
+        forbidden = (*syntax.BOOLEAN_OPS, *syntax.NUMPY_ONLY, "text")
+        return not any(node.op in forbidden for part in parts for node in part.walk())
 
     @property
     def relation(self) -> str:
         """One of >=, >, <=, < and ==; empty unless it is one comparison of two numbers."""
-        return self.tree.op if self.tree.op in evaluation.COMPARISONS and self.is_arithmetic else ""
+        if self.tree.op in evaluation.COMPARISONS and self.is_arithmetic:
+            return self.tree.op
+        return ""
 
     @cached_property
     def sides(self) -> tuple["Formula", "Formula"]:
         """The left and the right side of a comparison."""
-        if self._arithmetic().op not in evaluation.COMPARISONS:
+        self._check_arithmetic()
+        if self.tree.op not in evaluation.COMPARISONS:
             raise InputError(f"{self.text!r} compares nothing: it needs one of >=, <=, > and <")
-        left, right = syntax.sides(self.text)
+        left, right = syntax.split_sides(self.text)
         return Formula(left, self.where), Formula(right, self.where)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The names that need a value, in the order written."""
-        return self._expanded().names
+        return self._expand_definitions().names
 
     def __call__(self, values: Mapping[str, Any]) -> float:
         """The value as a float. Only a result beyond 1e±308, never a step, becomes 0 or inf."""
@@ -92,16 +108,16 @@ class Formula:
 
     def precise(self, values: Mapping[str, Any]) -> Number:
         """The value: a float, or a Decimal if it is too large or too small for one."""
-        known = {}
-        for name in self._written:
+        arguments = {}
+        for name in self._written_names:
             if name in values:
                 value = values[name]
-                known[name] = value if type(value) in (Decimal, str) else float(value)
-            elif name in self._defined:
-                known[name] = self._defined[name].precise(values)
+                arguments[name] = value if type(value) in (Decimal, str) else float(value)
+            elif name in self._definitions:
+                arguments[name] = self._definitions[name].precise(values)
             else:
                 raise InputError(f"the formula {self.text!r} needs a value for {name}")
-        return self._function(known)
+        return self._evaluate(arguments)
 
     def over(self, table: "pd.DataFrame") -> "pd.Series":
         """The value in each row of a table whose columns are the names."""
@@ -113,9 +129,10 @@ class Formula:
         """The value, element by element, for a mapping from the names to arrays or numbers."""
         import numpy as np
 
-        tree = self._expanded(keep=set(values))
-        if lacking := [name for name in tree.names if name not in values]:
-            raise InputError(f"the formula {self.text!r} needs a value for {lacking[0]}")
+        tree = self._expand_definitions(keep=set(values))
+        for name in tree.names:
+            if name not in values:
+                raise InputError(f"the formula {self.text!r} needs a value for {name}")
 
         def column(name: str) -> Any:
             array = np.asarray(values[name])
@@ -124,80 +141,96 @@ class Formula:
 
         try:
             arrays = np.broadcast_arrays(*map(column, tree.names))
-            return evaluation.over_columns(tree, dict(zip(tree.names, arrays, strict=True)))
+            return evaluation.evaluate_columns(tree, dict(zip(tree.names, arrays, strict=True)))
         except TypeError:
             raise InputError(f"the formula {self.text!r} uses text as a number") from None
 
     def latex(self, symbols: Mapping[str, str] | None = None, hidden_constant: bool = False) -> str:
         """LaTeX. `symbols` gives that of any name; `hidden_constant` writes ≲ for ≤."""
-        return typeset.Latex(symbols or {}, hidden_constant).write(self._arithmetic())
+        self._check_arithmetic()
+        return typeset.LatexWriter(symbols or {}, hidden_constant).write(self.tree)
 
     def unicode(
         self, symbols: Mapping[str, str] | None = None, hidden_constant: bool = False
     ) -> str:
         """Plain text, with the arguments of `latex`."""
-        return typeset.Text(symbols or {}, hidden_constant).write(self._arithmetic())
+        self._check_arithmetic()
+        return typeset.UnicodeWriter(symbols or {}, hidden_constant).write(self.tree)
 
     def javascript(self, log10: bool = False) -> str:
         """An expression in `s`, an object of values. With `log10` it cannot overflow."""
+        self._check_arithmetic()
         write = translation.to_javascript_log10 if log10 else translation.to_javascript
-        return write(self._arithmetic(expanded=True))
+        return write(self._expand_definitions())
 
     @cached_property
     def expr(self) -> Any:
         """The SymPy expression, as written: the names in `where` stay symbols."""
-        return translation.to_sympy(self._arithmetic())
+        self._check_arithmetic()
+        return translation.to_sympy(self.tree)
 
     @cached_property
     def written_out(self) -> Any:
         """The SymPy expression with the definitions in `where` put in."""
-        return translation.to_sympy(self._arithmetic(expanded=True))
+        self._check_arithmetic()
+        return translation.to_sympy(self._expand_definitions())
 
     def exponents(self) -> dict[str, float]:
         """The constant power of each factor, such as {"log(n)": 0.5, "n": -1.0, "p - q": 2.0}."""
         import sympy
 
         powers = sympy.expand_power_base(self.expr, force=True).as_powers_dict()
-        found: dict[str, float] = {}
+        exponents: dict[str, float] = {}
         for base, power in powers.items():
-            factor, power = (base, power) if sympy.S(power).is_number else (base**power, 1)
-            if not factor.is_number:
-                found[str(factor)] = float(power)
-        return dict(sorted(found.items()))
+            if not sympy.S(power).is_number:  # A factor such as (1 + eta)**t is kept whole.
+                exponents[str(base**power)] = 1.0
+            elif not base.is_number:
+                exponents[str(base)] = float(power)
+        return dict(sorted(exponents.items()))
 
     @cached_property
-    def _written(self) -> tuple[str, ...]:
+    def _written_names(self) -> tuple[str, ...]:
+        """The names in the text itself. They are cached because `precise` is called in loops."""
         return self.tree.names
 
     @cached_property
-    def _function(self) -> evaluation.Function:
-        return evaluation.function(self.tree)
+    def _evaluate(self) -> evaluation.Evaluator:
+        return evaluation.compile_tree(self.tree)
 
-    def _arithmetic(self, expanded: bool = False) -> Node:
-        for each in (self, *self._defined.values()):
-            if not each.is_arithmetic:
+    def _check_arithmetic(self) -> None:
+        for formula in (self, *self._definitions.values()):
+            if not formula.is_arithmetic:
                 raise InputError(
-                    f"{each.text!r} must be arithmetic with at most one >=, >, <=, < or ==;"
+                    f"{formula.text!r} must be arithmetic with at most one >=, >, <=, < or ==;"
                     " write a chain of comparisons, or several, as separate ones"
                 )
-        return self._expanded() if expanded else self.tree
 
-    def _expanded(self, keep: set[str] | None = None) -> Node:
+    def _expand_definitions(self, keep: Collection[str] = ()) -> Node:
+        """Return the tree with each name in `where` replaced, unless it is in `keep`."""
+
         def expand(node: Node) -> Node:
-            if node.name in self._defined and node.name not in (keep or ()):
-                return self._defined[node.name].tree
+            if node.name in self._definitions and node.name not in keep:
+                return self._definitions[node.name].tree
             return node._replace(args=tuple(map(expand, node.args)))
 
         return expand(self.tree)
 
 
-def _digits(node: Node, text: str, outer: float = 1.0) -> float:
-    """The length of its numbers if they are worked out in full, as SymPy does even with 9**9**9."""
+def _count_digits(node: Node, text: str, outer_power: float = 1.0) -> float:
+    """Estimate how many digits the numbers have once they are raised to their powers.
+
+    SymPy works out even 9**9**9 in full, so such a formula must be refused before SymPy sees it.
+    `outer_power` is the power to which the rest of the formula raises this node.
+    """
     if node.op == "number":
-        return outer * abs(math.log10(node.value or 1))
-    power = outer
-    if node.op in ("**", "exp") and not node.args[-1].names:
-        power *= max(abs(float(evaluation.function(node.args[-1])({}))), 1.0)
-        if not power <= syntax.MAX_POWER:
-            raise InputError(f"the formula {text!r} has a power above {syntax.MAX_POWER}")
-    return sum(_digits(arg, text, outer if i else power) for i, arg in enumerate(node.args))
+        return outer_power * abs(math.log10(node.value)) if node.value else 0.0
+    if node.op not in ("**", "exp") or node.args[-1].names:
+        return sum(_count_digits(arg, text, outer_power) for arg in node.args)
+    exponent = float(evaluation.compile_tree(node.args[-1])({}))
+    power = outer_power * max(abs(exponent), 1.0)
+    if math.isnan(power) or power > syntax.MAX_POWER:
+        raise InputError(f"the formula {text!r} has a power above {syntax.MAX_POWER}")
+    digits = _count_digits(node.args[0], text, power)
+    if node.op == "**":
+        digits += _count_digits(node.args[1], text, outer_power)
+    return digits

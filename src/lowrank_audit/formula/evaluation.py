@@ -1,4 +1,11 @@
-"""A formula's value. Numbers are floats, and turn into Decimals where a float would overflow."""
+"""Evaluates a `Formula`, for one setting or for whole columns at once.
+
+A paper's conditions are also evaluated at sizes such as n = 10¹⁰⁰, where n⁻¹⁰ is too small for a
+float. So each scalar operation works in floats while it can, and otherwise in Decimals:
+
+>>> SCALAR["**"](10.0, -2.0), f"{SCALAR['**'](1e100, -10.0):.0e}"
+(0.01, '1e-1000')
+"""
 
 import decimal
 import math
@@ -8,13 +15,20 @@ from decimal import Decimal
 from functools import partial, reduce
 from typing import Any
 
-from lowrank_audit.formula.syntax import NUMERIC, TRUTHS, Node
+from lowrank_audit.formula.syntax import BOOLEAN_OPS, NUMPY_ONLY, Node
 
 Number = float | Decimal
-Function = Callable[[Mapping[str, Any]], Any]
+Operation = Callable[..., Any]
+Evaluator = Callable[[Mapping[str, Any]], Any]  # from the values of the names to the result
 
-TINY, HUGE = 1e-305, 1e305
-WIDE = decimal.Context(prec=20, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+# A result is kept as a float between these sizes, which are safely inside the range of floats.
+FLOAT_DECADES = 305
+SMALLEST_FLOAT = 1e-305
+LARGEST_FLOAT = 1e305
+# With no traps, an invalid operation gives NaN or an infinity, as it does in NumPy.
+DECIMALS = decimal.Context(prec=20, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN, traps=[])
+ROUNDING_ERROR = 1e-14  # the relative difference up to which two columns compare as equal
+
 COMPARISONS = {
     ">=": operator.ge,
     ">": operator.gt,
@@ -24,82 +38,128 @@ COMPARISONS = {
 }
 
 
-def _true(value: Any) -> Any:
-    """A missing value is false."""
+def _is_true(value: Any) -> Any:
+    """Zero is false, and so is NaN, which is the one value that does not equal itself."""
     return (value != 0) & (value == value)
 
 
-# These work on numbers and on arrays alike.
-LOGIC: dict[str, Callable[..., Any]] = {
-    "!=": operator.ne,
-    "and": lambda *args: reduce(operator.and_, map(_true, args)),
-    "or": lambda *args: reduce(operator.or_, map(_true, args)),
-    "not": lambda arg: _true(arg) ^ True,
+def _is_false(value: Any) -> Any:
+    return _is_true(value) ^ True
+
+
+# These use bitwise operators, which work on Python's booleans and on NumPy's arrays alike.
+LOGIC: dict[str, Operation] = {
+    "and": lambda *args: reduce(operator.and_, map(_is_true, args)),
+    "or": lambda *args: reduce(operator.or_, map(_is_true, args)),
+    "not": _is_false,
 }
 
 
-def _widened(fast: Callable[..., float], wide: Callable[..., Decimal]) -> Callable[..., Number]:
+def _without_overflow(on_floats: Operation, on_decimals: Operation) -> Callable[..., Number]:
+    """Make an operation of one or two arguments that turns to Decimals when floats will not do."""
+
     def operation(*args: Any) -> Number:
-        try:
-            if type(args[0]) is float is type(args[-1]) and TINY < abs(done := fast(*args)) < HUGE:
-                return done
-        except (ArithmeticError, ValueError):
-            pass
-        result = wide(*map(WIDE.create_decimal, args))
-        fits = not result.is_finite() or not result or abs(result.adjusted()) < 305
-        return float(result) if fits else result
+        if type(args[0]) is float and type(args[-1]) is float:
+            try:
+                result = on_floats(*args)
+                if SMALLEST_FLOAT < abs(result) < LARGEST_FLOAT:
+                    return result
+            except (ArithmeticError, ValueError):
+                pass
+        result = on_decimals(*map(DECIMALS.create_decimal, args))
+        if result.is_finite() and result != 0 and abs(result.adjusted()) >= FLOAT_DECADES:
+            return result
+        return float(result)
 
     return operation
 
 
-def _unless_nan(pick: Callable[..., Any], otherwise: Any) -> Callable[..., Any]:
-    return lambda *args: pick(*args) if all(arg == arg for arg in args) else otherwise
+def _guard_nan(operation: Operation, result_for_nan: Any) -> Operation:
+    """Python's max and min can lose a NaN, and comparing one with a Decimal can raise an error."""
+
+    def guarded(*args: Any) -> Any:
+        if all(arg == arg for arg in args):
+            return operation(*args)
+        return result_for_nan
+
+    return guarded
 
 
-def _by_numpy(ufunc: str, *args: Number) -> float:
+def _call_numpy(ufunc: str, *args: Number) -> float:
     import numpy as np
 
     return float(getattr(np, ufunc)(*map(float, args)))
 
 
-SCALAR: dict[str, Callable[..., Any]] = {
-    "+": _widened(operator.add, WIDE.add),
-    "-": _widened(operator.sub, WIDE.subtract),
-    "*": _widened(operator.mul, WIDE.multiply),
-    "/": _widened(operator.truediv, WIDE.divide),
-    "**": _widened(math.pow, WIDE.power),
-    "neg": _widened(operator.neg, WIDE.minus),
-    "abs": _widened(abs, WIDE.abs),
-    "log": _widened(math.log, WIDE.ln),
-    "sqrt": _widened(math.sqrt, WIDE.sqrt),
-    "exp": _widened(math.exp, WIDE.exp),
-    "max": _unless_nan(max, math.nan),
-    "min": _unless_nan(min, math.nan),
-    **{sign: _unless_nan(compare, False) for sign, compare in COMPARISONS.items()},
+# Each operation on single values, by the `op` of its node.
+SCALAR: dict[str, Operation] = {
+    "+": _without_overflow(operator.add, DECIMALS.add),
+    "-": _without_overflow(operator.sub, DECIMALS.subtract),
+    "*": _without_overflow(operator.mul, DECIMALS.multiply),
+    "/": _without_overflow(operator.truediv, DECIMALS.divide),
+    "**": _without_overflow(math.pow, DECIMALS.power),
+    "neg": _without_overflow(operator.neg, DECIMALS.minus),
+    "abs": _without_overflow(abs, DECIMALS.abs),
+    "log": _without_overflow(math.log, DECIMALS.ln),
+    "sqrt": _without_overflow(math.sqrt, DECIMALS.sqrt),
+    "exp": _without_overflow(math.exp, DECIMALS.exp),
+    "max": _guard_nan(max, math.nan),
+    "min": _guard_nan(min, math.nan),
+    "!=": operator.ne,
+    **{sign: _guard_nan(compare, False) for sign, compare in COMPARISONS.items()},
     **LOGIC,
-    **{name: partial(_by_numpy, ufunc) for name, ufunc in NUMERIC.items()},
+    **{name: partial(_call_numpy, ufunc) for name, ufunc in NUMPY_ONLY.items()},
 }
 
 
-def function(node: Node, operations: Mapping[str, Callable[..., Any]] = SCALAR) -> Function:
-    """The tree as nested closures, which are several times faster than walking it each time."""
+def compile_tree(node: Node, operations: Mapping[str, Operation] = SCALAR) -> Evaluator:
+    """Turn the tree into nested closures, which are several times faster than walking it."""
     if node.op in ("number", "text"):
-        value = node.value if node.op == "number" else node.text
-        return lambda values: value
+        literal = node.value if node.op == "number" else node.text
+        return lambda values: literal
     if node.op == "name":
         return operator.itemgetter(node.name)
-    operation, parts = operations[node.op], [function(arg, operations) for arg in node.args]
-    if len(parts) == 2:
-        left, right = parts
+    operation = operations[node.op]
+    operands = [compile_tree(arg, operations) for arg in node.args]
+    if len(operands) == 2:  # This is the usual case, and is faster without a list.
+        left, right = operands
         return lambda values: operation(left(values), right(values))
-    return lambda values: operation(*[part(values) for part in parts])
+    return lambda values: operation(*[operand(values) for operand in operands])
 
 
-def over_columns(node: Node, columns: Mapping[str, Any]) -> Any:
-    """The value in each row of the arrays; row by row if a step leaves the range of floats."""
+def evaluate_columns(node: Node, columns: Mapping[str, Any]) -> Any:
+    """Evaluate the tree element by element, for arrays of one shape."""
     import numpy as np
 
-    operations: dict[str, Callable[..., Any]] = {
+    try:
+        with np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"):
+            result = compile_tree(node, _array_operations())(columns)
+    except FloatingPointError:
+        return _evaluate_row_by_row(node, columns)
+    return result != 0 if node.op in BOOLEAN_OPS else result
+
+
+def _evaluate_row_by_row(node: Node, columns: Mapping[str, Any]) -> Any:
+    """This is slow, but an intermediate value may leave the range of floats."""
+    import numpy as np
+
+    evaluate = compile_tree(node)
+    result_type = bool if node.op in BOOLEAN_OPS else float
+
+    def evaluate_row(*row: Any) -> Any:
+        # NumPy's floats are a subclass of Python's, and the scalar operations want Python's own.
+        values = [float(value) if isinstance(value, float) else value for value in row]
+        return result_type(evaluate(dict(zip(columns, values, strict=True))))
+
+    with np.errstate(all="ignore"):
+        return np.vectorize(evaluate_row, otypes=[result_type])(*columns.values())
+
+
+def _array_operations() -> dict[str, Operation]:
+    """The counterpart of `SCALAR` for NumPy's arrays."""
+    import numpy as np
+
+    operations: dict[str, Operation] = {
         "+": np.add,
         "-": np.subtract,
         "*": np.multiply,
@@ -113,36 +173,29 @@ def over_columns(node: Node, columns: Mapping[str, Any]) -> Any:
         "max": lambda *args: reduce(np.maximum, args),
         "min": lambda *args: reduce(np.minimum, args),
     }
+    for name, ufunc in NUMPY_ONLY.items():
+        operations[name] = getattr(np, ufunc)
+    for word, operation in LOGIC.items():
+        operations[word] = _as_zero_or_one(operation)
+    for sign, compare in {**COMPARISONS, "!=": operator.ne}.items():
+        operations[sign] = _as_zero_or_one(_ignoring_rounding(compare))
+    return operations
 
-    def counted(test: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *args: test(*args) * 1.0  # NumPy cannot add or subtract true and false
 
-    def tolerant(test: Callable[..., Any]) -> Callable[..., Any]:
-        """Numbers that differ only by rounding, as 0.1 * 3 and 0.3 do, are equal."""
+def _as_zero_or_one(test: Operation) -> Operation:
+    """A comparison may be used as a number, but NumPy cannot do arithmetic with booleans alone."""
+    return lambda *args: test(*args) * 1.0
 
-        def compare(a: Any, b: Any) -> Any:
-            if all(np.asarray(side).dtype.kind == "f" for side in (a, b)):
-                with np.errstate(all="ignore"):
-                    a = np.where(np.isclose(a, b, rtol=1e-14, atol=0), b, a)
-            return test(a, b)
 
-        return compare
+def _ignoring_rounding(compare: Operation) -> Operation:
+    """Make a comparison for which numbers such as 0.1 * 3 and 0.3 are equal."""
+    import numpy as np
 
-    tests = LOGIC | {
-        sign: tolerant(test) for sign, test in (COMPARISONS | {"!=": operator.ne}).items()
-    }
-    operations |= {sign: counted(test) for sign, test in tests.items()}
-    operations |= {name: getattr(np, ufunc) for name, ufunc in NUMERIC.items()}
-    try:
-        with np.errstate(over="raise", under="raise", divide="ignore", invalid="ignore"):
-            found = function(node, operations)(columns)
-        return found != 0 if node.op in TRUTHS else found
-    except FloatingPointError:
-        each, kind = function(node), bool if node.op in TRUTHS else float
+    def tolerant(left: Any, right: Any) -> Any:
+        if all(np.asarray(side).dtype.kind == "f" for side in (left, right)):
+            with np.errstate(all="ignore"):
+                is_close = np.isclose(left, right, rtol=ROUNDING_ERROR, atol=0)
+            left = np.where(is_close, right, left)
+        return compare(left, right)
 
-        def one(*row: Any) -> Any:
-            values = (float(value) if isinstance(value, float) else value for value in row)
-            return kind(each(dict(zip(columns, values, strict=True))))
-
-        with np.errstate(all="ignore"):
-            return np.vectorize(one, otypes=[kind])(*columns.values())
+    return tolerant

@@ -1,4 +1,12 @@
-"""From a formula's text to a checked tree. The text is parsed and never executed."""
+"""Parses the text of a `Formula` into a small syntax tree, which the rest of this package reads.
+
+Python's parser does the work, but the text is never executed, and only what is listed here is let
+through.
+
+>>> tree = parse("n * p ≥ 1")
+>>> tree.op, tree.args[0].op, tree.names
+('>=', '*', ('n', 'p'))
+"""
 
 import ast
 import re
@@ -11,27 +19,62 @@ from lowrank_audit.base.errors import InputError
 
 MAX_CHARACTERS = 1000
 MAX_DEPTH = 50
-MAX_POWER = 1000  # of powers of powers too: (x**40)**40 counts as 1600
-MAX_DIGITS = 2000  # of all its numbers together, raised to their powers
+MAX_POWER = 1000  # powers of powers multiply, so (x**40)**40 counts as 1600
+MAX_DIGITS = 2000  # in all of a formula's numbers together, once raised to their powers
+MAX_NUMBER = 1e308
 
-OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-OPERATORS |= {ast.Mod: "%", ast.FloorDiv: "//"}
-RELATIONS = {ast.GtE: ">=", ast.Gt: ">", ast.LtE: "<=", ast.Lt: "<", ast.Eq: "=="}
-TESTS = RELATIONS | {ast.NotEq: "!=", ast.In: "==", ast.NotIn: "!="}
-TRUTHS = (*TESTS.values(), "and", "or", "not")  # the operations that give true or false
-FUNCTIONS = ("log", "sqrt", "exp", "abs", "max", "min")
-# These are only evaluated, by the NumPy function of the second name.
-NUMERIC = {"%": "mod", "//": "floor_divide"} | {
-    name: name
-    for name in "sin cos tan arctan tanh log2 log10 log1p expm1 floor ceil".split()  # noqa: SIM905
+OPERATORS = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "**",
+    ast.Mod: "%",
+    ast.FloorDiv: "//",
 }
-SIGNS = str.maketrans({"≥": ">=", "≳": ">=", "≤": "<=", "≲": "<=", "−": "-", "·": "*", "^": "**"})
-# As words, & and | bind more loosely than a comparison.
-WORDS = str.maketrans({"&": " and ", "|": " or "})
+COMPARISON_SIGNS = {
+    ast.GtE: ">=",
+    ast.Gt: ">",
+    ast.LtE: "<=",
+    ast.Lt: "<",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.In: "==",  # with each value in the list
+    ast.NotIn: "!=",
+}
+BOOLEAN_OPS = (*COMPARISON_SIGNS.values(), "and", "or", "not")  # those that give true or false
+FUNCTIONS = ("log", "sqrt", "exp", "abs", "max", "min")
+# These can be evaluated, by the NumPy function that is named, but not typeset or translated.
+NUMPY_ONLY = {
+    "%": "mod",
+    "//": "floor_divide",
+    **{name: name for name in ("sin", "cos", "tan", "arctan", "tanh", "floor", "ceil")},
+    **{name: name for name in ("log2", "log10", "log1p", "expm1")},
+}
+# What people type, and what Python calls it. As words, & and | bind more loosely than a comparison.
+PYTHON_SPELLING = str.maketrans(
+    {
+        "≥": ">=",
+        "≳": ">=",
+        "≤": "<=",
+        "≲": "<=",
+        "−": "-",
+        "·": "*",
+        "^": "**",
+        "&": " and ",
+        "|": " or ",
+    }
+)
 
 
 class Node(NamedTuple):
-    op: str  # "number", "name", "text", "neg", or one of OPERATORS, FUNCTIONS and TRUTHS
+    """An operation on `args`, or a leaf.
+
+    `op` is an operator's sign, a function's name, "neg", "and", "or" or "not". For a leaf it is
+    "number", "name" or "text", and the leaf's content is in `value`, `name` or `text`.
+    """
+
+    op: str
     args: tuple["Node", ...] = ()
     value: float = 0.0
     name: str = ""
@@ -51,67 +94,67 @@ def parse(text: str) -> Node:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"a formula may have {MAX_CHARACTERS} characters, not {len(text):,}")
     try:
-        top = _python(text)
+        python_tree = _parse_python(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(
             f"cannot read the formula {text!r}: write Python arithmetic, such as"
             " n * p >= 2 * log(n)**2"
         ) from None
     try:
-        return _node(top, 0)
+        return _convert(python_tree, depth=0)
     except InputError as error:
         raise InputError(f"cannot read the formula {text!r}: {error}") from None
 
 
-def sides(text: str) -> tuple[str, str]:
-    """The text of each side of a comparison."""
-    top = _python(text)
-    assert isinstance(top, ast.Compare)
-    return ast.unparse(top.left), ast.unparse(top.comparators[0])
+def split_sides(text: str) -> tuple[str, str]:
+    """Return the text of each side of a comparison."""
+    comparison = _parse_python(text)
+    assert isinstance(comparison, ast.Compare)
+    return ast.unparse(comparison.left), ast.unparse(comparison.comparators[0])
 
 
-def _python(text: str) -> ast.expr:
-    parts = re.split(r"""('[^']*'|"[^"]*")""", text)  # every second one is quoted, and stays
-    for index in range(0, len(parts), 2):
-        # Python reserves the word `lambda`, so it stands for `lam`.
-        words = re.sub(r"\blambda\b", "lam", parts[index].translate(SIGNS | WORDS))
-        parts[index] = re.sub(r"\s+", " ", words)
+def _parse_python(text: str) -> ast.expr:
+    pieces = re.split(r"""('[^']*'|"[^"]*")""", text)
+    for index in range(0, len(pieces), 2):  # The pieces in between are quoted, and are kept.
+        code = pieces[index].translate(PYTHON_SPELLING)
+        code = re.sub(r"\blambda\b", "lam", code)  # Python reserves the word lambda.
+        pieces[index] = re.sub(r"\s+", " ", code)
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse("".join(parts).strip(), mode="eval").body
+        return ast.parse("".join(pieces).strip(), mode="eval").body
 
 
-def _node(tree: ast.expr, depth: int) -> Node:
+def _convert(tree: ast.expr, depth: int) -> Node:
+    """Turn Python's tree into ours, and refuse anything that is not in the language."""
     if depth > MAX_DEPTH:
         raise InputError(f"it is more than {MAX_DEPTH} operations deep")
 
-    def under(op: str, *parts: ast.expr) -> Node:
-        return Node(op, tuple(_node(part, depth + 1) for part in parts))
+    def operation(op: str, *operands: ast.expr) -> Node:
+        return Node(op, tuple(_convert(operand, depth + 1) for operand in operands))
 
     match tree:
         case ast.Constant(value=int() | float() as number):
-            if not abs(number) < 1e308:
+            if abs(number) >= MAX_NUMBER:
                 raise InputError("a number must be below 1e308; write a larger one as 10**400")
             return Node("number", value=float(number))
         case ast.Name(id=name) if name not in FUNCTIONS:
             return Node("name", name=name)
         case ast.UnaryOp(op=ast.USub()):
-            return under("neg", tree.operand)
+            return operation("neg", tree.operand)
         case ast.UnaryOp(op=ast.UAdd()):
-            return _node(tree.operand, depth + 1)
+            return _convert(tree.operand, depth + 1)
         case ast.UnaryOp(op=ast.Not() | ast.Invert()):
-            return under("not", tree.operand)
+            return operation("not", tree.operand)
         case ast.BoolOp():
-            return under("and" if isinstance(tree.op, ast.And) else "or", *tree.values)
-        case ast.Compare() if all(type(op) in TESTS for op in tree.ops):
+            return operation("and" if isinstance(tree.op, ast.And) else "or", *tree.values)
+        case ast.Compare() if all(type(op) in COMPARISON_SIGNS for op in tree.ops):
             links = zip(tree.ops, pairwise([tree.left, *tree.comparators]), strict=True)
-            return _joined("and", [_test(op, *pair, depth + 1) for op, pair in links])
+            comparisons = [_comparison(op, left, right, depth + 1) for op, (left, right) in links]
+            return _join("and", comparisons)
         case ast.BinOp() if type(tree.op) in OPERATORS:
-            return under(OPERATORS[type(tree.op)], tree.left, tree.right)
-        case ast.Call(func=ast.Name(id=name), keywords=[]) if name in (*FUNCTIONS, *NUMERIC):
-            several = name in ("max", "min")
-            if len(tree.args) < 2 if several else len(tree.args) != 1:
-                raise InputError(f"{name} takes {'two or more values' if several else 'one value'}")
-            return under(name, *tree.args)
+            return operation(OPERATORS[type(tree.op)], tree.left, tree.right)
+        case ast.Call(func=ast.Name(id=name), keywords=[]) if name in (*FUNCTIONS, *NUMPY_ONLY):
+            _check_argument_count(name, len(tree.args))
+            return operation(name, *tree.args)
     raise InputError(
         f"{ast.unparse(tree)!r} is not allowed; use numbers, names, + - * / **,"
         f" {', '.join(name + '()' for name in FUNCTIONS)}, comparisons, & | ~,"
@@ -119,28 +162,37 @@ def _node(tree: ast.expr, depth: int) -> Node:
     )
 
 
-def _test(op: ast.cmpop, left: ast.expr, right: ast.expr, depth: int) -> Node:
-    """One comparison. `in` and `not in` become one for each value listed."""
-    sign = TESTS[type(op)]
+def _check_argument_count(function: str, count: int) -> None:
+    if function in ("max", "min"):
+        if count < 2:
+            raise InputError(f"{function} takes two or more values")
+    elif count != 1:
+        raise InputError(f"{function} takes one value")
 
-    def side(tree: ast.expr) -> Node:
+
+def _comparison(op: ast.cmpop, left: ast.expr, right: ast.expr, depth: int) -> Node:
+    """`in` and `not in` become a comparison with each value in the list."""
+    sign = COMPARISON_SIGNS[type(op)]
+
+    def convert_side(tree: ast.expr) -> Node:
         if sign in ("==", "!=") and isinstance(tree, ast.Constant) and isinstance(tree.value, str):
             return Node("text", text=tree.value)
-        return _node(tree, depth)
+        return _convert(tree, depth)
 
-    others = [right]
-    if isinstance(op, ast.In | ast.NotIn):
-        if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
-            raise InputError("`in` takes a list of values, as in k in [2, 4]")
-        others = right.elts
-    first = side(left)
-    return _joined("or" if sign == "==" else "and", [Node(sign, (first, side(o))) for o in others])
+    if not isinstance(op, ast.In | ast.NotIn):
+        return Node(sign, (convert_side(left), convert_side(right)))
+    if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
+        raise InputError("`in` takes a list of values, as in k in [2, 4]")
+    subject = convert_side(left)
+    comparisons = [Node(sign, (subject, convert_side(value))) for value in right.elts]
+    return _join("or" if isinstance(op, ast.In) else "and", comparisons)
 
 
-def _joined(op: str, tests: list[Node]) -> Node:
-    if len(tests) == 1:
-        return tests[0]
-    # Each level would repeat the one inside it, and so double the tree.
-    if any(n.op in TRUTHS for test in tests for side in test.args for n in side.walk()):
+def _join(op: str, comparisons: list[Node]) -> Node:
+    if len(comparisons) == 1:
+        return comparisons[0]
+    # A chain repeats its middle sides, so nested chains would double the tree at each level.
+    sides = [side for comparison in comparisons for side in comparison.args]
+    if any(node.op in BOOLEAN_OPS for side in sides for node in side.walk()):
         raise InputError("a chain of comparisons, or `in`, cannot hold another comparison")
-    return Node(op, tuple(tests))
+    return Node(op, tuple(comparisons))

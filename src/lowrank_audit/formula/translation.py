@@ -1,4 +1,12 @@
-"""A formula in two other languages: SymPy and JavaScript."""
+"""Translates the tree of a `Formula` into SymPy and into JavaScript.
+
+The proof solver works on the SymPy expression. The report's explorer runs the JavaScript in the
+reader's browser, where the object `s` holds the value of each name.
+
+>>> from lowrank_audit.formula.syntax import parse
+>>> to_sympy(parse("0.5 * log(n)")), to_javascript(parse("0.5 * log(n)"))
+(log(n)/2, '(0.5 * Math.log(s["n"]))')
+"""
 
 import json
 import operator
@@ -9,7 +17,9 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula.evaluation import COMPARISONS
 from lowrank_audit.formula.syntax import FUNCTIONS, MAX_POWER, Node
 
-# log10 of a sum, from the log10 of its two terms.
+ROOT_DIGITS = 30  # the precision of a number that is raised to an awkward power
+
+# A JavaScript function that gives log10 of a sum, from log10 of its two terms.
 _LOG_SUM = (
     "((a, b) => a === b ? a + Math.log10(2)"
     " : Math.max(a, b) + Math.log10(1 + 10 ** -Math.abs(a - b)))"
@@ -30,13 +40,14 @@ def to_sympy(node: Node) -> Any:
     # Symbols can cancel, as in 2**(n - n + 1e99), and SymPy would then work the number out.
     if node.op in ("**", "exp") and args[-1].is_number and abs(args[-1].evalf()) > MAX_POWER:
         raise InputError(f"a formula's powers may be at most {MAX_POWER}")
-    if node.op in ("**", "sqrt"):
-        return _power(args[0], args[1] if node.op == "**" else sympy.S.Half)
+    if node.op == "sqrt":
+        return _power(args[0], sympy.S.Half)
     operations = {
         "+": operator.add,
         "-": operator.sub,
         "*": operator.mul,
         "/": operator.truediv,
+        "**": _power,
         "neg": operator.neg,
         "abs": sympy.Abs,
         "log": sympy.log,
@@ -49,14 +60,18 @@ def to_sympy(node: Node) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    """SymPy would keep 18**0.333333333 exact, by way of integers of a billion digits."""
-    constant, rest = base.as_independent(*base.free_symbols, as_Add=False)
+    """Raise to a power, taking an awkward power of the base's constant factor in floating point.
+
+    SymPy would keep 18**0.333333333 exact, by way of integers of a billion digits.
+    """
     if base.is_number:
         constant, rest = base, 1
-    simple = exponent.is_Integer or (constant.is_Rational and (2 * exponent).is_Integer)
-    if simple or constant == 1 or not exponent.is_number or not constant.is_positive:
-        return base**exponent
-    return constant.evalf(30) ** exponent * rest**exponent
+    else:
+        constant, rest = base.as_independent(*base.free_symbols, as_Add=False)
+    is_cheap = exponent.is_Integer or (constant.is_Rational and (2 * exponent).is_Integer)
+    if exponent.is_number and constant.is_positive and constant != 1 and not is_cheap:
+        return constant.evalf(ROOT_DIGITS) ** exponent * rest**exponent
+    return base**exponent
 
 
 def to_javascript(node: Node) -> str:
@@ -67,28 +82,42 @@ def to_javascript(node: Node) -> str:
     args = [to_javascript(arg) for arg in node.args]
     if node.op in FUNCTIONS:
         return f"Math.{node.op}({', '.join(args)})"
-    return f"(-{args[0]})" if node.op == "neg" else f"({args[0]} {node.op} {args[1]})"
+    if node.op == "neg":
+        return f"(-{args[0]})"
+    return f"({args[0]} {node.op} {args[1]})"
 
 
 def to_javascript_log10(node: Node) -> str:
-    """log10 of the value, taken factor by factor, so that 1e-1000 comes out as -1000."""
-    plain = f"Math.log10({to_javascript(node)})"
+    """Write log10 of the value, taken factor by factor so that 1e-1000 comes out as -1000."""
+    direct = f"Math.log10({to_javascript(node)})"
     if node.op in ("number", "name", "-", "neg", "log"):
-        return plain
+        return direct
     if node.op == "exp":
         return f"({to_javascript(node.args[0])} * Math.LOG10E)"
     logs = [to_javascript_log10(arg) for arg in node.args]
     if node.op in COMPARISONS:
         return f"({logs[0]} {node.op} {logs[1]})"
-    by_parts = {
-        "+": f"{_LOG_SUM}({', '.join(logs)})",
-        "*": " + ".join(logs),
-        "/": " - ".join(logs),
-        "**": f"{logs[0]} * {to_javascript(node.args[-1])}",
-        "sqrt": f"{logs[0]} / 2",
-        "abs": logs[0],
-    }.get(node.op, f"Math.{node.op}({', '.join(logs)})")
-    if any(each.op in ("-", "neg") for each in node.walk()):
+    by_parts = _combine_logs(node, logs)
+    if any(part.op in ("-", "neg") for part in node.walk()):
         # A negative part has no logarithm, though the whole may have one.
-        return f"(x => Number.isNaN(x) ? {plain} : x)({by_parts})"
+        return f"(x => Number.isNaN(x) ? {direct} : x)({by_parts})"
     return f"({by_parts})"
+
+
+def _combine_logs(node: Node, logs: list[str]) -> str:
+    """Write log10 of an operation's result, given log10 of each of its arguments."""
+    match node.op:
+        case "+":
+            return f"{_LOG_SUM}({', '.join(logs)})"
+        case "*":
+            return " + ".join(logs)
+        case "/":
+            return " - ".join(logs)
+        case "**":
+            return f"{logs[0]} * {to_javascript(node.args[1])}"
+        case "sqrt":
+            return f"{logs[0]} / 2"
+        case "abs":
+            return logs[0]
+        case _:  # A logarithm keeps the order of its arguments, so max and min pass through.
+            return f"Math.{node.op}({', '.join(logs)})"
