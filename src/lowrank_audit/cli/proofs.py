@@ -1,9 +1,16 @@
-"""`lowrank-audit implies`: decide one step of a proof for all large n."""
+"""`lowrank-audit implies`: decide one step of a proof for all large n.
+
+The solver needs SymPy and Z3, so it is imported only when this command runs.
+"""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from lowrank_audit.formula import Formula
+    from lowrank_audit.proofs.decide import Answer
 
 
 def implies(
@@ -36,17 +43,17 @@ def implies(
     from lowrank_audit.base.errors import InputError
     from lowrank_audit.formula import Formula
 
-    # Parsed first, so that bad input is refused before the solver loads.
-    asked, *known = (Formula(each) for each in (step, *(given or ())))
+    # The formulas are parsed first, so that bad input is refused before the solver loads.
+    formula = Formula(step)
+    givens = [Formula(text) for text in given or []]
 
-    from lowrank_audit.proofs import wording
     from lowrank_audit.proofs.decide import decide
-    from lowrank_audit.proofs.solver.orders import Undecided
+    from lowrank_audit.proofs.solver import Undecided
 
     try:
         answer = decide(
-            asked,
-            known,
+            formula,
+            givens,
             little_o,
             exact=exact,
             large=large,
@@ -56,24 +63,37 @@ def implies(
     except Undecided as reason:
         raise InputError(f"cannot decide this, which is neither a yes nor a no: {reason}") from None
     if as_json:
-        found = {
-            "holds": answer.holds,
-            "spare_logs": answer.spare_logs,
-            "spare": wording.spare(answer),
-            "any_constant": answer.any_constant,
-            "needs": [known[index].text for index in answer.needs] if answer.holds else None,
-            "assumed_positive": answer.positive,
-            "family": None if answer.holds else wording.family(answer),
-            "certificate": wording.certificate(answer),
-        }
-        typer.echo(json.dumps(found, indent=2))
-        return
-    verdict = "Yes, {} follows" if answer.holds else "No, {} does not follow"
-    typer.echo(
-        f"{verdict.format(wording.comparison(asked, exact, little_o))}: {wording.spare(answer)}."
-    )
-    if answer.holds and not (answer.any_constant or exact):
-        typer.echo("It holds up to a constant; --exact asks whether the one written will do.")
+        _print_json(answer, givens)
+    else:
+        _print_text(answer, formula, exact, little_o)
+
+
+def _print_json(answer: "Answer", givens: list["Formula"]) -> None:
+    from lowrank_audit.proofs import wording
+
+    fields = {
+        "holds": answer.holds,
+        "spare_logs": answer.spare_logs,
+        "spare": wording.spare(answer),
+        "any_constant": answer.any_constant,
+        "needs": [givens[index].text for index in answer.needs] if answer.holds else None,
+        "assumed_positive": answer.positive,
+        "family": None if answer.holds else wording.family(answer),
+        "certificate": wording.certificate(answer),
+    }
+    typer.echo(json.dumps(fields, indent=2))
+
+
+def _print_text(answer: "Answer", formula: "Formula", exact: bool, little_o: bool) -> None:
+    from lowrank_audit.proofs import wording
+
+    step = wording.comparison(formula, exact, little_o)
+    if answer.holds:
+        typer.echo(f"Yes, {step} follows: {wording.spare(answer)}.")
+        if not (answer.any_constant or exact):
+            typer.echo("It holds up to a constant; --exact asks whether the one written will do.")
+    else:
+        typer.echo(f"No, {step} does not follow: {wording.spare(answer)}.")
     typer.echo("\n".join(wording.certificate(answer)))
 
 

@@ -1,17 +1,26 @@
-"""A proof's bookkeeping, decided for all large n, and the map of what rests on what.
+"""Checks the steps of a proof that compare orders of size, and maps what rests on what.
 
-This module holds only what a paper declares. The solver is in `proofs.decide`.
+This module holds the two things that a paper declares, `Statement` and `Step`. Authors import them
+from `lowrank_audit.paper`, so it loads nothing heavy. In the rest of the package:
+
+    decide, solver/  decide one step for all large n
+    wording          puts the answer in words
+    graph            the proof map: which statement rests on which
+    compose          gives each step the conclusions of what it cites
+    least_power      how far the power of log n in a theorem's condition could be lowered
+    tables           the tables in results/proofs/, from the four modules named *_table
 """
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from lowrank_audit.audit.conditions import Requirement
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
+from lowrank_audit.formula.syntax import Node
 
 __all__ = ["Statement", "Step"]
 
@@ -57,20 +66,21 @@ class Statement:
 
     def __post_init__(self) -> None:
         for name in ("uses", "also", "hypotheses", "conclusions"):
-            object.__setattr__(self, name, _several(getattr(self, name)))
+            object.__setattr__(self, name, _as_tuple(getattr(self, name)))
         if not re.fullmatch(r"[a-z0-9_.-]+", self.id):
             raise InputError(f"the statement id {self.id!r} must look like lemma-3.2")
         object.__setattr__(self, "title", self.title or self.id.replace("-", " ").title())
-        if not all(each.relation for each in (*self.assumes, *self.concludes)):
+        formulas = [*self.hypothesis_formulas, *self.conclusion_formulas]
+        if not all(formula.relation for formula in formulas):
             raise InputError(f"each hypothesis and conclusion of {self.id} needs >=, <= or ==")
 
     @cached_property
-    def assumes(self) -> list[Formula]:
-        return [formula_of(each, self.where) for each in self.hypotheses]
+    def hypothesis_formulas(self) -> list[Formula]:
+        return [_to_formula(hypothesis, self.where) for hypothesis in self.hypotheses]
 
     @cached_property
-    def concludes(self) -> list[Formula]:
-        return [formula_of(each, self.where) for each in self.conclusions]
+    def conclusion_formulas(self) -> list[Formula]:
+        return [_to_formula(conclusion, self.where) for conclusion in self.conclusions]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,16 +155,18 @@ class Step:
         if self.source not in SOURCES:
             raise InputError(f"the source of the step {self.id} must be one of {SOURCES}")
         for name in ("given", "cites", "constants", "variables"):
-            object.__setattr__(self, name, _several(getattr(self, name)))
-        object.__setattr__(self, "restates", {k: _several(v) for k, v in self.restates.items()})
+            object.__setattr__(self, name, _as_tuple(getattr(self, name)))
+        restates = {name: _as_tuple(comparisons) for name, comparisons in self.restates.items()}
+        object.__setattr__(self, "restates", restates)
         if self.inequality and self.shows:
             raise InputError(f"the step {self.id} takes `inequality` or `shows`, not both")
         if self.restates and not self.repairs:
             raise InputError(f"the step {self.id} restates a statement, so it needs `repairs`")
         if not (self.inequality or self.shows):
             object.__setattr__(self, "source", "unreadable")
-        own = [self.formula] if self.inequality else []
-        if not all(each.relation for each in (*own, *self.assumptions)):
+        formulas = [self.formula] if self.inequality else []
+        formulas += self.given_formulas
+        if not all(formula.relation for formula in formulas):
             raise InputError(f"the step {self.id} and each of its givens need >=, <= or ==")
 
     @cached_property
@@ -162,27 +174,34 @@ class Step:
         return Formula(self.inequality, self.where)
 
     @cached_property
-    def assumptions(self) -> list[Formula]:
-        return [formula_of(each, self.where) for each in self.given]
-
-
-def formula_of(comparison: Comparison, where: Mapping[str, str | float]) -> Formula:
-    if isinstance(comparison, str):
-        return Formula(comparison, where)
-    return loosened(comparison.formula)[0] if comparison.hidden_constant else comparison.formula
+    def given_formulas(self) -> list[Formula]:
+        return [_to_formula(given, self.where) for given in self.given]
 
 
 def is_exact(formula: Formula) -> bool:
-    """Whether it holds with its constants."""
+    """Whether a comparison holds with its constants, rather than up to a constant factor."""
     return not re.search("[≲≳]", formula.text)
 
 
-def loosened(formula: Formula) -> list[Formula]:
-    """The same comparison, up to a constant. An equation becomes two."""
-    signs = {"<": "≲", ">": "≳", "=": "≲≳"}[formula.relation[0]]
+def up_to_a_constant(formula: Formula) -> list[Formula]:
+    """Rewrite a comparison with ≲ or ≳. An equation becomes two comparisons, one with each."""
+    signs = {"<=": ["≲"], "<": ["≲"], ">=": ["≳"], ">": ["≳"], "==": ["≲", "≳"]}[formula.relation]
     return [Formula(re.sub("[<>=]=?|[≤≥]", sign, formula.text), formula.where) for sign in signs]
 
 
-def _several(values: object) -> tuple[object, ...]:
-    """A lone value counts as one, where a string would be taken letter by letter."""
-    return (values,) if isinstance(values, str | Requirement) else tuple(values)  # type: ignore[arg-type]
+def left_side(formula: Formula) -> Node:
+    """The syntax tree of a comparison's left side, which identifies a hypothesis or conclusion."""
+    return formula.sides[0].tree
+
+
+def _to_formula(comparison: Comparison, where: Mapping[str, str | float]) -> Formula:
+    if isinstance(comparison, str):
+        return Formula(comparison, where)
+    if comparison.hidden_constant:
+        return up_to_a_constant(comparison.formula)[0]
+    return comparison.formula
+
+
+def _as_tuple(values: Any) -> tuple[Any, ...]:
+    """An author may give one value in place of a list. A string must not be split into letters."""
+    return (values,) if isinstance(values, str | Requirement) else tuple(values)

@@ -1,4 +1,8 @@
-"""The columns of the proof stage's tables, in order. A list is ids with spaces between."""
+"""The name and meaning of each column of the tables in results/proofs/, in order.
+
+`proofs.tables` builds the tables from these, and `lowrank-audit tables` prints the meanings.
+A cell that lists several ids holds them as one string, separated by spaces.
+"""
 
 COLUMNS = {
     "steps": {

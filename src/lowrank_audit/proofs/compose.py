@@ -1,16 +1,24 @@
-"""Steps with what they may assume: a cited statement's conclusions, once its hypotheses are met."""
+"""Decides the steps of a paper's proofs together, so that a gap between two lemmas shows.
+
+A step may assume the hypotheses of the statement that it helps to prove, its own givens, and what
+it cites. To cite a lemma it must first meet the lemma's hypotheses, so each of those becomes an
+extra step. Only if they all hold does it get the lemma's conclusions. `step_table` makes a row of
+each result.
+"""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
-from lowrank_audit.proofs import Statement, Step, is_exact, loosened
+from lowrank_audit.proofs import Statement, Step, is_exact, left_side, up_to_a_constant
 from lowrank_audit.proofs.decide import Answer, decide
 from lowrank_audit.proofs.graph import Graph
-from lowrank_audit.proofs.solver.orders import Undecided
+from lowrank_audit.proofs.solver import Undecided
+
+MEETS = ".meets-"  # in an extra step's id, between the citing step and the cited statement
 
 
 class Given(NamedTuple):
@@ -19,14 +27,14 @@ class Given(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Composed:
-    """`step` has its comparison written out, whether it was declared or `shows` it."""
+class Decision:
+    """A step, what it was allowed to assume, and the solver's answer."""
 
-    step: Step
+    step: Step  # with `inequality` filled in, even if it was declared by `shows`
     givens: Sequence[Given] = ()
     answer: Answer | None = None
     reason: str = ""  # why a step that can be read has no answer
-    hypothesis_of: str = ""  # for a step that only meets a cited statement's hypothesis
+    hypothesis_of: str = ""  # for an extra step, the statement whose hypothesis it is
     unmet: Sequence[str] = ()  # the cited statements whose conclusions it does not get
 
     @property
@@ -35,94 +43,136 @@ class Composed:
             return "holds" if self.answer.holds else "fails"
         return "undecided" if self.reason else "unreadable"
 
+    @property
+    def identity(self) -> Hashable:
+        """Two extra steps of a proof count as one if they have the same comparison and verdict."""
+        if self.hypothesis_of:
+            return self.step.within, comparison_key(self.step.formula), self.verdict
+        return self.step.id
 
-def key(formula: Formula) -> tuple[Any, ...]:
-    """The same for two ways to type one comparison."""
-    used = {name: formula.where[name] for name in formula.tree.names if name in formula.where}
-    return formula.tree, is_exact(formula), tuple(used.items())
+
+def comparison_key(formula: Formula) -> Hashable:
+    """A key that is equal for two ways to type the same comparison."""
+    where = formula.where
+    definitions = tuple((name, where[name]) for name in formula.tree.names if name in where)
+    return formula.tree, is_exact(formula), definitions
 
 
 class Composer:
-    """Decides one paper's steps, as printed or with every repair in place."""
+    """Decides one paper's steps, as printed or with every repair in place.
+
+    `variables` are the paper's parameters, which are never taken for numbers or constants.
+    """
 
     def __init__(self, graph: Graph, steps: Sequence[Step], variables: Collection[str]) -> None:
-        self.graph, self.variables = graph, variables
-        self.steps = [replace(each, within=graph.id_of(each.within)) for each in steps]
-        self._answers: dict[Any, Answer | str] = {}
+        self.graph = graph
+        self.variables = variables
+        self.steps = [replace(step, within=graph.id_of(step.within)) for step in steps]
+        # Most questions are the same before and after the repairs, so the answers are cached.
+        self._answers: dict[Hashable, Answer | Undecided] = {}
 
-    def as_printed(self) -> list[Composed]:
-        statements = {each.id: each for each in self.graph.statements}
-        return self._all(statements, [each for each in self.steps if not each.repairs])
+    def decide_as_printed(self) -> list[Decision]:
+        statements = {statement.id: statement for statement in self.graph.statements}
+        return self._decide_all(statements, [step for step in self.steps if not step.repairs])
 
-    def repaired(self) -> list[Composed]:
-        statements = {each.id: each for each in self.graph.statements}
+    def decide_with_repairs(self) -> list[Decision]:
+        statements = {statement.id: statement for statement in self.graph.statements}
         for step in self.steps:
             for name, comparisons in step.restates.items():
-                name = self.graph.id_of(name)
-                statements[name] = _restated(statements[name], comparisons, step)
-        return self._all(statements, self.steps)
+                restated = self.graph.id_of(name)
+                statements[restated] = _restate(statements[restated], comparisons, step)
+        return self._decide_all(statements, self.steps)
 
-    def _all(self, statements: dict[str, Statement], steps: list[Step]) -> list[Composed]:
-        written = {each.id: _written_out(each, statements.get(each.within)) for each in steps}
-        cited = dict(written)
-        for step in reversed(written.values()):  # a repair stands in for the step that it mends
-            if step.inequality and step.within == getattr(cited.get(step.repairs), "within", ""):
-                cited[step.repairs] = step
-        found, met = [], set()
-        for step, declared in (
-            *((each, True) for each in written.values()),
-            *((each, False) for each in self._uses(statements, steps)),
-        ):
-            *hypotheses, own = self._compose(step, statements, cited)
-            for each in hypotheses:
-                if (seen := (step.within, key(each.step.formula), each.verdict)) not in met:
-                    met.add(seen)
-                    found.append(each)
-            found += [own] * declared
-        return found
+    def _decide_all(self, statements: dict[str, Statement], steps: list[Step]) -> list[Decision]:
+        steps = [_fill_in(step, statements.get(step.within)) for step in steps]
+        citable = _citable_steps(steps)
+        decisions: list[Decision] = []
+        for step in steps:
+            hypotheses, decision = self._decide_with_citations(step, statements, citable)
+            decisions += [*hypotheses, decision]
+        for step in self._implicit_citations(statements, steps):
+            hypotheses, _ = self._decide_with_citations(step, statements, citable)
+            decisions += hypotheses
+        distinct: dict[Hashable, Decision] = {}
+        for decision in decisions:
+            distinct.setdefault(decision.identity, decision)
+        return list(distinct.values())
 
-    def _uses(self, statements: dict[str, Statement], steps: list[Step]) -> Iterator[Step]:
-        """For each statement, a step that cites whatever it uses and no declared step cites."""
-        for each in statements.values():
-            own = [step for step in steps if step.within == each.id]
-            done = self.graph.known(name for step in own for name in step.cites)
-            rest = [name for name in self.graph.known(each.uses) if name not in done]
-            if any(statements[name].hypotheses for name in rest):
-                declared = ("large", "constants", "variables")
-                like = {
-                    name: getattr(step, name) for step in (own or steps)[:1] for name in declared
-                }
-                id, place = f"{self.graph.paper}.step.{each.id}", f"proof of {each.title}"
-                yield Step(id=id, within=each.id, place=place, cites=rest, **like)
+    def _implicit_citations(
+        self, statements: dict[str, Statement], steps: list[Step]
+    ) -> Iterator[Step]:
+        """Yield empty steps that cite whatever a statement uses and none of its steps cites.
 
-    def _compose(
-        self, step: Step, statements: dict[str, Statement], steps: dict[str, Step]
-    ) -> Iterator[Composed]:
-        """A step for each hypothesis that it has to meet, and then the step itself."""
-        own = statements[step.within].assumes if step.within in statements else []
-        givens = [Given(each) for each in (*own, *step.assumptions)]
-        unmet: dict[str, Composed] = {}
+        In this way the hypotheses of everything that is used get checked.
+        """
+        for statement in statements.values():
+            proof = [step for step in steps if step.within == statement.id]
+            cited = self.graph.ids_of(name for step in proof for name in step.cites)
+            uncited = [name for name in self.graph.ids_of(statement.uses) if name not in cited]
+            if not any(statements[name].hypotheses for name in uncited):
+                continue
+            citation = Step(
+                id=f"{self.graph.paper}.step.{statement.id}",
+                within=statement.id,
+                place=f"proof of {statement.title}",
+                cites=uncited,
+            )
+            if steps:  # Take what grows and what is constant from a declared step.
+                model = proof[0] if proof else steps[0]
+                citation = replace(
+                    citation,
+                    large=model.large,
+                    constants=model.constants,
+                    variables=model.variables,
+                )
+            yield citation
+
+    def _decide_with_citations(
+        self, step: Step, statements: dict[str, Statement], citable: dict[str, Step]
+    ) -> tuple[list[Decision], Decision]:
+        """Return a decision for each hypothesis that the step must meet, and one for the step."""
+        assumed = statements[step.within].hypothesis_formulas if step.within in statements else []
+        givens = [Given(formula) for formula in [*assumed, *step.given_formulas]]
+        hypotheses = []
+        unmet: dict[str, Decision] = {}  # for a cited statement, a hypothesis that is not met
         for name in step.cites:
-            if earlier := steps.get(name):
+            if name in citable:
+                earlier = citable[name]
                 if earlier.source == "reconstructed" and step.inequality:
                     step = replace(step, source="reconstructed")
-                results = [earlier.formula] if earlier.exact else loosened(earlier.formula)
-                givens += [Given(each, earlier.id) for each in results]
+                givens += _results_of(earlier)
                 continue
             statement = statements[self.graph.id_of(name)]
-            for number, hypothesis in enumerate(statement.assumes, 1):
-                if key(hypothesis) not in [key(each.formula) for each in givens]:
-                    meeting = self._decide(_meeting(step, statement, number), givens, unmet)
-                    yield replace(meeting, hypothesis_of=statement.id)
-                    if meeting.verdict != "holds":
-                        unmet[statement.id] = meeting
+            already_given = {comparison_key(given.formula) for given in givens}
+            for number, hypothesis in enumerate(statement.hypothesis_formulas, 1):
+                if comparison_key(hypothesis) in already_given:
+                    continue
+                decision = self._decide(_hypothesis_step(step, statement, number), givens, unmet)
+                hypotheses.append(replace(decision, hypothesis_of=statement.id))
+                if decision.verdict != "holds":
+                    unmet[statement.id] = decision
             if statement.id not in unmet:
-                givens += [Given(each, statement.id) for each in statement.concludes]
-        yield self._decide(step, givens, unmet) if step.inequality else Composed(step)
+                givens += [Given(result, statement.id) for result in statement.conclusion_formulas]
+        if not step.inequality:
+            return hypotheses, Decision(step)
+        return hypotheses, self._decide(step, givens, unmet)
 
-    def _decide(self, step: Step, givens: list[Given], unmet: dict[str, Composed]) -> Composed:
-        givens = _bearing_on(step, givens)
-        formulas = [each.formula for each in givens]
+    def _decide(self, step: Step, givens: list[Given], unmet: dict[str, Decision]) -> Decision:
+        givens = _relevant_givens(step, givens)
+        answer = self._ask_solver(step, [given.formula for given in givens])
+        decision = Decision(step, tuple(givens), unmet=tuple(unmet))
+        if isinstance(answer, Answer) and answer.holds:
+            return replace(decision, answer=answer)
+        # A no does not count if it may be due to a conclusion that was withheld for lack of proof.
+        for name, hypothesis in unmet.items():
+            if hypothesis.verdict == "undecided":
+                reason = f"it cites {name}, and whether it meets the hypotheses is not decided"
+                return replace(decision, reason=reason)
+        if isinstance(answer, Undecided):
+            return replace(decision, reason=str(answer))
+        return replace(decision, answer=answer)
+
+    def _ask_solver(self, step: Step, givens: list[Formula]) -> Answer | Undecided:
         options: dict[str, Any] = {
             "little_o": step.little_o,
             "exact": step.exact,
@@ -130,48 +180,57 @@ class Composer:
             "constants": tuple(step.constants),
             "variables": (*step.variables, *self.variables),
         }
-        asked = (*map(key, (step.formula, *formulas)), *options.values())
-        if asked not in self._answers:
+        key = (comparison_key(step.formula), *map(comparison_key, givens), *options.values())
+        if key not in self._answers:
             try:
-                self._answers[asked] = decide(step.formula, formulas, **options)
-            except Undecided as reason:
-                self._answers[asked] = str(reason)
-        answer = self._answers[asked]
-        open_ = [name for name, each in unmet.items() if each.verdict == "undecided"]
-        if open_ and not (isinstance(answer, Answer) and answer.holds):
-            answer = f"it cites {open_[0]}, and whether it meets the hypotheses is not decided"
-        found = Composed(step, tuple(givens), unmet=tuple(unmet))
-        if isinstance(answer, str):
-            return replace(found, reason=answer)
-        return replace(found, answer=answer)
+                self._answers[key] = decide(step.formula, givens, **options)
+            except Undecided as refusal:
+                self._answers[key] = refusal
+        return self._answers[key]
 
 
-def _bearing_on(step: Step, givens: list[Given]) -> list[Given]:
-    """Without each bound on a name that nothing else holds, which can always be met."""
+def _citable_steps(steps: list[Step]) -> dict[str, Step]:
+    """What citing each id gives. A step's first repair in the same proof stands in for it."""
+    citable = {step.id: step for step in steps}
+    for step in reversed(steps):
+        repaired = citable.get(step.repairs)
+        if step.inequality and repaired and repaired.within == step.within:
+            citable[step.repairs] = step
+    return citable
+
+
+def _results_of(step: Step) -> list[Given]:
+    """Whoever cites a step gets its constant only if the step was checked with that constant."""
+    formulas = [step.formula] if step.exact else up_to_a_constant(step.formula)
+    return [Given(formula, step.id) for formula in formulas]
+
+
+def _relevant_givens(step: Step, givens: list[Given]) -> list[Given]:
+    """Drop each bound on a name that occurs nowhere else, since it can always be met."""
     while True:
-        counts = Counter(
-            name
-            for formula in (step.formula, *(each.formula for each in givens))
-            for side in formula.sides
-            for name in side.names
-        )
-        spare = {name for name in counts if counts[name] == 1} - {step.large, *step.constants}
-        kept = [each for each in givens if left_side(each.formula).name not in spare]
+        occurrences = Counter[str]()
+        for formula in [step.formula, *(given.formula for given in givens)]:
+            for side in formula.sides:
+                occurrences.update(side.names)
+        isolated = {name for name, count in occurrences.items() if count == 1}
+        isolated -= {step.large, *step.constants}
+        kept = [given for given in givens if left_side(given.formula).name not in isolated]
         if len(kept) == len(givens):
             return givens
         givens = kept
 
 
-def _meeting(step: Step, statement: Statement, number: int) -> Step:
-    hypothesis = statement.assumes[number - 1]
+def _hypothesis_step(citing: Step, statement: Statement, number: int) -> Step:
+    """Make the extra step that checks one hypothesis of a cited statement, counting from 1."""
+    hypothesis = statement.hypothesis_formulas[number - 1]
     return replace(
-        step,
-        id=f"{step.id}.meets-{statement.id}.{number}",
+        citing,
+        id=f"{citing.id}{MEETS}{statement.id}.{number}",
         says=f"A hypothesis of {statement.title} is met.",
         inequality=hypothesis.text,
         where=hypothesis.where,
         exact=is_exact(hypothesis),
-        source="reconstructed" if step.source == "reconstructed" else "derived",
+        source="reconstructed" if citing.source == "reconstructed" else "derived",
         given=(),
         cites=(),
         little_o=False,
@@ -181,34 +240,42 @@ def _meeting(step: Step, statement: Statement, number: int) -> Step:
     )
 
 
-def _written_out(step: Step, statement: Statement | None) -> Step:
-    where = {**(statement.where if statement else {}), **step.where}
+def _fill_in(step: Step, statement: Statement | None) -> Step:
+    """Give a step its statement's definitions, and write out the conclusion that it `shows`."""
+    where = {**statement.where, **step.where} if statement else step.where
     if not step.shows:
         return replace(step, where=where)
-    for each in statement.concludes if statement else ():
-        if left_side(each) == Formula(step.shows).tree:
-            shown = replace(step, shows="", inequality=each.text, exact=is_exact(each))
-            return replace(shown, where={**where, **each.where})
+    conclusions = statement.conclusion_formulas if statement else []
+    for conclusion in conclusions:
+        if left_side(conclusion) == Formula(step.shows).tree:
+            return replace(
+                step,
+                shows="",
+                inequality=conclusion.text,
+                exact=is_exact(conclusion),
+                where={**where, **conclusion.where},
+            )
     raise InputError(
         f"the step {step.id} shows {step.shows}, of which {step.within} concludes nothing"
     )
 
 
-def _restated(statement: Statement, comparisons: Sequence[str], repair: Step) -> Statement:
-    hypotheses, conclusions = list(statement.hypotheses), list(statement.conclusions)
-    old = [left_side(each) for each in (*statement.assumes, *statement.concludes)]
+def _restate(statement: Statement, comparisons: Sequence[str], repair: Step) -> Statement:
+    """Put each of the comparisons in place of the hypothesis or conclusion with its left side."""
+    hypotheses = list(statement.hypotheses)
+    conclusions = list(statement.conclusions)
+    formulas = [*statement.hypothesis_formulas, *statement.conclusion_formulas]
+    left_sides = [left_side(formula) for formula in formulas]
     for text in comparisons:
-        if old.count(side := left_side(Formula(text))) != 1:
+        side = left_side(Formula(text))
+        if left_sides.count(side) != 1:
             raise InputError(
                 f"the step {repair.id} restates {text!r}, but {statement.id} has"
-                f" {old.count(side)} comparisons with that left side"
+                f" {left_sides.count(side)} comparisons with that left side"
             )
-        if (at := old.index(side)) < len(hypotheses):
-            hypotheses[at] = text
+        index = left_sides.index(side)
+        if index < len(hypotheses):
+            hypotheses[index] = text
         else:
-            conclusions[at - len(hypotheses)] = text
+            conclusions[index - len(hypotheses)] = text
     return replace(statement, hypotheses=hypotheses, conclusions=conclusions)
-
-
-def left_side(formula: Formula) -> Any:
-    return formula.sides[0].tree

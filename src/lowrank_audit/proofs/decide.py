@@ -2,56 +2,61 @@
 
 Every name is positive, n tends to infinity and outgrows every power of log n, and a difference
 such as p − q or a logarithm such as log d is taken to be positive. Nothing else is assumed.
+
+`decide` looks for a proof, and failing that for a counterexample, as the `solver` package explains.
+`lowrank-audit implies` calls it for one step, and `compose` for each step of a paper.
 """
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import Any
-
-import sympy
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
 from lowrank_audit.proofs import Step
-from lowrank_audit.proofs.solver import linear_programs, witness
+from lowrank_audit.proofs.solver import Undecided
 from lowrank_audit.proofs.solver.bounds import Bound
-from lowrank_audit.proofs.solver.cases import Case, Powers, Question
-from lowrank_audit.proofs.solver.orders import (
-    LARGE,
-    LOG_N,
-    LOGS,
-    ONE,
-    SIZE,
-    TOLERANCE,
-    N,
-    Term,
-    Undecided,
-    as_formula,
-    expression,
-    parts,
-)
-from lowrank_audit.proofs.solver.premises import Reading
-from lowrank_audit.proofs.solver.witness import Comparison, Witness
+from lowrank_audit.proofs.solver.cases import Case, FactProduct, OrderQuestion
+from lowrank_audit.proofs.solver.constants import TOLERANCE
+from lowrank_audit.proofs.solver.premises import ParsedQuestion
+from lowrank_audit.proofs.solver.refutation import find_witness
+from lowrank_audit.proofs.solver.terms import LARGE, LOG_N, ONE, Term, as_formula
+from lowrank_audit.proofs.solver.witness import Witness
 
 MAX_GIVENS = 40
-ROUNDS = 3  # of derived facts
-STARTS = 3  # cases from which to look for a family
+MAX_ROUNDS = 3  # of deriving new facts and trying again
+LOOKS_CONSTANT = re.compile(r"[Cc]_?\d*")  # names such as C, c1 and C_2
 
 
 @dataclass(frozen=True)
 class Answer:
+    """A yes or a no, with its evidence. `proofs.wording` puts it in words.
+
+    Attributes
+    ----------
+    holds : whether the step follows.
+    margin : the order of the side that should be larger over the other, as a function of n.
+    sharp : whether no other margin would be more accurate. If not, a yes may have more to spare,
+        and a no may fall further short.
+    question : the step and the premises, as orders of size.
+    cases : the linear program of each case that can arise, the weakest first.
+    contradictions : for each other case, why it cannot arise.
+    parsed : the question in the solver's forms.
+    large : the name that tends to infinity.
+    ratio_bound : for a yes that depends on constants, a bound on the smaller side over the larger.
+    witness : for a no, the family of settings along which the step fails.
+    """
+
     holds: bool
-    margin: Term | None  # the order of the larger side over the smaller; None: it has no least
-    sharp: bool  # if not, a yes may have more to spare, and a no may fall further short
-    question: Question
+    margin: Term | None  # None while no lower bound is known
+    sharp: bool
+    question: OrderQuestion
     cases: list[Case]
-    impossible: list[Powers]
-    reading: Reading
+    contradictions: list[FactProduct]
+    parsed: ParsedQuestion
     large: str
-    ceiling: Bound | None = None  # of the smaller side over the larger, if a yes rests on it
-    witness: Witness | None = None  # for a no
+    ratio_bound: Bound | None = None
+    witness: Witness | None = None
 
     @property
     def spare_logs(self) -> float | None:
@@ -68,18 +73,20 @@ class Answer:
     @property
     def needs(self) -> list[int]:
         """The indices of the givens that the proof uses."""
-        pairs = [
-            pair for each in (*self.impossible, *(c.used for c in self.cases)) for pair in each
-        ]
-        used = [self.ceiling.needs] if self.ceiling else [fact.premise.needs for fact, _ in pairs]
-        return sorted(self.reading.defining.union(*used))
+        indices = set(self.parsed.defining_givens)
+        if self.ratio_bound:
+            return sorted(indices | self.ratio_bound.needs)
+        for product in [*self.contradictions, *(case.used for case in self.cases)]:
+            for fact, _ in product:
+                indices |= fact.premise.needs
+        return sorted(indices)
 
     @property
     def positive(self) -> list[str]:
         """The differences and logarithms that were taken to be positive."""
-        differences = [name[1:-1] for name in self.reading.reader.differences]
-        logs = [name.name for name in self.reading.atoms.assumed]
-        return [as_formula(each, self.large) for each in (*differences, *logs)]
+        differences = [name[1:-1] for name in self.parsed.reader.differences]  # without brackets
+        logs = [atom.name for atom in self.parsed.atoms.assumed_positive]
+        return [as_formula(text, self.large) for text in differences + logs]
 
 
 def decide(
@@ -113,22 +120,33 @@ def decide(
     """
     if len(given) > MAX_GIVENS:
         raise Undecided(f"there may be {MAX_GIVENS} givens, not {len(given)}")
-    constants, variables = ([x] if isinstance(x, str) else x for x in (constants, variables))
+    if isinstance(constants, str):
+        constants = [constants]
+    if isinstance(variables, str):
+        variables = [variables]
     if not large.isidentifier() or large in constants:
         raise InputError(f"what grows must be one name, and no constant; {large!r} is not")
-    asked, *known = (Formula(each) if isinstance(each, str) else each for each in (step, *given))
+    step = _as_formula(step)
+    givens = [_as_formula(comparison) for comparison in given]
     try:
-        reading = Reading(asked, known, large, constants, variables)
-        answer = _prove(reading, large, little_o, exact)
+        parsed = ParsedQuestion(step, givens, large, constants, variables)
+        answer = _try_to_prove(parsed, large, little_o, exact)
         if answer.holds:
             return answer
-        unsure = [each.name for each in reading.names if re.fullmatch(r"[Cc]_?\d*", each.name)]
-        if unsure := [name for name in unsure if name not in (*constants, *variables)]:
-            fixed = Reading(asked, known, large, [*constants, *unsure], variables)
-            if _holds(fixed, large, little_o, exact):
+
+        # A no that comes only from letting C vary would mislead, so ask what was meant.
+        maybe_constant = [
+            symbol.name
+            for symbol in parsed.names
+            if LOOKS_CONSTANT.fullmatch(symbol.name) and symbol.name not in (*constants, *variables)
+        ]
+        if maybe_constant:
+            fixed = ParsedQuestion(step, givens, large, [*constants, *maybe_constant], variables)
+            if _can_prove(fixed, large, little_o, exact):
+                example = maybe_constant[0]
                 raise Undecided(
-                    f"it holds if {' and '.join(unsure)} does not vary; declare a constant"
-                    f" (--constant {unsure[0]}) or a variable (--variable {unsure[0]})"
+                    f"it holds if {' and '.join(maybe_constant)} does not vary; declare a constant"
+                    f" (--constant {example}) or a variable (--variable {example})"
                 )
         return _refute(answer, little_o, exact)
     except Undecided as reason:
@@ -136,92 +154,76 @@ def decide(
 
 
 def decide_step(step: Step) -> Answer:
-    """Decide a step from its own `given` alone."""
-    options = {name: getattr(step, name) for name in ("exact", "large", "constants", "variables")}
-    return decide(step.formula, step.assumptions, step.little_o, **options)
+    """Decide a step from its own `given` alone. The docstring of `Step` has an example."""
+    return decide(
+        step.formula,
+        step.given_formulas,
+        step.little_o,
+        exact=step.exact,
+        large=step.large,
+        constants=step.constants,
+        variables=step.variables,
+    )
 
 
-def _holds(reading: Reading, large: str, little_o: bool, exact: bool) -> bool:
-    try:
-        return _prove(reading, large, little_o, exact).holds
-    except Undecided:
-        return False
+def _as_formula(comparison: str | Formula) -> Formula:
+    return Formula(comparison) if isinstance(comparison, str) else comparison
 
 
-def _prove(reading: Reading, large: str, little_o: bool, exact: bool) -> Answer:
-    """Where the answer does not hold, no more is known than that no proof was found."""
-    reading.deepen()
-    for _ in range(ROUNDS):
-        question = reading.question()
-        cases, impossible = question.cases()
-        margin = cases[0].proof.rest if cases[0].proof else None
-        holds = margin is not None and margin.trend >= (little_o or exact)
-        answer = Answer(holds, margin, reading.plain, question, cases, impossible, reading, large)
-        if exact and not (holds or little_o):
-            bounds = [reading.bounds.chained_ceiling(*goal) for goal in reading.goals]
-            values, needs = zip(*bounds, strict=True)
-            if max(values) <= 1 + TOLERANCE:
-                ceiling = Bound(max(values), frozenset().union(*needs))
-                return replace(answer, holds=True, margin=ONE, ceiling=ceiling)
-        if holds or not reading.deepen():
+def _try_to_prove(parsed: ParsedQuestion, large: str, little_o: bool, exact: bool) -> Answer:
+    """If the answer does not hold, that means only that no proof was found."""
+    # Orders of size prove an exact step only if the margin grows, and so outweighs any constant.
+    least_trend = 1 if little_o or exact else 0
+    parsed.derive_more_facts()
+    for _ in range(MAX_ROUNDS):
+        question = parsed.order_question()
+        cases, contradictions = question.solve()
+        margin = cases[0].margin
+        answer = Answer(
+            holds=margin is not None and margin.trend >= least_trend,
+            margin=margin,
+            sharp=parsed.atom_free,
+            question=question,
+            cases=cases,
+            contradictions=contradictions,
+            parsed=parsed,
+            large=large,
+        )
+        if answer.holds:
+            break
+        if exact and not little_o:
+            bound = _bound_on_ratio(parsed)
+            if bound.value <= 1 + TOLERANCE:
+                return replace(answer, holds=True, margin=ONE, ratio_bound=bound)
+        if not parsed.derive_more_facts():
             break
     return answer
 
 
-def _refute(answer: Answer, little_o: bool, exact: bool) -> Answer:
-    reading, least = answer.reading, answer.margin
-    differences = {each.as_content_primitive()[1] for s in reading.typed for each in _sums(s)}
-    logs = {each for side in reading.typed for each in side.atoms(sympy.log) if not each.is_number}
-    givens = [each for _, each in reading.givens if each.small != 0]
-    givens += [Comparison(*parts(each), (1,)) for each in sympy.ordered(differences)]
-    named = {reading.named(each): each for each in sympy.ordered(differences | logs)}
-    givens += [
-        Comparison(each.args[0], sympy.S.One, (1,))
-        for each in sympy.ordered(logs)
-        if reading.named(each).is_positive
-    ]
-    target = Term({N: -1}) if least is None else least
-    if target.trend < 0 and target.scales[0] == N:
-        # Any power of n shows it, and asking for less leaves room for a simple family.
-        target = Term({N: max(target[N] / 2, Fraction(-1, 8))}) if least else target
-    aims = [expression(target)] * (target.trend < 0) + [1 / LOGS[1], 1 / SIZE]
-    search = witness.Search(
-        givens,
-        [large / small for large, small, _ in reading.step],
-        little_o,
-        exact,
-        reading.constants,
-        [sympy.S.Half] * (exact or little_o) + aims,
-    )
-    pieces = {n: named[d] for n, d in reading.reader.differences.items() if d in named}
-    logged = {each.name: named[each] for each in reading.atoms.logs if each in named}
-    starts = []
-    for case in answer.cases[:STARTS]:
-        if case.proof is None or not target < case.proof.rest:
-            facts = [f.term for f in case.facts if not _steep(f.term, reading.steep)]
-            orders = linear_programs.family([*facts, *(target / goal for goal in case.goals)])
-            starts += [
-                witness.start(orders, reading.names, each, reading.constants)
-                for each in (pieces, pieces | logged)
-            ]
-    if not (found := witness.witness(search, starts)):
+def _can_prove(parsed: ParsedQuestion, large: str, little_o: bool, exact: bool) -> bool:
+    try:
+        return _try_to_prove(parsed, large, little_o, exact).holds
+    except Undecided:
+        return False
+
+
+def _bound_on_ratio(parsed: ParsedQuestion) -> Bound:
+    """Bound the step's smaller side over its larger, using the givens' constants."""
+    bounds = [parsed.bounds.chained_upper_bound(goal) for goal in parsed.goals]
+    needs = frozenset[int]().union(*(bound.needs for bound in bounds))
+    return Bound(max(bound.value for bound in bounds), needs)
+
+
+def _refute(unproved: Answer, little_o: bool, exact: bool) -> Answer:
+    witness = find_witness(unproved.parsed, unproved.cases, little_o, exact)
+    if witness is None:
         raise Undecided(
             "no proof was found, and no family that meets each given as typed and fails the step."
             " Write out a given's constant if it matters, split the step in two, or give a"
             " logarithm, exponential or difference in it a name and say what is known of it"
         )
-    reached = found.margin.term
-    beyond = reached.trend < 0 and reached.scales[0] > LOG_N
-    return replace(answer, margin=reached, sharp=beyond or reached == least, witness=found)
-
-
-def _sums(expr: Any) -> list[Any]:
-    """The differences in it, but for those that are exponents, which may have either sign."""
-    base, exponent = expr.as_base_exp()
-    below = [base, *sympy.Add.make_args(exponent)] if exponent != 1 else expr.args
-    own = expr.is_Add and not expr.is_number and parts(expr)[1] != 0
-    return [expr] * own + [each for arg in below for each in _sums(arg)]
-
-
-def _steep(term: Term, steep: int) -> bool:
-    return any(abs(power) >= steep for power in term.powers.values())
+    margin = witness.margin.term
+    is_worst_family = margin == unproved.margin
+    short_beyond_logs = margin.trend < 0 and margin.scales[0] > LOG_N
+    sharp = is_worst_family or short_beyond_logs
+    return replace(unproved, margin=margin, sharp=sharp, witness=witness)

@@ -1,4 +1,8 @@
-"""The proof map: which statement rests on which, and where a claim, step or erratum belongs."""
+"""The proof map: a directed acyclic graph of a paper's statements, by which proof uses which.
+
+`compose` and the tables of the proof stage use it to follow citations, and to find the statement
+that a claim, step or erratum belongs to.
+"""
 
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -8,57 +12,87 @@ from lowrank_audit.proofs import Statement, Step
 
 
 class Graph:
-    """One paper's statements. A statement may be named by any of its numbers."""
+    """One paper's statements. Each can be named by its id, or by another number in its `also`.
+
+    These attributes are dictionaries by id:
+
+    uses : the statements that its proof cites, whether it declares them or one of its steps does.
+    rests_on : itself, and all that it uses directly or indirectly.
+    depth : the length of the longest chain of uses that starts from it.
+    """
 
     def __init__(
         self, paper: str, statements: Sequence[Statement], steps: Sequence[Step] = ()
     ) -> None:
-        self.paper, self.statements = paper, list(statements)
-        self._ids: dict[str, str] = {}
-        for each in statements:
-            for name in (each.id, *each.also):
-                if name in self._ids:
-                    raise InputError(f"{paper} declares the statement {name} twice")
-                self._ids[name] = each.id
-        for each in statements:
-            if lacking := [name for name in each.uses if name not in self._ids]:
-                raise InputError(
-                    f"{paper}: {each.id} uses {lacking[0]}, which is not in STATEMENTS"
-                )
-        self.uses = {each.id: self.known(each.uses) for each in statements}
-        for step in steps:
-            for name in self.known([step.within]):
-                self.uses[name] = self.known([*self.uses[name], *step.cites])
-        try:
-            order = list(TopologicalSorter(self.uses).static_order())
-        except CycleError as error:
-            circle = " uses ".join(reversed(error.args[1]))
-            raise InputError(f"{paper}'s proof goes in a circle: {circle}") from None
-        self.rests_on: dict[str, set[str]] = {}  # itself included
+        self.paper = paper
+        self.statements = list(statements)
+        self._id_by_name = self._index_names()
+        self.uses = self._collect_uses(steps)
+        self.rests_on: dict[str, set[str]] = {}
         self.depth: dict[str, int] = {}
-        for name in order:
-            self.rests_on[name] = {name}.union(*(self.rests_on[each] for each in self.uses[name]))
-            self.depth[name] = max((self.depth[each] + 1 for each in self.uses[name]), default=0)
+        for name in self._in_topological_order():
+            uses = self.uses[name]
+            self.rests_on[name] = {name}.union(*(self.rests_on[used] for used in uses))
+            self.depth[name] = max((self.depth[used] + 1 for used in uses), default=0)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._ids
+        return name in self._id_by_name
 
     def id_of(self, name: str) -> str:
-        return self._ids.get(name, name)
+        """A name that is not on the map is returned as it is."""
+        return self._id_by_name.get(name, name)
 
-    def known(self, names: Iterable[str]) -> list[str]:
-        """The ids of those of these statements that are on the map."""
-        return list(dict.fromkeys(self._ids[name] for name in names if name in self._ids))
+    def ids_of(self, names: Iterable[str]) -> list[str]:
+        """Repeats, and names that are not on the map, are left out."""
+        return list(dict.fromkeys(self._id_by_name[name] for name in names if name in self))
+
+    def title_of(self, name: str, default: str) -> str:
+        titles = {statement.id: statement.title for statement in self.statements}
+        return titles.get(self.id_of(name), default)
 
     def touched_by(self, names: Iterable[str]) -> list[str]:
         """These statements, and all that rest on one of them."""
-        start = set(self.known(names))
-        return [each.id for each in self.statements if self.rests_on[each.id] & start]
+        ids = set(self.ids_of(names))
+        return [statement.id for statement in self.statements if self.rests_on[statement.id] & ids]
 
     def of_claim(self, claim: str, restated_as: str = "") -> list[str]:
-        """The statements that a ledger row tests: the longest that its id starts with."""
+        """The statements that a claim tests: the one that its id names, and `restated_as`.
+
+        The id sbm.lemma-3.2.norm names lemma-3.2. The longest match counts, and not lemma-3.
+        """
         paper, _, rest = claim.partition(".")
         if paper != self.paper:
             return []
-        starts = [name for name in self._ids if f"{rest}.".startswith(f"{name}.")]
-        return self.known([max(starts, key=len, default=""), restated_as])
+        matches = [name for name in self._id_by_name if f"{rest}.".startswith(f"{name}.")]
+        return self.ids_of([max(matches, key=len, default=""), restated_as])
+
+    def _index_names(self) -> dict[str, str]:
+        id_by_name = {}
+        for statement in self.statements:
+            for name in (statement.id, *statement.also):
+                if name in id_by_name:
+                    raise InputError(f"{self.paper} declares the statement {name} twice")
+                id_by_name[name] = statement.id
+        return id_by_name
+
+    def _collect_uses(self, steps: Sequence[Step]) -> dict[str, list[str]]:
+        uses = {}
+        for statement in self.statements:
+            for name in statement.uses:
+                if name not in self:
+                    raise InputError(
+                        f"{self.paper}: {statement.id} uses {name}, which is not in STATEMENTS"
+                    )
+            uses[statement.id] = self.ids_of(statement.uses)
+        for step in steps:
+            if step.within in self:
+                within = self.id_of(step.within)
+                uses[within] = self.ids_of([*uses[within], *step.cites])
+        return uses
+
+    def _in_topological_order(self) -> list[str]:
+        try:
+            return list(TopologicalSorter(self.uses).static_order())
+        except CycleError as error:
+            circle = " uses ".join(reversed(error.args[1]))
+            raise InputError(f"{self.paper}'s proof goes in a circle: {circle}") from None

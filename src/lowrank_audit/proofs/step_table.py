@@ -1,197 +1,257 @@
-"""A row for each step of a paper's proof. This is the slow part, and it needs no ledger."""
+"""The rows of the table `steps`: each step of a paper's proof, with the solver's answer.
+
+This is the slow part of the proof stage, and it needs no ledger, so the rule `decide` does it apart
+from the other tables. `columns` says what each column means.
+"""
 
 import json
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lowrank_audit.audit.conditions import Requirement
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.proofs import Statement, Step, is_exact, logarithms, wording
+from lowrank_audit.formula import Formula
+from lowrank_audit.proofs import Statement, Step, left_side, wording
 from lowrank_audit.proofs.columns import COLUMNS
-from lowrank_audit.proofs.compose import Composed, Composer, key, left_side
+from lowrank_audit.proofs.compose import MEETS, Composer, Decision, comparison_key
+from lowrank_audit.proofs.decide import Answer
 from lowrank_audit.proofs.graph import Graph
-from lowrank_audit.proofs.solver.orders import ONE
-
-Row = dict[str, Any]
+from lowrank_audit.proofs.least_power import LogCondition, highest_log_condition, power_needed
+from lowrank_audit.proofs.rows import Row
+from lowrank_audit.proofs.solver.terms import ONE
 
 
 class Proof(NamedTuple):
-    """What one paper declares."""
+    """All that one paper declares about its proof."""
 
     paper: str
     theorem: str  # the id of its main statement
     steps: Sequence[Step] = ()
     statements: Sequence[Statement] = ()
     conditions: Sequence[Requirement] = ()
-    parameters: Sequence[str] = ()  # their names
+    parameters: Sequence[str] = ()  # the names of its parameters
 
     @property
     def graph(self) -> Graph:
         return Graph(self.paper, self.statements, self.steps)
 
     @property
-    def logarithm(self) -> logarithms.Logarithm | None:
-        own = [each for each in self.conditions if each.statement == self.theorem and self.steps]
-        return logarithms.highest(own)
+    def log_condition(self) -> LogCondition | None:
+        """The main theorem's condition with the highest power of log n."""
+        if not self.steps:
+            return None
+        return highest_log_condition(
+            [condition for condition in self.conditions if condition.statement == self.theorem]
+        )
 
 
-def decisions(proof: Proof) -> list[Row]:
-    """The steps as printed, each with how it fares after the repairs; and the repairs."""
-    graph, logarithm = proof.graph, proof.logarithm
-    _check(proof, graph)
+def step_rows(proof: Proof) -> list[Row]:
+    """Decide every step as printed, and again with all repairs in place.
+
+    A row shows the first of these, and sums up the second. A repair has only the second.
+    """
+    graph = proof.graph
+    log_condition = proof.log_condition
+    _check_declarations(proof, graph)
     composer = Composer(graph, proof.steps, proof.parameters)
-    printed = {_place(each): each for each in composer.as_printed()}
-    repaired = {_place(each): each for each in composer.repaired()}
-    mended = {each.repairs for each in proof.steps}
-    shows = {each.id: each.shows for each in proof.steps}
-    # With no map, every step is taken to be a part of the main theorem's proof.
-    needed = graph.rests_on.get(
-        graph.id_of(proof.theorem), {each.within for each in composer.steps}
-    )
-    rows, asked = [], set[Any]()
-    for place in dict.fromkeys([*printed, *repaired]):
-        after = repaired.get(place)
-        first = printed.get(place) or _as_repair(repaired[place], composer)
-        row = _row(first, graph) | {"shows": shows.get(first.step.id, "")}
-        row["kind"] = _kind(first, asked)
-        if after and first.step.id not in mended:
-            row["after_repairs"] = after.verdict
-            if (answer := after.answer) and answer.holds:
-                row["spare_after_repairs"] = wording.spare(answer)
-                if logarithm and after.step.source != "reconstructed" and row["within"] in needed:
-                    row["needs_power"] = _needed(after, logarithm)
+    printed = {decision.identity: decision for decision in composer.decide_as_printed()}
+    repaired = {decision.identity: decision for decision in composer.decide_with_repairs()}
+
+    replaced_by_repair = {step.repairs for step in proof.steps}
+    conclusion_shown = {step.id: step.shows for step in proof.steps}
+    # If the theorem is not on the map, every step is taken to be a part of its proof.
+    all_proofs = {step.within for step in composer.steps}
+    theorem_rests_on = graph.rests_on.get(graph.id_of(proof.theorem), all_proofs)
+
+    rows = []
+    questions_asked: set[Hashable] = set()
+    for identity in printed | repaired:
+        if identity in printed:
+            decision = printed[identity]
+        else:
+            decision = _attribute_to_repair(repaired[identity], composer)
+        row = _row(decision, graph)
+        row["shows"] = conclusion_shown.get(decision.step.id, "")
+        row["kind"] = _classify(decision, questions_asked)
+        if identity in repaired and decision.step.id not in replaced_by_repair:
+            serves_theorem = decision.step.within in theorem_rests_on
+            row |= _after_repairs(repaired[identity], log_condition if serves_theorem else None)
         rows.append(row)
-    at = {each.id: index for index, each in enumerate(proof.steps)}
-    return sorted(rows, key=lambda row: at.get(row["id"].partition(".meets-")[0], len(at)))
+    return _in_declared_order(rows, proof.steps)
 
 
-def _check(proof: Proof, graph: Graph) -> None:
-    counts, earlier = Counter(step.id for step in proof.steps), set[tuple[str, str, bool]]()
+def _check_declarations(proof: Proof, graph: Graph) -> None:
+    id_counts = Counter(step.id for step in proof.steps)
+    earlier: dict[str, Step] = {}  # the steps so far that can be read
+
+    def may_cite(step: Step, name: str) -> bool:
+        if name in graph:
+            return True
+        if name not in earlier or graph.id_of(earlier[name].within) != graph.id_of(step.within):
+            return False
+        return bool(step.repairs) or not earlier[name].repairs  # Only a repair may cite a repair.
+
     for step in proof.steps:
-        if counts[step.id] > 1:
+        if id_counts[step.id] > 1:
             raise InputError(f"two steps have the id {step.id}")
-        named = {"is within": [step.within] if proof.statements else [], "restates": step.restates}
-        for verb, names in named.items():
-            if lacking := [name for name in names if name not in graph]:
-                raise InputError(
-                    f"the step {step.id} {verb} {lacking[0]}, which is not in STATEMENTS"
-                )
-        within = graph.id_of(step.within)
+        if proof.statements and step.within not in graph:
+            raise InputError(
+                f"the step {step.id} is within {step.within}, which is not in STATEMENTS"
+            )
+        for name in step.restates:
+            if name not in graph:
+                raise InputError(f"the step {step.id} restates {name}, which is not in STATEMENTS")
         for name in step.cites:
-            usable = {(name, within, False), (name, within, bool(step.repairs))} & earlier
-            if name not in graph and not usable:
+            if not may_cite(step, name):
                 raise InputError(
                     f"the step {step.id} cites {name}, which is neither in STATEMENTS nor an"
                     " earlier step of the same proof that can be read"
                 )
         if step.source != "unreadable":
-            earlier.add((step.id, within, bool(step.repairs)))
+            earlier[step.id] = step
 
 
-def _place(each: Composed) -> Any:
-    """What a step has in common with itself after the repairs."""
-    return (
-        (each.step.within, key(each.step.formula), each.verdict)
-        if each.hypothesis_of
-        else each.step.id
-    )
+def _attribute_to_repair(decision: Decision, composer: Composer) -> Decision:
+    """A hypothesis that has to be met only after a repair is counted as a part of that repair."""
+    step = decision.step
+    if step.repairs:
+        return decision
+
+    def responsibility(repair: Step) -> tuple[bool, bool]:
+        """Prefer the repair that wrote this hypothesis, then one that changed where it is met."""
+        wrote_it = any(step.inequality in texts for texts in repair.restates.values())
+        return wrote_it, step.within in composer.graph.ids_of(repair.restates)
+
+    repair = max((other for other in composer.steps if other.repairs), key=responsibility)
+    says = step.says.replace("A hypothesis", "The repaired hypothesis")
+    attributed = replace(step, id=f"{step.id}.repaired", says=says, repairs=repair.repairs)
+    return replace(decision, step=attributed)
 
 
-def _as_repair(each: Composed, composer: Composer) -> Composed:
-    """A hypothesis that has to be met only after a repair is a part of that repair."""
-    if each.step.repairs:
-        return each
-
-    def blame(step: Step) -> tuple[bool, bool]:
-        """First the repair that wrote this hypothesis, then one that changed where it is met."""
-        wrote = any(each.step.inequality in texts for texts in step.restates.values())
-        return wrote, each.step.within in composer.graph.known(step.restates)
-
-    repairs = max((step for step in composer.steps if step.repairs), key=blame).repairs
-    says = each.step.says.replace("A hypothesis", "The repaired hypothesis")
-    step = replace(each.step, id=f"{each.step.id}.repaired", says=says, repairs=repairs)
-    return replace(each, step=step)
-
-
-def _needed(each: Composed, logarithm: logarithms.Logarithm) -> float:
-    assert each.answer
-    if each.step.repeats_condition or each.answer.ceiling or each.step.large != "n":
-        return math.nan
-    return logarithms.needed(each.answer.question, logarithm, bool(each.hypothesis_of))
+def _after_repairs(decision: Decision, log_condition: LogCondition | None) -> Row:
+    """The columns that come from deciding the step with every repair in place."""
+    step = decision.step
+    answer = decision.answer
+    cells: Row = {"after_repairs": decision.verdict}
+    if answer is None or not answer.holds:
+        return cells
+    cells["spare_after_repairs"] = wording.spare(answer)
+    counts_for_power = step.source != "reconstructed" and not step.repeats_condition
+    by_orders_in_n = step.large == "n" and answer.ratio_bound is None
+    if log_condition and counts_for_power and by_orders_in_n:
+        is_hypothesis = bool(decision.hypothesis_of)
+        cells["needs_power"] = power_needed(answer.question, log_condition, is_hypothesis)
+    return cells
 
 
-def _kind(each: Composed, asked: set[Any]) -> str:
-    """How much an answer shows. `asked` collects the questions that have been put."""
-    if not (answer := each.answer):
+def _in_declared_order(rows: list[Row], steps: Sequence[Step]) -> list[Row]:
+    """An extra step for a hypothesis stays by the step that cites it, or else comes last."""
+    position = {step.id: index for index, step in enumerate(steps)}
+    return sorted(rows, key=lambda row: position.get(row["id"].partition(MEETS)[0], len(steps)))
+
+
+def _classify(decision: Decision, questions_asked: set[Hashable]) -> str:
+    """Say how much the answer shows, for the column `kind`, and add to `questions_asked`."""
+    step = decision.step
+    answer = decision.answer
+    if answer is None:
         return "not-checked"
-    step, order = each.step, answer.question.step
-    needs = [each.givens[index].formula for index in answer.needs]
-    question = (tuple(order), step.little_o, step.exact, frozenset(map(key, needs)))
-    copied = any(given.tree == step.formula.tree for given in needs)
-    trivial = answer.holds and not step.exact and (copied or order == [(ONE,)])
-    if trivial or question in asked:
+    needed = [decision.givens[index].formula for index in answer.needs]
+    order = answer.question.step
+    question = (tuple(order), step.little_o, step.exact, frozenset(map(comparison_key, needed)))
+    copies_a_given = any(given.tree == step.formula.tree for given in needed)
+    sides_have_same_order = order == [(ONE,)]
+    trivial = answer.holds and not step.exact and (copies_a_given or sides_have_same_order)
+    if trivial or question in questions_asked:
         return "repeat"
-    asked.add(question)
+    questions_asked.add(question)
     if step.source == "reconstructed":
         return "reconstructed"
-    # A bound on one name by a number, such as μ ≥ 1, adds nothing to a comparison of exponents.
-    others = [given for given in needs if len(given.names) > 1]
-    alike = len(others) < 2 and all(left_side(x) == left_side(step.formula) for x in others)
-    powers = len(order) == len(order[0]) == 1 and answer.reading.plain and not answer.ceiling
-    return "exponents" if powers and alike and answer.cases[0].proof else "test"
+    return "exponents" if _only_compares_exponents(step, answer, needed) else "test"
 
 
-def _row(each: Composed, graph: Graph) -> Row:
-    step, answer = each.step, each.answer
-    row: Row = dict.fromkeys(COLUMNS["steps"], "") | {
-        name: getattr(step, name)
-        for name in ("id", "within", "place", "says", "source", "repairs", "note")
-    }
+def _only_compares_exponents(step: Step, answer: Answer, needed: list[Formula]) -> bool:
+    """Whether it compares two products of powers, from at most one given with its left side."""
+    order = answer.question.step
+    is_one_term = len(order) == 1 and len(order[0]) == 1
+    if not (is_one_term and answer.parsed.atom_free):
+        return False
+    if answer.ratio_bound or answer.cases[0].proof is None:
+        return False
+    # A bound on one name by a number, such as μ ≥ 1, is not counted as a given here.
+    givens = [given for given in needed if len(given.names) > 1]
+    return len(givens) <= 1 and all(left_side(given) == left_side(step.formula) for given in givens)
+
+
+def _row(decision: Decision, graph: Graph) -> Row:
+    step = decision.step
+    row: Row = dict.fromkeys(COLUMNS["steps"], "")
     row |= {
+        "id": step.id,
         "paper": graph.paper,
+        "within": step.within,
+        "place": step.place,
+        "says": step.says,
+        "source": step.source,
         "about": "repair" if step.repairs else "paper",
-        "cites": each.hypothesis_of or " ".join(step.cites),
-        "restates": " ".join(graph.known(step.restates)),
+        "repairs": step.repairs,
+        "note": step.note,
+        "cites": decision.hypothesis_of or " ".join(step.cites),
+        "restates": " ".join(graph.ids_of(step.restates)),
+        "verdict": decision.verdict,
+        # These stay as they are unless the step can be read and decided.
         "given_latex": "[]",
         "given_from": "[]",
-        "verdict": each.verdict,
-        "holds": answer.holds if answer else None,
+        "holds": None,
         "spare_logs": math.nan,
         "any_constant": False,
         "needs_power": math.nan,
     }
     if not step.inequality:
         return row
-    formulas = [given.formula for given in each.givens]
-    givens = [wording.comparison(given, is_exact(given)) for given in formulas]
-    defined = wording.definitions([step.formula, *formulas])
-    row |= {
+    row |= _question_cells(decision)
+    if decision.answer is None:
+        return row | {"certificate": f"Not decided: {decision.reason}."}
+    return row | _answer_cells(decision, decision.answer)
+
+
+def _question_cells(decision: Decision) -> Row:
+    step = decision.step
+    givens = [given.formula for given in decision.givens]
+    definitions = wording.definitions([step.formula, *givens])
+    as_text = wording.as_declared(givens) + [formula.unicode() for formula in definitions]
+    as_latex = wording.as_declared(givens, latex=True)
+    as_latex += [formula.latex() for formula in definitions]
+    origins = [given.origin for given in decision.givens] + ["" for _ in definitions]
+    return {
         "step": step.inequality,
         "step_text": wording.comparison(step.formula, step.exact, step.little_o),
         "step_latex": wording.comparison(step.formula, step.exact, step.little_o, latex=True),
-        "given": "; ".join([*givens, *(one.unicode() for one in defined)]),
-        "given_latex": json.dumps(
-            [wording.comparison(one, is_exact(one), latex=True) for one in formulas]
-            + [one.latex() for one in defined]
-        ),
-        "given_from": json.dumps([given.origin for given in each.givens] + [""] * len(defined)),
+        "given": "; ".join(as_text),
+        "given_latex": json.dumps(as_latex),
+        "given_from": json.dumps(origins),
     }
-    if not answer:
-        return row | {"certificate": f"Not decided: {each.reason}."}
-    if step.source == "reconstructed":
-        caveat = "It rests on a formula that we reconstructed, so it is not held against the paper."
-        row["note"] = f"{step.note} {caveat}".strip()
-    lines = [
+
+
+def _answer_cells(decision: Decision, answer: Answer) -> Row:
+    withheld = [
         f"It does not meet the hypotheses of {Statement(name).title}, so it gets nothing from it."
-        for name in each.unmet
+        for name in decision.unmet
     ]
-    return row | {
+    cells: Row = {
+        "holds": answer.holds,
         "spare_logs": math.nan if answer.spare_logs is None else answer.spare_logs,
         "spare": wording.spare(answer),
         "any_constant": answer.any_constant,
-        "needs": "; ".join(givens[index] for index in answer.needs) if answer.holds else "",
-        "certificate": "\n".join(lines + wording.certificate(answer)),
+        "certificate": "\n".join(withheld + wording.certificate(answer)),
     }
+    if answer.holds:
+        needed = [decision.givens[index].formula for index in answer.needs]
+        cells["needs"] = "; ".join(wording.as_declared(needed))
+    if decision.step.source == "reconstructed":
+        caveat = "It rests on a formula that we reconstructed, so it is not held against the paper."
+        cells["note"] = f"{decision.step.note} {caveat}".strip()
+    return cells

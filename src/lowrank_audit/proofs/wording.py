@@ -1,4 +1,16 @@
-"""An answer in words: how much is to spare, and the reason that a reader can check."""
+"""Puts the solver's answer in words, for `lowrank-audit implies` and for the table of steps.
+
+An answer's certificate is its reason, in a form that a reader can check by hand.
+
+>>> from lowrank_audit.proofs.decide import decide
+>>> answer = decide("n * p >= log(n)**2", ["n * p >= log(n)**5"])
+>>> spare(answer)
+'log³n to spare'
+>>> certificate(answer)
+['The margin is ≳ np/log²n = [np/log⁵n] · log³n, and each bracket is ≳ 1.']
+
+Throughout, `large` is the user's name for what grows, which is usually n.
+"""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -7,153 +19,232 @@ import sympy
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
+from lowrank_audit.proofs import is_exact
 from lowrank_audit.proofs.decide import Answer
-from lowrank_audit.proofs.solver.cases import Case, Powers
-from lowrank_audit.proofs.solver.orders import LOG_N, ONE, N, Order, Term, as_formula, expression
+from lowrank_audit.proofs.solver.cases import Case, FactProduct
+from lowrank_audit.proofs.solver.orders import Order
+from lowrank_audit.proofs.solver.terms import LOG_N, ONE, N, Term, as_formula
+from lowrank_audit.proofs.solver.witness import Witness
+
+LITTLE_O_SIGNS = {"≲": "≪", "≳": "≫", r"\lesssim": r"\ll", r"\gtrsim": r"\gg"}
+MAX_DENOMINATOR = 10**9  # a power with a larger one stands for an irrational number
+NEARLY_ONE = 1e-9  # a constant factor this close to 1 is not written
 
 
 def comparison(formula: Formula, exact: bool, little_o: bool = False, latex: bool = False) -> str:
-    text = (formula.latex if latex else formula.unicode)(hidden_constant=little_o or not exact)
-    for weak, strong in (("≲", "≪"), ("≳", "≫"), (r"\lesssim", r"\ll"), (r"\gtrsim", r"\gg")):
-        text = text.replace(weak, strong) if little_o else text
+    """Typeset a comparison with ≤, ≲ or ≪, according to the sense in which it is meant."""
+    typeset = formula.latex if latex else formula.unicode
+    text = typeset(hidden_constant=little_o or not exact)
+    if little_o:
+        for weak, strong in LITTLE_O_SIGNS.items():
+            text = text.replace(weak, strong)
     return text
 
 
+def as_declared(formulas: Iterable[Formula], latex: bool = False) -> list[str]:
+    """Typeset each comparison with ≲ or ≳ only if it was declared with one."""
+    return [comparison(formula, is_exact(formula), latex=latex) for formula in formulas]
+
+
 def definitions(formulas: Iterable[Formula]) -> list[Formula]:
-    """`name == formula` for each name in these that stands for a formula."""
-    used = {
-        name: each.where[name]
-        for each in formulas
-        for name in each.tree.names
-        if isinstance(each.where.get(name), str)
-    }
-    return [Formula(f"{name} == {text}") for name, text in used.items()]
+    """An equation for each name in these formulas that stands for another formula."""
+    texts = {}
+    for formula in formulas:
+        for name in formula.tree.names:
+            if isinstance(formula.where.get(name), str):
+                texts[name] = formula.where[name]
+    return [Formula(f"{name} == {text}") for name, text in texts.items()]
 
 
 def spare(answer: Answer) -> str:
-    margin, n = answer.margin or ONE, answer.large
-    if margin == ONE and answer.holds:
+    """Say how much the step has to spare, or how far it falls short."""
+    margin = answer.margin
+    large = answer.large
+    if margin is None or margin == ONE:
+        if not answer.holds:
+            return "of the same order, which is not enough"
         return "nothing to spare" if answer.sharp else "nothing known to spare"
-    if margin == ONE:
-        return "of the same order, which is not enough"
-    lead = margin.scales[0]
-    if lead == N:
-        size = f"a power of {n}"
-    elif lead > LOG_N:
-        size = "more than any power of " + (n if lead > N else f"log {n}")
+    fastest = margin.scales[0]
+    if fastest > N:
+        size = f"more than any power of {large}"
+    elif fastest == N:
+        size = f"a power of {large}"
+    elif fastest > LOG_N:
+        size = f"more than any power of log {large}"
     else:
-        size = "at least " * (not answer.sharp) + product(margin**margin.trend, n)
+        size = _term(margin**margin.trend, large)  # A margin that tends to 0 is turned over.
+        if not answer.sharp:
+            size = f"at least {size}"
     return f"{size} to spare" if margin.trend > 0 else f"short by {size}"
 
 
 def certificate(answer: Answer) -> list[str]:
     """For a yes, an identity for each case. For a no, the family and the margin along it."""
-    n, lines = answer.large, []
-    if answer.positive:
-        lines.append(f"Taken to be positive: {', '.join(_text(x, n) for x in answer.positive)}.")
-    lines += [
-        f"{_text(name, n)} is the number; declare it a variable if it is not."
-        for name in answer.reading.numbers
-    ]
+    lines = _assumptions(answer)
     if answer.witness:
-        if "np" in answer.witness.family:
-            lines.append("Here np is one name; write n*p for the product.")
-        members = ", ".join(f"{_text(x, n)} = {_text(f, n)}" for x, f in family(answer).items())
-        along = f"Along {members} every given holds as typed, for large {n}. " if members else ""
-        constant, term = answer.witness.margin
-        size = [f"{float(constant):.3g}"] * (term == ONE or abs(constant - 1) > 1e-9)
-        margin = " · ".join(size + [product(term, n)] * (term != ONE))
-        return [*lines, f"{along}The side that should be larger, over the other, is ∼ {margin}."]
-    if answer.ceiling:
-        most = f"{float(answer.ceiling.value):.4g}"
-        return [
-            *lines,
-            f"With the givens' constants, the smaller side over the larger is ≤ {most}.",
-        ]
-    used = [fact for case in answer.cases for fact, _ in case.used]
-    if by_cases := any(fact.chosen for fact in used):
-        used += [fact for pairs in answer.impossible for fact, _ in pairs]
-    if derived := dict.fromkeys(_order(f.premise.order, n) for f in used if f.premise.derived):
-        reasons = "the givens' constants" + ", and from log and exp" * (not answer.reading.plain)
-        lines.append(f"From {reasons}: {'; '.join(f'{each} ≳ 1' for each in derived)}.")
-    lines += ["Against each term of the smaller side in turn:"] * (len(answer.question.step) > 1)
-    lines += dict.fromkeys(_identity(case, n) for case in answer.cases)
-    if by_cases:
-        lines += dict.fromkeys(
-            f"Another case cannot arise, since {_bracketed(_terms(pairs), n)} tends to 0."
-            for pairs in answer.impossible
-        )
-    return lines
+        return lines + _counterexample(answer, answer.witness)
+    if answer.ratio_bound:
+        bound = f"{float(answer.ratio_bound.value):.4g}"
+        lines.append(f"With the givens' constants, the smaller side over the larger is ≤ {bound}.")
+        return lines
+    return lines + _proof_by_orders(answer)
 
 
 def family(answer: Answer) -> dict[str, str]:
-    members = answer.witness.family if answer.witness else {}
-    euler = {sympy.E: sympy.Symbol("exp(1)")}  # SymPy prints E
-    return {name: as_formula(str(f.xreplace(euler)), answer.large) for name, f in members.items()}
+    """For a no, each name's value along the counterexample, as the text of a formula."""
+    if answer.witness is None:
+        return {}
+    spell_out_e = {sympy.E: sympy.Symbol("exp(1)")}  # SymPy's "E" would be read as a name.
+    return {
+        name: as_formula(str(value.xreplace(spell_out_e)), answer.large)
+        for name, value in answer.witness.family.items()
+    }
 
 
-def product(term: Term, n: str) -> str:
-    """A term as a fraction with positive powers. `n` is the name that grows."""
-    above, below = (
-        Term({key: sign * power for key, power in term.powers.items() if sign * power > 0})
-        for sign in (1, -1)
+def _assumptions(answer: Answer) -> list[str]:
+    lines = []
+    if answer.positive:
+        quantities = ", ".join(_typeset(text, answer.large) for text in answer.positive)
+        lines.append(f"Taken to be positive: {quantities}.")
+    for name in answer.parsed.numbers:
+        letter = _typeset(name, answer.large)
+        lines.append(f"{letter} is the number; declare it a variable if it is not.")
+    return lines
+
+
+def _counterexample(answer: Answer, witness: Witness) -> list[str]:
+    large = answer.large
+    lines = []
+    if "np" in witness.family:
+        lines.append("Here np is one name; write n*p for the product.")
+
+    constant, term = witness.margin
+    factors = []
+    if term == ONE or abs(constant - 1) > NEARLY_ONE:
+        factors.append(f"{float(constant):.3g}")
+    if term != ONE:
+        factors.append(_term(term, large))
+    sentence = f"The side that should be larger, over the other, is ∼ {' · '.join(factors)}."
+
+    values = ", ".join(
+        f"{_typeset(name, large)} = {_typeset(value, large)}"
+        for name, value in family(answer).items()
     )
-
-    def written(part: Term) -> str:
-        factors = [_power(name, part[name]) for name in sorted(part.names, key=_last_if_bracketed)]
-        of_n = [str(expression(Term({scale: _short(part[scale])}))) for scale in part.scales]
-        return " * ".join(of_n[: bool(part[N])] + factors + of_n[bool(part[N]) :]) or "1"
-
-    return _text(written(above) + (f" / ({written(below)})" if below != ONE else ""), n)
+    if values:
+        sentence = f"Along {values} every given holds as typed, for large {large}. {sentence}"
+    return [*lines, sentence]
 
 
-def _short(power: Fraction) -> Fraction:
-    """Three digits of an irrational power."""
-    return power if power.denominator <= 10**9 else Fraction(f"{float(power):.3g}")
+def _proof_by_orders(answer: Answer) -> list[str]:
+    large = answer.large
+    facts = [fact for case in answer.cases for fact, _ in case.used]
+    # The cases that cannot arise are worth a line only if the proof is split into cases at all.
+    is_by_cases = any(fact.is_case_assumption for fact in facts)
+    contradictions = answer.contradictions if is_by_cases else []
+    facts += [fact for product in contradictions for fact, _ in product]
+
+    lines = []
+    derived = [f"{_order(fact.premise.order, large)} ≳ 1" for fact in facts if fact.premise.derived]
+    if derived:
+        grounds = "the givens' constants"
+        if not answer.parsed.atom_free:
+            grounds += ", and from log and exp"
+        lines.append(f"From {grounds}: {'; '.join(_distinct(derived))}.")
+    if len(answer.question.step) > 1:
+        lines.append("Against each term of the smaller side in turn:")
+    lines += _distinct(_identity(case, large) for case in answer.cases)
+    lines += _distinct(
+        f"Another case cannot arise, since {_fact_product(product, large)} tends to 0."
+        for product in contradictions
+    )
+    return lines
 
 
-def _last_if_bracketed(name: str) -> tuple[bool, str]:
-    return "(" in name, name
+def _identity(case: Case, large: str) -> str:
+    """Write the margin of one case as a product of facts, each of which is ≳ 1."""
+    assert case.proof
+    goals = [
+        (goal, weight)
+        for goal, weight in zip(case.goals, case.proof.weights, strict=True)
+        if weight
+    ]
+    if len(goals) == 1:
+        [(goal, _)] = goals
+        left = _term(goal, large)
+    else:
+        left = _bracketed(goals, large)
+    margin = _term(case.proof.margin, large)
+    if not case.used:
+        if left == margin:
+            return f"The margin is ≳ {left}."
+        return f"The margin is ≳ {left} = {margin}."
+
+    right = _fact_product(case.used, large)
+    if case.proof.margin != ONE:
+        right += f" · {margin}"
+    assumed = [f"{_term(fact.term, large)} ≳ 1" for fact, _ in case.used if fact.is_case_assumption]
+    start = f"Where {' and '.join(assumed)}, the" if assumed else "The"
+    return f"{start} margin is ≳ {left} = {right}, and each bracket is ≳ 1."
 
 
-def _power(base: str, power: Fraction) -> str:
+def _fact_product(product: FactProduct, large: str) -> str:
+    return _bracketed([(fact.term, power) for fact, power in product], large)
+
+
+def _bracketed(powers: Iterable[tuple[Term, Fraction]], large: str) -> str:
+    factors = []
+    for term, power in powers:
+        factor = f"[{_term(term, large)}]"
+        factors.append(factor if power == 1 else f"{factor}^({power})")
+    return " · ".join(factors)
+
+
+def _order(order: Order, large: str) -> str:
+    def call(function: str, arguments: list[str]) -> str:
+        return arguments[0] if len(arguments) == 1 else f"{function}({', '.join(arguments)})"
+
+    minima = [call("min", [_term(term, large) for term in terms]) for terms in order]
+    return call("max", minima)
+
+
+def _term(term: Term, large: str) -> str:
+    """Typeset a term as a fraction in which all powers are positive."""
+    numerator = Term({key: power for key, power in term.powers.items() if power > 0})
+    denominator = numerator / term
+    source = _product_source(numerator)
+    if denominator != ONE:
+        source += f" / ({_product_source(denominator)})"
+    return _typeset(source, large)
+
+
+def _product_source(term: Term) -> str:
+    """Write a term as Python arithmetic, in the usual order of factors: n p (1 − p) log n."""
+    names = sorted(term.names, key=lambda name: ("(" in name, name))
+    factors = [_power_source(name, term[name]) for name in names]
+    of_n = [str(Term({scale: _rounded(term[scale])}).to_sympy()) for scale in term.scales]
+    if term[N]:
+        factors.insert(0, of_n.pop(0))
+    return " * ".join(factors + of_n) or "1"
+
+
+def _power_source(base: str, power: Fraction) -> str:
     if power == Fraction(1, 2):
         return f"sqrt({base})"
     return base if power == 1 else f"{base}**({power})"
 
 
-def _identity(case: Case, n: str) -> str:
-    assert case.proof
-    goals = [pair for pair in zip(case.goals, case.proof.weights, strict=True) if pair[1]]
-    left = product(goals[0][0], n) if len(goals) == 1 else _bracketed(goals, n)
-    rest = product(case.proof.rest, n)
-    if not case.used:
-        return f"The margin is ≳ {left}." if left == rest else f"The margin is ≳ {left} = {rest}."
-    chosen = " and ".join(f"{product(fact.term, n)} ≳ 1" for fact, _ in case.used if fact.chosen)
-    start = f"Where {chosen}, the" if chosen else "The"
-    right = _bracketed(_terms(case.used), n) + ("" if case.proof.rest == ONE else f" · {rest}")
-    return f"{start} margin is ≳ {left} = {right}, and each bracket is ≳ 1."
+def _rounded(power: Fraction) -> Fraction:
+    """Keep three digits of an irrational power."""
+    return power if power.denominator <= MAX_DENOMINATOR else Fraction(f"{float(power):.3g}")
 
 
-def _order(order: Order, n: str) -> str:
-    def of(word: str, texts: list[str]) -> str:
-        return texts[0] if len(texts) == 1 else f"{word}({', '.join(texts)})"
-
-    return of("max", [of("min", [product(term, n) for term in terms]) for terms in order])
-
-
-def _terms(pairs: Powers) -> list[tuple[Term, Fraction]]:
-    return [(fact.term, power) for fact, power in pairs]
-
-
-def _bracketed(pairs: Iterable[tuple[Term, Fraction]], n: str) -> str:
-    return " · ".join(
-        f"[{product(term, n)}]" + ("" if power == 1 else f"^({power})") for term, power in pairs
-    )
-
-
-def _text(source: str, n: str) -> str:
+def _typeset(source: str, large: str) -> str:
+    text = as_formula(source, large)
     try:
-        return Formula(as_formula(source, n)).unicode()
-    except InputError:  # a product of the user's formulas can pass the limits on one formula
-        return as_formula(source, n)
+        return Formula(text).unicode()
+    except InputError:  # A product of the user's formulas can exceed the limits on one formula.
+        return text
+
+
+def _distinct(lines: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(lines))

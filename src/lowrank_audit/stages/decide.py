@@ -1,4 +1,8 @@
-"""Each step of each proof, decided for all large n. It needs no trials."""
+"""The rule `decide`: decides each step of each paper's proof, for all large n.
+
+It needs no trials, so it has a rule of its own and is not redone when a simulation changes. It
+writes the rows of the table of steps as JSON, which the rule `prove` reads.
+"""
 
 import json
 from dataclasses import replace
@@ -10,38 +14,45 @@ from lowrank_audit.base.files import write_text
 from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline.job import Job
 from lowrank_audit.proofs import Statement, Step
-from lowrank_audit.proofs.step_table import Proof, decisions
+from lowrank_audit.proofs.step_table import Proof, step_rows
 
 
 def run(job: Job, papers: list[str]) -> None:
-    decided = {folder.key: decisions(declared(folder)) for folder in catalogue.audited(papers)}
+    decided = {folder.key: step_rows(declared(folder)) for folder in catalogue.audited(papers)}
     write_text(job.outputs[0], json.dumps(decided, default=float))
 
 
 def declared(folder: catalogue.Folder) -> Proof:
-    def listed(part: str, name: str, kind: type) -> list[Any]:
-        items = folder.listed(part, name)
-        if not all(isinstance(item, kind) for item in items):
-            raise InputError(
-                f"{folder.place_of(name)}{name} must hold only {kind.__name__} objects"
-            )
-        return items
-
-    return Proof(
-        folder.key,
-        folder.paper.theorem,
-        listed("proofs", "STEPS", Step),
-        _with_source(folder, listed("proofs", "STATEMENTS", Statement)),
-        listed("conditions", "CONDITIONS", Requirement),
-        [each.name for each in listed("conditions", "PARAMETERS", Parameter)],
-    )
+    """Collect what a paper's folder declares about its proof."""
+    theorem = folder.paper.theorem
+    steps = _read_list(folder, "proofs", "STEPS", Step)
+    statements = _merge_with_latex(folder, _read_list(folder, "proofs", "STATEMENTS", Statement))
+    conditions = _read_list(folder, "conditions", "CONDITIONS", Requirement)
+    parameters = _read_list(folder, "conditions", "PARAMETERS", Parameter)
+    parameter_names = [parameter.name for parameter in parameters]
+    return Proof(folder.key, theorem, steps, statements, conditions, parameter_names)
 
 
-def _with_source(folder: catalogue.Folder, own: list[Statement]) -> list[Statement]:
-    """Those of a LaTeX source first. One that the author also declares has both's parts."""
-    results = folder.manuscript.results if folder.paper.latex else {}
-    given = {name: Statement(name) for name in results} | {each.id: each for each in own}
-    return [
-        replace(given[name], title=result.name, uses=[*result.uses, *given[name].uses])
-        for name, result in results.items()
-    ] + [each for each in own if each.id not in results]
+def _read_list(folder: catalogue.Folder, module: str, name: str, item_type: type) -> list[Any]:
+    items = folder.listed(module, name)
+    if not all(isinstance(item, item_type) for item in items):
+        raise InputError(
+            f"{folder.place_of(name)}{name} must hold only {item_type.__name__} objects"
+        )
+    return items
+
+
+def _merge_with_latex(folder: catalogue.Folder, statements: list[Statement]) -> list[Statement]:
+    """Put the statements of the paper's LaTeX source, if it has one, before the declared ones.
+
+    One that is in both keeps what the author declared, and gains the source's title and citations.
+    """
+    if not folder.paper.latex:
+        return list(statements)
+    in_source = folder.manuscript.results
+    declared_by_id = {statement.id: statement for statement in statements}
+    merged = []
+    for name, result in in_source.items():
+        statement = declared_by_id.get(name, Statement(name))
+        merged.append(replace(statement, title=result.name, uses=[*result.uses, *statement.uses]))
+    return merged + [statement for statement in statements if statement.id not in in_source]

@@ -1,4 +1,8 @@
-"""The proof maps: the decided steps beside the ledger, and what each erratum touches."""
+"""The rule `prove`: writes the tables in results/proofs/, and figures/proof_steps.csv.
+
+It joins the steps that the rule `decide` has decided with the ledger of verdicts and the errata.
+That gives each statement a status, and shows which statements each erratum touches.
+"""
 
 import json
 
@@ -6,20 +10,23 @@ from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import store
 from lowrank_audit.pipeline.cache.hashing import versions
 from lowrank_audit.pipeline.job import Job
-from lowrank_audit.proofs.tables import tables
+from lowrank_audit.proofs.tables import make_tables
 from lowrank_audit.stages.decide import declared
+
+# The CSV is for people to read, so it leaves out the columns that serve the report's typesetting.
+NOT_IN_CSV = ["step_latex", "given_latex", "given_from"]
 
 
 def run(job: Job, papers: list[str], seed: int) -> None:
     ledger, errata = map(store.read, job.inputs["audited"])
-    found = tables(
-        list(map(declared, catalogue.audited(papers))),
-        ledger[ledger.origin == "paper"],  # a reader's own claims do not colour a paper's map
-        errata,
-        json.loads(job.inputs["decided"][0].read_bytes()),
-    )
-    *files, csv = job.outputs
-    made = {"papers": papers, "seed": seed, "libraries": versions()}
-    for file in files:
-        store.write(found[file.stem], file, made)
-    store.write_csv(found["steps"].drop(columns=["step_latex", "given_latex", "given_from"]), csv)
+    proofs = [declared(folder) for folder in catalogue.audited(papers)]
+    # Claims that a reader has added to a paper must not change the status of its statements.
+    claims = ledger[ledger.origin == "paper"]
+    decided = json.loads(job.inputs["decided"][0].read_bytes())
+    tables = make_tables(proofs, claims, errata, decided)
+
+    *parquet_files, csv_file = job.outputs
+    metadata = {"papers": papers, "seed": seed, "libraries": versions()}
+    for file in parquet_files:
+        store.write(tables[file.stem], file, metadata)
+    store.write_csv(tables["steps"].drop(columns=NOT_IN_CSV), csv_file)

@@ -6,12 +6,14 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 import mpmath
+import pytest
 
 from lowrank_audit.proofs import wording
 from lowrank_audit.proofs.decide import decide
-from lowrank_audit.proofs.solver.orders import Undecided
+from lowrank_audit.proofs.solver import Undecided
 
 MP = mpmath.mp.clone()
 MP.dps = 800
@@ -20,26 +22,92 @@ SIZES = [[MP.mpf(10) ** x for x in pair] for pair in ((40, 240), (120, 600), (10
 ROUNDING = MP.mpf(10) ** -200
 
 # y has a range, x is bounded in terms of y, and the step compares x with y. @ is a constant.
-RANGES = [[], ["y >= 2"], ["y <= 1/2"], ["y <= 0.9"], ["y >= 2", "y <= n**@"], ["y <= 1/n"]]
-RANGES += [["y >= 2", "y <= log(n)"], ["y >= 1/2", "y <= 2"], ["y >= @*log(n)"]]
-OF_Y = ["1", "y", "1/y", "log(n)", "log(n)/y", "log(y)", "log(1/y)", "log(n*y)", "log(1 + y)"]
-OF_Y += ["n", "1/n", "n**y", "exp(-y)", "(1 - y)", "sqrt(y)", "(log(n) + log(y))", "max(y, 1)"]
-OF_X = ["x", "log(x)", "exp(-@*x)", "exp(x)", "exp(-x*y)", "(1 - y)**x", "2**(-x)", "(x - y)"]
-OF_X += ["log(1 + x)", "(1 - exp(-x))", "n**(-x)", "(x + y)", "x/log(x)", "log(x*y)", "pi*x**2"]
+RANGES = [
+    [],
+    ["y >= 2"],
+    ["y <= 1/2"],
+    ["y <= 0.9"],
+    ["y >= 2", "y <= n**@"],
+    ["y <= 1/n"],
+    ["y >= 2", "y <= log(n)"],
+    ["y >= 1/2", "y <= 2"],
+    ["y >= @*log(n)"],
+]
+FUNCTIONS_OF_Y = [
+    "1",
+    "y",
+    "1/y",
+    "log(n)",
+    "log(n)/y",
+    "log(y)",
+    "log(1/y)",
+    "log(n*y)",
+    "log(1 + y)",
+    "n",
+    "1/n",
+    "n**y",
+    "exp(-y)",
+    "(1 - y)",
+    "sqrt(y)",
+    "(log(n) + log(y))",
+    "max(y, 1)",
+]
+FUNCTIONS_OF_X = [
+    "x",
+    "log(x)",
+    "exp(-@*x)",
+    "exp(x)",
+    "exp(-x*y)",
+    "(1 - y)**x",
+    "2**(-x)",
+    "(x - y)",
+    "log(1 + x)",
+    "(1 - exp(-x))",
+    "n**(-x)",
+    "(x + y)",
+    "x/log(x)",
+    "log(x*y)",
+    "pi*x**2",
+]
 CONSTANTS = ["1", "1", "2", "3", "(1/2)", "0.9"]
-YS = ["2", "1/2", "0.9", "1/n", "1/n**2", "n", "n**3", "sqrt(n)", "log(n)", "3*log(n)", "1/log(n)"]
-YS += ["1 - 1/n", "1 + 1/n"]
+VALUES_OF_Y = [
+    "2",
+    "1/2",
+    "0.9",
+    "1/n",
+    "1/n**2",
+    "n",
+    "n**3",
+    "sqrt(n)",
+    "log(n)",
+    "3*log(n)",
+    "1/log(n)",
+    "1 - 1/n",
+    "1 + 1/n",
+]
+FACTORS_OFF_THE_BOUND = ["1", "2", "1/2", "n", "1/n"]
 
 
-def question(rng):
-    def filled(text):
-        return "".join(rng.choice(CONSTANTS) if each == "@" else each for each in text)
+class Question(NamedTuple):
+    step: str
+    givens: list[str]
+    bound_on_x: str  # the right side of the last given
+    exact: bool
 
-    relation, bound = rng.choice([">=", "<=", "=="]), filled(f"@*{rng.choice(OF_Y)}")
-    sides = [filled(rng.choice(OF_X)), filled(f"@*{rng.choice(OF_Y)}")]
+
+def random_question(rng):
+    def with_constants(text):
+        return re.sub("@", lambda _: rng.choice(CONSTANTS), text)
+
+    relation = rng.choice([">=", "<=", "=="])
+    bound = with_constants(f"@*{rng.choice(FUNCTIONS_OF_Y)}")
+    sides = [
+        with_constants(rng.choice(FUNCTIONS_OF_X)),
+        with_constants(f"@*{rng.choice(FUNCTIONS_OF_Y)}"),
+    ]
     rng.shuffle(sides)
-    givens = [*map(filled, rng.choice(RANGES)), f"x {relation} {bound}"]
-    return " >= ".join(sides), givens, bound, rng.random() < 0.2
+    givens = [*map(with_constants, rng.choice(RANGES)), f"x {relation} {bound}"]
+    return Question(" >= ".join(sides), givens, bound, exact=rng.random() < 0.2)
 
 
 def exp(x):
@@ -56,6 +124,7 @@ def log(x):
 
 @cache
 def compiled(text):
+    """Compile a formula so that each of its numbers has full precision."""
     return compile(re.sub(r"\d+", r"mpf(\g<0>)", text.replace("0.9", "(9/10)")), text, "eval")
 
 
@@ -63,74 +132,77 @@ def value(text, names):
     """Raises an ArithmeticError for what is not a positive number that fits in memory."""
     if any(re.search(rf"\*\*\(?-?{x}", text) and names[x] > 1e300 for x in names):
         raise OverflowError
-    known = {"mpf": MP.mpf, "log": log, "exp": exp, "sqrt": MP.sqrt, "pi": MP.pi}
-    found = eval(compiled(text), known | names)
-    if not (MP.im(found) == 0 and 0 < found < MP.inf):
+    functions = {"mpf": MP.mpf, "log": log, "exp": exp, "sqrt": MP.sqrt, "pi": MP.pi}
+    number = eval(compiled(text), functions | names)
+    if not (MP.im(number) == 0 and 0 < number < MP.inf):
         raise ArithmeticError
-    return found
+    return number
 
 
-def ratio(comparison, names):
+def margin(comparison, names):
     """The side that should be larger, over the other."""
-    left, relation, right = next(
-        comparison.partition(each) for each in (" >= ", " <= ", " == ") if each in comparison
-    )
-    found = value(left, names) / value(right, names)
-    return {" >= ": found, " <= ": 1 / found, " == ": min(found, 1 / found)}[relation]
+    left, relation, right = re.split(" (>=|<=|==) ", comparison)
+    ratio = value(left, names) / value(right, names)
+    return {">=": ratio, "<=": 1 / ratio, "==": min(ratio, 1 / ratio)}[relation]
 
 
-def refutes(family, step, givens, positive, exact, sizes=SIZES[0]):
-    """Whether the givens hold at both sizes and the step fails."""
+def setting(family, n):
+    names = {"n": n}
+    for name, text in family.items():
+        names[name] = value(text, names)
+    return names
+
+
+def refutes(family, question, positive, sizes):
+    """Whether the givens hold at both sizes, and the step fails."""
     margins = []
     for n in sizes:
-        names = {"n": n}
-        for name, text in family.items():
-            names[name] = value(text, names)
-        for each in positive:
-            value(each, names)
-        if any(ratio(each, names) < 1 - ROUNDING for each in givens):
+        names = setting(family, n)
+        for quantity in positive:
+            value(quantity, names)  # This raises an error unless it is positive.
+        if any(margin(given, names) < 1 - ROUNDING for given in question.givens):
             return False
-        margins.append(ratio(step, names))
-    return margins[1] < 0.95 if exact else margins[1] < 0.7 * margins[0]
+        margins.append(margin(question.step, names))
+    earlier, later = margins
+    return later < 0.95 if question.exact else later < 0.7 * earlier
 
 
-def sampled(step, givens, bound, positive, exact):
-    """A family at or near the givens' edge along which the step fails, and ends far below 1."""
-    for y, by in product(YS, ["1", "2", "1/2", "n", "1/n"]):
-        family = {"y": y, "x": f"({by})*{bound}"}
-        try:
-            if refutes(family, step, givens, positive, exact):
-                names = {"n": SIZES[0][1]}
-                names["y"] = value(y, names)
-                names["x"] = value(family["x"], names)
-                if exact or ratio(step, names) < 0.1:
-                    return family
-        except ArithmeticError:
-            continue
+def sample_counterexample(question, positive):
+    """Look near the givens' edge for a family along which the step fails, and ends far below 1."""
+    sizes = SIZES[0]
+    for y, factor in product(VALUES_OF_Y, FACTORS_OFF_THE_BOUND):
+        family = {"y": y, "x": f"({factor})*{question.bound_on_x}"}
+        with suppress(ArithmeticError):
+            if not refutes(family, question, positive, sizes):
+                continue
+            if question.exact or margin(question.step, setting(family, sizes[-1])) < 0.1:
+                return family
     return None
 
 
-def outcome(seed):
-    step, givens, bound, exact = asked = question(random.Random(seed))
+def check_answer(seed):
+    """Fail if numbers contradict the answer to a random question. Return the kind of answer."""
+    question = random_question(random.Random(seed))
     try:
-        answer = decide(step, givens, exact=exact)
+        answer = decide(question.step, question.givens, exact=question.exact)
     except Undecided:
         return "undecided"
     if answer.holds:
-        assert sampled(step, givens, bound, answer.positive, exact) is None, (seed, asked)
+        assert sample_counterexample(question, answer.positive) is None, (seed, question)
         return "yes"
-    shown = []
+    refuted = []
     for sizes in SIZES:
         with suppress(ArithmeticError):
-            shown.append(refutes(wording.family(answer), step, givens, [], exact, sizes))
-    if not shown:
+            refuted.append(refutes(wording.family(answer), question, [], sizes))
+    if not refuted:
         return "no, beyond numbers"
-    assert any(shown), (seed, asked)
-    return "no, and sampled" if sampled(step, givens, bound, answer.positive, exact) else "no"
+    assert any(refuted), (seed, question)
+    return "no, and sampled" if sample_counterexample(question, answer.positive) else "no"
 
 
+@pytest.mark.slow
 def test_no_wrong_yes_and_no_wrong_no():
-    counts = Counter(map(outcome, range(60)))
+    counts = Counter(map(check_answer, range(60)))
     assert counts["yes"] >= 10
     # The families that test a yes find most of the noes, so they would find a wrong yes.
     assert counts["no, and sampled"] >= max(10, counts["no"])

@@ -8,7 +8,7 @@ import pytest
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.paper import Requirement, Statement, Step
 from lowrank_audit.proofs.step_table import Proof
-from lowrank_audit.proofs.tables import tables
+from lowrank_audit.proofs.tables import make_tables
 
 SIZE = Requirement("theorem-1", "size", "n * p >= log(n)**6", hidden_constant=True)
 THEOREM = Statement("theorem-1", hypotheses=[SIZE], conclusions=["error ≲ 1 / log(n)"])
@@ -21,68 +21,71 @@ SUM = Step(
 BOUND = Step(id="mine.step.bound", within="lemma-2", shows="H", given="H <= 1 / sqrt(n * p)")
 
 
-def found(steps=(SUM, BOUND), theorem=THEOREM, **lemma):
-    proof = Proof("mine", "theorem-1", steps, [theorem, replace(LEMMA, **lemma)], [SIZE])
+def proof_tables(steps=(SUM, BOUND), theorem=THEOREM, **lemma_changes):
+    proof = Proof("mine", "theorem-1", steps, [theorem, replace(LEMMA, **lemma_changes)], [SIZE])
     errata = [{"id": "mine.slip", "paper": "mine", "within": "lemma-2", "shown_by": BOUND.id}]
-    made = tables([proof], pd.DataFrame(), pd.DataFrame(errata))
-    return made | {"steps": made["steps"].set_index("id")}
+    tables = make_tables([proof], pd.DataFrame(), pd.DataFrame(errata))
+    return tables | {"steps": tables["steps"].set_index("id")}
 
 
 def test_a_step_gets_a_conclusion_and_a_row_for_each_hypothesis():
-    made = found()
-    assert made["steps"].spare_logs.to_dict() == {
+    tables = proof_tables()
+    assert tables["steps"].spare_logs.to_dict() == {
         "mine.step.sum.meets-lemma-2.1": 5,
         "mine.step.sum": 1,
         "mine.step.bound": 1,
     }
-    assert made["statements"].uses[0] == "lemma-2"
-    assert made["powers"].least[0] == 4
+    assert tables["statements"].uses[0] == "lemma-2"
+    assert tables["powers"].least[0] == 4
 
 
 def test_a_weaker_conclusion_makes_what_cites_it_give_way():
-    steps = found(conclusions=["H ≲ log(n)**3 / sqrt(n * p)"])["steps"]
+    steps = proof_tables(conclusions=["H ≲ log(n)**3 / sqrt(n * p)"])["steps"]
     assert steps.spare_logs[steps.verdict == "fails"].to_dict() == {"mine.step.sum": -1}
 
 
 def test_an_unmet_hypothesis_withholds_the_conclusion():
-    steps = found(hypotheses=["n * p ≳ log(n)**7"])["steps"]
+    steps = proof_tables(hypotheses=["n * p ≳ log(n)**7"])["steps"]
     assert list(steps.verdict) == ["fails", "fails", "holds"]
     assert steps.certificate[SUM.id].startswith("It does not meet the hypotheses of Lemma 2")
 
 
 def test_an_undecided_hypothesis_leaves_the_step_undecided():
-    steps = found(hypotheses=["x**t <= 1"])["steps"]
+    steps = proof_tables(hypotheses=["x**t <= 1"])["steps"]
     assert list(steps.verdict[:2]) == ["undecided", "undecided"]
 
 
 @pytest.mark.parametrize(
-    ("has", "verdict"), [(">= 2", "holds"), (">= 1", "fails"), ("≳ 2", "undecided")]
+    ("available", "verdict"), [(">= 2", "holds"), (">= 1", "fails"), ("≳ 2", "undecided")]
 )
-def test_a_hypothesis_is_met_with_its_constant(has, verdict):
-    theorem = replace(THEOREM, hypotheses=[f"n * p {has} * log(n)**6"])
-    steps = found(theorem=theorem, hypotheses=["n * p >= 2 * log(n)**6"])["steps"]
+def test_a_hypothesis_is_met_with_its_constant(available, verdict):
+    theorem = replace(THEOREM, hypotheses=[f"n * p {available} * log(n)**6"])
+    steps = proof_tables(theorem=theorem, hypotheses=["n * p >= 2 * log(n)**6"])["steps"]
     assert steps.verdict.iloc[0] == verdict
 
 
 def test_what_is_used_and_never_cited_has_its_hypotheses_checked_too():
-    steps = found([], replace(THEOREM, uses="lemma-2"), hypotheses=["n * p ≳ log(n)**7"])["steps"]
+    steps = proof_tables([], replace(THEOREM, uses="lemma-2"), hypotheses=["n * p ≳ log(n)**7"])[
+        "steps"
+    ]
     assert steps.spare_logs.to_dict() == {"mine.step.theorem-1.meets-lemma-2.1": -1}
 
 
 @pytest.mark.parametrize(
-    ("power", "more", "after", "survives"),
+    ("power", "other_steps", "after", "survives"),
     [
         (2, [], "holds", "checked"),
         (2, [Step(id="mine.step.lost", within="theorem-1")], "holds", "closed"),
         (3, [], "fails", "no"),
     ],
 )
-def test_a_repair_is_carried_to_the_theorem(power, more, after, survives):
+def test_a_repair_is_carried_to_the_theorem(power, other_steps, after, survives):
     bound = f"H ≲ log(n)**{power} / sqrt(n * p)"
     failing = replace(BOUND, given=[bound])
     repair = replace(failing, id="mine.step.mended", repairs=BOUND.id, restates={"lemma-2": bound})
-    made = found([SUM, failing, repair, *more])
-    steps, (erratum,) = made["steps"], made["errata"].itertuples()
+    tables = proof_tables([SUM, failing, repair, *other_steps])
+    steps = tables["steps"]
+    [erratum] = tables["errata"].itertuples()
     assert list(steps.verdict[[SUM.id, BOUND.id, repair.id]]) == ["holds", "fails", "holds"]
     assert (steps.after_repairs[SUM.id], erratum.survives) == (after, survives)
     assert ("survives" in erratum.sentence) == (survives == "checked")
@@ -91,7 +94,7 @@ def test_a_repair_is_carried_to_the_theorem(power, more, after, survives):
 def test_a_step_may_cite_an_earlier_one_and_have_its_own_large_name():
     first = Step(id="mine.step.a", within="lemma-2", inequality="R <= log(T)", large="T")
     second = replace(first, id="mine.step.b", inequality="R <= C * sqrt(T)", cites=first.id)
-    steps = found([first, replace(second, constants="C")], hypotheses=[])["steps"]
+    steps = proof_tables([first, replace(second, constants="C")], hypotheses=[])["steps"]
     assert steps.spare["mine.step.b"] == "a power of T to spare"
 
 
@@ -100,12 +103,12 @@ def test_a_step_may_cite_an_earlier_one_and_have_its_own_large_name():
 def test_an_earlier_step_lends_its_constant_only_if_that_was_checked(relation, exact):
     first = Step(id="mine.step.a", within="lemma-2", inequality=f"x {relation} y", exact=exact)
     second = replace(first, id="mine.step.b", inequality="x <= 2 * y", cites=first.id, exact=True)
-    steps = found([first, second], hypotheses=[])["steps"]
+    steps = proof_tables([first, second], hypotheses=[])["steps"]
     assert (steps.verdict["mine.step.b"] == "holds") == exact
 
 
 def test_each_step_is_counted_for_what_it_shows():
-    asked = [
+    declarations = [
         ("sqrt(log(n) / (n * p)) <= 1", "stated", "test"),
         ("n * p >= log(n)**2", "stated", "exponents"),
         ("n * n**-3 <= 1 / n", "stated", "exponents"),
@@ -117,9 +120,9 @@ def test_each_step_is_counted_for_what_it_shows():
     ]
     steps = [
         Step(id=f"mine.step.s{i}", within="theorem-1", inequality=text, source=source)
-        for i, (text, source, _) in enumerate(asked)
+        for i, (text, source, _) in enumerate(declarations)
     ]
-    assert list(found(steps)["steps"].kind) == [kind for *_, kind in asked]
+    assert list(proof_tables(steps)["steps"].kind) == [kind for *_, kind in declarations]
 
 
 @pytest.mark.parametrize(
@@ -136,4 +139,4 @@ def test_each_step_is_counted_for_what_it_shows():
 )
 def test_mistakes_are_named(changes, message):
     with pytest.raises(InputError, match=message):
-        found([replace(SUM, **changes)])
+        proof_tables([replace(SUM, **changes)])

@@ -15,7 +15,7 @@ from lowrank_audit.sbm import conditions as sbm
 GRAPH = {"n": 1000, "k": 2, "p": 0.5, "q": 0.1}
 
 
-def test_completion_against_plain_arithmetic():
+def test_the_completion_conditions_match_plain_arithmetic():
     n, p, mu, lam = 5000, 0.1, 2, 3
     setting = {"n": n, "p": p, "mu": mu, "sigma": 1e-5, "beta0": 1e-4, "eta": 0.01, "lam": lam}
     log = math.log(n)
@@ -30,12 +30,13 @@ def test_completion_against_plain_arithmetic():
         "np ≳ μ⁴ log²¹n": mu**4 * log**21,
         "np ≳ log²n": log**2,
     }
-    found = {each.text: each.at(setting).rhs for each in completion.CONDITIONS}
-    assert found == pytest.approx(expected, rel=1e-12, abs=0)
+    right_sides = {condition.text: condition.at(setting).rhs for condition in completion.CONDITIONS}
+    assert right_sides == pytest.approx(expected, rel=1e-12, abs=0)
 
 
-def test_sbm_against_plain_arithmetic():
-    log, gap = math.log(1000), 0.4
+def test_the_sbm_conditions_match_plain_arithmetic():
+    log = math.log(1000)
+    gap = 0.4
     expected = {
         "σ² ≥ C log n / n": log / 1000,
         "n ≥ C k ((√(kp) log⁶n + √log n) / (p − q))²": 2 * ((log**6 + log**0.5) / gap) ** 2,
@@ -46,19 +47,21 @@ def test_sbm_against_plain_arithmetic():
         "n ≥ 10⁴ C₀² k² p log n / (p − q)²": 18e4 * log / gap**2,
         "n ≥ (100 + C₀)² k² p log¹²n / (p − q)²": 103**2 * 2 * log**12 / gap**2,
     }
-    assert {each.text: each.at(GRAPH).rhs for each in sbm.CONDITIONS} == pytest.approx(expected)
+    right_sides = {condition.text: condition.at(GRAPH).rhs for condition in sbm.CONDITIONS}
+    assert right_sides == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
-    ("paper", "setting", "first"), [(completion, {"p": 1}, 1.44283e44), (sbm, GRAPH, 2.57743e21)]
+    ("paper", "setting", "expected"), [(completion, {"p": 1}, 1.44283e44), (sbm, GRAPH, 2.57743e21)]
 )
-def test_a_size_that_we_show_is_met_when_typed_back(paper, setting, first):
-    setting, size = with_defaults(setting, paper.PARAMETERS), paper.CONDITIONS[1]
-    found = size.holds_from(setting, paper.PARAMETERS)
-    assert found == pytest.approx(first, rel=1e-5)
-    assert not size.at(setting | {"n": found * 0.9999}).met
+def test_a_size_that_we_show_is_met_when_typed_back(paper, setting, expected):
+    setting = with_defaults(setting, paper.PARAMETERS)
+    size = paper.CONDITIONS[1]
+    smallest_n = size.holds_from(setting, paper.PARAMETERS)
+    assert smallest_n == pytest.approx(expected, rel=1e-5)
+    assert not size.at(setting | {"n": smallest_n * 0.9999}).met
     for digits in range(1, 16):
-        assert size.at(setting | {"n": float(f"{round_up(found, digits):.{digits}g}")}).met
+        assert size.at(setting | {"n": float(f"{round_up(smallest_n, digits):.{digits}g}")}).met
 
 
 def test_sizes_follow_the_parameters():

@@ -2,7 +2,9 @@
 
 import json
 import random
+from collections.abc import Callable
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -13,8 +15,7 @@ from lowrank_audit.cli.main import app
 from lowrank_audit.formula import Formula
 from lowrank_audit.proofs import wording
 from lowrank_audit.proofs.decide import decide
-from lowrank_audit.proofs.solver import simplex
-from lowrank_audit.proofs.solver.orders import Undecided
+from lowrank_audit.proofs.solver import Undecided, simplex
 
 # Brute force takes log n = 1000 and log log n = 1. A term's logarithm is then a plane over
 # (log x, log y), and the least margin lies at a corner, where two pairs of planes cross.
@@ -22,45 +23,65 @@ PLANES = {"x": (1, 0, 0), "y": (0, 1, 0), "n": (0, 0, 1000), "log(n)": (0, 0, 1)
 BOX = [(1, 0, 1e5), (1, 0, -1e5), (0, 1, 1e5), (0, 1, -1e5)]
 
 
+class Side(NamedTuple):
+    text: str
+    planes: np.ndarray  # a row for each of its terms
+    pick: Callable  # np.max or np.min, whichever gives the term that sets its size
+
+
+def random_term(rng):
+    powers = {name: rng.choice([-1, 0, 0, 0.5, 1, 2]) for name in PLANES}
+    if rng.random() >= 0.3:  # A power of n would decide most questions alone, so make it rare.
+        powers["n"] = 0
+    product = " * ".join(f"{name}**{power}" for name, power in powers.items())
+    plane = np.dot(list(powers.values()), list(PLANES.values()))
+    return f"{rng.choice([1, 3, 0.1])} * {product}", plane
+
+
 def random_side(rng):
-    """Its text, its terms' planes, and which of them gives its size."""
-
-    def term():
-        powers = {name: rng.choice([-1, 0, 0, 0.5, 1, 2]) for name in PLANES}
-        powers["n"] *= rng.random() < 0.3
-        text = " * ".join(f"{name}**{power}" for name, power in powers.items())
-        return f"{rng.choice([1, 3, 0.1])} * {text}", np.dot([*powers.values()], [*PLANES.values()])
-
-    (a, of_a), (b, of_b) = term(), term()
-    both = np.array([of_a, of_b])
-    several = [(f"{a} + {b}", both, np.max), (f"min({a}, {b})", both, np.min)]
-    return rng.choice([(a, both[:1], np.max)] * 5 + several + [(f"1/({a} + {b})", -both, np.min)])
+    a, plane_a = random_term(rng)
+    b, plane_b = random_term(rng)
+    planes = np.array([plane_a, plane_b])
+    single = Side(a, planes[:1], np.max)
+    compound = [
+        Side(f"{a} + {b}", planes, np.max),
+        Side(f"min({a}, {b})", planes, np.min),
+        Side(f"1/({a} + {b})", -planes, np.min),
+    ]
+    return rng.choice([single] * 5 + compound)
 
 
 def log_margins(comparisons):
-    """Of each comparison, at every corner."""
+    """The logarithm of each comparison's margin, at every corner."""
     lines = list(BOX)
-    for large, small in comparisons:
-        lines += [a - b for a, b in combinations([*large[1], *small[1]], 2)]
+    for larger, smaller in comparisons:
+        lines += [a - b for a, b in combinations([*larger.planes, *smaller.planes], 2)]
     corners = np.array([np.cross(a, b) for a, b in combinations(lines, 2)])
     corners = corners[corners[:, 2] != 0]
     points = (corners / corners[:, 2:]).T
-    sizes = [[pick(planes @ points, axis=0) for _, planes, pick in each] for each in comparisons]
-    return np.array([large - small for large, small in sizes]).round(6)
+
+    def log_size(side):
+        return side.pick(side.planes @ points, axis=0)
+
+    margins = [log_size(larger) - log_size(smaller) for larger, smaller in comparisons]
+    return np.array(margins).round(6)
 
 
-def test_against_brute_force():
-    seen, refused = set(), 0
+def test_random_questions_get_the_answer_that_brute_force_gives():
+    outcomes = set()
+    refused = 0
     for seed in range(100):
         rng = random.Random(seed)
         pairs = [(random_side(rng), random_side(rng)) for _ in range(rng.choice([3, 4, 5]))]
-        step, *givens = (rng.choice([f"{a[0]} >= {b[0]}", f"{b[0]} <= {a[0]}"]) for a, b in pairs)
+        step, *givens = (
+            rng.choice([f"{a.text} >= {b.text}", f"{b.text} <= {a.text}"]) for a, b in pairs
+        )
         margins = log_margins(pairs)
         allowed = (margins[1:] >= 0).all(axis=0)
         if not allowed.any():
             with pytest.raises(Undecided, match="contradict"):
                 decide(step, givens)
-            seen.add("contradiction")
+            outcomes.add("contradiction")
             continue
         least = margins[0, allowed].min()
         try:
@@ -70,13 +91,15 @@ def test_against_brute_force():
             refused += 1
             continue
         assert answer.holds == (least >= 0), seed
-        assert answer.spare_logs == (pytest.approx(least, abs=1e-5) if abs(least) < 50 else None), (
-            seed
-        )
+        if abs(least) < 50:
+            assert answer.spare_logs == pytest.approx(least, abs=1e-5), seed
+        else:  # A power of n is at stake.
+            assert answer.spare_logs is None, seed
         if answer.holds:
             assert decide(step, [givens[index] for index in answer.needs]).holds, seed
-        seen.add((answer.holds, answer.spare_logs is None))
-    assert len(seen) == 5 and refused <= 3
+        outcomes.add((answer.holds, answer.spare_logs is None))
+    assert len(outcomes) == 5
+    assert refused <= 3
 
 
 @pytest.mark.parametrize(
@@ -115,14 +138,14 @@ def test_against_brute_force():
         ("p <= 1", [], False, None),
     ],
 )
-def test_answers(step, given, holds, spare_logs):
+def test_a_step_gets_its_answer_and_its_spare_logs(step, given, holds, spare_logs):
     answer = decide(step, given)
     assert (answer.holds, answer.spare_logs) == (holds, spare_logs)
     assert (answer.witness is None) == holds
     assert wording.certificate(answer) and wording.spare(answer)
 
 
-def test_little_o():
+def test_little_o_needs_a_margin_that_grows():
     assert not decide("x <= y", ["x <= y"], little_o=True).holds
     assert decide("x <= y", ["x <= y / log(log(n))"], little_o=True).holds
 
@@ -159,8 +182,8 @@ def test_outside_the_language_it_says_so(step, given, reason):
 def test_a_wrong_answer_from_the_solver_is_caught(monkeypatch):
     maximise = simplex.maximise
 
-    def skewed(*problem):
-        return {column: 2 * each for column, each in maximise(*problem).items()}
+    def skewed(*problem, **options):
+        return {column: 2 * value for column, value in maximise(*problem, **options).items()}
 
     monkeypatch.setattr(simplex, "maximise", skewed)
     with pytest.raises(Undecided, match="exact check"):
@@ -200,9 +223,10 @@ def test_true_steps_as_papers_write_them(arguments):
         (["a + b <= 2.9*x", "--given", "a <= x", "--given", "b <= 2*x", "--exact"], "a"),
     ],
 )
-def test_their_false_neighbours(arguments, varies):
-    found = json.loads(implies(*arguments, "--json").stdout)
-    assert found["holds"] is False and varies in found["family"]
+def test_a_false_variant_of_a_true_step_gets_a_family(arguments, varies):
+    answer = json.loads(implies(*arguments, "--json").stdout)
+    assert answer["holds"] is False
+    assert varies in answer["family"]
 
 
 def test_a_family_keeps_a_constant_fixed_and_meets_the_givens_constants():
@@ -212,10 +236,11 @@ def test_a_family_keeps_a_constant_fixed_and_meets_the_givens_constants():
     assert 1e50 * family["p"]({"n": 1e50}) >= 6.999999 * np.log(1e50) ** 2
 
 
-def test_the_command():
-    given = ["--given", "n*p >= mu**5 * log(n)**22", "--given", "mu >= 1", "--given", "p <= 1"]
+def test_implies_prints_a_yes_or_a_no_and_refuses_the_rest():
+    needed = ["n*p >= mu**5 * log(n)**22", "mu >= 1"]
+    given = [f"--given={comparison}" for comparison in [*needed, "p <= 1"]]
     yes = json.loads(implies("n*p >= mu**4 * log(n)**21", *given, "--json").stdout)
-    assert (yes["holds"], yes["spare_logs"], yes["needs"]) == (True, 1, given[1:4:2])
+    assert (yes["holds"], yes["spare_logs"], yes["needs"]) == (True, 1, needed)
     no = implies("n*p >= mu**4 * log(n)**23", *given)
     assert no.exit_code == 0
     assert no.stdout.startswith("No, np ≳ μ⁴ log²³n does not follow: short by log n.\nAlong μ = 1")

@@ -44,25 +44,28 @@ FORMULAS = [Formula(random_formula(random.Random(seed))) for seed in range(40)]
 
 
 def test_the_number_is_that_of_the_sympy_expression():
-    put = {sympy.Symbol(name, positive=True): sympy.Float(x, 30) for name, x in VALUES.items()}
+    substitutions = {
+        sympy.Symbol(name, positive=True): sympy.Float(x, 30) for name, x in VALUES.items()
+    }
     table = pd.DataFrame([VALUES] * 2)
     for formula in FORMULAS:
-        exact = float(formula.expr.xreplace(put))
+        exact = float(formula.expr.xreplace(substitutions))
         assert formula(VALUES) == pytest.approx(exact, rel=1e-11), formula
         assert formula.over(table).tolist() == pytest.approx([exact] * 2, rel=1e-11), formula
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_the_javascript_gives_the_same_number():
-    tiny, square = Formula("n**-10 * sqrt(p) + n**-11"), Formula("(p - n)**2")
+    tiny = Formula("n**-10 * sqrt(p) + n**-11")
+    square = Formula("(p - n)**2")
     pairs = [f"[{f.javascript()}, {f.javascript(log10=True)}]" for f in [*FORMULAS, square]]
     script = (
         f"let s = {json.dumps(VALUES)}; const all = [{', '.join(pairs)}]; s = {{n: 1e100, p: 1}};"
     )
     script += f"console.log(JSON.stringify([all, {tiny.javascript(log10=True)}]))"
     out = subprocess.run(["node"], input=script, capture_output=True, text=True, check=True)
-    found, log_of_tiny = json.loads(out.stdout)
-    for formula, (plain, log10) in zip([*FORMULAS, square], found, strict=True):
+    results, log_of_tiny = json.loads(out.stdout)
+    for formula, (plain, log10) in zip([*FORMULAS, square], results, strict=True):
         assert [plain, 10**log10] == pytest.approx([formula(VALUES)] * 2, rel=1e-10), formula
     assert log_of_tiny == pytest.approx(-1000)
 
@@ -99,17 +102,17 @@ def test_scalars_and_columns_agree_where_there_is_no_value(text):
         ("last_error", "last_error", r"\mathrm{last\_error}"),
     ],
 )
-def test_typesetting(text, unicode, latex):
+def test_a_formula_is_typeset_with_only_the_brackets_that_it_needs(text, unicode, latex):
     assert (Formula(text).unicode(), Formula(text).latex()) == (unicode, latex)
 
 
-def test_symbols_and_hidden_constants():
+def test_an_authors_symbols_are_bracketed_and_a_constant_can_be_hidden():
     formula = Formula("gap**2 <= 2 * total")
     symbols = {"gap": r"\|x - y\|", "total": "a + b"}
     assert formula.latex(symbols, hidden_constant=True) == r"\|x - y\|^{2} \lesssim 2 (a + b)"
 
 
-def test_exponents():
+def test_exponents_gives_the_power_of_each_factor():
     bound = Formula("3 * lam * mu * sqrt(log(n) / (n * p)) * (1 + eta)**t")
     expected = {"lam": 1, "mu": 1, "log(n)": 0.5, "n": -0.5, "p": -0.5, "(eta + 1)**t": 1}
     assert bound.exponents() == expected
@@ -123,7 +126,7 @@ def test_definitions_give_way_to_values():
         formula({})
 
 
-def test_what_people_type_for_python():
+def test_mathematical_signs_are_read_as_python():
     assert Formula("lambda · n^2 ≳ 1").tree == Formula("lam * n**2 >= 1").tree
 
 
@@ -152,7 +155,7 @@ def test_what_people_type_for_python():
     ],
     ids=lambda text: text[:20],
 )
-def test_refusals(text, reason):
+def test_what_is_outside_the_language_is_refused_with_a_reason(text, reason):
     with pytest.raises(InputError, match=reason):
         Formula(text)
 

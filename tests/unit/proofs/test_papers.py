@@ -10,7 +10,7 @@ from lowrank_audit.proofs import Statement, Step
 from lowrank_audit.proofs.columns import COLUMNS
 from lowrank_audit.proofs.decide import decide
 from lowrank_audit.proofs.step_table import Proof
-from lowrank_audit.proofs.tables import tables
+from lowrank_audit.proofs.tables import make_tables
 from lowrank_audit.stages.decide import declared
 
 FOLDERS = catalogue.find(["completion", "sbm"])
@@ -18,17 +18,22 @@ NOTHING = pd.DataFrame()
 
 
 @pytest.fixture(scope="module")
-def ours():
+def our_tables():
     errata = [
-        {"id": each.id, "paper": folder.key}
-        | {name: " ".join(getattr(each, name)) for name in ("claims", "within", "shown_by")}
+        {
+            "id": erratum.id,
+            "paper": folder.key,
+            "claims": " ".join(erratum.claims),
+            "within": " ".join(erratum.within),
+            "shown_by": " ".join(erratum.shown_by),
+        }
         for folder in FOLDERS
-        for each in folder.listed("errata", "ERRATA")
+        for erratum in folder.listed("errata", "ERRATA")
     ]
-    found = tables([declared(folder) for folder in FOLDERS], NOTHING, pd.DataFrame(errata))
-    return {
-        name: t.set_index("id") if name in ("steps", "errata") else t for name, t in found.items()
-    }
+    tables = make_tables([declared(folder) for folder in FOLDERS], NOTHING, pd.DataFrame(errata))
+    for name in ("steps", "errata"):
+        tables[name] = tables[name].set_index("id")
+    return tables
 
 
 REFERENCE = {
@@ -45,13 +50,13 @@ REFERENCE = {
 }
 
 
-def test_reference_values(ours):
-    steps = ours["steps"]
+def test_the_spare_logs_match_an_independent_prototype(our_tables):
+    steps = our_tables["steps"]
     assert steps.spare_logs[list(REFERENCE)].to_dict() == REFERENCE
     assert steps.spare["sbm.step.outline"] == "short by a power of n"
     assert set(steps.verdict) == {"holds", "fails", "unreadable"}
-    declared = steps[(steps.about == "paper") & ~steps.index.str.contains(".meets-")]
-    assert list(declared.index[declared.kind == "repeat"]) == []
+    printed = steps[(steps.about == "paper") & ~steps.index.str.contains(".meets-")]
+    assert list(printed.index[printed.kind == "repeat"]) == []
 
 
 def test_the_outline_with_the_variance_written_out():
@@ -63,16 +68,16 @@ def test_the_outline_with_the_variance_written_out():
     assert decide("sqrt(k * p) * log(n)**2 <= (p - q) * sqrt(n / k)", given).spare_logs == 4
 
 
-def test_every_failing_step_has_an_erratum_and_a_repair_after_which_nothing_fails(ours):
-    steps = ours["steps"]
+def test_every_failing_step_has_an_erratum_and_a_repair_after_which_nothing_fails(our_tables):
+    steps = our_tables["steps"]
     failing = steps[steps.verdict == "fails"]
     assert list(failing.index[failing.errata == ""]) == []
     assert set(failing.index) == set(steps.repairs) - {""}
     assert "fails" not in set(steps.after_repairs)
 
 
-def test_what_the_errata_touch(ours):
-    errata = ours["errata"]
+def test_what_the_errata_touch(our_tables):
+    errata = our_tables["errata"]
     touched = {"claim-3.1", "lemma-3.2", "lemma-3.3", "lemma-3.4", "lemma-4.2", "theorem-1.1"}
     assert set(errata.touches["sbm.log-squared"].split()) == touched
     assert errata.survives["sbm.log-squared"] == errata.survives["sbm.lemma-4.2-power"] == "closed"
@@ -82,8 +87,8 @@ def test_what_the_errata_touch(ours):
     assert set(errata.survives[["completion.rho", "sbm.sketch"]]) == {"untouched"}
 
 
-def test_the_least_powers(ours):
-    powers = ours["powers"][["printed", "least", "binds"]].fillna(-1).to_numpy().tolist()
+def test_the_sbm_proof_needs_its_whole_power_and_completions_is_circular(our_tables):
+    powers = our_tables["powers"][["printed", "least", "binds"]].fillna(-1).to_numpy().tolist()
     assert powers == [[22, -1, ""], [12, 12, "sbm.step.noise-is-small"]]
 
 
@@ -91,12 +96,12 @@ def test_the_least_powers(ours):
 def test_the_map_and_the_ledger_name_the_same_statements(folder):
     graph = declared(folder).graph
     claims = folder.listed("claims", "CLAIMS")
-    tested = {name for each in claims for name in graph.of_claim(each.id, each.restated_as)}
+    tested = {name for claim in claims for name in graph.of_claim(claim.id, claim.restated_as)}
     unnumbered = ("section", "appendix")
     assert {name for name in graph.uses if not name.startswith(unnumbered)} <= tested
-    numbered = [each.id for each in claims if not each.id.split(".")[1].startswith(unnumbered)]
-    assert [each for each in numbered if not graph.of_claim(each)] == []
-    within = [name for each in folder.listed("errata", "ERRATA") for name in each.within]
+    numbered = [claim.id for claim in claims if not claim.id.split(".")[1].startswith(unnumbered)]
+    assert [claim for claim in numbered if not graph.of_claim(claim)] == []
+    within = [name for erratum in folder.listed("errata", "ERRATA") for name in erratum.within]
     assert [name for name in within if name not in graph] == []
 
 
@@ -104,18 +109,20 @@ SIZE = Requirement("theorem-1", "size", "n * p >= log(n)**9")
 MAP = [Statement("theorem-1", ["lemma-2"]), Statement("lemma-2"), Statement("lemma-20", "lemma-2")]
 
 
-def step(name, inequality, **more):
-    return Step(id=f"mine.step.{name}", within="lemma-2", inequality=inequality, given=SIZE, **more)
+def step(name, inequality, **fields):
+    return Step(
+        id=f"mine.step.{name}", within="lemma-2", inequality=inequality, given=SIZE, **fields
+    )
 
 
-def mine(steps=(), statements=MAP, claims=(), **erratum):
+def proof_tables(steps=(), statements=MAP, claims=(), **erratum):
     errata = [{"id": "mine.slip", "paper": "mine", "shown_by": "mine.step.a"} | erratum]
     proof = Proof("mine", "theorem-1", steps, statements, [SIZE])
-    return tables([proof], pd.DataFrame(claims), pd.DataFrame(errata))
+    return make_tables([proof], pd.DataFrame(claims), pd.DataFrame(errata))
 
 
-def repair(inequality, name="b", **more):
-    return step(name, inequality, repairs="mine.step.a", **more)
+def repair(inequality, name="b", **fields):
+    return step(name, inequality, repairs="mine.step.a", **fields)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +139,10 @@ def repair(inequality, name="b", **more):
     ],
 )
 def test_survival_is_computed(within, repairs, survives):
-    assert mine([step("a", "p >= 1"), *repairs], within=within)["errata"].survives[0] == survives
+    assert (
+        proof_tables([step("a", "p >= 1"), *repairs], within=within)["errata"].survives[0]
+        == survives
+    )
 
 
 @pytest.mark.parametrize(
@@ -140,22 +150,24 @@ def test_survival_is_computed(within, repairs, survives):
 )
 def test_a_row_alone_checks_a_repair_only_if_it_is_confirmed(verdict, survives):
     row = {"id": "mine.lemma-2.repaired", "verdict": verdict}
-    found = mine(claims=[row], within="lemma-2", repaired_by=row["id"])
-    assert found["errata"].survives[0] == survives
-    proved = mine([repair("n * p >= 1")], claims=[row], within="lemma-2", repaired_by=row["id"])
+    tables = proof_tables(claims=[row], within="lemma-2", repaired_by=row["id"])
+    assert tables["errata"].survives[0] == survives
+    proved = proof_tables(
+        [repair("n * p >= 1")], claims=[row], within="lemma-2", repaired_by=row["id"]
+    )
     assert proved["errata"].survives[0] == "closed"
 
 
 def test_a_theorem_that_fails_as_printed_does_not_survive():
     for part, survives in (("time", "changed"), ("time-step", "reading")):
         row = {"id": f"mine.theorem-1.{part}", "verdict": "refuted"}
-        found = mine(claims=[row], within="theorem-1", shown_by=row["id"])
-        assert found["errata"].survives[0] == survives
+        tables = proof_tables(claims=[row], within="theorem-1", shown_by=row["id"])
+        assert tables["errata"].survives[0] == survives
 
 
 def test_a_repair_that_is_open_is_named_by_its_place_in_the_paper():
     steps = [step("a", "p >= 1"), repair("", place="Appendix E, (3)"), repair("", "c")]
-    (sentence,) = mine(steps, within="lemma-2")["errata"].sentence
+    (sentence,) = proof_tables(steps, within="lemma-2")["errata"].sentence
     assert sentence == "We could not check the repair in Appendix E, (3); Lemma 2."
 
 
@@ -165,9 +177,9 @@ def test_a_status_blames_the_paper_only_for_its_own():
         {"id": "mine.lemma-2.b", "verdict": "refuted", "about": "repair"},
         {"id": "mine.lemma-20", "verdict": "inconclusive", "about": "paper"},
     ]
-    guessed = mine([step("a", "p >= 1", source="reconstructed")], claims=rows)["statements"]
+    guessed = proof_tables([step("a", "p >= 1", source="reconstructed")], claims=rows)["statements"]
     assert guessed.status.tolist() == ["not-checked", "confirmed", "inconclusive"]
-    assert mine([step("a", "p >= 1")], claims=rows)["statements"].status[1] == "step-fails"
+    assert proof_tables([step("a", "p >= 1")], claims=rows)["statements"].status[1] == "step-fails"
 
 
 @pytest.mark.parametrize(
@@ -180,7 +192,7 @@ def test_a_status_blames_the_paper_only_for_its_own():
 )
 def test_a_statement_with_a_failing_step_is_not_shown_as_refuted(claim, steps, status):
     rows = [{"id": f"mine.lemma-2.{claim}", "verdict": "refuted", "about": "paper"}]
-    assert mine(steps, claims=rows)["statements"].status[1] == status
+    assert proof_tables(steps, claims=rows)["statements"].status[1] == status
 
 
 def test_the_least_power_is_that_of_the_step_that_binds():
@@ -190,12 +202,12 @@ def test_the_least_power_is_that_of_the_step_that_binds():
         step("repeated", "sqrt(n * p) >= log(n)**4.5", repeats_condition=True),
         step("guessed", "n * p >= log(n)**8", source="reconstructed"),
     ]
-    [row] = mine(steps)["powers"].to_dict("records")
+    [row] = proof_tables(steps)["powers"].to_dict("records")
     assert (row["printed"], row["least"], row["binds"], row["next"]) == (9, 3.5, "mine.step.a", 2)
 
 
 def test_a_paper_that_declares_nothing_has_empty_tables(tmp_path):
-    for name, table in tables([Proof("mine", "")], NOTHING, NOTHING).items():
+    for name, table in make_tables([Proof("mine", "")], NOTHING, NOTHING).items():
         table.to_parquet(tmp_path / name)
         assert table.empty and list(pd.read_parquet(tmp_path / name)) == list(COLUMNS[name])
 
@@ -210,6 +222,6 @@ def test_a_paper_that_declares_nothing_has_empty_tables(tmp_path):
         ([step("a", "")] * 2, MAP, "two steps"),
     ],
 )
-def test_mistakes_in_the_declarations(steps, statements, message):
+def test_a_mistake_in_the_declarations_is_named(steps, statements, message):
     with pytest.raises(InputError, match=message):
-        mine(steps, statements)
+        proof_tables(steps, statements)

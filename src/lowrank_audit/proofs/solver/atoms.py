@@ -1,40 +1,56 @@
-"""Gives each logarithm and exponential a name, so that what is left is sums and powers."""
+"""Replaces each logarithm and exponential by a new symbol, so that only sums and powers are left.
 
+Such a symbol is called an atom. `premises` does this to every formula, and `derived_facts` then
+tells the linear programs how the atoms are related.
+
+>>> d, x = sympy.symbols("d x", positive=True)
+>>> atoms = Atoms(is_at_most_one=lambda expr: False)
+>>> sorted(atoms.substitute(sympy.log(d) * sympy.exp(-2 * x)).free_symbols, key=str)
+[exp(x), log(d)]
+>>> atoms.assumed_positive
+[log(d)]
+"""
+
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import sympy
 
-from lowrank_audit.proofs.solver.orders import LOGS, SIZE, Undecided, real
+from lowrank_audit.proofs.solver import Undecided
+from lowrank_audit.proofs.solver.constants import to_real
+from lowrank_audit.proofs.solver.terms import LOGS, SIZE
 
-ONE = sympy.S.One
-BUILT_IN = {LOGS[1]: SIZE, LOGS[2]: LOGS[1], ONE: sympy.E}
+# The pairs u: exp(u) that every question has, namely log n: n, log log n: log n, and 1: e.
+BUILT_IN = {LOGS[1]: SIZE, LOGS[2]: LOGS[1], sympy.S.One: sympy.E}
 
 
 class Atoms:
-    """`at_most_one` says whether a plain expression is known to be ≤ 1.
+    """The atoms of one question. Like every other symbol, each must be positive.
 
-    The logarithm of any other is taken to be positive, as a difference is.
+    `is_at_most_one(x)` says whether the givens show that x ≤ 1. If they do, log x is written as
+    −log(1/x). If they show neither that nor x ≥ 1, log x is assumed to be positive.
     """
 
-    def __init__(self, at_most_one: Callable[[Any], bool]) -> None:
-        self.at_most_one = at_most_one
+    def __init__(self, is_at_most_one: Callable[[Any], bool]) -> None:
+        self.is_at_most_one = is_at_most_one
         self.exp_of: dict[Any, Any] = dict(BUILT_IN)  # from each positive u to exp(u)
-        self.logs: dict[Any, Any] = {}  # from each new name to what it is the logarithm of
-        self.assumed: list[Any] = []  # the logarithms that are taken to be positive
+        self.logs: dict[Any, Any] = {}  # from each atom log(x) to x
+        self.assumed_positive: list[Any] = []  # the atoms log(x) whose sign is not known
 
-    def named(self, expr: Any) -> Any:
+    def substitute(self, expr: Any) -> Any:
+        """Rewrite the expression in terms of atoms, making new ones as needed."""
         if expr.is_number or expr.is_Symbol:
             return expr
         if isinstance(expr, sympy.log):
-            return self._log(self.named(expr.args[0]))
+            return self._log(self.substitute(expr.args[0]))
         base, exponent = expr.as_base_exp()
         if not exponent.is_Rational:
-            return self._power(self.named(base), self.named(exponent))
-        args = [self.named(arg) for arg in expr.args]
+            return self._power(self.substitute(base), self.substitute(exponent))
+        args = [self.substitute(arg) for arg in expr.args]
         if isinstance(expr, sympy.Max | sympy.Min):
             return expr.func(*args, evaluate=False)
-        if isinstance(expr, sympy.Abs):  # SymPy writes √(log²n) as |log n|
+        if isinstance(expr, sympy.Abs):  # SymPy writes √(log²n) as |log n|.
             if not args[0].is_positive:
                 raise Undecided(f"the sign of {args[0]} is not known; give its size a name")
             return args[0]
@@ -43,60 +59,77 @@ class Atoms:
         return expr.func(*args)
 
     def add_sum(self, total: Any) -> None:
-        """Record exp(a + b) = exp(a) exp(b), if both of those have names."""
+        """Record that exp(a + b) = exp(a) exp(b), if both factors are already known."""
         terms = [term.as_coeff_Mul(rational=True) for term in total.args]
-        if all(rest in self.exp_of for _, rest in terms):
-            self.exp_of[total] = sympy.Mul(*(self.exp_of[rest] ** by for by, rest in terms))
+        if all(u in self.exp_of for _, u in terms):
+            factors = [self.exp_of[u] ** coefficient for coefficient, u in terms]
+            self.exp_of[total] = sympy.Mul(*factors)
 
-    def _log(self, of: Any, assume: bool = True) -> Any:
-        if of.is_number:
-            if real(of) <= 0:
-                raise Undecided(f"{of} has no logarithm")
-            return -sympy.log(1 / of) if real(of) < 1 else sympy.log(of)
-        for power, value in self.exp_of.items():
+    def _log(self, argument: Any, may_assume_positive: bool = True) -> Any:
+        if argument.is_number:
+            return _log_of_number(argument)
+        for u, exp_u in self.exp_of.items():
             for sign in (1, -1):
-                if of == value**sign:
-                    return sign * power
-        base, by = of.as_base_exp()
-        if by != 1 and (base.is_Symbol or base.is_Add) and by > 0:
-            return by * self._log(base, assume)
-        sign = -1 if self.at_most_one(of) else 1
-        known = sign < 0 or self.at_most_one(1 / of)
-        if not (known or assume):
+                if argument == exp_u**sign:
+                    return sign * u
+        base, exponent = argument.as_base_exp()
+        if exponent != 1 and (base.is_Symbol or base.is_Add) and exponent > 0:
+            return exponent * self._log(base, may_assume_positive)
+
+        if self.is_at_most_one(argument):
+            return -self._new_log(argument**-1)
+        if self.is_at_most_one(1 / argument):
+            return self._new_log(argument)
+        if not may_assume_positive:
             raise Undecided(
-                f"a power of {of} grows or shrinks as that is above or below 1; give which it is"
+                f"a power of {argument} grows or shrinks as that is above or below 1;"
+                " give which it is"
             )
-        name = sympy.Symbol(f"log({of**sign})", positive=True)
-        self.exp_of[name] = self.logs[name] = of**sign
-        self.assumed += [name] * (not known)
-        return sign * name
+        atom = self._new_log(argument)
+        self.assumed_positive.append(atom)
+        return atom
+
+    def _new_log(self, argument: Any) -> Any:
+        atom = sympy.Symbol(f"log({argument})", positive=True)
+        self.exp_of[atom] = argument
+        self.logs[atom] = argument
+        return atom
 
     def _power(self, base: Any, exponent: Any) -> Any:
-        """A product with one factor exp(u)^r for each term r·u of its logarithm."""
-        simple = all(each.is_Rational for each in exponent.atoms() if each.is_number)
-        if simple and len(exponent.free_symbols) == 1 and exponent.is_rational_function():
-            exponent = sympy.apart(exponent)  # so that 2s/(2s + 1) is 1 − 1/(2s + 1)
-        split = base.free_symbols <= {*LOGS, *self.exp_of.values()}  # each has a known logarithm
-        factors = sympy.Mul.make_args(base) if split else [base]
-        found = ONE
-        for factor, term in ((f, t) for f in factors for t in sympy.Add.make_args(exponent)):
+        """Write base^exponent as a product, with a factor for each term of exponent · log(base)."""
+        is_rational = all(leaf.is_Rational for leaf in exponent.atoms() if leaf.is_number)
+        if is_rational and len(exponent.free_symbols) == 1 and exponent.is_rational_function():
+            exponent = sympy.apart(exponent)  # For example, 2s/(2s + 1) becomes 1 − 1/(2s + 1).
+        logs_are_known = base.free_symbols <= {*LOGS, *self.exp_of.values()}
+        factors = sympy.Mul.make_args(base) if logs_are_known else [base]
+        product = sympy.S.One
+        for factor, term in itertools.product(factors, sympy.Add.make_args(exponent)):
             if term.is_Rational:
-                found *= factor**term
-                continue
-            by, power = (term * self._log(factor, assume=False)).as_coeff_Mul(rational=True)
-            if power.is_negative:
-                by, power = -by, -power
-            if power.is_number:
-                found *= sympy.exp(by * power)
+                product *= factor**term
             else:
-                name = sympy.Symbol(f"exp({power})", positive=True)
-                found *= self.exp_of.setdefault(power, name) ** by
-        return found
+                product *= self._exp(term * self._log(factor, may_assume_positive=False))
+        return product
+
+    def _exp(self, exponent: Any) -> Any:
+        """Write exp(r·u) as the atom exp(u) to the power r, for a positive u and a rational r."""
+        r, u = exponent.as_coeff_Mul(rational=True)
+        if u.is_negative:
+            r, u = -r, -u
+        if u.is_number:
+            return sympy.exp(r * u)
+        return self.exp_of.setdefault(u, sympy.Symbol(f"exp({u})", positive=True)) ** r
 
 
-def is_plain(expr: Any) -> bool:
-    """Whether it has no logarithm but those of n, and no name in an exponent."""
-    return all(
-        each.is_number or each in (sympy.log(SIZE), sympy.log(sympy.log(SIZE)))
-        for each in expr.atoms(sympy.log, sympy.exp)
-    ) and all(each.is_number or each.exp.is_Rational for each in expr.atoms(sympy.Pow))
+def _log_of_number(number: Any) -> Any:
+    """A negative logarithm is written with a minus sign, so that a sum shows as a difference."""
+    if to_real(number) <= 0:
+        raise Undecided(f"{number} has no logarithm")
+    return -sympy.log(1 / number) if to_real(number) < 1 else sympy.log(number)
+
+
+def needs_no_atoms(expr: Any) -> bool:
+    """Whether it has no logarithm but log n and log log n, and no name in an exponent."""
+    logs_of_n = (sympy.log(SIZE), sympy.log(sympy.log(SIZE)))
+    if not all(call.is_number or call in logs_of_n for call in expr.atoms(sympy.log, sympy.exp)):
+        return False
+    return all(power.is_number or power.exp.is_Rational for power in expr.atoms(sympy.Pow))

@@ -1,132 +1,174 @@
-"""Bounds with their constants: how large can a product be, for all large n?
+"""Upper bounds that keep their constants: how large can a product be, for all large n?
 
-It is the linear program of `solver`, with the logarithm of the constant as one more scale below
-all others. A sum is a name of its own there, and is also bounded term by term.
+`derived_facts` needs these, and so does a step that must hold with its constant. The method is that
+of `linear_programs`, with the logarithm of the constant as one more scale, below all the others.
+
+A sum, maximum or minimum is called a compound here. It is treated as a name of its own, and is also
+bounded part by part.
+
+If q ≤ p/2, then (p + q)/p is at most 1.5:
+
+>>> p, q = sympy.symbols("p q", positive=True)
+>>> bounds = Bounds([Inequality(quotient(p / 2, q), exact=True)])
+>>> float(bounds.upper_bound(quotient(p + q, p)).value)
+1.5
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
 
-from lowrank_audit.proofs.solver import linear_programs
-from lowrank_audit.proofs.solver.orders import (
-    BOUNDED,
-    REAL,
-    SCALES,
-    Term,
-    Undecided,
-    fraction,
-    multiply,
-    parts,
-    real,
-)
+from lowrank_audit.proofs.solver import Undecided
+from lowrank_audit.proofs.solver.constants import REAL, to_fraction, to_real
+from lowrank_audit.proofs.solver.linear_programs import find_multipliers
+from lowrank_audit.proofs.solver.orders import Factors, is_difference, quotient, split_difference
+from lowrank_audit.proofs.solver.terms import BOUNDED, Term, multiply
 
-Factors = Sequence[tuple[Any, Fraction | int]]  # expressions, each with its power
+# Each inequality is weakened by one of these factors. The first covers the rounding of its
+# constant. The second stands for a hidden constant, and exceeds any that can be written.
+ROUNDING_SLACK = Term({BOUNDED: Fraction(1, 10**27)})
+HIDDEN_CONSTANT = Term({BOUNDED: Fraction(10**30)})
 
-# Added to the logarithm of a fact's constant: past any written one if the constant is hidden, and
-# otherwise past its rounding.
-HIDDEN, ROUNDING = Fraction(10**30), Fraction(1, 10**27)
-SMALL = REAL.mpf(10) ** -6  # what tends to 0 is below this for large n
+VANISHING = REAL.mpf(10) ** -6  # the bound given for a product that tends to 0
 
 
-class Known(NamedTuple):
-    """The product of `factors` is at least 1, or if not `exact` at least some constant."""
+class Inequality(NamedTuple):
+    """The product of `factors` is at least 1 if `exact`, and otherwise at least some constant."""
 
     factors: Factors
     exact: bool
-    needs: frozenset[int] = frozenset()  # the givens that it comes from
+    needs: frozenset[int] = frozenset()  # the indices of the givens that it comes from
 
 
 class Bound(NamedTuple):
-    value: Any
-    needs: frozenset[int] = frozenset()
+    value: Any  # an mpmath number, which is infinite if no bound was found
+    needs: frozenset[int] = frozenset()  # the indices of the givens that it comes from
+
+
+class _Compound(NamedTuple):
+    combine: Callable[[list[Any]], Any]  # sum, max or min
+    signed_parts: list[tuple[int, Term]]  # the sign is −1 for a part that is subtracted
 
 
 class Bounds:
-    def __init__(self, known: Iterable[Known]) -> None:
-        self._facts: dict[Term, frozenset[int]] = {}
-        self._joined: dict[str, tuple[Any, list[tuple[int, Term]]]] = {}  # sums, max and min
-        for each in known:
-            self.add(each)
+    """A growing set of inequalities, and the upper bounds that follow from them."""
 
-    def add(self, known: Known) -> None:
-        slack = Term({BOUNDED: ROUNDING if known.exact else HIDDEN})
-        self._facts.setdefault(self._product(known.factors) * slack, known.needs)
+    def __init__(self, inequalities: Iterable[Inequality]) -> None:
+        self._facts: dict[Term, frozenset[int]] = {}  # each term that is ≥ 1, with its `needs`
+        self._compounds: dict[str, _Compound] = {}  # by the name that stands for it in a term
+        for inequality in inequalities:
+            self.add(inequality)
 
-    def ceiling(self, *factors: tuple[Any, Fraction | int]) -> Bound:
-        """A number that the product stays under; infinite if none is found."""
-        return self._ceiling(self._product(factors))
+    def add(self, inequality: Inequality) -> None:
+        slack = ROUNDING_SLACK if inequality.exact else HIDDEN_CONSTANT
+        self._facts.setdefault(self._product(inequality.factors) * slack, inequality.needs)
 
-    def chained_ceiling(self, *factors: tuple[Any, Fraction | int]) -> Bound:
-        """Also by way of each fact such as x ≤ a + b, whose terms are then bounded one by one."""
+    def upper_bound(self, factors: Factors) -> Bound:
+        return self._bound(self._product(factors))
+
+    def chained_upper_bound(self, factors: Factors) -> Bound:
+        """Also try replacing x by a + b, for each fact such as x ≤ a + b. This is slower."""
         term = self._product(factors)
-        found = [self._ceiling(term)]
+        candidates = [self._bound(term)]
         for fact, needs in list(self._facts.items()):
-            if any(fact[name] > 0 for name in self._joined):
-                for name in (each for each in term.names if term[each] * fact[each] < 0):
-                    bound = self._ceiling(term * fact ** -(term[name] / fact[name]))
-                    found.append(Bound(bound.value, bound.needs | needs))
-        return min(found, key=lambda each: each.value)
+            if not any(fact[name] > 0 for name in self._compounds):
+                continue
+            for name in term.names:
+                if term[name] * fact[name] < 0:  # A positive power of the fact cancels this name.
+                    bound = self._bound(term * fact ** -(term[name] / fact[name]))
+                    candidates.append(Bound(bound.value, bound.needs | needs))
+        return _least(candidates)
 
     def _product(self, factors: Factors) -> Term:
-        return multiply(self._term(expr) ** by for expr, by in factors)
+        return multiply(self._to_term(expr) ** power for expr, power in factors)
 
-    def _term(self, expr: Any) -> Term:
+    def _to_term(self, expr: Any) -> Term:
         if expr.is_number:
-            if real(expr) <= 0:
+            if to_real(expr) <= 0:
                 raise Undecided(
                     "a term is not positive; move it across, and write log(1/x) for x < 1"
                 )
-            return Term({BOUNDED: Fraction(str(REAL.log(real(expr))))})
+            return Term({BOUNDED: Fraction(str(REAL.log(to_real(expr))))})
         if expr.is_Symbol:
-            return Term({SCALES.get(expr, expr.name): 1})
+            return Term.of_symbol(expr)
         if expr.is_Mul:
-            return multiply(map(self._term, expr.args))
+            return multiply(map(self._to_term, expr.args))
         if expr.is_Pow:
-            return self._term(expr.base) ** fraction(expr.exp)
-        if expr.is_Add and (split := expr.as_content_primitive())[0] != 1:
-            return self._term(split[0]) * self._term(split[1])
-        if (name := f"[{expr}]") not in self._joined:
-            signs = [
-                -1 if expr.is_Add and arg.could_extract_minus_sign() else 1 for arg in expr.args
-            ]
-            terms = [(s, self._term(s * arg)) for s, arg in zip(signs, expr.args, strict=True)]
-            self._joined[name] = {sympy.Max: max, sympy.Min: min}.get(expr.func, sum), terms
-            if min(signs) < 0:
-                more, less = parts(expr)
-                ordered = [(more, expr), (more, less)]
-            else:
-                ordered = [(expr, arg)[:: -1 if expr.func == sympy.Min else 1] for arg in expr.args]
-            for large, small in ordered:
-                self.add(Known([(large, 1), (small, -1)], True))
+            return self._to_term(expr.base) ** to_fraction(expr.exp)
+        if expr.is_Add:
+            common_factor, rest = expr.as_content_primitive()
+            if common_factor != 1:
+                return self._to_term(common_factor) * self._to_term(rest)
+        name = f"[{expr}]"
+        if name not in self._compounds:
+            self._add_compound(name, expr)
         return Term({name: 1})
 
-    def _ceiling(self, term: Term) -> Bound:
-        whole = self._solved(term)
-        name = next((each for each in term.names if each in self._joined), None)
-        if name is None or whole.value <= SMALL:
-            return whole
-        # The term is a power of (sum × rest). A negative one needs a floor under that.
-        by, (join, terms) = term[name], self._joined[name]
-        rest, way = term ** (1 / by) / Term({name: 1}), 1 if by > 0 else -1
-        values, needs = [], frozenset[int]()
-        for sign, each in terms:
-            bound = self._ceiling((each * rest) ** (way * sign))
-            values.append(sign * bound.value ** (way * sign))
-            needs |= bound.needs
-        if not (total := join(values)) > 0:
-            return whole
-        return min(whole, Bound(total ** real(sympy.Rational(by)), needs), key=lambda b: b.value)
+    def _add_compound(self, name: str, expr: Any) -> None:
+        """Record its parts, and how it compares with each of them."""
+        signed_parts = []
+        for arg in expr.args:
+            sign = -1 if expr.is_Add and arg.could_extract_minus_sign() else 1
+            signed_parts.append((sign, self._to_term(sign * arg)))
+        combine = {sympy.Max: max, sympy.Min: min}.get(expr.func, sum)
+        self._compounds[name] = _Compound(combine, signed_parts)
 
-    def _solved(self, term: Term) -> Bound:
-        facts, goal = tuple(self._facts), term**-1
-        if (proof := linear_programs.multipliers(facts, (goal,))) is None:
+        if is_difference(expr):
+            added, subtracted = split_difference(expr)
+            at_least_one = [quotient(added, expr), quotient(added, subtracted)]
+        elif expr.func == sympy.Min:
+            at_least_one = [quotient(arg, expr) for arg in expr.args]
+        else:
+            at_least_one = [quotient(expr, arg) for arg in expr.args]
+        for factors in at_least_one:
+            self.add(Inequality(factors, exact=True))
+
+    def _bound(self, term: Term) -> Bound:
+        as_a_whole = self._bound_by_linear_program(term)
+        compounds = [name for name in term.names if name in self._compounds]
+        if not compounds or as_a_whole.value <= VANISHING:
+            return as_a_whole
+        return _least([as_a_whole, self._bound_by_parts(term, compounds[0])])
+
+    def _bound_by_parts(self, term: Term, name: str) -> Bound:
+        """Write the term as (compound × cofactor)^power, and bound each part × cofactor."""
+        compound = self._compounds[name]
+        power = term[name]
+        cofactor = term ** (1 / power) / Term({name: 1})
+        values = []
+        needs = frozenset[int]()
+        for sign, part in compound.signed_parts:
+            # Subtraction and a negative power each call for a lower bound in place of an upper
+            # one. A lower bound is the reciprocal of an upper bound on the reciprocal.
+            direction = sign if power > 0 else -sign
+            bound = self._bound((part * cofactor) ** direction)
+            values.append(sign * bound.value**direction)
+            needs |= bound.needs
+        total = compound.combine(values)
+        if total > 0:
+            return Bound(total ** to_real(sympy.Rational(power)), needs)
+        return Bound(REAL.inf)
+
+    def _bound_by_linear_program(self, term: Term) -> Bound:
+        facts = tuple(self._facts)
+        proof = find_multipliers(facts, goals=[term**-1])
+        if proof is None:
             return Bound(REAL.inf)
-        rest = proof.rest
-        if (growth := (rest / Term({BOUNDED: rest[BOUNDED]})).trend) < 0:
+        # The proof shows that term ≤ 1/margin, where the margin is a constant × a function of n.
+        log_constant = proof.margin[BOUNDED]
+        trend = (proof.margin / Term({BOUNDED: log_constant})).trend
+        if trend < 0:
             return Bound(REAL.inf)
-        used = zip(facts, proof.powers, strict=True)
-        needs = frozenset[int]().union(*(self._facts[fact] for fact, by in used if by))
-        return Bound(SMALL if growth else REAL.exp(-real(sympy.Rational(rest[BOUNDED]))), needs)
+        needs = frozenset[int]()
+        for fact, power in zip(facts, proof.powers, strict=True):
+            if power:
+                needs |= self._facts[fact]
+        if trend > 0:
+            return Bound(VANISHING, needs)
+        return Bound(REAL.exp(-to_real(sympy.Rational(log_constant))), needs)
+
+
+def _least(bounds: Iterable[Bound]) -> Bound:
+    return min(bounds, key=lambda bound: bound.value)

@@ -1,83 +1,122 @@
-"""A question about orders, split into a linear program for each choice of the largest terms."""
+"""Splits a question about orders of size into cases, each of which is one linear program.
 
+A premise such as max(x, y) ≳ 1 is not linear, but it says that x ≳ 1 or y ≳ 1. There is a case for
+each such choice, and for each term of the step's smaller side. The step holds if it holds in every
+case that can arise. `proofs.decide` takes its answer from the weakest case.
+
+Given max(x, y) ≳ 1, does 1/x ≲ 1? There is no proof in the case that only y is large:
+
+>>> x, y = Term({"x": 1}), Term({"y": 1})
+>>> cases, _ = OrderQuestion(step=[(x**-1,)], premises=[Premise([(x,), (y,)])]).solve()
+>>> [(case.facts[0].term.names, case.proof is not None) for case in cases]
+[(['y'], False), (['x'], True)]
+"""
+
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import product
 from typing import NamedTuple
 
-from lowrank_audit.proofs.solver import linear_programs
-from lowrank_audit.proofs.solver.orders import ONE, Order, Term, Undecided
+from lowrank_audit.proofs.solver import Undecided
+from lowrank_audit.proofs.solver.linear_programs import (
+    Multipliers,
+    find_contradiction,
+    find_multipliers,
+)
+from lowrank_audit.proofs.solver.orders import Order
+from lowrank_audit.proofs.solver.terms import ONE, Term
 
 MAX_CASES = 256
 
 
 class Premise(NamedTuple):
-    """`order` ≳ 1."""
+    """The assumption that `order` ≳ 1."""
 
     order: Order
     needs: frozenset[int] = frozenset()  # the indices of the givens that it comes from
-    derived: bool = False  # it is no given as it stands
+    derived: bool = False  # whether it comes from `derived_facts`
 
 
 class Fact(NamedTuple):
-    """`term` ≳ 1."""
+    """The assumption that `term` ≳ 1, which one case takes from a premise."""
 
     term: Term
     premise: Premise
 
     @property
-    def chosen(self) -> bool:
-        """Whether it holds in this case only."""
+    def is_case_assumption(self) -> bool:
+        """Whether it is one of several alternatives, so that it holds only in some cases."""
         return len(self.premise.order) > 1
 
 
-Powers = list[tuple[Fact, Fraction]]
+FactProduct = list[tuple[Fact, Fraction]]  # facts, each with a positive power
 
 
 class Case(NamedTuple):
     facts: tuple[Fact, ...]
     goals: tuple[Term, ...]  # the step holds if any of them is ≳ 1
-    proof: linear_programs.Multipliers | None  # None: the goals can be as small as one likes
+    proof: Multipliers | None  # None if the goals can be arbitrarily small
 
     @property
-    def used(self) -> Powers:
-        return _used(self.facts, self.proof.powers if self.proof else ())
+    def margin(self) -> Term | None:
+        return self.proof.margin if self.proof else None
+
+    @property
+    def used(self) -> FactProduct:
+        """The facts that the proof multiplies together."""
+        return _fact_product(self.facts, self.proof.powers) if self.proof else []
 
 
-class Question(NamedTuple):
-    step: Order  # of the smaller side over the larger
+class OrderQuestion(NamedTuple):
+    """Is `step` ≲ 1 whenever every premise holds?"""
+
+    step: Order  # the order of the smaller side over the larger
     premises: Sequence[Premise]
 
     @property
-    def size(self) -> int:
-        return len(self.step) * math.prod(len(each.order) for each in self.premises)
+    def case_count(self) -> int:
+        return len(self.step) * math.prod(len(premise.order) for premise in self.premises)
 
-    def cases(self) -> tuple[list[Case], list[Powers]]:
-        """The cases, the weakest first; and why the other choices are impossible."""
-        if self.size > MAX_CASES:
+    def solve(self) -> tuple[list[Case], list[FactProduct]]:
+        """Return the cases that can arise, the weakest first, and a contradiction for each other.
+
+        A contradiction is a product of facts that tends to 0.
+        """
+        if self.case_count > MAX_CASES:
             raise Undecided(f"the sums in it make more than {MAX_CASES} cases; give one a name")
-        cases, impossible = [], []
-        for facts in self._choices():
-            terms = tuple(fact.term for fact in facts)
-            if (powers := linear_programs.contradiction(terms)) is not None:
-                impossible.append(_used(facts, powers))
+        cases = []
+        contradictions = []
+        for facts in self._choices_of_facts():
+            terms = [fact.term for fact in facts]
+            powers = find_contradiction(terms)
+            if powers is not None:
+                contradictions.append(_fact_product(facts, powers))
                 continue
-            for small in self.step:
-                goals = tuple(term**-1 for term in small)
-                cases.append(Case(facts, goals, linear_programs.multipliers(terms, goals)))
+            for minimum in self.step:
+                goals = tuple(term**-1 for term in minimum)
+                cases.append(Case(facts, goals, find_multipliers(terms, goals)))
         if not cases:
             raise Undecided(
                 "the givens contradict each other for large n, so anything would follow"
             )
-        cases.sort(key=lambda case: (bool(case.proof), case.proof.rest if case.proof else ONE))
-        return cases, impossible
+        return sorted(cases, key=_strength), contradictions
 
-    def _choices(self) -> Iterator[tuple[Fact, ...]]:
-        for choice in product(*(each.order for each in self.premises)):
-            pairs = zip(choice, self.premises, strict=True)
-            yield tuple(Fact(term, premise) for terms, premise in pairs for term in terms)
+    def _choices_of_facts(self) -> Iterator[tuple[Fact, ...]]:
+        """Choose one minimum from each premise in every way. All of its terms are then ≳ 1."""
+        for minima in itertools.product(*(premise.order for premise in self.premises)):
+            facts = []
+            for premise, terms in zip(self.premises, minima, strict=True):
+                facts += [Fact(term, premise) for term in terms]
+            yield tuple(facts)
 
 
-def _used(facts: Sequence[Fact], powers: Sequence[Fraction]) -> Powers:
-    return [(fact, power) for fact, power in zip(facts, powers, strict=False) if power]
+def _strength(case: Case) -> tuple[bool, Term]:
+    """A key that sorts the cases with no proof first, and the others by their margins."""
+    if case.proof is None:
+        return False, ONE
+    return True, case.proof.margin
+
+
+def _fact_product(facts: Sequence[Fact], powers: Sequence[Fraction]) -> FactProduct:
+    return [(fact, power) for fact, power in zip(facts, powers, strict=True) if power]

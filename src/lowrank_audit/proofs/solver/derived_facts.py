@@ -1,111 +1,159 @@
 """What follows from the givens' constants, and from how log and exp grow.
 
-Every fact here is true, but they are not all that is true. So they can prove a step and never
-refute one.
+To the linear programs, p − q, log d and exp(x) are unrelated names. `premises` adds the
+inequalities from this module, which relate them. These are all true, but they are not all that is
+true, so they can prove a step and can never refute one.
+
+Each function yields one inequality at a time. The caller adds it to `bounds` at once, so it can
+help to find the next.
+
+From q ≤ p/2 it follows that p − q ≥ p/2, or (p − q) · p⁻¹ · 0.5⁻¹ ≥ 1:
+
+>>> p, q = sympy.symbols("p q", positive=True)
+>>> bounds = Bounds([Inequality(quotient(p / 2, q), exact=True)])
+>>> [fact] = about_differences([p - q], bounds)
+>>> [(factor.evalf(2), power) for factor, power in fact.factors]
+[(p - q, 1), (p, -1), (0.50, -1)]
 """
 
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
-from lowrank_audit.proofs.solver.atoms import BUILT_IN, ONE, Atoms
-from lowrank_audit.proofs.solver.bounds import Bounds, Known
-from lowrank_audit.proofs.solver.orders import LOGS, REAL, TOLERANCE, Term, fraction, parts
+from lowrank_audit.proofs.solver.atoms import BUILT_IN, Atoms
+from lowrank_audit.proofs.solver.bounds import Bounds, Inequality
+from lowrank_audit.proofs.solver.constants import REAL, SIMPLE_DENOMINATOR, TOLERANCE, to_fraction
+from lowrank_audit.proofs.solver.orders import is_difference, quotient, split_difference
+from lowrank_audit.proofs.solver.terms import LOGS, SIZE, Term
 
-Pair = tuple[Any, Any]  # u and exp(u)
-
-
-def every_power(terms: Iterable[Term]) -> int:
-    """A power that stands for "every power" beside those of these terms."""
-    sizes = [Fraction(1), *(abs(by) for term in terms for by in term.powers.values())]
-    return 10 ** min(math.ceil(math.log10(max(sizes) / min(sizes))) + 2, 6)
+MAX_HUGE_POWER = 10**6
 
 
-def of_differences(differences: Iterable[Any], bounds: Bounds) -> Iterator[Known]:
+class _ExpPair(NamedTuple):
+    """A positive quantity and its exponential."""
+
+    log: Any
+    exp: Any
+
+
+def choose_huge_power(terms: Iterable[Term]) -> int:
+    """Choose a power that can stand for "every power" in a question with these terms.
+
+    A linear program cannot say that exp(u) outgrows every power of u. It is given one power
+    instead, at least 100 times the ratio of the largest exponent in the question to the smallest.
+    """
+    sizes = [Fraction(1)]
+    for term in terms:
+        sizes += [abs(power) for power in term.powers.values()]
+    digits = math.ceil(math.log10(max(sizes) / min(sizes)))
+    return min(100 * 10**digits, MAX_HUGE_POWER)
+
+
+def about_differences(differences: Iterable[Any], bounds: Bounds) -> Iterator[Inequality]:
     """If b ≤ ca with c < 1, then a − b ≥ (1 − c)a."""
     for difference in differences:
-        more, less = parts(difference)
-        share, needs = bounds.ceiling((less, 1), (more, -1))
-        if share < 1 - TOLERANCE:
-            yield Known([(difference, 1), (more, -1), (_number(1 - share), -1)], True, needs)
+        a, b = split_difference(difference)
+        c, needs = bounds.upper_bound(quotient(b, a))
+        if c < 1 - TOLERANCE:
+            share_left = sympy.Float(str(1 - c), REAL.dps)
+            yield Inequality([(difference, 1), (a, -1), (share_left, -1)], exact=True, needs=needs)
 
 
-def of_each(atoms: Atoms, differences: list[Any], steep: int) -> Iterator[Known]:
-    """With B = exp(u): B ≥ 1, B outgrows every power of u, and 1 − 1/B ≤ u ≤ B − 1."""
-    for power, value in atoms.exp_of.items():
-        if power in BUILT_IN:
+def about_each_atom(atoms: Atoms, differences: list[Any], huge_power: int) -> Iterator[Inequality]:
+    """For u > 0, exp(u) is at least 1, is at least u, and outgrows every power of u."""
+    for u, exp_u in atoms.exp_of.items():
+        if u in BUILT_IN:
             continue
-        yield Known([(value, 1)], True)
-        yield Known([(value, 1), (power, -1)], True)
-        yield Known([(value, 1), (power, -steep)], False)
-        held = {abs(by) for each in differences for by in _powers_of(value, each)}
-        for by in sorted(held | {ONE}):
-            yield from _near_one(by * power, value**by, differences)
+        yield Inequality([(exp_u, 1)], exact=True)
+        yield Inequality(quotient(exp_u, u), exact=True)
+        yield Inequality([(exp_u, 1), (u, -huge_power)], exact=False)
+        # A difference such as 1 − exp(−2u) calls for the same bounds on 2u.
+        multiples = {sympy.S.One}
+        for difference in differences:
+            powers = difference.atoms(sympy.Pow)
+            multiples.update(abs(power.exp) for power in powers if power.base == exp_u)
+        for multiple in sorted(multiples):
+            yield from _about_one_minus_exp(multiple * u, exp_u**multiple, differences)
 
 
-def _powers_of(value: Any, expr: Any) -> list[Any]:
-    return [each.exp for each in expr.atoms(sympy.Pow) if each.base == value]
+def _about_one_minus_exp(u: Any, exp_u: Any, differences: list[Any]) -> Iterator[Inequality]:
+    """With gap = 1 − exp(−u): gap ≤ u, u ≤ gap · exp(u), and u ≤ gap · (1 + u).
 
-
-def _near_one(power: Any, value: Any, differences: list[Any]) -> Iterator[Known]:
-    """Only if it brings in no difference that the question lacks."""
-    for gap in (1 - 1 / value, (value - 1) / value):
-        if all(each in differences or parts(each)[1] == 0 for each in gap.atoms(sympy.Add)):
-            yield Known([(power, 1), (gap, -1)], True)
-            yield Known([(gap, 1), (value, 1), (power, -1)], True)
-            yield Known([(gap, 1), (1 + power, 1), (power, -1)], True)
+    The gap is written in a way that brings no new difference into the question, if there is one.
+    """
+    for gap in (1 - 1 / exp_u, (exp_u - 1) / exp_u):
+        if all(total in differences for total in gap.atoms(sympy.Add) if is_difference(total)):
+            yield Inequality(quotient(u, gap), exact=True)
+            yield Inequality([(gap, 1), (exp_u, 1), (u, -1)], exact=True)
+            yield Inequality([(gap, 1), (1 + u, 1), (u, -1)], exact=True)
             return
 
 
-def between(atoms: Atoms, bounds: Bounds, steep: int) -> Iterator[Known]:
-    """u ≥ cv says the same as exp(u) ≥ exp(v)^c. Each is sought, and turned into the other."""
-    for (u, of_u), (v, of_v) in permutations(atoms.exp_of.items(), 2):
-        if u in BUILT_IN and v in BUILT_IN:
+def between_atoms(atoms: Atoms, bounds: Bounds, huge_power: int) -> Iterator[Inequality]:
+    """u ≥ cv says the same as exp(u) ≥ exp(v)^c. Look for each form, and derive the other."""
+    pairs = [_ExpPair(u, exp_u) for u, exp_u in atoms.exp_of.items()]
+    for larger, smaller in permutations(pairs, 2):
+        if larger.log in BUILT_IN and smaller.log in BUILT_IN:
             continue
-        ratio, needs = bounds.ceiling((v, 1), (u, -1))
-        if u == ONE and ratio < REAL.inf:
-            yield Known([(of_v, -1)], False, needs)
-        elif ratio <= steep:
-            yield Known(
-                [(of_u, 1), (of_v, -_at_most(min(1 / ratio, REAL.mpf(steep))))], True, needs
-            )
+        ratio, needs = bounds.upper_bound(quotient(smaller.log, larger.log))
+        if larger.log == sympy.S.One and ratio < REAL.inf:
+            # A bounded quantity has a bounded exponential.
+            yield Inequality([(smaller.exp, -1)], exact=False, needs=needs)
+        elif ratio <= huge_power:
+            c = _round_down(min(1 / ratio, REAL.mpf(huge_power)))
+            yield Inequality([(larger.exp, 1), (smaller.exp, -c)], exact=True, needs=needs)
         if ratio > 1 + TOLERANCE:
-            yield from _logarithms((v, of_v), (u, of_u), bounds, 1 if ratio < REAL.inf else steep)
-    for v, of_v in atoms.logs.items():  # log(ab) ≲ log a + log b
-        others = {
-            u: of_u
-            for u, of_u in (atoms.logs | {LOGS[1]: LOGS[0]}).items()
-            if u != v and of_u.free_symbols & of_v.free_symbols
+            # If the ratio is known to be bounded, only a bound of 1 would be news.
+            highest_power = 1 if ratio < REAL.inf else huge_power
+            yield from _take_logarithms(smaller, larger, bounds, highest_power)
+    yield from _about_logs_of_products(atoms, bounds, huge_power)
+
+
+def _about_logs_of_products(atoms: Atoms, bounds: Bounds, huge_power: int) -> Iterator[Inequality]:
+    """Bound a logarithm by the sum of those that share a name with it: log(ab) ≲ log a + log b."""
+    all_logs = atoms.logs | {LOGS[1]: SIZE}
+    for log, argument in atoms.logs.items():
+        related = {
+            other_log: other_argument
+            for other_log, other_argument in all_logs.items()
+            if other_log != log and other_argument.free_symbols & argument.free_symbols
         }
-        if len(others) > 1:
-            total, whole = sympy.Add(*others), sympy.Mul(*others.values())
-            yield from _logarithms((v, of_v), (total, whole), bounds, steep)
+        if len(related) > 1:
+            combined = _ExpPair(sympy.Add(*related), sympy.Mul(*related.values()))
+            yield from _take_logarithms(_ExpPair(log, argument), combined, bounds, huge_power)
 
 
-def _logarithms(small: Pair, large: Pair, bounds: Bounds, steep: int) -> list[Known]:
-    """From exp(v) ≤ K exp(u)^c to v ≤ cu + log K, for c = 1 and then for c = `steep`."""
-    (v, of_v), (u, of_u) = small, large
-    factor, needs = bounds.ceiling((of_v, 1), (of_u, -1))
-    if factor <= 1 + TOLERANCE:
-        return [Known([(u, 1), (v, -1)], True, needs)]
-    if steep == 1:
-        return []
-    if factor == REAL.inf or v == ONE:
-        factor, needs = bounds.ceiling((of_v, Fraction(1, steep)), (of_u, -1))
-    if factor <= 1 + TOLERANCE:
-        return [Known([(u, 1), (v, -1)], False, needs)]
-    return [Known([(u + 1, 1), (v, -1)], False, needs)] * (factor < REAL.inf and v != ONE)
+def _take_logarithms(
+    smaller: _ExpPair, larger: _ExpPair, bounds: Bounds, highest_power: int
+) -> Iterator[Inequality]:
+    """From exp(v) ≤ constant · exp(u)^c, derive v ≤ cu + log(constant).
+
+    Try c = 1 first, and then c = `highest_power`.
+    """
+    v, exp_v = smaller
+    u, exp_u = larger
+    constant, needs = bounds.upper_bound(quotient(exp_v, exp_u))
+    if constant <= 1 + TOLERANCE:
+        yield Inequality(quotient(u, v), exact=True, needs=needs)
+        return
+    if highest_power == 1:
+        return
+    v_is_constant = v == sympy.S.One  # Then v ≲ u + 1 would say nothing.
+    if constant == REAL.inf or v_is_constant:
+        constant, needs = bounds.upper_bound([(exp_v, Fraction(1, highest_power)), (exp_u, -1)])
+    if constant <= 1 + TOLERANCE:
+        yield Inequality(quotient(u, v), exact=False, needs=needs)
+    elif constant < REAL.inf and not v_is_constant:
+        yield Inequality(quotient(u + 1, v), exact=False, needs=needs)
 
 
-def _at_most(value: Any) -> Fraction:
-    """A simple fraction that is no larger."""
-    close = fraction(value)
-    return close if close.denominator <= 10**6 else Fraction(int(close * 10**6), 10**6)
-
-
-def _number(value: Any) -> Any:
-    return sympy.Float(str(value), REAL.dps)
+def _round_down(value: Any) -> Fraction:
+    """Return a simple fraction that is no larger."""
+    precise = to_fraction(value)
+    if precise.denominator <= SIMPLE_DENOMINATOR:
+        return precise
+    return Fraction(int(precise * SIMPLE_DENOMINATOR), SIMPLE_DENOMINATOR)

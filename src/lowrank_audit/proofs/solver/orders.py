@@ -1,140 +1,65 @@
-"""A formula's order of size: the largest of several smallest products of powers.
+"""A formula's order of size, which is what is left of it when constant factors are ignored.
 
-Up to a constant a sum is its largest term, and in logarithms a product of powers is linear. So an
-order is a maximum of minima of linear forms, which a solver can compare.
+Up to a constant, a sum is its largest term, and the reciprocal of a sum is the smallest of the
+reciprocals. So every order can be written as a maximum of minima of terms: a list of tuples.
+`premises` turns the step and each given into one, for the linear programs of `cases`.
+
+>>> x, y = sympy.symbols("x y", positive=True)
+>>> OrderReader().order(3 * x + y) == [(Term({"y": 1}),), (Term({"x": 1}),)]  # max(y, x)
+True
+>>> OrderReader().order(1 / (x + y)) == [(Term({"x": -1}), Term({"y": -1}))]  # min(1/x, 1/y)
+True
 """
 
+import itertools
 import math
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
-from itertools import product
+from functools import reduce
 from typing import Any
 
-import mpmath
 import sympy
 
-from lowrank_audit.base.errors import InputError
+from lowrank_audit.proofs.solver import Undecided
+from lowrank_audit.proofs.solver.constants import to_fraction
+from lowrank_audit.proofs.solver.terms import ONE, SCALE_OF_SYMBOL, Term
 
 MAX_TERMS = 64
-ZERO = Fraction(0)
 
-# The logarithm of a function of n alone is a sum of scales. A scale is a product of powers of n,
-# log n, log log n and log log log n, kept as those four powers; so scales sort by their growth.
-Scale = tuple[Fraction | int, ...]
-BOUNDED: Scale = (0, 0, 0, 0)
-N, LOG_N, LOG_LOG_N = (tuple(int(i == j) for j in range(4)) for i in (1, 2, 3))
-
-# Whatever the name that grows is called, it is n in these modules and SIZE in their expressions.
-LARGE = "LARGE_"
-LOGS = [sympy.Symbol("log(" * i + LARGE + ")" * i, positive=True) for i in range(4)]
-SIZE = LOGS[0]
-SCALES: dict[Any, Scale] = dict(zip(LOGS, (N, LOG_N, LOG_LOG_N), strict=False))
-
-# Constants are worked out to 40 digits, and two that agree to 20 are taken to be equal.
-REAL = mpmath.mp.clone()
-REAL.dps = 40
-TOLERANCE = REAL.mpf(10) ** -20
+Order = list[tuple[Term, ...]]  # the maximum, over the list, of the minimum of each tuple
+Factors = Sequence[tuple[Any, Fraction | int]]  # a product, as SymPy expressions and their powers
 
 
-class Undecided(InputError):
-    """The question lies outside what can be decided here. It is neither a yes nor a no."""
+def quotient(numerator: Any, denominator: Any) -> Factors:
+    """The two are kept apart, so that SymPy cannot cancel or rearrange them."""
+    return [(numerator, 1), (denominator, -1)]
 
 
-class Term:
-    """A product of powers, such as n p / log²n. Its keys are names, and scales for the rest."""
-
-    def __init__(self, powers: Mapping[Any, Fraction | int] | None = None) -> None:
-        self.powers = {
-            key: power if type(power) is Fraction else Fraction(power)
-            for key, power in (powers or {}).items()
-            if power
-        }
-
-    @cached_property
-    def _key(self) -> frozenset[Any]:
-        return frozenset(self.powers.items())
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and self._key == other._key
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __getitem__(self, key: Any) -> Fraction:
-        return self.powers.get(key, ZERO)
-
-    def __mul__(self, other: "Term") -> "Term":
-        both = {key: by + other[key] for key, by in self.powers.items() if key in other.powers}
-        return Term(self.powers | other.powers | both)
-
-    def __pow__(self, power: Fraction | int) -> "Term":
-        return Term({key: each * power for key, each in self.powers.items()})
-
-    def __truediv__(self, other: "Term") -> "Term":
-        return self * other**-1
-
-    def __lt__(self, other: "Term") -> bool:
-        """Of smaller order; for two functions of n alone."""
-        return (self / other).trend < 0
-
-    @property
-    def names(self) -> list[str]:
-        return [key for key in self.powers if isinstance(key, str)]
-
-    @property
-    def scales(self) -> list[Scale]:
-        return sorted((key for key in self.powers if not isinstance(key, str)), reverse=True)
-
-    @property
-    def trend(self) -> int:
-        """1 if this function of n grows without bound, −1 if it tends to 0, and 0 if it is 1."""
-        return 0 if not self.scales else 1 if self[self.scales[0]] > 0 else -1
-
-    def along(self, family: Mapping[str, "Term"]) -> "Term":
-        """The function of n that it becomes when each name is one."""
-        rest = Term({scale: self[scale] for scale in self.scales})
-        return multiply([rest, *(family[name] ** self[name] for name in self.names)])
+def split_difference(total: Any) -> tuple[Any, Any]:
+    """Write a sum as a − b, where b collects its negative terms, and return (a, b)."""
+    subtracted = -sympy.Add(*(arg for arg in total.args if arg.could_extract_minus_sign()))
+    return total + subtracted, subtracted
 
 
-Order = list[tuple[Term, ...]]  # the largest of these minima
-ONE = Term()
+def is_difference(expr: Any) -> bool:
+    """Whether it is a sum with a negative term."""
+    if not expr.is_Add:
+        return False
+    _, subtracted = split_difference(expr)
+    return subtracted != 0
 
 
-def multiply(terms: Iterable[Term]) -> Term:
-    return reduce(Term.__mul__, terms, ONE)
+def without_common_factor(total: Any) -> Any:
+    """Turn 2p − 2q into p − q, so that the two are seen to be one difference."""
+    _, primitive = total.as_content_primitive()
+    return primitive
 
 
-def times(a: Order, b: Order) -> Order:
-    return _tidy(tuple(x * y for x in xs for y in ys) for xs in a for ys in b)
+class OrderReader:
+    """Finds the orders of expressions in which `atoms` has replaced every log and exp by a symbol.
 
-
-def power(order: Order, exponent: Fraction) -> Order:
-    raised = [tuple(term**exponent for term in terms) for terms in order]
-    if exponent >= 0:
-        return _tidy(raised)
-    _limit(math.prod(map(len, raised)))
-    return _tidy(product(*raised))  # a negative power turns a maximum into a minimum
-
-
-def _tidy(order: Iterable[tuple[Term, ...]]) -> Order:
-    tidy = list(dict.fromkeys(tuple(dict.fromkeys(terms)) for terms in order))
-    _limit(sum(map(len, tidy)))
-    return tidy
-
-
-def _limit(terms: int) -> None:
-    if terms > MAX_TERMS:
-        raise Undecided(
-            f"multiplied out, a formula has more than {MAX_TERMS} terms; give a part of it a name"
-        )
-
-
-class Reader:
-    """Finds the orders of expressions whose logarithms and exponentials have been given names.
-
-    A difference such as p − q may be of any order up to p's, so it becomes a name of its own.
+    A difference such as p − q may be of any order up to that of p, so it becomes a new name.
+    `differences` maps each such name, as in "(p - q)", to its expression.
     """
 
     def __init__(self) -> None:
@@ -149,82 +74,76 @@ class Reader:
                 )
             return [(ONE,)]
         if expr.is_Symbol:
-            return [(Term({SCALES.get(expr, expr.name): 1}),)]
+            return [(Term.of_symbol(expr),)]
         if expr.is_Mul:
-            return reduce(times, map(self.order, expr.args))
+            return reduce(_product, map(self.order, expr.args))
         if expr.is_Pow:
-            return power(self.order(expr.base), fraction(expr.exp))
-        if expr.is_Add and parts(expr)[1] != 0:
-            return self._difference(expr.as_content_primitive()[1])
+            return _power(self.order(expr.base), to_fraction(expr.exp))
+        if is_difference(expr):
+            return self._order_of_difference(without_common_factor(expr))
         if isinstance(expr, sympy.Min):
-            return reduce(
-                lambda a, b: _tidy(xs + ys for xs in a for ys in b), map(self.order, expr.args)
-            )
-        return _tidy(terms for arg in expr.args for terms in self.order(arg))
+            return reduce(_minimum, map(self.order, expr.args))
+        # Only a maximum or a sum is left, and they have the same order.
+        return _without_repeats(minimum for arg in expr.args for minimum in self.order(arg))
 
-    def product(self, factors: Iterable[tuple[Any, Fraction | int]]) -> Order:
-        return reduce(times, (power(self.order(expr), Fraction(by)) for expr, by in factors))
+    def order_of_product(self, factors: Factors) -> Order:
+        orders = (_power(self.order(expr), Fraction(power)) for expr, power in factors)
+        return reduce(_product, orders)
 
-    def _difference(self, expr: Any) -> Order:
-        more, less = parts(expr)
-        of_n = expr.free_symbols <= set(SCALES)
-        if more != 0 and of_n and max(map(min, self.order(less))) < max(map(min, self.order(more))):
-            return self.order(more)
-        if more == 0 or of_n:
+    def _order_of_difference(self, difference: Any) -> Order:
+        added, subtracted = split_difference(difference)
+        of_n_alone = difference.free_symbols <= set(SCALE_OF_SYMBOL)
+        if added != 0 and of_n_alone and self._growth(subtracted) < self._growth(added):
+            return self.order(added)  # For example, n − log n is of order n.
+        if added == 0 or of_n_alone:
             raise Undecided(
-                f"{expr} is negative, or its size depends on constants; multiply it out, or move"
-                " each negative term to the other side"
+                f"{difference} is negative, or its size depends on constants; multiply it out, or"
+                " move each negative term to the other side"
             )
-        if -expr in self.differences.values():
-            raise Undecided(f"{expr} and {-expr} cannot both be positive; ask about each sign")
-        name = f"({more} - ({less}))" if less.is_Add else f"({more} - {less})"
-        self.differences[name] = expr
+        if -difference in self.differences.values():
+            raise Undecided(
+                f"{difference} and {-difference} cannot both be positive; ask about each sign"
+            )
+        name = f"({added} - ({subtracted}))" if subtracted.is_Add else f"({added} - {subtracted})"
+        self.differences[name] = difference
         return [(Term({name: 1}),)]
 
-
-def parts(difference: Any) -> tuple[Any, Any]:
-    """(a, b) for a − b."""
-    less = -sympy.Add(*(arg for arg in difference.args if arg.could_extract_minus_sign()))
-    return difference + less, less
+    def _growth(self, function_of_n: Any) -> Term:
+        """Functions of n alone can always be compared, so their order is a single term."""
+        return max(min(terms) for terms in self.order(function_of_n))
 
 
-@lru_cache(maxsize=1024)
-def real(number: Any) -> Any:
-    """A SymPy number as one of REAL's."""
-    value = number.evalf(REAL.dps)
-    if not (value.is_Number and value.is_finite):
-        raise Undecided(f"{number} is not a real number")
-    if value.is_Float and value._prec < 20:  # no digit is left, as in log 4 − 2 log 2
-        return REAL.zero
-    return REAL.mpf(sympy.Float(value, REAL.dps)._mpf_)
-
-
-def fraction(number: Any) -> Fraction:
-    """A number of SymPy's or of REAL's; as a simple fraction if it is within TOLERANCE of one."""
-    if getattr(number, "is_Rational", False):
-        return Fraction(int(number.p), int(number.q))
-    close = Fraction(str(real(number) if isinstance(number, sympy.Basic) else number))
-    simple = close.limit_denominator(10**6)
-    return simple if abs(simple - close) < float(TOLERANCE) else close
-
-
-def expression(term: Term) -> Any:
-    """A function of n alone, back in SymPy."""
-    known = {scale: symbol for symbol, scale in SCALES.items()}
-    return sympy.Mul(
-        *(
-            known[scale] ** sympy.Rational(term[scale])
-            if scale in known
-            else sympy.exp(sympy.Rational(term[scale]) * of_scale(scale))
-            for scale in term.scales
-        )
+def _product(left: Order, right: Order) -> Order:
+    return _without_repeats(
+        tuple(a * b for a, b in itertools.product(left_terms, right_terms))
+        for left_terms, right_terms in itertools.product(left, right)
     )
 
 
-def of_scale(scale: Scale) -> Any:
-    return sympy.Mul(*(log ** sympy.Rational(each) for log, each in zip(LOGS, scale, strict=True)))
+def _minimum(left: Order, right: Order) -> Order:
+    """min(max(a, b), c) is max(min(a, c), min(b, c))."""
+    return _without_repeats(
+        left_terms + right_terms for left_terms, right_terms in itertools.product(left, right)
+    )
 
 
-def as_formula(text: str, n: str) -> str:
-    """What SymPy prints, as a formula."""
-    return re.sub(r"\b(Max|Min|Abs)\(", lambda m: m[0].lower(), text.replace(LARGE, n))
+def _power(order: Order, exponent: Fraction) -> Order:
+    raised = [tuple(term**exponent for term in terms) for terms in order]
+    if exponent >= 0:
+        return _without_repeats(raised)
+    # A negative power gives a minimum of maxima, which is multiplied out as in `_minimum`.
+    _check_size(math.prod(map(len, raised)))
+    return _without_repeats(itertools.product(*raised))
+
+
+def _without_repeats(minima: Iterable[tuple[Term, ...]]) -> Order:
+    order = list(dict.fromkeys(tuple(dict.fromkeys(terms)) for terms in minima))
+    _check_size(sum(map(len, order)))
+    return order
+
+
+def _check_size(term_count: int) -> None:
+    if term_count > MAX_TERMS:
+        raise Undecided(
+            f"multiplied out, a formula has more than {MAX_TERMS} terms; give a part of it a name"
+        )

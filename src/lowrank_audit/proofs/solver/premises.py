@@ -1,27 +1,72 @@
-"""From the formulas of a question to all that the linear programs may assume."""
+"""From a question's formulas to all that the linear programs may assume, for `proofs.decide`.
 
-from collections.abc import Collection, Iterable, Sequence
+The formulas pass through three forms: SymPy comparisons as they were typed; inequalities in which
+each logarithm and exponential is a symbol (see `atoms`); and orders of size (see `orders`).
+
+The step p − q ≳ p cannot be proved from orders alone. It follows once the constant in q ≤ p/2 has
+been used:
+
+>>> parsed = ParsedQuestion(Formula("p - q >= p"), [Formula("q <= p / 2")], "n", [], [])
+>>> def is_proved():
+...     cases, _ = parsed.order_question().solve()
+...     return all(case.proof for case in cases)
+>>> is_proved()
+False
+>>> parsed.derive_more_facts()
+True
+>>> is_proved()
+True
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
 from lowrank_audit.formula import Formula
 from lowrank_audit.proofs import is_exact
-from lowrank_audit.proofs.solver import derived_facts
-from lowrank_audit.proofs.solver.atoms import BUILT_IN, Atoms, is_plain
-from lowrank_audit.proofs.solver.bounds import Bounds, Known
-from lowrank_audit.proofs.solver.cases import Premise, Question
-from lowrank_audit.proofs.solver.orders import SIZE, TOLERANCE, Reader, Undecided, parts
-from lowrank_audit.proofs.solver.witness import Comparison
+from lowrank_audit.proofs.solver import Undecided, derived_facts
+from lowrank_audit.proofs.solver.atoms import BUILT_IN, Atoms, needs_no_atoms
+from lowrank_audit.proofs.solver.bounds import Bounds, Inequality
+from lowrank_audit.proofs.solver.cases import OrderQuestion, Premise
+from lowrank_audit.proofs.solver.constants import TOLERANCE
+from lowrank_audit.proofs.solver.orders import (
+    Order,
+    OrderReader,
+    is_difference,
+    quotient,
+    split_difference,
+)
+from lowrank_audit.proofs.solver.terms import SIZE, Term
+from lowrank_audit.proofs.solver.witness import AT_LEAST, EQUAL, GREATER, Comparison
 
 NUMBERS = {"pi": sympy.pi, "e": sympy.E}
-FEW_CASES = 16  # a derived fact that would make more is left out
 MAX_ATOMS = 12
+MAX_DERIVED_CASES = 16  # a derived fact is left out if it would raise the number of cases past this
 
 
-class Reading:
-    """`step` and `givens` are as typed. `goals` and `known` have names for log and exp."""
+class TypedGiven(NamedTuple):
+    position: int  # its index among the givens; the two directions of an equation share one
+    comparison: Comparison
+    exact: bool  # whether it holds with its constants
+
+
+class ParsedQuestion:
+    """A step and its givens in the solver's forms, with the facts derived from them so far.
+
+    Attributes
+    ----------
+    numbers : those of "pi" and "e" that are read as numbers.
+    names : the symbols of all other names, except the one that grows.
+    constants : those of `names` that do not vary.
+    step, givens : the comparisons as they were typed. An equation gives one in each direction.
+    atom_free : whether the question needs no atoms, so that its margin can be found exactly.
+    defining_givens : the indices of the equations that were substituted into the other formulas.
+    goals : the step's smaller side over its larger, in atoms; and for an equation the reverse too.
+    bounds : the givens and the derived facts, with their constants.
+    huge_power : the power that stands for "every power" in the derived facts.
+    """
 
     def __init__(
         self,
@@ -31,116 +76,170 @@ class Reading:
         constants: Collection[str],
         variables: Collection[str],
     ) -> None:
-        alone = (each.sides[0].text for each in (step, *givens))  # e <= lam / 2 is about a name
-        declared = {large, *constants, *variables, *alone}
-        written = {name for each in (step, *givens) for name in each.names}
-        self.numbers = sorted(written & set(NUMBERS) - declared)
-        put = {_symbol(name): NUMBERS[name] for name in self.numbers} | {_symbol(large): SIZE}
+        formulas = [step, *givens]
+        written = {name for formula in formulas for name in formula.names}
+        # A name that stands alone on the left, as in e <= lam / 2, is surely meant as a variable.
+        left_sides = [formula.sides[0].text for formula in formulas]
+        declared = {large, *constants, *variables, *left_sides}
+        self.numbers = sorted(name for name in NUMBERS if name in written and name not in declared)
         self.names = [_symbol(name) for name in sorted(written - {large, *self.numbers})]
-        self.constants = [name for name in self.names if name.name in constants]
-        self.step = _sides(step, put)
-        self.givens = [(i, each) for i, given in enumerate(givens) for each in _sides(given, put)]
-        exact = {i for i, given in enumerate(givens) if is_exact(given)}
+        self.constants = [symbol for symbol in self.names if symbol.name in constants]
 
-        self.reader, self.known = Reader(), []
-        self.known += [Known([(name, way)], False) for name in self.constants for way in (1, -1)]
-        self.atoms = Atoms(lambda of: Bounds(self.known).ceiling((of, 1)).value <= 1 + TOLERANCE)
-        self.plain = all(is_plain(side) for side in self.typed)
-        self._defined = {} if self.plain else self._definitions(exact)
-        self.defining = frozenset(
-            i for i, each in self.givens if each.large in self._defined and each.signs == (0,)
+        replacements = {_symbol(name): NUMBERS[name] for name in self.numbers}
+        replacements[_symbol(large)] = SIZE
+        self.step = _comparisons(step, replacements)
+        self.givens = [
+            TypedGiven(position, comparison, is_exact(given))
+            for position, given in enumerate(givens)
+            for comparison in _comparisons(given, replacements)
+        ]
+        self.atom_free = all(needs_no_atoms(side) for side in self.typed_sides)
+        self._definitions = {} if self.atom_free else self._find_definitions()
+        self.defining_givens = frozenset(
+            given.position
+            for given in self.givens
+            if given.comparison.signs == EQUAL and given.comparison.larger in self._definitions
         )
 
-        # The plain givens come first, since they may tell the sign of a logarithm.
-        for i, (more, less, _) in sorted(
-            self.givens, key=lambda g: not is_plain(g[1][0] + g[1][1])
-        ):
-            factors = [(self.named(more), 1), (self.named(less), -1)]
-            if less == 0:
-                self.reader.order(factors[0][0])  # it is positive, as everything is
-            else:
-                self.known.append(Known(factors, i in exact, frozenset([i])))
+        self.reader = OrderReader()
+        self.atoms = Atoms(self._is_at_most_one)
+        self._inequalities: list[Inequality] = []
+        self._read_givens()
         self.goals = [
-            [(self.named(less), 1), (self.named(more), -1)] for more, less, _ in self.step
+            quotient(self.in_atoms(comparison.smaller), self.in_atoms(comparison.larger))
+            for comparison in self.step
         ]
-        self.order = [terms for goal in self.goals for terms in self.reader.product(goal)]
-        self.premises = [Premise(self.reader.product(k.factors), k.needs) for k in self.known]
+
+        self._step_order: Order = []
+        for goal in self.goals:
+            self._step_order += self.reader.order_of_product(goal)
+        self._premises = [
+            Premise(self.reader.order_of_product(inequality.factors), inequality.needs)
+            for inequality in self._inequalities
+        ]
+        self._check_atoms()
+        self._add_premises_for_differences()
+
+        self.bounds = Bounds(self._inequalities)
+        self.huge_power = derived_facts.choose_huge_power(self._all_terms())
         self._derived: list[Premise] = []
-        self._complete()
-
-    @property
-    def typed(self) -> list[Any]:
-        return [
-            side for each in (*self.step, *(each for _, each in self.givens)) for side in each[:2]
-        ]
-
-    def named(self, typed: Any) -> Any:
-        return self.atoms.named(typed.xreplace(self._defined))
-
-    def _definitions(self, exact: set[int]) -> dict[Any, Any]:
-        """The names that an equation defines, so that a power or logarithm of one can be read."""
-        defined: dict[Any, Any] = {}
-        for i, (name, value, signs) in self.givens:
-            free = name in self.names and name not in (*self.constants, *defined)
-            if i in exact and signs == (0,) and free and not value.xreplace(defined).has(name):
-                value = value.xreplace(defined)
-                defined = {key: each.xreplace({name: value}) for key, each in defined.items()}
-                defined[name] = value
-        return defined
-
-    def _complete(self) -> None:
-        if len(self.atoms.exp_of) - len(BUILT_IN) > MAX_ATOMS:
-            raise Undecided(f"it has over {MAX_ATOMS} logarithms and exponentials; name some")
-        for pair in self.atoms.exp_of.items():
-            self.reader.product((each, 1) for each in pair)
-        done: set[str] = set()
-        while waiting := [name for name in self.reader.differences if name not in done]:
-            for name in waiting:  # all that orders can say of d = a − b > 0 is that a ≍ b + d
-                more, less = parts(self.reader.differences[name])
-                for way in (1, -1):
-                    order = self.reader.product([(more, way), (less + _symbol(name), -way)])
-                    self.premises.append(Premise(order))
-                done.add(name)
-        self.bounds = Bounds(self.known)
-        orders = (self.order, *(each.order for each in self.premises))
-        self.steep = derived_facts.every_power(
-            term for order in orders for row in order for term in row
-        )
-        if not self.plain:
-            sides = [
-                side for each in (*self.goals, *(k.factors for k in self.known)) for side, _ in each
-            ]
-            for total in sympy.ordered(set().union(*(side.atoms(sympy.Add) for side in sides))):
-                if parts(total)[1] == 0:
-                    self.atoms.add_sum(total)
-            self._learn(
-                derived_facts.of_each(
-                    self.atoms, list(self.reader.differences.values()), self.steep
-                )
+        if not self.atom_free:
+            self._record_exponentials_of_sums()
+            self._add_derived(
+                derived_facts.about_each_atom(self.atoms, self._differences, self.huge_power)
             )
 
-    def question(self) -> Question:
-        question = Question(self.order, self.premises)
-        for each in reversed(self._derived):
-            wider = Question(self.order, [*question.premises, each])
-            question = wider if wider.size <= max(question.size, FEW_CASES) else question
+    @property
+    def typed_sides(self) -> list[Any]:
+        """Both sides of the step and of every given."""
+        sides = []
+        for comparison in [*self.step, *(given.comparison for given in self.givens)]:
+            sides += [comparison.larger, comparison.smaller]
+        return sides
+
+    def in_atoms(self, typed: Any) -> Any:
+        """Rewrite an expression with the definitions put in, and atoms in place of log and exp."""
+        return self.atoms.substitute(typed.xreplace(self._definitions))
+
+    def order_question(self) -> OrderQuestion:
+        """The step and the premises, with as many derived facts as fit, the newest first."""
+        question = OrderQuestion(self._step_order, self._premises)
+        for premise in reversed(self._derived):
+            extended = OrderQuestion(self._step_order, [*question.premises, premise])
+            if extended.case_count <= max(question.case_count, MAX_DERIVED_CASES):
+                question = extended
         return question
 
-    def deepen(self) -> bool:
-        """Derive one more round of facts, and say whether any is new."""
-        before = len(self._derived)
-        self._learn(
-            derived_facts.of_differences(list(self.reader.differences.values()), self.bounds)
-        )
-        if not self.plain:
-            self._learn(derived_facts.between(self.atoms, self.bounds, self.steep))
-        return len(self._derived) > before
+    def derive_more_facts(self) -> bool:
+        """Derive one more round of facts. Return True if any is new."""
+        count_before = len(self._derived)
+        self._add_derived(derived_facts.about_differences(self._differences, self.bounds))
+        if not self.atom_free:
+            self._add_derived(derived_facts.between_atoms(self.atoms, self.bounds, self.huge_power))
+        return len(self._derived) > count_before
 
-    def _learn(self, facts: Iterable[Known]) -> None:
+    @property
+    def _differences(self) -> list[Any]:
+        return list(self.reader.differences.values())
+
+    def _find_definitions(self) -> dict[Any, Any]:
+        """Map each name that an exact equation defines to its value.
+
+        The value is then substituted, so that a power or logarithm of the name can be simplified.
+        """
+        definitions: dict[Any, Any] = {}
+        for given in self.givens:
+            name, value, signs = given.comparison
+            if not given.exact or signs != EQUAL:
+                continue
+            if name not in self.names or name in self.constants or name in definitions:
+                continue
+            value = value.xreplace(definitions)
+            if not value.has(name):
+                definitions = {key: old.xreplace({name: value}) for key, old in definitions.items()}
+                definitions[name] = value
+        return definitions
+
+    def _is_at_most_one(self, expr: Any) -> bool:
+        """Whether that follows from the givens that have been read so far."""
+        return Bounds(self._inequalities).upper_bound([(expr, 1)]).value <= 1 + TOLERANCE
+
+    def _read_givens(self) -> None:
+        for constant in self.constants:  # A constant C is described by C ≳ 1 and 1/C ≳ 1.
+            self._inequalities += [Inequality([(constant, sign)], exact=False) for sign in (1, -1)]
+
+        def needs_atoms(given: TypedGiven) -> bool:
+            return not needs_no_atoms(given.comparison.larger + given.comparison.smaller)
+
+        # Givens that need no atoms are read first, since they may tell the sign of a logarithm.
+        for position, comparison, exact in sorted(self.givens, key=needs_atoms):
+            larger = self.in_atoms(comparison.larger)
+            smaller = self.in_atoms(comparison.smaller)
+            if comparison.smaller == 0:
+                # Everything is taken to be positive already, so only check that this can be.
+                self.reader.order(larger)
+            else:
+                needs = frozenset([position])
+                self._inequalities.append(Inequality(quotient(larger, smaller), exact, needs))
+
+    def _check_atoms(self) -> None:
+        if len(self.atoms.exp_of) - len(BUILT_IN) > MAX_ATOMS:
+            raise Undecided(f"it has over {MAX_ATOMS} logarithms and exponentials; name some")
+        # Reading these also shows the reader any difference inside an atom, as in log(p − q).
+        for u, exp_u in self.atoms.exp_of.items():
+            self.reader.order_of_product([(u, 1), (exp_u, 1)])
+
+    def _add_premises_for_differences(self) -> None:
+        """All that orders of size can say of d = a − b > 0 is that a ≍ b + d."""
+        done: set[str] = set()
+        # Reading a and b may reveal further differences inside them.
+        while waiting := [name for name in self.reader.differences if name not in done]:
+            for name in waiting:
+                a, b = split_difference(self.reader.differences[name])
+                for sign in (1, -1):
+                    order = self.reader.order_of_product([(a, sign), (b + _symbol(name), -sign)])
+                    self._premises.append(Premise(order))
+                done.add(name)
+
+    def _all_terms(self) -> Iterator[Term]:
+        for order in [self._step_order, *(premise.order for premise in self._premises)]:
+            for terms in order:
+                yield from terms
+
+    def _record_exponentials_of_sums(self) -> None:
+        sums = set()
+        for factors in [*self.goals, *(inequality.factors for inequality in self._inequalities)]:
+            for expr, _ in factors:
+                sums |= expr.atoms(sympy.Add)
+        for total in sympy.ordered(sums):
+            if not is_difference(total):
+                self.atoms.add_sum(total)
+
+    def _add_derived(self, facts: Iterable[Inequality]) -> None:
         for fact in facts:
             self.bounds.add(fact)
-            order = self.reader.product(fact.factors)
-            if all(order != each.order for each in self._derived):
+            order = self.reader.order_of_product(fact.factors)
+            if all(order != premise.order for premise in self._derived):
                 self._derived.append(Premise(order, fact.needs, derived=True))
 
 
@@ -148,16 +247,19 @@ def _symbol(name: str) -> Any:
     return sympy.Symbol(name, positive=True)
 
 
-def _sides(formula: Formula, put: dict[Any, Any]) -> list[Comparison]:
-    """For == both ways round."""
+def _comparisons(formula: Formula, replacements: dict[Any, Any]) -> list[Comparison]:
+    """Convert a formula to SymPy, larger side first. An equation gives both directions."""
     where = tuple(formula.where.items())
-    left, right = (_written_out(side.text, where).xreplace(put) for side in formula.sides)
+    left, right = (_to_sympy(side.text, where).xreplace(replacements) for side in formula.sides)
     if formula.relation == "==":
-        return [Comparison(left, right, (0,)), Comparison(right, left, (0,))]
-    signs = (0, 1) if formula.relation.endswith("=") else (1,)
-    return [Comparison(*((right, left) if formula.relation[0] == "<" else (left, right)), signs)]
+        return [Comparison(left, right, EQUAL), Comparison(right, left, EQUAL)]
+    signs = AT_LEAST if formula.relation in (">=", "<=") else GREATER
+    if formula.relation in (">=", ">"):
+        return [Comparison(left, right, signs)]
+    return [Comparison(right, left, signs)]
 
 
 @lru_cache(maxsize=1024)
-def _written_out(text: str, where: tuple[Any, ...]) -> Any:
+def _to_sympy(text: str, where: tuple[Any, ...]) -> Any:
+    """This is cached because the steps of one proof share most of their givens."""
     return Formula(text, dict(where)).written_out

@@ -1,59 +1,68 @@
-"""A family of settings that meets each given as it was typed, and along which the step fails.
+"""The search for a witness, which is the evidence for a no. `refutation` sets it up.
 
-The search starts from the orders that the linear program found. While some comparison is wrong, it
-solves that one for one of its names. Whatever it returns has been checked by `leading`.
+A family of settings gives each name as a function of n. A witness is a family that meets every
+given as it was typed, constants included, and along which the step fails. The search is local:
+while some comparison is not as it must be, solve it for one of its names. Whatever is returned has
+been checked symbolically, by `leading`.
+
+Given x ≥ 3, the step x ≲ 1 fails along x = n:
+
+>>> x = sympy.Symbol("x", positive=True)
+>>> search = Search(
+...     givens=[Comparison(x, sympy.S(3), AT_LEAST)], margins=[1 / x], target_margins=[1 / SIZE]
+... )
+>>> search.run(starts=[{x: sympy.S.One}]).family == {"x": SIZE}
+True
 """
 
 import heapq
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
 
-from lowrank_audit.proofs.solver.leading import Leading, combine, leading, sign
-from lowrank_audit.proofs.solver.orders import LOGS, SIZE, TOLERANCE, Term, Undecided, expression
+from lowrank_audit.proofs.solver import Undecided
+from lowrank_audit.proofs.solver.constants import TOLERANCE
+from lowrank_audit.proofs.solver.leading import (
+    Leading,
+    apply,
+    apply_exp,
+    apply_log,
+    apply_power,
+    eventual_sign,
+    leading,
+)
+from lowrank_audit.proofs.solver.terms import LOGS, SIZE, Term
 
-TRIES = 80  # families; a count, so that an answer does not depend on the machine's speed
-LONGEST = 24  # operations in one member
+# The search is limited by a count, so that an answer does not depend on the machine's speed.
+MAX_FAMILIES = 80
+COST_OF_DEFECT = 3  # beside a cost of 1 for each change that led to the family
+MAX_OPERATIONS = 24  # a longer value for a name is replaced by its leading term
+MAX_POWER_IN_EXPONENT = 3  # a value such as exp(n³) is tried, but not exp(n⁴)
 
-Family = Mapping[Any, Any]  # from each name to a function of n
-Signs = Collection[int]
+Family = Mapping[Any, Any]  # from each name's symbol to a SymPy function of n
+
+# The signs that larger − smaller may have in a comparison.
+EQUAL = (0,)
+AT_LEAST = (0, 1)
+GREATER = (1,)
 
 
 class Comparison(NamedTuple):
-    large: Any
-    small: Any
-    signs: Signs  # those that large − small may have
+    larger: Any
+    smaller: Any
+    signs: tuple[int, ...]
 
-
-class Search(NamedTuple):
-    givens: Sequence[Comparison]
-    step: Sequence[Any]  # its larger side over its smaller, and for == also the reverse
-    little_o: bool
-    exact: bool
-    constants: Collection[Any]
-    aims: Sequence[Any]  # margins to try for
-
-    def fails_by(self, family: Family) -> Leading | None:
-        for margin in self.step:
-            with suppress(Undecided):
-                constant, term = found = leading(at(margin, family))
-                below = self.exact and term.trend == 0 and constant < 1 - TOLERANCE
-                if constant > 0 and (term.trend < self.little_o or below):
-                    return found
-        return None
-
-    def wrong(self, family: Family) -> list[tuple[Any, Sequence[Any]]]:
-        """Each margin that is not as it must be, with values that would do."""
-        found: list[tuple[Any, Sequence[Any]]] = [
-            (each.large / each.small, [sympy.S(1 + way) for way in each.signs])
-            for each in self.givens
-            if not _met(each, family)
-        ]
-        found.sort(key=lambda pair: len(pair[0].free_symbols))
-        return found if self.fails_by(family) else [*found, (self.step[0], self.aims)]
+    def holds_along(self, family: Family) -> bool:
+        """Whether it can be shown to hold for all large n."""
+        try:
+            difference = along(self.larger, family) - along(self.smaller, family)
+            return eventual_sign(difference) in self.signs
+        except Undecided:
+            return False
 
 
 class Witness(NamedTuple):
@@ -61,91 +70,175 @@ class Witness(NamedTuple):
     margin: Leading  # the step's larger side over its smaller
 
 
-def witness(search: Search, starts: Sequence[Family]) -> Witness | None:
-    """Best first: it goes on from the family with the fewest comparisons wrong."""
-    waiting = [(0, 0, 0, iter(starts))]  # a cost, an age, a depth, and the families to try
-    seen: set[frozenset[Any]] = set()
-    while waiting and len(seen) < TRIES:
-        _, _, depth, families = waiting[0]
-        if (family := next(families, None)) is None:
-            heapq.heappop(waiting)
-        elif (key := frozenset(family.items())) not in seen:
-            seen.add(key)
-            if not (wrong := search.wrong(family)) and (margin := search.fails_by(family)):
-                return Witness({name.name: value for name, value in family.items()}, margin)
-            following = moves(*wrong[0], family, search.constants)
-            heapq.heappush(waiting, (3 * len(wrong) + depth, len(seen), depth + 1, following))
-    return None
+class _Defect(NamedTuple):
+    """A ratio that is not as it must be in a witness, and values of it that would do."""
+
+    ratio: Any
+    targets: Sequence[Any]
 
 
-def start(
-    orders: Mapping[str, Term], names: Sequence[Any], parts: Family, constants: Collection[Any]
+class _Branch(NamedTuple):
+    """An entry of the search's priority queue, which is ordered by the first two fields."""
+
+    cost: int
+    serial_number: int
+    depth: int
+    families: Iterator[Family]
+
+
+class Search(NamedTuple):
+    givens: Sequence[Comparison]
+    margins: Sequence[Any]  # the step's larger side over its smaller, and for == also the reverse
+    target_margins: Sequence[Any]  # values at which the step would fail, in the order to try them
+    constants: Collection[Any] = ()  # the names that must not vary with n
+    little_o: bool = False
+    exact: bool = False
+
+    def run(self, starts: Sequence[Family]) -> Witness | None:
+        """Search best first, going on from the family with the fewest defects."""
+        queue = [_Branch(cost=0, serial_number=0, depth=0, families=iter(starts))]
+        seen: set[frozenset[Any]] = set()
+        while queue and len(seen) < MAX_FAMILIES:
+            branch = queue[0]
+            family = next(branch.families, None)
+            if family is None:
+                heapq.heappop(queue)
+                continue
+            if frozenset(family.items()) in seen:
+                continue
+            seen.add(frozenset(family.items()))
+
+            defects = self._unmet_givens(family)
+            margin = self._failing_margin(family)
+            if margin is None:
+                defects.append(_Defect(self.margins[0], self.target_margins))
+            elif not defects:
+                return Witness({symbol.name: value for symbol, value in family.items()}, margin)
+            mended = _neighbours(family, defects[0].ratio, defects[0].targets, self.constants)
+            cost = COST_OF_DEFECT * len(defects) + branch.depth
+            heapq.heappush(queue, _Branch(cost, len(seen), branch.depth + 1, mended))
+        return None
+
+    def _unmet_givens(self, family: Family) -> list[_Defect]:
+        """Those with the fewest names come first, since they leave the least choice."""
+        defects = []
+        for given in self.givens:
+            if not given.holds_along(family):
+                # A ratio of 1 makes the sides equal, and a ratio of 2 makes the larger greater.
+                targets = [sympy.S(1 + sign) for sign in given.signs]
+                defects.append(_Defect(given.larger / given.smaller, targets))
+        return sorted(defects, key=lambda defect: len(defect.ratio.free_symbols))
+
+    def _failing_margin(self, family: Family) -> Leading | None:
+        """The step's margin along the family, if the step can be shown to fail there."""
+        for expr in self.margins:
+            with suppress(Undecided):
+                margin = leading(along(expr, family))
+                if margin.constant > 0 and self._is_too_small(margin):
+                    return margin
+        return None
+
+    def _is_too_small(self, margin: Leading) -> bool:
+        if margin.term.trend != 0:
+            return margin.term.trend < 0
+        return self.little_o or (self.exact and margin.constant < 1 - TOLERANCE)
+
+
+def starting_family(
+    orders: Mapping[str, Term],
+    names: Sequence[Any],
+    parts: Mapping[str, Any],
+    constants: Collection[Any],
 ) -> Family:
-    """The names with these orders, changed to give `parts`, such as p − q, theirs too."""
-    family = {name: expression(orders.get(name.name, Term())) for name in names}
+    """Give each name its order, and then try to give each of `parts` its order too.
+
+    A part is an expression, such as p − q, that the linear program treated as a name of its own.
+    """
+    family: Family = {symbol: orders.get(symbol.name, Term()).to_sympy() for symbol in names}
     for name, part in parts.items():
         order = orders.get(name, Term())
-        with suppress(Undecided):
-            if sign(value := at(part, family)) > 0 and leading(value).term == order:
-                continue
-        changed = moves(part, [expression(order) / 2], family, constants)
-        family = dict(next(changed, family))
+        if not _has_order(part, order, family):
+            # Aim at half, since p − q = p would leave nothing for q.
+            family = next(_neighbours(family, part, [order.to_sympy() / 2], constants), family)
     return family
 
 
-def moves(
-    expr: Any, aims: Sequence[Any], family: Family, constants: Collection[Any]
+def _has_order(expr: Any, order: Term, family: Family) -> bool:
+    try:
+        value = along(expr, family)
+        return eventual_sign(value) > 0 and leading(value).term == order
+    except Undecided:
+        return False
+
+
+def _neighbours(
+    family: Family, expr: Any, targets: Sequence[Any], constants: Collection[Any]
 ) -> Iterator[Family]:
-    """The families that differ in one name, changed so that `expr` has one of these values."""
-    for aim in aims:
-        for name, value in _solutions(expr, aim, family):
-            with suppress(Undecided):
-                constant, term = leading(value)
-                if constant <= 0 or any(not -3 <= by <= 3 for scale in term.scales for by in scale):
-                    continue
-                if sympy.count_ops(value) > LONGEST or value.has(sympy.Float):
-                    value = sympy.Rational(f"{float(constant):.2g}") * expression(term)
-                if value != 0 and (value.is_number or name not in constants):
-                    yield {**family, name: value}
+    """Yield families that differ in one name, changed to bring `expr` to one of the targets."""
+    for target in targets:
+        for name, solution in _solve_for_each_name(expr, target, family):
+            value = _usable_value(solution)
+            if value is not None and (value.is_number or name not in constants):
+                yield {**family, name: value}
 
 
-def _solutions(expr: Any, aim: Any, family: Family) -> Iterator[tuple[Any, Any]]:
-    """For each place that holds a name, the value that it needs if all else stays as it is."""
+def _usable_value(value: Any) -> Any:
+    """Shorten a value for a name if need be. Return None if it is not positive, or is too wild."""
+    try:
+        constant, term = leading(value)
+    except Undecided:
+        return None
+    if constant <= 0:
+        return None
+    powers = [Fraction(power) for scale in term.scales for power in scale]
+    if any(abs(power) > MAX_POWER_IN_EXPONENT for power in powers):
+        return None
+    if sympy.count_ops(value) > MAX_OPERATIONS or value.has(sympy.Float):
+        value = sympy.Rational(f"{float(constant):.2g}") * term.to_sympy()
+    return None if value == 0 else value
+
+
+def _solve_for_each_name(expr: Any, target: Any, family: Family) -> Iterator[tuple[Any, Any]]:
+    """For each occurrence of a name, yield the name and the value there that makes expr = target.
+
+    Everything else, even another occurrence of the same name, keeps its value in the family.
+    """
     if expr in family:
-        yield expr, aim
-    # What is subtracted comes first, since the larger side's order is seldom free.
-    for arg in sorted(expr.args, key=lambda each: not each.could_extract_minus_sign()):
-        if not arg.free_symbols - {SIZE}:
-            continue
-        with suppress(Undecided):
-            if expr.is_Add:
-                inner = aim - at(expr - arg, family)
-            elif expr.is_Mul:
-                inner = aim / at(expr / arg, family)
-            elif expr.is_Pow and arg == expr.base:
-                inner = combine(sympy.Pow, [aim, 1 / at(expr.exp, family)])
-            elif expr.is_Pow or isinstance(expr, sympy.exp):
-                base = at(expr.as_base_exp()[0], family)
-                inner = combine(sympy.log, [aim]) / combine(sympy.log, [base])
-            else:
-                inner = combine(sympy.exp, [aim]) if isinstance(expr, sympy.log) else aim
-            yield from _solutions(arg, inner, family)
+        yield expr, target
+    # What is subtracted comes first, since the order of the larger part is seldom free.
+    for arg in sorted(expr.args, key=lambda arg: not arg.could_extract_minus_sign()):
+        if arg.free_symbols - {SIZE}:
+            with suppress(Undecided):
+                yield from _solve_for_each_name(arg, _invert(expr, arg, target, family), family)
 
 
-def at(expr: Any, family: Family) -> Any:
-    return _at(expr, frozenset((name, family[name]) for name in expr.free_symbols - set(LOGS)))
+def _invert(expr: Any, arg: Any, target: Any, family: Family) -> Any:
+    """The value that one argument of `expr` needs for `expr` to equal the target."""
+    if expr.is_Add:
+        return target - along(expr - arg, family)
+    if expr.is_Mul:
+        return target / along(expr / arg, family)
+    if expr.is_Pow and arg == expr.base:
+        return apply_power(target, 1 / along(expr.exp, family))
+    if expr.is_Pow or isinstance(expr, sympy.exp):
+        base, _ = expr.as_base_exp()
+        base_value = along(base, family)
+        return apply_log(target) / apply_log(base_value)
+    if isinstance(expr, sympy.log):
+        return apply_exp(target)
+    return target  # It is a maximum, a minimum or an absolute value.
+
+
+def along(expr: Any, family: Family) -> Any:
+    """The function of n that the expression becomes along the family."""
+    # Only the names that occur are in the cache's key, so that neighbouring families share entries.
+    values = frozenset((name, family[name]) for name in expr.free_symbols - set(LOGS))
+    return _cached_along(expr, values)
 
 
 @lru_cache(maxsize=8192)
-def _at(expr: Any, members: frozenset[tuple[Any, Any]]) -> Any:
-    family = dict(members)
+def _cached_along(expr: Any, values: frozenset[tuple[Any, Any]]) -> Any:
+    family = dict(values)
     if expr.is_number or expr.is_Symbol:
         return family.get(expr, expr)
-    return combine(expr.func, [at(arg, family) for arg in expr.args])
-
-
-def _met(given: Comparison, family: Family) -> bool:
-    try:
-        return sign(at(given.large, family) - at(given.small, family)) in given.signs
-    except Undecided:
-        return False
+    return apply(expr.func, [along(arg, family) for arg in expr.args])

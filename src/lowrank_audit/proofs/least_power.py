@@ -1,0 +1,98 @@
+"""How high a power of log n does a theorem's condition need, for the steps that we can read?
+
+Suppose that the condition is n·p ≥ log⁹n. For each step, `step_table` asks how far the 9 could be
+lowered before that step fails. `power_table` then reports the highest of these needs.
+
+>>> condition = Requirement("theorem-1", "size", "n * p >= log(n)**9")
+>>> answer = decide("sqrt(n * p) >= log(n)**2", [condition.formula])
+>>> power_needed(answer.question, highest_log_condition([condition]), is_hypothesis=False)
+4.0
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from lowrank_audit.audit.conditions import Requirement
+from lowrank_audit.proofs.decide import decide
+from lowrank_audit.proofs.solver import Undecided
+from lowrank_audit.proofs.solver.cases import OrderQuestion
+from lowrank_audit.proofs.solver.orders import Order
+from lowrank_audit.proofs.solver.terms import LOG_N, Term
+
+RESOLUTION = Fraction(1, 4)  # the spacing of the powers that are tried
+
+
+class LogCondition(NamedTuple):
+    """A condition, and a term of it that must be ≳ 1, such as n·p/log⁹n."""
+
+    requirement: Requirement
+    term: Term
+
+    @property
+    def printed_power(self) -> Fraction:
+        return -self.term[LOG_N]
+
+    def lower(self, order: Order, power: Fraction) -> Order:
+        """Use this power of log n in place of the printed one, in every power of the term."""
+        slack = Term({LOG_N: self.printed_power - power})
+
+        def lower_term(term: Term) -> Term:
+            exponent = term[LOG_N] / self.term[LOG_N]
+            return term * slack**exponent if term == self.term**exponent else term
+
+        return [tuple(map(lower_term, terms)) for terms in order]
+
+
+def highest_log_condition(requirements: Sequence[Requirement]) -> LogCondition | None:
+    """Find the term of these conditions that asks for the highest power of log n, if any does."""
+    candidates = [
+        LogCondition(requirement, term)
+        for requirement in requirements
+        for term in _terms_of(requirement)
+        if term[LOG_N] < 0
+    ]
+    return max(candidates, key=lambda candidate: candidate.printed_power, default=None)
+
+
+def _terms_of(requirement: Requirement) -> list[Term]:
+    """The solver turns the condition into its first premise when it is asked any question."""
+    try:
+        premises = decide("1 >= 1", [requirement.formula]).question.premises
+    except Undecided:
+        return []
+    if not premises:
+        return []
+    return [term for terms in premises[0].order for term in terms]
+
+
+def power_needed(question: OrderQuestion, condition: LogCondition, is_hypothesis: bool) -> float:
+    """The least power with which a step that holds still does, rounded down to a quarter.
+
+    It is NaN if the step does not assume the condition. A lemma's hypothesis that only repeats the
+    condition is lowered with it, both where it is assumed and where it is the step to be shown
+    (`is_hypothesis`).
+    """
+
+    def trend_of_margin(power: Fraction) -> int:
+        premises = [
+            premise._replace(order=condition.lower(premise.order, power))
+            for premise in question.premises
+        ]
+        step = condition.lower(question.step, power) if is_hypothesis else question.step
+        cases, _ = OrderQuestion(step, premises).solve()
+        margin = cases[0].margin
+        return -1 if margin is None else margin.trend
+
+    orders = [premise.order for premise in question.premises]
+    if all(condition.lower(order, Fraction(0)) == order for order in orders):
+        return math.nan
+    if trend_of_margin(Fraction(0)) >= 0:
+        return 0.0
+    powers = [i * RESOLUTION for i in range(int(condition.printed_power / RESOLUTION) + 1)]
+    first_that_holds = bisect_left(powers, 0, key=trend_of_margin)
+    if first_that_holds < len(powers) and trend_of_margin(powers[first_that_holds]) == 0:
+        return float(powers[first_that_holds])
+    return float(powers[first_that_holds - 1])  # The exact need lies between this and the next.

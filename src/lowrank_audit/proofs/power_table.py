@@ -1,0 +1,70 @@
+"""A paper's row of the table `powers`: how much of its condition's power of log n is needed.
+
+`least_power` has found each step's need. The proof needs the highest of them, and a step with that
+need is said to bind. `proofs.tables` calls this module.
+"""
+
+import math
+
+from lowrank_audit.proofs import Statement
+from lowrank_audit.proofs.least_power import LogCondition
+from lowrank_audit.proofs.rows import Row
+from lowrank_audit.proofs.step_table import Proof
+
+CIRCULAR = (
+    "We cannot say how much of that its proof needs: the only steps that ask for it all"
+    " compare it with another printed power, whose reason is not checked."
+)
+
+
+def power_row(proof: Proof, condition: LogCondition, steps: list[Row]) -> Row:
+    printed = float(condition.printed_power)
+    positive_needs = {step["needs_power"] for step in steps if step["needs_power"] > 0}
+    needs = [*sorted(positive_needs, reverse=True), 0.0]
+    least = needs[0]
+    next_need = needs[1] if positive_needs else math.nan
+    binding = [step for step in steps if least > 0 and step["needs_power"] == least]
+    unreadable = sum(step["kind"] == "not-checked" for step in steps)
+
+    # The other printed powers were written from this one, so they cannot show that it is needed.
+    if least == printed and all(step["kind"] in ("exponents", "repeat") for step in binding):
+        least = math.nan
+        next_need = math.nan
+        binding = []
+        finding = CIRCULAR
+    else:
+        finding = _describe_need(least, next_need, binding, steps, unreadable)
+    title = Statement(proof.theorem).title
+    return {
+        "paper": proof.paper,
+        "statement": proof.theorem,
+        "condition": condition.requirement.text,
+        "printed": printed,
+        "least": least,
+        "binds": " ".join(step["id"] for step in binding),
+        "next": next_need,
+        "unreadable": unreadable,
+        "sentence": f"{title} asks for log n to the power {printed:g}. {finding}",
+    }
+
+
+def _describe_need(
+    least: float, next_need: float, binding: list[Row], steps: list[Row], unreadable: int
+) -> str:
+    text = (
+        "If that is lowered, also in each lemma that only repeats it, and every other power"
+        " stays as printed, the steps that we can read"
+    )
+    if any(step["restates"] for step in steps):
+        text += ", with our repairs,"
+    text += f" need at least {least:g}"
+    if binding:
+        text += f"; the one that binds is {binding[0]['step_text']}"
+        if binding[0]["place"]:
+            text += f" ({binding[0]['place']})"
+    if next_need > 0:
+        text += f". The next highest need is {next_need:g}"
+    text += ". This is a lower bound for the proof as written, not for the theorem"
+    if unreadable:
+        text += f": what we cannot check ({unreadable} of {len(steps)} steps) may need more"
+    return text + "."

@@ -1,0 +1,31 @@
+"""What the tables of the proof stage need to know about a row of the steps or of the ledger."""
+
+from typing import Any
+
+Row = dict[str, Any]
+
+# The sources of what the paper really says. The rest is reconstructed by us, or cannot be read.
+FROM_PAPER = ("stated", "derived")
+
+
+def ids_in(row: Row, column: str) -> list[str]:
+    """Split a cell that lists ids. A missing or empty cell lists none."""
+    cell = row.get(column)
+    return cell.split() if isinstance(cell, str) else []
+
+
+def has_firm_verdict(row: Row, *verdicts: str) -> bool:
+    """Whether the row has one of these verdicts, and does not rest on a reconstruction."""
+    return row["verdict"] in verdicts and row.get("source", "stated") in FROM_PAPER
+
+
+def status_from_claim(claim: Row) -> str:
+    """The status that a ledger row gives its statement, which is usually the row's verdict.
+
+    A claim whose id ends in -step tests a step of the proof, so it cannot refute the statement.
+    """
+    # A statement from a LaTeX source has a `name`, and its own label may happen to end in -step.
+    is_latex_statement = claim.get("name") and claim["id"].count(".") <= 1
+    if claim["verdict"] == "refuted" and claim["id"].endswith("-step") and not is_latex_statement:
+        return "step-fails"
+    return claim["verdict"]

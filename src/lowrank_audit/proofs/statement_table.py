@@ -1,0 +1,67 @@
+"""The rows of the table `statements`: each theorem or lemma, with its status.
+
+A row gathers the claims that test the statement, the steps of its proof and the errata that touch
+it. `proofs.tables` calls this module, and the report draws the proof map from the result.
+"""
+
+import json
+
+from lowrank_audit.proofs import wording
+from lowrank_audit.proofs.graph import Graph
+from lowrank_audit.proofs.rows import Row, has_firm_verdict, ids_in, status_from_claim
+
+# A statement takes the first of these that one of its claims or steps gives it.
+STATUSES = ("step-fails", "refuted", "not-observed", "inconclusive", "supported", "confirmed")
+
+
+def statement_rows(
+    graph: Graph, theorem: str, steps: list[Row], ledger: list[Row], errata: list[Row]
+) -> list[Row]:
+    """`errata` are the rows from `errata_table`, which say what each erratum touches."""
+    claims_of: dict[str, list[Row]] = {statement.id: [] for statement in graph.statements}
+    for claim in ledger:
+        for name in graph.of_claim(claim["id"], claim.get("restated_as") or ""):
+            claims_of[name].append(claim)
+
+    rows = []
+    for statement in graph.statements:
+        name = statement.id
+        proof = [step for step in steps if step["within"] == name]
+        hypotheses = statement.hypothesis_formulas
+        conclusions = statement.conclusion_formulas
+        rows.append(
+            {
+                "paper": graph.paper,
+                "id": name,
+                "title": statement.title,
+                "also": " ".join(statement.also),
+                "says": statement.says,
+                "hypotheses": "; ".join(wording.as_declared(hypotheses)),
+                "conclusions": "; ".join(wording.as_declared(conclusions)),
+                "hypotheses_latex": json.dumps(wording.as_declared(hypotheses, latex=True)),
+                "conclusions_latex": json.dumps(wording.as_declared(conclusions, latex=True)),
+                "main": name == graph.id_of(theorem),
+                "uses": " ".join(graph.uses[name]),
+                "claims": " ".join(claim["id"] for claim in claims_of[name]),
+                "steps": " ".join(step["id"] for step in proof),
+                "errata": _errata_that_list(name, errata, "within"),
+                "touched_by": _errata_that_list(name, errata, "touches"),
+                "status": _status(claims_of[name], proof),
+                "depth": graph.depth[name],
+            }
+        )
+    return rows
+
+
+def _errata_that_list(statement: str, errata: list[Row], column: str) -> str:
+    return " ".join(erratum["id"] for erratum in errata if statement in ids_in(erratum, column))
+
+
+def _status(claims: list[Row], steps: list[Row]) -> str:
+    """Rows about our repairs or our code say nothing of the statement as the paper has it."""
+    statuses = {
+        status_from_claim(claim) for claim in claims if claim.get("about", "paper") == "paper"
+    }
+    if any(step["about"] == "paper" and has_firm_verdict(step, "fails") for step in steps):
+        statuses.add("step-fails")
+    return next((status for status in STATUSES if status in statuses), "not-checked")
