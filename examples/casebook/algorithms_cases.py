@@ -19,12 +19,14 @@ SETTINGS = {
 @experiment(cost=lambda n: Cost(3e-5 + 3e-7 * n))
 def quicksort(trial, n):
     """With random pivots, only the sizes of the parts matter to the count of comparisons."""
-    luck, parts, comparisons = trial.rng(n=n).random(n).tolist(), [n], 0
+    uniforms = trial.rng(n=n).random(n).tolist()
+    parts = [n]
+    comparisons = 0
     while parts:
         size = parts.pop()
         if size > 1:
             comparisons += size - 1
-            left = int(luck.pop() * size)
+            left = int(uniforms.pop() * size)
             parts += [left, size - 1 - left]
     return {"comparisons": comparisons, "harmonic": np.sum(1 / np.arange(1, n + 1))}
 
@@ -33,9 +35,11 @@ def quicksort(trial, n):
 def bins(trial, m):
     """m balls go into m bins: each to its first choice, or to the emptier of its two."""
     first, second = trial.rng(m=m).integers(m, size=(2, m))
-    single, double = np.bincount(first, minlength=m), [0] * m
+    single = np.bincount(first, minlength=m)
+    double = [0] * m
     for a, b in zip(first.tolist(), second.tolist(), strict=True):
-        double[a if double[a] <= double[b] else b] += 1
+        emptier = a if double[a] <= double[b] else b
+        double[emptier] += 1
     return {"one_choice": single.max(), "two_choices": max(double), "empty": np.mean(single == 0)}
 
 
@@ -54,10 +58,13 @@ def bloom_filter(trial, m, k):
 @experiment(cost=about(4e-5))
 def shuffles(trial, cards):
     """The top card, once each place has swapped with one not before it, or with any place."""
-    fair, naive = list(range(cards)), list(range(cards))
-    for i, luck in enumerate(trial.rng(cards=cards).random(cards).tolist()):
-        for deck, j in ((fair, i + int(luck * (cards - i))), (naive, int(luck * cards))):
-            deck[i], deck[j] = deck[j], deck[i]
+    fair = list(range(cards))
+    naive = list(range(cards))
+    for i, uniform in enumerate(trial.rng(cards=cards).random(cards).tolist()):
+        j = i + int(uniform * (cards - i))
+        fair[i], fair[j] = fair[j], fair[i]
+        j = int(uniform * cards)
+        naive[i], naive[j] = naive[j], naive[i]
     return {"fisher_yates": fair[0], "naive": naive[0]}
 
 

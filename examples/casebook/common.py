@@ -1,4 +1,4 @@
-"""What the fields share: a claim whose truth is known, and the cost of a trial."""
+"""Helpers for the *_cases.py modules, each of which holds the claims from one field."""
 
 from lowrank_audit.paper import Claim, Cost
 

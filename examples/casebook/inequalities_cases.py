@@ -15,7 +15,7 @@ SETTINGS = {
 }
 
 
-def applied(function, entries):
+def matrix_function(function, entries):
     """A function of each symmetric matrix of a stack, given by its lower triangle."""
     values, vectors = np.linalg.eigh(entries)
     return (vectors * function(values)[..., None, :]) @ vectors.swapaxes(-1, -2)
@@ -23,7 +23,7 @@ def applied(function, entries):
 
 @search(over={"entries": Box(-2, 2, ("factors", "d", "d"))}, maximise="lhs - rhs")
 def golden_thompson(entries, d, factors):
-    product = np.linalg.multi_dot(list(applied(np.exp, entries)))
+    product = np.linalg.multi_dot(list(matrix_function(np.exp, entries)))
     return {
         "lhs": np.exp(np.linalg.eigvalsh(entries.sum(axis=0))).sum(),
         "rhs": abs(product.trace()),
@@ -32,7 +32,7 @@ def golden_thompson(entries, d, factors):
 
 @search(over={"entries": Box(-1, 1, (2, "d", "d"))}, maximise="lhs / rhs")
 def matrix_modulus(entries, d, norm):
-    moduli = applied(np.abs, entries)
+    moduli = matrix_function(np.abs, entries)
     sizes = abs(np.linalg.eigvalsh(np.array([moduli[0] - moduli[1], entries[0] - entries[1]])))
     lhs, rhs = sizes.max(axis=1) if norm == "spectral" else np.sqrt((sizes**2).sum(axis=1))
     return {"lhs": lhs, "rhs": rhs}
@@ -53,9 +53,11 @@ def pinsker(a, b, atoms):
 @experiment(cost=about(2e-4))
 def identities(trial, d):
     rng = trial.rng(d=d)
-    (A, B, C), (u, v) = rng.normal(size=(3, d, d)), rng.normal(size=(2, d))
+    A, B, C = rng.normal(size=(3, d, d))
+    u, v = rng.normal(size=(2, d))
     M = np.eye(d) + A @ A.T / d
-    updated, solved = M + np.outer(u, u), np.linalg.solve(M, u)
+    updated = M + np.outer(u, u)
+    solved = np.linalg.solve(M, u)
     return {
         "det_updated": np.linalg.det(updated),
         "det_before": np.linalg.det(M),

@@ -67,7 +67,8 @@ def adam_lemma_4(g, T, beta1, beta2):
 def adam_regret(trial, alpha):
     """On [−1, 1], a loss of Cx and then two of −x, again and again; β₁ = 0 and β₂ = 1/(1 + C²)."""
     C = trial.rng(alpha=alpha).uniform(3, 5)
-    beta2, horizons = 1 / (1 + C**2), 3 * 4 ** np.arange(2, 7)
+    beta2 = 1 / (1 + C**2)
+    horizons = 3 * 4 ** np.arange(2, 7)
     slopes = np.resize([C, -1, -1], horizons[-1])
     v = lfilter([1 - beta2], [1, -beta2], slopes**2)
     t = np.arange(1, len(slopes) + 1)
@@ -117,15 +118,20 @@ def follow_the_leader(losses, T, N):
 def bandit(rng, gap, horizons, bonus):
     """Two Bernoulli arms, each pulled once and then by its mean plus √(bonus · log t / pulls)."""
     means = [0.5 + gap / 2, 0.5 - gap / 2]
-    pulls, wins, regrets = [0, 0], [0, 0], []
-    for t, luck in enumerate(rng.random(horizons[-1]).tolist()):
-        arm = t
-        if t >= 2:
+    pulls = [0, 0]
+    wins = [0, 0]
+    regrets = []
+    for t, uniform in enumerate(rng.random(horizons[-1]).tolist()):
+        if t < 2:
+            arm = t
+        else:
             width = bonus * math.log(t)
-            best = wins[0] / pulls[0] + math.sqrt(width / pulls[0])
-            arm = int(wins[1] / pulls[1] + math.sqrt(width / pulls[1]) > best)
+            first_index = wins[0] / pulls[0] + math.sqrt(width / pulls[0])
+            second_index = wins[1] / pulls[1] + math.sqrt(width / pulls[1])
+            arm = 1 if second_index > first_index else 0
         pulls[arm] += 1
-        wins[arm] += luck < means[arm]
+        if uniform < means[arm]:
+            wins[arm] += 1
         if t + 1 in horizons:
             regrets.append(gap * pulls[1])
     return {"T": np.array(horizons), "regret": np.array(regrets)}

@@ -30,13 +30,16 @@ SETTINGS = {
 @experiment(cost=about(2e-3))
 def strongly_convex(trial, kappa, d, steps):
     """Three methods on a quadratic whose curvatures run from 1/κ to 1, with its minimum at 0."""
-    curvature, start = np.linspace(1 / kappa, 1, d), trial.rng(d=d).normal(size=d)
+    curvature = np.linspace(1 / kappa, 1, d)
+    start = trial.rng(d=d).normal(size=d)
     t = np.arange(steps + 1)
     momentum = (np.sqrt(kappa) - 1) / (np.sqrt(kappa) + 1)
-    x, y, gaps = start, start, []
+    x = y = start
+    gaps = []
     for _ in t:
         gaps.append(curvature @ x**2 / 2)
-        x, before = (1 - curvature) * y, x
+        before = x
+        x = (1 - curvature) * y
         y = x + momentum * (x - before)
 
     def descent(step):
@@ -73,12 +76,15 @@ def piecewise_quadratic(trial, steps):
 @experiment(cost=about(6e-3))
 def smooth_convex(trial, d):
     """A quadratic with curvatures at every scale, on which both methods' bounds are tight."""
-    curvature, start = np.geomspace(1e-9, 1, d), trial.rng(d=d).normal(size=d)
+    curvature = np.geomspace(1e-9, 1, d)
+    start = trial.rng(d=d).normal(size=d)
     start /= np.linalg.norm(start)
     horizons = [4, 16, 64, 256, 1024]
-    x, y, gaps = start, start, []
+    x = y = start
+    gaps = []
     for t in range(1, horizons[-1] + 1):
-        x, before = (1 - curvature) * y, x
+        before = x
+        x = (1 - curvature) * y
         y = x + (t - 1) / (t + 2) * (x - before)
         if t in horizons:
             gaps.append(curvature @ x**2 / 2)
@@ -127,7 +133,8 @@ def huber_descent(T, knee, start, offset):
 def heavy_ball_bound(T, kappa, position):
     """Polyak's tuning, from rest at 1, on a parabola whose curvature is between 1 and κ."""
     root = kappa**0.5
-    rate, pull = (root - 1) / (root + 1), 4 * (1 + position * (kappa - 1)) / (root + 1) ** 2
+    rate = (root - 1) / (root + 1)
+    pull = 4 * (1 + position * (kappa - 1)) / (root + 1) ** 2
     x = before = 1.0
     for _ in range(T):
         x, before = x - pull * x + rate**2 * (x - before), x

@@ -38,6 +38,6 @@ FIELDS = [
 
 PAPER = Paper(
     title="A casebook of known truths",
-    settings={name: given for field in FIELDS for name, given in field.SETTINGS.items()},
+    settings={name: values for field in FIELDS for name, values in field.SETTINGS.items()},
 )
 CLAIMS = [claim for field in FIELDS for claim in field.CASES]

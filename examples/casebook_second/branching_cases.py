@@ -16,7 +16,8 @@ SETTINGS = {
 @experiment(cost=about(8e-5))
 def surnames(trial, generations):
     """Watson's own example: each man has Binomial(5, 1/4) sons."""
-    rng, men = trial.rng(generations=generations), 1
+    rng = trial.rng(generations=generations)
+    men = 1
     for _ in range(generations):
         men = rng.binomial(5 * men, 0.25)
     return {"extinct": float(men == 0)}

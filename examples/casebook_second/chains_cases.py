@@ -47,7 +47,8 @@ def planar_walk(trial, steps):
 @experiment(cost=about(1e-3))
 def cycle(trial, states, hold):
     """Total variation from uniform of a walk on a cycle that stays put with chance `hold`."""
-    law, distances = np.eye(states)[0], []
+    law = np.eye(states)[0]
+    distances = []
     for _ in range(50):
         law = hold * law + (1 - hold) * (np.roll(law, 1) + np.roll(law, -1)) / 2
         distances.append(abs(law - 1 / states).sum() / 2)

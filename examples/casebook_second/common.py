@@ -1,11 +1,11 @@
-"""What the fields share: a labelled claim, and a flat cost."""
+"""Helpers for the *_cases.py modules, each of which holds the claims from one field."""
 
 from lowrank_audit.paper import Claim, Cost
 
 
 def case(name, truth: bool, statement, table, check, source, why, where=True):
     """A claim whose id ends in its truth, with `why` as the reason for that label."""
-    label = str(truth).lower()
+    label = "true" if truth else "false"
     return Claim(
         id=f"casebook_second.{name}.{label}",
         statement=statement,
@@ -18,5 +18,5 @@ def case(name, truth: bool, statement, table, check, source, why, where=True):
 
 
 def about(seconds):
-    """The same cost at every setting."""
+    """The cost of a trial that takes about this long at every setting."""
     return lambda **cell: Cost(seconds)

@@ -32,9 +32,11 @@ def adjustment(trial, units, treated):
     x, noise = trial.rng(units=units, treated=treated).normal(size=(2, units))
     arm = np.arange(units) < treated
     y = np.where(arm, 0, 2 * x) + noise / 2
-    effect, centred = -2 * x.mean(), x - x.mean()
+    effect = -2 * x.mean()
+    centred = x - x.mean()
     design = np.column_stack([np.ones(units), arm, centred, arm * centred])
-    gram, moments = design.T @ design, design.T @ y
+    gram = design.T @ design
+    moments = design.T @ y
     return {
         name: (np.linalg.solve(gram[:k, :k], moments[:k])[1] - effect) ** 2
         for name, k in (("unadjusted", 2), ("pooled", 3), ("interacted", 4))

@@ -43,8 +43,8 @@ def isolated(trial, n):
 def attachment(trial, vertices):
     """Each new vertex joins one old one, chosen in proportion to its degree."""
     ends = [0, 1]
-    for new, luck in enumerate(trial.rng(vertices=vertices).random(vertices - 2).tolist(), 2):
-        ends += [ends[int(luck * len(ends))], new]
+    for new, uniform in enumerate(trial.rng(vertices=vertices).random(vertices - 2).tolist(), 2):
+        ends += [ends[int(uniform * len(ends))], new]
     return {"degree_two": np.mean(np.bincount(ends) == 2)}
 
 

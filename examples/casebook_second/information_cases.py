@@ -37,11 +37,12 @@ def jensen_shannon(p, q, r, letters):
 
 @search(over={"joint": Box(1e-6, 1, ("letters", "letters"))}, maximise="lhs - rhs")
 def collision_entropy(joint, letters):
+    def renyi_entropy(law):
+        return -np.log((law**2).sum())
+
     joint = joint / joint.sum()
-    both, first, second = (
-        -np.log((law**2).sum()) for law in (joint, joint.sum(axis=1), joint.sum(axis=0))
-    )
-    return {"lhs": both, "rhs": first + second}
+    marginals = renyi_entropy(joint.sum(axis=1)) + renyi_entropy(joint.sum(axis=0))
+    return {"lhs": renyi_entropy(joint), "rhs": marginals}
 
 
 @search(over={"joint": Box(1e-6, 1, 16)}, maximise="lhs - rhs", cost=about(0.8))

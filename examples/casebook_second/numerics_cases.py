@@ -36,7 +36,8 @@ def brownian_overshoot(trial, h):
 @experiment(cost=about(4e-4))
 def kaczmarz(trial, unknowns):
     """Each step projects onto a fresh Gaussian equation of a consistent system."""
-    error, squares = np.eye(unknowns)[0], []
+    error = np.eye(unknowns)[0]
+    squares = []
     for row in trial.rng(unknowns=unknowns).normal(size=(60, unknowns)):
         error = error - row * (row @ error / (row @ row))
         squares.append(error @ error)

@@ -34,9 +34,9 @@ SLOPE = np.arange(5, 0, -1)[:, None] * np.linalg.inv(np.vander(chebyshev.chebpts
 
 def lebesgue_constant(nodes):
     """The norm of interpolation at five nodes, from GRID to GRID."""
-    others = nodes[(np.arange(5)[:, None] + np.arange(1, 5)) % 5]
-    scales = (nodes[:, None] - others).prod(axis=1)
-    return abs((GRID - others[:, :, None]).prod(axis=1) / scales[:, None]).sum(axis=0).max()
+    other_nodes = nodes[(np.arange(5)[:, None] + np.arange(1, 5)) % 5]
+    scales = (nodes[:, None] - other_nodes).prod(axis=1)
+    return abs((GRID - other_nodes[:, :, None]).prod(axis=1) / scales[:, None]).sum(axis=0).max()
 
 
 STRETCHED = lebesgue_constant(chebyshev.chebpts1(5) / np.cos(np.pi / 10))
@@ -53,7 +53,8 @@ def runge(trial):
     def function(x):
         return 1 / (1 + 25 * x**2)
 
-    degrees, x = np.arange(4, 101, 4), np.linspace(-1, 1, 4001)
+    degrees = np.arange(4, 101, 4)
+    x = np.linspace(-1, 1, 4001)
     fits = [chebyshev.chebval(x, chebyshev.chebinterpolate(function, d)) for d in degrees]
     return {"degree": degrees, "error": abs(np.array(fits) - function(x)).max(axis=1)}
 
@@ -61,7 +62,8 @@ def runge(trial):
 @experiment(cost=about(0.02))
 def square_wave(trial, terms):
     """The highest value of a partial Fourier sum of the sign of sin x."""
-    odd, x = 2 * np.arange(terms) + 1, np.linspace(0, np.pi / 2, 8 * terms + 1)
+    odd = 2 * np.arange(terms) + 1
+    x = np.linspace(0, np.pi / 2, 8 * terms + 1)
     return {"peak": (4 / np.pi * np.sin(np.outer(x, odd)) / odd).sum(axis=1).max()}
 
 

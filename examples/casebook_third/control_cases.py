@@ -20,7 +20,8 @@ SETTINGS = {
 def value_iteration(trial, gamma):
     """Ten states and three actions. The 500th iterate is the optimal value, to rounding."""
     rng = trial.rng()
-    moves, rewards = rng.dirichlet(np.full(10, 0.3), (10, 3)), rng.random((10, 3))
+    moves = rng.dirichlet(np.full(10, 0.3), (10, 3))
+    rewards = rng.random((10, 3))
     values = [np.zeros(10)]
     for _ in range(500):
         values.append((rewards + gamma * moves @ values[-1]).max(axis=1))
@@ -31,7 +32,8 @@ def value_iteration(trial, gamma):
 def switching(trial, coupling):
     """A coin picks a triangular matrix or its transpose. All their eigenvalues are ½."""
     upper = np.array([[0.5, coupling], [0, 0.5]])
-    state, sizes = np.ones(2), []
+    state = np.ones(2)
+    sizes = []
     for heads in trial.rng(coupling=coupling).integers(2, size=40):
         state = (upper if heads else upper.T) @ state
         sizes.append(np.linalg.norm(state))
@@ -53,7 +55,9 @@ def greedy_loss(rewards, chances, errors, gamma):
     """
 
     def value(a, b):
-        p, q, r, s = chances[0, a], chances[1, b], rewards[0, a], rewards[1, b]
+        """The values of both states, under the policy that takes action a in 0 and b in 1."""
+        p, q = chances[0, a], chances[1, b]
+        r, s = rewards[0, a], rewards[1, b]
         lead = (r - s) / (1 - gamma * (p - q))
         second = (s + gamma * q * lead) / (1 - gamma)
         return second + lead, second

@@ -15,26 +15,35 @@ SETTINGS = {
     "longest_first_as_for_two": {"trials": 3},
 }
 
-# Whether a machine has a job, by machine, schedule and job. The first job is on the first machine.
-SCHEDULES = np.equal.outer(range(3), [(0, *rest) for rest in product(range(3), repeat=6)]) * 1.0
+# Every way to give each of seven jobs to one of three machines, with the first job on the first.
+ASSIGNMENTS = [(0, *later_jobs) for later_jobs in product(range(3), repeat=6)]
+# 1 where a machine has a job, by machine, assignment and job.
+SCHEDULES = np.equal.outer(range(3), ASSIGNMENTS).astype(float)
 
 
 @experiment(cost=lambda n: Cost(2e-4 + 5e-8 * n**2))
 def deferred_acceptance(trial, n):
     """The mean rank, from 1 for the best, that the receiving side gives its partners."""
     rng = trial.rng(n=n)
-    lists, dislike = rng.random((n, n)).argsort(axis=1), rng.random((n, n))
-    asked, held, free = [0] * n, [-1] * n, list(range(n))
+    preferences = rng.random((n, n)).argsort(axis=1)
+    dislike = rng.random((n, n))
+    proposals_made = [0] * n
+    partner = [None] * n  # of each receiver
+    free = list(range(n))
     while free:
         proposer = free.pop()
-        receiver = lists[proposer, asked[proposer]]
-        asked[proposer] += 1
-        rival = held[receiver]
-        if rival < 0 or dislike[receiver, proposer] < dislike[receiver, rival]:
-            held[receiver], proposer = proposer, rival
-        if proposer >= 0:
+        receiver = preferences[proposer, proposals_made[proposer]]
+        proposals_made[proposer] += 1
+        rival = partner[receiver]
+        if rival is None:
+            partner[receiver] = proposer
+        elif dislike[receiver, proposer] < dislike[receiver, rival]:
+            partner[receiver] = proposer
+            free.append(rival)
+        else:
             free.append(proposer)
-    return {"partner_rank": (dislike <= dislike[np.arange(n), held][:, None]).sum() / n}
+    dislike_of_partner = dislike[np.arange(n), partner]
+    return {"partner_rank": (dislike <= dislike_of_partner[:, None]).sum() / n}
 
 
 @experiment(cost=about(1e-4))
@@ -44,7 +53,7 @@ def auction(trial, bidders):
     return {
         "first_price": first * (bidders - 1) / bidders,
         "second_price": second,
-        "with_reserve": max(second, 0.5) * (first >= 0.5),
+        "with_reserve": max(second, 0.5) if first >= 0.5 else 0.0,
     }
 
 

@@ -48,9 +48,11 @@ def gauss_map(trial, steps):
 @search(over={"a": Box(1, 9999, whole=True), "b": Box(1, 9999, whole=True)}, maximise="lhs / rhs")
 def euclid(a, b):
     small, large = sorted([int(a), int(b)])
-    digits, divisions = len(str(small)), 0
+    digits = len(str(small))
+    divisions = 0
     while small:
-        small, large, divisions = large % small, small, divisions + 1
+        small, large = large % small, small
+        divisions += 1
     return {"lhs": divisions, "rhs": 5 * digits}
 
 
@@ -58,7 +60,8 @@ def euclid(a, b):
 def odd_divisors(k):
     odd = 2 * int(k) + 1
     lower = [d for d in range(1, isqrt(odd) + 1, 2) if odd % d == 0]
-    return {"lhs": sum({*lower, *(odd // d for d in lower)}) - odd, "rhs": odd}
+    divisors = set(lower) | {odd // d for d in lower}
+    return {"lhs": sum(divisors) - odd, "rhs": odd}
 
 
 CIRCLE = "Cramér, Über zwei Sätze des Herrn G. H. Hardy, 1922 (from memory)"

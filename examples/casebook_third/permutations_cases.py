@@ -20,18 +20,23 @@ def increasing(trial, n):
     tops = []
     for card in trial.rng(n=n).permutation(n).tolist():
         pile = bisect_left(tops, card)
-        tops[pile : pile + 1] = [card]
+        if pile == len(tops):
+            tops.append(card)
+        else:
+            tops[pile] = card
     return {"length": len(tops)}
 
 
 @experiment(cost=lambda n: Cost(1e-4 + 2e-7 * n))
 def cycle_lengths(trial, n):
-    image, lengths = dict(enumerate(trial.rng(n=n).permutation(n).tolist())), []
+    image = dict(enumerate(trial.rng(n=n).permutation(n).tolist()))
+    lengths = []
     for start in range(n):
-        point, before = start, len(image)
+        point = start
+        unvisited = len(image)
         while point in image:
             point = image.pop(point)
-        lengths.append(before - len(image))
+        lengths.append(unvisited - len(image))
     return {"own_cycle": lengths[0], "longest_cycle": max(lengths)}
 
 

@@ -31,7 +31,8 @@ PAPER = Paper(
 
 @experiment(cost=lambda n, theta: Cost(1e-9 * n**3, 4e-5 * n**2))
 def sweep(trial, n, theta):
-    noise, u = trial.rng(n=n).normal(size=(n, n)), np.full(n, n**-0.5)
+    noise = trial.rng(n=n).normal(size=(n, n))
+    u = np.full(n, n**-0.5)
     values, vectors = np.linalg.eigh(theta * np.outer(u, u) + (noise + noise.T) / np.sqrt(2 * n))
     return {"top": values[-1], "overlap": (vectors[:, -1] @ u) ** 2}
 
@@ -42,8 +43,10 @@ def sizes(trial, n, theta):
     rng = trial.rng(n=n)
     diagonal = rng.normal(size=n) * np.sqrt(2 / n)
     diagonal[0] += theta
-    beside = np.sqrt(rng.chisquare(np.arange(n - 1, 0, -1)) / n)
-    values, vectors = eigh_tridiagonal(diagonal, beside, select="i", select_range=(n - 1, n - 1))
+    off_diagonal = np.sqrt(rng.chisquare(np.arange(n - 1, 0, -1)) / n)
+    values, vectors = eigh_tridiagonal(
+        diagonal, off_diagonal, select="i", select_range=(n - 1, n - 1)
+    )
     return {"top": values[0], "overlap": vectors[0, 0] ** 2}
 
 
@@ -75,18 +78,31 @@ def transition(canvas, trials):
 def limit(part, statement, where, error):
     """A limit is tested by asking that the error vanish as a power of n."""
     check = Rate(f"abs({error})", "n ** (-1 / 3)", {"n": GROWS})
-    given = {"statement": statement, "table": "sizes_trials", "where": where, "check": check}
-    return Claim(id=f"wigner.limits.{part}", source="reconstructed", **given)
+    return Claim(
+        id=f"wigner.limits.{part}",
+        statement=statement,
+        source="reconstructed",
+        table="sizes_trials",
+        where=where,
+        check=check,
+    )
 
 
 def spread(part, statement, where, order):
     """EITHER asks for this very order, and not just for a bound."""
     check = Rate("spread", order, {"n": EITHER})
-    given = {"statement": statement, "table": "spreads", "where": where, "check": check}
-    return Claim(id=f"wigner.spread.{part}", source="stated", **given)
+    return Claim(
+        id=f"wigner.spread.{part}",
+        statement=statement,
+        source="stated",
+        table="spreads",
+        where=where,
+        check=check,
+    )
 
 
-ABOVE, BELOW = "theta > 1", "theta < 1"
+ABOVE = "theta > 1"
+BELOW = "theta < 1"
 CLAIMS = [
     limit("top-above", "For θ > 1 the eigenvalue tends to θ + 1/θ.", ABOVE, "top-theta-1/theta"),
     limit("top-below", "For θ < 1 the eigenvalue tends to 2.", BELOW, "top - 2"),
