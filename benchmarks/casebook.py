@@ -34,23 +34,25 @@ def ledger(paper: Path, seed: int) -> pd.DataFrame:
     return rows.reset_index().assign(seed=seed)
 
 
-def scored(rows: pd.DataFrame) -> tuple[list[str], bool]:
-    """Lines to print, and whether the verdicts are good enough."""
-    true, decided = rows.id.str.endswith(".true"), rows.verdict != "inconclusive"
-    wrong = decided & (rows.verdict.isin(PASSING) != true)
+def score(rows: pd.DataFrame) -> tuple[list[str], bool]:
+    """Return the lines to print, and whether the verdicts are good enough."""
+    is_true = rows.id.str.endswith(".true")
+    decided = rows.verdict != "inconclusive"
+    wrong = decided & (rows.verdict.isin(PASSING) != is_true)
     lines = [
-        f"{rows.paper.iloc[0]}: {rows.id[true].nunique()} true claims and"
-        f" {rows.id[~true].nunique()} false, at {rows.seed.nunique()} seeds",
+        f"{rows.paper.iloc[0]}: {rows.id[is_true].nunique()} true claims and"
+        f" {rows.id[~is_true].nunique()} false, at {rows.seed.nunique()} seeds",
         f"  decided: {decided.sum()} of {len(rows)} verdicts ({decided.mean():.1%})",
-        f"  true claims that failed: {(wrong & true).sum()}",
-        f"  false claims that passed: {(wrong & ~true).sum()}",
+        f"  true claims that failed: {(wrong & is_true).sum()}",
+        f"  false claims that passed: {(wrong & ~is_true).sum()}",
     ]
-    for name, own in rows[wrong].groupby("id"):
-        said = TOO_FINE.get(name, "WRONG")
-        lines.append(f"  {said} at {len(own)}: {name}. {own.resolution.iloc[0]}")
-    for name, own in rows[~decided].groupby("id"):
-        lines.append(f"  undecided at {len(own)}: {name}; it takes {own.settled_by.mode()[0]}")
-    return lines, not (wrong & ~rows.id.isin(TOO_FINE)).any() and decided.mean() >= LEAST_DECIDED
+    for claim, runs in rows[wrong].groupby("id"):
+        reason = TOO_FINE.get(claim, "WRONG")
+        lines.append(f"  {reason} at {len(runs)}: {claim}. {runs.resolution.iloc[0]}")
+    for claim, runs in rows[~decided].groupby("id"):
+        lines.append(f"  undecided at {len(runs)}: {claim}; it takes {runs.settled_by.mode()[0]}")
+    unexcused = wrong & ~rows.id.isin(TOO_FINE)
+    return lines, not unexcused.any() and decided.mean() >= LEAST_DECIDED
 
 
 def main() -> None:
@@ -58,17 +60,19 @@ def main() -> None:
     parser.add_argument("papers", nargs="*", type=Path, default=SETS)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--jobs", type=int, default=-1)
-    given, first, passed = parser.parse_args(), Config.load().seed, True
+    options = parser.parse_args()
+    first_seed = Config.load().seed
+    seeds = range(first_seed, first_seed + options.seeds)
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for paper in map(Path.resolve, given.papers):
+    all_passed = True
+    for paper in map(Path.resolve, options.papers):
         with parallel_config("loky", inner_max_num_threads=1):
-            seeds = range(first, first + given.seeds)
-            rows = pd.concat(Parallel(given.jobs)(delayed(ledger)(paper, seed) for seed in seeds))
+            rows = pd.concat(Parallel(options.jobs)(delayed(ledger)(paper, seed) for seed in seeds))
         rows.to_csv(FOLDER / f"{paper.name}.csv", index=False)
-        lines, good = scored(rows)
+        lines, passed = score(rows)
         print("\n".join(lines), flush=True)
-        passed &= good
-    sys.exit(not passed)
+        all_passed &= passed
+    sys.exit(0 if all_passed else 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Us and the baselines on the completion benchmarks. Both sides get the same problems."""
+"""The timed work of the completion benchmarks. All contenders get the same problems."""
 
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -18,16 +18,21 @@ from lowrank_audit.paper import Trial
 
 Run = Callable[[], np.ndarray]
 Step = Callable[[np.ndarray], np.ndarray]
-Ends = Callable[[model.Observations, np.ndarray], Iterable[np.ndarray]]  # of Figure 3c's runs
+# From the observations and a column for each start, the last iterate of each run of Figure 3c.
+Ends = Callable[[model.Observations, np.ndarray], Iterable[np.ndarray]]
 
 CONFIG = Config.load()
 FIG3C = CONFIG.completion.fig3c
 STEPS = [run_length(FIG3C.n, b, FIG3C.eta, FIG3C.lam, FIG3C.extra_steps) for b in FIG3C.beta0]
 ETA = 0.1
 # The baselines are slow, so they do the first trials only; the harness scales their times.
-SWEEP_TRIALS, DENSE_TRIALS, TARGET_TRIALS = 20, 1, 50
+SWEEP_TRIALS = 20
+DENSE_TRIALS = 1
+TARGET_TRIALS = 50
 KERNEL_STEPS = 10_000
-LEFT_OUT_N, LEFT_OUT_ROWS, LEFT_OUT_STEPS = 1000, 100, 100
+LEFT_OUT_N = 1000
+LEFT_OUT_ROWS = 100
+LEFT_OUT_STEPS = 100
 
 
 def _scipy_step(seen: model.Observations, eta: float) -> Step:
@@ -40,15 +45,20 @@ def _scipy_step(seen: model.Observations, eta: float) -> Step:
     return lambda x: x - (omega @ (x * x)) * x + observed @ x
 
 
+def _dense_matrices(seen: model.Observations) -> tuple[np.ndarray, np.ndarray]:
+    """The observed matrix and the pattern of observed entries, both divided by p."""
+    return seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+
+
 def _dense_step(seen: model.Observations, eta: float) -> Step:
     """Equation (1) as the paper writes it."""
-    observed, omega = seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+    observed, omega = _dense_matrices(seen)
     return lambda x: x - eta * ((omega * np.outer(x, x)) @ x) + eta * (observed @ x)
 
 
 def _dense_products_step(seen: model.Observations, eta: float) -> Step:
     """The best dense form: two matrix-vector products, with no n × n temporary."""
-    observed, omega = seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+    observed, omega = _dense_matrices(seen)
     return lambda x: x - eta * (omega @ (x * x)) * x + eta * (observed @ x)
 
 
@@ -76,24 +86,26 @@ def _numba(seen: model.Observations, starts: np.ndarray) -> Iterable[np.ndarray]
 
 
 def _numba_four(seen: model.Observations, starts: np.ndarray) -> Iterable[np.ndarray]:
-    """STEPS rises. The two shortest runs share a pass, then each four that follow."""
+    """Run the starts in groups of four, and fewer in the first. This needs STEPS to be sorted."""
     for group in np.split(np.arange(len(STEPS)), range(len(STEPS) % 4, len(STEPS), 4)):
-        x, done = np.ascontiguousarray(starts[:, np.resize(group, 4)]), 0
+        x = np.ascontiguousarray(starts[:, np.resize(group, 4)])
+        steps_taken = 0
         for lane, count in enumerate(STEPS[column] for column in group):
-            x = plain_loops.descend_four(*seen.both, FIG3C.eta / seen.p, x, count - done)
-            done = count
+            x = plain_loops.descend_four(*seen.both, FIG3C.eta / seen.p, x, count - steps_taken)
+            steps_taken = count
             yield x[:, lane]
 
 
 def _sweep(trials: int, ends: Ends) -> np.ndarray:
-    """Figure 3c's errors by trial, p and β₀, from drawing each problem on."""
+    """Figure 3c's errors by trial, p and β₀. Drawing the problems is a part of the timed work."""
     errors = np.empty((trials, len(FIG3C.p), len(STEPS)))
     for trial, column in np.ndindex(errors.shape[:2]):
-        n, p = FIG3C.n, FIG3C.p[column]
+        n = FIG3C.n
+        p = FIG3C.p[column]
         rng = Trial(CONFIG.seed, "completion/fig3c", trial).rng(n=n, p=p)
         problem, direction = draw(rng, n, p, FIG3C.n_sigma / n, FIG3C.lam)
-        found = ends(problem.seen, np.outer(direction, FIG3C.beta0))
-        errors[trial, column] = [model.distance(x, problem.truth) for x in found]
+        last_iterates = ends(problem.seen, np.outer(direction, FIG3C.beta0))
+        errors[trial, column] = [model.distance(x, problem.truth) for x in last_iterates]
     return errors
 
 
@@ -167,7 +179,8 @@ def rank_r_ours(folder: Path) -> Run:
 
 def rank_r_numba(folder: Path) -> Run:
     problem, x0 = _rank_three()
-    upper, h = problem.seen.upper, ETA / problem.seen.p
+    upper = problem.seen.upper
+    h = ETA / problem.seen.p
     return lambda: _repeat(lambda x: x - h * plain_loops.residual_sums(*upper, x), x0, 100)
 
 
@@ -199,17 +212,21 @@ def left_out_ours(folder: Path) -> Run:
 def left_out_scipy(folder: Path) -> Run:
     """The two shared products, and a correction of row and column l: no matrix is rebuilt."""
     problem, x0 = _problem(LEFT_OUT_N, 0.1)
-    seen, truth, shared = problem.seen, problem.truth, _scipy_step(problem.seen, ETA)
-    observed, omega = seen.sampled().toarray(), seen.sampled(np.ones(len(seen.values))).toarray()
+    seen = problem.seen
+    truth = problem.truth
+    shared = _scipy_step(problem.seen, ETA)
+    observed, omega = _dense_matrices(seen)
 
     def stepper(row: int) -> Step:
-        weights, values = ETA * (1 - omega[row]), ETA * (truth * truth[row] - observed[row])
+        weights = ETA * (1 - omega[row])
+        values = ETA * (truth * truth[row] - observed[row])
 
         def step(x: np.ndarray) -> np.ndarray:
-            change, stepped = values - weights * x[row] * x, shared(x)
-            own = stepped[row] + change @ x
+            change = values - weights * x[row] * x
+            stepped = shared(x)
+            left_out_entry = stepped[row] + change @ x
             stepped += change * x[row]
-            stepped[row] = own
+            stepped[row] = left_out_entry
             return stepped
 
         return step

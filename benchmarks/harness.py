@@ -17,7 +17,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -40,6 +40,9 @@ class Contender:
     share: float = 1.0  # the share of the work that it does; its times are divided by this
 
 
+ByContender = dict[Contender, np.ndarray]
+
+
 @dataclass(frozen=True)
 class Rivals:
     """The speed-up to reach over the fastest of these contenders whose answer agrees."""
@@ -50,6 +53,8 @@ class Rivals:
 
 @dataclass(frozen=True)
 class Row:
+    """One line of the results: our figure beside one other."""
+
     case: str
     work: str
     measure: str
@@ -68,7 +73,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Race:
-    """Us beside others, on one input."""
+    """A benchmark that times our code and its rivals on the same input."""
 
     name: str
     work: str
@@ -83,53 +88,69 @@ class Race:
     multiples: bool = False  # the ratio is our time over theirs, and the target its upper limit
 
     def measure(self, repeats: int) -> list[Row]:
-        repeats = min(repeats, self.most_repeats or repeats)
-        everyone = [self.ours, *(each for group in self.rivals for each in group.contenders)]
+        if self.most_repeats:
+            repeats = min(repeats, self.most_repeats)
+        seconds, answers = self._take_turns(repeats)
+        rows = []
+        for group in self.rivals:
+            agrees = {
+                rival: bool(self.agree(answers[self.ours], answers[rival]))
+                for rival in group.contenders
+            }
+            ranked = sorted(
+                agrees, key=lambda rival: (not agrees[rival], np.median(seconds[rival]))
+            )
+            for rival in ranked:
+                target = group.target if rival == ranked[0] else None
+                rows.append(self._row(rival, seconds, agrees[rival], target))
+        return rows
+
+    def _take_turns(self, repeats: int) -> tuple[ByContender, ByContender]:
+        """Return each contender's time in each round, and its answer."""
+        contenders = [self.ours, *(rival for group in self.rivals for rival in group.contenders)]
+        untimed = 1 if self.warm_up else 0
+        times: dict[Contender, list[float]] = {contender: [] for contender in contenders}
         with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
             if self.write_input:
                 self.write_input(Path(scratch))
             workers = {
-                each: stack.enter_context(_worker(each, Path(scratch), self.threads))
-                for each in everyone
+                contender: stack.enter_context(_worker(contender, Path(scratch), self.threads))
+                for contender in contenders
             }
-            times: dict[Contender, list[float]] = {each: [] for each in everyone}
-            for turn in range(self.warm_up + repeats):
-                for each in everyone[:: -1 if turn % 2 else 1]:
-                    times[each].append(workers[each].run()[self.clock] / each.share)
-            answers = {each: worker.answer() for each, worker in workers.items()}
-        seconds = {each: np.array(found[self.warm_up :]) for each, found in times.items()}
-        rows = []
-        for group in self.rivals:
-            agree = {c: bool(self.agree(answers[self.ours], answers[c])) for c in group.contenders}
-            ranked = sorted(group.contenders, key=lambda c: (not agree[c], np.median(seconds[c])))
-            for each in ranked:
-                ratios = seconds[each] / seconds[self.ours]
-                ratios = 1 / ratios if self.multiples else ratios
-                ratio, target, verdict = float(np.median(ratios)), "", ""
-                if group.target is not None and each == ranked[0]:
-                    target = f"{'≤' if self.multiples else '≥'} {group.target:g}×"
-                    met = ratio <= group.target if self.multiples else ratio >= group.target
-                    verdict = _verdict(met, agree[each])
-                kind = "multiple" if self.multiples else "speed-up"
-                rows.append(
-                    Row(
-                        case=self.name,
-                        work=self.work,
-                        measure=f"{kind}, {self.clock} time, {self.threads} thread(s)",
-                        beside=each.name,
-                        unit="s",
-                        ours=float(np.median(seconds[self.ours])),
-                        theirs=float(np.median(seconds[each])),
-                        ratio=ratio,
-                        ratio_low=float(ratios.min()),
-                        ratio_high=float(ratios.max()),
-                        repeats=repeats,
-                        agree=agree[each],
-                        target=target,
-                        verdict=verdict,
-                    )
-                )
-        return rows
+            for turn in range(untimed + repeats):
+                # Alternate the order, so that nobody always runs first.
+                for contender in reversed(contenders) if turn % 2 else contenders:
+                    times[contender].append(workers[contender].run()[self.clock] / contender.share)
+            answers = {contender: worker.answer() for contender, worker in workers.items()}
+        seconds = {contender: np.array(rounds[untimed:]) for contender, rounds in times.items()}
+        return seconds, answers
+
+    def _row(
+        self, rival: Contender, seconds: ByContender, agree: bool, target: float | None
+    ) -> Row:
+        speed_ups = seconds[rival] / seconds[self.ours]
+        ratios = 1 / speed_ups if self.multiples else speed_ups
+        ratio = float(np.median(ratios))
+        kind = "multiple" if self.multiples else "speed-up"
+        row = Row(
+            case=self.name,
+            work=self.work,
+            measure=f"{kind}, {self.clock} time, {self.threads} thread(s)",
+            beside=rival.name,
+            unit="s",
+            ours=float(np.median(seconds[self.ours])),
+            theirs=float(np.median(seconds[rival])),
+            ratio=ratio,
+            ratio_low=float(ratios.min()),
+            ratio_high=float(ratios.max()),
+            repeats=len(ratios),
+            agree=agree,
+        )
+        if target is None:
+            return row
+        if self.multiples:
+            return replace(row, target=f"≤ {target:g}×", verdict=_verdict(ratio <= target, agree))
+        return replace(row, target=f"≥ {target:g}×", verdict=_verdict(ratio >= target, agree))
 
 
 @dataclass(frozen=True)
@@ -148,27 +169,48 @@ class Scale:
     most_growth: float = 20.0  # twice the growth of the input, as it outgrows the caches
 
     def measure(self, repeats: int) -> list[Row]:
-        found, right = [], True
-        for each in (self.tenth, self.full):
-            with tempfile.TemporaryDirectory() as scratch, _worker(each, Path(scratch), 1) as one:
-                found.append(one.run())
-                right &= bool(self.correct(one.answer()))
+        tenth, tenth_is_correct = self._run_once(self.tenth)
+        full, full_is_correct = self._run_once(self.full)
+        correct = tenth_is_correct and full_is_correct
 
         def row(measure: str, unit: str, tenth: float, full: float, limit: float | None) -> Row:
             growth = full / tenth
-            target = f"≤ {self.most_growth:g}×" + (f", < {limit:g} {unit}" if limit else "")
-            met = growth <= self.most_growth and (limit is None or full < limit)
-            head = (self.name, self.work, measure, "a tenth of the size", unit)
+            target = f"≤ {self.most_growth:g}×"
+            met = growth <= self.most_growth
+            if limit is not None:
+                target += f", < {limit:g} {unit}"
+                met = met and full < limit
             return Row(
-                *head, full, tenth, growth, growth, growth, 1, right, target, _verdict(met, right)
+                case=self.name,
+                work=self.work,
+                measure=measure,
+                beside="a tenth of the size",
+                unit=unit,
+                ours=full,
+                theirs=tenth,
+                ratio=growth,
+                ratio_low=growth,
+                ratio_high=growth,
+                repeats=1,
+                agree=correct,
+                target=target,
+                verdict=_verdict(met, correct),
             )
 
-        tenth, full = found
         gigabytes = (tenth["peak"] / 1e9, full["peak"] / 1e9)
         return [
             row("growth of cpu time", "s", tenth["cpu"], full["cpu"], None),
             row("growth of peak memory", "GB", *gigabytes, self.most_gigabytes),
         ]
+
+    def _run_once(self, contender: Contender) -> tuple[dict[str, float], bool]:
+        """Return the worker's measurements, and whether its answer is correct."""
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            _worker(contender, Path(scratch), threads=1) as worker,
+        ):
+            measurements = worker.run()
+            return measurements, bool(self.correct(worker.answer()))
 
 
 def _verdict(met: bool, agree: bool) -> str:
@@ -179,7 +221,8 @@ def _verdict(met: bool, agree: bool) -> str:
 
 def peers_python() -> Path:
     """The peers' interpreter, installed first if it is absent or its pins have changed."""
-    pins, installed = HERE / "requirements.txt", PEERS / "requirements.txt"
+    pins = HERE / "requirements.txt"
+    installed = PEERS / "requirements.txt"
     python = PEERS / "bin" / "python"
     if not installed.exists() or installed.read_bytes() != pins.read_bytes():
         print(f"Installing the peers in {PEERS}", file=sys.stderr)
@@ -227,7 +270,7 @@ def _worker(contender: Contender, folder: Path, threads: int) -> Iterator[_Worke
     ) as process:
         try:
             worker = _Worker(contender.name, process, answer)
-            worker.reply()  # nobody is timed while another is still setting up
+            worker.reply()  # Wait until it is ready, so that its set-up cannot slow another.
             yield worker
         finally:
             process.terminate()

@@ -4,25 +4,36 @@ import json
 import statistics
 import subprocess
 import sys
+from collections.abc import Iterator
 
 from harness import HERE, Row
 from worker import cpu_seconds
 
-TEXTBOOK = HERE.parent / "tests" / "proofs" / "textbook"
+TEXTBOOK = HERE.parent / "tests" / "unit" / "proofs" / "textbook"
 COMMAND = [sys.executable, "-c", "from lowrank_audit.cli.main import main; main()", "implies"]
 MOST_SECONDS = 1.0  # beyond start-up
 
 
 def ask(step: str, given: str = "", large: str = "", constants: str = "") -> tuple[float, str]:
-    """The CPU time, and yes, no, or nothing for a refusal."""
-    options = [f"--given={each}" for each in given.split(";") if each]
-    options += [f"--constant={each}" for each in constants.split()]
+    """Return the CPU time and the answer, which is "yes", "no" or "refused"."""
+    options = [f"--given={comparison}" for comparison in given.split(";") if comparison]
+    options += [f"--constant={name}" for name in constants.split()]
     before = cpu_seconds()
-    done = subprocess.run(
+    process = subprocess.run(
         [*COMMAND, *options, f"--large={large or 'n'}", "--json", "--", step], capture_output=True
     )
-    answer = "" if done.returncode else "yes" if json.loads(done.stdout)["holds"] else "no"
-    return cpu_seconds() - before, answer
+    seconds = cpu_seconds() - before
+    if process.returncode != 0:
+        return seconds, "refused"
+    return seconds, "yes" if json.loads(process.stdout)["holds"] else "no"
+
+
+def textbook_steps() -> Iterator[list[str]]:
+    """Yield each step's right answer, followed by the arguments of `ask`."""
+    for path in TEXTBOOK.glob("*.txt"):
+        for line in path.read_text().splitlines():
+            if line and not line.startswith("#"):
+                yield [field.strip() for field in line.split("|")]
 
 
 class Questions:
@@ -31,10 +42,13 @@ class Questions:
 
     def measure(self, repeats: int) -> list[Row]:
         start_up = statistics.median(ask("n >= 1")[0] for _ in range(repeats))
-        lines = [line for path in TEXTBOOK.glob("*.txt") for line in path.read_text().splitlines()]
-        rows = [list(map(str.strip, line.split("|"))) for line in lines if line and line[0] != "#"]
-        times, answers = zip(*(ask(*row[1:]) for row in rows), strict=True)
-        late = sum(each - start_up > MOST_SECONDS for each in times)
+        times = []
+        none_wrong = True
+        for expected, *question in textbook_steps():
+            seconds, answer = ask(*question)
+            times.append(seconds)
+            none_wrong &= answer in (expected, "refused")
+        late = sum(seconds - start_up > MOST_SECONDS for seconds in times)
         ratio = max(times) / start_up
         return [
             Row(
@@ -49,9 +63,9 @@ class Questions:
                 ratio_low=ratio,
                 ratio_high=ratio,
                 repeats=1,
-                agree=all(each in ("", row[0]) for each, row in zip(answers, rows, strict=True)),
+                agree=none_wrong,
                 target=f"≤ {MOST_SECONDS:g} s more",
-                verdict=f"missed by {late} of {len(rows)}" if late else "met",
+                verdict=f"missed by {late} of {len(times)}" if late else "met",
             )
         ]
 

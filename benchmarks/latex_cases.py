@@ -4,11 +4,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import Row
 from worker import cpu_seconds
 
+MOST_GROWTH = 10  # of the time, for ten times the pages
 COMMAND = [sys.executable, "-c", "from lowrank_audit.cli.main import main; main()", "new", "mine"]
 PEER = """import pathlib, pylatexenc.latexwalker as parser
 parser.LatexWalker(pathlib.Path("main.tex").read_text()).get_latex_nodes()"""
@@ -31,20 +34,25 @@ LEMMA = r"""\begin{lemma}\label{lem:THIS} PROSE
 
 def paper(pages: int) -> str:
     """Five lemmas with their proofs fill two pages."""
-    parts = (
-        "\\section{More}\n" * (at % 10 == 0)
-        + LEMMA.replace("THIS", str(at)).replace("LAST", str(max(at - 1, 0)))
-        for at in range(5 * pages // 2)
-    )
+    parts = []
+    for index in range(5 * pages // 2):
+        if index % 10 == 0:
+            parts.append("\\section{More}\n")
+        parts.append(LEMMA.replace("THIS", str(index)).replace("LAST", str(max(index - 1, 0))))
     return f"{PREAMBLE}{''.join(parts)}\\end{{document}}\n"
 
 
-def timed(command: list[str], pages: int) -> tuple[float, str]:
+class Timing(NamedTuple):
+    seconds: float
+    output: str
+
+
+def time_command(command: list[str], pages: int) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "main.tex").write_text(paper(pages))
         before = cpu_seconds()
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
-        return cpu_seconds() - before, done.stdout
+        process = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+        return Timing(cpu_seconds() - before, process.stdout)
 
 
 class Reading:
@@ -52,34 +60,36 @@ class Reading:
     work = "reading a LaTeX source"
 
     def measure(self, repeats: int) -> list[Row]:
-        ours = [*COMMAND, "--from", "main.tex"]
-        jobs = [(ours, 100), ([sys.executable, "-c", PEER], 100), (ours, 1000)]
-        small, peer, large = zip(*([timed(*j) for j in jobs] for _ in range(repeats)), strict=True)
-        agree = "Read 250 " in small[0][1] and "Read 2500 " in large[0][1].replace(",", "")
+        command = [*COMMAND, "--from", "main.tex"]
+        small, peer, large = [], [], []
+        for _ in range(repeats):
+            small.append(time_command(command, 100))
+            peer.append(time_command([sys.executable, "-c", PEER], 100))
+            large.append(time_command(command, 1000))
+        agree = "Read 250 " in small[0].output and "Read 2500 " in large[0].output.replace(",", "")
 
-        def row(pages: str, beside: str, runs: tuple, others: tuple, most: float) -> Row:
-            mine, theirs = ([seconds for seconds, _ in each] for each in (runs, others))
-            ratios = [a / b for a, b in zip(mine, theirs, strict=True)]
+        def row(pages: str, beside: str, ours: list[Timing], theirs: list[Timing]) -> Row:
+            ratios = [a.seconds / b.seconds for a, b in zip(ours, theirs, strict=True)]
             return Row(
                 case=self.name,
                 work=f"{self.work} of {pages} pages",
                 measure="multiple, cpu time, 1 thread(s)",
                 beside=beside,
                 unit="s",
-                ours=statistics.median(mine),
-                theirs=statistics.median(theirs),
+                ours=statistics.median(timing.seconds for timing in ours),
+                theirs=statistics.median(timing.seconds for timing in theirs),
                 ratio=statistics.median(ratios),
                 ratio_low=min(ratios),
                 ratio_high=max(ratios),
                 repeats=repeats,
                 agree=agree,
-                target=f"≤ {most:g}×" if most else "",
-                verdict=("met" if statistics.median(ratios) <= most else "missed") if most else "",
             )
 
+        growth = row("1,000", "100 pages", large, small)
+        verdict = "met" if growth.ratio <= MOST_GROWTH else "missed"
         return [
-            row("100", "pylatexenc's parse alone", small, peer, 0),
-            row("1,000", "100 pages", large, small, 10),
+            row("100", "pylatexenc's parse alone", small, peer),
+            replace(growth, target=f"≤ {MOST_GROWTH}×", verdict=verdict),
         ]
 
 

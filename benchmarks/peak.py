@@ -1,4 +1,7 @@
-"""The processor's arithmetic limit: multiply-adds that touch no memory and wait for nothing."""
+"""The processor's arithmetic limit: multiply-adds that touch no memory and wait for nothing.
+
+The benchmark `arithmetic` compares the descent kernel with this.
+"""
 
 from typing import Any
 
@@ -13,16 +16,18 @@ WIDTH = LANES * REGISTERS
 
 
 def _emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind = ir.VectorType(ir.DoubleType(), LANES)
+    """Write the LLVM IR for `args[0]` rounds of one multiply-add on each register."""
+    vector = ir.VectorType(ir.DoubleType(), LANES)
     fma = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(kind, [kind] * 3), f"llvm.fmuladd.v{LANES}f64"
+        builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{LANES}f64"
     )
     # Each number starts elsewhere, or the compiler would do the work once for all.
     states = [
-        cgutils.alloca_once_value(builder, kind([2.0 + first + i for i in range(LANES)]))
+        cgutils.alloca_once_value(builder, vector([2.0 + first + i for i in range(LANES)]))
         for first in range(0, WIDTH, LANES)
     ]
-    half, total = kind([0.5] * LANES), ir.DoubleType()(0.0)
+    half = vector([0.5] * LANES)
+    total = ir.DoubleType()(0.0)
     with cgutils.for_range(builder, args[0]):
         for state in states:
             builder.store(builder.call(fma, [builder.load(state), half, half]), state)

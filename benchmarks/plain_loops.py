@@ -10,13 +10,14 @@ Array = np.ndarray
 @njit(fastmath=True)
 def descend(indptr: Array, indices: Array, values: Array, h: float, x: Array, steps: int) -> Array:
     """Equation (1) from one start."""
-    x, stepped = x.copy(), np.empty_like(x)
+    x = x.copy()
+    stepped = np.empty_like(x)
     for _ in range(steps):
         for i in range(len(x)):
             total = 0.0
             for e in range(_unsigned(indptr[i]), _unsigned(indptr[i + 1])):
-                other = x[np.uint32(indices[e])]
-                total += (x[i] * other - values[e]) * other
+                x_j = x[np.uint32(indices[e])]
+                total += (x[i] * x_j - values[e]) * x_j
             stepped[i] = x[i] - h * total
         x, stepped = stepped, x
     return x
@@ -27,12 +28,14 @@ def descend_four(
     indptr: Array, indices: Array, values: Array, h: float, x: Array, steps: int
 ) -> Array:
     """The same from the four columns of x, which share each pass over the entries."""
-    x, stepped = x.copy(), np.empty_like(x)
+    x = x.copy()
+    stepped = np.empty_like(x)
     for _ in range(steps):
         for i in range(len(x)):
             a = b = c = d = 0.0
             for e in range(_unsigned(indptr[i]), _unsigned(indptr[i + 1])):
-                j, value = np.uint32(indices[e]), values[e]
+                j = np.uint32(indices[e])
+                value = values[e]
                 a += (x[i, 0] * x[j, 0] - value) * x[j, 0]
                 b += (x[i, 1] * x[j, 1] - value) * x[j, 1]
                 c += (x[i, 2] * x[j, 2] - value) * x[j, 2]
@@ -49,7 +52,8 @@ def residual_sums(indptr: Array, indices: Array, values: Array, x: Array) -> Arr
     out = np.zeros_like(x)
     for i in range(len(x)):
         for e in range(_unsigned(indptr[i]), _unsigned(indptr[i + 1])):
-            j, residual = np.uint32(indices[e]), -values[e]
+            j = np.uint32(indices[e])
+            residual = -values[e]
             for a in range(x.shape[1]):
                 residual += x[i, a] * x[j, a]
             for a in range(x.shape[1]):
@@ -62,11 +66,11 @@ def residual_sums(indptr: Array, indices: Array, values: Array, x: Array) -> Arr
 @njit
 def mirror(starts: Array, ends: Array, indptr: Array, indices: Array) -> None:
     """The sampler's `_mirror` without its prefetching."""
-    free = indptr.copy()
+    next_slot = indptr.copy()
     for u in range(len(starts) - 1):
         shift = indptr[u + 1] - starts[u + 1]
-        for at in range(starts[u], starts[u + 1]):
-            v = ends[_unsigned(at)]
-            indices[_unsigned(at + shift)] = v
-            indices[_unsigned(free[v])] = u
-            free[v] += 1
+        for e in range(starts[u], starts[u + 1]):
+            v = ends[_unsigned(e)]
+            indices[_unsigned(e + shift)] = v
+            indices[_unsigned(next_slot[v])] = u
+            next_slot[v] += 1

@@ -36,9 +36,10 @@ GRAPHS = {
 def graph_row(path: Path, truth: str, seeds: range) -> list[str]:
     graph = read_graph(path, weighted=False)
     kept = cluster.largest_component_of(graph)
-    beside = path.with_name(truth)
-    classes = graph_truth(graph, beside if beside.is_file() else truth)[0].iloc[kept]
-    adjacency, k = graph.adjacency[kept][:, kept], classes.nunique()
+    truth_file = path.with_name(truth)
+    classes = graph_truth(graph, truth_file if truth_file.is_file() else truth)[0].iloc[kept]
+    adjacency = graph.adjacency[kept][:, kept]
+    k = classes.nunique()
 
     def peer(seed: int) -> np.ndarray:
         with warnings.catch_warnings(action="ignore"):
@@ -70,7 +71,7 @@ def print_table(heading: str, rows: Iterable[list[str]]) -> None:
     print()
 
 
-def present(sets: dict[str, tuple[str, str]], folder: Path) -> Iterator[tuple[str, Path, str]]:
+def available(sets: dict[str, tuple[str, str]], folder: Path) -> Iterator[tuple[str, Path, str]]:
     """The name, the file and the truth of each set that is in the folder."""
     for name, (file, truth) in sets.items():
         if (folder / file).is_file():
@@ -89,14 +90,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=20)
-    given = parser.parse_args()
-    if not given.folder.is_dir() or given.seeds < 1:
+    options = parser.parse_args()
+    if not options.folder.is_dir() or options.seeds < 1:
         parser.error("give a folder that exists, and at least one seed")
     print_table(
         "graph | nodes | k | guessed k | `mst` | `kmeans` | `normalized` | scikit-learn",
         (
-            [name, *graph_row(path, truth, range(given.seeds))]
-            for name, path, truth in present(GRAPHS, given.folder / "graphs")
+            [name, *graph_row(path, truth, range(options.seeds))]
+            for name, path, truth in available(GRAPHS, options.folder / "graphs")
         ),
     )
 

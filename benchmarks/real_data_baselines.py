@@ -12,6 +12,8 @@ import numpy as np
 from scipy import sparse
 
 SHRINKAGES = (0.1, 1, 2, 5, 10, 25, 100, 1e4)
+OVERALL_MEAN_ONLY = 1e9  # a shrinkage so strong that no row or column keeps an offset
+FOLDS = 10
 MOST_RANK = 60  # of soft-impute on a large matrix
 
 
@@ -30,10 +32,20 @@ class Known:
             self.shape, self.symmetric, self.rows[kept], self.cols[kept], self.values[kept]
         )
 
+    @property
+    def on_diagonal(self) -> np.ndarray:
+        """A mask of the diagonal entries. A matrix that is not symmetric has none."""
+        return (self.rows == self.cols) & self.symmetric
+
     def mirrored(self) -> "Known":
-        other = self.only((self.rows != self.cols) & self.symmetric)
-        rows, cols = np.r_[self.rows, other.cols], np.r_[self.cols, other.rows]
-        return Known(self.shape, self.symmetric, rows, cols, np.r_[self.values, other.values])
+        """List both (i, j) and (j, i) of a symmetric matrix."""
+        if not self.symmetric:
+            return self
+        off_diagonal = self.only(~self.on_diagonal)
+        rows = np.r_[self.rows, off_diagonal.cols]
+        cols = np.r_[self.cols, off_diagonal.rows]
+        values = np.r_[self.values, off_diagonal.values]
+        return Known(self.shape, self.symmetric, rows, cols, values)
 
 
 # A method gives its guesses at the wanted entries for each of its settings in turn.
@@ -46,55 +58,76 @@ def means(train: Known, wanted: Known) -> Iterator[np.ndarray]:
 
 
 def _offsets(train: Known, shrinkage: float) -> Callable[[Known], np.ndarray]:
-    train = train.only((train.rows != train.cols) | (not train.symmetric)).mirrored()
-    (m, n), rows, cols, mean = train.shape, train.rows, train.cols, train.values.mean()
-    left, across = train.values - mean, np.zeros(n)
+    """Fit the mean plus a shrunken offset for each row and column, and return the predictor."""
+    train = train.only(~train.on_diagonal).mirrored()
+    m, n = train.shape
+    rows, cols = train.rows, train.cols
+    mean = train.values.mean()
+    residuals = train.values - mean
+    row_weights = np.bincount(rows, minlength=m) + shrinkage
+    col_weights = np.bincount(cols, minlength=n) + shrinkage
+    col_offsets = np.zeros(n)
     for _ in range(20):
-        down = np.bincount(rows, left - across[cols], m) / (np.bincount(rows, None, m) + shrinkage)
-        across = np.bincount(cols, left - down[rows], n) / (np.bincount(cols, None, n) + shrinkage)
-    return lambda at: mean + down[at.rows] + across[at.cols]
+        row_offsets = np.bincount(rows, residuals - col_offsets[cols], m) / row_weights
+        col_offsets = np.bincount(cols, residuals - row_offsets[rows], n) / col_weights
+    return lambda entries: mean + row_offsets[entries.rows] + col_offsets[entries.cols]
+
+
+def _zeros(entries: Known) -> np.ndarray:
+    return np.zeros(len(entries.rows))
 
 
 def soft_impute(train: Known, wanted: Known, shrinkage: float | None) -> Iterator[np.ndarray]:
-    """Down a path of thresholds, on what shrunken means leave, or with None on the raw entries."""
-    centre = _offsets(train, shrinkage) if shrinkage else lambda at: np.zeros(len(at.rows))
+    """Yield guesses at falling thresholds. With a shrinkage, subtract the shrunken means first."""
+    centre = _zeros if shrinkage is None else _offsets(train, shrinkage)
     train = train.mirrored()
-    left = sparse.coo_array((train.values - centre(train), (train.rows, train.cols)), train.shape)
-    for u, v in _dense_path(left) if train.symmetric else _sparse_path(left):
+    centred = train.values - centre(train)
+    observed = sparse.coo_array((centred, (train.rows, train.cols)), train.shape)
+    path = _dense_path if train.symmetric else _sparse_path
+    for u, v in path(observed):
         yield centre(wanted) + np.sum(u[wanted.rows] * v[wanted.cols], axis=1)
 
 
-def _dense_path(given: sparse.coo_array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    filled = np.zeros(given.shape)
-    for threshold in np.linalg.norm(given.toarray(), 2) * np.geomspace(0.7, 0.002, 14):
+def _dense_path(observed: sparse.coo_array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the factors u and v of the estimate u vᵀ at each threshold."""
+    estimate = np.zeros(observed.shape)
+    for threshold in np.linalg.norm(observed.toarray(), 2) * np.geomspace(0.7, 0.002, 14):
         for _ in range(300):
-            last, filled = filled, filled.copy()
-            filled[given.row, given.col] = given.data
+            previous = estimate
+            filled = estimate.copy()
+            filled[observed.row, observed.col] = observed.data
             values, v = np.linalg.eigh(filled)
             u = v * np.sign(values) * np.maximum(np.abs(values) - threshold, 0)
-            if np.linalg.norm((filled := u @ v.T) - last) < 1e-3 * threshold:
+            estimate = u @ v.T
+            if np.linalg.norm(estimate - previous) < 1e-3 * threshold:
                 break
         yield u, v
 
 
-def _sparse_path(given: sparse.coo_array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """With Nesterov's momentum, and one round of subspace iteration in place of each SVD."""
-    (m, n), rows, cols = given.shape, given.row, given.col
+def _sparse_path(observed: sparse.coo_array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The same with Nesterov's momentum, and a round of subspace iteration in place of each SVD."""
+    m, n = observed.shape
+    rows, cols = observed.row, observed.col
     basis = np.random.default_rng(0).standard_normal((n, MOST_RANK))
-    u, v, fitted = np.zeros((m, 0)), np.zeros((n, 0)), np.zeros(given.nnz)
-    for threshold in sparse.linalg.svds(given, 1, rng=0)[1][0] * np.geomspace(0.7, 0.2, 7):
+    u, v = np.zeros((m, 0)), np.zeros((n, 0))
+    fitted = np.zeros(observed.nnz)
+    _, [top_singular_value], _ = sparse.linalg.svds(observed, 1, rng=0)
+    for threshold in top_singular_value * np.geomspace(0.7, 0.2, 7):
         old_u, old_v, old_fitted = u, v, fitted
         for t in range(40):
-            push = t / (t + 3)
-            a, b = np.hstack([(1 + push) * u, -push * old_u]), np.hstack([v, old_v])
-            left = given.data - (1 + push) * fitted + push * old_fitted
-            errors = sparse.csr_array((left, (rows, cols)), given.shape)
-            q = np.linalg.qr(errors @ basis + a @ (b.T @ basis))[0]
+            # The matrix to be thresholded is a bᵀ, the estimate with momentum, plus its errors.
+            momentum = t / (t + 3)
+            a = np.hstack([(1 + momentum) * u, -momentum * old_u])
+            b = np.hstack([v, old_v])
+            residuals = observed.data - (1 + momentum) * fitted + momentum * old_fitted
+            errors = sparse.csr_array((residuals, (rows, cols)), observed.shape)
+            q, _ = np.linalg.qr(errors @ basis + a @ (b.T @ basis))
             basis = errors.T @ q + b @ (a.T @ q)
-            squares, turn = np.linalg.eigh(basis.T @ basis)
+            squares, rotation = np.linalg.eigh(basis.T @ basis)
             kept = squares > threshold**2
             old_u, old_v, old_fitted = u, v, fitted
-            u, v = q @ turn[:, kept], basis @ turn[:, kept] * (1 - threshold / squares[kept] ** 0.5)
+            u = q @ rotation[:, kept]
+            v = basis @ rotation[:, kept] * (1 - threshold / squares[kept] ** 0.5)
             fitted = np.einsum("ek,ek->e", u[rows], v[cols])
         yield u, v
 
@@ -104,19 +137,26 @@ def baselines(train: Known, test: Known, rng: np.random.Generator) -> tuple[np.n
 
     A small matrix is tuned by ten-fold cross-validation, and a large one on one such fold.
     """
-    fold = rng.permutation(len(train.values)) % 10
-    fold[(train.rows == train.cols) & train.symmetric] = -1
-    folds = [(train.only(fold != k), train.only(fold == k)) for k in range(10)]
-    folds = folds if train.symmetric else folds[:1]
+    fold = rng.permutation(len(train.values)) % FOLDS
+    fold[train.on_diagonal] = -1  # The diagonal is never held out.
+    folds_used = range(FOLDS if train.symmetric else 1)
 
-    def tuned(*methods: Method) -> tuple[int, np.ndarray]:
-        errors = [
-            np.sum([[np.sum((g - b.values) ** 2) for g in method(a, b)] for a, b in folds], axis=0)
-            for method in methods
-        ]
-        method, setting = np.unravel_index(np.argmin(errors), np.shape(errors))
-        return int(setting), next(islice(methods[method](train, test), setting, None))
+    def validation_errors(method: Method) -> np.ndarray:
+        """The held-out sum of squared errors at each of the method's settings."""
+        errors = []
+        for k in folds_used:
+            held_out = train.only(fold == k)
+            guesses = method(train.only(fold != k), held_out)
+            errors.append([np.sum((guess - held_out.values) ** 2) for guess in guesses])
+        return np.sum(errors, axis=0)
 
-    setting, by_means = tuned(means)
-    centrings = (SHRINKAGES[setting], None if train.symmetric else 1e9)
-    return by_means, tuned(*(partial(soft_impute, shrinkage=each) for each in centrings))[1]
+    def tune(*methods: Method) -> tuple[int, np.ndarray]:
+        """Return the index of the best method's best setting, and its guesses at `test`."""
+        errors = [validation_errors(method) for method in methods]
+        best, setting = np.unravel_index(np.argmin(errors), np.shape(errors))
+        return int(setting), next(islice(methods[best](train, test), setting, None))
+
+    setting, by_means = tune(means)
+    shrinkages = (SHRINKAGES[setting], None if train.symmetric else OVERALL_MEAN_ONLY)
+    _, by_soft_impute = tune(*(partial(soft_impute, shrinkage=value) for value in shrinkages))
+    return by_means, by_soft_impute

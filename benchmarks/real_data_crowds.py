@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from real_data import present, print_table
+from real_data import available, print_table
 from real_data_simulated import DEVELOPED_ON, FRESH, Crowd, plain_dawid_skene
 
 from lowrank_audit.data import crowd
@@ -25,7 +25,7 @@ Draws = list[tuple[pd.DataFrame, np.ndarray]]  # votes, and each item's true cla
 
 
 def public(folder: Path, seeds: range) -> Iterator[tuple[str, Draws]]:
-    for name, path, truth in present(CROWDS, folder):
+    for name, path, truth in available(CROWDS, folder):
         votes = read_votes(path)
         coded = pd.DataFrame({"item": votes.item, "worker": votes.worker, "label": votes.label})
         true = crowd.true_classes(votes, path.with_name(truth))[0].to_numpy()
@@ -33,8 +33,8 @@ def public(folder: Path, seeds: range) -> Iterator[tuple[str, Draws]]:
 
 
 def simulated(crowds: dict[str, Crowd], seeds: range) -> Iterator[tuple[str, Draws]]:
-    for name, each in crowds.items():
-        yield name, [each.draw(np.random.default_rng(seed)) for seed in seeds]
+    for name, model in crowds.items():
+        yield name, [model.draw(np.random.default_rng(seed)) for seed in seeds]
 
 
 def row(name: str, draws: Draws, scratch: Path) -> list[str]:
@@ -46,18 +46,19 @@ def row(name: str, draws: Draws, scratch: Path) -> list[str]:
         scores = crowd.run(scratch / "votes.csv", truth=scratch / "truth.csv", seed=seed).scores
         plain = 100 * np.mean(plain_dawid_skene(votes) != true)
         errors.append([scores["error of a majority vote (%)"], plain, scores["error (%)"]])
-    means = np.mean(errors, axis=0)
-    return [name, *(f"{error:.1f}" for error in means), f"{means[2] - means[:2].min():+z.1f}"]
+    majority, dawid_skene, ours = np.mean(errors, axis=0)
+    excess = ours - min(majority, dawid_skene)
+    return [name, f"{majority:.1f}", f"{dawid_skene:.1f}", f"{ours:.1f}", f"{excess:+z.1f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5, help="runs, or draws, of each crowd")
-    given = parser.parse_args()
-    seeds = range(200, 200 + given.seeds)
+    options = parser.parse_args()
+    seeds = range(200, 200 + options.seeds)
     tables = {
-        "public crowd": public(given.folder / "crowd", seeds),
+        "public crowd": public(options.folder / "crowd", seeds),
         "simulated, fresh": simulated(FRESH, seeds),
         "simulated, developed on": simulated(DEVELOPED_ON, seeds),
     }

@@ -10,9 +10,11 @@ from scipy.special import softmax
 
 @dataclass(frozen=True)
 class Crowd:
+    """A random model of workers who vote on the classes of items."""
+
     workers: int
     items: int
-    each: int  # votes on an item
+    votes_per_item: int
     classes: int
     accuracy: tuple[float, float] = (0.55, 0.9)  # the range of the workers'
     busy: float = 0  # the nth worker's share of the votes goes as 1/n to this power
@@ -32,7 +34,9 @@ class Crowd:
         n, k = self.workers, self.classes
         true = rng.choice(k, self.items, p=self.shares)
         load = rng.permutation(np.arange(1.0, n + 1) ** -self.busy)
-        panels = [rng.choice(n, self.each, replace=False, p=load / load.sum()) for _ in true]
+        panels = [
+            rng.choice(n, self.votes_per_item, replace=False, p=load / load.sum()) for _ in true
+        ]
         if self.shared_item:
             panels[0] = np.arange(n)
         worker = np.concatenate(panels)
@@ -40,16 +44,19 @@ class Crowd:
 
         def answers(right: np.ndarray, accuracy: np.ndarray | float) -> np.ndarray:
             wrong = rng.random(len(right)) > accuracy
-            return (right + wrong * rng.integers(1, k, size=len(right))) % k
+            shift = rng.integers(1, k, size=len(right))
+            return np.where(wrong, (right + shift) % k, right)
 
-        by = item if self.hard else worker
-        label = answers(true[item], rng.uniform(*self.accuracy, by.max() + 1)[by])
+        owner = item if self.hard else worker  # whose accuracy applies to each vote
+        accuracies = rng.uniform(*self.accuracy, owner.max() + 1)
+        label = answers(true[item], accuracies[owner])
         if self.blur:
-            seen = rng.normal(
-                rng.normal(0, self.bias, n)[worker], rng.uniform(*self.blur, n)[worker]
-            )
-            label = (true[item] + seen).round().clip(0, k - 1).astype(int)
-        label = np.where(worker >= n * (1 - self.odd[0]), answers(true[item], self.odd[1]), label)
+            biases = rng.normal(0, self.bias, n)
+            noise_levels = rng.uniform(*self.blur, n)
+            error = rng.normal(biases[worker], noise_levels[worker])
+            label = (true[item] + error).round().clip(0, k - 1).astype(int)
+        odd_share, odd_accuracy = self.odd
+        label = np.where(worker >= n * (1 - odd_share), answers(true[item], odd_accuracy), label)
         label = np.where(worker < n * self.constant, 0, label)
         ring = np.searchsorted(np.cumsum(self.rings), worker, side="right")
         for index in range(len(self.rings)):

@@ -21,9 +21,11 @@ def all_cases() -> list[Race | Scale]:
 
 
 def hardware() -> str:
-    processor, details = platform.processor(), Path("/proc/cpuinfo")
-    if details.exists() and "model name" in (text := details.read_text()):
-        processor = text.split("model name")[1].splitlines()[0].strip(" \t:")
+    processor = platform.processor()
+    cpuinfo = Path("/proc/cpuinfo")
+    details = cpuinfo.read_text() if cpuinfo.exists() else ""
+    if "model name" in details:
+        processor = details.split("model name")[1].splitlines()[0].strip(" \t:")
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba"))
     return (
@@ -48,7 +50,8 @@ def markdown(rows: list[Row]) -> str:
 def save(rows: list[Row], path: Path) -> None:
     """Replace the rows of the cases just run, and keep the others."""
     records = [asdict(row) | {"hardware": hardware()} for row in rows]
-    fields, cases = list(records[0]), {row.case for row in rows}
+    fields = list(records[0])
+    cases = {row.case for row in rows}
     if path.exists():
         earlier = csv.DictReader(path.read_text(encoding="utf-8").splitlines())
         if earlier.fieldnames == fields:
@@ -86,7 +89,7 @@ def main() -> int:
         rows += measured
     print(f"{markdown(rows)}\n\n{hardware()}")
     # A missed target is a result. A wrong answer is a failure.
-    return int(failed or any(not row.agree for row in rows))
+    return 1 if failed or any(not row.agree for row in rows) else 0
 
 
 if __name__ == "__main__":

@@ -12,7 +12,9 @@ from scipy import sparse
 
 N, K, P, Q = 100_000, 10, 0.008, 0.0003
 # The scale check keeps the mean degree at 100, of which 80 is inside the cluster.
-SCALE_N, INSIDE, ACROSS = 1_000_000, 80, 20
+SCALE_N = 1_000_000
+INSIDE = 80
+ACROSS = 20
 
 Run = Callable[[], Any]
 Summarised = tuple[Run, Callable[[Any], np.ndarray]]
@@ -79,7 +81,8 @@ def cluster_graspologic(folder: Path) -> Run:
 def _edge_counts(u: np.ndarray, v: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The edges inside and across clusters, then the pairs that could have been."""
     sizes = np.bincount(labels)
-    inside, pairs = (labels[u] == labels[v]).sum(), (sizes * (sizes + 1) // 2).sum()
+    inside = (labels[u] == labels[v]).sum()
+    pairs = (sizes * (sizes + 1) // 2).sum()
     return np.array([[inside, len(u) - inside], [pairs, N * (N + 1) // 2 - pairs]])
 
 
@@ -87,8 +90,9 @@ def sample_ours(folder: Path) -> Summarised:
     from lowrank_audit.sbm.model import sample_sbm
 
     def summarise(drawn: tuple[sparse.csr_array, np.ndarray]) -> np.ndarray:
-        upper = sparse.triu(drawn[0], format="coo")
-        return _edge_counts(upper.row, upper.col, drawn[1])
+        graph, labels = drawn
+        upper = sparse.triu(graph, format="coo")
+        return _edge_counts(upper.row, upper.col, labels)
 
     return lambda: sample_sbm(N, K, P, Q, 0), summarise
 
@@ -144,7 +148,7 @@ def _kmeans(graphs: list[Any], k: int, ours: bool) -> Summarised:
     embedded = [embed(graph, k, 0).points for graph in graphs]
     return (
         lambda: list(map(cluster, embedded)),
-        lambda found: np.array(list(map(by_first_appearance, found))),
+        lambda partitions: np.array([by_first_appearance(labels) for labels in partitions]),
     )
 
 

@@ -14,8 +14,6 @@ from pathlib import Path
 
 import numpy as np
 
-WHO = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-
 
 def cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -23,13 +21,14 @@ def cpu_seconds() -> float:
 
 
 def peak_bytes() -> int:
-    """Of this process, or of the largest that it has started."""
-    # On Linux ru_maxrss starts from the parent's size; VmHWM is this process's own.
+    """The peak memory of this process, or of the largest that it has started."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     status = Path("/proc/self/status")
-    own, children = (resource.getrusage(who).ru_maxrss for who in WHO)
-    if status.exists():
-        return 1024 * max(int(status.read_text().split("VmHWM:")[1].split()[0]), children)
-    return max(own, children)
+    if not status.exists():
+        return max(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, children)
+    # Linux counts in kilobytes, and starts ru_maxrss from the parent's size. VmHWM does not.
+    this_process = int(status.read_text().split("VmHWM:")[1].split()[0])
+    return 1024 * max(this_process, children)
 
 
 def main() -> None:
@@ -41,9 +40,11 @@ def main() -> None:
     run, summarise = prepared if isinstance(prepared, tuple) else (prepared, np.asarray)
     print("{}", file=replies, flush=True)
     for _ in sys.stdin:
-        cpu, wall = cpu_seconds(), time.perf_counter()
+        cpu_before = cpu_seconds()
+        wall_before = time.perf_counter()
         result = run()
-        cpu, wall = cpu_seconds() - cpu, time.perf_counter() - wall
+        cpu = cpu_seconds() - cpu_before
+        wall = time.perf_counter() - wall_before
         reply = {"cpu": cpu, "wall": wall, "peak": peak_bytes()}
         if not Path(answer).exists():
             np.save(answer, summarise(result))
