@@ -1,7 +1,13 @@
-"""Pieces of figures that any paper can use."""
+"""Matplotlib helpers for a paper's figures: titles, ticks, error bars and markers.
+
+Authors import this as `lowrank_audit.paper.drawing`. The built-in papers, the studies and the
+plots of the data commands use it too. Matplotlib is imported inside the functions, because a
+paper's files are also loaded by jobs that draw nothing.
+"""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -18,41 +24,54 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.figure import FigureBase
 
+_MARGIN_DECADES = 25.0  # margins beyond 10 to this power, either way, are drawn at the edge
+
 
 def setting(rows: pd.DataFrame, *names: str) -> str:
-    """A title such as "n = 500, η = 0.1", from the first row."""
+    """Return a title that gives the columns `names` with their values in the first of `rows`.
+
+    >>> setting(pd.DataFrame({"n": [500], "eta": [0.1]}), "n", "eta")
+    'n = 500, η = 0.1'
+    """
     return ", ".join(f"{symbol(name)} = {rows[name].iloc[0]:.6g}" for name in names)
 
 
 def mark_times(ax: Axes, times: Mapping[str, float]) -> None:
-    """Thin vertical lines, named along the top. A NaN or a time out of view is left out."""
+    """Draw a thin vertical line at each of `times`, and name it along the top.
+
+    For example, `mark_times(ax, {"T₁": 40})`. A NaN or a time out of view is left out.
+    """
     low, high = ax.get_xlim()
-    shown = {name: t for name, t in times.items() if low <= t <= high}
-    for t in shown.values():
+    visible = {name: t for name, t in times.items() if low <= t <= high}
+    for t in visible.values():
         ax.axvline(t, color=style.GREY, linewidth=0.6, linestyle=(0, (2, 2)), zorder=0)
     top = ax.secondary_xaxis("top")
-    top.set_xticks(list(shown.values()), list(shown))
+    top.set_xticks(list(visible.values()), list(visible))
     top.tick_params(length=0, pad=2, labelsize=7.5)
     top.spines["top"].set_visible(False)
 
 
 def with_interval(ax: Axes, x: Any, y: Any, low: Any, high: Any, **look: Any) -> None:
-    """A line through points, each with a bar from `low` to `high`."""
+    """Draw a line through points, each with a bar from `low` to `high`.
+
+    `look` goes to `ax.plot`, as in `with_interval(ax, n, mean, low, high, marker="o")`.
+    """
     (line,) = ax.plot(x, y, **look)
     ax.vlines(x, low, high, color=line.get_color(), linewidth=0.8)
 
 
 def rate_axis(ax: Axes, label: str) -> None:
-    """A y axis for a probability. It ends at 1, with room beyond for a whole marker."""
+    """Set up the y axis for a probability. It ends at 1, with room beyond for a whole marker."""
     ax.set(ylabel=label, ylim=(-0.04, 1.04))
     ax.spines["left"].set_bounds(0, 1)
 
 
 def ticks_at(axis: Axis, values: Any, most: int = 6) -> None:
-    """Tick an axis at up to `most` of the values that were run."""
+    """Tick an axis at up to `most` of the values that were run: `ticks_at(ax.xaxis, rows.n)`."""
     distinct = np.unique(values)
-    shown = distinct[:: -(-len(distinct) // most)]
-    axis.set_ticks(shown, [in_ledger(value, 4) for value in shown])
+    stride = math.ceil(len(distinct) / most)
+    ticks = distinct[::stride]
+    axis.set_ticks(ticks, [in_ledger(tick, 4) for tick in ticks])
     axis.set_ticks([], minor=True)
 
 
@@ -66,8 +85,9 @@ def plain_log_ticks(axis: Axis) -> None:
 
     low, high = sorted(axis.get_view_interval())
     if high / low < 1000:
-        roomy = high / low < (4 if isinstance(axis, XAxis) else 20)
-        steps = (1, 1.5, 2, 3, 4, 5, 7) if roomy else (1, 2, 5)
+        # Labels are wider than they are high, so fewer fit along x.
+        has_room = high / low < (4 if isinstance(axis, XAxis) else 20)
+        steps = (1, 1.5, 2, 3, 4, 5, 7) if has_room else (1, 2, 5)
         axis.set_major_locator(LogLocator(subs=steps))
         axis.set_major_formatter(lambda value, _: in_ledger(value, 4))
         axis.set_ticks([], minor=True)
@@ -78,92 +98,131 @@ def decade_ticks(axis: Axis) -> None:
     from matplotlib.ticker import LogLocator, MaxNLocator
 
     low, high = axis.get_view_interval()
-    spread = axis.get_scale() == "log" and high > 10 * low
-    whole = MaxNLocator(5, steps=[1, 2, 5, 10], integer=True)
-    axis.set_major_locator(LogLocator(subs=(1, 3)) if spread else whole)
+    if axis.get_scale() == "log" and high > 10 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
+    else:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     axis.set_major_formatter(lambda power, _: f"$10^{{{power:g}}}$" if power else "1")
     axis.set_ticks([], minor=True)
 
 
 def legend_below(ax: Axes, ncols: int = 1) -> None:
-    """A panel's own legend, under its x label."""
-    place: dict[str, Any] = {
-        "loc": "upper center",
-        "bbox_to_anchor": (0.5, 0),
-        "borderaxespad": 4.4,
-    }
-    ax.legend(ncols=ncols, columnspacing=1, handlelength=1.8, **place)
+    """Put a panel's legend under its x label, in `ncols` columns."""
+    ax.legend(
+        ncols=ncols,
+        columnspacing=1,
+        handlelength=1.8,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=4.4,
+    )
 
 
 def heading(figure: FigureBase, text: str) -> None:
-    """A line of text above all of a figure's panels."""
+    """Write a line of text above all of a figure's panels."""
     figure.suptitle(text, fontsize=8.5, x=0.01, ha="left")
 
 
 def mark_diverged(
     ax: Axes, x: pd.Series, y: pd.Series, counts: pd.Series, label: str = "diverged"
 ) -> None:
-    """Ring each point at which trials diverged, and write how many beside it.
+    """Ring each point at which trials diverged, and write their number, from `counts`, beside it.
 
     A point without a y, because all its trials diverged, is marked on the top edge.
     """
     from matplotlib.patheffects import withStroke
 
-    points = pd.DataFrame({"x": x, "y": y, "lost": counts})[counts > 0]
-    look: dict[str, Any] = {"color": style.INK, "fillstyle": "none", "markeredgewidth": 0.6}
+    points = pd.DataFrame({"x": x, "y": y, "diverged": counts})[counts > 0]
+    ring: dict[str, Any] = {
+        "markersize": 7,
+        "color": style.INK,
+        "fillstyle": "none",
+        "markeredgewidth": 0.6,
+    }
     if len(points):
-        ax.plot([], [], "o", markersize=7, label=label, **look)
-    for (at, height), lost in points.groupby(["x", "y"], dropna=False).lost.sum().items():
-        known = np.isfinite(height)
-        axes = ax.transData if known else ax.get_xaxis_transform()
-        place = (at, height if known else 0.95)
-        ax.plot(*place, "o", markersize=7, transform=axes, **look)
-        ax.annotate(
-            f"{lost:.0f}", place, (5, 3), xycoords=axes, textcoords="offset points", fontsize=6
-        ).set_path_effects([withStroke(linewidth=2, foreground="white")])
+        ax.plot([], [], "o", label=label, **ring)  # only for the legend
+    totals = points.groupby(["x", "y"], dropna=False).diverged.sum()
+    for (point_x, point_y), total in totals.items():
+        if np.isfinite(point_y):
+            position = (point_x, point_y)
+            transform = ax.transData
+        else:
+            position = (point_x, 0.95)
+            transform = ax.get_xaxis_transform()  # y is a share of the panel's height
+        ax.plot(*position, "o", transform=transform, **ring)
+        number = ax.annotate(
+            f"{total:.0f}",
+            position,
+            (5, 3),
+            xycoords=transform,
+            textcoords="offset points",
+            fontsize=6,
+        )
+        number.set_path_effects([withStroke(linewidth=2, foreground="white")])
 
 
 def condition_margins(figure: FigureBase, conditions: pd.DataFrame) -> pd.DataFrame:
-    """Each condition's margin at every setting, and the n from which it holds."""
-    left, right = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
+    """Draw each condition's margin at every setting, and the n from which it holds.
+
+    `conditions` comes from `conditions_table`. A margin is the factor to spare, so above 1 the
+    condition is met. Returns the numbers drawn, as a `@figure` function must.
+    """
+    margins_ax, sizes_ax = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     groups = conditions.groupby(["statement", "condition"], sort=False)
-    reach = 25.0
-    for row, (_, rows) in enumerate(groups):
-        decades = np.log10(rows.margin.clip(10**-reach, 10**reach))
-        for met, look in (
-            (True, {"color": style.BLUE, "marker": "o"}),
-            (False, {"color": style.RED, "marker": "x"}),
-        ):
-            chosen = decades[rows.met == met]
-            label = ("met" if met else "not met") if row == 0 else None
-            left.plot(
-                chosen, [row] * len(chosen), linestyle="", markeredgewidth=0.7, label=label, **look
-            )
-        sizes = np.log10(rows.smallest_n[np.isfinite(rows.smallest_n)])
-        right.plot(sizes, [row] * len(sizes), "|", color=style.INK, markersize=6)
-        if never := len(rows) - len(sizes):
-            place = right.get_yaxis_transform()
-            right.text(
-                1.02,
-                row,
-                f"not by $10^{{300}}$\nat {never} settings",
-                transform=place,
-                va="center",
-                fontsize=6,
-            )
-    names = [
-        f"{statement.replace('-', ' ').title()}:  {text}" for statement, text in groups.size().index
-    ]
-    names = [re.sub(r"\^(−?)¼", r"$^{\1 1/4}$", name) for name in names]
-    names = [re.sub(r"^(\w+) (\w+ \d{4}:)", r"\1 and \2", name) for name in names]  # two authors
-    left.set_yticks(range(len(names)), names, fontsize=7)
-    left.axvline(0, color=style.GREY, linewidth=0.6)
-    left.set(
-        xlabel=f"factor to spare (cut at $10^{{±{reach:.0f}}}$)", ylim=(len(names) - 0.5, -0.5)
+    labels = []
+    for line, ((statement, condition), rows) in enumerate(groups):
+        _draw_margins(margins_ax, line, rows)
+        _draw_smallest_sizes(sizes_ax, line, rows)
+        labels.append(_condition_label(statement, condition))
+    margins_ax.set_yticks(range(len(labels)), labels, fontsize=7)
+    margins_ax.axvline(0, color=style.GREY, linewidth=0.6)
+    margins_ax.set(
+        xlabel=f"factor to spare (cut at $10^{{±{_MARGIN_DECADES:.0f}}}$)",
+        ylim=(len(labels) - 0.5, -0.5),
     )
-    right.set_xlabel("smallest $n$ that meets it")
-    for ax in (left, right):
+    sizes_ax.set_xlabel("smallest $n$ that meets it")
+    for ax in (margins_ax, sizes_ax):
         decade_ticks(ax.xaxis)
         ax.grid(axis="y", color=style.PALE, linewidth=0.5)
     figure.legend(loc="outside upper right", ncols=2)
     return conditions.assign(smallest_n=conditions.smallest_n.map(size_in_terminal))
+
+
+def _draw_margins(ax: Axes, line: int, rows: pd.DataFrame) -> None:
+    decades = np.log10(rows.margin.clip(10**-_MARGIN_DECADES, 10**_MARGIN_DECADES))
+    for met, label, color, marker in (
+        (True, "met", style.BLUE, "o"),
+        (False, "not met", style.RED, "x"),
+    ):
+        x = decades[rows.met == met]
+        ax.plot(
+            x,
+            [line] * len(x),
+            linestyle="",
+            markeredgewidth=0.7,
+            label=label if line == 0 else None,  # once in the legend is enough
+            color=color,
+            marker=marker,
+        )
+
+
+def _draw_smallest_sizes(ax: Axes, line: int, rows: pd.DataFrame) -> None:
+    decades = np.log10(rows.smallest_n[np.isfinite(rows.smallest_n)])
+    ax.plot(decades, [line] * len(decades), "|", color=style.INK, markersize=6)
+    unreached = len(rows) - len(decades)
+    if unreached:
+        ax.text(
+            1.02,
+            line,
+            f"not by $10^{{300}}$\nat {unreached} settings",
+            transform=ax.get_yaxis_transform(),
+            va="center",
+            fontsize=6,
+        )
+
+
+def _condition_label(statement: str, condition: str) -> str:
+    label = f"{statement.replace('-', ' ').title()}:  {condition}"
+    label = re.sub(r"\^(−?)¼", r"$^{\1 1/4}$", label)
+    # A cited result such as "Abbe Sandon 2015" has two authors.
+    return re.sub(r"^(\w+) (\w+ \d{4}:)", r"\1 and \2", label)

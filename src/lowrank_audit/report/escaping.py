@@ -1,4 +1,7 @@
-"""Plain text made safe for Markdown and for LaTeX."""
+"""Escape plain text for Markdown and for LaTeX, as Jinja itself does for HTML.
+
+Every value in a .md or .tex template passes through here, by way of `prose`.
+"""
 
 import re
 import unicodedata
@@ -6,9 +9,10 @@ from itertools import groupby
 
 from lowrank_audit.formula.typeset import GREEK
 
-# An underscore between letters or digits is no markup, and file names have those.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|#$&~@]|(?<![a-z0-9])_|_(?![a-z0-9])|:(?=//)")
+# Markdown takes an underscore between letters or digits literally, so file names stay readable.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|#$&~@]|(?<![a-z0-9])_|_(?![a-z0-9])|:(?=//)")
 
+# How LaTeX writes a character in running text.
 _TEXT = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -29,6 +33,7 @@ _TEXT = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "¼": "1/4",
     "½": "1/2",
 }
+# How LaTeX writes a character that needs math mode.
 _MATH = {letter: "\\" + name for name, letter in GREEK.items()} | {
     "−": "-", "±": r"\pm", "×": r"\times", "·": r"\cdot", "√": r"\surd", "∞": r"\infty",
     "≤": r"\le", "≥": r"\ge", "≲": r"\lesssim", "≳": r"\gtrsim", "≈": r"\approx", "≍": r"\asymp",
@@ -36,52 +41,72 @@ _MATH = {letter: "\\" + name for name, letter in GREEK.items()} | {
     "…": r"\ldots", "∑": r"\sum", "⌈": r"\lceil", "⌉": r"\rceil", "ε": r"\varepsilon",
     "φ": r"\varphi",
 }  # fmt: skip
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
-_SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+# LaTeX's accent command for each of Unicode's combining marks.
+_ACCENTS = {
+    "\N{COMBINING GRAVE ACCENT}": "`",
+    "\N{COMBINING ACUTE ACCENT}": "'",
+    "\N{COMBINING CIRCUMFLEX ACCENT}": "^",
+    "\N{COMBINING TILDE}": "~",
+    "\N{COMBINING MACRON}": "=",
+    "\N{COMBINING DIAERESIS}": '"',
+    "\N{COMBINING CARON}": "v",
+    "\N{COMBINING CEDILLA}": "c",
+}
+# Unicode's decomposition of a character such as ² or ₀ starts with one of these tags.
+_SCRIPT_COMMANDS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+_CHARACTER_WITH_MARKS = re.compile(".[\u0300-\u036f]*")
 
 
 class Verbatim(str):
-    """Text that the templates leave as it is: a paper's key, or LaTeX that its code wrote."""
+    """Text that the templates do not escape: a paper's key, or LaTeX that its code wrote."""
 
 
 def markdown(text: str) -> str:
-    r"""
+    r"""Return the text on one line, with all of Markdown's markup escaped.
+
     >>> print(markdown("<b>x*</b> | [a](b)\n# c"))
     \<b\>x\*\</b\> \| \[a\](b) \# c
     """
-    return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def latex(text: str) -> str:
-    r"""ASCII that pdfLaTeX typesets with amssymb. A character that it lacks shows as its code.
+    r"""Return ASCII that pdfLaTeX typesets with amssymb. An unknown character shows as its code.
 
     >>> print(latex("50% of β₀ ≲ 10⁻⁹ for x̃, 猫"))
     50\% of $\beta$\textsubscript{0} $\lesssim$ 10\textsuperscript{$-$9} for \~{x}, U+732B
     """
-    letters = re.findall(".[\u0300-\u036f]*", unicodedata.normalize("NFC", " ".join(text.split())))
+    one_line = unicodedata.normalize("NFC", " ".join(text.split()))
     parts = []
-    for command, run in groupby(letters, key=_script):
-        inner = "".join(map(_letter, run))
-        parts.append(f"{command}{{{inner}}}" if command else inner)
+    for command, characters in groupby(_CHARACTER_WITH_MARKS.findall(one_line), _script_command):
+        escaped = "".join(map(_character_in_latex, characters))
+        parts.append(f"{command}{{{escaped}}}" if command else escaped)
     return "".join(parts)
 
 
-def _script(letter: str) -> str:
-    return _SCRIPTS.get(unicodedata.decomposition(letter[0]).partition(" ")[0], "")
+def _script_command(character: str) -> str:
+    """Return the command that raises or lowers this character, or "" if it is on the line."""
+    tag = unicodedata.decomposition(character[0]).partition(" ")[0]
+    return _SCRIPT_COMMANDS.get(tag, "")
 
 
-def _letter(letter: str) -> str:
-    """One character with its accents."""
-    known = letter[0] in _TEXT or letter[0] in _MATH
-    base, *marks = list(letter if known else unicodedata.normalize("NFKD", letter))
+def _character_in_latex(character: str) -> str:
+    """Write one character, which combining marks may follow."""
+    if character[0] not in _TEXT and character[0] not in _MATH:
+        # This splits é into e and an accent, and the ligature ﬁ into f and i.
+        character = unicodedata.normalize("NFKD", character)
+    base = character[0]
     if base in _MATH:
         text = f"${_MATH[base]}$"
+    elif base in _TEXT:
+        text = _TEXT[base]
+    elif base.isascii() and base.isprintable():
+        text = base
     else:
-        printable = base.isascii() and base.isprintable()
-        text = _TEXT.get(base, base if printable else f"U+{ord(base):04X}")
-    for mark in marks:
+        text = f"U+{ord(base):04X}"
+    for mark in character[1:]:
         if mark in _ACCENTS:
             text = f"\\{_ACCENTS[mark]}{{{text}}}"
-        elif not unicodedata.combining(mark):  # the rest of a ligature
-            text += _letter(mark)
+        elif not unicodedata.combining(mark):  # the next letter of a ligature
+            text += _character_in_latex(mark)
     return text

@@ -1,4 +1,9 @@
-"""A paper's explorer, from its CONDITIONS and PARAMETERS. static/explorer.js drives it."""
+"""Generate the data and the JavaScript of each paper's explorer, for `site`.
+
+The explorer is the part of the report in which a reader sets a theorem's parameters, and sees which
+of its conditions hold. It is made from the paper's PARAMETERS and CONDITIONS. Their formulas become
+JavaScript functions of a setting `s`, which static/explorer.js calls.
+"""
 
 import json
 import re
@@ -7,9 +12,8 @@ from dataclasses import dataclass
 from lowrank_audit.audit.conditions import Parameter, Requirement, with_defaults
 from lowrank_audit.formula import Formula
 from lowrank_audit.report import layout, wording
-from lowrank_audit.report.sources import Audit, ReportedPaper
-
-# Unused here, and kept for programs that import them.
+from lowrank_audit.report.papers import ReportedPaper
+from lowrank_audit.report.results import Audit
 
 
 @dataclass(frozen=True)
@@ -17,107 +21,142 @@ class Explorer:
     paper: ReportedPaper
     parameters: list[Parameter]
     conditions: list[Requirement]
-    panel: str  # the paper's own script, if it has one
+    panel: str  # the JavaScript with which the paper adds results of its own, or ""
 
     @property
     def theorem(self) -> str:
-        """The statement that the answer speaks of: the main one, if it has conditions."""
-        statements = [each.statement for each in self.conditions] or [""]
-        return self.paper.theorem if self.paper.theorem in statements else statements[0]
+        """The statement that the answer is about: the main theorem, if it has conditions."""
+        statements = [condition.statement for condition in self.conditions]
+        if self.paper.theorem in statements:
+            return self.paper.theorem
+        return statements[0] if statements else ""
 
     @property
     def definitions(self) -> list[str]:
-        """What the conditions' other symbols stand for, such as "C = 1"."""
-        used = {
-            name: value
-            for each in self.conditions
-            for name, value in each.where.items()
-            if name in each.formula.tree.names
-        }
-        return [f"{_text(name)} = {_text(value)}" for name, value in used.items()]
+        """What the symbols that are not parameters stand for, such as "C = 1"."""
+        values = {}
+        for condition in self.conditions:
+            for name, value in condition.where.items():
+                if name in condition.formula.tree.names:
+                    values[name] = value
+        return [f"{_as_text(name)} = {_as_text(value)}" for name, value in values.items()]
 
     @property
     def scalings(self) -> list[str]:
-        """How the parameters move with n, such as "σ as n⁻¹"."""
-        moving = (each for each in self.parameters if each.scales and each.name != "n")
-        return [f"{each.symbol} as {_text(f'n**{each.scales:g}')}" for each in moving]
+        """How the parameters change with n, such as "σ as n⁻¹"."""
+        scalings = []
+        for parameter in self.parameters:
+            if parameter.scales and parameter.name != "n":
+                power = _as_text(f"n**{parameter.scales:g}")
+                scalings.append(f"{parameter.symbol} as {power}")
+        return scalings
 
-    def tie(self, parameter: Parameter) -> str:
-        """The formula that a parameter follows until the reader sets it, if any."""
-        return _in_others(parameter.default)
+    def tied_to(self, parameter: Parameter) -> str:
+        """Return the formula that a parameter follows until the reader sets it, or ""."""
+        return _text_if_variable(parameter.default)
 
     def script(self) -> str:
-        """JavaScript that starts this explorer, with a function for each formula."""
-        usual = with_defaults({}, self.parameters)
-        parameters = [_parameter(each, usual[each.name]) for each in self.parameters]
-        conditions = [_condition(each, self.theorem) for each in self.conditions]
-        paper = _object(
-            {"key": self.paper.key, "theorem": wording.name(self.theorem)},
-            parameters="[\n" + ",\n".join(parameters) + "]",
-            conditions="[\n" + ",\n".join(conditions) + "]",
+        """Return the JavaScript that starts this explorer."""
+        defaults = with_defaults({}, self.parameters)
+        parameters = [
+            _parameter_object(parameter, defaults[parameter.name]) for parameter in self.parameters
+        ]
+        conditions = [_condition_object(condition, self.theorem) for condition in self.conditions]
+        paper = _js_object(
+            {"key": self.paper.key, "theorem": wording.printed_name(self.theorem)},
+            code={"parameters": _js_array(parameters), "conditions": _js_array(conditions)},
         )
         return f"explorer.start({paper});\n"
 
 
-def explorer_data(audit: Audit) -> list[Explorer]:
-    """One for each paper that has parameters, and conditions on them or a panel."""
-    found = []
+def explorers_of(audit: Audit) -> list[Explorer]:
+    """Return an explorer for each paper that has parameters, and conditions on them or a panel."""
+    explorers = []
     for paper in audit.papers:
-        parameters = paper.listed("conditions", "PARAMETERS")
-        names = {each.name for each in parameters}
-        declared = paper.listed("conditions", "CONDITIONS")
-        conditions = [each for each in declared if names >= set(each.formula.names)]
-        panel = _panel(paper, audit)
+        parameters = paper.declared("conditions", "PARAMETERS")
+        names = {parameter.name for parameter in parameters}
+        conditions = [
+            condition
+            for condition in paper.declared("conditions", "CONDITIONS")
+            if names.issuperset(condition.formula.names)
+        ]
+        panel = _panel_script(paper, audit)
         if parameters and (conditions or panel):
-            found.append(Explorer(paper, parameters, conditions, panel))
-    return found
+            explorers.append(Explorer(paper, parameters, conditions, panel))
+    return explorers
 
 
-def _panel(paper: ReportedPaper, audit: Audit) -> str:
-    """The paper's explorer.js, after what its EXPLORER functions write, in its own scope."""
-    if not paper.folder or not (path := paper.folder.path / layout.PANEL).is_file():
+def _panel_script(paper: ReportedPaper, audit: Audit) -> str:
+    """Join what the paper's EXPLORER functions write and its explorer.js, in a private scope."""
+    if not paper.folder:
         return ""
-    generated = [write(audit.tables_of(paper)) for write in paper.listed("findings", "EXPLORER")]
+    path = paper.folder.path / layout.PANEL
+    if not path.is_file():
+        return ""
+    generated = [write(audit.tables_of(paper)) for write in paper.declared("findings", "EXPLORER")]
     return "\n".join(["(() => {", '"use strict";', *generated, path.read_text("utf-8"), "})();\n"])
 
 
-def _parameter(each: Parameter, usual: float) -> str:
-    plain = ("name", "symbol", "whole", "open_low", "open_high", "scales")
-    return _object(
-        {name: getattr(each, name) for name in plain}
-        | {"usual": usual, "low_text": _in_others(each.low), "high_text": _in_others(each.high)},
-        start=_function(each.default),
-        low=_function(each.low),
-        high=_function(each.high),
+def _parameter_object(parameter: Parameter, default_value: float) -> str:
+    return _js_object(
+        {
+            "name": parameter.name,
+            "symbol": parameter.symbol,
+            "whole": parameter.whole,
+            "open_low": parameter.open_low,
+            "open_high": parameter.open_high,
+            "scales": parameter.scales,
+            "usual": default_value,
+            "low_text": _text_if_variable(parameter.low),
+            "high_text": _text_if_variable(parameter.high),
+        },
+        code={
+            "start": _js_function(parameter.default),
+            "low": _js_function(parameter.low),
+            "high": _js_function(parameter.high),
+        },
     )
 
 
-def _condition(each: Requirement, theorem: str) -> str:
-    formula = each.formula
+def _condition_object(condition: Requirement, theorem: str) -> str:
+    """Give both sides of the inequality, and as `decades` their log₁₀, which cannot overflow."""
+    formula = condition.formula
     sides = ", ".join(side.javascript() for side in formula.sides)
     decades = ", ".join(side.javascript(log10=True) for side in formula.sides)
-    # A parameter that shrinks with n can itself pass below 1e-308, so its logarithm is given.
+    # A parameter that shrinks with n can itself underflow, so its logarithm is passed in `logs`.
     decades = re.sub(r'Math\.log10\(s(\["[^"]+"\])\)', r"logs\1", decades)
-    return _object(
-        {"name": each.name, "main": each.statement == theorem}
-        | {"relation": formula.relation, "names": formula.names},
-        sides=f"(s) => [{sides}]",
-        decades=f"(s, logs) => [{decades}]",
+    return _js_object(
+        {
+            "name": condition.name,
+            "main": condition.statement == theorem,
+            "relation": formula.relation,
+            "names": formula.names,
+        },
+        code={"sides": f"(s) => [{sides}]", "decades": f"(s, logs) => [{decades}]"},
     )
 
 
-def _object(values: dict[str, object], **code: str) -> str:
+def _js_object(values: dict[str, object], code: dict[str, str]) -> str:
+    """Write an object whose fields are `values`, as JSON, and `code`, which is JavaScript."""
     fields = {name: json.dumps(value) for name, value in values.items()} | code
     return "{" + ", ".join(f"{name}: {value}" for name, value in fields.items()) + "}"
 
 
-def _function(value: float | str) -> str:
-    return f"(s) => {Formula(value).javascript() if isinstance(value, str) else json.dumps(value)}"
+def _js_array(elements: list[str]) -> str:
+    return "[\n" + ",\n".join(elements) + "]"
 
 
-def _in_others(value: float | str) -> str:
-    return _text(value) if isinstance(value, str) and Formula(value).names else ""
+def _js_function(value: float | str) -> str:
+    body = Formula(value).javascript() if isinstance(value, str) else json.dumps(value)
+    return f"(s) => {body}"
 
 
-def _text(value: float | str) -> str:
+def _text_if_variable(value: float | str) -> str:
+    """Write a formula that depends on other parameters. A constant gives ""."""
+    if isinstance(value, str) and Formula(value).names:
+        return _as_text(value)
+    return ""
+
+
+def _as_text(value: float | str) -> str:
     return Formula(str(value)).unicode()

@@ -1,73 +1,116 @@
-"""How a paper's main theorem fared, and how finely it was tested."""
+"""The sentences on how a paper's main theorem fared, and on how sharp its tests were.
+
+`findings` puts them in the paragraph "Main result". A check here is one row of the ledger.
+"""
+
+from collections import Counter
 
 from lowrank_audit.audit.values import spoken
 from lowrank_audit.audit.verdict import PASSING
 from lowrank_audit.base.numerals import counted, in_report, round_up
-from lowrank_audit.report.sources import Row
+from lowrank_audit.report.results import Row
 from lowrank_audit.report.wording import listed
 
-FINER = ", but could miss a finer change."
-# How a refuted row fails, by the severity of its gravest erratum.
-FAILS_BY = {"constant": "by a constant", "misprint": "through a misprint", "wording": "in wording"}
+# How a refuted check fails, if its most severe erratum is less than a gap in the proof.
+MINOR_FAILURES = {
+    "constant": "by a constant",
+    "misprint": "through a misprint",
+    "wording": "in wording",
+}
 
 
-def how_it_fared(theorem: str, rows: list[Row], errata: list[Row]) -> str:
-    """`rows` are the theorem's own in the ledger, and `errata` come gravest first."""
-    if not rows:
+def summarise_checks(theorem: str, checks: list[Row], errata: list[Row]) -> str:
+    """Count the outcomes of the theorem's checks. `errata` must come the most severe first."""
+    if not checks:
         return f"No claim of {theorem} is checked."
-    held = [row for row in rows if row["verdict"] in PASSING]
-    remarks = []
-    if ours := sum(row["source"] == "reconstructed" for row in held):
-        remarks.append(f"{_share(ours, held)} as we reconstructed it")
-    if outside := sum(row["in_regime"] == "no" for row in held):
-        remarks.append(f"{_share(outside, held)} outside its hypotheses")
-    others = [_outcome(row, errata) for row in rows if row not in held]
-    parts = [f"{len(held)} held" + f" ({', '.join(remarks)})" * bool(remarks)] * bool(held)
-    parts += [f"{others.count(each)} {each}" for each in sorted(set(others))]
-    return f"Of {counted(len(rows), 'check')} of {theorem}, {listed(parts)}.{_how_finely(held)}"
-
-
-def of_check(row: Row, errata: list[Row], with_scope: bool) -> str:
-    """How one row fared. A failure rate is given only beside the settings that it is for."""
-    text = f"This {_outcome(row, errata)}"
-    if with_scope and row["verdict"] in PASSING and row["measures"] == "failure rate":
-        text += f", with a failure rate below {in_report(round_up(100 * row['ci_high'], 2), 2)}%"
-    return f"{text} ({row['scope']})." if with_scope and row["scope"] else f"{text}."
-
-
-def _share(count: int, rows: list[Row]) -> str:
-    return ("both" if count == 2 else "all") if count == len(rows) > 1 else str(count)
-
-
-def _outcome(row: Row, errata: list[Row]) -> str:
-    if row["verdict"] in PASSING:
-        return "held"
-    if row["verdict"] == "inconclusive":
-        return "could not be settled"
-    if row["verdict"] == "not-observed":
-        return "failed where that says nothing against the paper"
-    severity = next((each["severity"] for each in errata if each["id"] in row["errata"]), "")
-    return "failed as printed" + (
-        f", but only {FAILS_BY[severity]}" if severity in FAILS_BY else ""
+    passed = [check for check in checks if check["verdict"] in PASSING]
+    other_outcomes = Counter(
+        _outcome(check, errata) for check in checks if check["verdict"] not in PASSING
     )
+    parts = [_count_passed(passed)] if passed else []
+    parts += [f"{count} {outcome}" for outcome, count in sorted(other_outcomes.items())]
+    text = f"Of {counted(len(checks), 'check')} of {theorem}, {listed(parts)}."
+    if stronger_claim := _detectable_strengthening(passed):
+        text += f" We would have rejected {stronger_claim}, but could miss a finer change."
+    return text
 
 
-def _how_finely(held: list[Row]) -> str:
-    """From the finest test to the coarsest for rates, and otherwise the coarsest."""
-    parts = [part for row in held for part in row["power"] if part["by"] is not None]
+def describe_check(check: Row, errata: list[Row], with_scope: bool) -> str:
+    """Say how one check fared. Its scope is the settings at which it was run."""
+    text = f"This {_outcome(check, errata)}"
+    if with_scope:
+        # A failure rate would mislead without the settings that it is for.
+        if check["verdict"] in PASSING and check["measures"] == "failure rate":
+            percent = in_report(round_up(100 * check["ci_high"], 2), 2)
+            text += f", with a failure rate below {percent}%"
+        if check["scope"]:
+            text += f" ({check['scope']})"
+    return f"{text}."
 
-    def resolved(how: str, variable: str) -> list[float]:
-        return [part["by"] for part in parts if (part["how"], part["variable"]) == (how, variable)]
 
-    # The size is the variable whose logarithm a rate resolves.
-    named = [part["variable"] for part in parts if part["how"] == "exponent"]
-    size = next((name[4:] for name in named if name.startswith("log ")), next(iter(named), ""))
-    for variable, shown in ((f"log {size}", f"(log {spoken(size)})"), (size, spoken(size))):
-        if powers := resolved("exponent", variable):
-            ends = (f"{shown}^{in_report(round_up(end(powers), 2))}" for end in (min, max))
-            factor = " to ".join(dict.fromkeys(ends))
-            return f" We would have rejected a bound smaller by a factor of {factor}{FINER}"
-    if constants := resolved("factor", "constant"):
-        factor = in_report(min(constants), 2)
-        return f" We would have rejected a constant {factor} times the stated one{FINER}"
+def _count_passed(passed: list[Row]) -> str:
+    remarks = []
+    if reconstructed := sum(check["source"] == "reconstructed" for check in passed):
+        remarks.append(f"{_how_many(reconstructed, len(passed))} as we reconstructed it")
+    if out_of_regime := sum(check["in_regime"] == "no" for check in passed):
+        remarks.append(f"{_how_many(out_of_regime, len(passed))} outside its hypotheses")
+    text = f"{len(passed)} held"
+    if remarks:
+        text += f" ({', '.join(remarks)})"
+    return text
+
+
+def _how_many(count: int, total: int) -> str:
+    if count < total or total == 1:
+        return str(count)
+    return "both" if total == 2 else "all"
+
+
+def _outcome(check: Row, errata: list[Row]) -> str:
+    if check["verdict"] in PASSING:
+        return "held"
+    if check["verdict"] == "inconclusive":
+        return "could not be settled"
+    if check["verdict"] == "not-observed":
+        return "failed where that says nothing against the paper"
+    severities = [erratum["severity"] for erratum in errata if erratum["id"] in check["errata"]]
+    if severities and severities[0] in MINOR_FAILURES:
+        return f"failed as printed, but only {MINOR_FAILURES[severities[0]]}"
+    return "failed as printed"
+
+
+def _detectable_strengthening(passed: list[Row]) -> str:
+    """Name a stronger claim that the trials would have rejected, or return "".
+
+    A check's `power` lists its resolutions. Each says `by` how much the exponent of a `variable`,
+    or the constant, must be strengthened for the check to fail. For exponents this gives the range
+    over the checks, and for constants the one that needs the greatest change.
+    """
+    resolutions = [part for check in passed for part in check["power"] if part["by"] is not None]
+
+    def amounts(how: str, variable: str) -> list[float]:
+        return [
+            part["by"]
+            for part in resolutions
+            if part["how"] == how and part["variable"] == variable
+        ]
+
+    size = _size_variable(resolutions)
+    for variable, base in ((f"log {size}", f"(log {spoken(size)})"), (size, spoken(size))):
+        if exponents := amounts("exponent", variable):
+            finest = f"{base}^{in_report(round_up(min(exponents), 2))}"
+            coarsest = f"{base}^{in_report(round_up(max(exponents), 2))}"
+            factor = finest if finest == coarsest else f"{finest} to {coarsest}"
+            return f"a bound smaller by a factor of {factor}"
+    if factors := amounts("factor", "constant"):
+        return f"a constant {in_report(min(factors), 2)} times the stated one"
     return ""
+
+
+def _size_variable(resolutions: list[Row]) -> str:
+    """Return the problem's size, such as n: the variable whose log is tested, or else the first."""
+    variables = [part["variable"] for part in resolutions if part["how"] == "exponent"]
+    for variable in variables:
+        if variable.startswith("log "):
+            return variable.removeprefix("log ")
+    return variables[0] if variables else ""

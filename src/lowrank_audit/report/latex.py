@@ -1,78 +1,109 @@
-"""The report's LaTeX files, for pasting into a review or a paper."""
+"""The LaTeX files that a run exports, to be input in a review or a paper.
+
+They are the ledger, the errata, a macro for each number in the findings, and the tables that a
+paper declares in LATEX_TABLES. Both the report (`site`) and stages/gallery.py call `files`.
+"""
 
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from lowrank_audit.base import numerals
 from lowrank_audit.paper import loading
 from lowrank_audit.report.findings import Summary
+from lowrank_audit.report.papers import PaperTables
 from lowrank_audit.report.rendering import render
-from lowrank_audit.report.sources import Audit
+from lowrank_audit.report.results import Audit
 
-DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
-LONG = "It needs amssymb, booktabs and longtable."
+DIGIT_NAMES = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+SEED_MACRO = "auditSeed"  # templates/latex/numbers.tex defines it
+NEEDS_LONGTABLE = "It needs amssymb, booktabs and longtable."
 
 
 class File(NamedTuple):
-    holds: str
+    description: str  # for the report's list of downloads
     text: str
 
 
-def files(audit: Audit, summaries: list[Summary], **run: Any) -> dict[str, File]:
-    """By name. `run` has the config's label and seed."""
-
-    def file(template: str, holds: str, **values: Any) -> File:
-        text = render(f"latex/{template}.tex", audit=audit, **run, **values)
-        return File(holds, f"% Written by lowrank-audit, and again at each run.\n{text}")
-
-    made = {"ledger": file("ledger", f"The ledger. {LONG}", groups=audit.groups)}
-    for paper in (paper for paper in audit.papers if paper.key in audit.groups):
-        holds, rows = f"{paper.subject} alone. {LONG}", {paper.key: audit.groups[paper.key]}
-        made[f"ledger-{paper.key}"] = file("ledger", holds, groups=rows)
-    made["errata"] = file("errata", f"The errata, with counterexamples and repairs. {LONG}")
-    made["numbers"] = file("numbers", "The findings’ numbers, as macros.", macros=macros(summaries))
+def files(audit: Audit, summaries: list[Summary], label: str, seed: int) -> dict[str, File]:
+    """Return the files by name. Each begins with the config's `label` and `seed`."""
+    common = {"audit": audit, "label": label, "seed": seed}
+    by_stem = {
+        "ledger": _file("ledger", f"The ledger. {NEEDS_LONGTABLE}", groups=audit.groups, **common)
+    }
     for paper in audit.papers:
-        for function in paper.listed("findings", "LATEX_TABLES"):
-            with loading.users_code():
-                table = function(audit.tables_of(paper))
-            name = function.__name__
-            holds = (inspect.getdoc(function) or name).splitlines()[0]
-            made[f"{name}-{paper.key}" if name in made else name] = file(
-                "table",
-                f"{holds} It needs booktabs.",
-                title=holds,
-                heads=list(table.columns),
-                rows=[list(map(_cell, row)) for row in table.itertuples(index=False)],
+        if paper.key in audit.groups:
+            by_stem[f"ledger-{paper.key}"] = _file(
+                "ledger",
+                f"{paper.subject} alone. {NEEDS_LONGTABLE}",
+                groups={paper.key: audit.groups[paper.key]},
+                **common,
             )
-    return {f"{name}.tex": file for name, file in made.items()}
+    by_stem["errata"] = _file(
+        "errata", f"The errata, with counterexamples and repairs. {NEEDS_LONGTABLE}", **common
+    )
+    by_stem["numbers"] = _file(
+        "numbers", "The findings’ numbers, as macros.", macros=_macros(summaries), **common
+    )
+    for paper in audit.papers:
+        for make_table in paper.declared("findings", "LATEX_TABLES"):
+            stem = make_table.__name__
+            if stem in by_stem:
+                stem += f"-{paper.key}"
+            by_stem[stem] = _papers_table(make_table, audit.tables_of(paper), **common)
+    return {f"{stem}.tex": file for stem, file in by_stem.items()}
 
 
-def macros(summaries: Iterable[Summary]) -> dict[str, float]:
-    found: dict[str, float] = {}
-    for summary in summaries:
-        for key, value in summary.numbers.items():
-            name = macro(f"{summary.paper.key} {key}")
-            while name in found or name == "auditSeed":
-                name += "X"
-            found[name] = value
-    return found
+def _file(template: str, description: str, **values: Any) -> File:
+    text = render(f"latex/{template}.tex", **values)
+    return File(description, f"% Written by lowrank-audit, and again at each run.\n{text}")
 
 
-def macro(words: str) -> str:
-    """A name that LaTeX allows: letters only, and not starting with "end".
-
-    >>> macro("sbm NeededN"), macro("my-paper_2 Held"), macro("ending Held")
-    ('sbmNeededN', 'myPaperTwoHeld', 'paperEndingHeld')
-    """
-    first, *rest = re.findall(r"[A-Za-z]+|[0-9]", "paper " * words.startswith("end") + words)
-    return first + "".join(DIGITS[int(w)] if w.isdigit() else w[0].upper() + w[1:] for w in rest)
+def _papers_table(make_table: Callable[..., Any], tables: PaperTables, **common: Any) -> File:
+    with loading.users_code():
+        table = make_table(tables)
+    title = (inspect.getdoc(make_table) or make_table.__name__).splitlines()[0]
+    return _file(
+        "table",
+        f"{title} It needs booktabs.",
+        title=title,
+        heads=list(table.columns),
+        rows=[list(map(_cell, row)) for row in table.itertuples(index=False)],
+        **common,
+    )
 
 
 def _cell(value: Any) -> str:
-    """Text, a number, or a pair of numbers whose second goes in brackets if it is known."""
+    """Write text, a number, or a pair of numbers whose second goes in brackets if it is known."""
+    if isinstance(value, str):
+        return value
     if not isinstance(value, tuple):
-        return value if isinstance(value, str) else numerals.in_report(value)
+        return numerals.in_report(value)
     first, second = map(numerals.in_report, value)
     return first if second == numerals.MISSING else f"{first} ({second})"
+
+
+def _macros(summaries: Iterable[Summary]) -> dict[str, float]:
+    macros: dict[str, float] = {}
+    for summary in summaries:
+        for key, value in summary.numbers.items():
+            name = _macro_name(f"{summary.paper.key} {key}")
+            while name in macros or name == SEED_MACRO:  # LaTeX refuses to define a name twice
+                name += "X"
+            macros[name] = value
+    return macros
+
+
+def _macro_name(words: str) -> str:
+    """Return a name that LaTeX allows: letters only, and not starting with "end".
+
+    >>> _macro_name("sbm NeededN"), _macro_name("my-paper_2 Held"), _macro_name("ending Held")
+    ('sbmNeededN', 'myPaperTwoHeld', 'paperEndingHeld')
+    """
+    if words.startswith("end"):
+        words = f"paper {words}"
+    name, *later_words = re.findall(r"[A-Za-z]+|[0-9]", words)
+    for word in later_words:
+        name += DIGIT_NAMES[int(word)] if word.isdigit() else word[0].upper() + word[1:]
+    return name

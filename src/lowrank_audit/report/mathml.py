@@ -1,4 +1,8 @@
-"""LaTeX formulas as MathML, which browsers typeset with no script and no download."""
+"""Convert LaTeX formulas to MathML, which browsers typeset with no script and no download.
+
+The HTML templates call `typeset` as a filter. latex2mathml does the conversion, and this module
+corrects what it gets wrong.
+"""
 
 import html
 import re
@@ -9,13 +13,13 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-# A plugin's formula is users' text: \href and \style would otherwise reach the page.
+# A formula may be a user's text, whose \href or \style must not reach the page.
 DROPPED_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
-CHILDREN = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2)
+TAGS_WITH_TWO_ARGUMENTS = ("mfrac", "mroot", "msub", "msup", "munder", "mover")
 BARS = ("|", "‖")
-OPERATORS = ("±", "∓")  # which the converter takes for letters
-# Common LaTeX that the converter misreads, in the terms that it knows.
-SPELLINGS = {
+OPERATORS_TAKEN_FOR_LETTERS = ("±", "∓")
+# Common LaTeX that latex2mathml misreads, each with an equivalent that it knows.
+REWRITES = {
     r"\\(mathbbm|mathds)\b": r"\\mathbb",
     r"\\(nicefrac|sfrac)\b": r"\\frac",
     r"\\textsc\b": r"\\text",
@@ -24,55 +28,71 @@ SPELLINGS = {
     r"\\operatorname ?\{([^{}]*\\[^{}]*)\}": r"\\mathop{\\mathrm{\1}}",
     r"\\(?:text|mbox) ?\{([^{}$]*)\$([^$]+)\$": r"\\text{\1}{\2}\\text{",
 }
+REWRITE_PASSES = 3  # each pass takes one $formula$ out of a \text, which may hold several
 
 
 def typeset(latex: str, inline: bool = False) -> Markup:
-    """The formula as MathML, or as its source if it cannot be read."""
-    respelt = latex
-    for pattern, other in [*SPELLINGS.items()] * 3:  # a \text may hold several formulas
-        respelt = re.sub(pattern, other, respelt)
+    """Return the formula as MathML, or as its source in a <code> element if it cannot be read."""
+    rewritten = latex
+    for _ in range(REWRITE_PASSES):
+        for pattern, replacement in REWRITES.items():
+            rewritten = re.sub(pattern, replacement, rewritten)
     try:
-        root = convert_to_element(respelt, display="inline" if inline else "block")
+        root = convert_to_element(rewritten, display="inline" if inline else "block")
         for element in root.iter():
-            _tidy(element)
-    except Exception:  # the converter's errors share no base class
+            _clean(element)
+            _check_understood(element)
+            _correct_typography(element)
+    except Exception:  # latex2mathml's errors share no base class
         return Markup("<code>{}</code>").format(latex)
     return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
 
 
-def _tidy(element: Element) -> None:
+def _clean(element: Element) -> None:
     for attribute in DROPPED_ATTRIBUTES:
         element.attrib.pop(attribute, None)
-    # The converter leaves characters as references, and commands that it does not know as text.
-    text = element.text = html.unescape(element.text or "")
+    element.text = html.unescape(element.text or "")  # latex2mathml writes α as &#x003B1;
+
+
+def _check_understood(element: Element) -> None:
+    """Raise a ValueError where latex2mathml silently passed on something that it does not know."""
+    text = element.text or ""
     if text.startswith("\\") and len(text) > 1:
         raise ValueError(f"unknown command {text}")
     if text == "&" and element.tag == "mi":
         raise ValueError("unknown kind of table")
-    if len(text) == 1 and element.get("mathvariant", "normal") != "normal":
-        element.text = _styled(text, element.attrib.pop("mathvariant"))
-    if len(element) < CHILDREN.get(element.tag, 0):
+    if element.tag in TAGS_WITH_TWO_ARGUMENTS and len(element) < 2:
         raise ValueError(f"{element.tag} lacks an argument")
-    if element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, exp, max
+
+
+def _correct_typography(element: Element) -> None:
+    """In MathML, <mi> is an identifier and <mo> an operator, which has space on both sides."""
+    text = element.text or ""
+    if len(text) == 1 and element.get("mathvariant", "normal") != "normal":
+        element.text = _styled_letter(text, element.attrib.pop("mathvariant"))
+    if element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, exp or max
         element.tag = "mo"
         element.attrib |= {"lspace": "0.17em", "rspace": "0.17em"}
-    elif element.tag == "mo" and text == "^":  # a hat, which fonts set better as an accent
+    elif element.tag == "mo" and text == "^":  # fonts set a hat better as an accent
         element.text = "ˆ"
-    elif element.tag == "mi" and text in OPERATORS:
+    elif element.tag == "mi" and text in OPERATORS_TAKEN_FOR_LETTERS:
         element.tag = "mo"
     elif element.tag == "mo" and text in BARS:
         element.attrib |= {"lspace": "0", "rspace": "0.05em"}
 
 
-def _styled(letter: str, variant: str) -> str:
-    """Chromium ignores `mathvariant`, so the letter itself must have the style.
+def _styled_letter(letter: str, variant: str) -> str:
+    """Return Unicode's own character for a letter in a style, since Chromium ignores `mathvariant`.
 
-    >>> _styled("R", "double-struck"), _styled("θ", "bold-italic"), _styled("+", "bold")
-    ('ℝ', '𝜽', '+')
+    >>> _styled_letter("R", "double-struck"), _styled_letter("θ", "bold-italic")
+    ('ℝ', '𝜽')
+    >>> _styled_letter("+", "bold")
+    '+'
     """
     name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
     style = variant.upper().replace("BOLD-", "BOLD ").replace("-ITALIC", " ITALIC")
-    for start in (f"MATHEMATICAL {style}", style.replace("FRAKTUR", "BLACK-LETTER")):
+    # A few letters, such as ℝ and ℭ, have older names that lack the word MATHEMATICAL.
+    for prefix in (f"MATHEMATICAL {style}", style.replace("FRAKTUR", "BLACK-LETTER")):
         with suppress(KeyError):
-            return unicodedata.lookup(f"{start} {name}")
+            return unicodedata.lookup(f"{prefix} {name}")
     return letter

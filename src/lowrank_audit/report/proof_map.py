@@ -1,176 +1,140 @@
-"""Laying out a proof map: each statement stands below all that it uses."""
+"""The proof map: a paper's statements as boxes, with an arrow to each from those that it uses.
+
+`site` and stages/gallery.py call `maps_of`, and templates/proof_map.svg draws the result. This
+module decides what each box says and shows. `graph_layout` decides where it goes.
+"""
 
 import re
 import textwrap
-from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element, fromstring
 
-import networkx as nx
-import numpy as np
-from scipy.optimize import isotonic_regression
-
+from lowrank_audit.report import graph_layout
 from lowrank_audit.report.mathml import typeset
-from lowrank_audit.report.sources import Audit, Row
+from lowrank_audit.report.results import Audit, Row
 
-# In pixels. A passing arrow takes a lane, and GAP lies between levels.
-WIDTH, TITLE, LINE, LANE, GAP = 164, 26, 13, 10, 34
-LETTERS, LINES = 26, 4  # of what a statement says; the rest is cut
-ABREAST = 6  # boxes on one level
-SWEEPS = 24
-# MathML on one line of text, since a box cannot typeset.
-ON_A_LINE = {"msup": "{}^{}", "msub": "{}_{}", "msubsup": "{}_{}^{}", "mfrac": "{}/{}"}
+# These heights are in pixels, and the lengths in characters. Longer text is cut.
+HEADING_HEIGHT = 26
+LINE_HEIGHT = 13
+HEADING_LENGTH = 20
+LINE_LENGTH = 26
+MOST_LINES = 4
 
-Place = tuple[str, int]  # a statement and its level, or an arrow from it passing a later one
+# SVG text cannot hold MathML, so these elements are written on one line.
+ONE_LINE_FORMS = {
+    "msup": "{}^{}",
+    "msub": "{}_{}",
+    "msubsup": "{}_{}^{}",
+    "mfrac": "{}/{}",
+    "msqrt": "√{}",
+}
+PLAIN_ELEMENTS = ("math", "mrow", "mstyle", "mi", "mn", "mo", "mtext", "mspace")
 
 
 @dataclass(frozen=True)
 class ProofMap:
-    boxes: list[
-        Row
-    ]  # the statements, each with x, y, width, height, heading, lines, look and slips
+    # Each box is a statement's row, with these added: x, y, width and height; its heading and its
+    # lines of text; and, from `maps_of`, shown_status, used_by and numbered_errata.
+    boxes: list[Row]
     arrows: list[str]  # SVG paths
     width: int
     height: int
 
+    @property
+    def numbered_errata(self) -> dict[int, Row]:
+        """The errata of all the boxes, for the map's key."""
+        errata: dict[int, Row] = {}
+        for box in self.boxes:
+            errata |= box["numbered_errata"]
+        return errata
+
 
 def maps_of(audit: Audit) -> dict[str, ProofMap]:
-    """By key, for the papers that declare statements."""
-    every: list[Row] = [
-        each
-        | {"look": _look(each, audit), "says": each["says"] or _first_claim(each, audit)}
-        | {"slips": _slips(each, audit)}
-        for each in audit.statements
-    ]
-    keys = dict.fromkeys(each["paper"] for each in every)
-    return {key: lay_out([each for each in every if each["paper"] == key]) for key in keys}
-
-
-def _slips(statement: Row, audit: Audit) -> dict[int, Row]:
-    """The errata in it, by their place among the paper's. One may run through many statements."""
-    papers = enumerate((each for each in audit.errata if each["paper"] == statement["paper"]), 1)
-    return {number: each for number, each in papers if each["id"] in statement["errata"]}
-
-
-def _first_claim(statement: Row, audit: Audit) -> str:
-    """The words of its row in the ledger, or else of its first part's."""
-    rows = [row for row in audit.checks(statement["claims"]) if row["about"] == "paper"]
-    rows.sort(key=lambda row: row["id"] != f"{statement['paper']}.{statement['id']}")
-    return rows[0]["statement"] if rows else ""
-
-
-def _look(statement: Row, audit: Audit) -> str:
-    """Its status, unless what fails in it is no more than a constant or a misprint."""
-    if statement["status"] not in ("refuted", "step-fails"):
-        return statement["status"]
-    severity = {erratum["id"]: erratum["severity"] for erratum in audit.errata}
-    grave = any(
-        "gap" in ([severity.get(each, "gap") for each in row["errata"]] or ["gap"])
-        for row in audit.checks(statement["claims"] + statement["steps"])
-        if row["about"] == "paper"
-        and row["source"] != "reconstructed"
-        and row["verdict"] in ("refuted", "fails")
-    )
-    return statement["status"] if grave else "minor-slip"
+    """Return the map of each paper that declares statements, by the paper's key."""
+    by_paper: dict[str, list[Row]] = {}
+    for statement in audit.statements:
+        annotated = statement | {
+            "shown_status": _shown_status(statement, audit),
+            "says": statement["says"] or _words_from_ledger(statement, audit),
+            "used_by": _used_by(statement, audit),
+            "numbered_errata": _numbered_errata(statement, audit),
+        }
+        by_paper.setdefault(statement["paper"], []).append(annotated)
+    return {key: lay_out(statements) for key, statements in by_paper.items()}
 
 
 def lay_out(statements: list[Row]) -> ProofMap:
-    """An arrow that a chain of others implies is left out. Unconnected statements go beneath."""
-    uses = nx.DiGraph((used, each["id"]) for each in statements for used in each["uses"])
-    reduced = nx.transitive_reduction(uses)
-    edges = [edge for edge in uses.edges if reduced.has_edge(*edge)]  # in a repeatable order
-    level = _levels(nx.DiGraph(edges))
-    routes = [
-        [*((start, at) for at in range(level[start], level[end])), (end, level[end])]
-        for start, end in edges
+    """Fit each statement's words in a box, and place it below all that it uses."""
+    lines = {row["id"]: _wrap(row["says"], LINE_LENGTH, MOST_LINES) for row in statements}
+    drawing = graph_layout.draw(
+        parents={row["id"]: row["uses"] for row in statements},
+        heights={name: HEADING_HEIGHT + LINE_HEIGHT * len(text) for name, text in lines.items()},
+        least_height=HEADING_HEIGHT,
+    )
+    boxes = []
+    for statement in statements:
+        rectangle = drawing.rectangles[statement["id"]]
+        heading = _wrap(statement["title"], HEADING_LENGTH, most_lines=1)[0]
+        text = {"heading": heading, "lines": lines[statement["id"]]}
+        boxes.append(statement | rectangle._asdict() | text)
+    return ProofMap(boxes, drawing.arrows, drawing.width, drawing.height)
+
+
+def _used_by(statement: Row, audit: Audit) -> list[str]:
+    return [
+        other["id"]
+        for other in audit.statements
+        if other["paper"] == statement["paper"] and statement["id"] in other["uses"]
     ]
-    graph = nx.DiGraph(link for route in routes for link in pairwise(route))
-    below = max(level.values(), default=-1) + 1
-    alone = [each["id"] for each in statements if each["id"] not in level]
-    level |= {name: below + i // ABREAST for i, name in enumerate(alone)}
-    graph.add_nodes_from((name, level[name]) for name in alone)
-
-    room = {(name, at): LANE + WIDTH * (level[name] == at) for name, at in graph}
-    x = _across(graph, room)
-    lines = {each["id"]: _wrapped(each["says"], LETTERS, LINES) for each in statements}
-    heights = [TITLE] * (max(level.values()) + 1)
-    for name, at in level.items():
-        heights[at] = max(heights[at], TITLE + LINE * len(lines[name]))
-    top = list(accumulate((height + GAP for height in heights), initial=10))
-
-    def arrow(route: list[Place]) -> str:
-        path = f"M{x[route[0]]} {top[route[0][1] + 1] - GAP}"
-        for before, place in pairwise(route):
-            start, end = top[place[1]] - GAP, top[place[1]]
-            middle = (start + end) // 2
-            path += f"V{start}C{x[before]} {middle} {x[place]} {middle} {x[place]} {end - 6}v5"
-        return path
-
-    boxes = [
-        each
-        | {"x": x[name, level[name]] - WIDTH // 2, "y": top[level[name]]}
-        | {"width": WIDTH, "height": heights[level[name]], "lines": lines[name]}
-        | {"heading": _wrapped(each["title"], 20, 1)[0]}
-        for each, name in ((each, each["id"]) for each in statements)
-    ]
-    right = max(x[place] + room[place] // 2 for place in graph)
-    return ProofMap(boxes, list(map(arrow, routes)), right, top[-1] - GAP + 2)
 
 
-def _wrapped(text: str, letters: int, lines: int) -> list[str]:
-    """A statement from a LaTeX source has its formulas between dollars."""
-    text = re.sub(r"\$([^$]+)\$", lambda found: _flat(fromstring(typeset(found[1]))), text)
-    return textwrap.wrap(text, letters, max_lines=lines, placeholder="…")
+def _numbered_errata(statement: Row, audit: Audit) -> dict[int, Row]:
+    """Return the errata in a statement, each by its position among all those of the paper."""
+    papers_errata = [erratum for erratum in audit.errata if erratum["paper"] == statement["paper"]]
+    return {
+        number: erratum
+        for number, erratum in enumerate(papers_errata, start=1)
+        if erratum["id"] in statement["errata"]
+    }
 
 
-def _flat(math: Element) -> str:
-    parts = [_flat(child) for child in math]
-    if math.tag in (*ON_A_LINE, "msqrt"):
-        parts = [part if len(part) == 1 or part.isdigit() else f"({part})" for part in parts]
-        return ON_A_LINE.get(math.tag, "√{}").format(*parts)
-    if math.tag in ("math", "mrow", "mstyle", "mi", "mn", "mo", "mtext", "mspace"):
-        return (math.text or "") + "".join(parts)
+def _words_from_ledger(statement: Row, audit: Audit) -> str:
+    """Return the words of the claim on the whole statement, or else of that on its first part."""
+    claims = [claim for claim in audit.checks(statement["claims"]) if claim["about"] == "paper"]
+    for claim in claims:
+        if claim["id"] == f"{statement['paper']}.{statement['id']}":
+            return claim["statement"]
+    return claims[0]["statement"] if claims else ""
+
+
+def _shown_status(statement: Row, audit: Audit) -> str:
+    """Return its status, or "minor-slip" if all that fails is a constant, misprint or wording."""
+    if statement["status"] not in ("refuted", "step-fails"):
+        return statement["status"]
+    minor_errata = {erratum["id"] for erratum in audit.errata if erratum["severity"] != "gap"}
+    for check in audit.checks(statement["claims"] + statement["steps"]):
+        fails_as_printed = (
+            check["about"] == "paper"
+            and check["source"] != "reconstructed"
+            and check["verdict"] in ("refuted", "fails")
+        )
+        is_minor = bool(check["errata"]) and minor_errata.issuperset(check["errata"])
+        if fails_as_printed and not is_minor:
+            return statement["status"]
+    return "minor-slip"
+
+
+def _wrap(text: str, line_length: int, most_lines: int) -> list[str]:
+    """Break text into lines. A statement from a LaTeX source has $formulas$, which become text."""
+    text = re.sub(r"\$([^$]+)\$", lambda latex: _on_one_line(fromstring(typeset(latex[1]))), text)
+    return textwrap.wrap(text, line_length, max_lines=most_lines, placeholder="…")
+
+
+def _on_one_line(mathml: Element) -> str:
+    parts = [_on_one_line(child) for child in mathml]
+    if mathml.tag in ONE_LINE_FORMS:
+        arguments = [part if len(part) == 1 or part.isdigit() else f"({part})" for part in parts]
+        return ONE_LINE_FORMS[mathml.tag].format(*arguments)
+    if mathml.tag in PLAIN_ELEMENTS:
+        return (mathml.text or "") + "".join(parts)
     return "[…]"
-
-
-def _levels(graph: nx.DiGraph) -> dict[str, int]:
-    """As high as can be; then lower, wherever that shortens as many arrows as it lengthens.
-
-    What finds its level full moves up, and so does all that it uses.
-    """
-    level = {name: at for at, row in enumerate(nx.topological_generations(graph)) for name in row}
-    for name in reversed(list(level)):
-        if graph.out_degree(name) and graph.out_degree(name) >= graph.in_degree(name):
-            level[name] = min(level[user] for user in graph.successors(name)) - 1
-    taken: Counter[int] = Counter()
-    for name in sorted(level, key=level.__getitem__, reverse=True):
-        at = min([level[name], *(level[user] - 1 for user in graph.successors(name))])
-        while taken[at] == ABREAST:
-            at -= 1
-        level[name], taken[at] = at, taken[at] + 1
-    return {name: at - min(taken) for name, at in level.items()}
-
-
-def _across(graph: nx.DiGraph, room: dict[Place, int]) -> dict[Place, int]:
-    """Each place moves to the mean of its neighbours, as nearly as the room allows."""
-    rows = [[place for place in graph if place[1] == at] for at in sorted({at for _, at in graph})]
-    widest = max(sum(room[place] for place in row) for row in rows)
-    x = dict.fromkeys(graph, widest / 2)
-    for sweep in range(SWEEPS):
-        # The first sweeps look one way, to untangle; the last look both ways, to straighten.
-        sides = [graph.pred, graph.succ]
-        sides = sides if sweep >= SWEEPS - 6 else [sides[sweep % 2]]
-        for row in rows[:: -1 if sweep % 2 else 1]:
-            wanted = {
-                place: np.mean([x[other] for side in sides for other in side[place]] or x[place])
-                for place in row
-            }
-            row.sort(key=wanted.__getitem__)
-            widths = np.array([room[place] for place in row])
-            packed = np.cumsum(widths) - widths / 2
-            shifts = isotonic_regression([wanted[place] for place in row] - packed).x
-            shifts = shifts.clip(0, widest - widths.sum())
-            x |= dict(zip(row, packed + shifts, strict=True))
-    left = min(x[place] - room[place] / 2 for place in graph)
-    return {place: round(x[place] - left) for place in graph}

@@ -1,73 +1,96 @@
-"""Computed sentences, typeset: symbols for columns' names, powers raised, and proper numbers."""
+"""Typeset a plain-text sentence: symbols for columns' names, raised powers and `code`.
+
+Templates call `prose` as a filter. It returns marked spans of text, which become HTML, Markdown or
+LaTeX only when the template prints them, so one sentence serves all three.
+"""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from markupsafe import escape
 
-from lowrank_audit.base.numerals import RAISED, power_of_ten
+from lowrank_audit.base.numerals import typeset_numbers
 from lowrank_audit.report import escaping, wording
 from lowrank_audit.report.quoted import Quotation
 
-_BRACKETS = r"\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)|\{(?P<curly>[^{}]+)\}"
-_BARE = r"(?P<bare>[-−]?(?:√log |√)?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"
-_PIECE = re.compile(rf"`(?P<code>[^`]+)`|\^(?:{_BRACKETS}|{_BARE})")
-_SCIENTIFIC = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([-+−]?\d+)(?!\w)")
-_TAGS = {"sup": "<sup>{}</sup>", "code": "<code>{}</code>"}
-_COMMANDS = {"sup": r"\textsuperscript{{{}}}", "code": r"\texttt{{{}}}"}
+# The forms of an exponent after ^. Round brackets may be nested three deep.
+_IN_BRACKETS = r"\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)"
+_IN_BRACES = r"\{(?P<curly>[^{}]+)\}"
+_BARE = r"(?P<bare>[-−]?(?:√log |√)?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"  # 0.1, or −(1−a)/4
+_CODE_OR_POWER = re.compile(rf"`(?P<code>[^`]+)`|\^(?:{_IN_BRACKETS}|{_IN_BRACES}|{_BARE})")
+_BREAKABLE_SPACE = re.compile(r"[^\S\u00a0]+")
+_BETWEEN_OUTER_SPACES = re.compile(r"\S(.*\S)?")
+
+_HTML_MARKUP = {"plain": "{}", "raised": "<sup>{}</sup>", "code": "<code>{}</code>"}
+_LATEX_MARKUP = {"plain": "{}", "raised": r"\textsuperscript{{{}}}", "code": r"\texttt{{{}}}"}
+
+
+class Span(NamedTuple):
+    style: Literal["plain", "raised", "code"]
+    text: str
 
 
 @dataclass(frozen=True)
 class Prose:
-    """Runs of text, each level (""), raised ("sup") or "code". The templates escape every one."""
+    """A typeset sentence, which is not yet escaped for any language."""
 
-    runs: list[tuple[str, str]]
+    spans: list[Span]
 
-    def written(self, safe: Callable[[str], str], forms: dict[str, str]) -> str:
-        def spaced(text: str) -> str:
-            return re.sub(r"\S(.*\S)?", lambda words: safe(words[0]), text)
-
-        return "".join(forms.get(kind, "{}").format(spaced(text)) for kind, text in self.runs)
+    def write(self, escape_text: Callable[[str], str], markup: dict[str, str]) -> str:
+        parts = []
+        for span in self.spans:
+            # Escaping strips a text, and the spaces between spans must stay.
+            escaped = _BETWEEN_OUTER_SPACES.sub(lambda words: escape_text(words[0]), span.text)
+            parts.append(markup[span.style].format(escaped))
+        return "".join(parts)
 
     def __html__(self) -> str:
-        return self.written(lambda text: str(escape(text)), _TAGS)
+        """Jinja calls this in an HTML template, in place of escaping the object."""
+        return self.write(lambda text: str(escape(text)), _HTML_MARKUP)
 
 
 def prose(text: str) -> Prose | Quotation:
-    """
+    """Typeset a sentence. A quotation from a LaTeX source typesets itself, and is left alone.
+
     >>> print(prose("At n = 1e+200, eta_lam is 6.7e-05 < n^(−log log n); -0.00 or -0.5").__html__())
     At n = 10²⁰⁰, ηλ is 6.7 × 10⁻⁵ &lt; n<sup>−log log n</sup>; 0.00 or −0.5
     """
     if isinstance(text, Quotation):
         return text
-    text, runs, done = re.sub(r"[^\S\u00a0]+", " ", text).strip(), [], 0
-    for piece in _PIECE.finditer(text):
-        inner = piece[str(piece.lastgroup)]
-        runs += [("", _tidy(text[done : piece.start()]))]
-        runs += [("code", inner) if piece["code"] else ("sup", _tidy(inner))]
-        done = piece.end()
-    return Prose([*runs, ("", _tidy(text[done:]))])
+    text = _BREAKABLE_SPACE.sub(" ", text).strip()
+    spans = []
+    position = 0
+    for match in _CODE_OR_POWER.finditer(text):
+        spans.append(Span("plain", _with_symbols_and_numbers(text[position : match.start()])))
+        if match["code"]:
+            spans.append(Span("code", match["code"]))
+        else:
+            exponent = match["round"] or match["curly"] or match["bare"]
+            spans.append(Span("raised", _with_symbols_and_numbers(exponent)))
+        position = match.end()
+    spans.append(Span("plain", _with_symbols_and_numbers(text[position:])))
+    return Prose(spans)
 
 
-def _power_of_ten(found: re.Match[str]) -> str:
-    return power_of_ten(found[1], found[2].replace("−", "-"))
-
-
-def _tidy(text: str) -> str:
-    text = _SCIENTIFIC.sub(_power_of_ten, wording.symbols(text))
-    text = re.sub(r"\^(\d+)", lambda power: power[1].translate(RAISED), text)  # within a power
-    text = re.sub(r"(?<![^\s(\[=])[-−+](?=0\.0+(?!\d))", "", text)
-    return re.sub(r"(?<![^\s(\[=])-(?=\d)", "−", text)
+def _with_symbols_and_numbers(text: str) -> str:
+    return typeset_numbers(wording.with_symbols(text))
 
 
 def as_markdown(value: object) -> str:
-    if isinstance(value, Prose):
-        return value.written(escaping.markdown, _TAGS)
-    return value if isinstance(value, escaping.Verbatim) else escaping.markdown(str(value))
+    """Write any value that a Markdown template prints. Markdown allows HTML's tags."""
+    return _write(value, escaping.markdown, _HTML_MARKUP)
 
 
 def as_latex(value: object) -> str:
+    """Write any value that a LaTeX template prints."""
+    return _write(value, escaping.latex, _LATEX_MARKUP)
+
+
+def _write(value: object, escape_text: Callable[[str], str], markup: dict[str, str]) -> str:
     if isinstance(value, Prose):
-        return value.written(escaping.latex, _COMMANDS)
-    return value if isinstance(value, escaping.Verbatim) else escaping.latex(str(value))
+        return value.write(escape_text, markup)
+    if isinstance(value, escaping.Verbatim):
+        return value
+    return escape_text(str(value))

@@ -1,4 +1,8 @@
-"""A statement of a LaTeX source, as the report shows it and as the exported ledger refers to it."""
+r"""Quote a statement from a paper's LaTeX source in the report.
+
+`sources` calls `fields` for each claim about such a statement. The page then typesets the
+statement's formulas, and the exported LaTeX ledger refers to it by `\ref`.
+"""
 
 from __future__ import annotations
 
@@ -12,33 +16,43 @@ from lowrank_audit.report import escaping, mathml
 if TYPE_CHECKING:
     from lowrank_audit.manuscript.statements import Result
 
+_LABEL_WITHOUT_SPECIALS = re.compile(r"[^\\{}%#~$^&]+")
+
 
 class Quotation(str):
-    """Its plain text, which a page typesets. The filter `prose` leaves it alone."""
+    """A statement as plain text with $formulas$, which an HTML template prints with MathML."""
 
     result: Result
 
     def __html__(self) -> str:
-        return Markup().join(
-            text if kind == "text" else mathml.typeset(text, inline=kind == "inline")
-            for kind, text in self.result.pieces
-        )
+        parts = []
+        for kind, text in self.result.pieces:
+            parts.append(text if kind == "text" else mathml.typeset(text, inline=kind == "inline"))
+        return Markup().join(parts)  # this escapes the plain text
 
 
 def fields(claim: dict[str, Any], result: Result) -> dict[str, Any]:
-    """What a row of the ledger takes from its statement."""
-    text = Quotation(result.text)
-    text.result = result
-    part = claim["name"].removeprefix(result.name)
-    number, label = escaping.latex(result.number), "".join(result.labels[:1])
-    if number and re.fullmatch(r"[^\\{}%#~$^&]+", label):  # another document has no such label
-        number = rf"\ifcsname r@{label}\endcsname\ref{{{label}}}\else {number}\fi{{}}"
-    reference = "~".join(filter(None, [escaping.latex(result.heading), number]))
-    same = claim["statement"] == text
-    return {
-        "statement": text if same else claim["statement"],
-        "quotation": "" if same else text,
-        "reference": escaping.Verbatim(reference + escaping.latex(part)),
-        "in_brief": "As stated." if same else claim["statement"],
+    """Return the fields to add to a claim's row, given the statement that it is about.
+
+    A claim may have words of its own. The statement is then shown apart, as its `quotation`.
+    """
+    quotation = Quotation(result.text)
+    quotation.result = result
+    part = claim["name"].removeprefix(result.name)  # such as ", rate"
+    references = {
+        "reference": escaping.Verbatim(_latex_reference(result) + escaping.latex(part)),
+        # The page's search splits this at the hyphen, and a list of them at spaces.
         "statements": [f"{result.heading}-{result.number}".lower().replace(" ", "_")],
     }
+    if claim["statement"] == quotation:
+        return {"statement": quotation, "quotation": "", "in_brief": "As stated.", **references}
+    return {"quotation": quotation, "in_brief": claim["statement"], **references}
+
+
+def _latex_reference(result: Result) -> str:
+    r"""Write "Lemma~\ref{LABEL}". In a document without that label, it prints today's number."""
+    number = escaping.latex(result.number)
+    label = result.labels[0] if result.labels else ""
+    if number and _LABEL_WITHOUT_SPECIALS.fullmatch(label):
+        number = rf"\ifcsname r@{label}\endcsname\ref{{{label}}}\else {number}\fi{{}}"
+    return "~".join(filter(None, [escaping.latex(result.heading), number]))

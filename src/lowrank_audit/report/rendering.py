@@ -1,5 +1,9 @@
-"""Filling the templates. Every value is escaped for the template's language, by its suffix."""
+"""Fill a Jinja template from templates/, for the report, the galleries or the LaTeX files.
 
+A template's suffix gives its language, and every value is escaped for that language.
+"""
+
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -11,21 +15,25 @@ from lowrank_audit.base import numerals
 from lowrank_audit.formula.typeset import GREEK
 from lowrank_audit.report import escaping, layout, mathml, prose, wording
 
-# A shape for each verdict, so that colour is never the only cue.
+# Each outcome has a shape, so that colour is never the only cue.
 MARKS = {
+    # The verdicts on a claim.
     "confirmed": "✓",
     "supported": "○",
     "refuted": "✕",
     "not-observed": "△",
     "inconclusive": "?",
     "not-checked": "–",
-    "step-fails": "!",  # these two are of a statement on the proof map
+    # A statement on the proof map may also be one of these.
+    "step-fails": "!",
     "minor-slip": "≈",
-    "holds": "✓",  # the rest are of a proof's steps
+    # The verdicts on a step of a proof.
+    "holds": "✓",
     "fails": "✕",
     "undecided": "?",
     "unreadable": "–",
 }
+# The words shown for a claim's `about` and for an erratum's `severity`.
 WORDS = {
     "repair": "our repair",
     "implementation": "our code",
@@ -34,10 +42,35 @@ WORDS = {
     "misprint": "misprint",
     "wording": "wording",
 }
-LANGUAGES: dict[str, dict[str, Any]] = {
+FILTERS: dict[str, Callable[..., Any]] = {
+    "number": numerals.in_report,
+    "size": numerals.size_in_report,
+    "counted": numerals.counted,
+    "measured": numerals.measured,
+    "span": wording.span,
+    "listed": wording.listed,
+    "printed_name": wording.printed_name,
+    "statement_of": wording.statement_of,
+    "symbols": wording.with_symbols,
+    "unbroken": wording.unbroken,
+    "spoken": spoken,
+    "prose": prose.prose,
+    "typeset": mathml.typeset,
+    "verbatim": escaping.Verbatim,
+}
+GLOBALS: dict[str, Any] = {
+    "MARKS": MARKS,
+    "MEANINGS": MEANINGS,
+    "WORDS": WORDS,
+    "GREEK": GREEK,
+    "PROGRAM": layout.PROGRAM,
+    "meaning": meaning,
+}
+OPTIONS_BY_SUFFIX: dict[str, dict[str, Any]] = {
     "html": {"autoescape": True},
     "svg": {"autoescape": True},
     "md": {"finalize": prose.as_markdown},
+    # Jinja's usual braces would clash with LaTeX's.
     "tex": {
         "finalize": prose.as_latex,
         "block_start_string": "<%",
@@ -49,25 +82,25 @@ LANGUAGES: dict[str, dict[str, Any]] = {
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment(template.rpartition(".")[2]).get_template(template).render(values)
+    suffix = template.rpartition(".")[2]
+    return _environment(suffix).get_template(template).render(values)
 
 
 @cache
-def _environment(language: str) -> Environment:
+def _environment(suffix: str) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(layout.TEMPLATES),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        **LANGUAGES[language],
+        **OPTIONS_BY_SUFFIX[suffix],
     )
-    words = (wording.span, numerals.counted, wording.name, wording.statement_of)
-    forms = (spoken, wording.listed, wording.symbols, wording.unbroken, prose.prose, mathml.typeset)
-    environment.filters |= {f.__name__: f for f in (*words, *forms, numerals.measured)}
-    environment.filters |= {"number": numerals.in_report, "size": numerals.size_in_report}
-    environment.filters["verbatim"] = escaping.Verbatim
-    environment.tests["known"] = lambda value: numerals.in_report(value) != numerals.MISSING
-    environment.globals |= {"MARKS": MARKS, "MEANINGS": MEANINGS, "WORDS": WORDS}
-    environment.globals |= {"GREEK": GREEK, "PROGRAM": layout.PROGRAM, "meaning": meaning}
+    environment.filters.update(FILTERS)
+    environment.globals.update(GLOBALS)
+    environment.tests["known"] = _is_known
     return environment
+
+
+def _is_known(number: float | None) -> bool:
+    return numerals.in_report(number) != numerals.MISSING

@@ -1,4 +1,7 @@
-"""What the report's folder holds."""
+"""Assemble the HTML report: index.html and every file that it links to.
+
+stages/report.py calls `files`, and writes what it returns to results/report.
+"""
 
 import json
 import shlex
@@ -11,12 +14,16 @@ from PIL import Image
 from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import paths
 from lowrank_audit.report import findings, latex, layout, proof_map, sources
-from lowrank_audit.report.explorer import Explorer, explorer_data
+from lowrank_audit.report.explorer import Explorer, explorers_of
+from lowrank_audit.report.papers import ReportedPaper, papers_of
 from lowrank_audit.report.rendering import render
+from lowrank_audit.report.results import Audit
 
-# From a path in the report to its text, or to the file to copy.
+# Maps a path in the report's folder to the text to write there, or to the file to copy.
 Contents = dict[str, str | Path]
-UTF8 = "\ufeff"  # without this mark, a browser guesses the encoding of a plain text file
+
+# Without this mark, a browser guesses the encoding of a plain text file.
+BYTE_ORDER_MARK = "\ufeff"
 
 
 def files(
@@ -28,86 +35,137 @@ def files(
     figures: list[dict[str, Any]],
     data: list[str],
 ) -> Contents:
-    """All files of the report. `data` names the user's files that it shows."""
-    listed, shown = sources.papers_of(papers), sources.in_reading_order(figures)
-    audit = sources.read_audit(tables, [paper for paper in listed if paper.main_job])
-    plots = json.loads(paths.EVIDENCE_PLOTS.read_bytes())
-    summaries, explorers = findings.summarise(audit), explorer_data(audit)
-    tex = latex.files(audit, summaries, label=label, seed=config["seed"])
+    """Return all files of the report. The rule gets these arguments from `rule_inputs`.
+
+    - config: the run's config, without its private keys.
+    - papers: the config's `papers`, each a built-in key or a folder.
+    - label: the config's name, as the page shows it.
+    - default_config: whether the page's commands can do without `--configfile`.
+    - tables: the ids of the run's tables, such as "sbm/recovery".
+    - figures: the fields of a `sources.Figure`, for each figure.
+    - data: the names of the user's data files whose results are shown.
+    """
+    papers_and_studies = papers_of(papers)
+    all_figures = sources.figures_in_reading_order(figures)
+    audit = sources.read_audit(tables, [paper for paper in papers_and_studies if paper.main_job])
+    claims_with_plots = json.loads(paths.EVIDENCE_PLOTS.read_bytes())
+    summaries = findings.summarise(audit)
+    explorers = explorers_of(audit)
+    latex_files = latex.files(audit, summaries, label=label, seed=config["seed"])
 
     contents: Contents = {
-        f"static/{name}": path for name, path in layout.files_in(layout.STATIC).items()
+        **{f"static/{name}": path for name, path in layout.files_in(layout.STATIC).items()},
+        **{f"{name}.csv": paths.figure(name, "csv") for name in layout.LEDGERS},
+        **_evidence_files(claims_with_plots),
+        **_counterexample_scripts(audit),
+        **{f"latex/{name}": file.text for name, file in latex_files.items()},
+        **_figure_files(all_figures),
+        **_data_files(data),
+        **_explorer_scripts(explorers),
+        layout.CONFIG: _as_json(config),
+        paths.FINDINGS.name: BYTE_ORDER_MARK + findings.in_brief(summaries),
     }
-    contents |= {f"{name}.csv": paths.figure(name, "csv") for name in layout.LEDGERS}
-    contents |= {f"evidence/{c}.{k}": paths.evidence(c, k) for c in plots for k in ("svg", "csv")}
-    contents |= {f"errata/{e['id']}.py": UTF8 + e["script"] for e in audit.errata if e["script"]}
-    contents |= {f"latex/{name}": file.text for name, file in tex.items()}
-    contents |= _figure_files(shown) | _data_files(data) | _scripts(explorers)
-    contents[layout.CONFIG] = _json(config)
-    contents[paths.FINDINGS.name] = UTF8 + findings.in_brief(summaries)
     contents["index.html"] = render(
         "index.html",
         label=label,
         seed=config["seed"],
         rules=config["audit"],
-        outside=[Path(entry).name for entry in papers if entry not in catalogue.BUILT_IN],
+        users_papers=[Path(entry).name for entry in papers if entry not in catalogue.BUILT_IN],
         audit=audit,
         summaries=summaries,
         maps=proof_map.maps_of(audit),
-        figures=[figure for figure in shown if figure.paper in audit.headings],
-        conditions=[paper for paper in audit.papers if not audit.conditions(paper).empty],
+        figures=[figure for figure in all_figures if figure.paper in audit.headings],
+        papers_with_conditions=[
+            paper for paper in audit.papers if not audit.conditions(paper).empty
+        ],
         explorers=explorers,
-        plots=plots,
-        studies=[(p, [f for f in shown if f.paper == p.key]) for p in listed if not p.main_job],
+        claims_with_plots=claims_with_plots,
+        studies=_studies_with_figures(papers_and_studies, all_figures),
         data=[sources.read_data(name) for name in data],
-        latex=tex,
-        pixels=lambda name: _pixels(Path(contents[name])),
-        workflow=lambda targets: _workflow_command(targets, default_config),
+        latex=latex_files,
+        image_size=lambda name: _image_size(Path(contents[name])),
+        workflow_command=lambda targets: _workflow_command(targets, default_config),
     )
     return contents
 
 
-def _workflow_command(targets: str, default_config: bool) -> str:
-    config = "" if default_config else f" --configfile {(paths.REPORT / layout.CONFIG).as_posix()}"
-    return f"{layout.PROGRAM} run . {targets}{config}"
-
-
 def launcher() -> str:
-    """A script that is `lowrank-audit` in this run's folder, with this run's Python.
+    """Return a shell script that runs `lowrank-audit` in this run's folder, with its Python.
 
     It may name a folder of this machine, so it is kept beside the report and not in it.
     """
     python = Path(sys.executable)
-    if python.is_relative_to(Path.cwd()):  # a checkout's own, which moves with it
+    if python.is_relative_to(Path.cwd()):
+        # A checkout's .venv moves with the checkout, so a relative path lasts longer.
         python = python.relative_to(Path.cwd())
     call = [str(python), "-Pc", "from lowrank_audit.cli.main import main; main()"]
     return f'#!/bin/sh\nCDPATH= cd -- "$(dirname -- "$0")/.." && exec {shlex.join(call)} "$@"\n'
 
 
+def _workflow_command(targets: str, default_config: bool) -> str:
+    command = f"{layout.PROGRAM} run . {targets}"
+    if not default_config:
+        command += f" --configfile {(paths.REPORT / layout.CONFIG).as_posix()}"
+    return command
+
+
+def _studies_with_figures(
+    papers: list[ReportedPaper], figures: list[sources.Figure]
+) -> list[tuple[ReportedPaper, list[sources.Figure]]]:
+    studies = []
+    for paper in papers:
+        if not paper.main_job:
+            studies.append((paper, [figure for figure in figures if figure.paper == paper.key]))
+    return studies
+
+
+def _evidence_files(claim_ids: list[str]) -> Contents:
+    return {
+        f"evidence/{claim_id}.{kind}": paths.evidence(claim_id, kind)
+        for claim_id in claim_ids
+        for kind in ("svg", "csv")
+    }
+
+
+def _counterexample_scripts(audit: Audit) -> Contents:
+    return {
+        f"errata/{erratum['id']}.py": BYTE_ORDER_MARK + erratum["script"]
+        for erratum in audit.errata
+        if erratum["script"]
+    }
+
+
 def _figure_files(figures: list[sources.Figure]) -> Contents:
     contents: Contents = {}
     for figure in figures:
-        contents[f"figures/{figure.id}.json"] = _json(figure.parameters())
+        contents[f"figures/{figure.id}.json"] = _as_json(figure.parameters())
         for kind in layout.FIGURE_KINDS:
             contents[f"figures/{figure.id}.{kind}"] = paths.figure(figure.id, kind)
     return contents
 
 
 def _data_files(names: list[str]) -> Contents:
-    shown = ("diagnosis.png", "result.csv")
-    return {f"data/{name}/{file}": paths.DATA / name / file for name in names for file in shown}
+    return {
+        f"data/{name}/{file}": paths.DATA / name / file
+        for name in names
+        for file in ("diagnosis.png", "result.csv")
+    }
 
 
-def _scripts(explorers: list[Explorer]) -> Contents:
-    contents: Contents = {f"explorer/{one.paper.key}.js": one.script() for one in explorers}
-    return contents | {f"explorer/{e.paper.key}.panel.js": e.panel for e in explorers if e.panel}
+def _explorer_scripts(explorers: list[Explorer]) -> Contents:
+    contents: Contents = {}
+    for explorer in explorers:
+        contents[f"explorer/{explorer.paper.key}.js"] = explorer.script()
+        if explorer.panel:
+            contents[f"explorer/{explorer.paper.key}.panel.js"] = explorer.panel
+    return contents
 
 
-def _json(value: Any) -> str:
+def _as_json(value: Any) -> str:
     return json.dumps(value, indent=1, ensure_ascii=False) + "\n"
 
 
-def _pixels(png: Path) -> tuple[int, int]:
-    """Width and height, by which the page keeps its place while pictures load."""
-    with Image.open(png) as picture:
-        return picture.size
+def _image_size(png: Path) -> tuple[int, int]:
+    """Return width and height. The page states them, so that it does not jump as images load."""
+    with Image.open(png) as image:
+        return image.size

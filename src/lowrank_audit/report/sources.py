@@ -1,70 +1,36 @@
-"""Reading what a run left: the ledger, errata, proofs, figures, studies and users' data."""
+"""Read what a run stored under results/: the ledger, errata, proofs, figures and users' data.
+
+`site` and stages/gallery.py call this. Each row of a stored table becomes a dict, with lists and
+JSON decoded, and with a few fields added that the templates show.
+"""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
 
 import pandas as pd
 
-from lowrank_audit.audit.verdict import MEANINGS
-from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import paths, store
 from lowrank_audit.report import quoted, wording
+from lowrank_audit.report.papers import ReportedPaper
+from lowrank_audit.report.results import USERS_GROUP, Audit, Row
 
-if TYPE_CHECKING:
-    from lowrank_audit.manuscript.statements import Manuscript
-
-Row = dict[str, Any]
-OWN = "own"  # the group of readers' claims, which never count for or against a paper
-SETTLED = ("untouched", "checked", "no")  # the effects of an erratum that need no reading of ours
-SEVERITIES = ("gap", "constant", "misprint", "wording")
-
-
-@dataclass(frozen=True)
-class ReportedPaper:
-    key: str
-    subject: str
-    authors: str
-    title: str
-    arxiv: str
-    theorem: str  # its main one
-    caveat: str = ""
-    main_job: bool = True  # if not, it is a study
-    folder: catalogue.Folder | None = field(default=None, compare=False)
-
-    def listed(self, part: str, name: str, additions: bool = False) -> list[Any]:
-        """What its folder declares; by default without what readers' folders add to it."""
-        return self.folder.listed(part, name, additions) if self.folder else []
-
-    @property
-    def manuscript(self) -> "Manuscript | None":
-        return self.folder.manuscript if self.folder and self.folder.paper.latex else None
+MOST_SEVERE_FIRST = ("gap", "constant", "misprint", "wording")
+# An erratum's `survives` says what becomes of the main theorem. These values are computed in full,
+# so the report does not add the opinion of the erratum's author.
+FULLY_COMPUTED = ("untouched", "checked", "no")
 
 
-def papers_of(entries: Iterable[str]) -> list[ReportedPaper]:
-    """From the config's `papers`."""
-    names = ("subject", "authors", "title", "arxiv", "theorem", "caveat", "main_job")
-    return [
-        ReportedPaper(
-            folder.key, **{name: getattr(folder.paper, name) for name in names}, folder=folder
-        )
-        for folder in catalogue.find(entries)
-    ]
-
-
-class Stored(Mapping[str, pd.DataFrame]):
-    """The run's tables by PAPER/NAME, each read when it is asked for."""
+class StoredTables(Mapping[str, pd.DataFrame]):
+    """The run's tables by PAPER/NAME, each read from disk when it is asked for."""
 
     def __init__(self, ids: Iterable[str]) -> None:
         self.ids = list(ids)
 
-    def __getitem__(self, table: str) -> pd.DataFrame:
-        if table not in self.ids:
-            raise KeyError(table)
-        return store.read(paths.table(table))
+    def __getitem__(self, table_id: str) -> pd.DataFrame:
+        if table_id not in self.ids:
+            raise KeyError(table_id)
+        return store.read(paths.table(table_id))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.ids)
@@ -73,188 +39,185 @@ class Stored(Mapping[str, pd.DataFrame]):
         return len(self.ids)
 
 
-@dataclass
-class Tables:
-    """What a paper's findings get: tables by name or PAPER/NAME, in their first variant."""
-
-    every: Mapping[str, pd.DataFrame]
-    paper: str
-    verdicts: Mapping[str, str] = field(default_factory=dict)  # of the ledger's rows, by id
-    variants: list[str] = field(default_factory=list)  # those that were handed out
-
-    def get(self, name: str) -> pd.DataFrame | None:
-        table = self.every.get(name if "/" in name else f"{self.paper}/{name}")
-        if table is None or table.empty or "variant" not in table:
-            return table
-        self.variants.append(table.variant.iloc[0])
-        return table[table.variant == self.variants[-1]]
-
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        if (table := self.get(name)) is None:
-            raise KeyError(f"there is no table {name}; there are {', '.join(self.every)}")
-        return table
-
-
-@dataclass(frozen=True)
-class Audit:
-    claims: list[Row]
-    errata: list[Row]  # those that stand, the gravest first
-    tables: Mapping[str, pd.DataFrame]
-    papers: Sequence[ReportedPaper]
-    statements: Sequence[Row] = ()
-    steps: Sequence[Row] = ()
-    powers: Sequence[Row] = ()
-
-    @property
-    def headings(self) -> dict[str, str]:
-        return {paper.key: paper.subject for paper in self.papers} | {OWN: "Your own claims"}
-
-    @property
-    def groups(self) -> dict[str, list[Row]]:
-        """The rows of each paper, then the reader's."""
-        every = {key: [c for c in self.claims if c["group"] == key] for key in self.headings}
-        return {key: claims for key, claims in every.items() if claims}
-
-    def claims_of(self, paper: ReportedPaper) -> list[Row]:
-        """Those that count for or against it: no repair, no test of our code, and no reader's."""
-        return [claim for claim in self.groups.get(paper.key, []) if claim["about"] == "paper"]
-
-    def errata_of(self, paper: ReportedPaper) -> list[Row]:
-        return [erratum for erratum in self.errata if erratum["group"] == paper.key]
-
-    def title(self, paper: str, statement: str) -> str:
-        """A statement's name as the paper prints it."""
-        titles = {(each["paper"], each["id"]): each["title"] for each in self.statements}
-        return titles.get((paper, statement)) or wording.name(statement)
-
-    def tables_of(self, paper: ReportedPaper) -> Tables:
-        return Tables(self.tables, paper.key, {row["id"]: row["verdict"] for row in self.claims})
-
-    def conditions(self, paper: ReportedPaper) -> pd.DataFrame:
-        return self.tables.get(f"{paper.key}/conditions", pd.DataFrame())
-
-    def checks(self, ids: Iterable[str]) -> list[Row]:
-        """The ledger's rows and the proofs' steps that have these ids."""
-        every = {row["id"]: row for row in (*self.claims, *self.steps)}
-        return [every[each] for each in dict.fromkeys(ids) if each in every]
-
-
-def tally(claims: list[Row]) -> dict[str, int]:
-    counts = Counter(claim["verdict"] for claim in claims)
-    return {verdict: counts[verdict] for verdict in MEANINGS}
-
-
-def read_audit(tables: list[str], papers: Sequence[ReportedPaper]) -> Audit:
-    proofs = {name: store.read(path) for name, path in paths.PROOFS.items()}
-    steps = _rows(proofs["steps"], "errata", "restates")
-    errata = _errata(_rows(proofs["errata"], "within", "touches", "checked_by"), steps, papers)
-    lists = ("also", "uses", "claims", "steps", "errata", "touched_by")
-    statements, powers = _rows(proofs["statements"], *lists), _rows(proofs["powers"], "binds")
-    for each in statements:
-        each |= {name: json.loads(each[f"{name}_latex"]) for name in ("hypotheses", "conclusions")}
-    claims = _claims(errata, papers)
-    audit = Audit(claims, errata, Stored(tables), papers, statements, steps, powers)
+def read_audit(table_ids: list[str], papers: Sequence[ReportedPaper]) -> Audit:
+    steps = _read_proof_table("steps", ["errata", "restates"])
+    errata = _read_errata(steps, papers)
+    audit = Audit(
+        claims=_read_claims(errata, papers),
+        errata=errata,
+        tables=StoredTables(table_ids),
+        papers=papers,
+        statements=_read_statements(),
+        steps=steps,
+        powers=_read_proof_table("powers", ["binds"]),
+    )
     for step in steps:
-        short = step["id"].split(".", 2)[-1].removeprefix(f"{step['within']}-").replace("-", " ")
-        title = partial(audit.title, step["paper"])
-        what = f"use of {title(step['cites'])}" if ".meets-" in step["id"] else f"step “{short}”"
-        what += ", repaired" * step["id"].endswith(".repaired")
-        step["name"] = f"{title(step['within'])}, {what}"
-        step["givens"] = list(
-            zip(*map(json.loads, (step["given_latex"], step["given_from"])), strict=True)
-        )
+        step["name"] = _step_name(step, audit)
+        formulas = json.loads(step["given_latex"])
+        origins = json.loads(step["given_from"])  # the id of the step or statement that gives each
+        step["givens"] = [
+            {"latex": latex, "origin": origin}
+            for latex, origin in zip(formulas, origins, strict=True)
+        ]
     return audit
 
 
-def _rows(table: pd.DataFrame, *lists: str) -> list[Row]:
-    """`lists` are the columns that hold ids with spaces between."""
-    return [row | {name: row[name].split() for name in lists} for row in table.to_dict("records")]
+def _read_proof_table(name: str, list_columns: list[str]) -> list[Row]:
+    return _as_rows(store.read(paths.PROOFS[name]), list_columns)
 
 
-def _claims(errata: list[Row], papers: Sequence[ReportedPaper]) -> list[Row]:
-    claims, keys = store.read(paths.CLAIMS).to_dict("records"), {one.key: one for one in papers}
+def _as_rows(table: pd.DataFrame, list_columns: list[str]) -> list[Row]:
+    """`list_columns` are stored as ids with spaces between them, and are returned as lists."""
+    rows = table.to_dict("records")
+    for row in rows:
+        for column in list_columns:
+            row[column] = row[column].split()
+    return rows
+
+
+def _read_statements() -> list[Row]:
+    list_columns = ["also", "uses", "claims", "steps", "errata", "touched_by"]
+    statements = _read_proof_table("statements", list_columns)
+    for statement in statements:
+        statement["hypotheses"] = json.loads(statement["hypotheses_latex"])
+        statement["conclusions"] = json.loads(statement["conclusions_latex"])
+    return statements
+
+
+def _step_name(step: Row, audit: Audit) -> str:
+    """Return a name such as "Lemma 4.2, step “sums”" for the id sbm.step.lemma-4.2-sums."""
+    name = audit.title(step["paper"], step["within"])
+    if ".meets-" in step["id"]:  # such a step checks the hypotheses of a statement that is cited
+        name += f", use of {audit.title(step['paper'], step['cites'])}"
+    else:
+        without_prefix = step["id"].split(".", 2)[-1]
+        words = without_prefix.removeprefix(f"{step['within']}-").replace("-", " ")
+        name += f", step “{words}”"
+    if step["id"].endswith(".repaired"):
+        name += ", repaired"
+    return name
+
+
+def _read_claims(errata: list[Row], papers: Sequence[ReportedPaper]) -> list[Row]:
+    papers_by_key = {paper.key: paper for paper in papers}
+    claims = store.read(paths.CLAIMS).to_dict("records")
     for claim in claims:
-        own = claim["origin"] != "paper" or claim["paper"] not in keys
-        claim["group"] = OWN if own else claim["paper"]
-        name = claim.get("name") or wording.name(claim["id"].partition(".")[2])
-        claim["name"] = claim["id"] if own else name
-        claim["statements"] = wording.statements_in(claim["id"], claim["restated_as"])
-        source = None if own else keys[claim["paper"]].manuscript
-        if source and (result := source.result_of(claim["id"])):
-            claim |= quoted.fields(claim, result)
-        claim["tight"] = None if pd.isna(claim["tight"]) else bool(claim["tight"])
-        claim["errata"] = [
-            each["id"]
-            for each in errata
-            if claim["id"] in each["claims"] + each["shown_by"] + each["repaired_by"]
-        ]
         for column in ("hypotheses", "exponents", "power"):
             claim[column] = json.loads(claim[column])
+        claim["tight"] = None if pd.isna(claim["tight"]) else bool(claim["tight"])
+        claim["errata"] = [erratum["id"] for erratum in errata if _involves(erratum, claim["id"])]
+        claim["statements"] = wording.numbered_statements(claim["id"], claim["restated_as"])
+        if claim["origin"] == "paper" and claim["paper"] in papers_by_key:
+            _place_in_paper(claim, papers_by_key[claim["paper"]])
+        else:
+            claim["group"] = USERS_GROUP
+            claim["name"] = claim["id"]
     return claims
 
 
-def _errata(reach: list[Row], steps: list[Row], papers: Sequence[ReportedPaper]) -> list[Row]:
-    table, effects = store.read(paths.ERRATA), {row["id"]: row for row in reach}
-    theirs = {erratum.id for paper in papers for erratum in paper.listed("errata", "ERRATA")}
-    unplaced = {"within": [], "touches": [], "survives": "reading", "sentence": ""}
-    errata = [
-        erratum | effects.get(erratum["id"], unplaced)
-        for erratum in _rows(table[table.stands], "claims", "shown_by", "repaired_by")
-    ]
-    for each in errata:
-        each["group"] = each["paper"] if each["id"] in theirs else OWN
-        each["repaired_by"] += [step["id"] for step in steps if step["repairs"] in each["shown_by"]]
-        # What the erratum's author says of the main result gives way to what is computed.
-        reading = each["main_result"] if each["survives"] not in SETTLED else ""
-        each["effect"] = f"{each['sentence']} {reading and f'As we read it: {reading}'}".strip()
-    return sorted(errata, key=lambda each: SEVERITIES.index(each["severity"]))
+def _involves(erratum: Row, claim_id: str) -> bool:
+    return claim_id in erratum["claims"] + erratum["shown_by"] + erratum["repaired_by"]
+
+
+def _place_in_paper(claim: Row, paper: ReportedPaper) -> None:
+    """Give a claim its paper's group, its printed name, and its text from any LaTeX source."""
+    claim["group"] = paper.key
+    if not claim.get("name"):
+        claim["name"] = wording.printed_name(wording.without_paper(claim["id"]))
+    manuscript = paper.manuscript
+    result = manuscript.result_of(claim["id"]) if manuscript else None
+    if result:
+        claim.update(quoted.fields(claim, result))
+
+
+def _read_errata(steps: list[Row], papers: Sequence[ReportedPaper]) -> list[Row]:
+    """Return the errata that stand, each with its effect on the proof of the main theorem."""
+    effects = _read_proof_table("errata", ["within", "touches", "checked_by"])
+    effects_by_id = {effect["id"]: effect for effect in effects}
+    not_on_a_map = {"within": [], "touches": [], "survives": "reading", "sentence": ""}
+    declared_by_papers = {
+        erratum.id for paper in papers for erratum in paper.declared("errata", "ERRATA")
+    }
+    table = store.read(paths.ERRATA)
+    errata = _as_rows(table[table.stands], ["claims", "shown_by", "repaired_by"])
+    for erratum in errata:
+        erratum.update(effects_by_id.get(erratum["id"], not_on_a_map))
+        erratum["group"] = erratum["paper"] if erratum["id"] in declared_by_papers else USERS_GROUP
+        erratum["repaired_by"] += [
+            step["id"] for step in steps if step["repairs"] in erratum["shown_by"]
+        ]
+        erratum["effect"] = _effect_on_main_result(erratum)
+    return sorted(errata, key=lambda erratum: MOST_SEVERE_FIRST.index(erratum["severity"]))
+
+
+def _effect_on_main_result(erratum: Row) -> str:
+    effect = erratum["sentence"]
+    if erratum["main_result"] and erratum["survives"] not in FULLY_COMPUTED:
+        effect += f" As we read it: {erratum['main_result']}"
+    return effect.strip()
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A paper's figure, as its `@figure` declares it."""
+
     paper: str
     name: str
     title: str
     caption: str
-    departs: str
-    reads: list[str]
+    departs: str  # what we assumed, or changed from the paper
+    reads: list[str]  # the ids of the tables that it is drawn from
 
     @property
     def id(self) -> str:
         return f"{self.paper}/{self.name}"
 
     def parameters(self) -> list[Row]:
-        """The seed, trials, cells and library versions of each experiment that it shows."""
-        kept, found = ("experiment", "seed", "trials", "cells", "libraries"), {}
+        """Return the seed, trials, cells and library versions of each experiment that it shows."""
+        keys = ("experiment", "seed", "trials", "cells", "libraries")
+        by_experiment = {}
         for path in map(paths.table, self.reads):
-            made = store.metadata(path)
-            # A table of settings is given every cell of the paper, and keeps only some.
-            if made["seed"] is None and "setting" in (table := store.read(path)):
-                made["cells"] = list(table.setting.unique())
-            found[made["experiment"]] = {key: made[key] for key in kept}
-        return list(found.values())
+            metadata = store.metadata(path)
+            if metadata["seed"] is None:
+                # This table, such as that of the conditions, is not simulated. Its metadata lists
+                # every cell of the paper, though it may use only some.
+                table = store.read(path)
+                if "setting" in table:
+                    metadata["cells"] = list(table.setting.unique())
+            by_experiment[metadata["experiment"]] = {key: metadata[key] for key in keys}
+        return list(by_experiment.values())
 
     def study(self) -> Row:
-        """A study's question, hypothesis, answer and laws; empty if it reads no NAME_law table."""
-        if f"{self.id}_law" not in self.reads:
+        """Return the question, hypothesis, answer and fitted laws, if this is a study's figure.
+
+        Such a figure reads a table NAME_law, with a row for each term of each law.
+        """
+        law_table = f"{self.id}_law"
+        if law_table not in self.reads:
             return {}
-        table = store.read(paths.table(f"{self.id}_law"))
+        table = store.read(paths.table(law_table))
         if table.empty:
             return {}
-        laws = [rows.to_dict("records") for _, rows in table.groupby("law", sort=False)]
-        return table.iloc[0][["question", "hypothesis", "answer"]].to_dict() | {"laws": laws}
+        study = table.iloc[0][["question", "hypothesis", "answer"]].to_dict()
+        study["laws"] = [terms.to_dict("records") for _, terms in table.groupby("law", sort=False)]
+        return study
 
 
-def in_reading_order(described: list[Row]) -> list[Figure]:
-    """Paper by paper: its own figures, then recovery, then the rest, and the conditions last."""
-    papers = [fields["paper"] for fields in described]
+def figures_in_reading_order(figure_fields: list[Row]) -> list[Figure]:
+    """Order each paper's figures: those that it prints, recovery, the rest, and the conditions."""
+    figures = [Figure(**fields) for fields in figure_fields]
+    papers = [figure.paper for figure in figures]
 
-    def place(figure: Figure) -> tuple[int, bool, bool, bool, str]:
-        paper, name = papers.index(figure.paper), figure.name
-        return paper, not name.startswith("fig"), name != "recovery", name == "conditions", name
+    def rank(name: str) -> int:
+        if name.startswith("fig"):
+            return 0
+        return {"recovery": 1, "conditions": 3}.get(name, 2)
 
-    return sorted((Figure(**fields) for fields in described), key=place)
+    return sorted(
+        figures, key=lambda figure: (papers.index(figure.paper), rank(figure.name), figure.name)
+    )
 
 
 def read_data(name: str) -> Row:
+    """Return the summary that the rule `data` wrote for one of the user's files."""
     return json.loads((paths.DATA / name / "summary.json").read_bytes()) | {"name": name}

@@ -1,4 +1,8 @@
-"""Numbers and names as a reader would write them."""
+"""Small pieces of English for the findings and the templates: ranges, lists, names and symbols.
+
+A claim's id is PAPER.STATEMENT, or PAPER.STATEMENT.PART, as in "sbm.lemma-b.2.gaussian-step".
+The statement's number may itself have dots, so the functions here take such ids apart.
+"""
 
 import math
 import re
@@ -7,78 +11,106 @@ from collections.abc import Iterable
 from lowrank_audit.base.numerals import in_report, size_in_report
 from lowrank_audit.formula.typeset import COMPOUNDS, symbol
 
-_STATEMENT = re.compile(r"([a-z]+)-((?:[a-z]|\d+)(?:\.\d+)*)(?:(?:\.|(?<=\d)-)(.+))?")
-# Only these are taken for symbols in a sentence or an id, where "delta" or "pi" may be a word.
+_NUMBERED_STATEMENT = re.compile(
+    r"(?P<kind>[a-z]+)-(?P<number>(?:[a-z]|\d+)(?:\.\d+)*)"
+    r"(?:(?:\.|(?<=\d)-)(?P<part>.+))?"  # the part follows a dot, or a hyphen after a digit
+)
+_CITATION = re.compile(r"(?P<authors>[a-z-]+)-(?P<year>\d{4})")
+
+# Not every Greek letter is replaced, because "delta" or "pi" may be meant as a word.
 _LETTERS = {name: symbol(name) for name in ("mu", "sigma", "beta0", "eta", "lam")}
-_SYMBOLS = _LETTERS | COMPOUNDS | {"q_over_p": "q/p"}
-_PARTS = _LETTERS | {name: symbol(name) for name in ("rho", "alpha", "gamma")}
-_PARTS |= {"l2": "ℓ₂", "linf": "ℓ∞", "t2": "T2"}
+_SYMBOLS_IN_SENTENCES = {**_LETTERS, **COMPOUNDS, "q_over_p": "q/p"}
+_SYMBOLS_IN_IDS = {
+    **_LETTERS,
+    **{name: symbol(name) for name in ("rho", "alpha", "gamma")},
+    "l2": "ℓ₂",
+    "linf": "ℓ∞",
+    "t2": "T2",
+}
+# This matches no word within a dotted name such as fig3c.beta0, or in an option such as --mu.
+_FREE_WORD = re.compile(r"(?<![\w.-])\w+(?!\.?\w)")
 
 
 def span(values: Iterable[float], sizes: bool = False) -> str:
-    """
+    """Write the range of the values. With `sizes`, each is an n from which a condition holds.
+
     >>> span([3, 1, 2]), span([2, 2]), span([9, math.inf], sizes=True)
     ('1 to 3', '2', '9 to not by 10³⁰⁰')
     """
-    known = [value for value in values if not math.isnan(value)] or [math.nan]
-    low, high = map(size_in_report if sizes else in_report, (min(known), max(known)))
+    write = size_in_report if sizes else in_report
+    known = [value for value in values if not math.isnan(value)]
+    low = write(min(known, default=math.nan))
+    high = write(max(known, default=math.nan))
     return low if low == high else f"{low} to {high}"
 
 
-def listed(words: Iterable[str], last: str = "and") -> str:
-    """
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    """Join one or more words as a list in a sentence.
+
     >>> listed("abc"), listed("ab", "or"), listed("a")
     ('a, b and c', 'a or b', 'a')
     """
-    *most, final = words
-    return f"{', '.join(most)} {last} {final}" if most else final
+    *earlier, last = words
+    return f"{', '.join(earlier)} {conjunction} {last}" if earlier else last
 
 
-def name(statement: str) -> str:
-    """A statement as the paper numbers it, then its part.
+def printed_name(statement: str) -> str:
+    """Turn an id without its paper's key into the name that the paper prints, with its part.
 
-    >>> [name(s) for s in ("lemma-b.2.gaussian-step", "appendix-c.t2", "section-7", "my-claim")]
-    ['Lemma B.2, gaussian step', 'Appendix C, T2', 'Section 7', 'my-claim']
-    >>> name("abbe-sandon-2015"), name("vu-2018"), name("section-1.4-remark")
-    ('Abbe and Sandon 2015', 'Vu 2018', 'Section 1.4, remark')
+    >>> printed_name("lemma-b.2.gaussian-step"), printed_name("appendix-c.t2")
+    ('Lemma B.2, gaussian step', 'Appendix C, T2')
+    >>> printed_name("section-7"), printed_name("section-1.4-remark"), printed_name("my-claim")
+    ('Section 7', 'Section 1.4, remark', 'my-claim')
+    >>> printed_name("abbe-sandon-2015"), printed_name("vu-2018")
+    ('Abbe and Sandon 2015', 'Vu 2018')
     """
-    if cited := re.fullmatch(r"([a-z-]+)-(\d{4})", statement):
-        return f"{cited[1].title().replace('-', ' and ')} {cited[2]}"
-    if not (found := _STATEMENT.fullmatch(statement)):
+    if citation := _CITATION.fullmatch(statement):
+        authors = citation["authors"].title().replace("-", " and ")
+        return f"{authors} {citation['year']}"
+    numbered = _NUMBERED_STATEMENT.fullmatch(statement)
+    if not numbered:
         return statement
-    kind, place, part = found.groups()
-    words = " ".join(_PARTS.get(word, word) for word in (part or "").split("-"))
-    return f"{kind.title()} {place.upper()}" + (words and f", {words}")
+    name = f"{numbered['kind'].title()} {numbered['number'].upper()}"
+    if numbered["part"]:
+        words = [_SYMBOLS_IN_IDS.get(word, word) for word in numbered["part"].split("-")]
+        name += f", {' '.join(words)}"
+    return name
 
 
-def statements_in(*claims: str) -> list[str]:
-    """The numbered statements that these ids of claims belong to.
+def without_paper(claim_id: str) -> str:
+    """Drop the paper's key from the start of an id."""
+    return claim_id.partition(".")[2]
 
-    >>> statements_in("a.lemma-b.2.bound", "a.appendix-e", "a.my-claim", "")
+
+def numbered_statements(*claim_ids: str) -> list[str]:
+    """Return the statements that these claims belong to, leaving out those with no number.
+
+    >>> numbered_statements("a.lemma-b.2.bound", "a.appendix-e", "a.my-claim", "")
     ['lemma-b.2', 'appendix-e']
     """
-    found = (_STATEMENT.fullmatch(claim.partition(".")[2]) for claim in claims)
-    return [f"{each[1]}-{each[2]}" for each in found if each]
+    matches = [_NUMBERED_STATEMENT.fullmatch(without_paper(claim_id)) for claim_id in claim_ids]
+    return [f"{match['kind']}-{match['number']}" for match in matches if match]
 
 
-def statement_of(claim: str) -> str:
-    """The statement that a claim's id is a part of, whether or not it is numbered.
+def statement_of(claim_id: str) -> str:
+    """Return the statement that a claim belongs to, whether or not it is numbered.
 
     >>> statement_of("a.lemma-b.2.bound"), statement_of("a.thm-main.rate")
     ('lemma-b.2', 'thm-main')
     """
-    return (statements_in(claim) or claim.split(".")[1:])[0]
+    numbered = numbered_statements(claim_id)
+    return numbered[0] if numbered else claim_id.split(".")[1]
 
 
 def unbroken(text: str) -> str:
-    """The text with no line break allowed beside a sign."""
-    return re.sub(" ([=×≥≳]) ", "\u00a0\\1\u00a0", text)
+    """Put no-break spaces around signs, so that "n = 500" stays on one line."""
+    return re.sub(" ([=×≥≳]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
 
 
-def symbols(text: str) -> str:
-    """Columns' names as symbols, unless they are part of an id, a config key or an option.
+def with_symbols(text: str) -> str:
+    """Write columns' names as symbols, unless they are part of an id, a config key or an option.
 
-    >>> symbols("beta0 = 0.01, eta_lam = 0.1; raise fig3c.beta0 or --mu")
+    >>> with_symbols("beta0 = 0.01, eta_lam = 0.1; raise fig3c.beta0 or --mu")
     'β₀ = 0.01, ηλ = 0.1; raise fig3c.beta0 or --mu'
     """
-    return re.sub(r"(?<![\w.-])\w+(?!\.?\w)", lambda word: _SYMBOLS.get(word[0], word[0]), text)
+    return _FREE_WORD.sub(lambda word: _SYMBOLS_IN_SENTENCES.get(word[0], word[0]), text)

@@ -1,4 +1,7 @@
-"""The HTML report and the LaTeX tables: a folder that needs nothing outside itself."""
+"""The rule `report`: write results/report, a folder that needs nothing outside itself.
+
+report/site.py decides what the folder holds. This stage writes it to disk.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -10,14 +13,19 @@ from lowrank_audit.report import layout, site
 
 
 def run(job: Job, caption: str, **params: Any) -> list[Path]:
-    """`params` are those of `site.files`. `caption` is for `snakemake --report`."""
-    contents = {paths.REPORT / name: one for name, one in site.files(**params).items()}
-    for path, content in contents.items():
+    """Write the report and the script that its commands call, and return their paths.
+
+    `params` are those of `site.files`. Only `snakemake --report` reads `caption`.
+    """
+    written = []
+    for name, content in site.files(**params).items():
+        path = paths.REPORT / name
         if isinstance(content, Path):
             copy(content, path)
         else:
             write_text(path, content)
-    program = Path(layout.PROGRAM)
-    write_text(program, site.launcher())
-    program.chmod(0o755)
-    return [*contents, program]
+        written.append(path)
+    launcher = Path(layout.PROGRAM)
+    write_text(launcher, site.launcher())
+    launcher.chmod(0o755)
+    return [*written, launcher]
