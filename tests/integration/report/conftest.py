@@ -1,3 +1,5 @@
+"""Fixtures that open the report in a browser, or rebuild it from a smoke run."""
+
 import shutil
 from pathlib import Path
 
@@ -15,13 +17,13 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 @pytest.fixture(scope="session")
 def browser():
-    found = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if found is None:
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if program is None:
         pytest.skip(f"the report's browser tests need one of {', '.join(BROWSERS)} on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
+        launched = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
         yield launched
         launched.close()
 
@@ -35,21 +37,35 @@ def site(smoke_run, tmp_path_factory):
 @pytest.fixture
 def visit(browser, request):
     """Opens a report. The test fails on any error, dialog or request outside the report."""
-    troubles, pages = [], []
+    troubles = []
+    pages = []
 
-    def opened(anchor="", folder=None, **options):
+    def open_report(anchor="", folder=None, **options):
         folder = Path(folder or request.getfixturevalue("site"))
         page = browser.new_page(**options)
         pages.append(page)
+
+        def on_console(message):
+            if message.type in ("error", "warning"):
+                troubles.append(message)
+
+        def on_dialog(dialog):
+            troubles.append(dialog.message)
+            dialog.dismiss()
+
+        def on_request(sent):
+            if not sent.url.startswith(folder.as_uri()):
+                troubles.append(sent.url)
+
         page.on("pageerror", troubles.append)
         page.on("requestfailed", troubles.append)
-        page.on("console", lambda line: line.type in ("error", "warning") and troubles.append(line))
-        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url.startswith(folder.as_uri()) or troubles.append(r.url))
+        page.on("console", on_console)
+        page.on("dialog", on_dialog)
+        page.on("request", on_request)
         page.goto((folder / "index.html").as_uri() + anchor)
         return page
 
-    yield opened
+    yield open_report
     for page in pages:
         page.close()
     assert troubles == []
@@ -73,9 +89,10 @@ def planned():
 def build():
     """Writes a plan's report and galleries from the results in the current folder."""
 
-    def built(plan):
-        main, shown = plan.main(), plan.shown()
-        both = {"papers": plan.config.papers, "label": rule_inputs.label(plan)}
+    def build_from(plan):
+        main = plan.main()
+        shown = plan.shown()
+        common = {"papers": plan.config.papers, "label": rule_inputs.label(plan)}
         report.run(
             Job({}, []),
             "",
@@ -84,12 +101,12 @@ def build():
             tables=[name for folder in shown for name in table_ids(folder)],
             figures=rule_inputs.figures(plan, shown),
             data=[name for name in plan.config.data if (paths.DATA / name).exists()],
-            **both,
+            **common,
         )
         tables = [name for folder in main for name in table_ids(folder)]
         page = Job({}, [paths.FIGURES / f"{name}.md" for name in layout.PAGES])
         gallery.run(
-            page, rule_inputs.figures(plan, main), seed=plan.config.seed, tables=tables, **both
+            page, rule_inputs.figures(plan, main), seed=plan.config.seed, tables=tables, **common
         )
 
-    return built
+    return build_from

@@ -9,21 +9,24 @@ import pytest
 
 from lowrank_audit.report import layout
 
-CLAIM, OTHER = "completion.corollary-3.2.rho", "completion.theorem-3.1.time"
+CLAIM = "completion.corollary-3.2.rho"
+OTHER = "completion.theorem-3.1.time"
 
+# All that the address must restore.
 VIEW = """({
-    filters: [...document.querySelectorAll("#filters :is(select, input)")].map(one => one.value),
+    filters: [...document.querySelectorAll("#filters :is(select, input)")].map(field => field.value),
     rows: document.querySelectorAll(".claim:not([hidden])").length,
-    open: [...document.querySelectorAll("details[open]")].map(one => one.id),
+    open: [...document.querySelectorAll("details[open]")].map(element => element.id),
     fields: [...document.querySelectorAll(".explorer input:not([type=range])")]
-        .map(one => [one.value, one.checked]),
+        .map(element => [element.value, element.checked]),
     answers: [...document.querySelectorAll(".answer, .problem")]
-        .filter(one => one.checkVisibility()).map(one => one.innerText),
+        .filter(element => element.checkVisibility()).map(element => element.innerText),
 })"""
 # The focused element's id, name or link, if it is in sight.
-FOCUS = """(one => {
-    const { top } = one.getBoundingClientRect();
-    const name = one.id || one.name || one.getAttribute("href") || one.parentElement.id;
+FOCUS = """(element => {
+    const { top } = element.getBoundingClientRect();
+    const name = element.id || element.name || element.getAttribute("href")
+        || element.parentElement.id;
     return top >= 0 && top < innerHeight ? name : `${name}, out of sight`;
 })(document.activeElement)"""
 
@@ -31,9 +34,15 @@ READY = "location.protocol == 'file:' && document.readyState == 'complete' && !w
 
 
 class Chromium:
+    """A tab that Playwright drives."""
+
     def __init__(self, page):
-        self.page, self.value, self.click = page, page.evaluate, page.click
-        self.back, self.forward, self.reload = page.go_back, page.go_forward, page.reload
+        self.page = page
+        self.value = page.evaluate
+        self.click = page.click
+        self.back = page.go_back
+        self.forward = page.go_forward
+        self.reload = page.reload
 
     def open(self, url):
         self.page.goto("about:blank")
@@ -48,10 +57,13 @@ class Chromium:
         self.page.select_option(selector, value)
 
 
-class Driven:
+class SeleniumTab:
+    """A tab that Selenium drives, with the same methods as `Chromium`."""
+
     def __init__(self, driver):
         self.driver = driver
-        self.back, self.forward = driver.back, driver.forward
+        self.back = driver.back
+        self.forward = driver.forward
 
     def open(self, url):
         self.driver.get("about:blank")
@@ -67,9 +79,9 @@ class Driven:
         return self.driver.execute_script(f"return {script}")
 
     def find(self, selector):
-        found = self.driver.find_element("css selector", selector)
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", found)
-        return found
+        element = self.driver.find_element("css selector", selector)
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
 
     def click(self, selector):
         self.find(selector).click()
@@ -118,7 +130,7 @@ def webkit():
 def tab(request, site):
     if request.param == "chromium":
         return Chromium(request.getfixturevalue("visit")())
-    opened = Driven(request.getfixturevalue(request.param))
+    opened = SeleniumTab(request.getfixturevalue(request.param))
     opened.open((site / "index.html").as_uri())
     return opened
 

@@ -15,7 +15,7 @@ def plain(text):
 
 
 @pytest.fixture(scope="module")
-def said(smoke_run):
+def gallery_findings(smoke_run):
     """Each paper's findings in the gallery."""
     gallery = (smoke_run / "figures/README.md").read_text()
     sections = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", gallery))
@@ -23,11 +23,11 @@ def said(smoke_run):
 
 
 @pytest.mark.parametrize("paper", PAPERS)
-def test_the_report_and_the_terminal_say_what_the_gallery_says(smoke_run, said, paper):
+def test_the_report_and_the_terminal_say_what_the_gallery_says(smoke_run, gallery_findings, paper):
     page = (smoke_run / "results/report/index.html").read_text()
     article = page.partition(f'id="findings-{paper}"')[2].partition("</article>")[0]
     findings = "".join(re.findall(r'(?s)<div class="finding">.*?</div>', article))
-    in_gallery = plain(re.sub(r"(?m)^ *- ", "", said[paper]))
+    in_gallery = plain(re.sub(r"(?m)^ *- ", "", gallery_findings[paper]))
     # The gallery always quotes the published study, and the report this run's if it has one.
     study = "In(?:ourpublished|thisrun’s)study.*?notproof"
     assert re.sub(study, "", plain(findings)) == re.sub(study, "", in_gallery)
@@ -37,36 +37,39 @@ def test_the_report_and_the_terminal_say_what_the_gallery_says(smoke_run, said, 
 
 
 @pytest.mark.parametrize(("paper", "theorem"), [("completion", "3.1"), ("sbm", "1.1")])
-def test_the_counts_are_those_of_the_ledger_and_the_errata(smoke_run, said, paper, theorem):
+def test_the_counts_are_those_of_the_ledger_and_the_errata(
+    smoke_run, gallery_findings, paper, theorem
+):
     rows = pd.read_csv(smoke_run / "figures/claims.csv").query(
         "paper == @paper and about == 'paper' and verdict != 'not-checked'"
     )
     held = rows.verdict.isin(["confirmed", "supported"])
     statement = rows.id.str.extract(r"\.([a-z]+-[a-z\d](?:\.\d+)?)")[0]
     statement = statement.replace({"section-4": "lemma-3.3"} if paper == "sbm" else {})
-    own, whole = held[statement == f"theorem-{theorem}"], held.groupby(statement).all()
-    assert f"Of {len(own)} checks of Theorem {theorem}, " in said[paper]
-    assert (f", {own.sum()} held (" in said[paper]) == own.any()
-    assert f"We checked {len(whole)} statements" in said[paper]
-    assert f" {whole.sum()} held in every check" in said[paper]
+    theorem_held = held[statement == f"theorem-{theorem}"]
+    statement_held = held.groupby(statement).all()
+    assert f"Of {len(theorem_held)} checks of Theorem {theorem}, " in gallery_findings[paper]
+    assert (f", {theorem_held.sum()} held (" in gallery_findings[paper]) == theorem_held.any()
+    assert f"We checked {len(statement_held)} statements" in gallery_findings[paper]
+    assert f" {statement_held.sum()} held in every check" in gallery_findings[paper]
     macros = (smoke_run / "results/report/latex/numbers.tex").read_text()
-    assert rf"{{\{paper}StatementsHeld}}{{\mbox{{{whole.sum()}}}}}" in macros
+    assert rf"{{\{paper}StatementsHeld}}{{\mbox{{{statement_held.sum()}}}}}" in macros
     errata = pd.read_csv(smoke_run / "figures/errata.csv").query("paper == @paper and stands")
     grades = errata.severity.value_counts()[["gap", "constant", "misprint", "wording"]]
-    counted = re.search(r"We found ([^.]*)", said[paper])[1]
+    counted = re.search(r"We found ([^.]*)", gallery_findings[paper])[1]
     assert list(map(int, re.findall(r"\d+", counted))) == list(grades)
 
 
-def test_the_headlines_numbers_are_in_the_evidence_of_their_rows(smoke_run, said):
+def test_the_headlines_numbers_are_in_the_evidence_of_their_rows(smoke_run, gallery_findings):
     def evidence(claim):
         return pd.read_parquet(smoke_run / f"results/evidence/{claim}.parquet")
 
     failed = evidence("completion.theorem-3.1.probability")
     shares = ", ".join(f"{row.y:.0%} at n = {row.x:,.0f}" for row in failed.itertuples())
-    assert f"was {shares}." in said["completion"]
+    assert f"was {shares}." in gallery_findings["completion"]
     ledger = pd.read_csv(smoke_run / "figures/claims.csv").set_index("id")
     kept = re.search(r"only the (\d+) of (\d+) trials", ledger.scope["completion.theorem-3.1.l2"])
-    assert f"({kept[1]} of these runs)" in said["completion"]
-    assert f"({kept[2]} runs," in said["completion"]
+    assert f"({kept[1]} of these runs)" in gallery_findings["completion"]
+    assert f"({kept[2]} runs," in gallery_findings["completion"]
     worst = evidence("sbm.theorem-1.1.mst").y.max()
-    assert f"in {1 - worst:.0%} of them at the worst" in said["sbm"]
+    assert f"in {1 - worst:.0%} of them at the worst" in gallery_findings["sbm"]

@@ -35,9 +35,9 @@ PANEL = "explorer.panel(({root}) => ({show: (s) => (root.textContent = `twice ${
 
 
 def empty_tables(plan):
-    made = {"experiment": "none", "seed": 1, "cells": [], "trials": 0, "libraries": {}}
+    metadata = {"experiment": "none", "seed": 1, "cells": [], "trials": 0, "libraries": {}}
     for name in (name for folder in plan.folders for name in table_ids(folder)):
-        store.write(pd.DataFrame(), paths.table(name), made)
+        store.write(pd.DataFrame(), paths.table(name), metadata)
 
 
 @pytest.fixture
@@ -45,16 +45,16 @@ def audited(tmp_path, monkeypatch):
     """Writes the report of a paper that has no experiments."""
     monkeypatch.chdir(tmp_path)
 
-    def audit(key, **files):
+    def run_paper(key, **files):
         Path(key).mkdir()
         for name, text in files.items():
             Path(key, name.replace("_", ".")).write_text(text)
         snakemake(tmp_path, config={"papers": [key]})
 
-    return audit
+    return run_paper
 
 
-def compiles():
+def assert_latex_compiles():
     inputs = "".join(rf"\input{{{path}}}" for path in sorted(paths.REPORT.glob("latex/*")))
     start = r"\documentclass{article}\usepackage{amssymb,booktabs,longtable}\begin{document}"
     Path("paper.tex").write_text(start + inputs + r"\end{document}")
@@ -69,7 +69,7 @@ def test_a_paper_that_declares_nothing_has_a_report_that_names_no_other(audited,
     assert page.inner_text("#findings h2") == "bare"
     for file in [*paths.REPORT.rglob("*.*"), *paths.FIGURES.glob("*.md")]:
         assert not any(word in file.read_text() for word in ("completion", "sbm", "Kim")), file
-    compiles()
+    assert_latex_compiles()
 
 
 def test_a_paper_gets_an_explorer_findings_and_macros_from_its_declarations(audited, visit):
@@ -87,7 +87,7 @@ def test_a_paper_gets_an_explorer_findings_and_macros_from_its_declarations(audi
         assert HOSTILE_LABEL in page.text_content(place)
     assert page.locator("body script").count() == 0
     assert not any("<script>" in page.read_text() for page in paths.FIGURES.glob("*.md"))
-    compiles()
+    assert_latex_compiles()
 
     Path("end-2/explorer.js").write_text("")
     snakemake(Path.cwd(), config={"papers": ["end-2"]})
@@ -97,9 +97,11 @@ def test_a_paper_gets_an_explorer_findings_and_macros_from_its_declarations(audi
 def test_one_of_our_papers_alone_with_empty_tables(run_copy, planned, build, visit):
     plan = planned(papers=["completion"])
     empty_tables(plan)
-    tables, papers = {"tables": list(paths.TABLES.glob("*/*"))}, plan.config.papers
+    tables = {"tables": list(paths.TABLES.glob("*/*"))}
+    papers = plan.config.papers
     options = {"papers": papers, "seed": 1, "rules": plan.dumped[0]["audit"], "archived": True}
-    judged, audited = Path("results/ledger/completion/claims.parquet"), [paths.CLAIMS, paths.ERRATA]
+    judged = Path("results/ledger/completion/claims.parquet")
+    audited = [paths.CLAIMS, paths.ERRATA]
     judge.run(Job(tables, [judged]), "completion", **options)
     job = Job(tables | {"judged": [judged]}, [*audited, Path("a.csv"), Path("b.csv")])
     audit.run(job, plugins=[], ledger_key="", **options)
@@ -110,4 +112,4 @@ def test_one_of_our_papers_alone_with_empty_tables(run_copy, planned, build, vis
     page = visit(folder=paths.REPORT.resolve())
     assert page.locator("#findings article, .explorer").count() == 2
     assert "could not be settled" in page.inner_text("#findings")
-    compiles()
+    assert_latex_compiles()

@@ -1,4 +1,4 @@
-"""The explorer beside `lowrank-audit check`."""
+"""The explorer in a browser, which must agree with `lowrank-audit check`."""
 
 import json
 import re
@@ -79,7 +79,7 @@ SHOWN = """([paper, settings]) => settings.map(setting => {
     history.replaceState({}, "", `?${new URLSearchParams(query)}`);
     dispatchEvent(new PopStateEvent("popstate"));
     const texts = (selector, within = root) => [...within.querySelectorAll(selector)]
-        .map(one => one.textContent);
+        .map(element => element.textContent);
     return {
         rows: [...root.querySelectorAll(".conditions tr")]
             .map(row => [...row.cells].slice(1).map(cell => cell.firstChild.textContent)),
@@ -96,7 +96,9 @@ def same_number(text, value):
     if text in ("0", "∞"):
         return text == numerals.in_report(float(value)) and not isinstance(value, Decimal)
     spelt = re.sub(r"( × )?10(?=[⁻⁰¹²³⁴-⁹])", "e", text).translate(LEVEL).replace(",", "")
-    return abs(Decimal("1" * spelt.startswith("e") + spelt) / Decimal(value) - 1) < 0.0051
+    if spelt.startswith("e"):
+        spelt = f"1{spelt}"
+    return abs(Decimal(spelt) / Decimal(value) - 1) < 0.0051
 
 
 @pytest.mark.parametrize(
@@ -107,13 +109,13 @@ def test_the_page_agrees_with_python(visit, paper, declared, settings):
     reasons = set()
     for setting, page in zip(settings, visit().evaluate(SHOWN, [paper, settings]), strict=True):
         assert not page["withheld"], (setting, page["problems"])
-        for (met, *numbers, size), each in zip(page["rows"], declared.CONDITIONS, strict=True):
-            found = each.at(setting)
-            assert (met == "yes") == found.met, (setting, each)
-            values = (*found.precise, found.precise_margin)
+        for (met, *numbers, size), condition in zip(page["rows"], declared.CONDITIONS, strict=True):
+            outcome = condition.at(setting)
+            assert (met == "yes") == outcome.met, (setting, condition)
+            values = (*outcome.precise, outcome.precise_margin)
             assert all(map(same_number, numbers, values)), (setting, numbers, values)
-            holds_from = each.holds_from(setting, declared.PARAMETERS)
-            never = "n" not in each.formula.names and not found.met
+            holds_from = condition.holds_from(setting, declared.PARAMETERS)
+            never = "n" not in condition.formula.names and not outcome.met
             assert size == ("never" if never else numerals.size_in_report(holds_from)), setting
         printed = checked(paper, setting)
         if paper == "sbm":
@@ -137,12 +139,13 @@ def assert_page_shows_what_its_command_prints(page, paper):
     for key, value in printed["setting"].items():
         shown = float(page.input_value(f"#{paper}-{key}"))
         assert shown == pytest.approx(value, rel=0.05 if key == "beta0" else 1e-12, abs=0)
-    for key in LENGTHS * (paper == "completion"):
-        expected = "none" if printed[key] is None else f"{printed[key]:,}"
-        assert root.locator(f"dd.{key}").inner_text() == expected
+    if paper == "completion":
+        for key in LENGTHS:
+            expected = "none" if printed[key] is None else f"{printed[key]:,}"
+            assert root.locator(f"dd.{key}").inner_text() == expected
     met = root.locator(".conditions td:nth-child(2)").all_inner_texts()
     assert met[: len(printed["conditions"])] == [
-        "yes" if one["met"] else "no" for one in printed["conditions"]
+        "yes" if condition["met"] else "no" for condition in printed["conditions"]
     ]
     return printed
 
@@ -242,7 +245,9 @@ def test_each_holds_from_n_is_met_when_typed_back_in(visit, paper):
     rows = page.locator(f"#explorer-{paper} .conditions tr")
     sizes = rows.locator("td:last-child").all_inner_texts()
     assert any("×" in size for size in sizes)
-    for row, size in ((rows.nth(i), size) for i, size in enumerate(sizes) if size != "never"):
+    for row, size in zip(rows.all(), sizes, strict=True):
+        if size == "never":
+            continue
         page.fill(f"#{paper}-n", size)
         assert row.locator("td").nth(1).inner_text() == "yes", size
 

@@ -21,8 +21,12 @@ def ledger(smoke_run):
     return pd.read_parquet(smoke_run / "results/claims.parquet")
 
 
-def shown(page):
+def visible_claims(page):
     return page.locator(".claim:visible").evaluate_all("rows => rows.map(row => row.id)")
+
+
+def typeset_text(sentence):
+    return "".join(span.text for span in prose(sentence).spans)
 
 
 def open_everything(page):
@@ -36,9 +40,9 @@ def open_everything(page):
 def test_every_link_and_picture_is_inside_the_report(visit, site):
     page = visit()
     open_everything(page)
-    ids = page.locator("[id]").evaluate_all("all => all.map(one => one.id)")
+    ids = page.locator("[id]").evaluate_all("all => all.map(element => element.id)")
     targets = page.locator("a, [src], link[rel=stylesheet]").evaluate_all(
-        "all => all.map(one => one.getAttribute('href') ?? one.getAttribute('src'))"
+        "all => all.map(element => element.getAttribute('href') ?? element.getAttribute('src'))"
     )
     assert len(ids) == len(set(ids))
     assert {target[1:] for target in targets if target.startswith("#")} <= set(ids)
@@ -63,55 +67,55 @@ def test_the_findings_count_only_rows_about_the_paper_and_lead_to_them(visit, le
         link = page.locator(f"#findings-{paper} a[data-verdict={verdict}]")
         assert link.locator("b").inner_text() == str(len(rows))
         link.click()
-        assert shown(page) == list(rows.id)
+        assert visible_claims(page) == list(rows.id)
 
 
 def test_filters_and_search_combine_and_clear(visit, ledger):
     page = visit()
-    assert shown(page) == list(ledger.id)
+    assert visible_claims(page) == list(ledger.id)
     page.select_option("[name=group]", "sbm")
-    assert shown(page) == list(ledger.id[ledger.paper == "sbm"])
+    assert visible_claims(page) == list(ledger.id[ledger.paper == "sbm"])
     page.select_option("[name=group]", "")
     for verdict in MEANINGS:
         page.select_option("[name=verdict]", verdict)
-        assert shown(page) == list(ledger.id[ledger.verdict == verdict])
+        assert visible_claims(page) == list(ledger.id[ledger.verdict == verdict])
     page.select_option("[name=verdict]", "refuted")
     page.fill("[name=words]", "COROLLARY 3.2")
-    assert shown(page) == ["completion.corollary-3.2.rho"]
+    assert visible_claims(page) == ["completion.corollary-3.2.rho"]
     page.fill("[name=words]", "no such words (")
     assert page.inner_text("output") == f"0 of {len(ledger)} claims"
     page.click("[name=clear]")
-    assert shown(page) == list(ledger.id)
+    assert visible_claims(page) == list(ledger.id)
 
 
 def test_a_search_for_a_statement_gives_that_statement(visit, ledger):
-    def of(statement):
+    def rows_of(statement):
         own = (ledger.id.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
         again = (ledger.restated_as.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
         return list(ledger.id[own | again])
 
     page = visit()
     for typed, rows in {
-        "Lemma 3.1": of("lemma-3.1"),
-        "lemma3.1": of("lemma-3.1"),
-        "Appendix E": of("appendix-e"),
+        "Lemma 3.1": rows_of("lemma-3.1"),
+        "lemma3.1": rows_of("lemma-3.1"),
+        "Appendix E": rows_of("appendix-e"),
         "Lemma G.1": [],  # not G.10 to G.14; G.1 is a theorem
-        "Thm. G.1": of("theorem-g.1"),
-        "Lemma C.2": of("lemma-c.2"),
-        "Lemma 5": of("lemma-5"),
-        "§7": of("section-7"),
-        "B.2": of("lemma-b.2"),
-        "Theorem 3.1 sbm": [row for row in of("theorem-3.1") if row.startswith("sbm")],
-        "sbm.lemma-3.1": of("lemma-3.1"),
-        "Weyl sbm": of("proposition-2.2"),
+        "Thm. G.1": rows_of("theorem-g.1"),
+        "Lemma C.2": rows_of("lemma-c.2"),
+        "Lemma 5": rows_of("lemma-5"),
+        "§7": rows_of("section-7"),
+        "B.2": rows_of("lemma-b.2"),
+        "Theorem 3.1 sbm": [row for row in rows_of("theorem-3.1") if row.startswith("sbm")],
+        "sbm.lemma-3.1": rows_of("lemma-3.1"),
+        "Weyl sbm": rows_of("proposition-2.2"),
     }.items():
         page.fill("[name=words]", typed)
-        assert shown(page) == rows, typed
+        assert visible_claims(page) == rows, typed
         assert rows or typed == "Lemma G.1"
     for typed in ("T*", "T⋆", "T_star"):
         page.fill("[name=words]", typed)
-        assert "completion.theorem-3.1.time" in shown(page)
-        assert len(shown(page)) < 6
+        assert "completion.theorem-3.1.time" in visible_claims(page)
+        assert len(visible_claims(page)) < 6
 
 
 @pytest.mark.parametrize(
@@ -124,20 +128,21 @@ def test_a_search_for_a_statement_gives_that_statement(visit, ledger):
     ],
 )
 def test_a_name_is_found_however_it_is_spelt(visit, ledger, spellings):
-    page, named = visit(), set(ledger.id[ledger.statement.str.contains(spellings[0])])
+    page = visit()
+    named = set(ledger.id[ledger.statement.str.contains(spellings[0])])
     for typed in spellings:
         page.fill("[name=words]", typed)
-        assert set() < named <= set(shown(page))
-        assert len(shown(page)) < len(ledger) / 2
+        assert set() < named <= set(visible_claims(page))
+        assert len(visible_claims(page)) < len(ledger) / 2
 
 
 def test_a_typed_hyphen_finds_a_name_that_has_none(visit):
-    found = """typed => {
+    first_matches = """typed => {
         const rows = ["kmeans", "Davis–Kahan", "θ"].map(text => search.entry([], text));
         return typed.map(words => rows.findIndex(search.over(rows)(words)));
     }"""
     typed = ["k-means", "davis-kahan", "DavisKahan", "theta", "k-medians"]
-    assert visit().evaluate(found, typed) == [0, 1, 1, 2, -1]
+    assert visit().evaluate(first_matches, typed) == [0, 1, 1, 2, -1]
 
 
 def test_a_copied_command_runs_in_a_fresh_shell(visit, smoke_run, tmp_path):
@@ -162,10 +167,10 @@ def test_a_claims_link_opens_its_whole_view(visit, ledger):
     assert ", interval " in text
     for term, value in (("Resolution", row.resolution), ("Decided by", row.decided_by)):
         said = view.locator(f"dt:text-is('{term}') + dd").inner_text()
-        assert said == "".join(text for _, text in prose(value).runs) != ""
+        assert said == typeset_text(value) != ""
     hypotheses = json.loads(row.hypotheses)
     cells = view.locator(".hypotheses td:nth-child(2)").all_inner_texts()
-    assert cells == ["yes" if one["met"] else "no" for one in hypotheses]
+    assert cells == ["yes" if hypothesis["met"] else "no" for hypothesis in hypotheses]
 
 
 def test_a_link_shows_a_claim_that_the_filter_hid(visit):
@@ -197,10 +202,10 @@ def test_nothing_is_wider_than_a_phone(visit):
     page = visit(viewport={"width": 360, "height": 740})
     open_everything(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    cut_off = """all => all.filter(one => {
-        const box = one.getBoundingClientRect();
+    cut_off = """all => all.filter(element => {
+        const box = element.getBoundingClientRect();
         return !(box.width > 0 && box.left >= 0 && box.right <= 360);
-    }).map(one => one.outerHTML)"""
+    }).map(element => element.outerHTML)"""
     assert page.locator("nav a, .margins td").evaluate_all(cut_off) == []
     shrunk = "all => all.filter(image => image.width < 0.85 * image.naturalWidth).length"
     assert page.locator(".evidence img").evaluate_all(shrunk) == 0
@@ -212,16 +217,17 @@ CONTRAST = """() => {
         const [r, g, b] = colour.match(/[\\d.]+/g).map(x => ((x / 255 + 0.055) / 1.055) ** 2.4);
         return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
     };
-    const ground = (one) => {
-        const box = one.matches("text") && one.parentElement.querySelector("rect");
+    const ground = (element) => {
+        const box = element.matches("text") && element.parentElement.querySelector("rect");
         if (box) return getComputedStyle(box).fill;
-        const colour = getComputedStyle(one).backgroundColor;
-        return colour.startsWith("rgba") ? ground(one.parentElement) : colour;
+        const colour = getComputedStyle(element).backgroundColor;
+        return colour.startsWith("rgba") ? ground(element.parentElement) : colour;
     };
     const texts = document.querySelectorAll("body :is(p, a, td, dd, dt, span, input, code), text");
-    const ratios = [...texts].filter(one => !one.matches("[type=range], [type=checkbox], svg a"))
-        .map(one => light(getComputedStyle(one)[one.matches("text") ? "fill" : "color"])
-            / light(ground(one)));
+    const ratios = [...texts]
+        .filter(element => !element.matches("[type=range], [type=checkbox], svg a"))
+        .map(element => light(getComputedStyle(element)[element.matches("text") ? "fill" : "color"])
+            / light(ground(element)));
     return [light(ground(document.body)), Math.min(...ratios.map(x => Math.max(x, 1 / x)))];
 }"""
 
@@ -236,7 +242,9 @@ def test_it_follows_the_colour_scheme_and_stays_legible(visit, scheme):
 def test_no_code_or_raw_number_reaches_the_reader(visit, smoke_run):
     page = visit()
     open_everything(page)
-    page.evaluate("document.querySelectorAll('code, #downloads dt').forEach(one => one.remove())")
+    page.evaluate(
+        "document.querySelectorAll('code, #downloads dt').forEach(element => element.remove())"
+    )
     raw = r"eta_lam|n_sigma|log_n|(?<![\w.-])beta0|[-−]0\.0+\b|\de[-+]\d|\^|\b(?:nan|NaN|inf)\b"
     for text in (page.inner_text("main"), *(f.read_text() for f in smoke_run.glob("figures/*.md"))):
         assert (
@@ -257,7 +265,7 @@ def test_print_keeps_the_content_and_drops_the_navigation(visit, ledger):
     page.emulate_media(media="print")
     assert not page.is_visible("nav")
     assert page.is_visible("#findings-sbm")
-    assert shown(page) == list(ledger.id)
+    assert visible_claims(page) == list(ledger.id)
 
 
 def test_the_ledger_reads_without_javascript(visit):
@@ -268,11 +276,12 @@ def test_the_ledger_reads_without_javascript(visit):
 
 
 def test_each_study_has_its_hypothesis_law_and_test(visit, smoke_run):
-    page, tables = visit(), sorted(smoke_run.glob("results/tables/explore/*_law.parquet"))
+    page = visit()
+    tables = sorted(smoke_run.glob("results/tables/explore/*_law.parquet"))
     assert page.locator(".study").count() == len(tables) > 0
     for table in tables:
         text = page.text_content(f"#study-{table.stem.removesuffix('_law')}")
         assert "not proof" in text
         for row in pd.read_parquet(table).itertuples():
             for part in (row.hypothesis, row.law, row.term, row.fit, row.held_out, row.verdict):
-                assert "".join(run for _, run in prose(part).runs) in text
+                assert typeset_text(part) in text

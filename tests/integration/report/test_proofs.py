@@ -3,19 +3,16 @@
 import re
 import subprocess
 import sys
-from itertools import combinations
 from xml.etree.ElementTree import parse
 
 import pandas as pd
 import pytest
 
-from lowrank_audit.report.proof_map import lay_out
-
 TARGETS = "all => all.map(link => link.getAttribute('href').slice(1))"
 AS_LATIN = {"content-type": "text/plain; charset=windows-1252"}
 
 # Runs scripts as programs, with nothing to import but NumPy and the standard library.
-ALONE = """
+WITH_NUMPY_ALONE = """
 import runpy, sys
 import numpy
 
@@ -39,7 +36,9 @@ def table(smoke_run):
 def test_each_errata_script_prints_its_counterexample_with_numpy_alone(site, table):
     errata = table("errata").query("stands")
     scripts = [site / "errata" / f"{name}.py" for name in errata.id]
-    done = subprocess.run([sys.executable, "-Ic", ALONE, *scripts], capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-Ic", WITH_NUMPY_ALONE, *scripts], capture_output=True, check=True
+    )
     printed = done.stdout.decode().split("\f")[:-1]
     assert all(text in out for text, out in zip(errata.counterexample, printed, strict=True))
     assert len(printed) >= 10
@@ -71,7 +70,9 @@ def test_an_erratum_links_to_what_shows_it_and_what_checks_its_repair(visit, tab
         effect = view.locator(".effect").inner_text()
         assert effect.startswith(erratum.sentence)
         assert ("As we read it" in effect) == (erratum.survives != "untouched")
-        words = view.evaluate("one => (one.querySelector('code').remove(), one.innerText)")
+        words = view.evaluate(
+            "view => { view.querySelector('code').remove(); return view.innerText }"
+        )
         assert re.findall(r"\b(?:completion|sbm)\.\w|[a-z]-[a-z]?\.?\d|step “", words) == []
 
 
@@ -109,7 +110,7 @@ def test_each_box_says_what_it_asserts_and_bears_its_errata(visit, table):
 
 def test_on_a_phone_the_map_fits_and_every_statement_is_listed(visit, table):
     page = visit(viewport={"width": 360, "height": 740})
-    assert all(one.bounding_box()["width"] < 360 for one in page.locator(".map").all())
+    assert all(svg.bounding_box()["width"] < 360 for svg in page.locator(".map").all())
     assert page.locator(".statements .statement:visible").count() == len(table("proofs/statements"))
     page.set_viewport_size({"width": 1280, "height": 740})
     assert page.locator(".statements .statement:visible").count() == 0
@@ -141,7 +142,8 @@ def test_a_step_links_to_the_lemma_that_gives_its_bound(visit):
 
 def test_the_findings_count_each_kind_of_step_apart(visit, table):
     steps = table("proofs/steps").query("paper == 'completion' and about == 'paper'")
-    text, counts = visit().inner_text("#findings-completion"), steps.kind.value_counts()
+    text = visit().inner_text("#findings-completion")
+    counts = steps.kind.value_counts()
     assert f"decided {counts[['test', 'exponents', 'reconstructed']].sum()} steps" in text
     assert f"{counts['exponents']} only compare printed exponents" in text
     assert f"{counts['reconstructed']} rest on our reconstruction" in text
@@ -155,35 +157,3 @@ def test_the_findings_set_the_three_powers_of_log_n_side_by_side(visit, table):
         circular = "The steps that we can read do not show how much"
         assert f"power {power.printed:g}. {circular if pd.isna(power.least) else needed}" in text
     assert "recovery starts at the power" in page.inner_text("#findings-sbm")
-
-
-def assert_laid_out(statements):
-    drawn = lay_out(statements)
-    boxes = {box["id"]: box for box in drawn.boxes}
-    for one, other in combinations(boxes.values(), 2):
-        left, right = sorted((one, other), key=lambda box: box["x"])
-        high, low = sorted((one, other), key=lambda box: box["y"])
-        assert high["y"] + high["height"] < low["y"] or left["x"] + left["width"] < right["x"]
-    assert all(boxes[used]["y"] < box["y"] for box in boxes.values() for used in box["uses"])
-    return drawn
-
-
-def test_boxes_never_overlap_and_stand_below_what_they_use(table):
-    for _, rows in table("proofs/statements").groupby("paper"):
-        assert_laid_out(rows.assign(uses=rows.uses.str.split()).to_dict("records"))
-
-
-def test_a_box_writes_formulas_on_a_line():
-    says = r"$\frac{a+b}{2} \le \sqrt{x_i}^{n+1}$ or $\nosuch$"
-    (box,) = lay_out([{"id": "a", "title": "A", "uses": [], "says": says}]).boxes
-    assert " ".join(box["lines"]) == "(a+b)/2≤(√(x_i))^(n+1) or […]"
-
-
-def test_many_long_statements_still_fit_the_page():
-    uses = {f"lemma-{i}": [f"tool-{i}"] * (i < 9) for i in range(30)}
-    uses |= {"main": list(uses)} | {f"tool-{i}": [] for i in range(20)}
-    drawn = assert_laid_out(
-        [{"id": k, "title": k * 9, "uses": v, "says": "A word. " * 99} for k, v in uses.items()]
-    )
-    assert drawn.width < 1400
-    assert all(len(box["lines"]) == 4 and box["lines"][-1][-1] == "…" for box in drawn.boxes)

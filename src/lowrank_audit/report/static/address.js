@@ -1,89 +1,109 @@
-// Giving every view an address. The query holds what the reader chose, and the fragment their place.
+// Keeps the page's URL in step with what it shows, so that links, reload and Back all work.
+// The query holds the reader's choices, and the fragment holds the id of the place that they are at.
+// ledger.js and controls.js register their state with `keep`, and call `record` when it changes.
 "use strict";
 
 const address = (() => {
+  const SLIDER_DELAY = 150; // milliseconds; browsers refuse to change the URL as often as a slider moves
   const parts = [];
-  let lastSource = null; // the control that made the present entry of the history
-  let waiting = 0;
+  let lastControl = null; // the control that made the current history entry
+  let pendingUpdate = 0; // the timer of a slider's delayed change to the URL
 
-  const anchor = () => location.hash.slice(1);
-  // The scripts add none of these, so a place in this list survives a reload.
-  const controls = () => [...document.querySelectorAll("a, button, input, select, summary")];
-  const focusState = () => ({ focus: controls().indexOf(document.activeElement) });
+  const fragment = () => location.hash.slice(1);
+  // No script adds such an element, so an index into this list survives a reload.
+  const focusable = () => [...document.querySelectorAll("a, button, input, select, summary")];
+  const focusState = () => ({ focus: focusable().indexOf(document.activeElement) });
 
-  /** A part has `save(query, place)` and `restore(query)`, and may have `reveal(element)`. */
-  const keep = (part) => parts.push(part);
+  /** Registers a part of the page. It has `save(query, place)` and `restore(query)`, and may have
+   *  `reveal(element)`, which must undo anything by which it hides that element. */
+  function keep(part) {
+    parts.push(part);
+  }
 
-  function present(place) {
+  function currentUrl(place) {
     const query = new URLSearchParams();
     for (const part of parts) part.save(query, place);
-    return Object.assign(new URL(location), { search: query, hash: place });
+    const url = new URL(location);
+    url.search = query;
+    url.hash = place;
+    return url;
   }
 
-  function replace(place) {
-    clearTimeout(waiting);
-    waiting = 0;
-    history.replaceState(focusState(), "", present(place));
+  function reveal(element) {
+    for (const part of parts) part.reveal?.(element);
   }
 
-  /** Notes where the focus is, and how high in the window, for Back to return to. */
-  function leave() {
-    if (waiting) replace(anchor());
-    history.replaceState({ ...focusState(), top: document.activeElement.getBoundingClientRect().top }, "");
-    lastSource = null;
+  function focusInPlace(element) {
+    if (element.tabIndex < 0) element.tabIndex = -1; // setting the attribute makes it focusable
+    element.focus({ preventScroll: true });
   }
 
-  /** Records the view. Changes in a row from one `source`, as in typing, are one step for Back. */
-  function record(place, source = null) {
-    if (!source || source !== lastSource) {
-      clearTimeout(waiting);
-      waiting = 0;
-      leave();
-      history.pushState(focusState(), "", present(place));
-    } else if (source.type === "range") {
-      // Browsers refuse to change the address as often as a slider moves.
-      waiting ||= setTimeout(replace, 150, place);
-    } else {
-      replace(place);
+  function cancelPendingUpdate() {
+    clearTimeout(pendingUpdate);
+    pendingUpdate = 0;
+  }
+
+  function updateEntry(place) {
+    cancelPendingUpdate();
+    history.replaceState(focusState(), "", currentUrl(place));
+  }
+
+  /** Stores where the focus is, and how high in the window, for Back to return to. */
+  function leaveEntry() {
+    if (pendingUpdate) updateEntry(fragment());
+    const { top } = document.activeElement.getBoundingClientRect();
+    history.replaceState({ ...focusState(), top }, "");
+    lastControl = null;
+  }
+
+  /** Records the view. Successive changes from one `control`, as in typing, are one step for Back. */
+  function record(place, control = null) {
+    if (!control || control !== lastControl) {
+      cancelPendingUpdate();
+      leaveEntry();
+      history.pushState(focusState(), "", currentUrl(place));
+    } else if (control.type !== "range") {
+      updateEntry(place);
+    } else if (!pendingUpdate) {
+      pendingUpdate = setTimeout(updateEntry, SLIDER_DELAY, place);
     }
-    lastSource = source;
+    lastControl = control;
   }
 
-  /** Shows the place that the address names, and puts the focus there. */
-  function arrive() {
-    const target = document.getElementById(anchor());
+  /** Shows the element that the fragment names, and moves the focus to it. */
+  function goToFragment() {
+    const target = document.getElementById(fragment());
     if (!target) return;
-    for (const part of parts) part.reveal?.(target);
-    const focused = target.matches("details") ? target.querySelector("summary") : target;
-    if (focused.tabIndex < 0) focused.tabIndex = -1;
+    reveal(target);
     target.scrollIntoView();
-    focused.focus({ preventScroll: true });
-    replace(anchor());
+    focusInPlace(target.matches("details") ? target.querySelector("summary") : target);
+    updateEntry(fragment());
   }
 
-  function restore() {
-    clearTimeout(waiting);
-    [waiting, lastSource] = [0, null];
+  function restoreFromUrl() {
+    cancelPendingUpdate();
+    lastControl = null;
     const query = new URLSearchParams(location.search);
     for (const part of parts) part.restore(query);
-    const target = document.getElementById(anchor());
-    if (target) for (const part of parts) part.reveal?.(target);
+    const target = document.getElementById(fragment());
+    if (target) reveal(target);
   }
 
-  /** Back, Forward or a reload. Left alone, a browser may scroll to the fragment instead. */
-  function refocus() {
+  /** Runs after Back, Forward or a reload. Left alone, a browser may scroll to the fragment instead. */
+  function restoreFocus() {
     const { focus, top } = history.state ?? {};
-    const focused = controls()[focus] ?? document.getElementById(anchor());
-    if (focused?.tabIndex < 0) focused.tabIndex = -1;
-    focused?.focus({ preventScroll: true });
-    if (top === undefined || !controls()[focus]) return;
-    scrollBy(0, focused.getBoundingClientRect().top - top);
-    history.replaceState({ focus }, ""); // the reader may scroll on from here
+    const remembered = focusable()[focus];
+    const element = remembered ?? document.getElementById(fragment());
+    if (element) focusInPlace(element);
+    if (!remembered || top === undefined) return;
+    scrollBy(0, remembered.getBoundingClientRect().top - top);
+    history.replaceState({ focus }, ""); // forget the height, since the reader may scroll on
   }
 
-  /** Whether a click is one that stays in this tab. */
-  const plainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  /** Returns false for a click that opens a link in another tab or window. */
+  const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
 
+  // Which rows are open is a part of the state too.
   keep({
     save(query, place) {
       for (const row of document.querySelectorAll("details[id][open]")) {
@@ -104,11 +124,11 @@ const address = (() => {
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href^='#']");
     const summary = event.target.closest("details[id] > summary");
-    if (link && plainClick(event)) {
-      leave();
+    if (link && isPlainClick(event)) {
+      leaveEntry();
       if (link.getAttribute("href") !== location.hash) return;
-      event.preventDefault(); // the address will not change, so nothing else would happen
-      arrive();
+      event.preventDefault(); // the URL will not change, so no event would follow
+      goToFragment();
     } else if (summary && !link) {
       event.preventDefault();
       const row = summary.parentElement;
@@ -120,14 +140,17 @@ const address = (() => {
   addEventListener("click", ({ target }) => target.closest("a, summary")?.focus({ preventScroll: true }), true);
   addEventListener("popstate", () => {
     // An entry with no state is new: a link within the page was followed, and the view stays.
-    const known = history.state;
-    if (known) restore();
+    const visitedBefore = Boolean(history.state);
+    if (visitedBefore) restoreFromUrl();
     // The browser goes to the fragment after this event, and that would take the focus away.
-    setTimeout(known ? refocus : arrive);
+    setTimeout(visitedBefore ? restoreFocus : goToFragment);
   });
-  addEventListener("beforeunload", leave);
-  document.addEventListener("DOMContentLoaded", restore);
-  addEventListener("load", () => (history.state ? refocus() : arrive()));
+  addEventListener("beforeunload", leaveEntry);
+  document.addEventListener("DOMContentLoaded", restoreFromUrl);
+  addEventListener("load", () => {
+    if (history.state) restoreFocus();
+    else goToFragment();
+  });
 
-  return { keep, record, arrive, plainClick };
+  return { keep, record, goToFragment, isPlainClick };
 })();

@@ -1,13 +1,16 @@
-// Line charts for a paper's panel, drawn by uPlot in the page's own colours, light or dark.
+// Line charts for the panel that a paper's own explorer.js adds to its explorer.
+// uPlot draws them in the page's colours, light or dark.
 "use strict";
 
 const charts = (() => {
   const FONT = "12px system-ui, sans-serif";
   const HEIGHT = 290;
   const DASHES = { solid: [], dashed: [8, 5], dotted: [2, 4] };
+  /** Returns a function, so that each redraw reads the colour of the current scheme from report.css. */
   const colour = (name) => () => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
-  const axis = (label, more = {}) => ({
+  /** Returns uPlot's options for an axis. */
+  const axis = (label, overrides = {}) => ({
     label,
     font: FONT,
     labelFont: FONT,
@@ -16,14 +19,15 @@ const charts = (() => {
     grid: { stroke: colour("wash"), width: 1 },
     ticks: { show: false },
     values: (_, ticks) => ticks.map(format.number),
-    ...more,
+    ...overrides,
   });
 
-  /** `tone` is blue, orange, green or quiet, and `style` is solid, dashed or dotted. */
+  /** Returns uPlot's options for a series. `tone` is blue, orange, green or quiet, and `style` is
+   *  solid, dashed or dotted. */
   const line = (label, tone, style = "solid") => ({
     label,
     tone,
-    look: style,
+    legendStyle: style,
     stroke: colour(tone),
     dash: DASHES[style],
     width: 2,
@@ -37,7 +41,7 @@ const charts = (() => {
     element.setAttribute("aria-label", description);
     parent.append(element);
     const markers = {
-      dash: (self, i) => self.series[i].look,
+      dash: (self, i) => self.series[i].legendStyle,
       stroke: (self, i) => `var(--${self.series[i].tone})`,
     };
     const plot = new uPlot(
@@ -54,25 +58,31 @@ const charts = (() => {
       options.series.map(() => []),
       element,
     );
-    const fit = () => element.clientWidth && plot.setSize({ width: element.clientWidth, height: HEIGHT });
-    new ResizeObserver(fit).observe(element);
+    function fitWidth() {
+      if (element.clientWidth > 0) plot.setSize({ width: element.clientWidth, height: HEIGHT });
+    }
+    new ResizeObserver(fitWidth).observe(element);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
     return plot;
   }
 
+  /** Calls `annotate` with a pen, which draws labelled marks in the chart's own coordinates. */
   function withPen(plot, annotate) {
     const { ctx, bbox } = plot;
-    const [unit, ink, page] = [uPlot.pxRatio, colour("ink")(), colour("paper")()];
+    const unit = uPlot.pxRatio; // the canvas's pixels in one CSS pixel
+    const ink = colour("ink")();
+    const background = colour("paper")();
+    // A label goes to the right of x unless it would leave the chart. Its outline hides lines behind it.
     const write = (text, x, y) => {
       const flipped = x + ctx.measureText(text).width + 8 * unit > bbox.left + bbox.width;
       ctx.textAlign = flipped ? "right" : "left";
-      const at = x + (flipped ? -6 : 6) * unit;
-      Object.assign(ctx, { strokeStyle: page, lineWidth: 3 * unit });
-      ctx.strokeText(text, at, y);
-      ctx.fillText(text, at, y);
+      const textX = x + (flipped ? -6 : 6) * unit;
+      Object.assign(ctx, { strokeStyle: background, lineWidth: 3 * unit });
+      ctx.strokeText(text, textX, y);
+      ctx.fillText(text, textX, y);
     };
     const pen = {
-      /** An upright line, labelled on the given row from the bottom. */
+      /** Draws a vertical line. Its label is `row` lines of text above the bottom. */
       rule(value, text, row) {
         const x = plot.valToPos(value, "x", true);
         Object.assign(ctx, { strokeStyle: ink, lineWidth: unit });
@@ -83,7 +93,8 @@ const charts = (() => {
         write(text, x, bbox.top + bbox.height - (10 + 16 * row) * unit);
       },
       dot(xValue, yValue, text) {
-        const [x, y] = [plot.valToPos(xValue, "x", true), plot.valToPos(yValue, "y", true)];
+        const x = plot.valToPos(xValue, "x", true);
+        const y = plot.valToPos(yValue, "y", true);
         ctx.beginPath();
         ctx.arc(x, y, 4 * unit, 0, 2 * Math.PI);
         ctx.fill();

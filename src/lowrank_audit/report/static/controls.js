@@ -1,109 +1,140 @@
-// An explorer's form: reading and checking its fields, and keeping sliders and address in step.
+// Runs an explorer's form, for explorer.js: it reads and checks the fields, and keeps the sliders and
+// the URL in step with them. A parameter is "tied" while it follows its default formula, such as
+// β₀ = 1/n, and "free" once the reader sets it.
 "use strict";
 
 const controls = (() => {
-  /** What is wrong with a value, or "". Limits that are other parameters wait for `relative`. */
-  function problem(one, setting, relative) {
-    const value = setting[one.name];
-    const must = (words) => `${one.symbol} must be ${words}.`;
-    if (!Number.isFinite(value)) return must("a number, such as 0.05, 5,000 or 1e-9");
-    if (one.whole && !Number.isInteger(value)) return must("a whole number");
-    const ends = [
-      [one.low(setting), one.low_text, one.open_low, 1, "above", "at least"],
-      [one.high(setting), one.high_text, one.open_high, -1, "below", "at most"],
-    ];
-    if (one.name === "n") ends.push([2, "", false, 1, "", "at least"]); // log n must be positive
-    for (const [limit, text, open, side, strictly, weakly] of ends) {
-      if (text && !relative) continue;
-      if (side * (value - limit) < 0 || (open && value === limit)) {
-        return must(`${open ? strictly : weakly} ${text && `${text} = `}${format.number(limit)}`);
+  const SMALLEST_N = 2; // log n must be positive
+
+  /** `formula` is the limit's text if it depends on other parameters, as in "k must be at most n = 9". */
+  function limitText(limit, formula) {
+    return formula ? `${formula} = ${format.number(limit)}` : format.number(limit);
+  }
+
+  /** Returns what the value must be and is not, or "". A limit that depends on other parameters is
+   *  checked only if `withRelativeLimits`. */
+  function unmetRequirement(parameter, setting, withRelativeLimits) {
+    const value = setting[parameter.name];
+    if (!Number.isFinite(value)) return "a number, such as 0.05, 5,000 or 1e-9";
+    if (parameter.whole && !Number.isInteger(value)) return "a whole number";
+    if (withRelativeLimits || !parameter.low_text) {
+      const low = parameter.low(setting);
+      if (value < low || (parameter.open_low && value === low)) {
+        return `${parameter.open_low ? "above" : "at least"} ${limitText(low, parameter.low_text)}`;
       }
     }
+    if (withRelativeLimits || !parameter.high_text) {
+      const high = parameter.high(setting);
+      if (value > high || (parameter.open_high && value === high)) {
+        return `${parameter.open_high ? "below" : "at most"} ${limitText(high, parameter.high_text)}`;
+      }
+    }
+    if (parameter.name === "n" && value < SMALLEST_N) return `at least ${SMALLEST_N}`;
     return "";
   }
 
-  /** Calls `changed(setting)` after each input, with null while a field is wrong.
-   *  `more(setting)` may give further problems, by the name of their parameter. */
-  function bind(root, key, parameters, more, changed) {
+  /** Returns pairs of a parameter's name and a message. */
+  function rangeProblems(parameters, setting, withRelativeLimits) {
+    const problems = [];
+    for (const parameter of parameters) {
+      const requirement = unmetRequirement(parameter, setting, withRelativeLimits);
+      if (requirement) problems.push([parameter.name, `${parameter.symbol} must be ${requirement}.`]);
+    }
+    return problems;
+  }
+
+  /** Calls `onChange(setting)` after each input, with null while a field is wrong.
+   *  `panelProblems(setting)` gives the paper's own objections, by the name of their parameter. */
+  function bind(root, key, parameters, panelProblems, onChange) {
     const form = root.querySelector("form");
-    const part = (one, suffix = "") => document.getElementById(`${key}-${one.name}${suffix}`);
-    const isTied = (one) => Boolean(part(one, "-tied")?.checked);
-    let valid = {}; // the last setting that was
+    const field = (name) => document.getElementById(`${key}-${name}`);
+    const slider = (name) => document.getElementById(`${key}-${name}-slider`);
+    const tieBox = (name) => document.getElementById(`${key}-${name}-tied`); // null if it has no formula
+    const isTied = ({ name }) => Boolean(tieBox(name)?.checked);
+    const freeParameters = () => parameters.filter((parameter) => !isTied(parameter));
+    let lastValidSetting = Object.fromEntries(parameters.map(({ name, usual }) => [name, usual]));
 
-    function say(name, message, wrong = false) {
-      part({ name }, "-problem").textContent = message;
-      part({ name }).setAttribute("aria-invalid", wrong);
+    function showMessage(name, message, isError = false) {
+      document.getElementById(`${key}-${name}-problem`).textContent = message;
+      field(name).setAttribute("aria-invalid", isError);
     }
 
+    /** Each test runs only if the one before passed, so that one mistake gives one message. */
     function problemsOf(setting) {
-      const free = parameters.filter((one) => !isTied(one));
-      const of = (some, relative) => some.map((one) => [one.name, problem(one, setting, relative)]);
-      const stages = [() => of(free, false), () => of(parameters, true), () => Object.entries(more(setting))];
-      for (const stage of stages) {
-        const found = stage().filter(([, message]) => message);
-        if (found.length) return found;
-      }
-      return [];
+      let problems = rangeProblems(freeParameters(), setting, false);
+      if (problems.length) return problems;
+      problems = rangeProblems(parameters, setting, true);
+      if (problems.length) return problems;
+      return Object.entries(panelProblems(setting)).filter(([, message]) => message);
     }
 
-    function update(moving) {
+    function readSetting() {
       const setting = {};
-      for (const one of parameters) {
-        setting[one.name] = isTied(one) ? one.start(setting) : format.read(part(one).value);
+      for (const parameter of parameters) {
+        const { name } = parameter;
+        setting[name] = isTied(parameter) ? parameter.start(setting) : format.read(field(name).value);
       }
-      const problems = problemsOf(setting);
-      if (!problems.length) valid = setting;
-      for (const one of parameters) {
-        const [value, slider] = [setting[one.name], part(one, "-slider")];
-        if (isTied(one)) part(one).value = Number.isFinite(value) ? format.typed(value, 2) : "";
-        if (slider !== moving && !problems.length) slider.value = sliders.stepOf(one, setting);
-        slider.setAttribute("aria-valuetext", part(one).value);
-        say(one.name, "");
-      }
-      for (const [name, message] of problems) say(name, message, true);
-      changed(problems.length ? null : setting);
+      return setting;
     }
 
-    /** Writes texts into the fields. One that is left out takes its default, and stays tied to it. */
-    function write(texts) {
-      for (const one of parameters) {
-        const text = texts[one.name] ?? null;
-        part(one).value = text ?? format.typed(one.usual);
-        if (part(one, "-tied")) part(one, "-tied").checked = text === null;
+    /** `activeControl` is the one that the reader is moving, which must not be set under their hand. */
+    function update(activeControl) {
+      const setting = readSetting();
+      const problems = problemsOf(setting);
+      const isValid = problems.length === 0;
+      if (isValid) lastValidSetting = setting;
+      for (const parameter of parameters) {
+        const { name } = parameter;
+        if (isTied(parameter)) {
+          field(name).value = Number.isFinite(setting[name]) ? format.typed(setting[name], 2) : "";
+        }
+        if (isValid && slider(name) !== activeControl) slider(name).value = sliders.stepOf(parameter, setting);
+        slider(name).setAttribute("aria-valuetext", field(name).value);
+        showMessage(name, "");
+      }
+      for (const [name, message] of problems) showMessage(name, message, true);
+      onChange(isValid ? setting : null);
+    }
+
+    /** Writes texts into the fields. One that is left out takes its default, and is tied to it. */
+    function fillFields(texts) {
+      for (const { name, usual } of parameters) {
+        const text = texts[name] ?? null;
+        field(name).value = text ?? format.typed(usual);
+        if (tieBox(name)) tieBox(name).checked = text === null;
       }
       update();
     }
 
     /** Moves to a setting, as if the reader had typed it. */
     function set(setting) {
-      const free = parameters.filter((one) => !isTied(one));
-      write(Object.fromEntries(free.map(({ name }) => [name, format.typed(setting[name])])));
+      fillFields(Object.fromEntries(freeParameters().map(({ name }) => [name, format.typed(setting[name])])));
       address.record(root.id);
     }
 
     form.addEventListener("submit", (event) => event.preventDefault());
     form.addEventListener("input", ({ target }) => {
-      const one = parameters.find(({ name }) => name === target.closest(".control").dataset.name);
-      const tie = part(one, "-tied");
+      const { name } = target.closest(".control").dataset;
       if (target.type === "range") {
-        part(one).value = format.typed(sliders.valueAt(+target.value, one, valid));
+        const parameter = parameters.find((candidate) => candidate.name === name);
+        field(name).value = format.typed(sliders.valueAt(Number(target.value), parameter, lastValidSetting));
       }
+      const tie = tieBox(name);
       if (tie && target !== tie) tie.checked = false;
       update(target);
       address.record(root.id, target === tie ? null : target);
     });
     address.keep({
-      restore: (query) =>
-        write(Object.fromEntries(parameters.map(({ name }) => [name, query.get(`${key}.${name}`)]))),
+      restore(query) {
+        fillFields(Object.fromEntries(parameters.map(({ name }) => [name, query.get(`${key}.${name}`)])));
+      },
       save(query) {
-        const free = parameters.filter((one) => !isTied(one));
-        if (free.some((one) => part(one, "-tied") || part(one).value !== format.typed(one.usual))) {
-          for (const one of free) query.set(`${key}.${one.name}`, part(one).value);
-        }
+        const wasChanged = ({ name, usual }) => tieBox(name) || field(name).value !== format.typed(usual);
+        if (!freeParameters().some(wasChanged)) return;
+        for (const { name } of freeParameters()) query.set(`${key}.${name}`, field(name).value);
       },
     });
-    for (const one of parameters) valid[one.name] = one.usual;
-    return { set, isTied, warn: say };
+    return { set, isTied, warn: showMessage };
   }
 
   return { bind };

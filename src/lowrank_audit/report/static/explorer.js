@@ -1,125 +1,179 @@
-// The explorer of any paper: from the reader's setting to an answer and a table of conditions.
+// Runs a paper's explorer: for the reader's setting, it fills in the table of conditions and says
+// whether the theorem applies. The script that report/explorer.py generates calls `explorer.start`.
+//
+// A "result" below is a condition with its outcome at the setting: the fields of `conditions.at`, its
+// table `row`, the n that it `holdsFrom`, and whether it `neverHolds`, which no n can change.
 "use strict";
 
-// Not `const`, which older Safari refuses for a name that is also an element's id.
+// This is not a `const`, which older Safari refuses for a name that is also an element's id.
 var explorer = (() => {
-  const panels = {};
+  const panels = {}; // by the paper's key
 
   function element(tag, className, ...children) {
-    const made = document.createElement(tag);
-    if (className) made.className = className;
-    made.append(...children);
-    return made;
+    const created = document.createElement(tag);
+    if (className) created.className = className;
+    created.append(...children);
+    return created;
   }
 
-  /** For a paper's explorer.js, whose contract is in docs/report.md. */
+  /** A paper's own explorer.js calls this to add its panel. docs/report.md describes `prepare`. */
   function panel(prepare) {
     panels[document.currentScript.dataset.paper] = prepare;
   }
 
-  const named = (one) => element("b", "", ...one.row.querySelector("span").cloneNode(true).childNodes);
-  const binding = (found) => found.reduce((a, b) => (b.from > a.from ? b : a));
-
-  /** Why no n was found for a condition, and what to change. */
-  function whyNone(one, parameters) {
-    const others = parameters.filter(({ name }) => name !== "n" && one.names.includes(name));
-    const change = others.length ? ` Change ${format.listed(others.map(({ symbol }) => symbol), "disjunction")}.` : "";
-    const sides = one.equal ? `both sides are ${one.lhs}, and it is strict` : `${one.lhs} against ${one.rhs}`;
-    const why = one.never
-      ? `fails (${sides}), and does not depend on n.`
-      : `fails at n = ${format.number(conditions.LARGEST_N)}, where our search stops; a larger n may meet it.`;
-    return [" ", named(one), ` ${why}${change}`];
+  /** Returns the condition's typeset text in bold, copied from its row. */
+  function boldName(result) {
+    const copy = result.row.querySelector("span").cloneNode(true);
+    return element("b", "", ...copy.childNodes);
   }
 
-  /** Whether the theorem applies here, from which n it does, and which condition decides that. */
-  function answer(paper, setting, found, rescaled) {
-    const applies = found.every((one) => one.met);
-    if (!("n" in setting)) {
-      const missed = found.filter((one) => !one.met).flatMap((one) => [" It misses ", named(one), "."]);
-      return [`${paper.theorem} ${applies ? "applies" : "does not apply"} at this setting.`, ...missed];
+  /** The condition that binds is the one that needs the largest n. */
+  const binding = (results) => results.reduce((a, b) => (b.holdsFrom > a.holdsFrom ? b : a));
+
+  /** Says why no n was found for a condition, and what to change. */
+  function explainNoSize(result, parameters) {
+    let text;
+    if (result.neverHolds) {
+      const sides = result.equal
+        ? `both sides are ${result.lhs}, and it is strict`
+        : `${result.lhs} against ${result.rhs}`;
+      text = ` fails (${sides}), and does not depend on n.`;
+    } else {
+      text = ` fails at n = ${format.number(conditions.LARGEST_N)}, where our search stops; a larger n may meet it.`;
     }
-    const none = found.filter((one) => one.from === Infinity);
-    const rest = found.filter((one) => one.from < Infinity);
-    const from = (last) => {
-      const values = rescaled(setting, last.from, found.flatMap((one) => one.names));
-      const proviso = values && ` This rescales what you typed as n changes, to ${values} at that n.`;
-      return [`from n = ${format.size(last.from)} on, and the condition that binds is `, named(last), `.${proviso}`];
-    };
-    if (none.length) {
-      const hopeless = none.some((one) => one.never) ? ", and growing n will not help" : "";
+    const others = parameters.filter(({ name }) => name !== "n" && result.names.includes(name));
+    if (others.length) {
+      const symbols = others.map(({ symbol }) => symbol);
+      text += ` Change ${format.listed(symbols, "disjunction")}.`;
+    }
+    return [" ", boldName(result), text];
+  }
+
+  /** Says whether the theorem applies, from which n it does, and which condition decides that.
+   *  Returns a list of strings and elements. */
+  function answer(paper, setting, results, describeRescaling) {
+    const applies = results.every((result) => result.met);
+    if (!("n" in setting)) {
+      const missed = results.filter((result) => !result.met);
       return [
-        applies
-          ? `${paper.theorem} applies at this setting, but not at every larger n.`
-          : `${paper.theorem} does not apply here${hopeless}.`,
-        ...none.flatMap((one) => whyNone(one, paper.parameters)),
-        ...(rest.length ? [" Its other conditions hold ", ...from(binding(rest))] : []),
+        `${paper.theorem} ${applies ? "applies" : "does not apply"} at this setting.`,
+        ...missed.flatMap((result) => [" It misses ", boldName(result), "."]),
       ];
     }
-    const last = binding(found);
-    const here = !applies ? "does not apply here" : last.from > setting.n ? "applies here, but not at every larger n" : "applies here";
-    return [`${paper.theorem} ${here}. It applies `, ...from(last)];
+
+    function fromWhichSize(bindingResult) {
+      const names = results.flatMap((result) => result.names);
+      const values = describeRescaling(setting, bindingResult.holdsFrom, names);
+      return [
+        `from n = ${format.size(bindingResult.holdsFrom)} on, and the condition that binds is `,
+        boldName(bindingResult),
+        values ? `. This rescales what you typed as n changes, to ${values} at that n.` : ".",
+      ];
+    }
+
+    const unreached = results.filter((result) => result.holdsFrom === Infinity);
+    if (unreached.length === 0) {
+      const last = binding(results);
+      let status = "applies here";
+      if (!applies) status = "does not apply here";
+      else if (last.holdsFrom > setting.n) status = "applies here, but not at every larger n";
+      return [`${paper.theorem} ${status}. It applies `, ...fromWhichSize(last)];
+    }
+
+    let status = "does not apply here";
+    if (applies) status = "applies at this setting, but not at every larger n";
+    else if (unreached.some((result) => result.neverHolds)) status += ", and growing n will not help";
+    const parts = [`${paper.theorem} ${status}.`];
+    for (const result of unreached) parts.push(...explainNoSize(result, paper.parameters));
+    const reached = results.filter((result) => result.holdsFrom < Infinity);
+    if (reached.length) parts.push(" Its other conditions hold ", ...fromWhichSize(binding(reached)));
+    return parts;
+  }
+
+  function evaluate(condition, row, setting, parameters) {
+    const holdsFrom = conditions.holdsFrom(condition, setting, parameters);
+    const dependsOnN = parameters.some(({ name, scales }) => condition.names.includes(name) && (name === "n" || scales));
+    const neverHolds = holdsFrom === Infinity && !dependsOnN;
+    return { ...condition, ...conditions.at(condition, setting), row, holdsFrom, neverHolds };
+  }
+
+  function fillRow(result, rescaling) {
+    const [, met, lhs, rhs, margin, size] = result.row.cells;
+    met.textContent = result.met ? "yes" : "no";
+    met.className = result.met ? "met" : "unmet";
+    lhs.textContent = result.lhs;
+    rhs.textContent = result.rhs;
+    margin.textContent = result.margin;
+    size.textContent = result.neverHolds ? "never" : format.size(result.holdsFrom);
+    if (rescaling) size.append(element("small", "", `with ${rescaling}`));
   }
 
   function start(paper) {
     const root = document.getElementById(`explorer-${paper.key}`);
     const part = (selector) => root.querySelector(selector);
     const rows = root.querySelectorAll(".conditions tr");
-    const [size] = paper.parameters.filter(({ name }) => name === "n");
-    let jump = null; // the setting from which the theorem applies
+    const size = paper.parameters.find(({ name }) => name === "n");
+    let jumpTarget = null; // the setting from which the theorem applies
     root.hidden = false;
-    const own = panels[paper.key]?.({
+
+    const panelTools = {
       root: part(".panel"),
-      met: (name, setting) => conditions.at(paper.conditions.find((one) => one.name === name), setting).met,
+      met(name, setting) {
+        const condition = paper.conditions.find((candidate) => candidate.name === name);
+        return conditions.at(condition, setting).met;
+      },
       warn: (name, message) => form.warn(name, message),
-    }) ?? {};
-    const form = controls.bind(root, paper.key, paper.parameters, own.problems ?? (() => ({})), show);
+    };
+    const papersPanel = panels[paper.key]?.(panelTools) ?? {};
+    const panelProblems = papersPanel.problems ?? (() => ({}));
+    const form = controls.bind(root, paper.key, paper.parameters, panelProblems, show);
+    const freeParameters = () => paper.parameters.filter((parameter) => !form.isTied(parameter));
 
-    /** Those of `names` that the reader set and that scale with n, with their values at that n. */
-    function rescaled(setting, n, names) {
-      const logs = conditions.moved(setting, paper.parameters, format.roundedUp(n))[1];
-      const typed = paper.parameters.filter((one) => one.scales && one !== size && setting[one.name] && !form.isTied(one));
-      const shown = typed.filter(({ name }) => names.includes(name) && n < Infinity);
-      return format.listed(shown.map(({ name, symbol }) => `${symbol} = ${format.fromLog(logs[name])}`));
+    /** Lists those of `names` that the reader set and that scale with n, with their values at that n. */
+    function describeRescaling(setting, n, names) {
+      if (!Number.isFinite(n)) return "";
+      const { logs } = conditions.rescale(setting, paper.parameters, format.roundedUp(n));
+      const rescaled = freeParameters().filter(
+        ({ name, scales }) => scales && name !== "n" && setting[name] && names.includes(name),
+      );
+      return format.listed(rescaled.map(({ name, symbol }) => `${symbol} = ${format.fromLog(logs[name])}`));
     }
 
-    function fill(condition, row, setting) {
-      const one = { ...condition, ...conditions.at(condition, setting), row };
-      one.from = conditions.holdsFrom(condition, setting, paper.parameters);
-      const movesWithN = paper.parameters.some((its) => one.names.includes(its.name) && (its === size || its.scales));
-      one.never = one.from === Infinity && !movesWithN;
-      const texts = [one.met ? "yes" : "no", one.lhs, one.rhs, one.margin, one.never ? "never" : format.size(one.from)];
-      texts.forEach((text, i) => (row.cells[i + 1].textContent = text));
-      const values = rescaled(setting, one.from, one.names);
-      if (values) row.cells[texts.length].append(element("small", "", `with ${values}`));
-      row.cells[1].className = one.met ? "met" : "unmet";
-      return one;
-    }
-
-    function offerJump(setting, found) {
-      const n = found.length ? format.roundedUp(binding(found).from) : NaN;
+    function offerJump(setting, results) {
+      const n = results.length ? format.roundedUp(binding(results).holdsFrom) : NaN;
       const offered = n > setting.n && n <= size.high(setting) && n < Infinity;
-      jump = offered ? conditions.moved(setting, paper.parameters, n)[0] : null;
+      jumpTarget = offered ? conditions.rescale(setting, paper.parameters, n).values : null;
       part(".jump").hidden = !offered;
       part(".jump button").textContent = `Go to n = ${format.size(n)}`;
     }
 
+    /** Returns the command that prints the same numbers, or "" if the paper has none. */
+    function commandFor(setting) {
+      if (!papersPanel.command) return "";
+      const options = freeParameters().map(
+        ({ name }) => `--${papersPanel.flags?.[name] ?? name} ${format.typed(setting[name])}`,
+      );
+      return commands.withLauncher([papersPanel.command, ...options].join(" "));
+    }
+
+    /** `setting` is null while a field is wrong. */
     function show(setting) {
       part(".outcome").hidden = !setting;
       part(".withheld").hidden = Boolean(setting);
       if (!setting) return;
-      const main = paper.conditions.map((one, i) => fill(one, rows[i], setting)).filter((one) => one.main);
-      part(".answer").replaceChildren(...(main.length ? answer(paper, setting, main, rescaled) : []));
-      offerJump(setting, main);
-      own.show?.(setting);
-      const options = paper.parameters
-        .filter((one) => !form.isTied(one))
-        .map(({ name }) => `--${own.flags?.[name] ?? name} ${format.typed(setting[name])}`);
-      part(".command").textContent = own.command ? commands.here([own.command, ...options].join(" ")) : "";
+      const results = paper.conditions.map((condition, i) => evaluate(condition, rows[i], setting, paper.parameters));
+      for (const result of results) fillRow(result, describeRescaling(setting, result.holdsFrom, result.names));
+      const ofTheorem = results.filter((result) => result.main);
+      const sentences = ofTheorem.length ? answer(paper, setting, ofTheorem, describeRescaling) : [];
+      part(".answer").replaceChildren(...sentences);
+      offerJump(setting, ofTheorem);
+      papersPanel.show?.(setting);
+      part(".command").textContent = commandFor(setting);
     }
 
     part(".jump button").addEventListener("click", () => {
-      part("input").focus({ preventScroll: true }); // the button is about to go
-      form.set(jump);
+      part("input").focus({ preventScroll: true }); // the button is about to be hidden
+      form.set(jumpTarget);
     });
   }
 

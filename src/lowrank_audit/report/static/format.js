@@ -1,4 +1,5 @@
-// Numbers, written as numerals.py writes them and read as people type them.
+// Writes numbers as `in_report` in base/numerals.py does, and reads them as people type them.
+// The explorer and the papers' own panels use it.
 "use strict";
 
 // uPlot fails to load where the browser's language is no real one, such as "C" on Linux.
@@ -9,57 +10,73 @@ try {
 }
 
 const format = (() => {
-  const [LEVEL, RAISED] = ["-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"];
-  const raised = (power) => String(power).replace(/./g, (char) => RAISED[LEVEL.indexOf(char)]);
-  const power = (exponent) => `10${raised(exponent)}`;
-  const scientific = (mantissa, exponent) => (mantissa === 1 ? "" : `${mantissa} × `) + power(exponent);
+  const DIGITS = "-0123456789";
+  const RAISED_DIGITS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹";
+  const SMALLEST_DECIMAL = 1e-3;
+  const WHOLE_FROM = 99.5;
+  const WHOLE_BELOW = 999500; // to three digits, anything larger rounds to 10⁶
+  const FLOAT_DECADES = 300; // a float safely holds 10 to this power, either way
+
+  const translate = (text, from, to) => [...text].map((char) => to[from.indexOf(char)]).join("");
+  const power = (exponent) => `10${translate(String(exponent), DIGITS, RAISED_DIGITS)}`;
+
+  function splitScientific(value, digits) {
+    const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
+    return { mantissa: Number(mantissa), exponent: Number(exponent) };
+  }
+
+  function scientific(mantissa, exponent) {
+    return mantissa === 1 ? power(exponent) : `${mantissa} × ${power(exponent)}`;
+  }
 
   function number(value) {
     if (Number.isNaN(value)) return "–";
     if (value < 0) return `−${number(-value)}`;
     if (value === Infinity) return "∞";
-    if (value >= 99.5 && value < 999500) return Math.round(value).toLocaleString("en-US");
-    if (value === 0 || (value >= 1e-3 && value < 99.5)) return String(+value.toPrecision(3));
-    return scientific(...value.toExponential(2).split("e").map(Number));
+    if (value >= WHOLE_FROM && value < WHOLE_BELOW) return Math.round(value).toLocaleString("en-US");
+    if (value === 0 || (value >= SMALLEST_DECIMAL && value < WHOLE_FROM)) return String(Number(value.toPrecision(3)));
+    const { mantissa, exponent } = splitScientific(value, 3);
+    return scientific(mantissa, exponent);
   }
 
-  /** The number with this log10, even if it is too small or too large for a float. */
+  /** Writes the number with this log₁₀, even if it is too small or too large for a float. */
   function fromLog(decades) {
-    if (!Number.isFinite(decades) || Math.abs(decades) < 300) return number(10 ** decades);
-    const [mantissa, carry] = (10 ** (decades - Math.floor(decades))).toExponential(2).split("e");
-    return scientific(+mantissa, Math.floor(decades) + +carry);
+    if (!Number.isFinite(decades) || Math.abs(decades) < FLOAT_DECADES) return number(10 ** decades);
+    const wholeDecades = Math.floor(decades);
+    const { mantissa, exponent } = splitScientific(10 ** (decades - wholeDecades), 3); // 9.999 carries 1
+    return scientific(mantissa, wholeDecades + exponent);
   }
 
-  /** The least number that is written in full by `number` and is at least n. */
+  /** Returns the least whole number, from n up, that `number` writes without losing a digit. */
   function roundedUp(n) {
-    if (n < 999500 || n === Infinity) return Math.ceil(n);
-    const [mantissa, exponent] = n.toExponential(2).split("e").map(Number);
-    const near = Number(`${mantissa}e${exponent}`);
-    return near >= n ? near : Number(`${(mantissa + 0.01).toFixed(2)}e${exponent}`);
+    if (n < WHOLE_BELOW || n === Infinity) return Math.ceil(n);
+    const { mantissa, exponent } = splitScientific(n, 3);
+    const nearest = Number(`${mantissa}e${exponent}`);
+    return nearest >= n ? nearest : Number(`${(mantissa + 0.01).toFixed(2)}e${exponent}`);
   }
 
-  /** The n from which a condition holds, rounded up so that it does hold there. */
+  /** Writes the n from which a condition holds, rounded up so that it does hold there. */
   const size = (n) => (n === Infinity ? "not by 10³⁰⁰" : number(roundedUp(n)));
 
-  /** For fields and command lines: 5000, 0.05, 3.3e-5, 1e100. */
+  /** Writes a number for a field or a command line: 5000, 0.05, 3.3e-5, 1e100. */
   function typed(value, digits = 15) {
-    const [mantissa, exponent] = value.toExponential(digits - 1).split("e").map(Number);
-    return exponent >= -4 && exponent < 7 ? String(+value.toPrecision(digits)) : `${mantissa}e${exponent}`;
+    const { mantissa, exponent } = splitScientific(value, digits);
+    return exponent >= -4 && exponent < 7 ? String(Number(value.toPrecision(digits))) : `${mantissa}e${exponent}`;
   }
 
-  /** The number that a reader typed or pasted, or NaN. A comma only ever separates thousands. */
+  /** Returns the number that a reader typed or pasted, or NaN. A comma only ever separates thousands. */
   function read(text) {
-    const spelt = text
-      .replace(/[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (all) => `^${[...all].map((char) => LEVEL[RAISED.indexOf(char)]).join("")}`)
+    const ascii = text
+      .replace(/[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+/, (raised) => `^${translate(raised, RAISED_DIGITS, DIGITS)}`)
       .replaceAll("−", "-")
       .trim()
-      .replace(/^[1-9]\d{0,2}([,\s_]\d{3})+(?!\d)/, (all) => all.replace(/\D/g, ""))
-      .replace(/^10(\^|\*\*)/, "1e")
-      .replace(/\s*[×x*·]\s*10(\^|\*\*)/, "e");
-    return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(spelt) ? Number(spelt) : NaN;
+      .replace(/^[1-9]\d{0,2}([,\s_]\d{3})+(?!\d)/, (grouped) => grouped.replace(/\D/g, "")) // 5,000
+      .replace(/^10(\^|\*\*)/, "1e") // 10^6
+      .replace(/\s*[×x*·]\s*10(\^|\*\*)/, "e"); // 2.7 × 10^45
+    return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(ascii) ? Number(ascii) : NaN;
   }
 
-  /** "a, b and c", or with "disjunction" "a, b or c". */
+  /** Writes "a, b and c", or with the type "disjunction" "a, b or c". */
   const listed = (words, type) => new Intl.ListFormat("en-GB", { type }).format(words);
 
   return { number, fromLog, roundedUp, size, power, typed, read, listed };

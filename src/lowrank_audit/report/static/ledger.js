@@ -1,60 +1,69 @@
-// Filtering the ledger.
+// Filters the ledger's rows by the menus and the search box of templates/ledger.html.
 "use strict";
 
 (() => {
   const form = document.getElementById("filters");
-  const { words, clear, shown } = form.elements;
+  const { words: searchBox, clear: clearButton, shown: counter } = form.elements;
   const menus = [...form.querySelectorAll("select")];
-  const fields = [...menus, words];
+  const fields = [...menus, searchBox];
   const rows = [...document.querySelectorAll("#ledger .claim")];
-  const entries = rows.map((row) =>
-    search.entry(
-      row.dataset.statements.split(" ").filter(Boolean),
-      `${row.querySelector("summary").textContent} ${row.dataset.words}`,
-    ),
-  );
-  const testFor = search.over(entries);
+  const entries = rows.map((row) => {
+    const statements = row.dataset.statements.split(" ").filter(Boolean);
+    return search.entry(statements, `${row.querySelector("summary").textContent} ${row.dataset.words}`);
+  });
+  const matcherFor = search.over(entries);
 
-  function filter() {
-    const found = testFor(words.value);
+  function applyFilters() {
+    const matchesSearch = matcherFor(searchBox.value);
     rows.forEach((row, i) => {
-      const chosen = menus.every((menu) => ["", row.dataset[menu.name]].includes(menu.value));
-      row.hidden = !(chosen && found(entries[i]));
+      const matchesMenus = menus.every((menu) => menu.value === "" || menu.value === row.dataset[menu.name]);
+      row.hidden = !(matchesMenus && matchesSearch(entries[i]));
     });
     for (const group of document.querySelectorAll("#ledger .group")) {
       group.hidden = !group.querySelector(".claim:not([hidden])");
     }
-    shown.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} claims`;
+    counter.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} claims`;
   }
 
-  function restore(query = new URLSearchParams()) {
+  function setFilters(query) {
     for (const field of fields) field.value = query.get(field.name) ?? "";
-    for (const menu of menus) menu.selectedIndex = Math.max(menu.selectedIndex, 0);
-    filter();
+    for (const menu of menus) {
+      if (menu.selectedIndex < 0) menu.selectedIndex = 0; // the query's value is not in the menu
+    }
+    applyFilters();
   }
+
+  const clearFilters = () => setFilters(new URLSearchParams());
 
   address.keep({
-    restore,
-    save: (query) => fields.forEach((field) => field.value && query.set(field.name, field.value)),
-    reveal: (target) => rows.includes(target) && target.hidden && restore(),
+    restore: setFilters,
+    save(query) {
+      for (const field of fields) {
+        if (field.value) query.set(field.name, field.value);
+      }
+    },
+    reveal(target) {
+      if (rows.includes(target) && target.hidden) clearFilters();
+    },
   });
 
   form.addEventListener("input", ({ target }) => {
-    filter();
-    address.record("ledger", target === words ? words : null);
+    applyFilters();
+    address.record("ledger", target === searchBox ? searchBox : null);
   });
   form.addEventListener("submit", (event) => event.preventDefault());
-  clear.addEventListener("click", () => {
-    restore();
+  clearButton.addEventListener("click", () => {
+    clearFilters();
     address.record("ledger");
   });
+  // The findings link to a filtered ledger, as in "?verdict=refuted#ledger".
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href^='?']");
-    if (!link || !address.plainClick(event)) return;
-    event.preventDefault(); // loading it afresh would lose the explorer's settings
-    restore(new URLSearchParams(link.search));
+    if (!link || !address.isPlainClick(event)) return;
+    event.preventDefault(); // loading the page afresh would lose the explorer's settings
+    setFilters(new URLSearchParams(link.search));
     address.record("ledger");
-    address.arrive();
+    address.goToFragment();
   });
   form.hidden = false;
 })();

@@ -1,56 +1,89 @@
-// What a search of the ledger means: the statements that it names, and its other words.
+// Matches the text in the ledger's search box against its rows, for ledger.js.
+// A query has references to statements, such as "Lemma 3.1" or "B.2", and other words. A row matches
+// if it belongs to any of the statements, and if each of the words starts some word of the row.
 "use strict";
 
 const search = (() => {
-  const SHORT = { thm: "theorem", lem: "lemma", cor: "corollary", prop: "proposition", sec: "section", app: "appendix" };
-  const GREEK = Object.entries(JSON.parse(document.getElementById("filters").dataset.greek));
-  const spelt = Object.fromEntries(GREEK.map(([name, letter]) => [letter, ` ${name}`]));
-  const NUMBER = "(?:[a-z]|\\d+)(?:\\.\\d+)*"; // of a statement: 3.1, e or b.2
+  const ABBREVIATIONS = {
+    thm: "theorem",
+    lem: "lemma",
+    cor: "corollary",
+    prop: "proposition",
+    sec: "section",
+    app: "appendix",
+  };
+  const GREEK = JSON.parse(document.getElementById("filters").dataset.greek);
+  const LETTER_NAMES = Object.fromEntries(Object.entries(GREEK).map(([name, letter]) => [letter, ` ${name}`]));
+  const STATEMENT_NUMBER = "(?:[a-z]|\\d+)(?:\\.\\d+)*"; // such as 3.1, e or b.2
+  const DOTTED_NUMBER = /(?:^|\s)((?:[a-z]|\d+)(?:\.\d+)+)(?!\S)/g;
 
-  /** One spelling for "T₂" and "t2", "T⋆" and "T*", "β₀" and "beta0", and for every dash. */
-  const plain = (text) =>
+  /** Gives one spelling to "T₂" and "t2", to "T⋆" and "T*", to "β₀" and "beta0", and to every dash. */
+  const normalise = (text) =>
     text
       .normalize("NFKD")
-      .replace(/[Α-ω]/g, (letter) => spelt[letter] ?? letter)
+      .replace(/[Α-ω]/g, (letter) => LETTER_NAMES[letter] ?? letter)
       .toLowerCase()
       .replace(/\^?[⋆★∗*]|\b([a-z])[_ ]star\b/g, "$1*")
       .replaceAll("§", "section ")
       .replace(/[‐-―−]/g, "-")
       .replace(/[_,;:“”"]/g, " ");
 
-  /** "clear-cut" as "clear cut" and as "clearcut". */
-  const unhyphenated = (text) => [text.replaceAll("-", " "), text.replaceAll("-", "")];
+  /** Turns "clear-cut" into "clear cut" and "clearcut". */
+  const withoutHyphens = (text) => [text.replaceAll("-", " "), text.replaceAll("-", "")];
 
-  /** Lemma 5 takes in Lemma 5.1, but Lemma G.1 does not take in Lemma G.10. */
-  const takesIn = (number, other) => `${other}.`.startsWith(`${number}.`);
+  /** Prepares a row for searching. `statementIds` are such as "lemma-3.1", and `text` is all its words. */
+  function entry(statementIds, text) {
+    const statements = statementIds.map((id) => {
+      const [kind, number] = id.split("-");
+      return { kind, number };
+    });
+    const normalised = normalise(text);
+    // A word may also start after a bracket, a slash, or a dot within an id.
+    const spacedOut = normalised.replace(/[(/[]|\.(?=[a-z])/g, "$& ");
+    return { statements, text: ` ${withoutHyphens(`${spacedOut} ${normalised}`).join(" ")}` };
+  }
 
-  /** `statements` are those of a row, such as "lemma-3.1", and `text` is all its other words. */
-  const entry = (statements, text) => ({
-    statements: statements.map((statement) => statement.split("-")),
-    text: ` ${unhyphenated(`${plain(text).replace(/[(/[]|\.(?=[a-z])/g, "$& ")} ${plain(text)}`).join(" ")}`,
-  });
+  /** Lemma 5 includes Lemma 5.1, but Lemma G.1 does not include Lemma G.10. A kind of "" matches any. */
+  function belongsTo(row, { kind, number }) {
+    return row.statements.some(
+      (statement) => (kind === "" || kind === statement.kind) && `${statement.number}.`.startsWith(`${number}.`),
+    );
+  }
 
-  /** A function from what was typed to a test of one of these entries. */
-  function over(entries) {
-    const kinds = new Set(entries.flatMap((one) => one.statements.map(([kind]) => kind)));
-    const names = [...kinds, ...Object.values(SHORT), ...Object.keys(SHORT)].join("|");
-    const reference = new RegExp(`\\b(${names})(?:\\.?[ -]+|\\.?(?=\\d))(${NUMBER})(?![\\w*])\\.?`, "g");
-    const bareNumber = /(?:^|\s)()((?:[a-z]|\d+)(?:\.\d+)+)(?!\S)/g;
+  function hasWord(row, word) {
+    const startsAWord = (part) => row.text.includes(` ${part}`);
+    return withoutHyphens(word).some((spelling) => spelling.split(" ").every(startsAWord));
+  }
 
-    return (typed) => {
-      const named = [];
-      const note = (_, kind, number) => (named.push([SHORT[kind] ?? kind, number]), " ");
-      const isNamed = (one, [kind, number]) =>
-        one.statements.some((its) => ["", its[0]].includes(kind) && takesIn(number, its[1]));
-      const noteIfKnown = (all, ...found) =>
-        entries.some((one) => isNamed(one, found)) ? note(all, ...found) : all;
-      const rest = plain(typed).replace(reference, note).replace(bareNumber, noteIfKnown);
-      const words = rest.split(/\s+/).map((word) => word.replace(/\.$/, "")).filter(Boolean);
-      return (one) =>
-        (!named.length || named.some((statement) => isNamed(one, statement))) &&
-        words.every((word) =>
-          unhyphenated(word).some((form) => form.split(" ").every((part) => one.text.includes(` ${part}`))),
-        );
+  /** Returns a function that turns a query into a test of one of these entries. */
+  function over(rows) {
+    const kinds = new Set(rows.flatMap((row) => row.statements.map(({ kind }) => kind)));
+    const kindNames = [...kinds, ...Object.values(ABBREVIATIONS), ...Object.keys(ABBREVIATIONS)].join("|");
+    const reference = new RegExp(`\\b(${kindNames})(?:\\.?[ -]+|\\.?(?=\\d))(${STATEMENT_NUMBER})(?![\\w*])\\.?`, "g");
+
+    function parse(query) {
+      const statements = [];
+      let rest = normalise(query).replace(reference, (_, kind, number) => {
+        statements.push({ kind: ABBREVIATIONS[kind] ?? kind, number });
+        return " ";
+      });
+      // A number alone, such as 0.5, is an ordinary word unless some statement has it.
+      rest = rest.replace(DOTTED_NUMBER, (match, number) => {
+        const statement = { kind: "", number };
+        if (!rows.some((row) => belongsTo(row, statement))) return match;
+        statements.push(statement);
+        return " ";
+      });
+      const words = rest.split(/\s+/).map((word) => word.replace(/\.$/, ""));
+      return { statements, words: words.filter(Boolean) };
+    }
+
+    return (query) => {
+      const { statements, words } = parse(query);
+      return (row) => {
+        const inStatement = statements.length === 0 || statements.some((statement) => belongsTo(row, statement));
+        return inStatement && words.every((word) => hasWord(row, word));
+      };
     };
   }
 

@@ -1,4 +1,4 @@
-"""What the report holds."""
+"""The files of the report and the galleries, as a smoke run writes them."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from running import HOSTILE_LABEL, ROOT, contents, raw_files, run
 from lowrank_audit.config.settings import Config
 from lowrank_audit.pipeline import paths, store
 
-MADE = ("results/report/**/*", "figures/**/*.md", "figures/*/proof_map.svg")
+WRITTEN_FILES = ("results/report/**/*", "figures/**/*.md", "figures/*/proof_map.svg")
 
 
 def rewrite(path, change):
@@ -24,7 +24,7 @@ def rewrite(path, change):
 def test_another_folder_gives_the_same_bytes(run_copy, smoke_run, planned, build):
     shutil.rmtree(paths.REPORT)
     build(planned())
-    assert contents(run_copy, *MADE) == contents(smoke_run, *MADE)
+    assert contents(run_copy, *WRITTEN_FILES) == contents(smoke_run, *WRITTEN_FILES)
 
 
 def test_without_the_studies_it_says_how_to_run_them(run_copy, smoke_run, planned, build):
@@ -40,12 +40,11 @@ def test_without_the_studies_it_says_how_to_run_them(run_copy, smoke_run, planne
 
 
 def test_the_command_under_a_figure_rebuilds_it(run_copy):
-    page, figure = (
-        (paths.REPORT / "index.html").read_text(),
-        paths.figure("completion/fig3c", "png"),
-    )
+    page = (paths.REPORT / "index.html").read_text()
+    figure = paths.figure("completion/fig3c", "png")
     program, *arguments = shlex.split(re.search(rf">([^<>]*--force {figure}[^<>]*)<", page)[1])
-    before, trials = figure.read_bytes(), raw_files(run_copy)
+    before = figure.read_bytes()
+    trials = raw_files(run_copy)
     figure.unlink()
     run([run_copy / program, *arguments], cwd=run_copy.parent)
     assert figure.read_bytes() == before
@@ -53,27 +52,30 @@ def test_the_command_under_a_figure_rebuilds_it(run_copy):
 
 
 def test_a_figures_parameters_are_those_of_its_table(smoke_run):
-    (made,) = json.loads((smoke_run / "results/report/figures/completion/fig3c.json").read_text())
+    (experiment,) = json.loads(
+        (smoke_run / "results/report/figures/completion/fig3c.json").read_text()
+    )
     drawn = pd.read_csv(smoke_run / "figures/completion/fig3c.csv")
-    assert [(c["p"], c["beta0"]) for c in made["cells"]] == list(
+    assert [(c["p"], c["beta0"]) for c in experiment["cells"]] == list(
         zip(drawn.p, drawn.beta0, strict=True)
     )
-    assert (made["seed"], made["trials"]) == (Config.load().seed, drawn.trials[0])
+    assert (experiment["seed"], experiment["trials"]) == (Config.load().seed, drawn.trials[0])
 
 
 def test_no_file_names_a_folder_of_this_machine(smoke_run):
-    for name, content in contents(smoke_run, *MADE).items():
+    for name, content in contents(smoke_run, *WRITTEN_FILES).items():
         assert not any(str(folder).encode() in content for folder in (smoke_run, ROOT)), name
 
 
 def test_the_galleries_link_to_every_figure_and_to_nothing_else(smoke_run):
-    figures, linked = smoke_run / "figures", set()
+    figures = smoke_run / "figures"
+    linked = set()
     for page in figures.rglob("*.md"):
         targets = re.findall(r"(?<!\\)\]\((?!#|https:)([^)]*)\)", page.read_text())
         assert not any(Path(target).is_absolute() for target in targets)
         linked |= {(page.parent / target).resolve() for target in targets}
-    every = {path.resolve() for path in figures.rglob("*.*")}
-    assert linked == every - {(figures / "explore/README.md").resolve()}
+    all_files = {path.resolve() for path in figures.rglob("*.*")}
+    assert linked == all_files - {(figures / "explore/README.md").resolve()}
     text = (figures / "ledger.md").read_text()
     for claim in pd.read_csv(figures / "claims.csv").itertuples():
         assert re.search(rf"^\| {claim.id} \|.*{claim.verdict} \|$", text, re.MULTILINE)

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from lowrank_audit.report.findings import summarise
-from lowrank_audit.report.sources import Audit, papers_of
+from lowrank_audit.report.papers import papers_of
+from lowrank_audit.report.results import Audit
 
 RECOVERY = ["n", "k", "p", "q", "method", "information_ratio", "trials", "successes"]
 CONDITIONS = ["statement", "condition", "setting", "n", "met", "margin", "smallest_n"]
@@ -21,6 +22,12 @@ ERRATUM |= {"survives": "checked", "one_symbol": False, "effect": "It survives."
 def findings(
     claims=({},), errata=(), grown=(), margins=(1e-6, 1e-3), smallest_n=2.001e21, **columns
 ):
+    """Return the SBM paper's findings by heading, with each bullet in square brackets.
+
+    `claims` and `errata` are changes to CLAIM and ERRATUM. `grown` are the rows of the table
+    growing_k_trials, `margins` and `smallest_n` describe the hardest condition, and `columns`
+    are added to the table of recovery rates.
+    """
     conditions = [
         row
         for n, margin in zip((100, 4000), margins, strict=True)
@@ -42,12 +49,18 @@ def findings(
         "sbm/growing_k_trials": pd.DataFrame(list(grown)),
         "sbm/recovery": pd.DataFrame(recovery, columns=RECOVERY).assign(**columns),
     }
-    rows = [CLAIM | claim for claim in claims], [ERRATUM | erratum for erratum in errata]
-    (summary,) = summarise(Audit(*rows, tables, papers_of(["sbm"])))
-    return {
-        each.heading: " ".join([each.text, *(f"[{one.words} {one.more}]" for one in each.items)])
-        for each in summary.findings
-    }
+    audit = Audit(
+        claims=[CLAIM | claim for claim in claims],
+        errata=[ERRATUM | erratum for erratum in errata],
+        tables=tables,
+        papers=papers_of(["sbm"]),
+    )
+    (summary,) = summarise(audit)
+    texts = {}
+    for paragraph in summary.findings:
+        items = [f"[{item.link_text} {item.comment}]" for item in paragraph.items]
+        texts[paragraph.heading] = " ".join([paragraph.text, *items])
+    return texts
 
 
 def test_the_main_theorem_comes_first():
@@ -88,13 +101,13 @@ def test_a_papers_own_headline_names_its_settings_and_leaves_only_what_did_not_h
         for p in (0.5, 0.9)
         for trial in range(4)
     ]
-    found = findings([{}, {"verdict": "inconclusive"}], grown=grown)
-    text = found["Main result"]
+    texts = findings([{}, {"verdict": "inconclusive"}], grown=grown)
+    text = texts["Main result"]
     assert "all 4 trials at 3 of 4 settings (n = 100 to 1,000, k = 2, p = 0.5 to 0.9," in text
     assert "in 75% of them at the worst (n = 100, p = 0.5)" in text
     assert "never failed at 2 of the 4" in text
     assert "every trial had one at 1 of the 4 (n = 1,000, p = 0.9)" in text
-    assert found["Its checks"].endswith("be settled. [“It holds.” This could not be settled.]")
+    assert texts["Its checks"].endswith("be settled. [“It holds.” This could not be settled.]")
 
 
 @pytest.mark.parametrize(
@@ -102,9 +115,9 @@ def test_a_papers_own_headline_names_its_settings_and_leaves_only_what_did_not_h
 )
 def test_only_rows_about_the_paper_count(other):
     other = other | {"id": "sbm.theorem-1.1.other"}
-    found = findings([{}, other, other | {"verdict": "refuted"}])
-    assert found["Main result"].startswith("Of 1 check of Theorem 1.1, 1 held.")
-    assert found["All statements"].endswith("once. 1 held in every check.")
+    texts = findings([{}, other, other | {"verdict": "refuted"}])
+    assert texts["Main result"].startswith("Of 1 check of Theorem 1.1, 1 held.")
+    assert texts["All statements"].endswith("once. 1 held in every check.")
 
 
 def test_a_statement_counts_once_whatever_its_parts_and_numbers():

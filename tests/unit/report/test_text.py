@@ -1,4 +1,4 @@
-"""Any text, and any formula, comes out harmless."""
+"""Text is escaped for each language, and sentences and formulas are typeset."""
 
 import re
 from xml.etree.ElementTree import fromstring

@@ -1,4 +1,4 @@
-"""What makes a figure fit to print, for anyone's paper."""
+"""Numbers in figures are typeset, and a plot of evidence does not mislead."""
 
 import io
 
