@@ -98,7 +98,7 @@ def _essential_edges(parents: dict[str, list[str]]) -> list[tuple[str, str]]:
 
 def _assign_levels(graph: nx.DiGraph) -> dict[str, int]:
     # Start with every node as high as its parents allow.
-    levels = {}
+    levels: dict[str, int] = {}
     for level, generation in enumerate(nx.topological_generations(graph)):
         levels |= dict.fromkeys(generation, level)
 
@@ -143,10 +143,10 @@ def _assign_centres(slots: nx.DiGraph, widths: dict[Slot, int]) -> dict[Slot, in
         else:
             sides = [slots.pred, slots.succ]
         for row in rows if downwards else reversed(rows):
-            targets = {}
+            targets: dict[Slot, float] = {}
             for slot in row:
                 neighbours = [centres[neighbour] for side in sides for neighbour in side[slot]]
-                targets[slot] = np.mean(neighbours) if neighbours else centres[slot]
+                targets[slot] = float(np.mean(neighbours)) if neighbours else centres[slot]
             row.sort(key=targets.__getitem__)
             spread = _spread_out(
                 [targets[slot] for slot in row], [widths[slot] for slot in row], total_width

@@ -14,7 +14,8 @@ OTHER = "completion.theorem-3.1.time"
 
 # All that the address must restore.
 VIEW = """({
-    filters: [...document.querySelectorAll("#filters :is(select, input)")].map(field => field.value),
+    filters: [...document.querySelectorAll("#filters :is(select, input)")]
+        .map(field => field.value),
     rows: document.querySelectorAll(".claim:not([hidden])").length,
     open: [...document.querySelectorAll("details[open]")].map(element => element.id),
     fields: [...document.querySelectorAll(".explorer input:not([type=range])")]
