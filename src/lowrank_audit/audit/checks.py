@@ -1,7 +1,9 @@
-"""Every kind of check.
+"""All the built-in kinds of check in one place. The ledger uses `BUILT_IN` to recognise them.
 
-A claim passes on an interval at `rules.confidence`, and only if it passes at every setting. It
-fails only on the far wider interval that holds for the whole ledger at once.
+A check is called with a table of trials, the config's thresholds and `alpha`, the allowed
+probability that a true claim fails, and it returns a `Finding`. A claim passes on a confidence
+interval at `rules.confidence`, and only if it passes at every setting. It fails only on the far
+wider interval at level 1 − `alpha`. In between it is inconclusive.
 """
 
 from lowrank_audit.audit.contraction import Contraction

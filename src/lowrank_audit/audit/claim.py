@@ -1,4 +1,9 @@
-"""What a claim, a finding and an erratum are."""
+"""The records that a paper's author declares, and that a check returns.
+
+A `Claim` is a statement of a paper together with a `Check`, which tests it on a table of trials and
+returns a `Finding`. An `Erratum` is a mistake in a paper, with a counterexample. Papers import
+these from `lowrank_audit.paper`, and `audit/ledger/` turns them into rows of the results.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -22,8 +27,11 @@ Severity = Literal["gap", "constant", "misprint", "wording"]
 
 _UNCONDITIONAL = requires()
 
-# An evidence table: y against x in one or more panels, with y's interval and what is claimed.
+# The columns of the table behind the plot of a claim's evidence. ledger/columns.py explains them.
 EVIDENCE_COLUMNS = ["panel", "x", "y", "low", "high", "claimed", "count"]
+
+# A sort key for `Finding.held` that puts the least favourable outcome first.
+OUTCOME_RANK = {False: 0, None: 1, True: 2}
 
 
 @dataclass(frozen=True)
@@ -39,28 +47,28 @@ class Finding:
     True
     """
 
-    held: bool | None  # None: these trials cannot tell
+    held: bool | None  # whether the conclusion held; None if these trials cannot tell
     summary: str
-    at_claimed_level: bool = False  # no hidden constant, and the trials resolve what is claimed
+    at_claimed_level: bool = False  # the claim was tested in full, so it can be `confirmed`
     measures: str = ""  # what `estimate` is
     estimate: float = np.nan
     interval: tuple[float, float] = (np.nan, np.nan)
     trials: int = 0
-    holds_from_n: float = np.nan
+    holds_from_n: float = np.nan  # the size from which a statement for large n was judged
     constant: float = np.nan  # the worst ratio of measured to bound
-    tight: bool | None = None
+    tight: bool | None = None  # whether the bound has little room
     exponents: list[dict[str, Any]] = field(default_factory=list)
-    quantity: str = ""  # the y of `evidence`
+    quantity: str = ""  # what the column y of `evidence` is
     evidence: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=EVIDENCE_COLUMNS))
     resolution: str = ""  # in words, the least strengthening that these trials would reject
-    power: tuple[Strengthening, ...] = ()  # the same, in numbers
+    power: tuple[Strengthening, ...] = ()  # the resolution in numbers
     decided_by: str = ""  # the threshold that `held` rests on
-    remedy: str = ""  # if `held` is None and more trials cannot help: what would
+    remedy: str = ""  # what would settle the claim, if `held` is None and more trials cannot
     deterministic: bool = False  # nothing was random, so `trials` counts distinct instances
-    widen: str = ""  # if that is a wider range: "larger NAME" or "smaller NAME", for `settle`
+    widen: str = ""  # "larger NAME" or "smaller NAME" if the remedy is a wider range, for `settle`
     witness: str = ""  # lines of Python that reproduce a counterexample
-    room: float = 0.0  # of two findings with one outcome, that with less is the less favourable
-    scope: str = ""  # the ledger fills this in: the settings and trials that were judged
+    room: float = 0.0  # the distance from failing, which ranks findings with the same outcome
+    scope: str = ""  # the settings and trials that were judged; the ledger fills this in
     can_refute: bool = True  # if false, a failure is `not-observed` even for a stated formula
 
 
@@ -82,14 +90,14 @@ def untestable(reason: str, remedy: str, decided_by: str) -> Finding:
     return Finding(None, reason, resolution=resolution, decided_by=decided_by, remedy=remedy)
 
 
-def trivial_everywhere(times: pd.Series) -> Finding:
-    """`times` is the bound over the trivial one, in each row."""
-    least = times[np.isfinite(times) & (times > 1)].min()
-    by = (
-        f", by a factor of {in_ledger(least, 2)} or more" if (times > 1).all() and least > 1 else ""
-    )
+def trivial_everywhere(ratios: pd.Series) -> Finding:
+    """The finding for a bound that says nothing. `ratios` is the bound over the trivial one."""
+    reason = "The bound is no better than the trivial one wherever we ran it"
+    finite = ratios[np.isfinite(ratios)]
+    if (ratios > 1).all() and len(finite):
+        reason += f", by a factor of {in_ledger(finite.min(), 2)} or more"
     return untestable(
-        f"The bound is no better than the trivial one wherever we ran it{by}, so it cannot fail.",
+        f"{reason}, so it cannot fail.",
         "a setting at which the bound is below the trivial one",
         "the trivial bound",
     )
@@ -155,13 +163,15 @@ class Claim:
             raise InputError(f"the claim id {self.id!r} must look like completion.my-claim")
         if self.check and not self.table:
             raise InputError(f"the claim {self.id} has a check, so it needs a table")
-        _one_of(About, self.about, f"`about` of the claim {self.id}")
+        _require_choice(About, self.about, f"`about` of the claim {self.id}")
 
     @property
     def latex(self) -> str:
         """`formula`, or else that of the check; empty if its values are functions."""
-        own = getattr(self.check, "latex", None)
-        return self.formula or (own(self.symbols) if callable(own) else "")
+        if self.formula:
+            return self.formula
+        typeset_check = getattr(self.check, "latex", None)
+        return typeset_check(self.symbols) if callable(typeset_check) else ""
 
     @property
     def paper(self) -> str:
@@ -172,9 +182,10 @@ class Claim:
         return self.table if "/" in self.table else f"{self.paper}/{self.table}"
 
 
-def _one_of(allowed: Any, given: str, what: str) -> None:
-    if given not in get_args(allowed):
-        raise InputError(f"{what} must be one of {', '.join(get_args(allowed))}, not {given!r}")
+def _require_choice(literal_type: Any, value: str, field_name: str) -> None:
+    choices = get_args(literal_type)
+    if value not in choices:
+        raise InputError(f"{field_name} must be one of {', '.join(choices)}, not {value!r}")
 
 
 class Counterexample(NamedTuple):
@@ -233,10 +244,11 @@ class Erratum:
     script: ModuleType | None = None
 
     def __post_init__(self) -> None:
-        _one_of(Severity, self.severity, f"`severity` of the erratum {self.id}")
+        _require_choice(Severity, self.severity, f"`severity` of the erratum {self.id}")
         function = getattr(self.script, "counterexample", self.counterexample)
         if function is None:
             raise InputError(f"the erratum {self.id} needs a script or a counterexample function")
+        # The class is frozen, so a plain assignment would raise.
         object.__setattr__(self, "counterexample", lambda: Counterexample(*function()))
 
     def examine(self) -> Counterexample:

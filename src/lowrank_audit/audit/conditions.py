@@ -1,4 +1,9 @@
-"""A theorem's conditions: as the paper has them, at one setting, and the n from which they hold."""
+"""The conditions of a theorem, such as np ≥ log⁴ n, and the n from which they hold.
+
+A paper declares each as a `Requirement` on its `Parameter`s. Evaluating one at a setting gives a
+`Condition`. The ledger uses them through hypotheses.py. So do `lowrank-audit check`, the proof map
+and the report's explorer, directly.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -49,7 +54,11 @@ class Condition:
 
     @property
     def precise_margin(self) -> Number:
-        large, small = self.precise if self.relation[0] == ">" else self.precise[::-1]
+        """`margin`, as a Decimal where a float would overflow or underflow."""
+        if self.relation in (">=", ">"):
+            large, small = self.precise
+        else:
+            small, large = self.precise
         if small == 0:
             return math.inf if large > 0 else 1.0
         return SCALAR["/"](large, small)
@@ -94,10 +103,13 @@ class Parameter:
 def with_defaults(setting: Mapping[str, Any], parameters: Iterable[Parameter]) -> dict[str, Any]:
     """The setting, with the default of each parameter that it lacks."""
     filled = dict(setting)
-    for each in parameters:
-        if each.name not in filled:
-            default = each.default
-            filled[each.name] = Formula(default)(filled) if isinstance(default, str) else default
+    for parameter in parameters:
+        if parameter.name in filled:
+            continue
+        if isinstance(parameter.default, str):
+            filled[parameter.name] = Formula(parameter.default)(filled)
+        else:
+            filled[parameter.name] = parameter.default
     return filled
 
 
@@ -148,58 +160,74 @@ class Requirement:
 
     @property
     def _shown_as_order(self) -> bool:
-        """≳ stands for the constant, unless the inequality names it."""
-        named = any(
-            not isinstance(self.where.get(name, ""), str) for name in self.formula.tree.names
-        )
-        return self.hidden_constant and not named
+        """Whether to write ≳ for ≥. That is not needed if the inequality names its constant."""
+        constants = [name for name, value in self.where.items() if not isinstance(value, str)]
+        names_its_constant = any(name in constants for name in self.formula.tree.names)
+        return self.hidden_constant and not names_its_constant
 
     def at(self, setting: Mapping[str, Any]) -> Condition:
+        """Evaluate both sides at one setting."""
         left, right = self.formula.sides
-        lhs, rhs = left.precise(setting), right.precise(setting)
+        lhs = left.precise(setting)
+        rhs = right.precise(setting)
         return Condition(
-            self.statement,
-            self.name,
-            self.text,
-            float(lhs),
-            self.formula.relation,  # type: ignore[arg-type]
-            float(rhs),
-            self.hidden_constant,
-            (lhs, rhs),
+            statement=self.statement,
+            name=self.name,
+            text=self.text,
+            lhs=float(lhs),
+            relation=self.formula.relation,  # type: ignore[arg-type]
+            rhs=float(rhs),
+            hidden_constant=self.hidden_constant,
+            precise=(lhs, rhs),
         )
 
     def examined(self, setting: Mapping[str, Any], parameters: Iterable[Parameter]) -> Condition:
-        """`at`, with the setting in words and the n from which it holds."""
+        """Like `at`, but with the setting in words and the n from which it holds filled in."""
         smallest = self.holds_from(setting, parameters)
         return replace(self.at(setting), setting=describe(setting), smallest_n=smallest)
 
     def holds_from(self, setting: Mapping[str, Any], parameters: Iterable[Parameter] = ()) -> float:
-        """The n from which it holds for good, as `parameters` scale; infinity for "never"."""
+        """The n from which it always holds, or infinity if there is none.
+
+        The other values of the setting stay fixed, except for `parameters` that scale with n.
+        """
         if "n" not in setting:
             return math.nan
-        moved, start, scaled = dict(setting), 2, []
-        for each in parameters:
-            if each.name == "n":
-                low = Formula(str(each.low))
-                if all(name in setting for name in low.names):
-                    start = max(start, math.ceil(low(setting)))
-            if each.name not in setting:
-                continue
-            if each.high == "n":
-                start = max(start, math.ceil(setting[each.name]))
-            if each.scales and each.name != "n" and each.name in self.formula.names:
-                scaled.append((each.name, float(setting[each.name]), float(each.scales)))
-        size, times, power = float(setting["n"]), SCALAR["*"], SCALAR["**"]
+        parameters = [parameter for parameter in parameters if parameter.name in setting]
+        start = _least_allowed_n(setting, parameters)
+        exponents = {
+            parameter.name: float(parameter.scales)
+            for parameter in parameters
+            if parameter.scales and parameter.name != "n" and parameter.name in self.formula.names
+        }
+        present_n = float(setting["n"])
+        moved = dict(setting)
 
-        def met(n: float) -> bool:
+        def is_met(n: float) -> bool:
             moved["n"] = n
-            for name, value, scales in scaled:
-                moved[name] = times(value, power(n / size, scales))
+            for name, exponent in exponents.items():
+                # These operators switch to Decimal where a float would overflow.
+                factor = SCALAR["**"](n / present_n, exponent)
+                moved[name] = SCALAR["*"](float(setting[name]), factor)
             return bool(self.formula.precise(moved))
 
-        if not scaled and "n" not in self.formula.names:
-            return float(start) if met(size) else math.inf
-        return smallest_n(met, start)
+        depends_on_n = bool(exponents) or "n" in self.formula.names
+        if not depends_on_n:
+            return float(start) if is_met(present_n) else math.inf
+        return smallest_n(is_met, start)
+
+
+def _least_allowed_n(setting: Mapping[str, Any], parameters: list[Parameter]) -> int:
+    """The least n that the parameters' ranges allow, such as n ≥ k for k clusters."""
+    least = 2
+    for parameter in parameters:
+        if parameter.name == "n":
+            low = Formula(str(parameter.low))
+            if all(name in setting for name in low.names):
+                least = max(least, math.ceil(low(setting)))
+        if parameter.high == "n":
+            least = max(least, math.ceil(setting[parameter.name]))
+    return least
 
 
 def describe(setting: Mapping[str, Any]) -> str:
@@ -225,6 +253,7 @@ def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:
     high = LARGEST_N
     if not met(high):
         return math.inf
+    # Step down until it fails, in long strides while n is large.
     while True:
         stride = max(4, high**0.05) if high > 1e3 else 1.05
         low = max(float(start), float(math.floor(high / stride)))
@@ -233,6 +262,12 @@ def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:
         if low == start:
             return low
         high = low
-    while low < (middle := (low + high) // 2) < high:
-        low, high = (low, middle) if met(middle) else (middle, high)
-    return float(high)
+    # It fails at `low` and holds at `high`. Bisect until no whole number lies between them.
+    while True:
+        middle = (low + high) // 2
+        if not low < middle < high:
+            return float(high)
+        if met(middle):
+            high = middle
+        else:
+            low = middle

@@ -1,4 +1,8 @@
-"""The check of linear convergence: a rate in which the variable is a power of the step."""
+"""`Contraction`, the check of linear convergence: an error that shrinks by a factor at each step.
+
+Authors put it in a `Claim`. With the claimed gain g = 1 / factor**step, the claim is that the error
+is O(1/g). So it runs a `Rate` with g as the axis, and rewords the result in terms of the factor.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,9 +18,10 @@ from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
 
-GAIN = "claimed_gain"  # 1 / factor**step
-FLOOR = 1e-12  # of a trial's largest error; below it, rounding may be all that is left
-MOST_STEPS = 24  # that are fitted
+GAIN = "claimed_gain"  # the name of the column g
+ROUNDING_FLOOR = 1e-12  # below this share of a trial's largest error, only rounding may be left
+SMALLEST_BOUND = 1e-100  # steps with a smaller factor**step are left out, so that g stays finite
+MAX_FITTED_STEPS = 24
 
 
 @dataclass(frozen=True)
@@ -52,49 +57,76 @@ class Contraction:
     kind: str = "contraction"
 
     def latex(self, symbols: Mapping[str, str]) -> str:
-        return typeset("{} <= {} ** {}", (self.measured, self.factor, self.step), symbols, True)
+        values = (self.measured, self.factor, self.step)
+        return typeset("{} <= {} ** {}", values, symbols, hidden=True)
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
         table = table.reset_index(drop=True)
-        factor, step = evaluate(self.factor, table), evaluate(self.step, table)
-        if not (valid := (factor > 0) & (factor < 1)).any():
+        factor = evaluate(self.factor, table)
+        step = evaluate(self.step, table)
+        contracts = (factor > 0) & (factor < 1)
+        if not contracts.any():
             reason = "The factor is not between 0 and 1 wherever we ran it."
             return untestable(reason, "a setting at which it is", "the trivial bound")
-        errors, cell = missing_trials.measured(self.measured, table).abs(), design.cell_of(table)
-        trial = design.trial_of(table) if "trial" in table else cell
-        floor = FLOOR * errors.where(np.isfinite(errors)).groupby(trial).transform("max")
-        spent = (errors <= floor).groupby([cell, step]).transform("mean") >= 0.5
-        last = step.where(spent).groupby(cell).transform("min").fillna(np.inf)
-        kept = valid & (step <= last) & (factor**step > 1e-100)
-        place = step[kept].groupby(cell).rank(method="dense") - 1
-        stride = np.ceil((place.groupby(cell).transform("max") + 1) / MOST_STEPS)
-        kept &= (place % stride == 0).reindex(table.index, fill_value=False) | errors.isna()
-        more = {"_error": errors.clip(lower=floor / 100), GAIN: factor ** -step.astype(float)}
-        rate = Rate("_error", f"1 / {GAIN}", {GAIN: GROWS}, statistic=self.statistic)
-        rate = replace(rate, deterministic=self.deterministic)
-        return self._in_its_words(rate.judged(table.assign(**more)[kept], rules, alpha, True))
 
-    def _in_its_words(self, found: Finding) -> Finding:
-        """The exponent −a of the claimed gain means that the measured factor is factorᵃ."""
-        remedy = "more steps" if found.widen else found.remedy
-        if not found.exponents:
-            return replace(found, remedy=remedy, widen="")
-        (by, *_), said = (part.by for part in found.power), in_ledger(-found.estimate)
-        summary = f"A step shrinks it by the claimed factor to the power {said}. {found.summary}"
-        resolution = found.resolution
-        if found.held is not False and by == by:
-            resolution = (
-                f"{power.rejects(found.deterministic)} a factor that is the claimed one to the"
-                f" power {in_ledger(1 + by)}. The constant is not tested."
-            )
-        return replace(
-            found,
-            summary=summary,
-            measures=f"log of the factor for each {spoken(self.step)}, over the claimed one",
-            estimate=-found.estimate,
-            interval=(-found.interval[1], -found.interval[0]),
-            resolution=resolution,
-            power=(Strengthening("factor", "power", 1 + by),),
-            remedy=remedy,
-            widen="",
+        errors = missing_trials.evaluate_or_nan(self.measured, table).abs()
+        cell = design.cell_ids(table)
+        trial = design.trial_ids(table) if "trial" in table else cell
+        floor = ROUNDING_FLOOR * errors.where(np.isfinite(errors)).groupby(trial).transform("max")
+        last_step = _first_step_at_floor(errors <= floor, step, cell)
+        kept = contracts & (step <= last_step) & (factor**step > SMALLEST_BOUND)
+        # Rows without a value stay in, so that the rate reports them.
+        kept &= _evenly_spaced(step[kept], cell) | errors.isna()
+
+        # An error of exactly 0 has no logarithm, so it is raised to well below the floor.
+        table = table.assign(_error=errors.clip(lower=floor / 100))
+        table[GAIN] = factor ** -step.astype(float)
+        rate = Rate(
+            "_error",
+            f"1 / {GAIN}",
+            {GAIN: GROWS},
+            statistic=self.statistic,
+            deterministic=self.deterministic,
         )
+        return self._reword(rate.judge(table[kept], rules, alpha, geometric=True))
+
+    def _reword(self, finding: Finding) -> Finding:
+        """Reword the rate's finding. An exponent of −a in g is a measured factor of factorᵃ."""
+        remedy = "more steps" if finding.widen else finding.remedy
+        finding = replace(finding, remedy=remedy, widen="")
+        if not finding.exponents:
+            return finding
+        rejected_power = 1 + finding.power[0].by
+        resolution = finding.resolution
+        if finding.held is not False and not np.isnan(rejected_power):
+            resolution = (
+                f"{power.rejects_phrase(finding.deterministic)} a factor that is the claimed one to"
+                f" the power {in_ledger(rejected_power)}. The constant is not tested."
+            )
+        low, high = finding.interval
+        return replace(
+            finding,
+            summary="A step shrinks it by the claimed factor to the power"
+            f" {in_ledger(-finding.estimate)}. {finding.summary}",
+            measures=f"log of the factor for each {spoken(self.step)}, over the claimed one",
+            estimate=-finding.estimate,
+            interval=(-high, -low),
+            resolution=resolution,
+            power=(Strengthening("factor", "power", rejected_power),),
+        )
+
+
+def _first_step_at_floor(at_floor: pd.Series, step: pd.Series, cell: pd.Series) -> pd.Series:
+    """For each row, the first step at which half its cell's trials are down to rounding error."""
+    converged = at_floor.groupby([cell, step]).transform("mean") >= 0.5
+    return step.where(converged).groupby(cell).transform("min").fillna(np.inf)
+
+
+def _evenly_spaced(step: pd.Series, cell: pd.Series) -> pd.Series:
+    """Mark the rows of at most MAX_FITTED_STEPS evenly spaced steps in each cell.
+
+    `step` may lack some rows of `cell`, and those are not marked.
+    """
+    rank = step.groupby(cell).rank(method="dense") - 1
+    stride = np.ceil((rank.groupby(cell).transform("max") + 1) / MAX_FITTED_STEPS)
+    return (rank % stride == 0).reindex(cell.index, fill_value=False)

@@ -1,4 +1,8 @@
-"""The check of a value's law, at each setting or in a limit."""
+"""`Distribution`, the check that a value has a stated distribution, or converges to it.
+
+Authors put it in a `Claim`. It is a goodness-of-fit test on the Kolmogorov–Smirnov distance. For a
+limit, statistics/convergence.py decides whether that distance tends to zero.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.audit.claim import Finding
-from lowrank_audit.audit.statistics import design, power
-from lowrank_audit.audit.statistics.convergence import Gaps, Noise, along, completed
+from lowrank_audit.audit.statistics import convergence, design, power
+from lowrank_audit.audit.statistics.convergence import Gaps
 from lowrank_audit.audit.statistics.intervals import clopper_pearson
 from lowrank_audit.audit.statistics.power import Strengthening
 from lowrank_audit.audit.thresholds import Rules
@@ -16,7 +20,7 @@ from lowrank_audit.audit.values import Value, spoken
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import in_ledger
 
-TAILS = np.array([0.001, 0.01, 0.05])
+TAIL_PROBABILITIES = np.array([0.001, 0.01, 0.05])  # each is tested at both ends of the law
 
 
 @dataclass(frozen=True)
@@ -58,71 +62,112 @@ class Distribution:
         return [self.axis] if self.axis else []
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        return along(
-            self.value,
-            self.axis,
-            table,
-            alpha,
-            lambda rows, own: self._judged(rows, rules, own, own / alpha),
-        )
+        def judge(rows: pd.DataFrame, stratum_alpha: float) -> Finding:
+            return self._judge_stratum(rows, rules, stratum_alpha, share=stratum_alpha / alpha)
 
-    def _judged(self, rows: pd.DataFrame, rules: Rules, alpha: float, share: float) -> Finding:
-        """`share` is this stratum's, of all the chances of an error."""
-        trial = design.trial_of(rows)
-        levels = rows.assign(_trial=trial).groupby("_x")
-        points = pd.DataFrame({"y": levels.apply(self._distance), "count": levels._trial.nunique()})
-        miss, sizes = 1 - rules.confidence, points["count"].to_numpy()
-        # A true law must not fall out of its usual band at one of many settings.
-        usual, wide, plain = (
-            np.sqrt(np.log(2 / m) / (2 * sizes)) for m in (miss * share, alpha / 2, miss)
+        return convergence.judge_along(self.value, self.axis, table, alpha, judge)
+
+    def _judge_stratum(
+        self, rows: pd.DataFrame, rules: Rules, alpha: float, share: float
+    ) -> Finding:
+        """`share` is 1 over the number of strata."""
+        rows = rows.assign(_trial=design.trial_ids(rows))
+        by_level = rows.groupby("_x")
+        points = pd.DataFrame(
+            {"y": by_level.apply(self._distance), "count": by_level._trial.nunique()}
         )
-        gaps = Gaps(points.index.to_numpy(), points.y.to_numpy(), Noise(usual, wide))
-        distance, small = gaps.gap[-1], plain[-1] <= rules.law_tolerance
-        tail = "" if self.axis else self._off_in_a_tail(rows.assign(_trial=trial), alpha / 2)
-        reach = gaps.reach(-1) + distance if self.axis else wide[0]
+        sizes = points["count"].to_numpy()
+        gaps = Gaps(
+            x=points.index.to_numpy(),
+            gap=points.y.to_numpy(),
+            # Bonferroni's correction keeps a true law from leaving its band in one of many strata.
+            usual_error=_dkw_band(sizes, (1 - rules.confidence) * share),
+            # The other half of alpha is for the tails.
+            wide_error=_dkw_band(sizes, alpha / 2),
+        )
+        distance = gaps.gap[-1]
+        precise = _dkw_band(sizes, 1 - rules.confidence)[-1] <= rules.law_tolerance
+
+        location = tail_misfit = ""
         if self.axis:
-            held = gaps.held(small)
-        elif tail or distance > wide[0]:
-            held = False
+            location = f" at {spoken(self.axis)} = {in_ledger(gaps.x[-1], 4)}"
+            held = gaps.vanishes(precise)
+            detectable = gaps.remaining_drift(-1) + distance
         else:
-            held = bool(small and distance <= usual[0]) or None
-        reach += power.LUCK / 2 / np.sqrt(points["count"].iloc[-1])
-        at = f" at {spoken(self.axis)} = {in_ledger(gaps.x[-1], 4)}" if self.axis else ""
-        found = Finding(
+            tail_misfit = self._describe_tail_misfit(rows, alpha / 2)
+            if tail_misfit or distance > gaps.wide_error[0]:
+                held = False
+            elif precise and distance <= gaps.usual_error[0]:
+                held = True
+            else:
+                held = None
+            detectable = gaps.wide_error[0]
+        # An empirical distribution function has a standard error of at most 1 / (2√n).
+        detectable += power.Z_POWER / 2 / np.sqrt(sizes[-1])
+        strengthening, resolution = _resolution(detectable)
+
+        finding = Finding(
             held,
-            f"The distribution functions differ by {in_ledger(distance, 2)}{at}, where chance alone"
-            f" allows {in_ledger(usual[-1], 2)}.{tail}",
+            f"The distribution functions differ by {in_ledger(distance, 2)}{location}, where chance"
+            f" alone allows {in_ledger(gaps.usual_error[-1], 2)}.{tail_misfit}",
             measures="largest gap between the distribution functions",
             quantity="largest gap between the distribution functions",
-            resolution=f"{power.rejects(False)} a law whose distribution function is off by"
-            f" {in_ledger(reach, 2)} anywhere."
-            if reach < 1
-            else "These trials would reject no law.",
-            power=(Strengthening("law", "gap", reach if reach < 1 else np.nan),),
+            resolution=resolution,
+            power=(strengthening,),
         )
-        found = completed(found, points.assign(claimed=0.0), gaps, self.axis, trial.nunique())
-        evidence = found.evidence.assign(low=found.evidence.low.clip(lower=0))
-        return replace(
-            found, evidence=evidence, interval=(max(found.interval[0], 0), found.interval[1])
-        )
+        points = points.assign(claimed=0.0)
+        finding = convergence.add_evidence(finding, points, gaps, self.axis, rows._trial.nunique())
+        return _clip_intervals_at_zero(finding)
 
-    def _off_in_a_tail(self, rows: pd.DataFrame, alpha: float) -> str:
-        """A sentence, if a tail has not the law's share of trials. The band is blind there."""
-        for cut in self.law.ppf([*TAILS, *(1 - TAILS)]):
-            shares, stated = (rows._value <= cut).groupby(rows._trial).mean(), self.law.cdf(cut)
-            low, high = clopper_pearson(shares.sum(), len(shares), alpha / 2 / len(TAILS))
-            if not low <= stated <= high:
+    def _describe_tail_misfit(self, rows: pd.DataFrame, alpha: float) -> str:
+        """A sentence on the first tail that has the wrong share of the trials, or "" if none has.
+
+        The band is far too wide to see an error in a small probability.
+        """
+        for cutoff in self.law.ppf([*TAIL_PROBABILITIES, *(1 - TAIL_PROBABILITIES)]):
+            shares = (rows._value <= cutoff).groupby(rows._trial).mean()
+            expected = self.law.cdf(cutoff)
+            cutoff_alpha = alpha / 2 / len(TAIL_PROBABILITIES)
+            low, high = clopper_pearson(shares.sum(), len(shares), cutoff_alpha)
+            if not low <= expected <= high:
                 return (
-                    f" A share {in_ledger(shares.mean(), 4)} is at most {in_ledger(cut)}, where the"
-                    f" law has {in_ledger(stated, 4)}."
+                    f" A share {in_ledger(shares.mean(), 4)} is at most {in_ledger(cutoff)}, where"
+                    f" the law has {in_ledger(expected, 4)}."
                 )
         return ""
 
     def _distance(self, rows: pd.DataFrame) -> float:
-        weights = (1 / rows.groupby("_trial")._value.transform("size")).groupby(rows._value).sum()
-        values, after = weights.index.to_numpy(), weights.cumsum().to_numpy() / weights.sum()
-        # Just before a value, so that an atom of the law is not counted there.
-        before = self.law.cdf(values - 1e-9 * np.abs(values).clip(1e-300, 1e300))
-        return float(
-            max((after - self.law.cdf(values)).max(), (before - np.append(0, after[:-1])).max())
-        )
+        """The Kolmogorov–Smirnov distance from the law, with the same weight for every trial."""
+        row_weights = 1 / rows.groupby("_trial")._value.transform("size")
+        weights = row_weights.groupby(rows._value).sum()
+        values = weights.index.to_numpy()
+        empirical = weights.cumsum().to_numpy() / weights.sum()
+        # Compare the left limits too, since a discrete law jumps at the values themselves.
+        empirical_before = np.append(0, empirical[:-1])
+        law_before = self.law.cdf(values - 1e-9 * np.abs(values).clip(1e-300, 1e300))
+        excess = (empirical - self.law.cdf(values)).max()
+        shortfall = (law_before - empirical_before).max()
+        return float(max(excess, shortfall))
+
+
+def _dkw_band(sizes: np.ndarray, alpha: float) -> np.ndarray:
+    """The half-width of the Dvoretzky–Kiefer–Wolfowitz confidence band for each sample size."""
+    return np.sqrt(np.log(2 / alpha) / (2 * sizes))
+
+
+def _resolution(detectable: float) -> tuple[Strengthening, str]:
+    """Report the distance at which a wrong law would be rejected 9 times in 10."""
+    if not detectable < 1:
+        return Strengthening("law", "gap", np.nan), "These trials would reject no law."
+    sentence = (
+        f"{power.rejects_phrase(deterministic=False)} a law whose distribution function is off by"
+        f" {in_ledger(detectable, 2)} anywhere."
+    )
+    return Strengthening("law", "gap", detectable), sentence
+
+
+def _clip_intervals_at_zero(finding: Finding) -> Finding:
+    """A distance cannot be negative."""
+    low, high = finding.interval
+    evidence = finding.evidence.assign(low=finding.evidence.low.clip(lower=0))
+    return replace(finding, evidence=evidence, interval=(max(low, 0), high))

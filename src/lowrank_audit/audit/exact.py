@@ -1,4 +1,8 @@
-"""The check of an identity or an inequality that must hold in every instance."""
+"""`Exact`, the check of an identity or an inequality that must hold in every instance.
+
+Authors put it in a `Claim`, on a table of random trials or on that of a `search` for the worst
+input. It needs no statistics: one violation beyond rounding error is a counterexample.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,13 +10,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.audit import wording
 from lowrank_audit.audit.claim import Finding, trivial_everywhere
 from lowrank_audit.audit.search.space import RECHECKED, WITNESS
-from lowrank_audit.audit.statistics import design, missing_trials
-from lowrank_audit.audit.statistics.power import Strengthening, rejects, worst_again
+from lowrank_audit.audit.statistics import design, missing_trials, power
+from lowrank_audit.audit.statistics.power import Strengthening
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
+
+# Rounding error is relative to a scale, which is usually the larger side. An iteration that decays
+# keeps the errors of its first steps, so the scale is at least this share of its first value.
+MIN_SCALE_OF_START = 1e-5
+# A side that is exactly 0 has no size, so it gets this scale unless the author gives one.
+SCALE_OF_ZERO = 1e-3
 
 
 @dataclass(frozen=True)
@@ -58,128 +69,195 @@ class Exact:
         return typeset("{} == {}" if self.equal else "{} <= {}", (self.lhs, self.rhs), symbols)
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        table, along = table.reset_index(drop=True), self.along or design.size_of(table)
-        rows = self._sides(table, along, rules)
+        table = table.reset_index(drop=True)
+        along = self.along or design.size_column(table)
+        rows = self._compare_sides(table, along, rules)
         missing = rows.lhs.isna() | rows.rhs.isna()
         if missing.all():
-            return missing_trials.undecided(Finding(None, "Nothing can be judged."), missing, table)
-        found = self._judged(table[~missing], rows[~missing], along, rules)
-        if found.held is False:  # one counterexample is enough
-            return replace(found, summary=found.summary + missing_trials.told(missing, table))
-        return missing_trials.undecided(found, missing, table)
+            finding = Finding(None, "Nothing can be judged.")
+        else:
+            finding = self._judge_nontrivial(table[~missing], rows[~missing], along, rules)
+        if finding.held is False:  # a counterexample stands whatever the missing values are
+            note = missing_trials.describe(missing, table)
+            return replace(finding, summary=finding.summary + note)
+        return missing_trials.withhold_decision(finding, missing, table)
 
-    def _judged(self, table: pd.DataFrame, rows: pd.DataFrame, along: str, rules: Rules) -> Finding:
-        dropped = ""
-        if self.trivial is not None:
-            trivial = evaluate(self.trivial, table)
-            counts = ~(rows.rhs >= trivial) | ~rows.good
-            if not counts.any():
-                return trivial_everywhere(rows.rhs / trivial)
-            if not counts.all():
-                dropped = f" The bound is trivial in {(~counts).sum()} rows, which do not count."
-            table, rows = table[counts], rows[counts]
-        # A ratio shows how much room a bound has, but only when the bound is positive.
-        as_ratio = not self.equal and bool((rows.rhs > 0).all())
-        shown = (rows.lhs / rows.rhs).fillna(1.0) if as_ratio else rows.excess
-        if not (as_ratio or self.equal):
-            # Where the sides meet, what is left between them depends on the processor.
-            shown = shown.mask(shown.abs() <= rules.rounding / 10, 0.0)
-        rows = rows.assign(shown=shown.mask(rows.good & (shown > 1 + rules.rounding), 1.0))
-        quantity = "left side / right side" if as_ratio else "relative excess of the left side"
-        start = design.first_good_size(rows.groupby("x").good.all()) if self.for_large_n else None
-        judged = rows if start is None else rows[rows.x >= start]
-        searched = {WITNESS, RECHECKED} <= {*table}
-        repeats = not searched and design.repeats_itself(table, rows.lhs, design.cell_of(table))
-        fixed = self.deterministic or repeats
-        if fixed:
-            judged = judged[~judged[["lhs", "rhs"]].apply(design.rounded).duplicated()]
-        worst = judged.loc[judged.shown.idxmax()]
-        failures = int((~judged.good).sum())
-        things = "searches for the worst input" if searched else "distinct " * fixed + "instances"
-        summary = f"{failures} of {len(judged)} {things} violate it."
-        if failures:
-            setting, worst_row = design.cell_of(table), table.index.to_series() == worst.name
-            summary += (
-                f" The worst has {in_ledger(worst.lhs, 4)} against {in_ledger(worst.rhs, 4)}"
-                f"{design.place(table, worst_row, setting, along)}."
-            )
-            summary += f" It was checked again {table[RECHECKED][worst.name]}." if searched else ""
-        elif start is not None and start > rows.x.min():
-            summary += (
-                " It fails at some smaller sizes, and is judged from"
-                f" {spoken(along)} = {design.shown(start)}."
-            )
-        # A residual or a count of violations that is always 0 is no identity between two values.
-        proved = self.exhaustive or (self.equal and rows[["lhs", "rhs"]].nunique().max() > 1)
-        if not failures and not proved:
-            how = "The search" if searched else "No search was made for a worse input. These"
-            closest = f" {how} came to a {quantity} of {in_ledger(worst.shown, 4)}."
-            summary += "" if self.equal else closest
-        decisive = rows[design.larger_half(rows.x)] if self.for_large_n else rows
-        power, resolution = self._resolution(decisive, as_ratio, fixed, rules)
-        if searched:
-            resolution += " A search can miss a violation that lies in a small part of its range."
-        elif not (isinstance(self.rhs, str) and self.rhs in table):
-            resolution += design.limits_of(table, names_in(self.rhs))
-        points = rows.groupby("x").shown.agg(y="max", count="size").reset_index()
-        return Finding(
-            held=not failures,
-            summary=summary + dropped,
-            at_claimed_level=bool(proved),
-            measures=f"worst {quantity}",
-            estimate=worst.shown,
-            interval=(np.nan, np.nan) if fixed else (worst.shown, worst.shown),
-            trials=len(judged),
-            holds_from_n=np.nan if start is None else start,
-            constant=worst.shown if as_ratio else np.nan,
-            tight=bool(decisive.shown.max() > 0.5 + rules.rounding) if as_ratio else None,
-            quantity=f"worst {quantity}",
-            evidence=points.assign(
-                panel=design.axis_name(table, along),
-                low=points.y,
-                high=points.y,
-                claimed=float(as_ratio),
-            ),
-            resolution="It is rejected as it stands." if failures else resolution,
-            power=(power,),
-            decided_by="a counterexample"
-            if failures
-            else f"no violation beyond rounding = {in_ledger(rules.rounding)}",
-            witness=table[WITNESS][worst.name] if searched and failures else "",
-            deterministic=fixed,
+    def _compare_sides(self, table: pd.DataFrame, along: str, rules: Rules) -> pd.DataFrame:
+        """For each row, both sides, the relative `excess` of the left, and whether it `holds`."""
+        lhs = missing_trials.evaluate_or_nan(self.lhs, table)
+        rhs = missing_trials.evaluate_or_nan(self.rhs, table)
+        scale = np.maximum(np.maximum(lhs.abs(), rhs.abs()), evaluate(self.scale, table))
+        start = lhs.abs().groupby(design.trial_ids(table)).transform("first").replace(np.inf, 0)
+        has_no_scale = (self.scale == 0) & ((lhs == 0) | (rhs == 0))
+        floor = np.maximum(MIN_SCALE_OF_START * start, np.where(has_no_scale, SCALE_OF_ZERO, 0.0))
+        scale = np.fmax(scale, floor)
+
+        gap = (lhs - rhs).abs() if self.equal else lhs - rhs
+        # The two masks replace the NaN of ∞/∞ and of ∞ − ∞.
+        excess = (gap / scale).mask(np.isinf(gap), gap).mask(lhs == rhs, 0.0)
+        return pd.DataFrame(
+            {
+                "x": design.position(table, along),
+                "cluster": design.cluster_ids(table),
+                "lhs": lhs,
+                "rhs": rhs,
+                "excess": excess,
+                "holds": excess <= rules.rounding,
+            }
         )
 
-    def _sides(self, table: pd.DataFrame, along: str, rules: Rules) -> pd.DataFrame:
-        lhs, rhs = (missing_trials.measured(side, table) for side in (self.lhs, self.rhs))
-        size = np.maximum(np.maximum(lhs.abs(), rhs.abs()), evaluate(self.scale, table))
-        # Rounding is also relative to where a trial's curve began, and 0 has no size of its own.
-        start = lhs.abs().groupby(design.trial_of(table)).transform("first").replace(np.inf, 0)
-        unsized = (self.scale == 0) & ((lhs == 0) | (rhs == 0))
-        size = np.fmax(size, np.maximum(1e-5 * start, 1e-3 * unsized))
-        gap = (lhs - rhs).abs() if self.equal else lhs - rhs
-        excess = (gap / size).mask(np.isinf(gap), gap).mask(lhs == rhs, 0.0)
-        sides = {"lhs": lhs, "rhs": rhs, "excess": excess, "good": excess <= rules.rounding}
-        x, draw = design.position(table, along), design.draw_of(table)
-        return pd.DataFrame({"x": x, "draw": draw, **sides})
+    def _judge_nontrivial(
+        self, table: pd.DataFrame, rows: pd.DataFrame, along: str, rules: Rules
+    ) -> Finding:
+        """Judge the rows in which the bound is better than the trivial one, or is violated."""
+        if self.trivial is None:
+            return self._judge(table, rows, along, rules)
+        trivial = evaluate(self.trivial, table)
+        dropped = (rows.rhs >= trivial) & rows.holds
+        if dropped.all():
+            return trivial_everywhere(rows.rhs / trivial)
+        finding = self._judge(table[~dropped], rows[~dropped], along, rules)
+        if not dropped.any():
+            return finding
+        note = f" The bound is trivial in {dropped.sum()} rows, which do not count."
+        return replace(finding, summary=finding.summary + note)
+
+    def _judge(self, table: pd.DataFrame, rows: pd.DataFrame, along: str, rules: Rules) -> Finding:
+        # A ratio shows how much room a bound has, but only when the bound is positive.
+        as_ratio = not self.equal and bool((rows.rhs > 0).all())
+        quantity = "left side / right side" if as_ratio else "relative excess of the left side"
+        rows = rows.assign(y=self._reported_values(rows, as_ratio, rules))
+        deterministic = self.deterministic or (
+            not _is_search(table)
+            and design.looks_deterministic(table, rows.lhs, design.cell_ids(table))
+        )
+
+        # A claim for large n must hold in the larger half of the sizes, the decisive ones.
+        start = None
+        decisive = rows
+        if self.for_large_n:
+            start = design.first_passing_size(rows.groupby("x").holds.all())
+            decisive = rows[design.in_larger_half(rows.x)]
+        judged = rows if start is None else rows[rows.x >= start]
+        if deterministic:
+            judged = judged[~judged[["lhs", "rhs"]].apply(design.rounded).duplicated()]
+        worst = judged.loc[judged.y.idxmax()]
+        held = bool(judged.holds.all())
+        # A residual that is always 0, or a count of violations, is no identity between two values.
+        is_identity = self.equal and rows[["lhs", "rhs"]].nunique().max() > 1
+
+        summary = _count_violations(table, judged, deterministic)
+        strengthening, resolution = self._resolution(decisive, as_ratio, deterministic, rules)
+        if held:
+            if start is not None and start > rows.x.min():
+                summary += (
+                    " It fails at some smaller sizes, and is judged from"
+                    f" {spoken(along)} = {wording.format_level(start)}."
+                )
+            if not self.equal and not self.exhaustive:
+                summary += _describe_closest(table, worst, quantity)
+            resolution += self._describe_blind_spots(table)
+            decided_by = f"no violation beyond rounding = {in_ledger(rules.rounding)}"
+        else:
+            summary += _describe_counterexample(table, worst, along)
+            resolution = power.ALREADY_REJECTED
+            decided_by = "a counterexample"
+
+        points = rows.groupby("x").y.agg(y="max", count="size").reset_index()
+        return Finding(
+            held=held,
+            summary=summary,
+            at_claimed_level=bool(self.exhaustive or is_identity),
+            measures=f"worst {quantity}",
+            estimate=worst.y,
+            interval=(np.nan, np.nan) if deterministic else (worst.y, worst.y),
+            trials=len(judged),
+            holds_from_n=np.nan if start is None else start,
+            constant=worst.y if as_ratio else np.nan,
+            tight=bool(decisive.y.max() > 0.5 + rules.rounding) if as_ratio else None,
+            quantity=f"worst {quantity}",
+            evidence=points.assign(
+                panel=design.axis_label(table, along),
+                low=points.y,
+                high=points.y,
+                claimed=1.0 if as_ratio else 0.0,
+            ),
+            resolution=resolution,
+            power=(strengthening,),
+            decided_by=decided_by,
+            witness=table[WITNESS][worst.name] if _is_search(table) and not held else "",
+            deterministic=deterministic,
+        )
+
+    def _reported_values(self, rows: pd.DataFrame, as_ratio: bool, rules: Rules) -> pd.Series:
+        """The number that says how close each row comes to a violation."""
+        if as_ratio:
+            values = (rows.lhs / rows.rhs).fillna(1.0)
+        elif self.equal:
+            values = rows.excess
+        else:
+            # Where the sides meet, what is left between them depends on the processor.
+            values = rows.excess.mask(rows.excess.abs() <= rules.rounding / 10, 0.0)
+        # Tiny sides can have a large ratio and still agree to rounding error.
+        return values.mask(rows.holds & (values > 1 + rules.rounding), 1.0)
 
     def _resolution(
-        self, rows: pd.DataFrame, as_ratio: bool, fixed: bool, rules: Rules
+        self, rows: pd.DataFrame, as_ratio: bool, deterministic: bool, rules: Rules
     ) -> tuple[Strengthening, str]:
+        """The least strengthening that fresh trials would reject, as a number and in words."""
         if self.equal:
             sentence = (
                 f"Rejects any relative gap above {in_ledger(rules.rounding)} between the sides."
             )
             return Strengthening("value", "gap", rules.rounding), sentence
-        reached = rows.shown.max() if fixed else worst_again(rows.groupby("draw").shown.max())
-        begins = rejects(fixed)
+        if deterministic:
+            reached = rows.y.max()
+        else:
+            reached = power.repeatable_maximum(rows.groupby("cluster").y.max())
+        opening = power.rejects_phrase(deterministic)
         if not as_ratio:
             gap = max(rules.rounding - reached, 0.0)
-            sentence = f"{begins} a right side that is lower by a relative {in_ledger(gap, 2)}."
+            sentence = f"{opening} a right side that is lower by a relative {in_ledger(gap, 2)}."
             return Strengthening("value", "gap", gap), sentence
         if reached <= 0:
             sentence = "Rejects any violation; the left side is mostly 0, so no smaller constant."
             return Strengthening("constant", "factor", np.nan), sentence
         if reached >= 1 - rules.rounding:
-            return Strengthening("constant", "factor", 1.0), f"{begins} any smaller constant."
-        sentence = f"{begins} a constant below {in_ledger(reached)} times the stated one."
+            return Strengthening("constant", "factor", 1.0), f"{opening} any smaller constant."
+        sentence = f"{opening} a constant below {in_ledger(reached)} times the stated one."
         return Strengthening("constant", "factor", reached), sentence
+
+    def _describe_blind_spots(self, table: pd.DataFrame) -> str:
+        if _is_search(table):
+            return " A search can miss a violation that lies in a small part of its range."
+        if isinstance(self.rhs, str) and self.rhs in table:
+            return ""  # a bound that is a column does not show which variables it depends on
+        return wording.describe_untested(table, names_in(self.rhs))
+
+
+def _is_search(table: pd.DataFrame) -> bool:
+    return WITNESS in table and RECHECKED in table
+
+
+def _count_violations(table: pd.DataFrame, judged: pd.DataFrame, deterministic: bool) -> str:
+    if _is_search(table):
+        unit = "searches for the worst input"
+    elif deterministic:
+        unit = "distinct instances"
+    else:
+        unit = "instances"
+    return f"{(~judged.holds).sum()} of {len(judged)} {unit} violate it."
+
+
+def _describe_closest(table: pd.DataFrame, worst: pd.Series, quantity: str) -> str:
+    subject = "The search" if _is_search(table) else "No search was made for a worse input. These"
+    return f" {subject} came to a {quantity} of {in_ledger(worst.y, 4)}."
+
+
+def _describe_counterexample(table: pd.DataFrame, worst: pd.Series, along: str) -> str:
+    is_worst = table.index.to_series() == worst.name
+    location = wording.describe_location(table, is_worst, design.cell_ids(table), along)
+    text = f" The worst has {in_ledger(worst.lhs, 4)} against {in_ledger(worst.rhs, 4)}{location}."
+    if _is_search(table):
+        text += f" It was checked again {table[RECHECKED][worst.name]}."
+    return text

@@ -1,4 +1,9 @@
-"""A paper's `Requirement`s at the tested settings: a claim's hypotheses, and a table of all."""
+"""Checking whether the settings of an experiment meet the hypotheses of a theorem.
+
+The hypotheses are `Requirement`s (conditions.py). An author attaches them to a `Claim` with
+`requires` or `along_a_limit`, and the ledger sums them up with `in_regime`. The aggregate stage
+lists them all at every setting with `conditions_table`.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +16,25 @@ from lowrank_audit.audit.conditions import Condition, Parameter, Requirement, de
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
 
+# A condition's margin counts as unbounded if it grows by MIN_GROWTH from each of these sizes to the
+# next, and ends above MIN_FINAL_MARGIN.
 LIMIT_SIZES = (1e100, 1e150, 1e200, 1e250)
+MIN_GROWTH = 10
+MIN_FINAL_MARGIN = 1e6
+
+CONDITIONS_COLUMNS = [
+    "statement",
+    "condition",
+    "setting",
+    "lhs",
+    "rhs",
+    "met",
+    "smallest_n",
+    "margin",
+    "name",
+    "hidden_constant",
+    "experiments",
+]
 
 Hypotheses = Callable[[pd.DataFrame], list[Condition]]
 """The type of a claim's `hypotheses`: a function from its rows to a list of `Condition`s.
@@ -21,10 +44,12 @@ Hypotheses = Callable[[pd.DataFrame], list[Condition]]
 
 
 def in_regime(conditions: list[Condition]) -> str:
-    if not all(each.met for each in conditions):
+    """Return "yes", "no", or "assumed" if they are met only for a guess at an unknown constant."""
+    if not all(condition.met for condition in conditions):
         return "no"
-    hidden = any(each.hidden_constant and not each.in_the_limit for each in conditions)
-    return "assumed" if hidden else "yes"
+    if any(condition.hidden_constant and not condition.in_the_limit for condition in conditions):
+        return "assumed"
+    return "yes"
 
 
 def requires(*requirements: Requirement, parameters: Sequence[Parameter] = ()) -> Hypotheses:
@@ -46,20 +71,28 @@ def requires(*requirements: Requirement, parameters: Sequence[Parameter] = ()) -
     def hypotheses(table: pd.DataFrame) -> list[Condition]:
         if table.empty or not requirements:
             return []
-        table = _with_defaults(table, parameters)
-        names = _names(requirements, parameters, table)
-        if lacking := [name for name in names if name not in table]:
-            raise InputError(f"a condition needs the column {lacking[0]}, or a Parameter for it")
+        table = _add_default_columns(table, parameters)
+        names = _setting_names(requirements, parameters, table)
+        for name in names:
+            if name not in table:
+                raise InputError(f"a condition needs the column {name}, or a Parameter for it")
         settings = table[names].drop_duplicates().astype(float).to_dict("records")
-
-        def worst(each: Requirement) -> Condition:
-            found = ((each.at(setting), setting) for setting in settings)
-            _, setting = min(found, key=lambda f: (f[0].met, f[0].precise_margin))
-            return each.examined(setting, parameters)
-
-        return [worst(each) for each in requirements]
+        return [
+            requirement.examined(_least_favourable(requirement, settings), parameters)
+            for requirement in requirements
+        ]
 
     return hypotheses
+
+
+def _least_favourable(
+    requirement: Requirement, settings: list[dict[str, float]]
+) -> dict[str, float]:
+    def unmet_first(setting: dict[str, float]) -> tuple[bool, object]:
+        condition = requirement.at(setting)
+        return condition.met, condition.precise_margin
+
+    return min(settings, key=unmet_first)
 
 
 def along_a_limit(
@@ -82,17 +115,18 @@ def along_a_limit(
     """
 
     @cache
-    def examined(each: Requirement) -> Condition:
-        along = [each.at(setting(n)) for n in LIMIT_SIZES]
-        margins = [condition.margin for condition in along]
+    def examine(requirement: Requirement) -> Condition:
+        conditions = [requirement.at(setting(n)) for n in LIMIT_SIZES]
+        margins = [condition.margin for condition in conditions]
+        grows = all(later >= MIN_GROWTH * earlier for earlier, later in pairwise(margins))
         return replace(
-            along[0],
+            conditions[0],
             setting=f"n = 1e+100, along {path}",
-            smallest_n=smallest_n(lambda n: each.at(setting(n)).met),
-            in_the_limit=margins[-1] > 1e6 and all(b >= 10 * a for a, b in pairwise(margins)),
+            smallest_n=smallest_n(lambda n: requirement.at(setting(n)).met),
+            in_the_limit=grows and margins[-1] > MIN_FINAL_MARGIN,
         )
 
-    return lambda table: [examined(each) for each in requirements]
+    return lambda table: [examine(requirement) for requirement in requirements]
 
 
 def conditions_table(
@@ -113,39 +147,60 @@ def conditions_table(
     >>> conditions_table(cells, [Requirement("lemma-1", "size", "n >= 50")]).met.tolist()
     [False, True]
     """
-    cells = _with_defaults(cells, parameters)
-    usable = [each for each in requirements if set(each.formula.names) <= set(cells.columns)]
+    cells = _add_default_columns(cells, parameters)
+    usable = [
+        requirement
+        for requirement in requirements
+        if all(name in cells for name in requirement.formula.names)
+    ]
     if not usable or cells.empty:
-        columns = ["statement", "condition", "setting", "lhs", "rhs", "met", "smallest_n", "margin"]
-        return pd.DataFrame(columns=[*columns, "name", "hidden_constant", "experiments"])
-    names, rows = _names(usable, parameters, cells), []
-    # Unless a parameter scales with n, settings that differ only in n share one search.
-    any_n = {"n": 2.0} if "n" in names and not any(each.scales for each in parameters) else {}
-    sizes = cache(lambda **setting: [each.holds_from(setting, parameters) for each in usable])
+        return pd.DataFrame(columns=CONDITIONS_COLUMNS)
+    names = _setting_names(usable, parameters, cells)
+
+    @cache
+    def smallest_sizes(**setting: float) -> list[float]:
+        return [requirement.holds_from(setting, parameters) for requirement in usable]
+
+    # The search for the smallest n is slow. Unless a parameter scales with n, it does not depend on
+    # the setting's own n, so a dummy value there lets the cache serve every size.
+    n_is_irrelevant = "n" in names and not any(parameter.scales for parameter in parameters)
+    rows = []
     for values, group in cells.groupby(names, sort=False):
         setting = dict(zip(names, map(float, values), strict=True))
-        found = (each.at(setting) for each in usable)
-        rows += [
-            {"statement": c.statement, "condition": c.text, "setting": describe(setting)}
-            | {"lhs": c.lhs, "rhs": c.rhs, "met": c.met, "smallest_n": smallest, "margin": c.margin}
-            | {"name": c.name, "hidden_constant": c.hidden_constant}
-            | {"experiments": " ".join(group.experiment.unique()), **setting}
-            for c, smallest in zip(found, sizes(**setting | any_n), strict=True)
-        ]
+        cache_key = setting | {"n": 2.0} if n_is_irrelevant else setting
+        for requirement, size in zip(usable, smallest_sizes(**cache_key), strict=True):
+            condition = requirement.at(setting)
+            rows.append(
+                {
+                    "statement": condition.statement,
+                    "condition": condition.text,
+                    "setting": describe(setting),
+                    "lhs": condition.lhs,
+                    "rhs": condition.rhs,
+                    "met": condition.met,
+                    "smallest_n": size,
+                    "margin": condition.margin,
+                    "name": condition.name,
+                    "hidden_constant": condition.hidden_constant,
+                    "experiments": " ".join(group.experiment.unique()),
+                    **setting,
+                }
+            )
     return pd.DataFrame(rows)
 
 
-def _names(
+def _setting_names(
     requirements: Sequence[Requirement], parameters: Sequence[Parameter], table: pd.DataFrame
 ) -> list[str]:
     """The columns that make a setting: n, then the parameters in their order, then the rest."""
-    used = [name for each in requirements for name in each.formula.names]
-    declared = [each.name for each in parameters if each.name in used]
-    return list(dict.fromkeys(["n"] * ("n" in table) + declared + used))
+    size = ["n"] if "n" in table else []
+    used = [name for requirement in requirements for name in requirement.formula.names]
+    declared = [parameter.name for parameter in parameters if parameter.name in used]
+    return list(dict.fromkeys(size + declared + used))
 
 
-def _with_defaults(table: pd.DataFrame, parameters: Sequence[Parameter]) -> pd.DataFrame:
-    for each in parameters:
-        if each.name not in table:
-            table = table.assign(**{each.name: Formula(str(each.default)).over(table)})
+def _add_default_columns(table: pd.DataFrame, parameters: Sequence[Parameter]) -> pd.DataFrame:
+    for parameter in parameters:
+        if parameter.name not in table:
+            table = table.assign(**{parameter.name: Formula(str(parameter.default)).over(table)})
     return table

@@ -1,4 +1,8 @@
-"""The check of the value to which an expectation tends."""
+"""`Limit`, the check that an expectation tends to a stated value as a variable grows.
+
+Authors put it in a `Claim`. It estimates the gap between the mean and the limit at each level of
+the variable, and statistics/convergence.py decides whether that gap tends to zero.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,12 +12,20 @@ import pandas as pd
 from scipy.special import ndtri
 
 from lowrank_audit.audit.claim import Finding
-from lowrank_audit.audit.mean import expectation
-from lowrank_audit.audit.statistics import design, location_intervals, power
-from lowrank_audit.audit.statistics.convergence import Gaps, Noise, along, completed
+from lowrank_audit.audit.statistics import convergence, design, power
+from lowrank_audit.audit.statistics.convergence import Gaps
+from lowrank_audit.audit.statistics.location_intervals import centre_interval, frequency_deviation
 from lowrank_audit.audit.statistics.power import Strengthening
 from lowrank_audit.audit.thresholds import Rules
-from lowrank_audit.audit.values import Value, evaluate, is_truth, named, spoken, typeset
+from lowrank_audit.audit.values import (
+    Value,
+    describe_value,
+    evaluate,
+    is_boolean,
+    spoken,
+    typeset,
+    typeset_expectation,
+)
 from lowrank_audit.base.numerals import in_ledger
 
 
@@ -50,59 +62,80 @@ class Limit:
         return [self.axis]
 
     def latex(self, symbols: Mapping[str, str]) -> str:
-        value, limit = expectation(self.value, symbols), typeset("{}", (self.tends_to,), symbols)
-        return value and limit and rf"{value} \to {limit}"
+        value = typeset_expectation(self.value, symbols)
+        limit = typeset("{}", (self.tends_to,), symbols)
+        return rf"{value} \to {limit}" if value and limit else ""
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        centre = "frequency" if is_truth(self.value, table) else "mean"
-        return along(
-            self.value,
-            self.axis,
-            table,
-            alpha,
-            lambda rows, own: self._judged(rows, centre, rules, own),
-        )
+        centre = "frequency" if is_boolean(self.value, table) else "mean"
 
-    def _judged(self, rows: pd.DataFrame, centre: str, rules: Rules, alpha: float) -> Finding:
-        rows = rows.assign(_limit=evaluate(self.tends_to, rows), _trial=design.trial_of(rows))
+        def judge(rows: pd.DataFrame, stratum_alpha: float) -> Finding:
+            return self._judge_stratum(rows, centre, rules, stratum_alpha)
+
+        return convergence.judge_along(self.value, self.axis, table, alpha, judge)
+
+    def _judge_stratum(
+        self, rows: pd.DataFrame, centre: str, rules: Rules, alpha: float
+    ) -> Finding:
+        rows = rows.assign(_limit=evaluate(self.tends_to, rows), _trial=design.trial_ids(rows))
         by_trial = rows.groupby(["_x", "_trial"])[["_value", "_limit"]].mean()
-        centre = centre if len(by_trial) == len(rows) else "mean"
-        fixed = self.deterministic or design.repeats_itself(rows, rows._value, rows._x)
-        levels = by_trial.groupby("_x")
-        points = levels._value.agg(y="mean", count="size").assign(claimed=levels._limit.mean())
-        gap, blur = (points.y - points.claimed).to_numpy(), rules.rounding * points.y.abs().max()
+        if len(by_trial) < len(rows):
+            centre = "mean"  # the average of a trial's rows is no longer 0 or 1
+        deterministic = self.deterministic or design.looks_deterministic(rows, rows._value, rows._x)
+        by_level = by_trial.groupby("_x")
+        points = by_level._value.agg(y="mean", count="size").assign(claimed=by_level._limit.mean())
+        last = points.iloc[-1]
 
-        def half(miss: float) -> np.ndarray:
-            ends = np.array(
-                [
-                    location_intervals.interval(own.to_numpy(), centre, miss)
-                    for _, own in levels._value
-                ]
-            )
-            # the end towards the limit
-            return blur + np.where(gap > 0, ends[:, 0] - ends[:, 1], ends[:, 2] - ends[:, 0])
+        gap = (points.y - points.claimed).to_numpy()
+        rounding = rules.rounding * points.y.abs().max()
+        if deterministic:
+            usual_error = wide_error = np.full(len(gap), rounding)
+        else:
+            samples = [values.to_numpy() for _, values in by_level._value]
+            usual_error = rounding + _errors(samples, gap, centre, 1 - rules.confidence)
+            wide_error = rounding + _errors(samples, gap, centre, alpha)
+        gaps = Gaps(points.index.to_numpy(), gap, usual_error, wide_error)
 
-        miss = 1 - rules.confidence
-        noise = Noise(*[np.full(len(gap), blur)] * 2) if fixed else Noise(half(miss), half(alpha))
-        gaps, last = Gaps(points.index.to_numpy(), gap, noise), points.iloc[-1]
-        spread = levels._value.std().fillna(0).iloc[-1]
         if centre == "frequency":
-            spread = np.sqrt(max(last.claimed * (1 - last.claimed), rules.failure_rate))
-        small = abs(gap[-1]) + noise.usual[-1] <= rules.mean_tolerance * spread + 2 * blur
-        # A fresh sample may fall short of this one.
-        further = 1 + power.LUCK / -ndtri(alpha / 2) * (not fixed)
-        low, high = (last.y + side * further * gaps.reach(side) for side in (-1, 1))
-        found = Finding(
-            gaps.held(small),
-            f"The mean is {in_ledger(last.y, 4)} at {spoken(self.axis)} ="
-            f" {in_ledger(last.name, 4)}, for a limit of {in_ledger(last.claimed, 4)}.",
-            measures=f"mean at the largest {spoken(self.axis)}",
-            quantity=f"mean of {named(self.value)}",
-            resolution=f"{power.rejects(fixed)} a limit below {in_ledger(low, 4)} or above"
-            f" {in_ledger(high, 4)}."
-            if np.isfinite([low, high]).all()
-            else "The mean has no interval, so these trials would reject no limit.",
+            deviation = frequency_deviation(last.claimed, rules)
+        else:
+            deviation = by_level._value.std().fillna(0).iloc[-1]
+        precise = abs(gap[-1]) + usual_error[-1] <= rules.mean_tolerance * deviation + 2 * rounding
+
+        low, high = _limits_rejected(last.y, gaps, deterministic, alpha)
+        axis = spoken(self.axis)
+        finding = Finding(
+            gaps.vanishes(precise),
+            f"The mean is {in_ledger(last.y, 4)} at {axis} = {in_ledger(last.name, 4)},"
+            f" for a limit of {in_ledger(last.claimed, 4)}.",
+            measures=f"mean at the largest {axis}",
+            quantity=f"mean of {describe_value(self.value)}",
+            resolution=_describe_resolution(low, high, deterministic),
             power=(Strengthening("value", "below", low), Strengthening("value", "above", high)),
-            deterministic=fixed,
+            deterministic=deterministic,
         )
-        return completed(found, points, gaps, self.axis, by_trial.index.levels[1].size)
+        return convergence.add_evidence(finding, points, gaps, self.axis, rows._trial.nunique())
+
+
+def _errors(samples: list[np.ndarray], gap: np.ndarray, centre: str, alpha: float) -> np.ndarray:
+    """At each level, the distance from the mean to the end of its interval that faces the limit."""
+    mean, low, high = np.array([centre_interval(sample, centre, alpha) for sample in samples]).T
+    return np.where(gap > 0, mean - low, high - mean)
+
+
+def _limits_rejected(
+    last_mean: float, gaps: Gaps, deterministic: bool, alpha: float
+) -> tuple[float, float]:
+    """The values below and above which a claimed limit would be rejected 9 times in 10."""
+    # A fresh sample may be less clear than this one, so widen the range in proportion.
+    widening = 1.0 if deterministic else 1 + power.Z_POWER / -ndtri(alpha / 2)
+    low = last_mean - widening * gaps.remaining_drift(-1)
+    high = last_mean + widening * gaps.remaining_drift(1)
+    return low, high
+
+
+def _describe_resolution(low: float, high: float, deterministic: bool) -> str:
+    if not np.isfinite([low, high]).all():
+        return "The mean has no interval, so these trials would reject no limit."
+    opening = power.rejects_phrase(deterministic)
+    return f"{opening} a limit below {in_ledger(low, 4)} or above {in_ledger(high, 4)}."

@@ -1,4 +1,8 @@
-"""The check of an expectation with its constant: unbiased, a coverage, A beats B."""
+"""`Mean`, the check of an expectation against a stated value.
+
+It suits claims such as "the estimator is unbiased", "the interval covers 95%" and "A beats B".
+Authors put it in a `Claim`; statistics/location_intervals.py does the test.
+"""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
@@ -8,9 +12,16 @@ import pandas as pd
 
 from lowrank_audit.audit.claim import Finding
 from lowrank_audit.audit.statistics import design, missing_trials
-from lowrank_audit.audit.statistics.location_intervals import Centres
+from lowrank_audit.audit.statistics.location_intervals import LocationTest
 from lowrank_audit.audit.thresholds import Rules
-from lowrank_audit.audit.values import Value, evaluate, is_truth, named, typeset
+from lowrank_audit.audit.values import (
+    Value,
+    describe_value,
+    evaluate,
+    is_boolean,
+    typeset,
+    typeset_expectation,
+)
 from lowrank_audit.base.errors import InputError
 
 
@@ -50,50 +61,70 @@ class Mean:
     kind: str = "mean"
 
     def __post_init__(self) -> None:
-        if (self.equals is None) == (self.at_most is None and self.at_least is None):
+        has_equality = self.equals is not None
+        has_bound = self.at_most is not None or self.at_least is not None
+        if has_equality == has_bound:
             raise InputError(
                 "Mean takes either `equals`, or `at_most` and `at_least` or one of them"
             )
 
     def latex(self, symbols: Mapping[str, str]) -> str:
-        value = expectation(self.value, symbols)
-        stated = {"=": self.equals, r"\le": self.at_most, r"\ge": self.at_least}
-        sides = {sign: typeset("{}", (v,), symbols) for sign, v in stated.items() if v is not None}
-        if not (value and all(sides.values())):
-            return ""
-        return r",\quad ".join(f"{value} {sign} {side}" for sign, side in sides.items())
+        left = typeset_expectation(self.value, symbols)
+        relations = []
+        for sign, stated in (("=", self.equals), (r"\le", self.at_most), (r"\ge", self.at_least)):
+            if stated is None:
+                continue
+            right = typeset("{}", (stated,), symbols)
+            if not left or not right:
+                return ""
+            relations.append(f"{left} {sign} {right}")
+        return r",\quad ".join(relations)
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        table, along = table.reset_index(drop=True), self.along or design.size_of(table)
-        value, setting = (
-            missing_trials.measured(self.value, table),
-            design.step_of(table, [along], None),
+        table = table.reset_index(drop=True)
+        along = self.along or design.size_column(table)
+        value = missing_trials.evaluate_or_nan(self.value, table)
+        setting = design.step_ids(table, [along])
+        least, most = self._range(table)
+        measures = describe_value(self.value)
+        centre = "frequency" if is_boolean(self.value, table) else "mean"
+
+        rival = _measured_rival([least, most], setting)
+        if rival is not None:
+            # This is a paired comparison, so compare the difference in each trial with 0.
+            value = value - rival
+            least = least if _is_unbounded(least) else pd.Series(0.0, table.index)
+            most = most if _is_unbounded(most) else pd.Series(0.0, table.index)
+            measures += " less its rival"
+            centre = "mean"
+
+        deterministic = self.deterministic or (
+            centre == "mean" and design.looks_deterministic(table, value, setting)
         )
-        given = [self.at_least, self.at_most] if self.equals is None else [self.equals] * 2
-        ends = [
-            evaluate(free if one is None else one, table).astype(float)
-            for one, free in zip(given, (-np.inf, np.inf), strict=True)
-        ]
-        measures = named(self.value)
-        centre = "frequency" if is_truth(self.value, table) else "mean"
-        spreads = (design.rounded(end).groupby(setting).nunique(dropna=False) for end in ends)
-        paired = [end for end, values in zip(ends, spreads, strict=True) if values.max() > 1]
-        if paired:
-            stated = [end for end in ends if not np.isinf(end).all()]
-            if not all(end.equals(paired[0]) for end in stated):
+        rows = pd.DataFrame({"value": value, "least": least, "most": most, "setting": setting})
+        test = LocationTest(centre, measures, along, closed=True, deterministic=deterministic)
+        finding = test.judge(table, rows, rules, alpha)
+        return replace(finding, decided_by=f"{finding.decided_by}, at each setting")
+
+    def _range(self, table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        """The least and the most that the mean may be, in each row."""
+        if self.equals is not None:
+            least = most = self.equals
+        else:
+            least = -np.inf if self.at_least is None else self.at_least
+            most = np.inf if self.at_most is None else self.at_most
+        return evaluate(least, table).astype(float), evaluate(most, table).astype(float)
+
+
+def _measured_rival(ends: list[pd.Series], setting: pd.Series) -> pd.Series | None:
+    """The end of the range that varies between the trials of one setting, if there is one."""
+    for end in ends:
+        if design.rounded(end).groupby(setting).nunique(dropna=False).max() > 1:
+            if not all(other.equals(end) or _is_unbounded(other) for other in ends):
                 raise InputError("compare a Mean with one measured value at a time")
-            value, measures, centre = value - paired[0], f"{measures} less its rival", "mean"
-            ends = [end if np.isinf(end).all() else pd.Series(0.0, end.index) for end in ends]
-        fixed = self.deterministic or (
-            centre == "mean" and design.repeats_itself(table, value, setting)
-        )
-        rows = pd.DataFrame({"value": value, "least": ends[0], "most": ends[1], "setting": setting})
-        found = Centres(centre, measures, along, True, fixed).judged(table, rows, rules, alpha)
-        return replace(found, decided_by=f"{found.decided_by}, at each setting")
+            return end
+    return None
 
 
-def expectation(value: Value, symbols: Mapping[str, str]) -> str:
-    """The LaTeX of E[value], or of the probability of a comparison; empty if it has none."""
-    text = typeset("{}", (value,), symbols)
-    sign = r"\Pr" if isinstance(value, str) and {*"<>"} & {*value} else r"\mathbb{E}"
-    return text and rf"{sign}\left[{text}\right]"
+def _is_unbounded(end: pd.Series) -> bool:
+    return bool(np.isinf(end).all())

@@ -1,4 +1,8 @@
-"""The check of a sentence about the authors' own runs."""
+"""`Observation`, the check of what a paper reports about its own experiments.
+
+Such a remark, as in "the norm grows by about 1.1 a step", is no theorem, so it is never confirmed
+or refuted. Authors put the check in a `Claim`; statistics/location_intervals.py does the test.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +13,9 @@ import pandas as pd
 
 from lowrank_audit.audit.claim import Finding, untestable
 from lowrank_audit.audit.statistics import design, missing_trials
-from lowrank_audit.audit.statistics.location_intervals import Centres
+from lowrank_audit.audit.statistics.location_intervals import LocationTest
 from lowrank_audit.audit.thresholds import Rules
-from lowrank_audit.audit.values import is_truth
+from lowrank_audit.audit.values import is_boolean
 
 
 @dataclass(frozen=True)
@@ -52,28 +56,46 @@ class Observation:
     deterministic: bool = False
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
+        # The author's function must not see the placeholder rows of skipped trials.
         skipped = table.get(missing_trials.SKIPPED, pd.Series(False, table.index))
-        rows = self.values(table[~skipped]).reset_index(drop=True)
-        if rows.empty:
+        trials = self.values(table[~skipped]).reset_index(drop=True)
+        if trials.empty:
             reason = "The config has no setting at which this can be measured."
             return untestable(reason, "adding one", "the lack of trials")
-        rows.attrs = table.attrs
-        centre = "frequency" if self.near and is_truth("value", rows) else self.centre
-        as_stated = self.near is not None and centre == "frequency"
-        rows = missing_trials.with_skipped(rows, table[skipped].reset_index(drop=True), True)
-        least, most, along = self.above, self.below, self.along or design.size_of(rows)
-        if self.near is not None:
-            room = 0.0 if as_stated else abs(self.near) * rules.observation_tolerance
-            least, most = self.near - room, self.near + room
-        centres = Centres(centre, self.measures, along, as_stated, self.deterministic)
-        numbers = {"value": missing_trials.measured("value", rows), "least": least, "most": most}
-        numbers["setting"] = design.setting_of(rows, [along], self.settings)
-        found = centres.judged(rows, pd.DataFrame(numbers), rules, alpha)
-        decided_by = found.decided_by
-        if self.near is not None and not as_stated and not found.remedy:
+        trials.attrs = table.attrs
+        centre = "frequency" if self.near and is_boolean("value", trials) else self.centre
+        skipped_rows = table[skipped].reset_index(drop=True)
+        trials = missing_trials.add_skipped_rows(trials, skipped_rows, where=True)
+
+        # A stated frequency is tested as an equality, and any other stated value with a tolerance.
+        is_equality = self.near is not None and centre == "frequency"
+        least, most = self._range(0.0 if is_equality else rules.observation_tolerance)
+        along = self.along or design.size_column(trials)
+        rows = pd.DataFrame(
+            {
+                "value": missing_trials.evaluate_or_nan("value", trials),
+                "least": least,
+                "most": most,
+                "setting": design.setting_ids(trials, [along], self.settings),
+            }
+        )
+        test = LocationTest(
+            centre, self.measures, along, closed=is_equality, deterministic=self.deterministic
+        )
+        finding = test.judge(trials, rows, rules, alpha)
+
+        decided_by = finding.decided_by
+        if self.near is not None and not is_equality and not finding.remedy:
             decided_by = f"observation_tolerance = {rules.observation_tolerance:g}"
+        passes = "passes at" if is_equality else "passes"
         return replace(
-            found,
-            quantity=f"{self.measures}; passes {'at ' * as_stated}{centres.stated(least, most)}",
+            finding,
+            quantity=f"{self.measures}; {passes} {test.describe_range(least, most)}",
             decided_by=f"{decided_by}, at each setting",
         )
+
+    def _range(self, relative_tolerance: float) -> tuple[float, float]:
+        if self.near is None:
+            return self.above, self.below
+        tolerance = abs(self.near) * relative_tolerance
+        return self.near - tolerance, self.near + tolerance

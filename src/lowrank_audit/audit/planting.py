@@ -1,4 +1,8 @@
-"""What is planted to test the auditor: false claims, and faults in the algorithms."""
+"""Deliberate errors that test the audit itself: false claims, and bugs in the algorithms.
+
+A paper lists them in its planted.py, as `FALSE_CLAIMS` and `FAULTS`. `lowrank-audit selftest` then
+checks that none of them goes unnoticed, as in mutation testing.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -47,7 +51,8 @@ def falsified(claim: Claim, how: str, **changes: Any) -> Claim:
     >>> falsified(true, "zero", rhs=0).id
     'mine.small.zero'
     """
-    return replace(claim, id=f"{claim.id}.{how}", check=replace(claim.check, **changes))  # type: ignore[type-var]
+    check: Any = claim.check
+    return replace(claim, id=f"{claim.id}.{how}", check=replace(check, **changes))
 
 
 def reversed_sides(claim: Claim) -> Claim:

@@ -1,4 +1,8 @@
-"""The check of an event that may fail, but only rarely."""
+"""`Probability`, the check of a bound that is claimed to hold with high probability.
+
+Authors put it in a `Claim`. It counts the trials that break the bound at each setting, and compares
+the Clopper–Pearson interval of that failure rate with the rate that the claim allows.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.audit import wording
 from lowrank_audit.audit.claim import Finding, trivial_everywhere, untestable
 from lowrank_audit.audit.statistics import design, missing_trials, power
 from lowrank_audit.audit.statistics.intervals import clopper_pearson
@@ -14,7 +19,8 @@ from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
 
-ORDER = 10  # a chance that is only an order of size fails when it is so many times too small
+# A probability that is stated only up to a constant fails if it is too small by this factor.
+HIDDEN_CONSTANT = 10
 
 
 @dataclass(frozen=True)
@@ -57,163 +63,260 @@ class Probability:
     def latex(self, symbols: Mapping[str, str]) -> str:
         event = typeset("{} > {}", (self.lhs, self.rhs), symbols)
         allowed = typeset("{}", (self.allowed,), symbols)
+        if not event or not allowed:
+            return ""
         relation = r"\lesssim" if self.hidden_constant else r"\le"
-        return event and allowed and rf"\Pr\left[{event}\right] {relation} {allowed}"
+        return rf"\Pr\left[{event}\right] {relation} {allowed}"
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        along, lhs = self.along or design.size_of(table), missing_trials.measured(self.lhs, table)
-        rhs = evaluate(self.rhs, table).astype(float)
-        rows = pd.DataFrame({"lhs": lhs, "rhs": rhs, "x": design.position(table, along)})
-        rows["allowed"] = evaluate(self.allowed, table).astype(float)
-        rows["failed"], rows["missing"] = lhs > rhs, lhs.isna() | rhs.isna()
-        rows["setting"] = design.step_of(table, [along], self.settings)
-        counts = design.informative(rows.allowed, pd.Series(1.0, rows.index), rows.setting)
-        if not counts.any():
+        along = self.along or design.size_column(table)
+        rows = self._evaluate_rows(table, along)
+        kept = design.is_informative(rows.allowed, pd.Series(1.0, rows.index), rows.setting)
+        if not kept.any():
             reason = "The chance of failure that it allows is 1 or more wherever we ran it."
             return untestable(reason, "a setting at which it is below 1", "the trivial bound")
         if self.trivial is not None:
             trivial = evaluate(self.trivial, table)
-            failing = rows.groupby("setting").failed.transform("any")
-            counts &= design.informative(rows.rhs, trivial, rows.setting) | failing
-            if not counts.any():
+            # A failure counts even where the bound was thought to be trivial.
+            has_failure = rows.groupby("setting").failed.transform("any")
+            kept &= design.is_informative(rows.rhs, trivial, rows.setting) | has_failure
+            if not kept.any():
                 return trivial_everywhere(rows.rhs / trivial)
-        dropped = design.left_out(counts, rows.setting)
-        table, rows = table[counts], rows[counts]
+        dropped_note = wording.describe_trivial_settings(kept, rows.setting)
+        return self._judge(table[kept], rows[kept], along, rules, alpha, dropped_note)
 
-        each = alpha / rows.setting.nunique()
-        groups = self._by_setting(rows, rules, each)
-        passing = groups.groupby("x").passed.all()
-        start = design.first_good_size(passing) if self.for_large_n else None
-        decisive = groups[design.larger_half(groups.x)] if self.for_large_n else groups
-        judged = decisive if start is None else groups[groups.x >= start]
-        held = False if judged.excluded.any() else True if judged.passed.all() else None
-        harm = judged.low[judged.excluded] if held is False else judged.high / judged.enough
-        worst = judged.loc[harm.idxmax()]
-        summary = (
-            f"{worst.failures} failures in {worst['count']}"
-            f"{design.place(table, rows.setting == worst.name, rows.setting, along)}"
-            + f", the least favourable of {len(judged)} settings"
-            * (len(judged) > 1)
-            + f": {worst.low:.2%} to {worst.high:.2%}, against a claimed"
-            f" {in_ledger(worst.claimed, 2)}."
+    def _evaluate_rows(self, table: pd.DataFrame, along: str) -> pd.DataFrame:
+        lhs = missing_trials.evaluate_or_nan(self.lhs, table)
+        rhs = evaluate(self.rhs, table).astype(float)
+        return pd.DataFrame(
+            {
+                "lhs": lhs,
+                "rhs": rhs,
+                "x": design.position(table, along),
+                "allowed": evaluate(self.allowed, table).astype(float),
+                "failed": lhs > rhs,
+                "missing": lhs.isna() | rhs.isna(),
+                "setting": design.step_ids(table, [along], self.settings),
+            }
         )
-        if held is None and not groups.excluded.any():
-            judged = groups  # nothing yet sets the smaller sizes apart
-        if len(smaller := groups.drop(judged.index)):
-            summary += (
-                f" It is judged from {spoken(along)} = {design.shown(judged.x.min())}; below"
-                f" that, up to {smaller.y.max():.0%} of the trials at one setting failed."
-            )
-        summary += missing_trials.told(rows.missing, table)
-        # A rate that is shown to be too high to pass would stay so with more trials.
-        remedy = widen = ""
-        if held is None and ((judged.low > judged.enough) & (judged.y < judged.refutes)).any():
-            remedy, widen = f"larger values of {spoken(along)}", design.widening(along, 1)
-        if (
-            held is None
-            and (
-                (judged.at_most > judged.enough)
-                & (judged.y <= judged.refutes)
-                & (judged.missing > 0)
-            ).any()
-        ):
-            remedy, widen = missing_trials.REMEDY, ""
-        ratios = (rows.lhs / rows.rhs).fillna(0) if (rows.rhs > 0).all() else None
-        by_setting = None if ratios is None else ratios.groupby(rows.setting)
-        found, resolution = self._resolution(decisive, by_setting, rules, each)
-        level = worst.refutes if held is False else worst.enough
-        limit = f"{ORDER} times " * bool(level != worst.claimed) + "the claimed probability"
-        limit = "failure_rate" if level == rules.failure_rate != worst.claimed else limit
+
+    def _judge(
+        self,
+        table: pd.DataFrame,
+        rows: pd.DataFrame,
+        along: str,
+        rules: Rules,
+        alpha: float,
+        dropped_note: str,
+    ) -> Finding:
+        alpha /= rows.setting.nunique()
+        settings = self._test_settings(rows, rules, alpha)
+
+        # A claim for large n can fail only in the larger half of the sizes, the decisive ones. If
+        # it passes there, it is judged from the first size at which it starts to pass.
+        start = None
+        decisive = settings
+        if self.for_large_n:
+            start = design.first_passing_size(settings.groupby("x").passed.all())
+            decisive = settings[design.in_larger_half(settings.x)]
+        judged = decisive if start is None else settings[settings.x >= start]
+        held, worst = _decide(judged)
+
+        summary = _describe_worst(table, rows, along, worst, len(judged))
+        if held is None and not settings.rejected.any():
+            judged = settings  # nothing yet sets the smaller sizes apart
+        summary += _describe_smaller_sizes(settings, judged, along)
+        summary += missing_trials.describe(rows.missing, table) + dropped_note
+
+        ratios = None
+        constant = np.nan
+        if (rows.rhs > 0).all():
+            ratios = (rows.lhs / rows.rhs).fillna(0)
+            constant = ratios[rows.setting.isin(judged.index)].max()
+        strengthenings, resolution = self._resolution(decisive, ratios, rows.setting, rules, alpha)
+        resolution += wording.describe_untested(table, [along, *names_in(self.rhs, self.allowed)])
+        remedy, widen = _remedy(judged, along) if held is None else ("", "")
+        worst_at_each_x = settings.sort_values(["x", "rejected", "y", "high"]).drop_duplicates(
+            "x", keep="last"
+        )
+        resolves_claimed_rate = bool((judged.high <= judged.claimed).all())
         return Finding(
             held=held,
-            summary=summary + dropped,
-            at_claimed_level=not self.hidden_constant
-            and bool((judged.high <= judged.claimed).all()),
+            summary=summary,
+            at_claimed_level=resolves_claimed_rate and not self.hidden_constant,
             measures="failure rate",
             estimate=worst.y,
             interval=(worst.low, worst.high),
             trials=int(judged["count"].sum()),
             holds_from_n=np.nan if start is None else start,
-            constant=np.nan if ratios is None else ratios[rows.setting.isin(judged.index)].max(),
-            tight=None if ratios is None else _tight(ratios, rows.setting, decisive),
+            constant=constant,
+            tight=None if ratios is None else _is_tight(ratios, rows.setting, decisive),
             quantity="failure rate at the worst setting",
-            evidence=groups.sort_values(["x", "excluded", "y", "high"])
-            .drop_duplicates("x", keep="last")
-            .assign(panel=design.axis_name(table, along)),
-            resolution=resolution
-            + design.limits_of(table, [along, *names_in(self.rhs, self.allowed)]),
-            power=found,
+            evidence=worst_at_each_x.assign(panel=design.axis_label(table, along)),
+            resolution=resolution,
+            power=strengthenings,
             remedy=remedy,
             widen=widen,
-            decided_by=f"{limit} = {in_ledger(level, 2)}, at each setting",
+            decided_by=_describe_threshold(worst, held, rules),
         )
 
-    def _by_setting(self, rows: pd.DataFrame, rules: Rules, alpha: float) -> pd.DataFrame:
-        groups = rows.groupby("setting").agg(
+    def _test_settings(self, rows: pd.DataFrame, rules: Rules, alpha: float) -> pd.DataFrame:
+        """A row for each setting, with its failure rate `y`, that rate's interval and the outcome.
+
+        A setting has `passed` if the usual interval is below `pass_level`, and is `rejected` if the
+        wide one is above `fail_level`.
+        """
+        settings = rows.groupby("setting").agg(
             x=("x", "first"),
             failures=("failed", "sum"),
             missing=("missing", "sum"),
             count=("failed", "size"),
             claimed=("allowed", "mean"),
         )
-        groups["y"] = groups.failures / groups["count"]
-        groups["enough"] = np.maximum(groups.claimed, rules.failure_rate)
-        groups["at_most"] = (groups.failures + groups.missing) / groups["count"]
-        generous = np.maximum(np.minimum(ORDER * groups.claimed, 1), rules.failure_rate)
-        groups["refutes"] = generous if self.hidden_constant else groups.claimed
-        usual, wide = (
-            [
-                clopper_pearson(groups.failures, groups["count"], miss)[0],
-                clopper_pearson(groups.failures + groups.missing, groups["count"], miss)[1],
-            ]
-            for miss in (1 - rules.confidence, alpha)
-        )
-        groups["excluded"] = wide[0] > groups.refutes
-        groups["low"], groups["high"] = np.where(groups.excluded.to_numpy(), wide, usual)
-        # A claim with no room passes as it would for `Mean`.
-        room = rules.mean_tolerance * np.sqrt((groups.claimed * (1 - groups.claimed)).clip(lower=0))
-        groups["tolerated"] = groups.enough + room * (groups.claimed >= rules.failure_rate)
-        near = (groups.low <= groups.claimed) & (groups.high <= groups.tolerated)
-        return groups.assign(passed=((groups.high <= groups.enough) | near) & ~groups.excluded)
+        claimed = settings.claimed
+        settings["y"] = settings.failures / settings["count"]
+        settings["pass_level"] = np.maximum(claimed, rules.failure_rate)
+        settings["fail_level"] = claimed
+        if self.hidden_constant:
+            generous = np.minimum(HIDDEN_CONSTANT * claimed, 1)
+            settings["fail_level"] = np.maximum(generous, rules.failure_rate)
+
+        usual_low, usual_high = _failure_rate_interval(settings, 1 - rules.confidence)
+        wide_low, wide_high = _failure_rate_interval(settings, alpha)
+        settings["rejected"] = wide_low > settings.fail_level
+        settings["low"] = np.where(settings.rejected, wide_low, usual_low)
+        settings["high"] = np.where(settings.rejected, wide_high, usual_high)
+
+        # A true rate equal to the claimed one can pass only by an equivalence test, as in `Mean`.
+        margin = rules.mean_tolerance * np.sqrt((claimed * (1 - claimed)).clip(lower=0))
+        settings["tolerated"] = settings.pass_level + margin.where(claimed >= rules.failure_rate, 0)
+        equivalent = (settings.low <= claimed) & (settings.high <= settings.tolerated)
+        below = settings.high <= settings.pass_level
+        settings["passed"] = (below | equivalent) & ~settings.rejected
+        return settings
 
     def _resolution(
         self,
-        groups: pd.DataFrame,
-        ratios: "pd.api.typing.SeriesGroupBy | None",
+        settings: pd.DataFrame,
+        ratios: pd.Series | None,
+        setting_ids: pd.Series,
         rules: Rules,
         alpha: float,
     ) -> tuple[tuple[Strengthening, ...], str]:
-        """Each figure is that of the one setting which resolves most: all together do better."""
-        counts = groups[["failures", "count", "refutes"]]
-        rates = pd.Series(
-            [power.rate_to_reject(n, level, alpha) for _, n, level in counts.itertuples(False)],
-            groups.index,
-        )
-        level = max(power.level_rejected(k, n, alpha) for k, n, _ in counts.itertuples(False))
-        if level <= (rules.failure_rate if self.hidden_constant else 0.0):
+        """The stronger claims that would be rejected, in numbers and in words.
+
+        Each number is from a single setting, so it understates the power of all of them together.
+        """
+        rates = []  # for each setting, the true failure rate that it would reject
+        levels = []  # for each setting, the claimed probability that it would reject
+        for failures, count, fail_level in settings[["failures", "count", "fail_level"]].itertuples(
+            index=False
+        ):
+            rates.append(power.rate_to_reject(count, fail_level, alpha))
+            levels.append(power.level_rejected(failures, count, alpha))
+        level = max(levels)
+        if self.hidden_constant:
+            level = level / HIDDEN_CONSTANT if level > rules.failure_rate else np.nan
+        elif level <= 0:
             level = np.nan
-        level /= ORDER if self.hidden_constant else 1
+
         factor = np.nan
         if ratios is not None:
-            reached = [power.exceeded_by(ratios.get_group(i), rate) for i, rate in rates.items()]
-            factor = min(max((value for value in reached if value > 0), default=np.nan), 1.0)
-        parts = [
-            f"a constant below {in_ledger(factor, 2)} times the one tested" * (factor > 0),
-            f"a claimed failure probability below {in_ledger(level, 2)}" * (level > 0),
-            f"a true failure rate of {rates.max():.0%} at any one setting"
-            * bool(rates.notna().all()),
-        ]
-        listed = "; ".join(filter(None, parts))
-        sentence = f"Rejects, 9 times in 10: {listed}." if listed else "Too few trials to reject."
-        if not level > 0:
-            sentence += " Failures are too few to reject any smaller claimed probability."
-        return (
+            by_setting = ratios.groupby(setting_ids)
+            factors = [
+                power.upper_quantile(by_setting.get_group(setting), rate)
+                for setting, rate in zip(settings.index, rates, strict=True)
+            ]
+            positive = [value for value in factors if value > 0]
+            if positive:
+                factor = min(max(positive), 1.0)
+
+        strengthenings = (
             Strengthening("constant", "factor", factor),
             Strengthening("probability", "level", level),
-        ), sentence
+        )
+        return strengthenings, _describe_resolution(factor, level, np.max(rates))
 
 
-def _tight(ratios: pd.Series, setting: pd.Series, decisive: pd.DataFrame) -> bool:
-    """Whether half the right side is exceeded, at some setting, more often than a pass allows."""
-    beyond_half = (ratios > 0.5).groupby(setting).mean()
-    return bool((beyond_half[decisive.index] > decisive.tolerated).any())
+def _failure_rate_interval(settings: pd.DataFrame, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+    """Trials without a value count as passes for the lower end, and as failures for the upper."""
+    low, _ = clopper_pearson(settings.failures, settings["count"], alpha)
+    _, high = clopper_pearson(settings.failures + settings.missing, settings["count"], alpha)
+    return low, high
+
+
+def _decide(settings: pd.DataFrame) -> tuple[bool | None, pd.Series]:
+    """Return whether the claim held at these settings, and the least favourable of them."""
+    if settings.rejected.any():
+        return False, settings.loc[settings.low[settings.rejected].idxmax()]
+    held = True if settings.passed.all() else None
+    return held, settings.loc[(settings.high / settings.pass_level).idxmax()]
+
+
+def _remedy(settings: pd.DataFrame, along: str) -> tuple[str, str]:
+    """The `remedy` and `widen` of an inconclusive finding. Both are empty if trials may help."""
+    worst_case_rate = (settings.failures + settings.missing) / settings["count"]
+    blocked_by_missing = (
+        (settings.missing > 0)
+        & (worst_case_rate > settings.pass_level)
+        & (settings.y <= settings.fail_level)
+    )
+    if blocked_by_missing.any():
+        return missing_trials.REMEDY, ""
+    # A rate that is too high to pass and too low to fail would stay so with more trials.
+    if ((settings.low > settings.pass_level) & (settings.y < settings.fail_level)).any():
+        return f"larger values of {spoken(along)}", wording.widen_request(along, 1)
+    return "", ""
+
+
+def _is_tight(ratios: pd.Series, setting_ids: pd.Series, settings: pd.DataFrame) -> bool:
+    """Return True if, at some setting, half the bound would fail more often than a pass allows."""
+    rate_at_half = (ratios > 0.5).groupby(setting_ids).mean()
+    return bool((rate_at_half[settings.index] > settings.tolerated).any())
+
+
+def _describe_worst(
+    table: pd.DataFrame, rows: pd.DataFrame, along: str, worst: pd.Series, setting_count: int
+) -> str:
+    text = f"{worst.failures} failures in {worst['count']}"
+    text += wording.describe_location(table, rows.setting == worst.name, rows.setting, along)
+    if setting_count > 1:
+        text += f", the least favourable of {setting_count} settings"
+    claimed = in_ledger(worst.claimed, 2)
+    return f"{text}: {worst.low:.2%} to {worst.high:.2%}, against a claimed {claimed}."
+
+
+def _describe_smaller_sizes(settings: pd.DataFrame, judged: pd.DataFrame, along: str) -> str:
+    smaller = settings.drop(judged.index)
+    if smaller.empty:
+        return ""
+    return (
+        f" It is judged from {spoken(along)} = {wording.format_level(judged.x.min())}; below"
+        f" that, up to {smaller.y.max():.0%} of the trials at one setting failed."
+    )
+
+
+def _describe_threshold(worst: pd.Series, held: bool | None, rules: Rules) -> str:
+    level = worst.fail_level if held is False else worst.pass_level
+    if level == worst.claimed:
+        name = "the claimed probability"
+    elif level == rules.failure_rate:
+        name = "failure_rate"
+    else:
+        name = f"{HIDDEN_CONSTANT} times the claimed probability"
+    return f"{name} = {in_ledger(level, 2)}, at each setting"
+
+
+def _describe_resolution(factor: float, level: float, true_rate: float) -> str:
+    """Each argument is NaN if nothing of its kind would be rejected."""
+    parts = []
+    if factor > 0:
+        parts.append(f"a constant below {in_ledger(factor, 2)} times the one tested")
+    if level > 0:
+        parts.append(f"a claimed failure probability below {in_ledger(level, 2)}")
+    if not np.isnan(true_rate):
+        parts.append(f"a true failure rate of {true_rate:.0%} at any one setting")
+    text = f"Rejects, 9 times in 10: {'; '.join(parts)}." if parts else "Too few trials to reject."
+    if np.isnan(level):
+        text += " Failures are too few to reject any smaller claimed probability."
+    return text

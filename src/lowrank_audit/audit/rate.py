@@ -1,4 +1,8 @@
-"""The check of a bound with a hidden constant: does measured / bound stay bounded?"""
+"""`Rate`, the check of a bound that holds up to a constant, as in "the error is O(1/√n)".
+
+Authors put it in a `Claim`, and `Contraction` is built on it. This module computes the ratio of the
+measured value to the bound in each trial. statistics/ratios.py tests whether it stays bounded.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +11,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.audit import wording
 from lowrank_audit.audit.claim import Finding, trivial_everywhere
 from lowrank_audit.audit.statistics import design, missing_trials, strata
 from lowrank_audit.audit.statistics.exponents import EITHER, GROWS, SHRINKS
-from lowrank_audit.audit.statistics.ratios import Ratios
+from lowrank_audit.audit.statistics.ratios import RatioTest
 from lowrank_audit.audit.statistics.scores import STATISTICS
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
@@ -81,92 +86,142 @@ class Rate:
             raise InputError("`tail` takes probabilities between 0 and 1, and no `statistic`")
 
     def latex(self, symbols: Mapping[str, str]) -> str:
-        values = (self.measured, *([] if self.growth == 1 else [self.growth]), self.bound)
-        right = " * ".join(["{}"] * (len(values) - 1))
-        text = typeset(f"{{}} {'>=' if self.lower else '<='} {right}", values, symbols, hidden=True)
-        said = rf"\quad (\text{{{self.statistic}}})" if self.statistic else ""
-        said = r"\quad \text{with probability } 1 - \delta" if len(self.tail) else said
-        return text and text + said
+        factors = [self.bound] if self.growth == 1 else [self.growth, self.bound]
+        relation = ">=" if self.lower else "<="
+        product = " * ".join("{}" for _ in factors)
+        text = typeset(
+            f"{{}} {relation} {product}", (self.measured, *factors), symbols, hidden=True
+        )
+        if not text:
+            return ""
+        if len(self.tail):
+            return text + r"\quad \text{with probability } 1 - \delta"
+        if self.statistic:
+            return text + rf"\quad (\text{{{self.statistic}}})"
+        return text
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        return self.judged(table.reset_index(drop=True), rules, alpha)
+        return self.judge(table.reset_index(drop=True), rules, alpha)
 
-    def judged(
+    def judge(
         self, table: pd.DataFrame, rules: Rules, alpha: float, geometric: bool = False
     ) -> Finding:
+        """Judge the table. `Contraction` sets `geometric`, since its axis is a power of a step."""
         axes = dict(self.axes)
         if len(self.tail):
-            axes = {**axes, "delta": axes.get("delta", SHRINKS)}
-            table = table.loc[table.index.repeat(len(self.tail))].reset_index(drop=True)
-            table = table.assign(
-                delta=np.resize(self.tail, len(table)),
-                **{} if "trial" in table else {"cell": 0, "trial": table.index // len(self.tail)},
-            )
+            axes.setdefault("delta", SHRINKS)
+            table = self._repeat_for_each_delta(table)
         table = table.assign(**{axis: evaluate(axis, table) for axis in axes})
-        rows, dropped = self._rows(table, list(axes)), ""
-        if (missing := rows._ratio.isna()).all():
-            return missing_trials.undecided(
-                Finding(None, "No exponent can be fitted."), missing, table
-            )
-        rows = rows[~missing]
-        worst = rows.groupby(["_trial", *axes])._ratio
-        rows = rows.loc[worst.idxmin() if self.lower else worst.idxmax()].sort_index()
-        if self.trivial is not None:
-            sides = (rows._trivial, rows._whole) if self.lower else (rows._whole, rows._trivial)
-            if not (counts := design.informative(*sides, rows._setting)).any():
-                return trivial_everywhere(sides[0] / sides[1])
-            rows, dropped = rows[counts], design.left_out(counts, rows._setting)
-        kept = table.loc[rows.index]
-        fixed = self.deterministic or design.repeats_itself(kept, rows._ratio, rows._setting)
-        statistic = "typical" if fixed else "tail" if len(self.tail) else self.statistic
-        ratios = Ratios(axes, rules, statistic, fixed, self.lower, geometric, self.falls_with)
-        found = strata.least_favourable(
-            kept,
-            list(axes),
-            alpha,
-            lambda part, own: ratios.judged(rows.loc[part.index], own),
-            self.settings,
-        )
-        if fixed:
-            distinct = rows[[*axes, "_ratio"]].apply(design.rounded).drop_duplicates()
-            found = replace(found, trials=len(distinct))
-            dropped += f" Nothing is random: these are {len(distinct)} distinct instances."
-        constant = [name for name in axes if rows[name].nunique() == 1]
-        if constant and found.held is not False:
-            found = replace(
-                found,
-                held=None,
-                summary=f"{found.summary} {spoken(constant[0])} was never varied.",
-                remedy=f"three or more levels of {spoken(constant[0])}",
-                widen=design.widening(constant[0], axes[constant[0]]),
-                decided_by="the design",
-            )
-        limits = design.limits_of(kept, [*axes, *names_in(self.bound, self.growth)])
-        found = replace(
-            found,
-            summary=found.summary + dropped,
-            resolution=found.resolution + limits,
-            deterministic=fixed,
-        )
-        return missing_trials.undecided(found, missing, table)
+        rows = self._ratios(table, list(axes))
+        missing = rows._ratio.isna()
+        if missing.all():
+            finding = Finding(None, "No exponent can be fitted.")
+            return missing_trials.withhold_decision(finding, missing, table)
+        rows = self._worst_of_each_trial(rows[~missing], list(axes))
 
-    def _rows(self, table: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
-        """The axes, and what the fit needs in columns whose names no axis can have."""
-        growth, bound = evaluate(self.growth, table), evaluate(self.bound, table)
-        measured = missing_trials.measured(self.measured, table)
-        ratio = (measured / growth / bound).mask((measured == 0) & (growth * bound == 0), 0.0)
-        free = 0.0 if self.lower else np.inf
-        return (
-            table[axes]
-            .apply(design.rounded)
-            .assign(
-                _measured=measured / growth,
-                _bound=bound,
-                _whole=growth * bound,
-                _trivial=evaluate(free if self.trivial is None else self.trivial, table),
-                _ratio=ratio.mask(table[axes].isna().any(axis=1)),
-                _trial=design.trial_of(table),
-                _draw=design.draw_of(table),
-                _setting=design.setting_of(table, axes, None),
-            )
+        dropped_note = ""
+        if self.trivial is not None:
+            # An upper bound is informative below the trivial one, and a lower bound above it.
+            if self.lower:
+                smaller, larger = rows._trivial, rows._full_bound
+            else:
+                smaller, larger = rows._full_bound, rows._trivial
+            kept = design.is_informative(smaller, larger, rows._setting)
+            if not kept.any():
+                return trivial_everywhere(smaller / larger)
+            dropped_note = wording.describe_trivial_settings(kept, rows._setting)
+            rows = rows[kept]
+
+        judged = table.loc[rows.index]
+        deterministic = self.deterministic or design.looks_deterministic(
+            judged, rows._ratio, rows._setting
         )
+        statistic = self._statistic(deterministic)
+        test = RatioTest(
+            axes, rules, statistic, deterministic, self.lower, geometric, self.falls_with
+        )
+
+        def judge_stratum(stratum: pd.DataFrame, stratum_alpha: float) -> Finding:
+            return test.judge(rows.loc[stratum.index], stratum_alpha)
+
+        finding = strata.judge_each(judged, list(axes), alpha, judge_stratum, self.settings)
+        finding = _require_varied_axes(finding, rows, axes)
+        untested = wording.describe_untested(judged, [*axes, *names_in(self.bound, self.growth)])
+        finding = replace(
+            finding,
+            summary=finding.summary + dropped_note,
+            resolution=finding.resolution + untested,
+            deterministic=deterministic,
+        )
+        if deterministic:
+            finding = _count_distinct_instances(finding, rows, list(axes))
+        return missing_trials.withhold_decision(finding, missing, table)
+
+    def _statistic(self, deterministic: bool) -> str | None:
+        if deterministic:
+            return "typical"  # every statistic of a constant is the same
+        return "tail" if len(self.tail) else self.statistic
+
+    def _repeat_for_each_delta(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Repeat every row for each δ of `tail`, which goes in the new column `delta`."""
+        copies = len(self.tail)
+        table = table.loc[table.index.repeat(copies)].reset_index(drop=True)
+        table = table.assign(delta=np.resize(self.tail, len(table)))
+        if "trial" not in table:
+            # The copies of a row must still count as one trial.
+            table = table.assign(cell=0, trial=table.index // copies)
+        return table
+
+    def _ratios(self, table: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
+        """The axes and what the fit needs. The underscores keep its names apart from the axes'.
+
+        `_ratio` is measured / (growth · bound), and NaN in a trial without a value. `_measured` is
+        measured / growth. `_trial`, `_cluster` and `_setting` number the rows, as in design.py.
+        """
+        growth = evaluate(self.growth, table)
+        bound = evaluate(self.bound, table)
+        measured = missing_trials.evaluate_or_nan(self.measured, table)
+        ratio = (measured / growth / bound).mask((measured == 0) & (growth * bound == 0), 0.0)
+        trivial = self.trivial
+        if trivial is None:
+            trivial = 0.0 if self.lower else np.inf
+        levels = table[axes].apply(design.rounded)
+        return levels.assign(
+            _measured=measured / growth,
+            _bound=bound,
+            _full_bound=growth * bound,
+            _trivial=evaluate(trivial, table),
+            _ratio=ratio.mask(table[axes].isna().any(axis=1)),
+            _trial=design.trial_ids(table),
+            _cluster=design.cluster_ids(table),
+            _setting=design.setting_ids(table, axes),
+        )
+
+    def _worst_of_each_trial(self, rows: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
+        """Keep one row for each trial at each point of the axes."""
+        ratios = rows.groupby(["_trial", *axes])._ratio
+        worst = ratios.idxmin() if self.lower else ratios.idxmax()
+        return rows.loc[worst].sort_index()
+
+
+def _require_varied_axes(finding: Finding, rows: pd.DataFrame, axes: dict[str, int]) -> Finding:
+    """A rate cannot pass if one of its axes has a single level, though it can still fail."""
+    constant_axes = [name for name in axes if rows[name].nunique() == 1]
+    if not constant_axes or finding.held is False:
+        return finding
+    axis = constant_axes[0]
+    return replace(
+        finding,
+        held=None,
+        summary=f"{finding.summary} {spoken(axis)} was never varied.",
+        remedy=f"three or more levels of {spoken(axis)}",
+        widen=wording.widen_request(axis, axes[axis]),
+        decided_by="the design",
+    )
+
+
+def _count_distinct_instances(finding: Finding, rows: pd.DataFrame, axes: list[str]) -> Finding:
+    """Repeats of a deterministic trial add no evidence, so they are not counted."""
+    count = len(rows[[*axes, "_ratio"]].apply(design.rounded).drop_duplicates())
+    summary = f"{finding.summary} Nothing is random: these are {count} distinct instances."
+    return replace(finding, trials=count, summary=summary)

@@ -1,4 +1,8 @@
-"""The thresholds that turn measurements into verdicts. Changing one simulates nothing."""
+"""The config's section `audit`: the thresholds that turn measurements into verdicts.
+
+`config/settings.py` validates it, and every check receives it. Changing a threshold judges the
+claims again, but simulates nothing.
+"""
 
 from typing import Annotated
 
@@ -20,18 +24,19 @@ class Rules(Section):
     0.95
     """
 
-    confidence: Fraction  # of each interval drawn in a figure
-    ledger_confidence: Fraction  # that all intervals behind the verdicts hold at once
+    confidence: Fraction  # the level of the intervals in figures, and of those that pass a claim
+    ledger_confidence: Fraction  # the probability that no true claim of the papers fails
     failure_rate: Fraction  # a probability claim is supported if it fails less often than this
     exponent_slack: NonNegative  # how much worse than claimed a fitted exponent may be
     rounding: Positive  # the relative error that an exact claim may show
     median_error: Positive  # the largest median relative error that counts as convergence
     observation_tolerance: Fraction  # how far a measured rate or level may be from the stated one
-    mean_tolerance: Positive  # in standard deviations, the doubt that an equality may leave
-    law_tolerance: Fraction  # the same, for the gap between two distribution functions
+    mean_tolerance: Positive  # the margin of an equivalence test on a mean, in standard deviations
+    law_tolerance: Fraction  # the widest confidence band on which a distribution may pass
     success_error: Positive  # ‖x ± x*‖/‖x*‖ at which completion has succeeded
-    # How often `settle` has looked again at a table, PAPER/NAME. Each look halves the error rates.
+    # How often `settle` has enlarged each table, PAPER/NAME. Each time halves the error rates.
     looks: dict[str, Annotated[Integer, Field(ge=0, le=30)]] = Field(default_factory=dict)
 
     def __hash__(self) -> int:
+        # The default hash would fail on the dict `looks`.
         return hash(self.model_dump_json())

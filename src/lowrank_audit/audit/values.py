@@ -1,4 +1,8 @@
-"""The values that a check reads from a table: their numbers, their names and how they print."""
+"""Evaluating and naming the values that a check reads from a table.
+
+An author gives each side of a claim as a `Value`. The checks turn it into a column of numbers with
+`evaluate`, and into LaTeX with `typeset`. The report and the command line also use `spoken`.
+"""
 
 import math
 import re
@@ -15,15 +19,16 @@ from lowrank_audit.formula.typeset import COMPOUNDS
 # A column's name, a formula over columns, a number, or a function of the table.
 Value = str | float | Callable[[pd.DataFrame], Any]
 
+CONSTANTS = {"inf": math.inf, "pi": math.pi}  # a column of the same name takes precedence
 
-CONSTANTS = {"inf": math.inf, "pi": math.pi}  # unless the table has such a column
-
-_formula = cache(Formula)
+_parse = cache(Formula)
 
 
-def _arithmetic(text: str) -> Formula | None:
+def _parse_arithmetic(text: str) -> Formula | None:
+    """The text as a formula, or None if it is not one that can be typeset."""
     try:
-        return formula if (formula := _formula(text)).is_arithmetic else None
+        formula = _parse(text)
+        return formula if formula.is_arithmetic else None
     except InputError:
         return None
 
@@ -41,26 +46,30 @@ def evaluate(value: Value, table: pd.DataFrame) -> pd.Series:
     >>> evaluate("max(sqrt(n), 3)", pd.DataFrame({"n": [4, 16]})).tolist()
     [3.0, 4.0]
     """
+    if callable(value):
+        return pd.Series(value(table), index=table.index)
     if not isinstance(value, str):
-        return pd.Series(value(table) if callable(value) else value, index=table.index)
+        return pd.Series(value, index=table.index)
     if value in table:
         return table[value]
-    formula = _formula(value)
-    columns = {
-        n: CONSTANTS[n] if n in CONSTANTS.keys() - {*table} else table[n] for n in formula.names
+    formula = _parse(value)
+    inputs = {
+        name: CONSTANTS[name] if name in CONSTANTS and name not in table else table[name]
+        for name in formula.names
     }
-    return pd.Series(formula.array(columns), index=table.index)
+    return pd.Series(formula.array(inputs), index=table.index)
 
 
-def is_truth(value: Value, table: pd.DataFrame) -> bool:
-    """Whether it is true or false: a comparison, or a column whose values are 0 and 1."""
+def is_boolean(value: Value, table: pd.DataFrame) -> bool:
+    """Return True for a comparison, or for a column whose values are 0 and 1."""
     values = evaluate(value, table).dropna()
     return values.dtype == bool or set(values.unique()) == {0, 1}
 
 
 def names_in(*values: Value | None) -> list[str]:
-    """The words of those values that are text, once each; a function names nothing."""
+    """The distinct identifiers in those of the values that are text, in order of appearance."""
     text = " ".join(value for value in values if isinstance(value, str))
+    # The look-behind skips attributes, and the "e" of a number such as 1e-9.
     return list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*", text)))
 
 
@@ -70,20 +79,36 @@ def spoken(name: str) -> str:
     >>> spoken("beta0"), spoken("eta_lam"), spoken("start_power")
     ('β₀', 'ηλ', 'start power')
     """
-    formula = None if name.isidentifier() and "_" in name else _arithmetic(name)
-    return formula.unicode() if formula else COMPOUNDS.get(name, name.replace("_", " "))
+    is_snake_case = name.isidentifier() and "_" in name
+    formula = None if is_snake_case else _parse_arithmetic(name)
+    if formula:
+        return formula.unicode()
+    return COMPOUNDS.get(name, name.replace("_", " "))
 
 
-def named(value: Value) -> str:
-    """What a row's text calls a value. A function has no name that a reader would know."""
+def describe_value(value: Value) -> str:
+    """What a finding calls a value. A function has no name that a reader would know."""
     return spoken(value) if isinstance(value, str) else "the value"
 
 
 def typeset(
     template: str, values: tuple[Value, ...], symbols: Mapping[str, str], hidden: bool = False
 ) -> str:
-    """The LaTeX of `template` with the values written in; empty if one cannot be typeset."""
+    """The LaTeX of `template` with the values in its braces; empty if one cannot be typeset.
+
+    With `hidden`, an inequality holds only up to a constant, and is written with ≲ or ≳.
+    """
     if any(callable(value) for value in values):
         return ""
-    formula = _arithmetic(template.format(*(f"({value})" for value in values)))
+    formula = _parse_arithmetic(template.format(*(f"({value})" for value in values)))
     return formula.latex(symbols, hidden) if formula else ""
+
+
+def typeset_expectation(value: Value, symbols: Mapping[str, str]) -> str:
+    """The LaTeX of E[value], or of the probability of a comparison; empty if it has none."""
+    text = typeset("{}", (value,), symbols)
+    if not text:
+        return ""
+    is_comparison = isinstance(value, str) and ("<" in value or ">" in value)
+    operator = r"\Pr" if is_comparison else r"\mathbb{E}"
+    return rf"{operator}\left[{text}\right]"

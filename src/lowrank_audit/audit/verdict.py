@@ -1,4 +1,7 @@
-"""The one function that gives a verdict."""
+"""The rule that turns a check's finding into a verdict, and what each verdict means.
+
+`ledger/rows.py` calls `verdict` for every claim. The command line and the report show the meanings.
+"""
 
 from lowrank_audit.audit.claim import Finding, Source
 
@@ -46,11 +49,17 @@ def meaning(verdict: str, about: str = "paper") -> str:
 
 
 def verdict(finding: Finding | None, kind: str, source: Source, in_regime: str) -> str:
+    """The verdict for a finding, which is None if the claim has no check.
+
+    `kind` is the check's, `source` says where the formula comes from, and `in_regime` whether the
+    tested settings meet the statement's hypotheses.
+    """
     if finding is None:
         return "not-checked"
     if finding.held is None:
         return "inconclusive"
-    firm = source in ("stated", "derived") and in_regime == "yes" and kind != "observation"
+    # Only a test of the paper's own formula, under its hypotheses, can confirm or refute it.
+    decisive = source in ("stated", "derived") and in_regime == "yes" and kind != "observation"
     if finding.held:
-        return "confirmed" if firm and finding.at_claimed_level else "supported"
-    return "refuted" if firm and finding.can_refute else "not-observed"
+        return "confirmed" if decisive and finding.at_claimed_level else "supported"
+    return "refuted" if decisive and finding.can_refute else "not-observed"

@@ -1,4 +1,9 @@
-"""Collecting the claims of papers, of the folders that extend them, and of plugins."""
+"""Collecting the claims of a run from the lists named `CLAIMS`.
+
+They come from the papers' own folders, from folders that extend a paper, and from plugins. The last
+two are said to be a *reader's* claims. The stages `judge` and `audit` use this, as does every
+command that judges claims.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,73 +16,112 @@ from lowrank_audit.paper import catalogue, loading, stated
 from lowrank_audit.paper.catalogue import Folder
 from lowrank_audit.paper.printed import Printed
 
-_NUMBER = re.compile(r"-([a-z]?)\.?(\d*)\.?(\d*)(?=\.|$)")
+# The number of a statement in a claim's id, such as "-3.1" or "-a.5" for one in an appendix.
+_STATEMENT_NUMBER = re.compile(r"-(?P<appendix>[a-z]?)\.?(?P<major>\d*)\.?(?P<minor>\d*)(?=\.|$)")
+# Claims without a number come last.
+_LAST_APPENDIX = "z"
+_LAST_SECTION = 99
 
 
 def papers_claims(folders: Sequence[Folder]) -> dict[str, Claim]:
-    """By id, the claims that the papers declare themselves, as opposed to their readers."""
-    own = (claim for folder in folders for claim in _declared(folder, folder.key))
-    return {claim.id: claim for claim in own if isinstance(claim, Claim)}
+    """The claims that the papers declare themselves, as opposed to their readers, by id."""
+    items = [item for folder in folders for item in _read_list(folder, folder.key)]
+    return {item.id: item for item in items if isinstance(item, Claim)}
 
 
 def all_claims(plugins: Sequence[str], papers: Sequence[str]) -> list[Claim]:
     """Each paper's claims in reading order, then those that extend it, then the plugins'."""
-    given: list[tuple[Folder, Any]] = []
-    for paper in catalogue.audited(papers):
-        own = _declared(paper, paper.key)
-        own = own if paper.paper.latex else sorted(own, key=_reading_order)
-        given += [(paper, one) for one in own]
-        given += [(part, one) for part in paper.additions for one in _declared(part, paper.key)]
-    given += [(part, one) for part in map(catalogue.plugin, plugins) for one in _declared(part)]
-    claims = [item for _, item in given if isinstance(item, Claim)]
-    for part, printed in ((part, item) for part, item in given if isinstance(item, Printed)):
+    claims = []
+    corrections = []
+    for folder, items in _lists_in_order(plugins, papers):
+        claims += [item for item in items if isinstance(item, Claim)]
+        corrections += [(folder, item) for item in items if isinstance(item, Printed)]
+    for folder, printed in corrections:
         try:
-            new = printed.applied({claim.id: claim for claim in claims})
+            corrected = printed.apply({claim.id: claim for claim in claims})
         except InputError as error:
-            raise InputError(f"{part.place_of(printed.id)}{error}") from None
-        claims = [new if claim.id == new.id else claim for claim in claims]
+            raise InputError(f"{folder.place_of(printed.id)}{error}") from None
+        claims = [corrected if claim.id == corrected.id else claim for claim in claims]
     return claims
 
 
-def _declared(folder: Folder, key: str = "") -> list[Any]:
-    """What this very folder or plugin lists. With `key`, all must be about that paper."""
+def _lists_in_order(
+    plugins: Sequence[str], papers: Sequence[str]
+) -> Iterator[tuple[Folder, list[Any]]]:
+    for paper in catalogue.audited(papers):
+        items = _read_list(paper, paper.key)
+        if not paper.paper.latex:  # with a LaTeX source, they are in its order already
+            items = sorted(items, key=_reading_order)
+        yield paper, items
+        for addition in paper.additions:
+            yield addition, _read_list(addition, paper.key)
+    for entry in plugins:
+        plugin = catalogue.plugin(entry)
+        yield plugin, _read_list(plugin)
+
+
+def _read_list(folder: Folder, paper_key: str = "") -> list[Any]:
+    """The `Claim` and `Printed` objects of one folder or plugin, without those that extend it.
+
+    If `paper_key` is given, they must all be about that paper.
+    """
     items = folder.listed("claims", "CLAIMS", additions=False)
-    has_source = key == folder.key and folder.paper.latex
+    has_latex = paper_key == folder.key and folder.paper.latex
     for item in items:
         if isinstance(item, stated.Stated):
-            if not has_source:
+            if not has_latex:
                 raise InputError(f"{folder.place_of('Stated(')}Stated needs a PAPER with `latex`")
         elif not isinstance(item, Claim | Printed):
             raise InputError(f"{folder.place_of('CLAIMS')}CLAIMS must hold only Claim objects")
-        elif key and item.id.partition(".")[0] != key:
+        elif paper_key and item.id.partition(".")[0] != paper_key:
             raise InputError(
                 f"{folder.place_of(item.id)}the id {item.id} must start with its paper's key,"
-                f" as in {key}.{item.id.partition('.')[2]}"
+                f" as in {paper_key}.{item.id.partition('.')[2]}"
             )
-    return stated.rows(folder, items) if has_source else items
+    return stated.claims_in_source_order(folder, items) if has_latex else items
 
 
 def _reading_order(claim: Claim) -> tuple[str, int, int]:
-    found = _NUMBER.search(claim.id, claim.id.index("."))
-    letter, major, minor = found.groups() if found else ("z", "", "")
-    return letter, int(major or 99), int(minor or 0)
+    after_paper_key = claim.id.index(".")
+    number = _STATEMENT_NUMBER.search(claim.id, after_paper_key)
+    if number is None:
+        return _LAST_APPENDIX, _LAST_SECTION, 0
+    return number["appendix"], int(number["major"] or _LAST_SECTION), int(number["minor"] or 0)
 
 
 @contextmanager
-def placed(claims: Sequence[Claim], folders: Sequence[Folder]) -> Iterator[None]:
-    """An error that speaks of a claim, or of its table, says where the user declared it."""
+def locate_errors(claims: Sequence[Claim], folders: Sequence[Folder]) -> Iterator[None]:
+    """If an error names a claim or its table, start it with the line that declares that claim."""
     try:
         with loading.users_code():
             yield
     except InputError as error:
-        words = {word.strip(";:,.") for word in str(error).split()}
-        named = [c for c in claims if c.id in words] or [c for c in claims if c.table_id in words]
-        if ", line " in str(error) or not named:
+        message = str(error)
+        claim = _claim_named_in(message, claims)
+        has_location = ", line " in message
+        if claim is None or has_location:
             raise
-        # An id may be put together at run time, so try ever shorter starts of it.
-        starts = [named[0].id.rsplit(".", cut)[0] for cut in range(named[0].id.count("."))]
-        own = [folder for folder in folders if folder.key == named[0].paper]
-        results = (f.manuscript.result_of(named[0].id) for f in own if f.paper.latex)
-        starts += [label for result in results if result for label in result.labels]
-        places = (folder.place_of(text) for text in [*starts, "CLAIMS"] for folder in own)
-        raise InputError(f"{next(filter(None, places), '')}{error}") from None
+        raise InputError(f"{_place_of_claim(claim, folders)}{message}") from None
+
+
+def _claim_named_in(message: str, claims: Sequence[Claim]) -> Claim | None:
+    words = {word.strip(";:,.") for word in message.split()}
+    by_id = [claim for claim in claims if claim.id in words]
+    by_table = [claim for claim in claims if claim.table_id in words]
+    return next(iter(by_id + by_table), None)
+
+
+def _place_of_claim(claim: Claim, folders: Sequence[Folder]) -> str:
+    """The file and line that declare the claim, found by searching its paper's code; or ""."""
+    papers_folders = [folder for folder in folders if folder.key == claim.paper]
+    # An id may be put together at run time, so try ever shorter prefixes of it.
+    search_texts = [claim.id.rsplit(".", parts)[0] for parts in range(claim.id.count("."))]
+    for folder in papers_folders:
+        statement = folder.manuscript.result_of(claim.id) if folder.paper.latex else None
+        if statement:
+            search_texts += statement.labels  # a `Stated` gives the label, and not the id
+    for text in [*search_texts, "CLAIMS"]:
+        for folder in papers_folders:
+            if place := folder.place_of(text):
+                return place
+    return ""

@@ -1,4 +1,8 @@
-"""Putting the paper's printed formula in place of a reconstructed one."""
+"""`Printed`, with which a reader replaces a claim's formula by the one that the paper prints.
+
+Some formulas of the built-in papers are reconstructed from incomplete copies. A reader who has the
+paper lists a `Printed` among their `CLAIMS`, and paper/claims.py applies it to the claim.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -30,23 +34,27 @@ class Printed:
     """
 
     def __init__(self, id: str, place: str = "", **parts: Any) -> None:
-        self.id, self.place, self.parts = id, place, parts
+        self.id = id
+        self.place = place
+        self.parts = parts
 
-    def applied(self, claims: Mapping[str, Claim]) -> Claim:
-        """The claim of this id among `claims`, with the printed formula."""
-        check: Any = claims[self.id].check if self.id in claims else None
-        if check is None:
+    def apply(self, claims: Mapping[str, Claim]) -> Claim:
+        """Find the claim with this id among `claims`, and return it with the printed formula."""
+        claim = claims.get(self.id)
+        if claim is None or claim.check is None:
             raise InputError(f"there is no checked claim {self.id} whose formula to replace")
-        allowed = [field.name for field in fields(check)]
-        if unknown := self.parts.keys() - set(allowed):
-            raise InputError(
-                f"the check of {self.id} has no {unknown.pop()}; it has {', '.join(allowed)}"
-            )
-        where = f" ({self.place})" if self.place else ""
+        check: Any = claim.check
+        field_names = [field.name for field in fields(check)]
+        for name in self.parts:
+            if name not in field_names:
+                raise InputError(
+                    f"the check of {self.id} has no {name}; it has {', '.join(field_names)}"
+                )
+        citation = f" ({self.place})" if self.place else ""
         return replace(
-            claims[self.id],
+            claim,
             source="stated",
-            formula="" if self.parts else claims[self.id].formula,
+            formula="" if self.parts else claim.formula,  # an empty one is typeset from the check
             check=replace(check, **self.parts),
-            note=f"The formula is the printed one, as a reader gave it{where}.",
+            note=f"The formula is the printed one, as a reader gave it{citation}.",
         )

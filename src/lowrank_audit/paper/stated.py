@@ -1,4 +1,10 @@
-"""Checks on the statements of a LaTeX source, and a record of the text that each is for."""
+"""Tying checks to the theorems and lemmas of a paper's LaTeX source.
+
+An author writes a `Stated` with a statement's label, and paper/claims.py turns it into a claim.
+A check is written for one wording of its statement. So the first run saves that wording in the
+*record*, a JSON file in the paper's folder, and later runs warn if the source no longer matches.
+`lowrank-audit accept` updates the record.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +23,8 @@ from lowrank_audit.paper.catalogue import RECORD, Folder
 if TYPE_CHECKING:
     from lowrank_audit.manuscript.statements import Result
 
-Record = dict[str, dict[str, str]]  # by the check's id without the key: its label and its text
+# For each checked claim's id, without the paper's key: the "label" and "text" of its statement.
+Record = dict[str, dict[str, str]]
 
 
 class Stated:
@@ -42,111 +49,166 @@ class Stated:
     """
 
     def __init__(self, label: str, part: str = "", **fields: Any) -> None:
-        self.label, self.part, self._fields = label, part, fields
-        self.claim("KEY.label", "")  # so that a mistake is reported at the author's line
+        self.label = label
+        self.part = part
+        self._fields = fields
+        # Make a claim now, so that a mistake in the fields is reported at the author's line.
+        self.claim("KEY.label", "")
 
     def claim(self, id: str, text: str) -> Claim:
-        id += f".{self.part}" * bool(self.part)
+        """The claim for the statement with this id and text."""
+        if self.part:
+            id += f".{self.part}"
         fields: dict[str, Any] = {"statement": text, "source": "stated"} | self._fields
         return Claim(id=id, **fields)
 
 
-def rows(folder: Folder, declared: list[Any]) -> list[Any]:
-    """Each statement's checks, or a row that has none, in the source's order; then the rest."""
-    own, others = defaultdict[str, list[Any]](list), list[Any]()
-    for claim, result in _placed(folder, declared):
-        (own[result.id] if result else others).append(claim)
-    for result in folder.manuscript.results.values():
-        id, note = f"{folder.key}.{result.id}", "No check has been written for it."
-        if not any(claim.about == "paper" or claim.id == id for claim in own[result.id]):
-            own[result.id].insert(
-                0, Claim(id=id, statement=result.text, source="stated", note=note)
-            )
-    return [claim for name in folder.manuscript.results for claim in own[name]] + others
+def claims_in_source_order(folder: Folder, declared: list[Any]) -> list[Any]:
+    """The claims of each statement in the source, and then the other items that were declared.
+
+    A statement that nobody has checked gets a claim without a check, so that the ledger has it.
+    """
+    by_statement: dict[str, list[Claim]] = defaultdict(list)
+    others = []
+    for item, statement in _match_statements(folder, declared):
+        if statement:
+            by_statement[statement.id].append(item)
+        else:
+            others.append(item)
+
+    ordered = []
+    for statement in folder.manuscript.results.values():
+        claim_id = f"{folder.key}.{statement.id}"
+        claims = by_statement[statement.id]
+        # A check of our repair or of our code is not a check of the statement.
+        if not any(claim.about == "paper" or claim.id == claim_id for claim in claims):
+            note = "No check has been written for it."
+            ordered.append(Claim(id=claim_id, statement=statement.text, source="stated", note=note))
+        ordered += claims
+    return ordered + others
 
 
-def described(folder: Folder, row: dict[str, Any], stale: Collection[str]) -> dict[str, Any]:
-    """The columns that a row of the ledger takes from its statement, if it has one."""
-    if not (result := folder.manuscript.result_of(row["id"])):
+def ledger_columns(
+    folder: Folder, row: dict[str, Any], changed_ids: Collection[str]
+) -> dict[str, Any]:
+    """The values that a row of the ledger takes from its statement; empty if it has none."""
+    statement = folder.manuscript.result_of(row["id"])
+    if not statement:
         return {}
-    part = row["id"].removeprefix(f"{folder.key}.{result.id}").replace(".", ", ")
-    warning = (
-        "The statement's text has changed since this check was written. If the check still fits,"
-        f" run `lowrank-audit accept {folder.key} {shlex.quote((*result.labels, result.id)[0])}`. "
-    )
+    part = row["id"].removeprefix(f"{folder.key}.{statement.id}").replace(".", ", ")
+    has_changed = row["id"] in changed_ids
+    note = row["note"]
+    if has_changed:
+        label = statement.labels[0] if statement.labels else statement.id
+        note = (
+            "The statement's text has changed since this check was written. If the check still"
+            f" fits, run `lowrank-audit accept {folder.key} {shlex.quote(label)}`. {note}"
+        )
     return {
-        "name": result.name + part,
-        "place": result.place,
-        "text_changed": row["id"] in stale,
-        "note": warning * (row["id"] in stale) + row["note"],
+        "name": statement.name + part,
+        "place": statement.place,
+        "text_changed": has_changed,
+        "note": note,
+        # Elsewhere a claim without a check is a textbook tool. Here it is waiting for one.
         "kind": "none" if row["kind"] == "tool" else row["kind"],
     }
 
 
 def changed(folder: Folder) -> list[str]:
-    """The ids of the rows whose statement no longer reads as it did when they were first run."""
-    then, now = _record(folder), _texts(folder)
-    differ = (name for name in now if _letters(then.get(name, now[name])) != _letters(now[name]))
-    return [f"{folder.key}.{name}" for name in differ]
+    """The ids of the claims whose statement differs from the record, apart from white space."""
+    recorded = _read_record(folder)
+    return [
+        f"{folder.key}.{name}"
+        for name, entry in _current_record(folder).items()
+        if name in recorded and _compact(recorded[name]["text"]) != _compact(entry["text"])
+    ]
 
 
 def warnings(folder: Folder) -> list[str]:
-    stale = [f"{row}: its statement has changed since the check" for row in changed(folder)]
+    """What to warn of at the start of a run: problems in the source, and changed statements."""
+    stale = [
+        f"{claim_id}: its statement has changed since the check" for claim_id in changed(folder)
+    ]
     return folder.manuscript.problems + stale
 
 
 def remember(folder: Folder, accepted: Collection[str] = ()) -> None:
-    """Record the text for each new check, and for the rows whose ids are `accepted`."""
-    then, now = _record(folder), _texts(folder)
-    again = {name: now[name] for name in now if f"{folder.key}.{name}" in accepted}
-    if (record := now | then | again) != then:
-        text = json.dumps(record, indent=2, ensure_ascii=False, sort_keys=True)
+    """Record the present text for each new check, and for the claims whose ids are `accepted`."""
+    recorded = _read_record(folder)
+    updated = dict(recorded)
+    for name, entry in _current_record(folder).items():
+        if name not in recorded or f"{folder.key}.{name}" in accepted:
+            updated[name] = entry
+    if updated != recorded:
+        text = json.dumps(updated, indent=2, ensure_ascii=False, sort_keys=True)
         write_text(folder.path / RECORD, text + "\n")
 
 
-def _placed(folder: Folder, declared: list[Any]) -> list[tuple[Any, Result | None]]:
-    """Each check as a claim, with its statement. A plain `Claim` may name one by its id."""
-    manuscript, record, found = folder.manuscript, _record(folder), []
-    labelled = {label: result for result in manuscript.results.values() for label in result.labels}
+def _match_statements(folder: Folder, declared: list[Any]) -> list[tuple[Any, Result | None]]:
+    """Pair each declared item with its statement or None, and turn each `Stated` into a claim."""
+    manuscript = folder.manuscript
+    record = _read_record(folder)
+    by_label = {label: result for result in manuscript.results.values() for label in result.labels}
+    pairs: list[tuple[Any, Result | None]] = []
     for item in declared:
         if isinstance(item, Stated):
-            result, label, written = labelled.get(item.label), item.label, item.label
-        else:
-            result = manuscript.result_of(item.id) if isinstance(item, Claim) else None
-            label, written = record.get(item.id.partition(".")[2], {}).get("label", ""), item.id
-        if not result and (label or isinstance(item, Stated)):
-            near = difflib.get_close_matches(label, labelled, n=1)
-            raise InputError(
-                f"{folder.place_of(written)}no theorem, lemma, proposition, corollary or claim in"
-                f" {folder.paper.latex} has the label {label}."
-                + "".join(f" Is it now {other}?" for other in near)
-            )
-        if result and isinstance(item, Stated):
-            item = item.claim(f"{folder.key}.{result.id}", result.text)
-        found.append((item, result))
-    return found
+            if item.label not in by_label:
+                raise _unknown_label(folder, item.label, item.label, by_label)
+            labelled = by_label[item.label]
+            pairs.append((item.claim(f"{folder.key}.{labelled.id}", labelled.text), labelled))
+            continue
+        # A plain `Claim` names its statement by its id. If it had one in an earlier run and has
+        # none now, the label was renamed or removed.
+        statement = manuscript.result_of(item.id) if isinstance(item, Claim) else None
+        earlier_label = record.get(_without_paper_key(item.id), {}).get("label")
+        if earlier_label and not statement:
+            raise _unknown_label(folder, earlier_label, item.id, by_label)
+        pairs.append((item, statement))
+    return pairs
 
 
-def _texts(folder: Folder) -> Record:
+def _unknown_label(
+    folder: Folder, label: str, text_in_code: str, known_labels: Collection[str]
+) -> InputError:
+    message = (
+        f"{folder.place_of(text_in_code)}no theorem, lemma, proposition, corollary or claim in"
+        f" {folder.paper.latex} has the label {label}."
+    )
+    similar = difflib.get_close_matches(label, known_labels, n=1)
+    if similar:
+        message += f" Is it now {similar[0]}?"
+    return InputError(message)
+
+
+def _current_record(folder: Folder) -> Record:
+    """The record as it would be if it were made from the present source."""
     declared = folder.listed("claims", "CLAIMS", additions=False)
-    placed = _placed(folder, [item for item in declared if isinstance(item, Claim | Stated)])
-    return {
-        claim.id.partition(".")[2]: {"label": "".join(result.labels[:1]), "text": result.wording}
-        for claim, result in placed
-        if result and claim.check
-    }
+    claims = [item for item in declared if isinstance(item, Claim | Stated)]
+    record = {}
+    for claim, statement in _match_statements(folder, claims):
+        if statement and claim.check:
+            label = statement.labels[0] if statement.labels else ""
+            record[_without_paper_key(claim.id)] = {"label": label, "text": statement.wording}
+    return record
 
 
-def _letters(entry: dict[str, str]) -> str:
-    return "".join(entry["text"].split())
-
-
-def _record(folder: Folder) -> Record:
+def _read_record(folder: Folder) -> Record:
     path = folder.path / RECORD
     try:
-        found = json.loads(path.read_bytes()) if path.exists() else {}
-        return {name: {k: str(one[k]) for k in ("label", "text")} for name, one in found.items()}
+        entries = json.loads(path.read_bytes()) if path.exists() else {}
+        return {
+            name: {"label": str(entry["label"]), "text": str(entry["text"])}
+            for name, entry in entries.items()
+        }
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"cannot read {path} ({error}). Restore it, or delete it to accept every text as it is."
         ) from None
+
+
+def _without_paper_key(claim_id: str) -> str:
+    return claim_id.partition(".")[2]
+
+
+def _compact(text: str) -> str:
+    return "".join(text.split())

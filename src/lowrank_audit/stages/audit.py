@@ -1,19 +1,25 @@
-"""The ledger and the errata: each paper's rows as `judge` left them, and the readers' claims."""
+"""The rule `audit`: write the whole ledger of claims, the errata, and every claim's evidence.
+
+The `judge` stage has already judged each paper's own claims. This stage adds those of readers and
+plugins, through audit/ledger/policy.py, and the columns that link a row to the rest of the run.
+"""
 
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lowrank_audit.audit.ledger.judging import examine_errata, require_distinct
+from lowrank_audit.audit.claim import Claim
+from lowrank_audit.audit.ledger import policy
+from lowrank_audit.audit.ledger.errata import examine_errata, standing_errata
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.files import copy
 from lowrank_audit.paper import catalogue, stated
-from lowrank_audit.paper.claims import all_claims, papers_claims, placed
+from lowrank_audit.paper.claims import all_claims, locate_errors, papers_claims
 from lowrank_audit.pipeline import paths, store
 from lowrank_audit.pipeline.cache.hashing import versions
 from lowrank_audit.pipeline.job import Job
-from lowrank_audit.stages import judge
+from lowrank_audit.stages.judge import table_reader, write_evidence
 
 
 def run(
@@ -25,45 +31,60 @@ def run(
     ledger_key: str,
     **options: Any,
 ) -> list[Path]:
-    """`options` are those of `audit.ledger.judge`."""
+    """Return the evidence files. `options` are those of `audit.ledger.judging.judge`."""
     folders = catalogue.audited(papers)
-    claims, own = all_claims(plugins, papers), papers_claims(folders)
-    with placed(claims, folders):
-        require_distinct(claims)
-        added = [claim for claim in claims if claim != own.get(claim.id)]
-        tables = judge.tables_of(job)
-        rows, evidence = judge.among(added, own, len(claims), tables, Rules(**rules), **options)
-    ledger = judge.in_order(claims, [*map(store.read, job.inputs["judged"]), rows])
+    claims = all_claims(plugins, papers)
+    declared = papers_claims(folders)
+    papers_rows = [store.read(path) for path in job.inputs["judged"]]
+    with locate_errors(claims, folders):
+        ledger, new_evidence = policy.complete_ledger(
+            claims, declared, papers_rows, table_reader(job), Rules(**rules), **options
+        )
 
-    made = {"papers": papers, "plugins": plugins, "seed": seed, "rules": rules}
-    made |= {"ledger": ledger_key, "libraries": versions()}
-    judge.write_evidence(evidence, paths.EVIDENCE, made)
-    judged = {path.parent.name: path.parent for path in job.inputs["judged"]}
-    for claim in (claim for claim in claims if claim.id not in evidence):
-        copy(paths.evidence(claim.id, folder=judged[claim.paper]), paths.evidence(claim.id))
+    metadata = {
+        "papers": papers,
+        "plugins": plugins,
+        "seed": seed,
+        "rules": rules,
+        "ledger": ledger_key,
+        "libraries": versions(),
+    }
+    write_evidence(new_evidence, paths.EVIDENCE, metadata)
+    _copy_evidence([claim for claim in claims if claim.id not in new_evidence], job)
+    evidence_files = [paths.evidence(claim_id) for claim_id in ledger.id]
 
-    errata = examine_errata([one for f in folders for one in f.listed("errata", "ERRATA")])
-    standing = list(errata[errata.stands].itertuples())
-    ledger["errata"] = [
-        " ".join(e.id for e in standing if claim in e.claims.split()) for claim in ledger.id
-    ]
-    ledger["evidence"] = [paths.evidence(claim).as_posix() for claim in ledger.id]
-    ledger["origin"] = ["paper" if claim in own else "reader" for claim in ledger.id]
-    ledger = _with_statements(ledger, folders)
+    errata = examine_errata(
+        [erratum for folder in folders for erratum in folder.listed("errata", "ERRATA")]
+    )
+    ledger["errata"] = standing_errata(ledger.id, errata)
+    ledger["evidence"] = [path.as_posix() for path in evidence_files]
+    ledger["origin"] = ["paper" if claim_id in declared else "reader" for claim_id in ledger.id]
+    ledger = _add_statement_columns(ledger, folders)
+
     claims_file, errata_file, claims_csv, errata_csv = job.outputs
-    store.write(ledger, claims_file, made)
-    store.write(errata, errata_file, made)
+    store.write(ledger, claims_file, metadata)
+    store.write(errata, errata_file, metadata)
     store.write_csv(ledger.drop(columns="quantity"), claims_csv)
     store.write_csv(errata.drop(columns="script"), errata_csv)
-    return [paths.evidence(claim) for claim in ledger.id]
+    return evidence_files
 
 
-def _with_statements(ledger: pd.DataFrame, folders: list[catalogue.Folder]) -> pd.DataFrame:
-    """With what the rows of a paper take from its LaTeX source."""
+def _copy_evidence(claims: list[Claim], job: Job) -> None:
+    """Copy what the `judge` stage wrote for these claims to the run's folder of evidence."""
+    folder_of_paper = {path.parent.name: path.parent for path in job.inputs["judged"]}
+    for claim in claims:
+        source = paths.evidence(claim.id, folder=folder_of_paper[claim.paper])
+        copy(source, paths.evidence(claim.id))
+
+
+def _add_statement_columns(ledger: pd.DataFrame, folders: list[catalogue.Folder]) -> pd.DataFrame:
+    """Add the printed name and the place of each statement of a paper that has a LaTeX source."""
     ledger = ledger.assign(name="", place="", text_changed=False)
-    for folder in (folder for folder in folders if folder.paper.latex):
-        stale = stated.changed(folder)
-        for at, row in ledger[ledger.paper == folder.key].to_dict("index").items():
-            for column, value in stated.described(folder, row, stale).items():
-                ledger.at[at, column] = value
+    for folder in folders:
+        if not folder.paper.latex:
+            continue
+        changed_ids = stated.changed(folder)
+        for index, row in ledger[ledger.paper == folder.key].to_dict("index").items():
+            for column, value in stated.ledger_columns(folder, row, changed_ids).items():
+                ledger.at[index, column] = value
     return ledger

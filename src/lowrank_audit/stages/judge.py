@@ -1,85 +1,72 @@
-"""One paper's own claims, judged on the tables. What a reader adds leaves these rows alone.
+"""The rule `judge_PAPER`: judge one paper's own claims on the tables.
 
-The papers' own claims share one chance of a false failure. A reader's get the share that they
-would have among all, on top of it.
+It writes that paper's rows of the ledger, with each claim's evidence beside them. The `audit` stage
+then joins the papers' rows with the claims that readers have added, so adding one does not rerun
+this. audit/ledger/policy.py says how the claims are judged.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lowrank_audit.audit.ledger.judging import Tables, judge
+from lowrank_audit.audit.ledger import policy
+from lowrank_audit.audit.ledger.judging import Evidence, Tables
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.paper import catalogue, stated
-from lowrank_audit.paper.claims import papers_claims, placed
+from lowrank_audit.paper.claims import locate_errors, papers_claims
 from lowrank_audit.pipeline import paths, store
 from lowrank_audit.pipeline.cache.hashing import versions
 
 if TYPE_CHECKING:
-    from lowrank_audit.audit.claim import Claim
     from lowrank_audit.pipeline.job import Job
-
-Evidence = dict[str, pd.DataFrame]  # by the claim's id
 
 
 def run(
     job: Job, paper: str, papers: list[str], seed: int, rules: dict[str, Any], **options: Any
 ) -> list[Path]:
-    """`options` are those of `audit.ledger.judge`."""
+    """Return the evidence files. `options` are those of `audit.ledger.judging.judge`."""
     folders = catalogue.find(papers)
-    own = papers_claims(folders)
-    for folder in (one for one in folders if one.key == paper and one.paper.latex):
-        stated.remember(folder)  # `onstart` has done so, except in a module
-    claims = [claim for claim in own.values() if claim.paper == paper]
-    with placed(claims, folders):
-        rows, evidence = judge(claims, tables_of(job), Rules(**rules), len(own), **options)
-    made = {"papers": papers, "seed": seed, "rules": rules, "libraries": versions()}
-    store.write(rows, job.outputs[0], made)
-    return write_evidence(evidence, job.outputs[0].parent, made)
+    declared = papers_claims(folders)
+    for folder in folders:
+        if folder.key == paper and folder.paper.latex:
+            # `onstart` usually does this, but it does not run if the workflow is used as a module.
+            stated.remember(folder)
+    claims = [claim for claim in declared.values() if claim.paper == paper]
+    with locate_errors(claims, folders):
+        rows, evidence = policy.judge_papers_claims(
+            claims, declared, table_reader(job), Rules(**rules), **options
+        )
+    metadata = {"papers": papers, "seed": seed, "rules": rules, "libraries": versions()}
+    store.write(rows, job.outputs[0], metadata)
+    return write_evidence(evidence, job.outputs[0].parent, metadata)
 
 
-def among(
-    claims: Sequence[Claim],
-    own: Collection[str],
-    size: int,
-    tables: Tables,
-    rules: Rules,
-    **options: Any,
-) -> tuple[pd.DataFrame, Evidence]:
-    """Judge some claims of a ledger that has `size` rows, of which `own` are the papers'."""
-    theirs, evidence = judge([c for c in claims if c.id in own], tables, rules, len(own), **options)
-    others, more = judge([c for c in claims if c.id not in own], tables, rules, size, **options)
-    return in_order(claims, [theirs, others]), evidence | more
-
-
-def in_order(claims: Sequence[Claim], parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """A row for each claim, from the last part that has one."""
-    rows = {row["id"]: row for part in parts for row in part.to_dict("records")}
-    ledger = pd.DataFrame([rows[claim.id] for claim in claims], columns=parts[-1].columns)
-    return ledger.astype({"tight": "boolean", "deterministic": bool})
-
-
-def tables_of(job: Job) -> Tables:
+def table_reader(job: Job) -> Tables:
+    """A function that reads one of the job's input tables by its id, at most once."""
     files = {f"{path.parent.name}/{path.stem}": path for path in job.inputs["tables"]}
 
     @cache
-    def table(name: str) -> pd.DataFrame:
+    def read_table(name: str) -> pd.DataFrame:
         if name not in files:
             raise InputError(f"there is no table {name}; there are {', '.join(files)}")
-        found = store.read(files[name])
-        found.attrs = store.metadata(files[name]).get("design", {})
-        return found
+        table = store.read(files[name])
+        # The design tells the checks which columns are settings, and which trials were skipped.
+        table.attrs = store.metadata(files[name]).get("design", {})
+        return table
 
-    return table
+    return read_table
 
 
-def write_evidence(evidence: Evidence, folder: Path, made: dict[str, Any]) -> list[Path]:
-    for claim, points in evidence.items():
-        store.write(points, paths.evidence(claim, folder=folder), {"claim": claim} | made)
-    return [paths.evidence(claim, folder=folder) for claim in evidence]
+def write_evidence(evidence: Evidence, folder: Path, metadata: dict[str, Any]) -> list[Path]:
+    """Write a parquet file for each claim, and return their paths."""
+    files = []
+    for claim_id, points in evidence.items():
+        path = paths.evidence(claim_id, folder=folder)
+        store.write(points, path, {"claim": claim_id} | metadata)
+        files.append(path)
+    return files

@@ -1,4 +1,9 @@
-"""An SVG and a CSV of each checked claim's evidence, and a list of them."""
+"""The rules `plot_evidence` and `plot_evidence_PAPER`: plot the evidence of each checked claim.
+
+Each claim gets an SVG and a CSV beside its evidence table. The rule's output is a JSON index from
+claim ids to the SVGs, which the report reads. The stage runs for each paper's own claims, and again
+for the whole ledger, where it reuses those plots so that adding one claim draws only one.
+"""
 
 import filecmp
 import json
@@ -13,25 +18,33 @@ from lowrank_audit.report import plots
 
 
 def run(job: Job, style: Any) -> list[Path]:
-    """The evidence lies beside the list. What the input `drawn` has already is copied."""
+    """Return the SVG and CSV files. The input `drawn` has the indexes of the plots to reuse."""
     styles.use(style)
-    ledger, folder = store.read(*job.inputs["ledger"]), job.outputs[0].parent
-    lists = (json.loads(path.read_bytes()) for path in job.inputs.get("drawn", []))
-    drawn = {claim: Path(svg) for one in lists for claim, svg in one.items()}
-    made = {}
-    for claim in ledger.itertuples():
-        table, svg, csv = (paths.evidence(claim.id, k, folder) for k in ("parquet", "svg", "csv"))
-        before = drawn.get(claim.id)
-        if before and filecmp.cmp(before.with_suffix(".parquet"), table, shallow=False):
-            copy(before, svg)
-            copy(before.with_suffix(".csv"), csv)
-        elif len(points := store.read(table)):
+    ledger = store.read(*job.inputs["ledger"])
+    index_file = job.outputs[0]
+    earlier_plots: dict[str, str] = {}
+    for path in job.inputs.get("drawn", []):
+        earlier_plots |= json.loads(path.read_bytes())
+
+    index = {}
+    written = []
+    for row in ledger.itertuples():
+        table = paths.evidence(row.id, "parquet", index_file.parent)
+        svg = table.with_suffix(".svg")
+        csv = table.with_suffix(".csv")
+        earlier = Path(earlier_plots[row.id]) if row.id in earlier_plots else None
+        if earlier and filecmp.cmp(earlier.with_suffix(".parquet"), table, shallow=False):
+            copy(earlier, svg)
+            copy(earlier.with_suffix(".csv"), csv)
+        else:
+            points = store.read(table)
+            if points.empty:
+                continue
             with styles.canvas(*plots.size(points)) as figure:
-                plots.draw(figure, points, claim.quantity, claim.kind)
+                plots.draw(figure, points, row.quantity, row.kind)
                 styles.save(figure, svg)
             store.write_csv(points, csv)
-        else:
-            continue
-        made[claim.id] = svg
-    write_text(job.outputs[0], json.dumps(made, indent=1, default=Path.as_posix))
-    return [path for svg in made.values() for path in (svg, svg.with_suffix(".csv"))]
+        index[row.id] = svg.as_posix()
+        written += [svg, csv]
+    write_text(index_file, json.dumps(index, indent=1))
+    return written

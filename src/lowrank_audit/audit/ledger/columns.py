@@ -1,4 +1,8 @@
-"""The columns of the ledger and of the errata, with their meanings."""
+"""The columns of the ledger, the errata and the evidence tables, with their meanings.
+
+`lowrank-audit tables` prints the meanings. The order of `LEDGER` and of `ERRATA` is also the order
+of the columns in those tables.
+"""
 
 LEDGER = {
     "id": "PAPER.STATEMENT, with .PART where a statement has several.",
@@ -77,6 +81,7 @@ EVIDENCE = {
     "count": "The number of rows behind the point.",
 }
 
+# Every meaning, by TABLE.COLUMN.
 COLUMNS = {
     f"{table}.{column}": meaning
     for table, meanings in {

@@ -1,7 +1,9 @@
-"""Judging claims and errata into tables."""
+"""Running each claim's check on its table, to get a row of the ledger and a table of evidence.
 
-import inspect
-import json
+policy.py calls `judge` with the error rate that the claims are entitled to. This module selects the
+rows that a claim is about, and turns a mistake in a claim into a plain message.
+"""
+
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -11,27 +13,22 @@ import numpy as np
 import pandas as pd
 
 from lowrank_audit.audit.checks import BUILT_IN
-from lowrank_audit.audit.claim import EVIDENCE_COLUMNS, Claim, Erratum, Finding, untestable
+from lowrank_audit.audit.claim import EVIDENCE_COLUMNS, Claim, Finding, untestable
 from lowrank_audit.audit.conditions import Condition
-from lowrank_audit.audit.hypotheses import in_regime
-from lowrank_audit.audit.ledger import columns, scope
-from lowrank_audit.audit.ledger.variants import apart
+from lowrank_audit.audit.ledger import columns
+from lowrank_audit.audit.ledger.rows import COLUMN_TYPES, make_row
+from lowrank_audit.audit.ledger.scope import describe_scope
+from lowrank_audit.audit.ledger.variants import split_variants
 from lowrank_audit.audit.statistics import design, missing_trials
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import evaluate
-from lowrank_audit.audit.verdict import LEAST_FAVOURABLE_FIRST, NOT_THE_PAPERS, verdict
+from lowrank_audit.audit.verdict import LEAST_FAVOURABLE_FIRST
 from lowrank_audit.base.errors import InputError
 
-Tables = Callable[[str], pd.DataFrame]  # from PAPER/NAME
-Judged = tuple[dict[str, Any], pd.DataFrame]  # a row of the ledger, and its evidence
+Tables = Callable[[str], pd.DataFrame]  # gives the table with an id PAPER/NAME
+Evidence = dict[str, pd.DataFrame]  # the points of each claim's plot, by the claim's id
 
-MORE_TRIALS = "more trials"
-_NOT_ARCHIVED = untestable(
-    "The archive has no trials for it.", "a fresh run of the experiment", "the lack of trials"
-)
-_OUT_OF_RANGE = untestable(
-    "No trial is in its range.", "adding a setting that is", "the lack of trials"
-)
+EVIDENCE_TYPES = dict.fromkeys(EVIDENCE_COLUMNS, float) | {"panel": str}
 
 
 def judge(
@@ -41,7 +38,7 @@ def judge(
     ledger_size: int | None = None,
     archived: bool = False,
     deterministic: Collection[str] = (),
-) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+) -> tuple[pd.DataFrame, Evidence]:
     """A row for each claim, and each claim's evidence table by id.
 
     Parameters
@@ -66,71 +63,89 @@ def judge(
     ['supported']
     """
     require_distinct(claims)
-    alpha = (1 - rules.ledger_confidence) / (ledger_size or len(claims) or 1)
-    rows, evidence = [], {}
+    alpha = (1 - rules.ledger_confidence) / (ledger_size or max(len(claims), 1))
+    rows = []
+    evidence = {}
     for claim in claims:
-        check: Any = claim.check
-        can_be_told = type(check) in BUILT_IN and hasattr(check, "deterministic")
-        if can_be_told and claim.table_id in deterministic:
-            claim = replace(claim, check=replace(check, deterministic=True))
-        row, points = _judged(claim, tables, rules, alpha, archived)
+        if claim.table_id in deterministic:
+            claim = _mark_deterministic(claim)
+        row, points = _judge_claim(claim, tables, rules, alpha, archived)
         rows.append(row)
-        types = dict.fromkeys(EVIDENCE_COLUMNS, float) | {"panel": str}
-        evidence[claim.id] = points[EVIDENCE_COLUMNS].astype(types).reset_index(drop=True)
-    ledger = pd.DataFrame(rows, columns=list(columns.LEDGER))
-    return ledger.astype({"tight": "boolean", "deterministic": bool}), evidence
+        evidence[claim.id] = points[EVIDENCE_COLUMNS].astype(EVIDENCE_TYPES).reset_index(drop=True)
+    return pd.DataFrame(rows, columns=list(columns.LEDGER)).astype(COLUMN_TYPES), evidence
 
 
 def require_distinct(claims: Sequence[Claim]) -> None:
-    if repeated := [name for name, count in Counter(c.id for c in claims).items() if count > 1]:
-        raise InputError(f"two claims have the id {repeated[0]}")
+    for claim_id, count in Counter(claim.id for claim in claims).items():
+        if count > 1:
+            raise InputError(f"two claims have the id {claim_id}")
 
 
-def _judged(claim: Claim, tables: Tables, rules: Rules, alpha: float, archived: bool) -> Judged:
-    """The claim in its least favourable variant, at the error rates left for its table."""
+def _mark_deterministic(claim: Claim) -> Claim:
+    """Tell the claim's check that nothing is random, if it is one of ours that has that option."""
+    check: Any = claim.check
+    if type(check) in BUILT_IN and hasattr(check, "deterministic"):
+        return replace(claim, check=replace(check, deterministic=True))
+    return claim
+
+
+def _judge_claim(
+    claim: Claim, tables: Tables, rules: Rules, alpha: float, archived: bool
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """The row and the evidence of one claim, in the least favourable variant of its table."""
     if claim.check is None:
-        return _row(claim, None, [])
-    table = design.as_written(tables(claim.table_id).reset_index(drop=True))
+        return make_row(claim, None, []), pd.DataFrame(columns=EVIDENCE_COLUMNS)
+    table = design.round_settings(tables(claim.table_id).reset_index(drop=True))
     if archived:
         table = table.dropna(axis="columns", how="all")
     if table.empty:
-        return _row(claim, _NOT_ARCHIVED if archived else _OUT_OF_RANGE, [])
-    # One end of an interval decides, so the first look spends only half of each error rate.
+        finding = _no_trials(archived)
+        return make_row(claim, finding, []), finding.evidence
+
+    # Each time that `settle` enlarges a table and looks again, the error rates are halved (alpha
+    # spending). Only one end of an interval decides, so the first look spends half of each rate.
     # Later looks spend a quarter, an eighth and so on, and all together never exceed it.
-    if look := rules.looks.get(claim.table_id, 0):
-        alpha /= 2**look
-        rules = rules.model_copy(update={"confidence": 1 - (1 - rules.confidence) / 2**look})
-    variants = apart(table, getattr(claim.check, "axes", ()))
-    found = {
-        name: _row(claim, *_examine(claim, part, rules, alpha / len(variants), archived))
-        for name, part in variants.items()
-    }
-    name = min(found, key=lambda name: LEAST_FAVOURABLE_FIRST.index(found[name][0]["verdict"]))
-    row, points = found[name]
-    if len(found) > 1:
-        row["judged_variant"] = name
-        row["note"] += f" This is {name}, the least favourable of {len(found)} variants."
-    if look:
-        row["decided_by"] += f"; error rates divided by {2**look} for look {look + 1}"
-    return row, points
+    extra_looks = rules.looks.get(claim.table_id, 0)
+    divisor = 2**extra_looks
+    if extra_looks:
+        alpha /= divisor
+        rules = rules.model_copy(update={"confidence": 1 - (1 - rules.confidence) / divisor})
+
+    variants = split_variants(table, getattr(claim.check, "axes", ()))
+    rows = {}
+    evidence = {}
+    for name, variant in variants.items():
+        finding, hypotheses = _examine(claim, variant, rules, alpha / len(variants), archived)
+        rows[name] = make_row(claim, finding, hypotheses)
+        evidence[name] = finding.evidence
+    worst = min(rows, key=lambda name: LEAST_FAVOURABLE_FIRST.index(rows[name]["verdict"]))
+    row = rows[worst]
+    if len(variants) > 1:
+        row["judged_variant"] = worst
+        row["note"] += f" This is {worst}, the least favourable of {len(variants)} variants."
+    if extra_looks:
+        row["decided_by"] += f"; error rates divided by {divisor} for look {extra_looks + 1}"
+    return row, evidence[worst]
 
 
 def _examine(
     claim: Claim, table: pd.DataFrame, rules: Rules, alpha: float, archived: bool
 ) -> tuple[Finding, list[Condition]]:
-    assert claim.check is not None
+    """Test the claim's conclusion and its hypotheses on the rows that its `where` selects."""
     try:
         with np.errstate(all="ignore"):
-            rows = table[evaluate(claim.where, table).astype(bool)]
-            if rows.empty:
-                return _NOT_ARCHIVED if archived else _OUT_OF_RANGE, []
-            found = _found(claim, rows, rules, alpha)
-            return replace(found, scope=scope.of(claim, table, rows, found)), claim.hypotheses(rows)
+            selected = table[evaluate(claim.where, table).astype(bool)]
+            if selected.empty:
+                return _no_trials(archived), []
+            finding = _run_check(claim, selected, rules, alpha)
+            scope = describe_scope(claim, table, selected, finding)
+            return replace(finding, scope=scope), claim.hypotheses(selected)
     except InputError as error:
         raise InputError(f"the claim {claim.id} failed: {error}") from error
     except (KeyError, AttributeError, NameError) as error:
+        # These are the ways in which a missing column shows.
         if archived:
-            return _NOT_ARCHIVED, []
+            return _no_trials(archived), []
         reason = f"it has no column {error}" if isinstance(error, KeyError) else error
         raise InputError(
             f"the claim {claim.id} failed on the table {claim.table_id}: {reason}. "
@@ -138,118 +153,26 @@ def _examine(
         ) from error
 
 
-def _found(claim: Claim, rows: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
+def _run_check(claim: Claim, rows: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
+    """Call the check, and make sure that it takes account of the trials that were skipped."""
     assert claim.check is not None
+    # The list is taken out of `attrs`, which pandas would copy in every operation.
+    skipped_by_cell = rows.attrs.pop("skipped", ())
     skipped = pd.DataFrame(
-        {**cell, "trial": trial}
-        for cell, trials in rows.attrs.get("skipped", ())
-        for trial in trials
+        {**cell, "trial": trial} for cell, trials in skipped_by_cell for trial in trials
     )
-    rows.attrs.pop("skipped", None)  # pandas copies these at every step
-    whole = missing_trials.with_skipped(rows, design.as_written(skipped), claim.where)
+    all_rows = missing_trials.add_skipped_rows(rows, design.round_settings(skipped), claim.where)
     if isinstance(claim.check, BUILT_IN):
-        return claim.check(whole, rules, alpha)
-    found = claim.check(rows, rules, alpha)
-    return (
-        missing_trials.undecided(found, whole[missing_trials.SKIPPED], whole)
-        if len(skipped)
-        else found
-    )
+        return claim.check(all_rows, rules, alpha)
+    # An author's own check would take the placeholder rows for measurements.
+    finding = claim.check(rows, rules, alpha)
+    if len(skipped) == 0:
+        return finding
+    return missing_trials.withhold_decision(finding, all_rows[missing_trials.SKIPPED], all_rows)
 
 
-def _row(claim: Claim, finding: Finding | None, hypotheses: list[Condition]) -> Judged:
-    unchecked = "unreadable" if claim.source == "unreadable" else "tool"
-    kind = claim.check.kind if claim.check else unchecked
-    again = claim.restated_as.replace("-", " ").title()
-    found = finding or Finding(None, "")
-    regime = in_regime(hypotheses) if found.trials or hypotheses else "no"
-    open_question = finding is not None and found.held is None
-    remedy = found.remedy if open_question else ""
-    if open_question and not remedy and found.deterministic:
-        remedy = "other settings"
-    note = [
-        NOT_THE_PAPERS.get(claim.about, ""),
-        found.summary,
-        f"More trials cannot help; it takes {remedy}."
-        if remedy
-        else "More trials may settle it." * open_question,
-        claim.note,
-        again and f"Restated as {again}.",
-    ]
-    power = [
-        {key: None if value != value else value for key, value in part._asdict().items()}
-        for part in found.power
-    ]
-    return {
-        "id": claim.id,
-        "paper": claim.paper,
-        "statement": claim.statement,
-        "formula": claim.latex,
-        "source": claim.source,
-        "kind": kind,
-        "in_regime": regime,
-        "verdict": verdict(finding, kind, claim.source, regime),
-        "measures": found.measures,
-        "estimate": float(found.estimate),
-        "ci_low": float(found.interval[0]),
-        "ci_high": float(found.interval[1]),
-        "trials": int(found.trials),
-        "constant": float(found.constant),
-        "tight": found.tight if found.held else None,
-        "holds_from_n": float(found.holds_from_n),
-        "regime_from_n": max((h.smallest_n for h in hypotheses), default=np.nan),
-        "table": claim.table_id if claim.check else "",
-        "quantity": found.quantity,
-        "note": " ".join(filter(None, note)),
-        "restated_as": claim.restated_as and f"{claim.paper}.{claim.restated_as}",
-        "hypotheses": json.dumps([_record(h) for h in hypotheses], ensure_ascii=False),
-        "exponents": json.dumps(found.exponents),
-        "about": claim.about,
-        "resolution": found.resolution or (_unresolved(claim) if finding else ""),
-        "power": json.dumps(power),
-        "decided_by": found.decided_by or ("its own check" if finding else ""),
-        "settled_by": remedy or (MORE_TRIALS if open_question else ""),
-        "deterministic": found.deterministic,
-        "judged_variant": "",
-        "widen": found.widen if remedy else "",
-        "witness": found.witness,
-        "scope": found.scope,
-    }, found.evidence
-
-
-def _unresolved(claim: Claim) -> str:
-    if isinstance(claim.check, BUILT_IN):
-        return "These trials would reject no stronger claim."
-    return "Its own check does not say."
-
-
-def _record(condition: Condition) -> dict[str, Any]:
-    return {
-        "condition": condition.text,
-        "setting": condition.setting,
-        "lhs": float(condition.lhs),
-        "rhs": float(condition.rhs),
-        "met": condition.met,
-        "margin": condition.margin,
-        "hidden_constant": condition.hidden_constant,
-        "in_the_limit": condition.in_the_limit,
-        "smallest_n": condition.smallest_n,
-    }
-
-
-def examine_errata(errata: Sequence[Erratum]) -> pd.DataFrame:
-    """A row for each erratum, with its counterexample run. Lists of ids have spaces between."""
-    rows = []
-    for erratum in errata:
-        stands, numbers = erratum.examine()
-        row = {
-            name: " ".join(value) if isinstance(value, tuple | list) else value
-            for name, value in vars(erratum).items()
-        }
-        source = inspect.getsource(erratum.script) if erratum.script else ""
-        paper = erratum.id.partition(".")[0]
-        rows.append(
-            row | {"paper": paper, "stands": stands, "counterexample": numbers, "script": source}
-        )
-    table = pd.DataFrame(rows, columns=list(columns.ERRATA))
-    return table.astype({"stands": bool, "one_symbol": bool})
+def _no_trials(archived: bool) -> Finding:
+    if archived:
+        reason = "The archive has no trials for it."
+        return untestable(reason, "a fresh run of the experiment", "the lack of trials")
+    return untestable("No trial is in its range.", "adding a setting that is", "the lack of trials")

@@ -1,4 +1,7 @@
-"""Words for what a row of the ledger speaks of: its settings, and any filter on its trials."""
+"""The ledger's column `scope`: the range of settings, and the trials, that a verdict covers.
+
+judging.py fills it in for every claim that has trials.
+"""
 
 import pandas as pd
 
@@ -8,31 +11,47 @@ from lowrank_audit.audit.values import spoken
 from lowrank_audit.base.numerals import in_report
 
 
-def of(claim: Claim, table: pd.DataFrame, kept: pd.DataFrame, found: Finding) -> str:
-    """`kept` are the rows of the table that the claim's `where` chooses.
+def describe_scope(
+    claim: Claim, table: pd.DataFrame, selected: pd.DataFrame, finding: Finding
+) -> str:
+    """`selected` are the rows of the table that the claim's `where` chooses.
 
     >>> table = pd.DataFrame({"n": [10, 10, 90, 90], "trial": [0, 1] * 2, "gap": [1, 0, 1, 1]})
     >>> claim = Claim(id="a.b", statement="", source="stated", where="gap > 0")
-    >>> of(claim, table, table[table.gap > 0], Finding(True, ""))
+    >>> describe_scope(claim, table, table[table.gap > 0], Finding(True, ""))
     'n = 10 to 90; only the 3 of 4 trials with `gap > 0`'
     """
-    size = design.size_of(table)
-    judged = kept
-    if (along := getattr(claim.check, "along", None) or size) in kept and found.holds_from_n > 0:
-        judged = kept[design.position(kept, along) >= found.holds_from_n]
-    numbers = table[design.settings_of(table)].select_dtypes("number")
-    names = [name for name in numbers if name == size or numbers[name].nunique() > 1]
-    ranges = [
-        f"{spoken(name)} = "
-        + " to ".join(dict.fromkeys(map(in_report, (judged[name].min(), judged[name].max()))))
-        for name in names
-    ]
-    parts = [", ".join(ranges)]
-    if len(kept) < len(table):
-        trials = design.trial_of(table)
-        some, every = trials[kept.index].nunique(), trials.nunique()
+    size = design.size_column(table)
+    along = getattr(claim.check, "along", None) or size
+    judged = selected
+    if along in selected and finding.holds_from_n > 0:
+        judged = selected[design.position(selected, along) >= finding.holds_from_n]
+
+    numeric = table[design.setting_columns(table)].select_dtypes("number")
+    names = [name for name in numeric if name == size or numeric[name].nunique() > 1]
+    parts = []
+    if names:
+        parts.append(", ".join(_describe_range(name, judged[name]) for name in names))
+    if len(selected) < len(table):
+        parts.append(_describe_filter(claim, table, selected))
+    return "; ".join(parts)
+
+
+def _describe_range(name: str, values: pd.Series) -> str:
+    low = in_report(values.min())
+    high = in_report(values.max())
+    return f"{spoken(name)} = {low}" if low == high else f"{spoken(name)} = {low} to {high}"
+
+
+def _describe_filter(claim: Claim, table: pd.DataFrame, selected: pd.DataFrame) -> str:
+    trial = design.trial_ids(table)
+    selected_count = trial[selected.index].nunique()
+    total = trial.nunique()
+    if selected_count < total:
         unit = "trials" if "trial" in table else "rows"
-        which = f"{some:,} of {every:,} {unit}" if some < every else "rows"
-        how = f"with `{claim.where}`" if isinstance(claim.where, str) else "that the claim selects"
-        parts.append(f"only the {which} {how}")
-    return "; ".join(filter(None, parts))
+        subject = f"{selected_count:,} of {total:,} {unit}"
+    else:
+        subject = "rows"  # every trial keeps some of its rows
+    if isinstance(claim.where, str):
+        return f"only the {subject} with `{claim.where}`"
+    return f"only the {subject} that the claim selects"

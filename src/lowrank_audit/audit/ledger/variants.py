@@ -1,4 +1,8 @@
-"""Splitting the table of a what-if run into the parts that are judged apart."""
+"""Splitting a table by its variants, which judging.py then judges apart.
+
+A config may give several values for a parameter that usually has one, such as the step size. That
+is a *what-if run*, and each value is a *variant*, named in the table's column `variant`.
+"""
 
 from collections.abc import Iterable
 
@@ -8,24 +12,28 @@ from lowrank_audit.audit.statistics import design
 from lowrank_audit.audit.values import names_in
 
 
-def apart(table: pd.DataFrame, axes: Iterable[str] = ()) -> dict[str, pd.DataFrame]:
+def split_variants(table: pd.DataFrame, axes: Iterable[str] = ()) -> dict[str, pd.DataFrame]:
     """The table of each variant, by name.
 
     If one of a rate's `axes` varies only from variant to variant, its exponent needs them all, so
     the table stays whole.
 
     >>> table = pd.DataFrame({"variant": ["mu = 1", "mu = 2"], "mu": [1, 2]})
-    >>> list(apart(table)), list(apart(table, ["mu"]))
+    >>> list(split_variants(table)), list(split_variants(table, ["mu"]))
     (['mu = 1', 'mu = 2'], [''])
     """
     if "variant" not in table:
         return {"": table}
-    parts = {str(name): part for name, part in table.groupby("variant", sort=False, dropna=False)}
-    for axis in axes:
-        named = [name for name in names_in(axis) if name in table]
-        values = table[named].apply(design.rounded).assign(variant=table.variant).drop_duplicates()
-        if len(values) == len(parts) and (values[named].nunique() > 1).any():
-            if "cell" in table:
-                table = table.assign(cell=table.groupby(["variant", "cell"]).ngroup())
-            return {"": table.reset_index(drop=True)}
-    return parts
+    if any(_varies_only_between_variants(table, axis) for axis in axes):
+        if "cell" in table:
+            # Each variant numbers its cells from 0, so they need new numbers to stay distinct.
+            table = table.assign(cell=table.groupby(["variant", "cell"]).ngroup())
+        return {"": table.reset_index(drop=True)}
+    return {str(name): rows for name, rows in table.groupby("variant", sort=False, dropna=False)}
+
+
+def _varies_only_between_variants(table: pd.DataFrame, axis: str) -> bool:
+    names = [name for name in names_in(axis) if name in table]
+    levels = table[names].apply(design.rounded).assign(variant=table.variant).drop_duplicates()
+    has_one_level_each = len(levels) == table.variant.nunique(dropna=False)
+    return has_one_level_each and bool((levels[names].nunique() > 1).any())

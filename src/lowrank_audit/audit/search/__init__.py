@@ -1,1 +1,5 @@
-"""Looking for the worst input of an inequality. It knows nothing of papers or tables."""
+"""Searching for the input that comes closest to breaking an inequality.
+
+This is the machinery behind the `@search` decorator of paper/searches.py. It knows nothing of
+papers or tables. Start with witness.py, which runs one restart with the help of the other modules.
+"""

@@ -1,8 +1,11 @@
-"""Calling a user's function in higher precision, where its code allows that."""
+"""Calling an author's function in arbitrary precision, where its code allows that.
+
+witness.py uses this to tell a real violation of an inequality from a rounding error. The function
+is given mpmath numbers in place of floats, and mpmath's functions in place of those of `math`.
+"""
 
 import math
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
@@ -10,43 +13,65 @@ import mpmath
 import numpy as np
 
 DIGITS = 60
+
+# A private context, whose number type can be changed without affecting other users of mpmath.
 _MP = mpmath.mp.clone()
 _MP.dps = DIGITS
 _NAMES = "sqrt exp log sin cos tan sinh cosh tanh log1p expm1 log10 floor ceil".split()  # noqa: SIM905
 _FUNCTIONS = {name: getattr(_MP, name) for name in _NAMES} | {"log2": lambda x: _MP.log(x, 2)}
-_AS_FLOAT = _MP.mpf.__float__
+_to_float = _MP.mpf.__float__
 
 
-def _refuse(number: Any) -> float:
+def _refuse_conversion(number: Any) -> float:
     raise TypeError("this would fall back to double precision")
 
 
-# On an array of objects, NumPy's `sqrt` calls each entry's method of that name.
+# On an array of objects, a NumPy function such as `sqrt` calls each entry's method of that name.
 for _name, _function in _FUNCTIONS.items():
     setattr(_MP.mpf, _name, lambda number, function=_function: function(number))
-_MP.mpf.__float__ = _refuse
+# A silent conversion to float would make a result look more precise than it is.
+_MP.mpf.__float__ = _refuse_conversion
 
 
-def precisely(
+def call_precisely(
     function: Callable[..., Mapping[str, Any]], inputs: Mapping[str, Any], **settings: Any
 ) -> dict[str, Any] | None:
-    """What the function returns when its inputs have DIGITS digits; None if it cannot take them.
+    """Call the function on inputs with DIGITS digits, and return its values as floats.
 
-    It cannot if it passes them to compiled code, such as LAPACK's, or makes floats of them.
+    Return None if it cannot take such inputs, as when it converts them to floats or passes them to
+    compiled code such as LAPACK.
     """
     if not isinstance(function, FunctionType):
         return None
-    swapped: dict[int, Any] = {id(math): SimpleNamespace(**vars(math) | _FUNCTIONS)}
-    swapped |= {id(getattr(math, name)): precise for name, precise in _FUNCTIONS.items()}
-    names = {name: swapped.get(id(value), value) for name, value in function.__globals__.items()}
-    twin = FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
-    twin.__kwdefaults__ = function.__kwdefaults__
-    widen = np.frompyfunc(_MP.mpf, 1, 1)
-    wide = {k: widen(v) if np.asarray(v).dtype.kind == "f" else v for k, v in inputs.items()}
-    with suppress(Exception):  # any of the user's code may refuse these numbers
-        found = twin(**wide, **settings)
-        if any(isinstance(value, _MP.mpf) for value in found.values()):
-            return {
-                k: _AS_FLOAT(v) if isinstance(v, _MP.mpf) else float(v) for k, v in found.items()
-            }
-    return None
+    precise_function = _with_precise_math(function)
+    to_precise = np.frompyfunc(_MP.mpf, 1, 1)
+    precise_inputs = {
+        name: to_precise(value) if np.asarray(value).dtype.kind == "f" else value
+        for name, value in inputs.items()
+    }
+    try:
+        values = precise_function(**precise_inputs, **settings)
+        if not any(isinstance(value, _MP.mpf) for value in values.values()):
+            return None
+        return {
+            name: _to_float(value) if isinstance(value, _MP.mpf) else float(value)
+            for name, value in values.items()
+        }
+    except Exception:  # the author's code may refuse these numbers in any way
+        return None
+
+
+def _with_precise_math(function: FunctionType) -> FunctionType:
+    """A copy of the function whose globals have mpmath's functions in place of those of `math`."""
+    # This covers both `import math` and `from math import log`, under any alias.
+    replacements: dict[int, Any] = {id(math): SimpleNamespace(**(vars(math) | _FUNCTIONS))}
+    for name, precise in _FUNCTIONS.items():
+        replacements[id(getattr(math, name))] = precise
+    new_globals = {
+        name: replacements.get(id(value), value) for name, value in function.__globals__.items()
+    }
+    copy = FunctionType(
+        function.__code__, new_globals, None, function.__defaults__, function.__closure__
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy

@@ -1,4 +1,8 @@
-"""The inputs to search over, as the points of a unit cube, and where to start in it."""
+"""The search space: the inputs of an author's function, encoded as points of a unit cube.
+
+An author gives `@search` a `Box` for each input. `Space` maps the optimiser's points to those
+inputs, and draws the points from which it starts.
+"""
 
 import math
 from collections.abc import Mapping
@@ -10,9 +14,10 @@ import numpy as np
 from lowrank_audit.base.errors import InputError
 
 Inputs = dict[str, Any]
-MOST_NUMBERS = 10_000
-# The columns by which the table of a search is known.
-WITNESS, RECHECKED = "witness", "rechecked"
+MAX_DIMENSION = 10_000
+# Only the table of a search has these two columns, so `Exact` recognises it by them.
+WITNESS = "witness"
+RECHECKED = "rechecked"
 
 
 @dataclass(frozen=True)
@@ -40,81 +45,120 @@ class Box:
         if not -math.inf < self.low <= self.high < math.inf:
             raise InputError(f"a Box needs finite ends in order, not {self.low} and {self.high}")
 
-    def sized(self, lengths: Mapping[str, Any]) -> tuple[int, ...]:
-        shape = self.shape if isinstance(self.shape, tuple) else (self.shape,)
-        if unknown := [one for one in shape if isinstance(one, str) and one not in lengths]:
-            raise InputError(f"a Box's shape names {unknown[0]}, which is no setting or input")
-        return tuple(int(lengths[one] if isinstance(one, str) else one) for one in shape)
+    @property
+    def lengths(self) -> tuple[int | str, ...]:
+        """`shape`, always as a tuple."""
+        return self.shape if isinstance(self.shape, tuple) else (self.shape,)
+
+    def resolve_shape(self, values: Mapping[str, Any]) -> tuple[int, ...]:
+        """The shape, with each name in it replaced by its value."""
+        shape = []
+        for length in self.lengths:
+            if isinstance(length, str) and length not in values:
+                raise InputError(f"a Box's shape names {length}, which is no setting or input")
+            shape.append(int(values[length] if isinstance(length, str) else length))
+        return tuple(shape)
 
 
 class Space:
-    """An array whose length is searched has room for the longest, and uses its start."""
+    """The unit cube with one coordinate for each number in the inputs.
+
+    If an array's length is itself an input, the cube has coordinates for the longest array, and a
+    shorter one uses the first of them.
+    """
 
     def __init__(self, boxes: Mapping[str, Box], settings: Mapping[str, Any]) -> None:
-        self.boxes, self.settings = boxes, settings
-        longest = {**settings, **{name: box.high for name, box in boxes.items() if box.whole}}
-        self.shapes = {name: box.sized(longest) for name, box in boxes.items()}
-        ends = np.cumsum([0, *map(math.prod, self.shapes.values())])
-        self.parts = dict(zip(boxes, map(slice, ends, ends[1:]), strict=True))
-        if (size := int(ends[-1])) > MOST_NUMBERS:
-            raise InputError(f"a search may have {MOST_NUMBERS:,} numbers, not {size:,}")
-        self.size = size
-
-    def longest(self) -> "Space":
-        """With each searched length at its most. Short inputs are often optima of their own."""
-        named = {one for box in self.boxes.values() for one in np.atleast_1d(box.shape).tolist()}
-        fixed = {k: replace(box, low=box.high) for k, box in self.boxes.items() if k in named}
-        return Space({**self.boxes, **fixed}, self.settings)
-
-    def inputs(self, point: np.ndarray) -> Inputs:
-        found: Inputs = {}
-        for name, box in self.boxes.items():
-            values = box.low + (box.high - box.low) * point[self.parts[name]]
-            values = np.clip(values, box.low, box.high).reshape(self.shapes[name])
-            values = np.rint(values).astype(int) if box.whole else values
-            found[name] = values if values.ndim else values.item()
-        return self.cut(found)
-
-    def cut(self, inputs: Inputs) -> Inputs:
-        """With each array as long as the other inputs say."""
-        lengths = {**self.settings, **inputs}
-        return {
-            name: value[tuple(map(slice, self.boxes[name].sized(lengths)))].copy()
-            if self.shapes[name]
-            else value
-            for name, value in inputs.items()
+        self.boxes = boxes
+        self.settings = settings
+        largest = {name: box.high for name, box in boxes.items() if box.whole}
+        self.shapes = {
+            name: box.resolve_shape({**settings, **largest}) for name, box in boxes.items()
         }
+        self.coordinates: dict[str, slice] = {}
+        self.size = 0
+        for name, shape in self.shapes.items():
+            self.coordinates[name] = slice(self.size, self.size + math.prod(shape))
+            self.size += math.prod(shape)
+        if self.size > MAX_DIMENSION:
+            raise InputError(f"a search may have {MAX_DIMENSION:,} numbers, not {self.size:,}")
 
-    def start(self, rng: np.random.Generator) -> np.ndarray:
-        """A point of a kind at which inequalities tend to be tight."""
-        parts = [_start(rng, box, math.prod(self.shapes[name])) for name, box in self.boxes.items()]
+    def with_longest_arrays(self) -> "Space":
+        """The space with each searched length fixed at its maximum.
+
+        Some restarts use it, because short arrays are often local optima that trap the search.
+        """
+        lengths = {length for box in self.boxes.values() for length in box.lengths}
+        boxes = {
+            name: replace(box, low=box.high) if name in lengths else box
+            for name, box in self.boxes.items()
+        }
+        return Space(boxes, self.settings)
+
+    def decode(self, point: np.ndarray) -> Inputs:
+        """The inputs that a point of the cube stands for."""
+        inputs: Inputs = {}
+        for name, box in self.boxes.items():
+            values = box.low + (box.high - box.low) * point[self.coordinates[name]]
+            values = np.clip(values, box.low, box.high).reshape(self.shapes[name])
+            if box.whole:
+                values = np.rint(values).astype(int)
+            inputs[name] = values if values.ndim else values.item()
+        return self.truncate(inputs)
+
+    def truncate(self, inputs: Inputs) -> Inputs:
+        """Cut each array to the shape that the other inputs give it."""
+        values = {**self.settings, **inputs}
+        truncated = dict(inputs)
+        for name, value in inputs.items():
+            if self.shapes[name]:
+                shape = self.boxes[name].resolve_shape(values)
+                truncated[name] = value[tuple(slice(length) for length in shape)].copy()
+        return truncated
+
+    def random_start(self, rng: np.random.Generator) -> np.ndarray:
+        """Draw a point with a structure at which inequalities tend to be tight."""
+        parts = [
+            _random_pattern(rng, box, math.prod(self.shapes[name]))
+            for name, box in self.boxes.items()
+        ]
         return np.clip(np.concatenate(parts), 0, 1)
 
 
-def _start(rng: np.random.Generator, box: Box, size: int) -> np.ndarray:
-    """Scattered, at the ends, periodic, level, sparse, or falling as a power or geometrically."""
-    zero = float(np.clip(-box.low / ((box.high - box.low) or 1), 0, 1))
-    steps = np.arange(1.0, size + 1)[:: rng.choice([1, -1])]
+def _random_pattern(rng: np.random.Generator, box: Box, size: int) -> np.ndarray:
+    """Draw the coordinates of one input, from one of seven families."""
+    width = box.high - box.low
+    zero = float(np.clip(-box.low / (width or 1), 0, 1))  # the coordinate of the value nearest 0
+    direction = rng.choice([1, -1])
+    steps = np.arange(1.0, size + 1)[::direction]
     match rng.integers(7):
-        case 0:
+        case 0:  # uniform
             return rng.random(size)
-        case 1:
-            return rng.choice([0, zero, 1], size, p=rng.dirichlet([0.5] * 3))
-        case 2:
-            pattern = np.resize(rng.choice([0, zero, 1, rng.random()], rng.integers(2, 7)), size)
-            return pattern + (rng.random() < 0.5) * 10 ** rng.uniform(-3, -1) * rng.normal(
-                size=size
-            )
-        case 3:
+        case 1:  # every entry at an end of the range, or at zero
+            return rng.choice([0, zero, 1], size, p=rng.dirichlet([0.5, 0.5, 0.5]))
+        case 2:  # periodic, and half the time with a little noise
+            period = rng.choice([0, zero, 1, rng.random()], rng.integers(2, 7))
+            pattern = np.resize(period, size)
+            is_noisy = rng.random() < 0.5
+            noise = 10 ** rng.uniform(-3, -1) * rng.normal(size=size)
+            return pattern + noise if is_noisy else pattern
+        case 3:  # constant
             profile = np.full(size, rng.random())
-        case 4:
-            profile = rng.random(size) * (rng.random(size) < rng.random())
-        case 5:
+        case 4:  # sparse
+            entries = rng.random(size)
+            profile = np.where(rng.random(size) < rng.random(), entries, 0.0)
+        case 5:  # decaying as a power
             profile = steps ** -rng.uniform(0, 2)
-        case _:
+        case _:  # decaying geometrically
             profile = np.exp(-steps / size * rng.exponential(5))
-    # It is measured from zero or from an end, and at any scale.
-    origin, towards = [(zero, 1), (zero, 0), (0, 1), (1, 0)][rng.integers(4)]
-    signs = rng.choice([-1, 1], size) if 0 < origin < 1 and rng.random() < 0.3 else 1
+    return _place_profile(rng, profile, zero)
+
+
+def _place_profile(rng: np.random.Generator, profile: np.ndarray, zero: float) -> np.ndarray:
+    """Measure a profile from zero or from an end of the range, with random signs and scale."""
+    origin, target = [(zero, 1), (zero, 0), (0, 1), (1, 0)][rng.integers(4)]
+    has_room_on_both_sides = 0 < origin < 1
+    signs = np.ones(len(profile))
+    if has_room_on_both_sides and rng.random() < 0.3:
+        signs = rng.choice([-1, 1], len(profile))
     scale = 1 if rng.random() < 0.6 else 10 ** rng.uniform(-3, 0)
-    return origin + (towards - origin) * signs * scale * profile
+    return origin + (target - origin) * signs * scale * profile

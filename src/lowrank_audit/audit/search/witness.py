@@ -1,4 +1,8 @@
-"""One restart of a search: find the worst input, make it simple, and check it again."""
+"""One restart of a search: find the worst input of an inequality, verify it, and simplify it.
+
+That input is the *witness*. If it violates the inequality, it is a counterexample.
+paper/searches.py calls `Problem.worst` once for each trial of a search.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -6,122 +10,178 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lowrank_audit.audit.search.climb import Climb
-from lowrank_audit.audit.search.precision import DIGITS, precisely
-from lowrank_audit.audit.search.space import Inputs, Space
+from lowrank_audit.audit.search.optimiser import Optimiser
+from lowrank_audit.audit.search.precision import DIGITS, call_precisely
+from lowrank_audit.audit.search.space import Box, Inputs, Space
 from lowrank_audit.formula import Formula
 
-NEARBY, NEAR = 12, 1e-7  # how many inputs around a witness, and how far as a share of the range
+# Without higher precision, a violation must also show at this many perturbed inputs.
+NEIGHBOURS = 12
+NEIGHBOUR_DISTANCE = 1e-7  # as a share of each range
+
+# How far a score may exceed the violation threshold and still be taken for:
+EQUALITY = 1e-12  # a case of equality, which is kept as it is;
+ROUNDING_ERROR = 1e-9  # a rounding error, and so no violation;
+DOUBTFUL = 1e-6  # too slight a violation to end the search.
 
 
 class Witness(NamedTuple):
     inputs: Inputs
     values: Mapping[str, Any]  # what the function returns there
-    score: float
-    rechecked: str  # how, in words that follow "checked again"
+    score: float  # the objective; NaN if the input is invalid or breaks the constraint
+    rechecked: str = ""  # how it was verified, in words that follow "checked again"
 
 
 @dataclass(frozen=True)
 class Problem:
+    """To maximise `objective`, a formula in what `function` returns, subject to `constraint`."""
+
     function: Callable[..., Mapping[str, Any]]
     space: Space
     objective: Formula
     constraint: Formula
 
     @property
-    def violated_above(self) -> float:
-        """A ratio is over 1 where its inequality fails, and a difference over 0."""
-        return float(self.objective.tree.op == "/")
+    def threshold(self) -> float:
+        """The score above which the inequality is violated: 1 for a ratio, 0 for a difference."""
+        return 1.0 if self.objective.tree.op == "/" else 0.0
 
     def worst(self, calls: int, rng: np.random.Generator, longest: bool) -> Witness | None:
-        """None if no input counts. Optimisers also find rounding errors, so each is rechecked."""
-        space = self.space.longest() if longest else self.space
-        climb = Climb(lambda point: self._at(space.inputs(point)).score, space, rng)
+        """Search with about this many calls of the function. Return None if no input is valid.
 
-        def witnesses(points: list[np.ndarray]) -> list[Witness]:
-            best = (self._at(space.inputs(point)) for point in points)
-            found = [self._rechecked(one, rng) for one in best if np.isfinite(one.score)]
-            return [one for one in found if np.isfinite(one.score)]
-
-        found = witnesses(climb.widely(calls // 3))
-        if all(one.score <= self.violated_above + 1e-6 for one in found):
-            found += witnesses([climb.beside_good_starts(calls - calls // 3)])
-        if not found:
+        With `longest`, an array whose length is an input keeps its greatest length.
+        """
+        space = self.space.with_longest_arrays() if longest else self.space
+        optimiser = Optimiser(lambda point: self._evaluate(space.decode(point)).score, space, rng)
+        global_calls = calls // 3
+        points = optimiser.search_globally(global_calls)
+        candidates = self._verify_all([space.decode(point) for point in points], rng)
+        if all(candidate.score <= self.threshold + DOUBTFUL for candidate in candidates):
+            point = optimiser.search_near_starts(calls - global_calls)
+            candidates += self._verify_all([space.decode(point)], rng)
+        if not candidates:
             return None
-        worst = max(found, key=lambda one: float(f"{one.score:.9g}"))
-        if (excess := worst.score - self.violated_above) <= 1e-9:
-            return worst
-        least = self.violated_above + min(excess / 2, 1.0)
-        simple = self._rechecked(self._simplified(worst, least), rng)
-        return simple if simple.score >= least else worst
 
-    def _at(self, inputs: Inputs) -> Witness:
-        given = {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in inputs.items()}
+        # Scores that agree to 9 digits count as a tie, which the earliest candidate wins.
+        worst = max(candidates, key=lambda candidate: float(f"{candidate.score:.9g}"))
+        excess = worst.score - self.threshold
+        if excess <= ROUNDING_ERROR:
+            return worst
+        # A simpler counterexample is preferred, even if it has only half the excess.
+        min_score = self.threshold + min(excess / 2, 1.0)
+        simple = self._verify(self._simplify(worst, min_score), rng)
+        return simple if simple.score >= min_score else worst
+
+    def _evaluate(self, inputs: Inputs) -> Witness:
+        # The author's function may change its arguments.
+        copies = {
+            name: value.copy() if isinstance(value, np.ndarray) else value
+            for name, value in inputs.items()
+        }
         try:
-            return self._scored(inputs, self.function(**given, **self.space.settings), "")
+            return self._score(inputs, self.function(**copies, **self.space.settings))
         except (ArithmeticError, np.linalg.LinAlgError):
-            return Witness(inputs, {}, np.nan, "")
+            return Witness(inputs, {}, np.nan)
         except ValueError as error:
-            if "domain" in str(error) or "expected a" in str(error):  # as from math.log(0)
-                return Witness(inputs, {}, np.nan, "")
+            # These are the words of a domain error such as math.log(0), by the version of Python.
+            if "domain" in str(error) or "expected a" in str(error):
+                return Witness(inputs, {}, np.nan)
             raise
 
-    def _scored(self, inputs: Inputs, values: Mapping[str, Any], how: str) -> Witness:
-        names = {**self.space.settings, **inputs, **values}
-        score = self.objective(names) if self.constraint(names) else np.nan
-        return Witness(inputs, values, score, how)
+    def _score(self, inputs: Inputs, values: Mapping[str, Any]) -> Witness:
+        variables = {**self.space.settings, **inputs, **values}
+        score = self.objective(variables) if self.constraint(variables) else np.nan
+        return Witness(inputs, values, score)
 
-    def _rechecked(self, found: Witness, rng: np.random.Generator) -> Witness:
-        if (values := precisely(self.function, found.inputs, **self.space.settings)) is not None:
-            return self._scored(found.inputs, values, f"with {DIGITS} digits")
+    def _verify_all(self, candidates: list[Inputs], rng: np.random.Generator) -> list[Witness]:
+        """Verify each input, and drop those that are invalid before or after."""
+        witnesses = _valid([self._evaluate(inputs) for inputs in candidates])
+        return _valid([self._verify(witness, rng) for witness in witnesses])
+
+    def _verify(self, witness: Witness, rng: np.random.Generator) -> Witness:
+        """Score the witness again more carefully, since an optimiser also finds rounding errors."""
+        values = call_precisely(self.function, witness.inputs, **self.space.settings)
+        if values is not None:
+            return self._score(witness.inputs, values)._replace(rechecked=f"with {DIGITS} digits")
         if all(box.whole for box in self.space.boxes.values()):
-            return found._replace(rechecked="only in double precision, as its inputs are whole")
-        # A violation that rounding made does not survive in all the inputs around it.
-        how = f"at {NEARBY} inputs close by, as the function takes no higher precision"
-        around = [self._at(self._moved(found.inputs, rng)) for _ in range(NEARBY)]
-        around = [one for one in around if np.isfinite(one.score)]
-        least = min(around, key=lambda one: one.score, default=found._replace(score=np.nan))
-        stands = (
-            least.score > self.violated_above + 1e-9 or found.score <= self.violated_above + 1e-12
-        )
-        return (found if stands else least)._replace(rechecked=how)
+            return witness._replace(rechecked="only in double precision, as its inputs are whole")
 
-    def _moved(self, inputs: Inputs, rng: np.random.Generator) -> Inputs:
+        # A violation that comes from rounding does not survive at all the inputs around it.
+        neighbours = [self._evaluate(self._perturb(witness.inputs, rng)) for _ in range(NEIGHBOURS)]
+        mildest = min(
+            _valid(neighbours),
+            key=lambda neighbour: neighbour.score,
+            default=witness._replace(score=np.nan),
+        )
+        is_robust = mildest.score > self.threshold + ROUNDING_ERROR
+        is_no_violation = witness.score <= self.threshold + EQUALITY
+        verified = witness if is_robust or is_no_violation else mildest
+        method = f"at {NEIGHBOURS} inputs close by, as the function takes no higher precision"
+        return verified._replace(rechecked=method)
+
+    def _perturb(self, inputs: Inputs, rng: np.random.Generator) -> Inputs:
+        """Move every real-valued entry by a tiny random step that stays inside its box."""
         moved = dict(inputs)
-        for name, box in (item for item in self.space.boxes.items() if not item[1].whole):
-            step = NEAR * (box.high - box.low) * rng.uniform(-1, 1, np.shape(inputs[name]))
-            inside = (inputs[name] + step >= box.low) & (inputs[name] + step <= box.high)
-            moved[name] = inputs[name] + np.where(inside, step, -step)
+        for name, box in self.space.boxes.items():
+            if box.whole:
+                continue
+            value = inputs[name]
+            step = NEIGHBOUR_DISTANCE * (box.high - box.low) * rng.uniform(-1, 1, np.shape(value))
+            stays_inside = (value + step >= box.low) & (value + step <= box.high)
+            moved[name] = value + np.where(stays_inside, step, -step)
         return moved
 
-    def _simplified(self, found: Witness, least: float) -> Witness:
-        """Each input in turn, twice over, in its plainest form that still scores `least`."""
-        for name in [*self.space.boxes] * 2:
-            box = self.space.boxes[name]
-            for value in _plainer(found.inputs[name], box.low, box.whole):
-                if np.all((box.low <= value) & (value <= box.high)):
-                    other = self._at(self.space.cut(found.inputs | {name: value}))
-                    if least <= other.score < np.inf:
-                        found = other
-                        break
-        return found
+    def _simplify(self, witness: Witness, min_score: float) -> Witness:
+        """Simplify the inputs one at a time, as long as the score stays at `min_score` or more."""
+        for _ in range(2):  # a simpler later input may let an earlier one become simpler still
+            for name in self.space.boxes:
+                witness = self._simplify_input(witness, name, min_score)
+        return witness
+
+    def _simplify_input(self, witness: Witness, name: str, min_score: float) -> Witness:
+        box = self.space.boxes[name]
+        for value in _simpler_values(witness.inputs[name], box):
+            if np.all((box.low <= value) & (value <= box.high)):
+                candidate = self._evaluate(self.space.truncate(witness.inputs | {name: value}))
+                if min_score <= candidate.score < np.inf:
+                    return candidate
+        return witness
 
 
-def _plainer(value: Any, low: float, whole: bool) -> Iterator[Any]:
-    """The plainest first: a smaller whole number; an ordinary size; a level array; fewer digits."""
-    if whole:
-        if not np.ndim(value):
-            yield from map(
-                int,
-                np.unique(
-                    np.ceil(low) - 1 + np.rint(np.geomspace(1, value - np.ceil(low) + 1, 60))
-                ),
-            )
-        return
-    short = np.vectorize(lambda x, digits: float(f"{x:.{digits}g}") + 0.0)
-    level = [np.full(np.shape(value), short(np.abs(value).max(), 1))] * bool(np.ndim(value))
-    top = np.abs(value).max() or 1.0
-    scaled = [short(value / top * 10.0**-power, 2) for power in range(4) if top < 10.0**-power / 10]
-    rounded = [np.round(value, digits) + 0.0 for digits in (0, 1, 2)]
-    for plain in [*scaled, *level, *rounded, *(short(value, digits) for digits in range(1, 10))]:
-        yield plain if np.ndim(value) else float(plain)
+def _valid(witnesses: list[Witness]) -> list[Witness]:
+    return [witness for witness in witnesses if np.isfinite(witness.score)]
+
+
+def _simpler_values(value: Any, box: Box) -> list[Any]:
+    """Candidates to replace the value of one input, the simplest first."""
+    is_array = np.ndim(value) > 0
+    if box.whole:
+        return [] if is_array else _smaller_integers(value, box.low)
+    candidates = list(_rounder_values(value))
+    return candidates if is_array else [float(candidate) for candidate in candidates]
+
+
+def _smaller_integers(value: int, low: float) -> list[int]:
+    """Up to 60 integers from `low` to `value`, which lie closest together near `low`."""
+    first = np.ceil(low)
+    offsets = np.rint(np.geomspace(1, value - first + 1, 60))
+    return [int(number) for number in np.unique(first - 1 + offsets)]
+
+
+def _rounder_values(value: Any) -> Iterator[Any]:
+    largest = np.abs(value).max()
+    # A tiny input may work as well when it is scaled up to 1, 0.1, 0.01 or 0.001.
+    for power in range(4):
+        size = 10.0**-power
+        if 0 < largest < size / 10:
+            yield _round_significant(value / largest * size, 2)
+    if np.ndim(value):
+        yield np.full(np.shape(value), _round_significant(largest, 1))
+    for decimals in (0, 1, 2):
+        yield np.round(value, decimals) + 0.0  # adding 0.0 turns −0.0 into 0.0
+    for digits in range(1, 10):
+        yield _round_significant(value, digits)
+
+
+def _round_significant(value: Any, digits: int) -> np.ndarray:
+    return np.vectorize(lambda x: float(f"{x:.{digits}g}") + 0.0)(value)

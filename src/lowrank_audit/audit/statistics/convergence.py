@@ -1,118 +1,153 @@
-"""Whether a gap vanishes as a variable grows. `Limit` and `Distribution` both ask this."""
+"""Testing whether a gap tends to zero as a variable grows, from its values at a few levels.
+
+For `Limit` the gap is between a mean and its claimed limit. For `Distribution` it is the distance
+between two distribution functions.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from lowrank_audit.audit import wording
 from lowrank_audit.audit.claim import Finding, untestable
 from lowrank_audit.audit.statistics import design, missing_trials, strata
 from lowrank_audit.audit.values import Value, evaluate, spoken
 from lowrank_audit.base.numerals import in_ledger
 
-# A gap that vanishes may still fall as slowly as 1/√log x. Movement that the noise hides is taken
-# to die out at least as this power of x.
-LOG_POWER, POWER = 0.5, 0.25
-
-
-class Noise(NamedTuple):
-    """At each level, half the width of the gap's usual interval and of its wide one."""
-
-    usual: np.ndarray
-    wide: np.ndarray
+# A gap that tends to zero is allowed to fall as slowly as (log x)^−0.5.
+SLOWEST_LOG_POWER = 0.5
+# A drift that is too small to see in the noise is assumed to die out at least as fast as x^−0.25.
+HIDDEN_DRIFT_POWER = 0.25
+MIN_LEVELS = 3
 
 
 @dataclass(frozen=True)
 class Gaps:
-    x: np.ndarray  # three levels or more, rising
+    """The gap at each level of a variable x, with the half-widths of its confidence intervals."""
+
+    x: np.ndarray  # increasing; a test of convergence needs three levels or more
     gap: np.ndarray
-    noise: Noise
+    usual_error: np.ndarray  # at `rules.confidence`
+    wide_error: np.ndarray  # at the level that a claim needs to fail
 
     @property
     def middle(self) -> int:
+        """The index of the middle level."""
         return design.middle_level(np.log(self.x))
 
     @property
-    def slowest(self) -> float:
-        """The most of a vanishing gap that is left from the middle level to the last."""
+    def slowest_decay(self) -> float:
+        """The largest ratio of the last gap to the middle one that still counts as converging."""
+        # Scale x to start at 3 or more, so that every logarithm is above 1.
         logs = np.log(self.x * max(1, 3 / self.x[0]))
-        return float((logs[self.middle] / logs[-1]) ** LOG_POWER)
+        return float((logs[self.middle] / logs[-1]) ** SLOWEST_LOG_POWER)
 
-    def reach(self, side: int) -> float:
-        """How far above (1) or below (−1) its last value the gap may yet end."""
-        moved = max(side * (self.gap[-1] - self.gap[self.middle]), 0)
-        hidden = np.hypot(*self.noise.wide[[self.middle, -1]])
-        fades = (self.x[self.middle] / self.x[-1]) ** POWER
-        onward = moved * self.slowest / (1 - self.slowest) + hidden * fades / (1 - fades)
-        return float(onward + self.noise.wide[-1])
+    def remaining_drift(self, side: int) -> float:
+        """How far above (side 1) or below (side −1) its last value the gap may still end up.
 
-    def held(self, precise: bool) -> bool | None:
-        """Whether it vanishes. A gap that cannot be seen does, if the measure is `precise`."""
+        The drift from the middle level to the last is continued as a geometric series. So is a
+        drift that the noise could hide.
+        """
+        seen = max(side * (self.gap[-1] - self.gap[self.middle]), 0)
+        hidden = np.hypot(self.wide_error[self.middle], self.wide_error[-1])
+        seen_decay = self.slowest_decay
+        hidden_decay = (self.x[self.middle] / self.x[-1]) ** HIDDEN_DRIFT_POWER
+        to_come = seen * seen_decay / (1 - seen_decay) + hidden * hidden_decay / (1 - hidden_decay)
+        return float(to_come + self.wide_error[-1])
+
+    def vanishes(self, precise: bool) -> bool | None:
+        """Decide whether the gap tends to zero, or return None if the trials cannot tell.
+
+        A last gap that is within its noise passes only if the caller finds that noise `precise`.
+        """
         last = self.gap[-1]
-        if abs(last) > self.reach(-1 if last > 0 else 1):
+        towards_zero = -1 if last > 0 else 1
+        if abs(last) > self.remaining_drift(towards_zero):
             return False
-        return bool(self.falls() or (precise and abs(last) <= self.noise.usual[-1])) or None
+        if self._keeps_falling() or (precise and abs(last) <= self.usual_error[-1]):
+            return True
+        return None
 
-    def falls(self) -> bool:
-        """Whether it is shown to fall fast enough, and does not seem to be nearing a floor."""
+    def _keeps_falling(self) -> bool:
+        """Return True if the gap falls significantly, and does not seem to be nearing a floor."""
         first, middle, last = np.abs(self.gap[[0, self.middle, -1]])
-        noise = np.hypot(self.slowest * self.noise.usual[self.middle], self.noise.usual[-1])
-        widths = np.diff(np.log(self.x[[0, self.middle, -1]]))
-        early, late = np.log([first / middle, middle / max(last, 1e-300)]) / widths
-        return bool(last + noise < self.slowest * middle and late > early / 2)
+        noise = np.hypot(self.slowest_decay * self.usual_error[self.middle], self.usual_error[-1])
+        log_widths = np.diff(np.log(self.x[[0, self.middle, -1]]))
+        early_slope, late_slope = np.log([first / middle, middle / max(last, 1e-300)]) / log_widths
+        return bool(last + noise < self.slowest_decay * middle and late_slope > early_slope / 2)
 
 
-def along(
+def judge_along(
     value: Value,
     axis: str | None,
     table: pd.DataFrame,
     alpha: float,
     judge: Callable[[pd.DataFrame, float], Finding],
 ) -> Finding:
-    """`judge` at each stratum, on the trials with a `_value`, and with the axis as `_x`."""
+    """Call `judge(rows, alpha)` on each stratum, and return the least favourable finding.
+
+    The rows have the value in the column `_value`, and the axis in `_x`, which is 1 if there is no
+    axis. Trials without a value are left out, and make the finding inconclusive.
+    """
     table = table.reset_index(drop=True)
     x = design.rounded(evaluate(axis or 1.0, table))
-    rows = table.assign(_value=missing_trials.measured(value, table), _x=x)
+    rows = table.assign(_value=missing_trials.evaluate_or_nan(value, table), _x=x)
     missing = rows._value.isna()
 
-    def judged(part: pd.DataFrame, own: float) -> Finding:
-        if axis and part._x.nunique() < 3:
-            name = spoken(axis)
-            few = untestable(
-                f"{name} has too few levels.", f"three or more levels of {name}", "the design"
-            )
-            return replace(few, widen=design.widening(axis, 1))
-        return judge(part, own)
+    def judge_stratum(stratum: pd.DataFrame, stratum_alpha: float) -> Finding:
+        if axis and stratum._x.nunique() < MIN_LEVELS:
+            return _too_few_levels(axis)
+        return judge(stratum, stratum_alpha)
 
     if missing.all():
-        return missing_trials.undecided(Finding(None, "Nothing can be judged."), missing, table)
-    found = strata.least_favourable(rows[~missing & (x > 0)], [axis] if axis else [], alpha, judged)
-    return missing_trials.undecided(found, missing, table)
+        finding = Finding(None, "Nothing can be judged.")
+    else:
+        axes = [axis] if axis else []
+        finding = strata.judge_each(rows[~missing & (x > 0)], axes, alpha, judge_stratum)
+    return missing_trials.withhold_decision(finding, missing, table)
 
 
-def completed(
-    found: Finding, points: pd.DataFrame, gaps: Gaps, axis: str | None, trials: int
+def _too_few_levels(axis: str) -> Finding:
+    name = spoken(axis)
+    remedy = f"three or more levels of {name}"
+    finding = untestable(f"{name} has too few levels.", remedy, "the design")
+    return replace(finding, widen=wording.widen_request(axis, 1))
+
+
+def add_evidence(
+    finding: Finding, points: pd.DataFrame, gaps: Gaps, axis: str | None, trials: int
 ) -> Finding:
-    """With the interval, the evidence, and what would settle it."""
-    half = gaps.noise.wide if found.held is False else gaps.noise.usual
-    y, name = points.y.to_numpy(), spoken(axis or "")
-    # A gap that is plainly there has to be followed further, and not measured better.
-    follow = bool(axis and found.held is None and abs(gaps.gap[-1]) > gaps.noise.wide[-1])
-    shown = gaps.gap[[0, gaps.middle if axis else 0, -1]]
-    trend = f" As {name} grows, the gap goes {', '.join(in_ledger(gap, 2) for gap in shown)}."
-    return replace(
-        found,
-        summary=found.summary + trend * bool(axis),
+    """Fill in a finding's estimate, interval and evidence, and what would settle it.
+
+    `points` has a row for each level, with the columns `y`, `count` and `claimed`.
+    """
+    error = gaps.wide_error if finding.held is False else gaps.usual_error
+    y = points.y.to_numpy()
+    low = y - error
+    high = y + error
+    finding = replace(
+        finding,
         estimate=y[-1],
-        interval=(np.nan, np.nan) if found.deterministic else (y[-1] - half[-1], y[-1] + half[-1]),
+        interval=(np.nan, np.nan) if finding.deterministic else (low[-1], high[-1]),
         trials=trials,
-        evidence=points.assign(x=gaps.x, low=y - half, high=y + half, panel=axis or "setting"),
-        decided_by=f"how the gap falls with {name}"
-        if axis
-        else "the band of chance, and law_tolerance",
-        remedy=f"larger values of {name}" * follow,
-        widen=design.widening(str(axis), 1) * follow,
-        room=float(half[-1] - abs(gaps.gap[-1])),
+        evidence=points.assign(x=gaps.x, low=low, high=high, panel=axis or design.NO_AXIS),
+        room=float(error[-1] - abs(gaps.gap[-1])),
     )
+    if not axis:
+        return replace(finding, decided_by="the band of chance, and law_tolerance")
+
+    name = spoken(axis)
+    trend = ", ".join(in_ledger(gap, 2) for gap in gaps.gap[[0, gaps.middle, -1]])
+    finding = replace(
+        finding,
+        summary=f"{finding.summary} As {name} grows, the gap goes {trend}.",
+        decided_by=f"how the gap falls with {name}",
+    )
+    # If the last gap is clearly not zero, more trials would only measure it better.
+    if finding.held is None and abs(gaps.gap[-1]) > gaps.wide_error[-1]:
+        return replace(
+            finding, remedy=f"larger values of {name}", widen=wording.widen_request(axis, 1)
+        )
+    return finding

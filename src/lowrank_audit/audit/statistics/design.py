@@ -1,185 +1,175 @@
-"""What a table's design can test: its settings, its variables' levels and its randomness."""
+"""The experimental design of a table of trials: its settings, levels and independent units.
+
+Every check uses this to group a table's rows. A *cell* is one combination of an experiment's
+settings, such as n = 100 and p = 0.1. A *trial* is one repetition in a cell, and may have several
+rows, such as the steps of an iteration. A *level* is one of the distinct values of a variable.
+"""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit.values import spoken
-from lowrank_audit.base.numerals import in_ledger
-
-LEVELS_FOR_CURVATURE = 3
-ENOUGH_DRAWS = 30
+ENOUGH_CLUSTERS = 30  # for a cluster-robust standard error to be reliable
+NO_AXIS = "setting"  # the name of the x axis of a table that has no settings
+MAX_LABEL_LENGTH = 56
 
 
 def rounded(values: pd.Series) -> pd.Series:
-    """To about 9 digits, so that a product such as n · p has one value at each of its levels."""
+    """Round to about 9 digits, so that a product such as n · p has one value at each level."""
     mantissa, power = np.frexp(values.to_numpy(dtype=float))
     return pd.Series(np.ldexp(np.round(mantissa * 2**30) / 2**30, power), index=values.index)
 
 
-def levels(values: pd.Series) -> int:
-    return int((rounded(values) if values.dtype.kind == "f" else values).nunique())
+def count_levels(values: pd.Series) -> int:
+    if values.dtype.kind == "f":
+        values = rounded(values)
+    return int(values.nunique())
 
 
 def middle_level(logs: np.ndarray) -> int:
-    """Of three or more rising levels, the place of the inner one that is nearest their middle."""
-    return 1 + int(np.abs(logs[1:-1] - (logs[0] + logs[-1]) / 2 - 1e-6).argmin())
+    """The index of the inner level nearest the middle of three or more increasing levels."""
+    midpoint = (logs[0] + logs[-1]) / 2
+    # The small offset breaks a tie in favour of the higher level, on every processor.
+    distances = np.abs(logs[1:-1] - midpoint - 1e-6)
+    return 1 + int(distances.argmin())
 
 
-def settings_of(table: pd.DataFrame) -> list[str]:
-    """The columns that are its experiment's settings. In a table of trials they precede `trial`."""
+def setting_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that hold the experiment's settings.
+
+    A table may list them in its `attrs`. Otherwise they are the columns before `trial`.
+    """
     columns = list(table.columns)
-    before = columns[: columns.index("trial")] if "trial" in columns else []
-    return [
-        name for name in table.attrs.get("settings", before) if name in table and name != "cell"
-    ]
+    before_trial = columns[: columns.index("trial")] if "trial" in columns else []
+    names = table.attrs.get("settings", before_trial)
+    return [name for name in names if name in table and name != "cell"]
 
 
-def size_of(table: pd.DataFrame) -> str:
-    """What to show evidence against: n, or else the numeric setting that varies most widely."""
-    numbers = table[settings_of(table)].select_dtypes("number")
-    spans = (numbers.max() - numbers.min()).sort_values(ascending=False, kind="stable")
-    return next(iter([*["n"] * ("n" in table), *spans.index, *settings_of(table)]), "setting")
+def size_column(table: pd.DataFrame) -> str:
+    """The default x axis of the evidence: n, or else the numeric setting with the widest range."""
+    if "n" in table:
+        return "n"
+    settings = setting_columns(table)
+    numeric = table[settings].select_dtypes("number")
+    spans = (numeric.max() - numeric.min()).sort_values(ascending=False, kind="stable")
+    if len(spans):
+        return spans.index[0]
+    return settings[0] if settings else NO_AXIS
 
 
 def position(table: pd.DataFrame, along: str) -> pd.Series:
-    """Each row's place on that axis: its value, or else the number of its level."""
-    values = table[along] if along in table or along != "setting" else cell_of(table)
-    is_number = pd.api.types.is_numeric_dtype(values)
-    return values if is_number else pd.Series(pd.factorize(values)[0] + 1, table.index)
+    """Each row's x coordinate on the axis `along`. Levels that are words are numbered from 1."""
+    has_no_axis = along == NO_AXIS and along not in table
+    values = cell_ids(table) if has_no_axis else table[along]
+    if pd.api.types.is_numeric_dtype(values):
+        return values
+    return pd.Series(pd.factorize(values)[0] + 1, table.index)
 
 
-def axis_name(table: pd.DataFrame, along: str) -> str:
-    """That axis's label, with the key to its numbers if they stand for words."""
+def axis_label(table: pd.DataFrame, along: str) -> str:
+    """The label of the axis `along`, with a legend if `position` numbered its levels."""
     if along not in table or pd.api.types.is_numeric_dtype(table[along]):
         return along
-    key = ", ".join(f"{i} = {name}" for i, name in enumerate(table[along].dropna().unique(), 1))
-    return textwrap.shorten(f"{along}: {key}", 56, placeholder=" …")
+    levels = table[along].dropna().unique()
+    legend = ", ".join(f"{number} = {level}" for number, level in enumerate(levels, 1))
+    return textwrap.shorten(f"{along}: {legend}", MAX_LABEL_LENGTH, placeholder=" …")
 
 
-def cell_of(table: pd.DataFrame) -> pd.Series:
-    """A number for each row's cell."""
-    return setting_of(table, [], None)
+def cell_ids(table: pd.DataFrame) -> pd.Series:
+    """Number the rows by their cell."""
+    return setting_ids(table, [])
 
 
-def setting_of(table: pd.DataFrame, along: Sequence[str], named: Sequence[str] | None) -> pd.Series:
-    """A number for each row's setting: `along` with the columns `named`, by default its cell."""
-    others = (["cell"] if "cell" in table else settings_of(table)) if named is None else named
-    names = [
-        name for name in dict.fromkeys([*along, *others]) if name != "setting" or name in table
-    ]
-    return table.groupby(names, dropna=False).ngroup() if names else pd.Series(0, table.index)
+def setting_ids(
+    table: pd.DataFrame, axes: Sequence[str], settings: Sequence[str] | None = None
+) -> pd.Series:
+    """Number the rows by their values of `axes` and of `settings`, which default to the cell."""
+    if settings is None:
+        settings = ["cell"] if "cell" in table else setting_columns(table)
+    names = [name for name in dict.fromkeys([*axes, *settings]) if name != NO_AXIS or name in table]
+    if not names:
+        return pd.Series(0, table.index)
+    return table.groupby(names, dropna=False).ngroup()
 
 
-def step_of(table: pd.DataFrame, along: Sequence[str], named: Sequence[str] | None) -> pd.Series:
-    """The same, with a setting for each of a trial's rows, since those are not independent."""
-    setting = setting_of(table, along, named)
-    return setting.groupby(
-        [setting, setting.groupby([setting, trial_of(table)]).cumcount()]
-    ).ngroup()
+def step_ids(
+    table: pd.DataFrame, axes: Sequence[str], settings: Sequence[str] | None = None
+) -> pd.Series:
+    """Like `setting_ids`, but the first, second and later rows of a trial get different numbers.
+
+    The rows of one trial are dependent. This way the rows that share a number are independent.
+    """
+    setting = setting_ids(table, axes, settings)
+    step = setting.groupby([setting, trial_ids(table)]).cumcount()
+    return setting.groupby([setting, step]).ngroup()
 
 
-def trial_of(table: pd.DataFrame) -> pd.Series:
-    """A number for each row's trial."""
-    if "trial" in table and ("cell" in table or settings_of(table)):
-        return table.groupby([cell_of(table), "trial"]).ngroup()
+def trial_ids(table: pd.DataFrame) -> pd.Series:
+    """Number the rows by their trial. If the table does not say, each row is one trial."""
+    if "trial" in table and ("cell" in table or setting_columns(table)):
+        return table.groupby([cell_ids(table), "trial"]).ngroup()
     return pd.Series(np.arange(len(table)), index=table.index)
 
 
-def draw_of(table: pd.DataFrame) -> pd.Series:
-    """A number for each group of rows that may share random draws.
+def cluster_ids(table: pd.DataFrame) -> pd.Series:
+    """Number the groups of rows that may share random draws, for cluster-robust standard errors.
 
-    Cells often reuse a trial's draws, so they count as one piece of evidence. With few trials that
-    would leave too few pieces, and only the cells of one size are taken together.
+    Cells often use common random numbers, so all rows with one trial number form a cluster. If that
+    leaves too few clusters, only the rows that also have the same size are taken together.
     """
-    count, size = table.trial.nunique() if "trial" in table else 0, size_of(table)
-    if count >= ENOUGH_DRAWS:
+    trial_count = table.trial.nunique() if "trial" in table else 0
+    if trial_count >= ENOUGH_CLUSTERS:
         return table.trial
-    return (
-        table.groupby([size, "trial"]).ngroup() if count > 1 and size in table else trial_of(table)
-    )
+    size = size_column(table)
+    if trial_count > 1 and size in table:
+        return table.groupby([size, "trial"]).ngroup()
+    return trial_ids(table)
 
 
-def repeats_itself(table: pd.DataFrame, values: pd.Series, setting: pd.Series) -> bool:
-    """Whether settings have several trials that all give the same number, other than 0."""
+def looks_deterministic(table: pd.DataFrame, values: pd.Series, setting: pd.Series) -> bool:
+    """Return True if every setting has several trials, and they all give the same value.
+
+    Values that are all 0 do not count, since they may be those of a rare event.
+    """
     if "trial" not in table or not values.any() or values.isna().any():
         return False
-    repeated = table.trial.groupby(setting).nunique().min() > 1
-    return bool(repeated and rounded(values).groupby(setting).nunique().max() == 1)
+    is_repeated = table.trial.groupby(setting).nunique().min() > 1
+    return bool(is_repeated and rounded(values).groupby(setting).nunique().max() == 1)
 
 
-def as_written(table: pd.DataFrame) -> pd.DataFrame:
-    """With a setting such as 0.1 × 3, which is 0.30000000000000004, as the 0.3 that was meant."""
-    meant = {}
-    for name, values in table[settings_of(table)].select_dtypes("float").items():
+def round_settings(table: pd.DataFrame) -> pd.DataFrame:
+    """Remove rounding error from the settings, so that `noise <= 0.3` selects 0.1 × 3."""
+    tolerance = 2e-15  # about ten units in the last place
+    cleaned = {}
+    for name, values in table[setting_columns(table)].select_dtypes("float").items():
         short = values.map({value: float(f"{value:.12g}") for value in values.dropna().unique()})
-        meant[name] = short.where((short - values).abs() <= 2e-15 * values.abs(), values)
+        cleaned[name] = short.where((short - values).abs() <= tolerance * values.abs(), values)
         if values.min() < 0 < values.max():
-            meant[name] = meant[name].mask(values.abs() < 2e-15 * values.abs().max(), 0.0)
-    return table.assign(**meant)
+            # A grid that crosses zero may miss it by a rounding error.
+            is_zero = values.abs() < tolerance * values.abs().max()
+            cleaned[name] = cleaned[name].mask(is_zero, 0.0)
+    return table.assign(**cleaned)
 
 
-def widening(variable: str, direction: int) -> str:
-    """For `settle`: the variable whose range to widen, and which way."""
-    return f"{'smaller' if direction < 0 else 'larger'} {variable}"
+def is_informative(bound: pd.Series, trivial: pd.Series, setting: pd.Series) -> pd.Series:
+    """Mark the rows of each setting at which the bound beats the trivial one in half the rows."""
+    beats_trivial = ~(bound >= trivial)  # unlike `<`, this keeps the rows with a NaN
+    return beats_trivial.groupby(setting).transform("mean") >= 0.5
 
 
-def informative(bound: pd.Series, trivial: pd.Series, setting: pd.Series) -> pd.Series:
-    """Whether each row's setting has the bound below the trivial one in at least half its rows."""
-    return (~(bound >= trivial)).groupby(setting).transform("mean") >= 0.5
+def first_passing_size(passed: pd.Series) -> float | None:
+    """The size from which all sizes pass, or None if that leaves out some of the larger half.
+
+    `passed` is indexed by the sizes, in increasing order.
+    """
+    failing = np.flatnonzero(~passed.to_numpy(dtype=bool))
+    first = failing[-1] + 1 if len(failing) else 0
+    return float(passed.index[first]) if first <= len(passed) // 2 else None
 
 
-def left_out(kept: pd.Series, setting: pd.Series) -> str:
-    """A sentence on the settings at which the bound is trivial, if there are any."""
-    dropped, count = setting[~kept].nunique(), setting.nunique()
-    sentence = f" At {dropped} of {count} settings the bound is trivial, and they do not count."
-    return sentence if dropped else ""
-
-
-def limits_of(table: pd.DataFrame, names: Iterable[str]) -> str:
-    """Sentences on those of the named columns that take too few values to be tested."""
-    counts = {name: levels(table[name]) for name in dict.fromkeys(names) if name in table}
-    fixed = ", ".join(spoken(name) for name, count in counts.items() if count == 1)
-    few = ", ".join(
-        spoken(name) for name, count in counts.items() if 1 < count < LEVELS_FOR_CURVATURE
-    )
-    return (fixed and f" Never varied, so not tested: {fixed}.") + (
-        few and f" Only two levels, which cannot show curvature: {few}."
-    )
-
-
-def place(table: pd.DataFrame, rows: pd.Series, setting: pd.Series, along: str) -> str:
-    """Words for `along`, and for the other columns that tell the setting of these rows apart."""
-    names: list[str] = []
-    first, rivals = table[rows].iloc[0], pd.Series(True, table.index)
-    steps = (
-        list(table.columns[list(table.columns).index("trial") + 1 :][:1])
-        if "trial" in table
-        else []
-    )
-    for name in dict.fromkeys([*[along] * (along in table), *settings_of(table), *steps]):
-        same = rivals & (table[name] == first[name])
-        apart = same[rows].all() and setting[same].nunique() < setting[rivals].nunique()
-        if name == along or apart:
-            names, rivals = [*names, name], same
-    listed = ", ".join(f"{spoken(name)} = {shown(first[name])}" for name in names)
-    return listed and f" at {listed}"
-
-
-def shown(value: object) -> str:
-    return in_ledger(float(value), 4) if isinstance(value, int | float | np.number) else str(value)
-
-
-def first_good_size(good: pd.Series) -> float | None:
-    """The size from which all are good, if that covers at least the larger half of the sizes."""
-    bad = np.flatnonzero(~good.to_numpy(dtype=bool))
-    first = bad[-1] + 1 if len(bad) else 0
-    return float(good.index[first]) if first <= len(good) // 2 else None
-
-
-def larger_half(sizes: pd.Series) -> pd.Series:
-    """The rows on which a statement for large n stands or falls."""
+def in_larger_half(sizes: pd.Series) -> pd.Series:
+    """Mark the rows with the larger half of the sizes, which decide a statement for large n."""
     distinct = np.unique(sizes)
     return sizes >= distinct[len(distinct) // 2]

@@ -1,7 +1,13 @@
-"""The exponents of measured / bound: whether each is worse than claimed, and how finely we know."""
+"""Fitting the scaling exponents of measured / bound, and testing each against the claim.
+
+This is the core of `Rate`, which calls it through ratios.py. If the bound has the right order, the
+ratio's exponent in every variable is 0. An exponent may be worse than that by a *slack*, which
+allows for finite-size effects. The module also finds how much stronger a bound would be rejected.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 import pandas as pd
@@ -9,6 +15,7 @@ import pandas as pd
 from lowrank_audit.audit.statistics import levelling, power
 from lowrank_audit.audit.statistics.fits import Fit, least_squares
 from lowrank_audit.audit.statistics.intervals import student_quantile
+from lowrank_audit.audit.statistics.levelling import HalfSlopes, Quantiles
 from lowrank_audit.audit.statistics.power import Strengthening
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import spoken
@@ -19,39 +26,64 @@ GROWS, SHRINKS, EITHER = 1, -1, 0
 >>> axes = {"n": GROWS, "beta0": SHRINKS, "eta": EITHER}
 """
 
-# Around a size n, one factor of log n looks like the power 1/log n of n. `exponent_slack` is meant
-# for log n up to this; beyond it the slack in n shrinks, and stays the same share of a logarithm.
-LOG_OF_THE_SLACK = 8.0
-_FURTHER = np.append(0, np.geomspace(1e-3, 30, 400))
+# Around a size n, one factor of log n looks like n to the power 1/log n. `exponent_slack` applies
+# in full up to this value of log n. Beyond it the slack shrinks, so as never to hide a logarithm.
+MAX_LOG_FOR_FULL_SLACK = 8.0
+# A variable in which a factor of log n has a smaller exponent than this cannot detect that factor.
+MIN_LOG_EXPONENT = 1e-3
+# The increments that are tried in the search for the least power that would be rejected.
+POWER_INCREMENTS = np.append(0, np.geomspace(1e-3, 30, 400))
+
+
+class Shape(Enum):
+    """How the shape of the ratio's curve affected a decision. Each value says so in a summary."""
+
+    NO_EFFECT = ""
+    LEVELS_OFF = (
+        " The ratio levels off in {}, and passes in the half of the range nearer the limit."
+    )
+    FADES = " The excess in {} fades, as that of a bounded ratio would."
+    RISES_LATE = " It fails in the half of the range of {} that is nearer the limit."
+    TOO_FEW_LEVELS = " Two levels of {} cannot show whether the ratio levels off."
 
 
 @dataclass(frozen=True)
 class Exponent:
+    """The exponent of one variable, and the result of its test."""
+
     variable: str
-    direction: int
-    claimed: float
-    excess: float  # fitted less claimed
-    worse_by: float
-    low: float  # of the excess; NaN if nothing is random
+    direction: int  # GROWS, SHRINKS or EITHER
+    claimed: float  # the bound's own exponent
+    excess: float  # the fitted exponent minus the claimed one
+    worse_by: float  # the excess, with the sign that makes a positive value bad for the claim
+    low: float  # the confidence interval of the excess; NaN if nothing is random
     high: float
     slack: float
     held: bool | None
-    doubted: bool  # it is worse than the slack on the usual interval, and does not pass
+    doubted: bool  # it does not pass, and even its usual interval is beyond the slack
     levels: int
-    rejects: float  # the power by which a stronger claim fails 9 times in 10
-    stops_passing: float
-    in_logs: tuple[float, float]  # the same two, for a power of the logarithm of the size
-    bends: str = ""  # a key of BENDS, if the curve's shape decided
+    shape: Shape
+    # The power of the variable by which a stronger bound would fail, or stop passing.
+    power_to_fail: float
+    power_to_stop: float
+    # The same two for a power of log n, as far as this variable's exponent would show it.
+    log_power_to_fail: float
+    log_power_to_stop: float
+
+    @property
+    def fitted(self) -> float:
+        return self.claimed + self.excess
 
     @property
     def tight(self) -> bool:
         return abs(self.excess) <= self.slack
 
     def record(self) -> dict[str, object]:
+        """Its entry in the ledger's column `exponents`."""
         return {
             "variable": self.variable,
-            "claimed": round(self.claimed, 9) + 0.0,
-            "fitted": self.claimed + self.excess,
+            "claimed": round(self.claimed, 9) + 0.0,  # adding 0.0 turns −0.0 into 0.0
+            "fitted": self.fitted,
             "low": self.claimed + self.low,
             "high": self.claimed + self.high,
             "worse_by": self.worse_by,
@@ -62,29 +94,26 @@ class Exponent:
         }
 
 
-BENDS = {
-    "": "",
-    "levels": " The ratio levels off in {}, and passes in the half of the range nearer the limit.",
-    "fades": " The excess in {} fades, as that of a bounded ratio would.",
-    "rises": " It fails in the half of the range of {} that is nearer the limit.",
-    "short": " Two levels of {} cannot show whether the ratio levels off.",
-}
-
-
-def fit_logs(rows: pd.DataFrame, axes: Mapping[str, int], y: str) -> Fit | None:
-    """The log of the column y on the logs of the axes."""
-    return least_squares(_logs(rows, axes), np.log(rows[y].to_numpy(float)), rows["_draw"])
+def fit_power_law(rows: pd.DataFrame, axes: Mapping[str, int], column: str) -> Fit | None:
+    """Regress the log of a column on the logs of the axes."""
+    return least_squares(_logs(rows, axes), np.log(rows[column].to_numpy(float)), rows["_cluster"])
 
 
 def _logs(rows: pd.DataFrame, axes: Mapping[str, int]) -> np.ndarray:
     return np.log(np.column_stack([rows[name].to_numpy(float) for name in axes]))
 
 
-def size_of(rows: pd.DataFrame, axes: Mapping[str, int]) -> str:
-    """The axis that logarithms are counted in: the one that grows largest, or one named log_…."""
-    sizes = [name for name, way in axes.items() if way != SHRINKS and rows[name].min() > 1]
-    sizes = [name for name in sizes if name.isidentifier()]
-    return max(sizes, key=lambda name: (name.startswith("log_"), rows[name].max()), default="")
+def size_axis(rows: pd.DataFrame, axes: Mapping[str, int]) -> str:
+    """The axis that plays the part of n in "a factor of log n", or "" if none can.
+
+    It is an axis that is itself a logarithm, such as `log_n`, or else the one that grows largest.
+    """
+    candidates = [
+        name
+        for name, direction in axes.items()
+        if direction != SHRINKS and name.isidentifier() and rows[name].min() > 1
+    ]
+    return max(candidates, key=lambda name: (name.startswith("log_"), rows[name].max()), default="")
 
 
 def fit_exponents(
@@ -92,142 +121,242 @@ def fit_exponents(
     axes: Mapping[str, int],
     rules: Rules,
     alpha: float,
-    fixed: bool,
+    deterministic: bool,
     lower: bool = False,
     geometric: bool = False,
 ) -> list[Exponent]:
-    """From the columns `_score`, `_bound` and `_draw`; none if the axes move together."""
-    x, y, draws = _logs(rows, axes), rows["_score"].to_numpy(), rows["_draw"].to_numpy()
-    if (fit := least_squares(x, y, draws)) is None:
-        return []
-    size = "" if geometric else size_of(rows, axes)
-    log_log = np.log(rows[size].to_numpy(float)) if size else np.zeros(len(rows))
-    log_log = np.log(log_log) if size and not size.startswith("log_") else log_log
-    known = np.column_stack([np.log(rows["_bound"].abs().to_numpy(float)), log_log])
-    claimed, per_log = np.linalg.lstsq(x - x.mean(axis=0), known)[0].T
-    each, flip = alpha / len(axes), -1 if lower else 1
-    usual, wide = (student_quantile(fit.degrees, miss) for miss in (1 - rules.confidence, each))
-    to_fail = power.errors_to_exceed(wide, fit.degrees)
-    to_stop = power.errors_to_exceed(-usual, fit.degrees)
-    if fixed:
-        usual = wide = to_fail = to_stop = 0.0
-    found = []
-    for axis, (variable, direction) in enumerate(axes.items()):
-        excess, slack = float(fit.coefficients[axis + 1]), rules.exponent_slack
-        if variable == size and not size.startswith("log_"):
-            slack *= min(1.0, LOG_OF_THE_SLACK * float(per_log[axis]))
-        way = direction or 1
-        worse = flip if direction else 1 if excess > 0 else -1
-        # With no degrees of freedom the quantiles are infinite, and so must the intervals be.
-        worse_by, error = way * worse * excess, max(fit.error(axis + 1), 1e-300)
-        fails, passes = worse_by - wide * error > slack, worse_by + usual * error <= slack
-        halves = levelling.halves(x, y, draws, axis, way, worse, geometric)
-        rises = bool(fails and halves and halves.keeps_rising(slack, usual, wide))
-        outcome = (fails, rises, passes, worse_by > slack)
-        held, bends = _outcome(*outcome, halves, slack, usual, direction)
+    """Fit and test the exponent of each axis. Return an empty list if the axes are collinear.
 
-        # A two-sided exponent may be moved either way; the room is that on its farther side.
-        room = slack - worse_by if direction else slack + worse_by
-        rejects, stops = (max(room + far * error, 0.0) for far in (to_fail, to_stop))
-        logs = float(way * per_log[axis] if direction else abs(per_log[axis]))
-        in_logs = (rejects / logs, stops / logs) if logs > 1e-3 else (np.inf, np.inf)
-        if halves is None or not np.isfinite(rejects):
-            rejects, in_logs = np.inf, (np.inf, in_logs[1])
+    Besides the axes, `rows` has `_score` (the log of the ratio; see scores.py), `_bound`, and
+    `_cluster` (which rows may be dependent). `lower` and `geometric` are as in `RatioTest`.
+    """
+    x = _logs(rows, axes)
+    y = rows["_score"].to_numpy()
+    clusters = rows["_cluster"].to_numpy()
+    fit = least_squares(x, y, clusters)
+    if fit is None:
+        return []
+
+    # Find the exponents that the bound has over this design, and those that log n would have.
+    size = "" if geometric else size_axis(rows, axes)
+    log_log_n = _log_log_size(rows, size)
+    responses = np.column_stack([np.log(rows["_bound"].abs().to_numpy(float)), log_log_n])
+    claimed, log_exponents = np.linalg.lstsq(x - x.mean(axis=0), responses)[0].T
+
+    quantiles = Quantiles(usual=0.0, wide=0.0)
+    if not deterministic:
+        quantiles = Quantiles(
+            usual=student_quantile(fit.degrees, 1 - rules.confidence),
+            wide=student_quantile(fit.degrees, alpha / len(axes)),
+        )
+
+    exponents = []
+    for column, (variable, direction) in enumerate(axes.items()):
+        excess = float(fit.coefficients[column + 1])
+        log_exponent = float(log_exponents[column])
+        slack = rules.exponent_slack
+        if variable == size and not size.startswith("log_"):
+            slack *= min(1.0, MAX_LOG_FOR_FULL_SLACK * log_exponent)
+        if direction == EITHER:
+            limit_sign = 1
+            worse_sign = 1 if excess > 0 else -1
         else:
-            luck = 0.0 if fixed else power.errors_to_exceed(0, fit.degrees)
-            rising = (halves, slack, usual, wide, luck)
-            rejects = _least_rising(rejects, np.ones(2), *rising)
-            in_logs = (
-                _least_rising(in_logs[0], worse * halves.solver @ log_log, *rising),
-                in_logs[1],
-            )
-        half = np.nan if fixed else (wide if held is False else usual) * error
-        found.append(
+            limit_sign = direction
+            worse_sign = -1 if lower else 1
+        test = _SlopeTest(
+            worse_by=limit_sign * worse_sign * excess,
+            # An infinite quantile times an error of 0 would be NaN, not an infinite interval.
+            error=max(fit.error(column + 1), 1e-300),
+            degrees=fit.degrees,
+            slack=slack,
+            two_sided=direction == EITHER,
+            deterministic=deterministic,
+            quantiles=quantiles,
+            halves=levelling.fit_halves(x, y, clusters, column, limit_sign, worse_sign, geometric),
+        )
+        held, shape = test.decide()
+        half_width = test.half_width(held)
+        to_fail, to_stop = test.powers_detected()
+        log_to_fail, log_to_stop = test.log_powers_detected(
+            abs(log_exponent) if direction == EITHER else limit_sign * log_exponent,
+            worse_sign * log_log_n,
+        )
+        exponents.append(
             Exponent(
                 variable=variable,
                 direction=direction,
-                claimed=float(claimed[axis]),
+                claimed=float(claimed[column]),
                 excess=excess,
-                worse_by=worse_by,
-                low=excess - half,
-                high=excess + half,
+                worse_by=test.worse_by,
+                low=excess - half_width,
+                high=excess + half_width,
                 slack=slack,
                 held=held,
-                doubted=not held and worse_by - usual * error > slack,
-                levels=len(np.unique(x[:, axis])),
-                rejects=rejects,
-                stops_passing=stops if np.isfinite(stops) else 0.0,
-                in_logs=in_logs,
-                bends=bends,
+                doubted=not held and test.worse_by - quantiles.usual * test.error > slack,
+                levels=len(np.unique(x[:, column])),
+                shape=shape,
+                power_to_fail=to_fail,
+                power_to_stop=to_stop,
+                log_power_to_fail=log_to_fail,
+                log_power_to_stop=log_to_stop,
             )
         )
-    return found
+    return exponents
 
 
-def _outcome(
-    fails: bool,
-    rises: bool,
-    passes: bool,
-    exceeds: bool,
-    halves: levelling.Halves | None,
-    slack: float,
-    shown: float,
-    direction: int,
-) -> tuple[bool | None, str]:
-    """A claim about a limit neither fails on a transient nor passes on its small sizes alone."""
-    if halves is None:
-        return (True, "") if passes else (None, "short" if exceeds else "")
-    if not np.isfinite(shown):
-        return None, ""
-    late, late_error = halves.combined(0, 1)
-    if passes:
-        return (None, "rises") if direction and late - shown * late_error > slack else (True, "")
-    beyond, error = halves.beyond(levelling.SLOW)
-    slows = halves.slopes[0] > 0 and beyond + shown * error < 0
-    if slows and direction and late + shown * late_error <= slack:
-        spans = halves.geometric or np.exp(halves.widths.sum() + 1e-9) >= levelling.DECIDING_RANGE
-        return (True, "levels") if spans else (None, "fades")
-    if rises:
-        return False, ""
-    # More trials would bring the estimates nearer the truth, and the truth would still not decide.
-    stuck = beyond < 0 and late > slack
-    return None, "fades" if (stuck and (fails or slows)) or (fails and not shown) else ""
+def _log_log_size(rows: pd.DataFrame, size: str) -> np.ndarray:
+    if not size:
+        return np.zeros(len(rows))
+    log_of_axis = np.log(rows[size].to_numpy(float))
+    return log_of_axis if size.startswith("log_") else np.log(log_of_axis)
 
 
-def _least_rising(
-    least: float, slopes: np.ndarray, halves: levelling.Halves, *rising: float
-) -> float:
-    """From `least` on, the first power of a factor with these slopes that keeps a ratio rising."""
-    if not np.isfinite(least):
-        return np.inf
-    powers, (slack, usual, wide, luck) = least + _FURTHER, rising
-    stronger = halves.slopes[:, None] + slopes[:, None] * powers
-    enough = powers[halves.keeps_rising(slack - 1e-12, usual, wide, luck, stronger)]
-    return float(enough[0]) if len(enough) else np.inf
+@dataclass(frozen=True)
+class _SlopeTest:
+    """The test of one exponent against its slack, and the power of that test."""
+
+    worse_by: float
+    error: float  # the standard error of `worse_by`
+    degrees: int
+    slack: float
+    two_sided: bool
+    deterministic: bool
+    quantiles: Quantiles
+    halves: HalfSlopes | None  # None if the variable has only two levels
+
+    def decide(self) -> tuple[bool | None, Shape]:
+        """Return whether the exponent is as claimed, and how the curve's shape affected that.
+
+        A claim about a limit must neither fail on a transient nor pass on its small sizes alone.
+        """
+        usual, wide = self.quantiles
+        passes = self.worse_by + usual * self.error <= self.slack
+        fails = self.worse_by - wide * self.error > self.slack
+        if self.halves is None:
+            if passes:
+                return True, Shape.NO_EFFECT
+            return None, Shape.TOO_FEW_LEVELS if self.worse_by > self.slack else Shape.NO_EFFECT
+        if not np.isfinite(usual):
+            return None, Shape.NO_EFFECT
+
+        late, late_error = self.halves.late_slope()
+        if passes:
+            if not self.two_sided and late - usual * late_error > self.slack:
+                return None, Shape.RISES_LATE
+            return True, Shape.NO_EFFECT
+
+        excess, excess_error = self.halves.late_excess(levelling.SLOW_DECAY)
+        slows_down = self.halves.slopes[0] > 0 and excess + usual * excess_error < 0
+        if slows_down and not self.two_sided and late + usual * late_error <= self.slack:
+            if self.halves.spans_deciding_range:
+                return True, Shape.LEVELS_OFF
+            return None, Shape.FADES
+        if fails and self.halves.keeps_rising(self.slack, self.quantiles):
+            return False, Shape.NO_EFFECT
+
+        # If even the true slopes would leave it open, only a wider range can settle it.
+        open_at_estimates = excess < 0 and late > self.slack
+        if (open_at_estimates and (fails or slows_down)) or (fails and self.deterministic):
+            return None, Shape.FADES
+        return None, Shape.NO_EFFECT
+
+    def half_width(self, held: bool | None) -> float:
+        """Half the width of the confidence interval that gave this outcome."""
+        if self.deterministic:
+            return np.nan
+        quantile = self.quantiles.wide if held is False else self.quantiles.usual
+        return quantile * self.error
+
+    def powers_detected(self) -> tuple[float, float]:
+        """The powers of the variable by which a stronger bound would fail, and stop passing."""
+        to_fail = self._shift_needed(self.quantiles.wide)
+        to_stop = self._shift_needed(-self.quantiles.usual)
+        to_fail = self._least_power_that_keeps_rising(to_fail, np.ones(2))
+        return to_fail, to_stop if np.isfinite(to_stop) else 0.0
+
+    def log_powers_detected(self, exponent: float, log_factor: np.ndarray) -> tuple[float, float]:
+        """Like `powers_detected`, for the powers of log n.
+
+        One factor of log n worsens this variable's exponent by `exponent`, and the log of each
+        row's ratio by `log_factor`.
+        """
+        if not exponent > MIN_LOG_EXPONENT:
+            return np.inf, np.inf
+        to_stop = self._shift_needed(-self.quantiles.usual) / exponent
+        if self.halves is None:
+            return np.inf, to_stop
+        to_fail = self._shift_needed(self.quantiles.wide) / exponent
+        slopes = self.halves.slopes_from_rows @ log_factor
+        return self._least_power_that_keeps_rising(to_fail, slopes), to_stop
+
+    def _errors_needed(self, threshold: float) -> float:
+        return 0.0 if self.deterministic else power.noncentrality_needed(threshold, self.degrees)
+
+    def _shift_needed(self, threshold: float) -> float:
+        """How much worse the exponent must be for its t statistic to pass `threshold` reliably."""
+        # A two-sided exponent may be moved either way, so take the side with more room.
+        room = self.slack + self.worse_by if self.two_sided else self.slack - self.worse_by
+        return max(room + self._errors_needed(threshold) * self.error, 0.0)
+
+    def _least_power_that_keeps_rising(self, start: float, factor_slopes: np.ndarray) -> float:
+        """The least power of a factor, from `start` on, at which the ratio is seen to keep rising.
+
+        One power of the factor adds `factor_slopes` to the early and the late slope.
+        """
+        if self.halves is None or not np.isfinite(start):
+            return np.inf
+        powers = start + POWER_INCREMENTS
+        slopes = self.halves.slopes[:, None] + factor_slopes[:, None] * powers
+        # Without noise, `start` lands exactly on the slack, so allow for rounding.
+        rising = replace(self.halves, slopes=slopes).keeps_rising(
+            self.slack - 1e-12, self.quantiles, margin=self._errors_needed(0)
+        )
+        return float(powers[rising][0]) if rising.any() else np.inf
 
 
-def resolution(
-    exponents: list[Exponent], size: str, fixed: bool
-) -> tuple[tuple[Strengthening, ...], str]:
-    """The least powers, of each variable and of a logarithm, by which a stronger bound fails."""
-    found = [Strengthening(e.variable, "exponent", e.rejects, e.stops_passing) for e in exponents]
-    # A logarithm shows in every exponent that it raises; the first to fail rejects it.
-    fails, stops = np.min([e.in_logs for e in exponents], axis=0)
-    if size and np.isfinite(stops):
-        found = [s for s in found if not s.variable.startswith("log_")]
-        found.append(Strengthening(f"log {size.removeprefix('log_')}", "exponent", fails, stops))
-    found = [s if np.isfinite(s.by) else s._replace(by=np.nan) for s in found]
-    if failed := [spoken(e.variable) for e in exponents if e.held is False]:
-        return tuple(found), f"It is rejected as it stands, in {', '.join(failed)}."
+def strengthenings(exponents: list[Exponent], size: str) -> tuple[Strengthening, ...]:
+    """The least powers, of each variable and of the log of `size`, that would be rejected."""
+    parts = [
+        Strengthening(exponent.variable, "exponent", exponent.power_to_fail, exponent.power_to_stop)
+        for exponent in exponents
+    ]
+    # A logarithm shows in every exponent that it raises, and the first of them to fail rejects it.
+    to_fail = np.min([exponent.log_power_to_fail for exponent in exponents])
+    to_stop = np.min([exponent.log_power_to_stop for exponent in exponents])
+    if size and np.isfinite(to_stop):
+        parts = [part for part in parts if not part.variable.startswith("log_")]
+        parts.append(
+            Strengthening(f"log {size.removeprefix('log_')}", "exponent", to_fail, to_stop)
+        )
+    return tuple(part if np.isfinite(part.by) else part._replace(by=np.nan) for part in parts)
 
-    def listed(field: str) -> str:
-        powers = np.ceil(100 * np.array([getattr(s, field) for s in found])) / 100
-        named = zip(powers, found, strict=True)
-        return ", ".join(f"{by:.2f} in {spoken(s.variable)}" for by, s in named if by == by)
 
-    sentence = "Too few trials or levels to reject any stronger bound."
-    if listed("by"):
-        sentence = f"{power.rejects(fixed)} a bound that is stronger by a power of {listed('by')}."
-    if all(e.held and e.bends == "" for e in exponents) and not (fixed and listed("by")):
-        sentence += f" It would stop passing at {listed('stops_passing')}."
-    return tuple(found), f"{sentence} The constant is not tested."
+def describe_resolution(
+    exponents: list[Exponent], parts: tuple[Strengthening, ...], deterministic: bool
+) -> str:
+    """Put the result of `strengthenings` into words."""
+    failed = [spoken(exponent.variable) for exponent in exponents if exponent.held is False]
+    if failed:
+        return f"It is rejected as it stands, in {', '.join(failed)}."
+    rejected = _list_powers([(part.variable, part.by) for part in parts])
+    if rejected:
+        opening = power.rejects_phrase(deterministic)
+        text = f"{opening} a bound that is stronger by a power of {rejected}."
+    else:
+        text = "Too few trials or levels to reject any stronger bound."
+    passes_plainly = all(
+        exponent.held and exponent.shape is Shape.NO_EFFECT for exponent in exponents
+    )
+    if passes_plainly and not (deterministic and rejected):
+        stops = _list_powers([(part.variable, part.stops_passing) for part in parts])
+        text += f" It would stop passing at {stops}."
+    return f"{text} The constant is not tested."
+
+
+def _list_powers(powers: list[tuple[str, float]]) -> str:
+    """As in "0.12 in n, 0.90 in log n". Rounding up keeps the statement true."""
+    return ", ".join(
+        f"{np.ceil(100 * by) / 100:.2f} in {spoken(variable)}"
+        for variable, by in powers
+        if not np.isnan(by)
+    )

@@ -1,4 +1,6 @@
-"""Two-sided confidence intervals. `alpha` is the chance that one misses.
+"""Two-sided confidence intervals. `alpha` is the probability that one misses the true value.
+
+The checks use them, and a paper's tables can import them as `lowrank_audit.paper.intervals`.
 
 >>> [round(x, 2) for x in mean_interval([1, 2, 3], alpha=0.05)]
 [2.0, -0.48, 4.48]
@@ -16,7 +18,8 @@ def clopper_pearson(successes: ArrayLike, trials: ArrayLike, alpha: float) -> np
     >>> clopper_pearson(0, 300, 0.05).round(4)
     array([0.    , 0.0122])
     """
-    k, n = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
+    k = np.asarray(successes, dtype=float)
+    n = np.asarray(trials, dtype=float)
     low = np.where(k == 0, 0.0, betaincinv(k, n - k + 1, alpha / 2))
     high = np.where(k == n, 1.0, betaincinv(k + 1, n - k, 1 - alpha / 2))
     return np.array([low, high])
@@ -28,17 +31,17 @@ def student_quantile(degrees: float, alpha: float) -> float:
 
 
 def mean_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]:
-    """(mean, low, high) by Student's t. One value, or an infinite one, bounds nothing."""
+    """(mean, low, high) by Student's t. It is unbounded for a single value or an infinite mean."""
     x = np.asarray(values, dtype=float)
     mean = float(x.mean())
     if len(x) < 2 or not np.isfinite(mean):
         return mean, -np.inf, np.inf
-    half = student_quantile(len(x) - 1, alpha) * float(x.std(ddof=1)) / len(x) ** 0.5
-    return mean, mean - half, mean + half
+    half_width = student_quantile(len(x) - 1, alpha) * float(x.std(ddof=1)) / len(x) ** 0.5
+    return mean, mean - half_width, mean + half_width
 
 
 def skewed_mean_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]:
-    """The same, longer on the side of a long tail, where Student's t misses too often.
+    """Like `mean_interval`, but longer on the side of a long tail, where that misses too often.
 
     The length added is the first term of the Cornish–Fisher expansion.
     """
@@ -47,16 +50,19 @@ def skewed_mean_interval(values: ArrayLike, alpha: float) -> tuple[float, float,
     if not np.isfinite(high) or not x.std():
         return mean, low, high
     skew = np.mean(((x - mean) / x.std()) ** 3)
-    more = float(skew * (2 * ndtri(alpha / 2) ** 2 + 1) / 6 * x.std(ddof=1) / len(x))
-    return mean, low + min(more, 0), high + max(more, 0)
+    correction = float(skew * (2 * ndtri(alpha / 2) ** 2 + 1) / 6 * x.std(ddof=1) / len(x))
+    return mean, low + min(correction, 0), high + max(correction, 0)
 
 
 def median_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]:
     """(median, low, high) from order statistics, whatever the distribution."""
     x = np.sort(np.asarray(values, dtype=float))
-    outside = int(np.sum(bdtr(np.arange(len(x)), len(x), 0.5) <= alpha / 2))
-    low, high = (x[outside - 1], x[-outside]) if outside else (-np.inf, np.inf)
-    return float(np.median(x)), float(low), float(high)
+    median = float(np.median(x))
+    # The ends are the values of this rank from below and from above, as in the sign test.
+    rank = int(np.sum(bdtr(np.arange(len(x)), len(x), 0.5) <= alpha / 2))
+    if rank == 0:
+        return median, -np.inf, np.inf
+    return median, float(x[rank - 1]), float(x[-rank])
 
 
 def success_rates(

@@ -1,7 +1,9 @@
-"""Whether a ratio that rises with a variable keeps rising, or levels off.
+"""Testing whether a ratio that rises with a variable x keeps rising, or levels off.
 
-A bounded ratio nears its limit as A − B/xᵃ, so its rise for each doubling of x shrinks as 1/xᵃ.
-That of a power of x or of log x hardly shrinks. We compare the rises in the range's two halves.
+exponents.py asks this before it lets a rate fail, since a bounded ratio can rise for a while. Such
+a ratio nears its limit as A − B/xᵃ, so its slope against log x shrinks as 1/xᵃ. The slope of a
+power of x or of log x hardly shrinks. So we fit a line to each half of the range, and compare the
+*early* slope with the *late* one, which is that of the half nearer the claim's limit.
 """
 
 from dataclasses import dataclass
@@ -10,105 +12,143 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lowrank_audit.audit.statistics.design import middle_level
-from lowrank_audit.audit.statistics.fits import Fit, least_squares
+from lowrank_audit.audit.statistics.fits import least_squares
 
-# A ratio can rise steadily over a short range and be bounded, or bend and rise again. So only this
-# factor or more of a variable refutes, or shows that a ratio levels off.
+# Over a short range, a bounded ratio can rise steadily and an unbounded one can bend. So a variable
+# must span this factor to refute a rate, or to show that a ratio levels off.
 DECIDING_RANGE = 8
-# A rise weaker than this power of log x is often a transient.
-WEAK_IN_LOGS = 0.75
+# A rise that is weaker than this power of log x is often a transient, so it needs more evidence.
+WEAK_RISE_LOG_POWER = 0.75
 
 
-class Pace(NamedTuple):
-    """How fast the rises of a ratio shrink."""
+class Decay(NamedTuple):
+    """A speed at which the slope of a ratio shrinks, to compare the measured slopes with."""
 
-    power: float  # a
-    in_logs: float  # or this over log x, if that is less; √log x has 0.5, and 1 − 1/log x has 2
-    geometric: float  # the late slope as a share of the early one, where x is a power of a step
+    power: float  # the slope shrinks as 1/x^power,
+    log_power: float  # or as 1/(log x)^log_power if that is slower; √log x has 0.5
+    geometric: float  # for `Contraction`, the late slope as a share of the early one
 
 
-# To keep rising, a ratio must be shown to be slower than FAST, and seem slower than SLOW. Over
-# levels four times apart, those are rises of 0.5 and 0.66 of the one before. A weak rise must also
-# be shown slower than SLOWISH, as surely as any failure must be shown.
-SLOW, SLOWISH, FAST = Pace(0.3, 0.6, 0.75), Pace(0.3, 0.75, 0.75), Pace(0.5, np.inf, 0.5)
+# Over levels that are four times apart, each rise of the ratio is 0.66 of the one before with a
+# power of 0.3, and half of it with a power of 0.5. `HalfSlopes.keeps_rising` uses all three.
+SLOW_DECAY = Decay(power=0.3, log_power=0.6, geometric=0.75)
+MODERATE_DECAY = Decay(power=0.3, log_power=0.75, geometric=0.75)
+FAST_DECAY = Decay(power=0.5, log_power=np.inf, geometric=0.5)
+
+
+class Quantiles(NamedTuple):
+    """The half-widths of the two confidence intervals, in standard errors."""
+
+    usual: float  # a claim passes on this one
+    wide: float  # it fails only on this one
 
 
 @dataclass(frozen=True)
-class Halves:
-    """The slopes of the log of a ratio, early and late on the way to the limit; up is worse."""
+class HalfSlopes:
+    """The early and the late slope of log(ratio) against log x. A positive slope is the bad way.
 
-    fit: Fit
-    weights: np.ndarray  # the two slopes, as combinations of the fit's coefficients
-    solver: np.ndarray  # the two slopes, as combinations of the rows
-    widths: np.ndarray  # of the halves, in the log of the variable
-    middle: float
-    geometric: bool  # the variable is a power of the step, and a slope that fades is enough
+    `slopes` may have a second dimension, to test many hypothetical pairs at once. The methods then
+    return arrays.
+    """
+
+    slopes: np.ndarray  # early, late
+    covariance: np.ndarray  # of the two slopes
+    slopes_from_rows: np.ndarray  # the matrix that takes a column of responses to its two slopes
+    widths: np.ndarray  # of the halves, in log x
+    middle: float  # log x at the middle of the range
+    geometric: bool  # x is the power of a step that `Contraction` fits against
 
     @property
-    def slopes(self) -> np.ndarray:
-        return self.weights @ self.fit.coefficients
+    def spans_deciding_range(self) -> bool:
+        return bool(self.geometric or np.exp(self.widths.sum() + 1e-9) >= DECIDING_RANGE)
 
-    def combined(self, early: Any, late: Any, slopes: np.ndarray | None = None) -> tuple[Any, Any]:
-        """The value of early × (early slope) + late × (late slope), and its standard error."""
-        a, b = self.slopes if slopes is None else slopes
-        (aa, ab), (_, bb) = self.weights @ self.fit.covariance @ self.weights.T
-        variance = early**2 * aa + 2 * early * late * ab + late**2 * bb
-        return early * a + late * b, np.sqrt(np.maximum(variance, 0))
+    def late_slope(self) -> tuple[Any, Any]:
+        """The late slope and its standard error."""
+        return self._weighted_sum(0, 1)
 
-    def beyond(self, pace: Pace, slopes: np.ndarray | None = None) -> tuple[Any, Any]:
-        """By how much the late rise is beyond that of a ratio which levels off at this pace."""
+    def late_excess(self, decay: Decay) -> tuple[Any, Any]:
+        """The late slope minus what `decay` leaves of the early one, and its standard error."""
         if self.geometric:
-            return self.combined(-pace.geometric, 1, slopes)
-        power = min(pace.power, pace.in_logs / max(self.middle, 1))
-        grown = self.widths @ (self.slopes if slopes is None else slopes) / 2
-        shrunk = np.exp(np.clip(-power * self.widths.sum() / 2 - grown, -50, 50))
-        return self.combined(-shrunk, 1, slopes)
+            return self._weighted_sum(-decay.geometric, 1)
+        power = min(decay.power, decay.log_power / max(self.middle, 1))
+        # The decay applies to the ratio's own slope. That of its logarithm also shrinks by as much
+        # as the ratio grows between the centres of the halves.
+        log_growth = self.widths @ self.slopes / 2
+        log_share = -power * self.widths.sum() / 2 - log_growth
+        return self._weighted_sum(-np.exp(np.clip(log_share, -50, 50)), 1)
 
-    def keeps_rising(
-        self, slack: float, usual: float, wide: float, luck: float = 0, slopes: Any = None
-    ) -> Any:
-        """In standard errors: the usual interval, the ledger's, and what each test must spare."""
-        late, error = self.combined(0, 1, slopes)
+    def keeps_rising(self, slack: float, quantiles: Quantiles, margin: float = 0) -> Any:
+        """Return True where the ratio rises by more than `slack`, and is shown not to level off.
+
+        For a power analysis, each comparison must hold with `margin` standard errors to spare.
+        """
+
+        def decays_slower_than(decay: Decay, standard_errors: float) -> Any:
+            excess, error = self.late_excess(decay)
+            return excess - (standard_errors + margin) * error >= 0
+
+        late, late_error = self.late_slope()
+        rising = (
+            (late - margin * late_error > slack)
+            & decays_slower_than(SLOW_DECAY, 0)
+            & decays_slower_than(FAST_DECAY, quantiles.usual)
+        )
+        if self.geometric:
+            return rising
         early_share, late_share = self.widths / self.widths.sum()
-        whole, spread = self.combined(early_share, late_share, slopes)
-        weak = ((whole - luck * spread) * max(self.middle, 1) < WEAK_IN_LOGS) & (not self.geometric)
+        overall, overall_error = self._weighted_sum(early_share, late_share)
+        is_weak = (overall - margin * overall_error) * max(self.middle, 1) < WEAK_RISE_LOG_POWER
+        return rising & (~is_weak | decays_slower_than(MODERATE_DECAY, quantiles.wide))
 
-        def slower(pace: Pace, errors: float) -> Any:
-            beyond, error = self.beyond(pace, slopes)
-            return beyond - (errors + luck) * error >= 0
+    def _weighted_sum(self, a: Any, b: Any) -> tuple[Any, Any]:
+        """The value of a × (early slope) + b × (late slope), and its standard error."""
+        early, late = self.slopes
+        (early_variance, covariance), (_, late_variance) = self.covariance
+        variance = a**2 * early_variance + 2 * a * b * covariance + b**2 * late_variance
+        return a * early + b * late, np.sqrt(np.maximum(variance, 0))
 
-        rising = (late - luck * error > slack) & slower(SLOW, 0) & slower(FAST, usual)
-        return rising & (~weak | slower(SLOWISH, wide))
 
-
-def halves(
+def fit_halves(
     x: np.ndarray,
     y: np.ndarray,
-    draws: np.ndarray,
-    axis: int,
-    way: int,
-    worse: int,
+    clusters: np.ndarray,
+    column: int,
+    limit_sign: int,
+    worse_sign: int,
     geometric: bool,
-) -> Halves | None:
-    """The two halves of one column of x; None with fewer than three levels.
+) -> HalfSlopes | None:
+    """Fit y on the columns of x, with a separate line for each half of one `column`.
 
-    `way` is the sign with which that column goes to the limit, and `worse` that of a worse y.
+    `limit_sign` is 1 if that column grows in the claim's limit, and `worse_sign` is 1 if a larger y
+    is worse for the claim. Otherwise they are −1. Return None with fewer than three levels.
     """
-    along = way * x[:, axis]
+    along = limit_sign * x[:, column]
     levels = np.unique(along)
     if len(levels) < 3:
         return None
-    middle = (levels[0] + levels[-1]) / 2
-    bend = levels[middle_level(levels)]
-    # A line for each half. The middle level is in both, and the jackknife knows that.
-    rows = np.append(np.flatnonzero(along <= bend), np.flatnonzero(along >= bend))
-    late = np.arange(len(rows)) >= np.sum(along <= bend)
-    design = np.column_stack([x[rows], late, late * (along[rows] - bend)])
-    if (fit := least_squares(design, y[rows], draws[rows])) is None:
+    knot = levels[middle_level(levels)]
+    # The rows at the knot are in both halves. Both copies are in one cluster, so the standard
+    # errors allow for that.
+    early_rows = np.flatnonzero(along <= knot)
+    rows = np.append(early_rows, np.flatnonzero(along >= knot))
+    is_late = np.arange(len(rows)) >= len(early_rows)
+    design = np.column_stack([x[rows], is_late, is_late * (along[rows] - knot)])
+    fit = least_squares(design, y[rows], clusters[rows])
+    if fit is None:
         return None
-    weights = np.zeros((2, len(fit.coefficients)))
-    weights[:, axis + 1], weights[1, -1] = way * worse, worse
-    solver = np.zeros((len(y), 2))
-    np.add.at(solver, rows, (weights[:, 1:] @ np.linalg.pinv(design - design.mean(axis=0))).T)
-    widths = np.array([bend - levels[0], levels[-1] - bend])
-    return Halves(fit, weights, solver.T, widths, float(middle), geometric)
+
+    # Both slopes contain the column's coefficient, and the late one adds the change at the knot.
+    contrasts = np.zeros((2, len(fit.coefficients)))
+    contrasts[:, column + 1] = limit_sign * worse_sign
+    contrasts[1, -1] = worse_sign
+    row_weights = np.zeros((len(y), 2))
+    centred_design = design - design.mean(axis=0)
+    np.add.at(row_weights, rows, (contrasts[:, 1:] @ np.linalg.pinv(centred_design)).T)
+    return HalfSlopes(
+        slopes=contrasts @ fit.coefficients,
+        covariance=contrasts @ fit.covariance @ contrasts.T,
+        slopes_from_rows=row_weights.T,
+        widths=np.array([knot - levels[0], levels[-1] - knot]),
+        middle=float((levels[0] + levels[-1]) / 2),
+        geometric=geometric,
+    )

@@ -1,7 +1,7 @@
-"""Trials without a value: those that returned NaN or None, and those that were skipped.
+"""Missing data: trials that returned NaN or None, and trials that the experiment skipped.
 
-Such a trial is neither a pass nor a counterexample. A row decides only what holds whichever way
-they would have gone.
+Such a trial is neither a pass nor a counterexample. The checks use this module so that they decide
+only what would hold whatever the missing values had been.
 """
 
 from dataclasses import replace
@@ -14,48 +14,59 @@ from lowrank_audit.audit.statistics import design
 from lowrank_audit.audit.values import Value, evaluate, names_in
 from lowrank_audit.base.numerals import counted
 
-SKIPPED = "_skipped"  # true in a row that stands for a skipped trial
+SKIPPED = "_skipped"  # a column that is true in the rows that `add_skipped_rows` added
 REMEDY = "a value in every trial, or a `where` that leaves those trials out of the claim"
+DECIDED_BY = "the trials without a value"
 
 
-def measured(value: Value, table: pd.DataFrame) -> pd.Series:
-    """As `evaluate`, but NaN wherever the trial has no value, even inside a comparison."""
+def evaluate_or_nan(value: Value, table: pd.DataFrame) -> pd.Series:
+    """Like `evaluate`, but NaN wherever an input is missing, even inside a comparison."""
     values = evaluate(value, table).astype(float)
-    named = [name for name in names_in(value) if name in table]
-    return values.mask(table[named].isna().any(axis=1) | table.get(SKIPPED, False))
+    columns = [name for name in names_in(value) if name in table]
+    return values.mask(table[columns].isna().any(axis=1) | table.get(SKIPPED, False))
 
 
-def with_skipped(rows: pd.DataFrame, skipped: pd.DataFrame, where: Value) -> pd.DataFrame:
-    """`rows`, and one for each skipped trial that `where` may cover. Its measurements are fill."""
+def add_skipped_rows(rows: pd.DataFrame, skipped: pd.DataFrame, where: Value) -> pd.DataFrame:
+    """Append a row for each skipped trial that the filter `where` might have selected.
+
+    The new rows have their own settings, and placeholder measurements copied from the first row.
+    """
     if skipped.empty:
         return rows
-    fill = rows.iloc[np.zeros(len(skipped), int)].reset_index(drop=True)
-    fill = fill.assign(**skipped[skipped.columns.intersection(rows.columns)], **{SKIPPED: True})
-    if isinstance(where, str) and {*names_in(where)} & {*rows} <= {*skipped}:
-        fill = fill[evaluate(where, fill).astype(bool)]
-    whole = pd.concat([rows.assign(**{SKIPPED: False}), fill], ignore_index=True)
-    whole.attrs = rows.attrs
-    return whole
+    placeholders = rows.iloc[np.zeros(len(skipped), int)].reset_index(drop=True)
+    known_columns = skipped[skipped.columns.intersection(rows.columns)]
+    placeholders = placeholders.assign(**known_columns, **{SKIPPED: True})
+    # A filter that reads a measurement cannot be applied to a trial that has none.
+    if isinstance(where, str) and all(name in skipped for name in names_in(where) if name in rows):
+        placeholders = placeholders[evaluate(where, placeholders).astype(bool)]
+    combined = pd.concat([rows.assign(**{SKIPPED: False}), placeholders], ignore_index=True)
+    combined.attrs = rows.attrs
+    return combined
 
 
-def told(missing: pd.Series, table: pd.DataFrame) -> str:
-    """A sentence that counts the trials in which a row is `missing`, if there are any."""
-    trial = design.trial_of(table)
-    count, skipped = trial[missing].nunique(), int(np.sum(table.get(SKIPPED, 0)))
+def describe(missing: pd.Series, table: pd.DataFrame) -> str:
+    """A sentence that counts the trials with a `missing` row, or "" if there are none."""
+    trial = design.trial_ids(table)
+    count = trial[missing].nunique()
+    if not count:
+        return ""
     sentence = f" Without a value: {count:,} of {counted(trial.nunique(), 'trial')}"
-    return f"{sentence}{f', {skipped:,} of them skipped' * (skipped > 0)}." if count else ""
+    skipped = int(np.sum(table.get(SKIPPED, 0)))
+    if skipped:
+        sentence += f", {skipped:,} of them skipped"
+    return sentence + "."
 
 
-def undecided(found: Finding, missing: pd.Series, table: pd.DataFrame) -> Finding:
-    """`found`, from the other trials, for a check whose outcome the missing ones could change."""
+def withhold_decision(finding: Finding, missing: pd.Series, table: pd.DataFrame) -> Finding:
+    """Make a finding inconclusive if any row is `missing`, and say what the other trials showed."""
     if not missing.any():
-        return found
-    outcome = {True: "it holds", False: "it fails", None: "it cannot be told"}[found.held]
+        return finding
+    outcome = {True: "it holds", False: "it fails", None: "it cannot be told"}[finding.held]
     return replace(
-        found,
+        finding,
         held=None,
-        summary=f"{found.summary}{told(missing, table)} On the others {outcome}.",
-        decided_by="the trials without a value",
+        summary=f"{finding.summary}{describe(missing, table)} On the others {outcome}.",
+        decided_by=DECIDED_BY,
         remedy=REMEDY,
         widen="",
     )

@@ -1,4 +1,8 @@
-"""A rate's finding at one stratum, from the ratio of measured to bound in each trial."""
+"""Judging whether the ratio of a measured value to its bound stays bounded, in one stratum.
+
+`Rate` prepares the ratios and calls this for each stratum. It scores the trials for the statistic
+that the claim is about (scores.py), tests the exponents (exponents.py), and writes the finding.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,223 +10,292 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lowrank_audit.audit.claim import Finding, untestable
-from lowrank_audit.audit.statistics import design, scores
+from lowrank_audit.audit import wording
+from lowrank_audit.audit.claim import OUTCOME_RANK, Finding, untestable
+from lowrank_audit.audit.statistics import design, power, scores
 from lowrank_audit.audit.statistics.exponents import (
-    BENDS,
     SHRINKS,
     Exponent,
+    Shape,
+    describe_resolution,
     fit_exponents,
-    fit_logs,
-    resolution,
-    size_of,
+    fit_power_law,
+    size_axis,
+    strengthenings,
 )
 from lowrank_audit.audit.statistics.intervals import median_interval, student_quantile
 from lowrank_audit.audit.statistics.levelling import DECIDING_RANGE
-from lowrank_audit.audit.statistics.strata import RANK
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import spoken
 from lowrank_audit.base.numerals import in_ledger, signed
 
-WORDS = {"typical": "typical value", "mean": "mean", "median": "median", "tail": "1 − δ quantile"}
+STATISTIC_NAMES = {
+    "typical": "typical value",
+    "mean": "mean",
+    "median": "median",
+    "tail": "1 − δ quantile",
+}
 
 
 @dataclass(frozen=True)
-class Ratios:
+class RatioTest:
+    """The test of a `Rate`. Its rows have the columns that `Rate._ratios` describes."""
+
     axes: Mapping[str, int]
     rules: Rules
-    statistic: str | None  # a key of WORDS; None if the claim names none
-    fixed: bool  # nothing is random
-    lower: bool
-    geometric: bool
+    statistic: str | None  # a key of STATISTIC_NAMES, or None if the claim names none
+    deterministic: bool
+    lower: bool  # the claim is a lower bound
+    geometric: bool  # the axis is the power of a step that `Contraction` fits against
     falls_with: str | None
 
-    def judged(self, rows: pd.DataFrame, alpha: float) -> Finding:
-        """`rows` are those of `Rate._rows`."""
-        trials, statistic = rows._trial.nunique(), self.statistic or "typical"
+    def judge(self, rows: pd.DataFrame, alpha: float) -> Finding:
+        trials = rows._trial.nunique()
         rows = rows[(rows[list(self.axes)] > 0).all(axis=1) & (rows._ratio > -np.inf)]
-        if self.lower and statistic == "typical" and (rows._ratio <= 0).any() and not self.fixed:
-            statistic = "median"  # one zero would make the mean of the logarithms −∞
-        if statistic in ("typical", "mean") and (infinite := np.isinf(rows._ratio)).any():
+        statistic = self._choose_statistic(rows)
+        infinite = np.isinf(rows._ratio)
+        if statistic in ("typical", "mean") and infinite.any():
             if not self.lower:
                 return self._unbounded(f"infinite in {rows._trial[infinite].nunique()}", trials)
             rows = rows[~infinite]
-        scored = self._scored(rows, statistic)
+
+        scored = self._add_scores(rows, statistic)
         if scored._score.isna().any():
-            reason = f"The trials are too few to estimate the {WORDS[statistic]}."
+            reason = f"The trials are too few to estimate the {STATISTIC_NAMES[statistic]}."
             return Finding(None, reason, trials=trials, decided_by="the lack of trials")
-        if self.lower and (zero := scored._score == -np.inf).any():
-            if self.fixed:
-                return self._unbounded(f"not positive in {zero.sum()}", trials)
-            reason = f"The {WORDS[statistic]} is not positive at some setting."
+        not_positive = scored._score == -np.inf
+        if self.lower and not_positive.any():
+            if self.deterministic:
+                return self._unbounded(f"not positive in {not_positive.sum()}", trials)
+            reason = f"The {STATISTIC_NAMES[statistic]} is not positive at some setting."
             return Finding(None, reason, trials=trials, decided_by="the lack of trials")
-        # `falls_with` adds two more ways to fail, which share the chance of a false failure.
-        alpha /= 3 if self.falls_with else 1
-        scored, exponents = self._fitted(scored, alpha)
+
+        if self.falls_with:
+            alpha /= 3  # it adds two more ways to fail
+        scored = self._rows_to_fit(scored)
+        exponents = self._fit(scored, alpha)
         if not exponents:
-            return replace(self._unfitted(scored), trials=trials)
-        found = replace(self._described(scored, exponents, statistic), trials=trials)
-        if found.held and statistic == "mean" and _is_erratic(rows):
+            return replace(self._cannot_fit(scored), trials=trials)
+
+        finding = replace(self._report(scored, exponents, statistic), trials=trials)
+        if finding.held and statistic == "mean" and _is_heavy_tailed(rows):
             reason = " A few trials carry the mean, which may be far larger, or infinite."
-            found = replace(found, held=None, summary=found.summary + reason)
-        if self.statistic is None and found.held is not None:
-            found = self._beside_the_mean(found, rows, alpha)
-        if self.falls_with in [e.variable for e in exponents] and found.held is not False:
-            found = self._converges(found, scored, exponents, alpha)
-        return found
+            finding = replace(finding, held=None, summary=finding.summary + reason)
+        if self.statistic is None and finding.held is not None:
+            finding = self._require_mean_to_agree(finding, rows, alpha)
+        fitted_axes = _axes_of(exponents)
+        if self.falls_with in fitted_axes and finding.held is not False:
+            finding = self._require_error_to_fall(finding, scored, fitted_axes, alpha)
+        return finding
 
-    def _scored(self, rows: pd.DataFrame, statistic: str) -> pd.DataFrame:
-        level = statistic if statistic != "tail" else rows.delta if self.lower else 1 - rows.delta
+    def _choose_statistic(self, rows: pd.DataFrame) -> str:
+        statistic = self.statistic or "typical"
+        has_zeros = (rows._ratio <= 0).any()
+        if self.lower and statistic == "typical" and has_zeros and not self.deterministic:
+            return "median"  # one zero would make the mean of the logarithms −∞
+        return statistic
+
+    def _add_scores(self, rows: pd.DataFrame, statistic: str) -> pd.DataFrame:
+        ratios = rows._ratio.clip(upper=1e300)
+        if statistic == "typical":
+            return rows.assign(_score=scores.typical_scores(ratios))
         point = rows.groupby(list(self.axes)).ngroup()
-        return rows.assign(_score=scores.of(rows._ratio.clip(upper=1e300), point, level))
+        if statistic == "mean":
+            return rows.assign(_score=scores.mean_scores(ratios, point))
+        if statistic == "median":
+            levels = pd.Series(0.5, rows.index)
+        else:
+            levels = rows.delta if self.lower else 1 - rows.delta
+        return rows.assign(_score=scores.quantile_scores(ratios, point, levels))
 
-    def _fitted(self, rows: pd.DataFrame, alpha: float) -> tuple[pd.DataFrame, list[Exponent]]:
+    def _rows_to_fit(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows._score > -np.inf]  # zero meets any upper bound, and has no logarithm
-        if self.fixed:
+        if self.deterministic:
             rows = rows[~rows[[*self.axes, "_ratio"]].apply(design.rounded).duplicated()]
-        if not (axes := {name: way for name, way in self.axes.items() if rows[name].nunique() > 1}):
-            return rows, []
-        options = (self.fixed, self.lower, self.geometric)
-        return rows, fit_exponents(rows, axes, self.rules, alpha, *options)
+        return rows
 
-    def _unbounded(self, how: str, trials: int) -> Finding:
+    def _fit(self, rows: pd.DataFrame, alpha: float) -> list[Exponent]:
+        varied = {name: way for name, way in self.axes.items() if rows[name].nunique() > 1}
+        if not varied:
+            return []
+        return fit_exponents(
+            rows, varied, self.rules, alpha, self.deterministic, self.lower, self.geometric
+        )
+
+    def _unbounded(self, problem: str, trials: int) -> Finding:
         return Finding(
             False,
-            f"The quantity is {how} of {trials} trials.",
+            f"The quantity is {problem} of {trials} trials.",
             measures="hidden constant",
             estimate=0.0 if self.lower else np.inf,
             trials=trials,
-            resolution="It is rejected as it stands.",
+            resolution=power.ALREADY_REJECTED,
             decided_by="a measurement that no constant allows",
         )
 
-    def _unfitted(self, rows: pd.DataFrame) -> Finding:
+    def _cannot_fit(self, rows: pd.DataFrame) -> Finding:
         if rows.empty:
             reason = "The quantity or a variable is never positive, so no exponent can be fitted."
             return untestable(reason, "settings at which they are", "the design")
-        names = ", ".join(map(spoken, self.axes))
-        remedy = f"settings in which {names} vary{' apart' * (len(self.axes) > 1)}"
+        remedy = f"settings in which {', '.join(map(spoken, self.axes))} vary"
+        if len(self.axes) > 1:
+            remedy += " apart"
         return untestable("No exponent can be fitted to these settings.", remedy, "the design")
 
-    def _described(self, rows: pd.DataFrame, exponents: list[Exponent], statistic: str) -> Finding:
-        worst = min(exponents, key=lambda e: (RANK[e.held], not e.bends, -e.worse_by))
-        name, bends = spoken(worst.variable), worst.bends if worst.held is None else ""
-        values = rows._ratio
-        if statistic != "typical":
-            values = np.exp(rows.groupby(list(self.axes))._score.mean())
-        constant = float(values.min() if self.lower else values.max())
-        of = f" of the {WORDS[statistic]}" * (statistic != "typical")
-        summary = f"Fitted (claimed) exponents{of}: {_listed(exponents)}."
-        summary += f" Hidden constant {in_ledger(constant)}.{BENDS[worst.bends].format(name)}"
-        failed = [rows[e.variable] for e in exponents if e.held is False]
-        narrow = bool(failed) and all(x.max() < DECIDING_RANGE * x.min() for x in failed)
-        summary += narrow * (
-            f" The variable that fails spans less than a factor of {DECIDING_RANGE}, so this may be"
-            " an effect of finite size: widen its range."
-        )
-        size = "" if self.geometric else size_of(rows, {e.variable: e.direction for e in exponents})
-        power, words = resolution(exponents, size, self.fixed)
-        shown = "median, 10th to 90th percentile" if statistic == "typical" else WORDS[statistic]
+    def _report(self, rows: pd.DataFrame, exponents: list[Exponent], statistic: str) -> Finding:
+        """The finding, which the least favourable exponent decides."""
+        worst = min(exponents, key=_least_favourable_first)
+        name = spoken(worst.variable)
+        constant = self._hidden_constant(rows, statistic)
+        if statistic == "typical":
+            heading = "Fitted (claimed) exponents"
+            plotted = "median, 10th to 90th percentile"
+        else:
+            heading = f"Fitted (claimed) exponents of the {STATISTIC_NAMES[statistic]}"
+            plotted = STATISTIC_NAMES[statistic]
+        summary = f"{heading}: {_list_exponents(exponents)}. Hidden constant {in_ledger(constant)}."
+        summary += worst.shape.value.format(name)
+
+        failed = [rows[exponent.variable] for exponent in exponents if exponent.held is False]
+        too_narrow = bool(failed) and all(x.max() < DECIDING_RANGE * x.min() for x in failed)
+        if too_narrow:
+            summary += (
+                f" The variable that fails spans less than a factor of {DECIDING_RANGE}, so this"
+                " may be an effect of finite size: widen its range."
+            )
+        remedy = widen = ""
+        if worst.held is None and worst.shape is not Shape.NO_EFFECT:
+            remedy = f"{'smaller' if worst.direction == SHRINKS else 'larger'} values of {name}"
+            widen = wording.widen_request(worst.variable, worst.direction)
+
+        size = "" if self.geometric else size_axis(rows, _axes_of(exponents))
+        detectable = strengthenings(exponents, size)
         return Finding(
             held=worst.held,
             summary=summary,
             measures=f"exponent of {name} (claimed {signed(worst.claimed)})",
-            estimate=worst.claimed + worst.excess,
+            estimate=worst.fitted,
             interval=(worst.claimed + worst.low, worst.claimed + worst.high),
             constant=constant,
-            tight=all(e.tight for e in exponents),
-            exponents=[e.record() for e in exponents],
-            quantity=f"measured / bound: {shown}",
+            tight=all(exponent.tight for exponent in exponents),
+            exponents=[exponent.record() for exponent in exponents],
+            quantity=f"measured / bound: {plotted}",
             evidence=self._evidence(rows, exponents, statistic),
-            resolution=words,
-            power=power,
+            resolution=describe_resolution(exponents, detectable, self.deterministic),
+            power=detectable,
             decided_by=f"exponent_slack = {in_ledger(worst.slack, 2)}, in the exponent of {name}",
-            remedy=bends
-            and f"{'smaller' if worst.direction == SHRINKS else 'larger'} values of {name}",
-            widen=bends and design.widening(worst.variable, worst.direction),
-            can_refute=not narrow,
-            room=min(e.slack - e.worse_by for e in exponents),
+            remedy=remedy,
+            widen=widen,
+            can_refute=not too_narrow,
+            room=min(exponent.slack - exponent.worse_by for exponent in exponents),
         )
 
-    def _beside_the_mean(self, found: Finding, rows: pd.DataFrame, alpha: float) -> Finding:
-        """The finding on the typical value, unless the mean is shown to give another."""
-        mean = self._fitted(self._scored(rows, "mean"), alpha)[1]
-        if found.held:
-            differs = any(e.doubted for e in mean)
+    def _hidden_constant(self, rows: pd.DataFrame, statistic: str) -> float:
+        """The worst ratio: of any trial for the typical value, or else of any design point."""
+        if statistic == "typical":
+            ratios = rows._ratio
         else:
-            differs = bool(mean) and all(e.held for e in mean) and not _is_erratic(rows)
-        if not differs:
-            return found
-        outcome = "passes, but the mean does not" if found.held else "fails, but the mean passes"
+            ratios = np.exp(rows.groupby(list(self.axes))._score.mean())
+        return float(ratios.min() if self.lower else ratios.max())
+
+    def _require_mean_to_agree(self, finding: Finding, rows: pd.DataFrame, alpha: float) -> Finding:
+        """Make the finding on the typical value inconclusive if the mean is shown to disagree."""
+        of_mean = self._fit(self._rows_to_fit(self._add_scores(rows, "mean")), alpha)
+        if finding.held:
+            disagrees = any(exponent.doubted for exponent in of_mean)
+            outcome = "passes, but the mean does not"
+        else:
+            mean_passes = bool(of_mean) and all(exponent.held for exponent in of_mean)
+            disagrees = mean_passes and not _is_heavy_tailed(rows)
+            outcome = "fails, but the mean passes"
+        if not disagrees:
+            return finding
+        sentence = f" So the typical value {outcome}: {_list_exponents(of_mean)}."
         return replace(
-            found,
+            finding,
             held=None,
-            summary=f"{found.summary} So the typical value {outcome}: {_listed(mean)}.",
+            summary=finding.summary + sentence,
             remedy='saying which is meant, with statistic="mean" (an expectation) or "typical"',
             decided_by="a claim that names no statistic",
         )
 
-    def _converges(
-        self, found: Finding, rows: pd.DataFrame, exponents: list[Exponent], alpha: float
+    def _require_error_to_fall(
+        self, finding: Finding, rows: pd.DataFrame, axes: dict[str, int], alpha: float
     ) -> Finding:
-        """The finding, with the further demands of `falls_with`."""
-        axis, most = str(self.falls_with), self.rules.median_error
-        axes = {e.variable: e.direction for e in exponents}
-        name, index = spoken(axis), list(axes).index(axis) + 1
-        errors = rows._measured[rows[axis] == rows[axis].max()]
-        fit = fit_logs(rows[rows._measured > 0], axes, "_measured")
+        """Apply `falls_with`: the error must fall along that axis, and be small at its end."""
+        axis = str(self.falls_with)
+        name = spoken(axis)
+        limit = self.rules.median_error
+        final_errors = rows._measured[rows[axis] == rows[axis].max()]
+        fit = fit_power_law(rows[rows._measured > 0], axes, "_measured")
         assert fit is not None  # the same design has given the exponents
-
-        def ends(miss: float) -> tuple[tuple[float, ...], tuple[float, ...]]:
-            if self.fixed:
-                return (errors.median(),) * 2, (fit.coefficients[index],) * 2
-            return median_interval(errors, miss)[1:], fit.interval(index, miss)
-
-        (median_low, _), (slope_low, _) = ends(alpha)
-        (_, median_high), (_, slope_high) = ends(1 - self.rules.confidence)
-        held, decided_by = found.held, found.decided_by
-        if median_low > most:
-            held, words, decided_by = False, f", above {most:g}", f"median_error = {most:g}"
-        elif slope_low >= 0:
-            held, words, decided_by = False, f", and does not fall with {name}", "falls_with"
-        elif median_high < most and slope_high < 0:
-            words = f", and falls with {name}"
+        index = list(axes).index(axis) + 1
+        if self.deterministic:
+            median_low = median_high = final_errors.median()
+            slope_low = slope_high = fit.coefficients[index]
         else:
-            held, words = None, f"; it is not shown to be under {most:g} and falling"
-            decided_by = decided_by if found.held is None else f"median_error = {most:g}"
-        sentence = (
-            f" The median relative error is {in_ledger(errors.median(), 2)} at {name} ="
-            f" {in_ledger(rows[axis].max(), 4)}{words}."
+            # The lower ends can fail the claim, so they are those of the wide intervals.
+            _, median_low, _ = median_interval(final_errors, alpha)
+            slope_low, _ = fit.interval(index, alpha)
+            _, _, median_high = median_interval(final_errors, 1 - self.rules.confidence)
+            _, slope_high = fit.interval(index, 1 - self.rules.confidence)
+
+        summary = (
+            f"{finding.summary} The median relative error is {in_ledger(final_errors.median(), 2)}"
+            f" at {name} = {in_ledger(rows[axis].max(), 4)}"
         )
-        return replace(found, held=held, summary=found.summary + sentence, decided_by=decided_by)
+        threshold = f"median_error = {limit:g}"
+        if median_low > limit:
+            summary += f", above {limit:g}."
+            return replace(finding, held=False, summary=summary, decided_by=threshold)
+        if slope_low >= 0:
+            summary += f", and does not fall with {name}."
+            return replace(finding, held=False, summary=summary, decided_by="falls_with")
+        if median_high < limit and slope_high < 0:
+            return replace(finding, summary=f"{summary}, and falls with {name}.")
+        summary += f"; it is not shown to be under {limit:g} and falling."
+        decided_by = finding.decided_by if finding.held is None else threshold
+        return replace(finding, held=None, summary=summary, decided_by=decided_by)
 
     def _evidence(
         self, rows: pd.DataFrame, exponents: list[Exponent], statistic: str
     ) -> pd.DataFrame:
-        """Per axis, measured / bound with the other axes' fitted effects taken out."""
-        centred = np.log(rows[[e.variable for e in exponents]])
-        effects, panels = (centred - centred.mean()) * [e.excess for e in exponents], []
+        """A partial residual plot for each axis: the ratio without the other axes' effects."""
+        logs = np.log(rows[[exponent.variable for exponent in exponents]])
+        effects = (logs - logs.mean()) * [exponent.excess for exponent in exponents]
+        panels = []
         for axis in effects:
             adjusted = rows._score + effects[axis] - effects.sum(axis=1)
-            groups = adjusted.groupby(rows[axis].rename("x"))
+            by_level = adjusted.groupby(rows[axis].rename("x"))
             if statistic == "typical":
-                logs = groups.quantile([0.5, 0.1, 0.9]).unstack()[[0.5, 0.1, 0.9]]
+                shares = [0.5, 0.1, 0.9]
+                log_points = by_level.quantile(shares).unstack()[shares]
             else:
-                half = groups.sem() * student_quantile(len(rows), 1 - self.rules.confidence)
-                logs = pd.concat([groups.mean() + side * half for side in (0, -1, 1)], axis=1)
-            points = np.exp(logs).set_axis(["y", "low", "high"], axis=1).assign(count=groups.size())
-            panels.append(points.reset_index().assign(panel=axis))
+                mean = by_level.mean()
+                error = by_level.sem() * student_quantile(len(rows), 1 - self.rules.confidence)
+                # A level with a single trial has no error, and is left without a point.
+                centre = mean.where(np.isfinite(error))
+                log_points = pd.concat([centre, mean - error, mean + error], axis=1)
+            points = np.exp(log_points).set_axis(["y", "low", "high"], axis=1)
+            panels.append(points.assign(count=by_level.size()).reset_index().assign(panel=axis))
         return pd.concat(panels, ignore_index=True).assign(claimed=np.exp(rows._score.mean()))
 
 
-def _listed(exponents: list[Exponent]) -> str:
+def _least_favourable_first(exponent: Exponent) -> tuple[int, bool, float]:
+    return OUTCOME_RANK[exponent.held], exponent.shape is Shape.NO_EFFECT, -exponent.worse_by
+
+
+def _axes_of(exponents: list[Exponent]) -> dict[str, int]:
+    return {exponent.variable: exponent.direction for exponent in exponents}
+
+
+def _list_exponents(exponents: list[Exponent]) -> str:
     return "; ".join(
-        f"{spoken(e.variable)} {signed(e.claimed + e.excess)} ({signed(e.claimed)})"
-        for e in exponents
+        f"{spoken(exponent.variable)} {signed(exponent.fitted)} ({signed(exponent.claimed)})"
+        for exponent in exponents
     )
 
 
-def _is_erratic(rows: pd.DataFrame) -> bool:
-    return any(
-        scores.few_carry_the_mean(own.to_numpy()) for _, own in rows.groupby("_setting")._ratio
-    )
+def _is_heavy_tailed(rows: pd.DataFrame) -> bool:
+    by_setting = rows.groupby("_setting")._ratio
+    return any(scores.few_carry_the_mean(ratios.to_numpy()) for _, ratios in by_setting)

@@ -1,63 +1,78 @@
-"""A statistic of the trials at each setting, as a score for each trial.
+"""Scores that let one least-squares fit estimate how a mean, a median or a quantile scales.
 
-At a setting the scores average to the log of the statistic, and scatter as the trials move it (they
-are its influence values). So one least-squares fit, with one jackknife, serves every statistic.
+A trial's score is the log of the statistic at its point of the design, plus the trial's influence
+value on that log. So the scores average to the log of the statistic, and their scatter gives its
+standard error. ratios.py regresses them on the logs of a rate's axes.
+
+The test for a heavy tail is also here, since the mean of such a sample has no usable error.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-STATISTICS = ("typical", "mean", "median")
-LEAST_BEYOND = 5  # trials on each side of a quantile, for it to be estimated
-LEAST_UNUSUAL = 10  # trials that differ from the usual value, for a mean to be estimated
+STATISTICS = ("typical", "mean", "median")  # "typical" is the geometric mean
+MIN_TRIALS_BEYOND_QUANTILE = 5  # on each side
+MIN_UNUSUAL_TRIALS = 10  # a mean needs this many that differ from the most common value
+MIN_TAIL_VALUES = 10  # for an estimate of the tail index
+HEAVY_TAIL_INDEX = 1.5  # under 2 there is no variance, and under 1 no mean
+DOMINANT_SHARE = 0.1  # a few trials that contribute this share of the total dominate it
 
 
-def of(values: pd.Series, setting: pd.Series, statistic: str | pd.Series) -> pd.Series:
-    """`statistic` is one of STATISTICS, or each row's level of a quantile.
+def typical_scores(values: pd.Series) -> pd.Series:
+    """The scores of the geometric mean. A value that is not positive scores −∞."""
+    return np.log(values.clip(lower=0))
 
-    A score is −∞ where the statistic is not positive, and NaN where trials are too few for it.
+
+def mean_scores(values: pd.Series, point: pd.Series) -> pd.Series:
+    """The scores of the mean at each design `point`; −∞ where it is not positive."""
+    means = values.groupby(point).transform("mean")
+    return (np.log(means) + values / means - 1).where(means > 0, -np.inf)
+
+
+def quantile_scores(values: pd.Series, point: pd.Series, levels: pd.Series) -> pd.Series:
+    """The scores of a quantile at each design `point`, whose level is in `levels`.
+
+    They are −∞ where the quantile is not positive, and NaN where the trials are too few for it.
     """
-    if isinstance(statistic, str) and statistic == "typical":
-        return np.log(values.clip(lower=0))
-    if isinstance(statistic, str) and statistic == "mean":
-        means = values.groupby(setting).transform("mean")
-        return (np.log(means) + values / means - 1).where(means > 0, -np.inf)
-    levels = pd.Series(0.5, values.index) if isinstance(statistic, str) else statistic
     scores = pd.Series(np.nan, values.index)
-    for _, own in values.groupby(setting):
-        scores[own.index] = _quantile(own.to_numpy(), levels[own.index[0]])
+    for _, sample in values.groupby(point):
+        scores[sample.index] = _score_sample(sample.to_numpy(), levels[sample.index[0]])
     return scores
 
 
-def _quantile(values: np.ndarray, level: float) -> np.ndarray | float:
+def _score_sample(values: np.ndarray, level: float) -> np.ndarray | float:
     size = len(values)
     if np.ptp(values) == 0:
-        return np.log(max(values[0], 0)) if level == 0.5 or size > LEAST_BEYOND else np.nan
-    if size * min(level, 1 - level) < LEAST_BEYOND:
+        is_estimable = level == 0.5 or size > MIN_TRIALS_BEYOND_QUANTILE
+        return np.log(max(values[0], 0)) if is_estimable else np.nan
+    if size * min(level, 1 - level) < MIN_TRIALS_BEYOND_QUANTILE:
         return np.nan
     if np.quantile(values, level) <= 0:
         return -np.inf
-    # Ties are spread evenly about their value, or the quantile of a count would move in jumps.
+    # Use the mid-distribution function, or the quantile of a count would move in jumps.
     distinct, counts = np.unique(values, return_counts=True)
     shares = (counts.cumsum() - counts / 2) / size
-    # The spacing of the order statistics around it stands for the density there.
-    reach = -ndtri(0.025) * np.sqrt(level * (1 - level) / size)
-    low, centre, high = np.interp([level - reach, level, level + reach], shares, distinct)
-    if centre <= 0:
+    # Estimate the density at the quantile from the width of its 95% confidence interval.
+    bandwidth = -ndtri(0.025) * np.sqrt(level * (1 - level) / size)
+    low, quantile, high = np.interp([level - bandwidth, level, level + bandwidth], shares, distinct)
+    if quantile <= 0:
         return -np.inf
-    above = values > centre
-    return np.log(centre) + (above - above.mean()) * (high - low) / (2 * reach * centre)
+    above = values > quantile
+    return np.log(quantile) + (above - above.mean()) * (high - low) / (2 * bandwidth * quantile)
 
 
 def few_carry_the_mean(values: np.ndarray) -> bool:
-    """Whether the mean rests on so few trials that it has no interval, and may be infinite."""
-    away = np.sort(np.abs(values - np.median(values)))[::-1]
-    if len(values) > 2 * LEAST_UNUSUAL and 0 < np.count_nonzero(away) < LEAST_UNUSUAL:
-        return bool(away.sum() > 0.1 * abs(values.sum()))
-    count = int(np.sqrt(len(values)))
-    if count < 10 or away[count] == 0:
+    """Return True if a few trials dominate the mean, which may then be far off, or infinite."""
+    deviations = np.sort(np.abs(values - np.median(values)))[::-1]
+    unusual_count = np.count_nonzero(deviations)
+    if len(values) > 2 * MIN_UNUSUAL_TRIALS and 0 < unusual_count < MIN_UNUSUAL_TRIALS:
+        return bool(deviations.sum() > DOMINANT_SHARE * abs(values.sum()))
+
+    # Hill's estimator of the tail index, from the √n largest deviations.
+    tail_size = int(np.sqrt(len(values)))
+    if tail_size < MIN_TAIL_VALUES or deviations[tail_size] == 0:
         return False
-    # Hill's estimate of the tail's power: under 2 there is no variance, and under 1 no mean.
-    tail = 1 / max(np.log(away[:count] / away[count]).mean(), 1e-9)
-    return bool(tail < 1.5 and away[0] > 0.1 * away.sum())
+    mean_log_excess = np.log(deviations[:tail_size] / deviations[tail_size]).mean()
+    tail_index = 1 / max(mean_log_excess, 1e-9)
+    return bool(tail_index < HEAVY_TAIL_INDEX and deviations[0] > DOMINANT_SHARE * deviations.sum())

@@ -1,62 +1,80 @@
-"""Judging a claim apart at each setting, so that an easy one cannot hide one that fails."""
+"""Stratification: judging a claim apart for each value of the settings that are not its axes.
+
+`Rate`, `Limit` and `Distribution` use this, so that an easy setting cannot hide one that fails.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from lowrank_audit.audit.claim import Finding
+from lowrank_audit.audit.claim import OUTCOME_RANK, Finding
 from lowrank_audit.audit.statistics import design
 from lowrank_audit.audit.values import evaluate, spoken
+from lowrank_audit.audit.wording import format_level
 
-RANK = {False: 0, None: 1, True: 2}  # of `held`, the least favourable first
 
-
-def beside(
+def stratum_labels(
     table: pd.DataFrame, axes: Sequence[str], settings: Sequence[str] | None = None
 ) -> pd.DataFrame:
-    """A label in each row for each setting that is neither one of the axes nor tied to them.
+    """A column of integer labels for each setting that the axes do not determine.
 
     A setting that moves with an axis and also takes several values at each of its levels, such as
-    σ = c/n for three c, is labelled by the order of those values.
+    σ = c/n for three values of c, is labelled by the order of those values within the level.
     """
-    cell = design.cell_of(table)
-    along = [design.rounded(evaluate(axis, table)) for axis in axes]
-    known = [values for values in along if values.groupby(cell).nunique().max() <= 1]
+    cell = design.cell_ids(table)
+    axis_values = [design.rounded(evaluate(axis, table)) for axis in axes]
+    # An axis that varies within a cell, such as a step, cannot determine a setting.
+    explained_by = [values for values in axis_values if values.groupby(cell).nunique().max() <= 1]
+    if settings is None:
+        settings = design.setting_columns(table)
+    single_group = pd.Series(0, table.index)
     labels = {}
-    for name in design.settings_of(table) if settings is None else settings:
-        own = pd.Series(pd.factorize(table[name], use_na_sentinel=False)[0], table.index)
-        groups = own.groupby(known or (0 * own), dropna=False)
-        if (most := groups.nunique().max()) > 1:
-            in_order = most < own.nunique()
-            labels[name] = groups.transform(lambda v: pd.factorize(v)[0]) if in_order else own
-            known.append(labels[name])
+    for name in settings:
+        codes = pd.Series(pd.factorize(table[name], use_na_sentinel=False)[0], table.index)
+        groups = codes.groupby(explained_by or single_group, dropna=False)
+        levels_in_a_group = groups.nunique().max()
+        if levels_in_a_group > 1:
+            moves_with_axes = levels_in_a_group < codes.nunique()
+            if moves_with_axes:
+                codes = groups.transform(lambda group: pd.factorize(group)[0])
+            labels[name] = codes
+            explained_by.append(codes)
     return pd.DataFrame(labels, table.index)
 
 
-def least_favourable(
+def judge_each(
     table: pd.DataFrame,
     axes: Sequence[str],
     alpha: float,
     judge: Callable[[pd.DataFrame, float], Finding],
     settings: Sequence[str] | None = None,
 ) -> Finding:
-    """`judge(rows, alpha)` on each stratum, which share the chance of a false failure."""
-    labels = beside(table, axes, settings)
+    """Call `judge(rows, alpha)` on each stratum, and return the least favourable finding.
+
+    The strata share `alpha` equally, which is Bonferroni's correction.
+    """
+    labels = stratum_labels(table, axes, settings)
     if labels.columns.empty:
         return judge(table, alpha)
-    parts = [table.loc[own.index] for _, own in labels.groupby(list(labels))]
-    found = [judge(part, alpha / len(parts)) for part in parts]
-    index = min(range(len(found)), key=lambda i: (RANK[found[i].held], found[i].room))
-    first, worst = parts[index].iloc[0], found[index]
-    place = ", ".join(
-        f"{spoken(name)} {'=' if parts[index][name].nunique() < 2 else 'from'}"
-        f" {design.shown(first[name])}"
-        for name in labels
-    )
+    strata = [table.loc[group.index] for _, group in labels.groupby(list(labels))]
+    findings = [judge(stratum, alpha / len(strata)) for stratum in strata]
+    badness = [(OUTCOME_RANK[finding.held], finding.room) for finding in findings]
+    index = badness.index(min(badness))
+    worst = findings[index]
+    location = _describe_stratum(strata[index], list(labels))
     return replace(
         worst,
-        summary=f"At {place}, the least favourable of {len(parts)} settings: {worst.summary}",
-        trials=sum(one.trials for one in found),
-        at_claimed_level=all(one.at_claimed_level for one in found),
+        summary=f"At {location}, the least favourable of {len(strata)} settings: {worst.summary}",
+        trials=sum(finding.trials for finding in findings),
+        at_claimed_level=all(finding.at_claimed_level for finding in findings),
     )
+
+
+def _describe_stratum(stratum: pd.DataFrame, names: list[str]) -> str:
+    first_row = stratum.iloc[0]
+    parts = []
+    for name in names:
+        relation = "=" if stratum[name].nunique() < 2 else "from"
+        parts.append(f"{spoken(name)} {relation} {format_level(first_row[name])}")
+    return ", ".join(parts)

@@ -1,9 +1,14 @@
-"""Testing the auditor: false claims, planted faults, and other seeds."""
+"""The work of `lowrank-audit selftest`, which tests whether the audit's verdicts can be trusted.
+
+It judges the ledger at several seeds, together with claims that are known to be false. It also
+plants bugs in the algorithms, to see that the claims about them stop passing. selftest_summary.py
+then decides whether the results are good enough.
+"""
 
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import chdir, redirect_stderr, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,7 +20,7 @@ from joblib import Parallel, delayed, parallel_config
 from lowrank_audit.audit.claim import Claim
 from lowrank_audit.audit.planting import Fault
 from lowrank_audit.audit.strengthening import stronger_forms
-from lowrank_audit.cli.maintenance.selftest_summary import declared, summary
+from lowrank_audit.cli.maintenance.selftest_summary import declared, summarise
 from lowrank_audit.cli.maintenance.verdicts import ledger_of
 from lowrank_audit.config.settings import Config
 from lowrank_audit.home import PACKAGE
@@ -25,9 +30,40 @@ from lowrank_audit.pipeline import paths, store
 from lowrank_audit.pipeline.cache import receipts
 from lowrank_audit.pipeline.cache.hashing import digest, hashes, versions
 from lowrank_audit.pipeline.cache.trials import stored
-from lowrank_audit.pipeline.plan import make_plan
+from lowrank_audit.pipeline.plan import Plan, make_plan
 
-PARTS = paths.SELFTEST / "parts"
+PARTS = paths.SELFTEST / "parts"  # the result and the log of each finished seed and fault
+
+
+def run(config: Config, seeds: int, jobs: int, faults: bool = True) -> tuple[list[str], bool]:
+    """Return the lines of a summary, and whether the selftest passed.
+
+    The verdicts go to results/selftest. Each finished seed and fault is kept there too, so that a
+    run which was stopped resumes.
+    """
+    plan = make_plan(config)
+    plan.check(plan.main())
+    checkpoints = Checkpoints(Path.cwd(), _cache_key(plan), type(config), config.model_dump())
+    planted_faults = declared(config, "planted", "FAULTS") if faults else []
+
+    # The first seed decides which claims are tight. Their stronger forms are judged at every seed.
+    print(f"Judging the ledger at seed {config.seed}; the logs go to {PARTS}", file=sys.stderr)
+    first_ledger = checkpoints.load_or_compute("first", _judge_ledger)
+
+    all_seeds = range(config.seed, config.seed + seeds)
+    _protect_trials_from_pruning(plan, all_seeds)
+    task = delayed(checkpoints.load_or_compute)
+    tasks = [task(f"seed-{seed}", _judge_at_seed, seed, first_ledger) for seed in all_seeds]
+    tasks += [task(f"fault-{i}", _judge_under_fault, i) for i in range(len(planted_faults))]
+    with parallel_config("loky", inner_max_num_threads=1):
+        results = Parallel(jobs, verbose=10)(tasks)
+
+    by_seed, stronger = _tabulate_seeds(all_seeds, results[:seeds])
+    faulty = _tabulate_faults(planted_faults, results[seeds:], sound=by_seed.iloc[:, 0])
+    store.write_csv(by_seed.reset_index(), paths.SELFTEST / "seeds.csv")
+    store.write_csv(stronger.reset_index(), paths.SELFTEST / "stronger.csv")
+    store.write_csv(faulty, paths.SELFTEST / "faults.csv")
+    return summarise(by_seed, faulty, stronger, config)
 
 
 def verdicts(claims: Sequence[Claim], config: Config, cached: bool = False) -> pd.Series:
@@ -40,97 +76,103 @@ def verdicts_with(fault: Fault, config: Config) -> pd.Series:
     broken = fault.broken(catalogue.resolve(fault.target))
     claims = {claim.id: claim for claim in all_claims(config.plugins, config.papers)}
     with mock.patch(fault.target.replace(":", "."), broken):
-        return verdicts([claims[name] for name in fault.must_change], config)
+        return verdicts([claims[claim_id] for claim_id in fault.must_change], config)
 
 
-def run(config: Config, seeds: int, jobs: int, faults: bool = True) -> tuple[list[str], bool]:
-    """A summary's lines, and whether the auditor passed. The verdicts go to results/selftest.
+@dataclass(frozen=True)
+class Checkpoints:
+    """Runs the parts of one selftest, and stores the result of each under a cache key.
 
-    Each finished seed and fault is kept, so that a run which was stopped goes on from there.
+    It is sent to worker processes. It holds the config as plain data, which a worker validates
+    again from the run's folder, since a user's papers are found relative to that.
     """
-    plan = make_plan(config)
-    plan.check(plan.main())
-    parts = ("tables", "conditions", "claims", "errata", "planted")
-    modules = [name for folder in plan.main() for part in parts for name in folder.modules(part)]
-    for name in modules:
-        import_module(name)
-    outdated = [path.stem for one in plan.wanted.values() for path, work in stored(one) if not work]
-    code = hashes([*PACKAGE.rglob("*.py"), *file_tracking.READERS])
-    key = digest([plan.ledger_key(), outdated, code, versions()])
-    planted = declared(config, "planted", "FAULTS") if faults else []
 
-    def part(name: str, make: Callable[..., pd.DataFrame], *more: Any) -> Any:
-        path = PARTS / f"{name}-{key}.parquet"
-        return delayed(_kept)(Path.cwd(), path, type(config), config.model_dump(), make, *more)
+    folder: Path
+    key: str
+    config_type: type[Config]
+    settings: dict[str, Any]
 
-    # What is tight is settled at the first seed, and the false claims are judged at all of them.
-    print(f"Judging the ledger at seed {config.seed}; the logs go to {PARTS}", file=sys.stderr)
-    (first,) = Parallel(1)([part("first", _ledger)])
-    numbers = range(config.seed, config.seed + seeds)
-    wanted = (replace(one, seed=seed) for one in plan.wanted_of(plan.main()) for seed in numbers)
-    receipts.keep_trials("selftest", PARTS, (one.key for one in wanted))
-    work = [part(f"seed-{seed}", _at_seed, seed, first) for seed in numbers]
-    work += [part(f"fault-{index}", _under_fault, index) for index in range(len(planted))]
-    with parallel_config("loky", inner_max_num_threads=1):
-        results = Parallel(jobs, verbose=10)(work)
-
-    found = pd.concat(
-        {
-            f"seed {seed}": result.set_index(["id", "how"]).verdict
-            for seed, result in zip(numbers, results, strict=False)
-        },
-        axis=1,
-    ).reset_index("how")
-    by_seed = found[found.how == ""].drop(columns="how")
-    stronger = found[found.how != ""].set_index("how", append=True)
-    faulty = pd.DataFrame(
-        [
-            (fault.name, row.id, by_seed.iloc[:, 0][row.id], row.verdict)
-            for fault, result in zip(planted, results[seeds:], strict=True)
-            for row in result.itertuples()
-        ],
-        columns=["fault", "id", "sound", "faulty"],
-    )
-    store.write_csv(by_seed.reset_index(), paths.SELFTEST / "seeds.csv")
-    store.write_csv(stronger.reset_index(), paths.SELFTEST / "stronger.csv")
-    store.write_csv(faulty, paths.SELFTEST / "faults.csv")
-    return summary(by_seed, faulty, stronger, config)
-
-
-def _kept(
-    folder: Path,
-    path: Path,
-    kind: type[Config],
-    settings: dict[str, Any],
-    make: Callable[..., pd.DataFrame],
-    *more: Any,
-) -> pd.DataFrame:
-    """`make(config, *more)`, unless an earlier run left it. Papers are found from the folder."""
-    with chdir(folder):
-        with suppress(store.DamagedFileError):
+    def load_or_compute(
+        self, name: str, compute: Callable[..., pd.DataFrame], *arguments: Any
+    ) -> pd.DataFrame:
+        """Return `compute(config, *arguments)`, or what an earlier run stored for that part."""
+        path = PARTS / f"{name}-{self.key}.parquet"
+        with chdir(self.folder):
+            with suppress(store.DamagedFileError):  # a missing file raises this too
+                return store.read(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.with_suffix(".log").open("w", encoding="utf-8") as log, redirect_stderr(log):
+                config = self.config_type.model_validate(self.settings)
+                store.write(compute(config, *arguments), path, {})
             return store.read(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.with_suffix(".log").open("w", encoding="utf-8") as log, redirect_stderr(log):
-            store.write(make(kind.model_validate(settings), *more), path, {})
-        return store.read(path)
 
 
-def _ledger(config: Config) -> pd.DataFrame:
+def _cache_key(plan: Plan) -> str:
+    """A hash of everything that the results depend on: config, code, libraries and trials."""
+    # Importing the papers' modules makes `file_tracking` record their files.
+    for folder in plan.main():
+        for part in ("tables", "conditions", "claims", "errata", "planted"):
+            for module in folder.modules(part):
+                import_module(module)
+    outdated_trials = [
+        path.stem
+        for experiment in plan.wanted.values()
+        for path, usable_work in stored(experiment)
+        if not usable_work
+    ]
+    code = hashes([*PACKAGE.rglob("*.py"), *file_tracking.READERS])
+    return digest([plan.ledger_key(), outdated_trials, code, versions()])
+
+
+def _protect_trials_from_pruning(plan: Plan, seeds: range) -> None:
+    experiments = plan.wanted_of(plan.main())
+    keys = (replace(experiment, seed=seed).key for experiment in experiments for seed in seeds)
+    receipts.keep_trials("selftest", PARTS, keys)
+
+
+def _judge_ledger(config: Config) -> pd.DataFrame:
     claims = all_claims(config.plugins, config.papers)
     return ledger_of(claims, config, cached=True).reset_index()
 
 
-def _at_seed(config: Config, seed: int, first: pd.DataFrame) -> pd.DataFrame:
-    """A row for each claim, and for each stronger form under its claim's id with `how`."""
+def _judge_at_seed(config: Config, seed: int, first_ledger: pd.DataFrame) -> pd.DataFrame:
+    """The `verdict` of every true, planted and strengthened claim at one seed.
+
+    A strengthened claim has the `id` of its original, and says in `how` what was changed.
+    """
     claims = all_claims(config.plugins, config.papers)
-    rows = {row.id: row for row in first.itertuples()}
-    forms = [form for claim in claims for form in stronger_forms(claim, rows[claim.id])]
+    first_rows = {row.id: row for row in first_ledger.itertuples()}
+    forms = [form for claim in claims for form in stronger_forms(claim, first_rows[claim.id])]
     claims += declared(config, "planted", "FALSE_CLAIMS")
-    at_seed = config.model_copy(update={"seed": seed})
-    found = verdicts([*claims, *(form.claim for form in forms)], at_seed, cached=True)
-    names = [(claim.id, "") for claim in claims] + [(form.of, form.how) for form in forms]
-    return pd.DataFrame(names, columns=["id", "how"]).assign(verdict=found.to_numpy())
+    reseeded = config.model_copy(update={"seed": seed})
+    results = verdicts(claims + [form.claim for form in forms], reseeded, cached=True)
+    labels = [(claim.id, "") for claim in claims] + [(form.original_id, form.how) for form in forms]
+    return pd.DataFrame(labels, columns=["id", "how"]).assign(verdict=results.to_numpy())
 
 
-def _under_fault(config: Config, index: int) -> pd.DataFrame:
-    return verdicts_with(declared(config, "planted", "FAULTS")[index], config).reset_index()
+def _judge_under_fault(config: Config, index: int) -> pd.DataFrame:
+    fault = declared(config, "planted", "FAULTS")[index]
+    return verdicts_with(fault, config).reset_index()
+
+
+def _tabulate_seeds(seeds: range, results: list[pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Two tables with a column for each seed: the declared claims, and the strengthened ones."""
+    columns = {
+        f"seed {seed}": result.set_index(["id", "how"]).verdict
+        for seed, result in zip(seeds, results, strict=True)
+    }
+    table = pd.concat(columns, axis=1).reset_index("how")
+    is_stronger = table.how != ""
+    return table[~is_stronger].drop(columns="how"), table[is_stronger].set_index("how", append=True)
+
+
+def _tabulate_faults(
+    faults: list[Fault], results: list[pd.DataFrame], sound: pd.Series
+) -> pd.DataFrame:
+    """The verdict of each claim that a fault names, without the fault (`sound`) and with it."""
+    rows = [
+        (fault.name, row.id, sound[row.id], row.verdict)
+        for fault, result in zip(faults, results, strict=True)
+        for row in result.itertuples()
+    ]
+    return pd.DataFrame(rows, columns=["fault", "id", "sound", "faulty"])

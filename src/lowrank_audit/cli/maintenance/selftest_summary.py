@@ -1,6 +1,9 @@
-"""What the selftest found, and whether that is good enough."""
+"""Summing up the verdicts that selftest.py has collected, and deciding whether it passed.
 
-from typing import Any
+There are five criteria, and each gives a section of the summary that the command prints.
+"""
+
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -8,78 +11,121 @@ from lowrank_audit.audit.verdict import PASSING
 from lowrank_audit.config.settings import Config
 from lowrank_audit.paper import catalogue
 
-MOST_SURVIVORS = 0.05  # the share of the strengthened claims that may pass at any one seed
-MOST_MOVES = 3  # the verdicts that may differ between seeds
+MAX_SURVIVING_SHARE = 0.05  # of the strengthened claims, which may pass at any one seed
+MAX_UNSTABLE_VERDICTS = 3  # which may differ between seeds
+
+
+class Criterion(NamedTuple):
+    lines: list[str]
+    met: bool
 
 
 def declared(config: Config | None, part: str, name: str) -> list[Any]:
-    """The items of a list, such as FAULTS in planted, over the config's papers."""
+    """Collect one list, such as FAULTS in the module `planted`, from all of the config's papers.
+
+    Without a config, the papers are the built-in ones.
+    """
     folders = catalogue.find(config.papers if config else catalogue.BUILT_IN)
-    return [item for f in folders if f.paper.main_job for item in f.listed(part, name)]
+    audited = [folder for folder in folders if folder.paper.main_job]
+    return [item for folder in audited for item in folder.listed(part, name)]
 
 
-def summary(
+def summarise(
     by_seed: pd.DataFrame,
     faulty: pd.DataFrame,
-    stronger: pd.DataFrame | None = None,
+    stronger: pd.DataFrame,
     config: Config | None = None,
 ) -> tuple[list[str], bool]:
-    """Lines to print, and whether the auditor passed.
+    """Return the lines to print, and whether every criterion is met.
 
-    `by_seed` and `stronger` have a column of verdicts for each seed. A claim counts as true unless
-    an erratum that stands is recorded beside it.
+    `by_seed` has the verdicts of the ledger's claims and of the planted false ones, with a column
+    for each seed. `stronger` has the same for the strengthened claims. `faulty` has the verdicts
+    with and without each planted fault.
     """
-    planted = by_seed.index.isin([c.id for c in declared(config, "planted", "FALSE_CLAIMS")])
-    errata = [e for e in declared(config, "errata", "ERRATA") if e.examine().stands]
-    ledger, seeds = by_seed[~planted], by_seed.shape[1]
-    true = ledger.drop(index=[name for e in errata for name in e.claims], errors="ignore")
-    passed_false = by_seed.index[planted & by_seed.isin(PASSING).any(axis=1)]
-    refuted_true = true.index[(true == "refuted").any(axis=1)]
-    missed = faulty[~faulty.sound.isin(PASSING) | faulty.faulty.isin(PASSING)]
-    moved = ledger[ledger.nunique(axis=1) > 1]
-    lines, few_survive = ([], True) if stronger is None else _strengthened(stronger)
-    lines += [
-        f"Planted false claims that passed at any of {seeds} seeds: {len(passed_false)} of"
-        f" {planted.sum()}",
-        *(f"  {name}" for name in passed_false),
-        f"Rows that a planted fault left unchanged: {len(missed)} of {len(faulty)}, under"
-        f" {faulty.fault.nunique()} faults",
-        *(f"  {r.fault}: {r.id} went from {r.sound} to {r.faulty}" for r in missed.itertuples()),
-        f"True claims refuted at any seed: {len(refuted_true)} of {len(true)}",
-        *(f"  {name}" for name in refuted_true),
-        f"Verdicts that move between seeds: {len(moved)} of {len(ledger)} (at most {MOST_MOVES})",
-        *(
-            f"  {name}: {', '.join(f'{n} {v}' for v, n in row.value_counts().items())}"
-            for name, row in moved.iterrows()
-        ),
+    false_ids = [claim.id for claim in declared(config, "planted", "FALSE_CLAIMS")]
+    is_planted = by_seed.index.isin(false_ids)
+    ledger = by_seed[~is_planted]
+    criteria = [
+        _few_strengthened_claims_pass(stronger),
+        _no_false_claim_passes(by_seed[is_planted]),
+        _every_fault_is_noticed(faulty),
+        _no_true_claim_is_refuted(ledger, config),
+        _few_verdicts_depend_on_the_seed(ledger),
     ]
-    faultless = not (len(passed_false) or len(missed) or len(refuted_true))
-    return lines, faultless and few_survive and len(moved) <= MOST_MOVES
+    lines = [line for criterion in criteria for line in criterion.lines]
+    return lines, all(criterion.met for criterion in criteria)
 
 
-def _strengthened(stronger: pd.DataFrame) -> tuple[list[str], bool]:
+def _few_strengthened_claims_pass(stronger: pd.DataFrame) -> Criterion:
     if stronger.empty:
-        return ["No passing row is tight, so no claim was strengthened."], True
-    passed, seeds = stronger.isin(PASSING), stronger.shape[1]
-    outcomes = pd.DataFrame(
+        return Criterion(["No passing row is tight, so no claim was strengthened."], met=True)
+    total, seeds = stronger.shape
+    passed = stronger.isin(PASSING)
+    worst = passed.sum().max()
+    lines = [
+        f"Strengthened claims that pass, at the worst of {seeds} seeds: {worst} of {total}"
+        f" ({worst / total:.1%}; at most {MAX_SURVIVING_SHARE:.0%})"
+    ]
+    shares = pd.DataFrame(
         {"passed": passed.mean(axis=1), "unsure": (stronger == "inconclusive").mean(axis=1)}
     )
-    worst, times = passed.sum().max(), passed.sum(axis=1)
-    lines = [
-        f"Strengthened claims that pass, at the worst of {seeds} seeds: {worst} of {len(stronger)}"
-        f" ({worst / len(stronger):.1%}; at most {MOST_SURVIVORS:.0%})"
-    ]
-    for how, own in outcomes.groupby(level="how", sort=False):
-        share = own.mean()
+    for how, group in shares.groupby(level="how", sort=False):
+        share = group.mean()
+        failed = abs(1 - share.sum())  # a rounding error must not print as -0%
         lines.append(
-            f"  by {how}: {len(own)} claims; over all seeds {share.passed:.0%} pass,"
-            f" {share.unsure:.0%} are inconclusive and {abs(1 - share.sum()):.0%} fail"
+            f"  by {how}: {len(group)} claims; over all seeds {share.passed:.0%} pass,"
+            f" {share.unsure:.0%} are inconclusive and {failed:.0%} fail"
         )
-    lines.append(f"Survivors at any seed: {(times > 0).sum()}")
-    lines += [
-        f"  {name}, stronger by {how}: passes at {count} of {seeds}"
-        for (name, how), count in times[times > 0].items()
-    ]
+    passes = passed.sum(axis=1)
+    survivors = passes[passes > 0]
+    lines.append(f"Survivors at any seed: {len(survivors)}")
+    for (claim_id, how), count in survivors.items():
+        lines.append(f"  {claim_id}, stronger by {how}: passes at {count} of {seeds}")
     if seeds == 1:
         lines.append("  These trials also chose what is tight; only other seeds are a fair test.")
-    return lines, bool(worst <= MOST_SURVIVORS * len(stronger))
+    return Criterion(lines, met=bool(worst <= MAX_SURVIVING_SHARE * total))
+
+
+def _no_false_claim_passes(planted: pd.DataFrame) -> Criterion:
+    total, seeds = planted.shape
+    passed = planted.index[planted.isin(PASSING).any(axis=1)]
+    lines = [f"Planted false claims that passed at any of {seeds} seeds: {len(passed)} of {total}"]
+    lines += [f"  {claim_id}" for claim_id in passed]
+    return Criterion(lines, met=passed.empty)
+
+
+def _every_fault_is_noticed(faulty: pd.DataFrame) -> Criterion:
+    """A claim notices a fault if it passes without the fault, and not with it."""
+    missed = faulty[~faulty.sound.isin(PASSING) | faulty.faulty.isin(PASSING)]
+    lines = [
+        f"Rows that a planted fault left unchanged: {len(missed)} of {len(faulty)}, under"
+        f" {faulty.fault.nunique()} faults"
+    ]
+    for row in missed.itertuples():
+        lines.append(f"  {row.fault}: {row.id} went from {row.sound} to {row.faulty}")
+    return Criterion(lines, met=missed.empty)
+
+
+def _no_true_claim_is_refuted(ledger: pd.DataFrame, config: Config | None) -> Criterion:
+    """A claim counts as true unless an erratum names it, and its counterexample still works."""
+    disputed = []
+    for erratum in declared(config, "errata", "ERRATA"):
+        if erratum.examine().stands:
+            disputed.extend(erratum.claims)
+    true_claims = ledger.drop(index=disputed, errors="ignore")
+    refuted = true_claims.index[(true_claims == "refuted").any(axis=1)]
+    lines = [f"True claims refuted at any seed: {len(refuted)} of {len(true_claims)}"]
+    lines += [f"  {claim_id}" for claim_id in refuted]
+    return Criterion(lines, met=refuted.empty)
+
+
+def _few_verdicts_depend_on_the_seed(ledger: pd.DataFrame) -> Criterion:
+    unstable = ledger[ledger.nunique(axis=1) > 1]
+    lines = [
+        f"Verdicts that move between seeds: {len(unstable)} of {len(ledger)}"
+        f" (at most {MAX_UNSTABLE_VERDICTS})"
+    ]
+    for claim_id, verdicts in unstable.iterrows():
+        tally = [f"{count} {verdict}" for verdict, count in verdicts.value_counts().items()]
+        lines.append(f"  {claim_id}: {', '.join(tally)}")
+    return Criterion(lines, met=len(unstable) <= MAX_UNSTABLE_VERDICTS)

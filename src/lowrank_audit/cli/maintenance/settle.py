@@ -1,7 +1,8 @@
-"""Adding trials to one claim's experiment, or widening its range, until the claim is decided.
+"""The work of `lowrank-audit settle`: enlarge an experiment until one claim is decided.
 
-Each look halves both error rates, so that all looks together stay within the rates that the config
-states. The config's `audit.looks` records how many there were.
+It doubles the trials, or adds a level to a setting, and judges the claim again. Each such analysis
+is a *look*, as in sequential testing. The config's `audit.looks` counts them, and the ledger halves
+its error rates for each, so that all the looks together stay within the rates of the config.
 """
 
 import time
@@ -15,7 +16,7 @@ import pandas as pd
 import yaml
 
 from lowrank_audit.audit.claim import Claim
-from lowrank_audit.audit.ledger.judging import MORE_TRIALS
+from lowrank_audit.audit.ledger.rows import MORE_TRIALS
 from lowrank_audit.audit.values import names_in
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import write_text
@@ -26,122 +27,177 @@ from lowrank_audit.formula import Formula
 from lowrank_audit.in_process import compute_tables
 from lowrank_audit.pipeline import paths
 from lowrank_audit.pipeline.cache import receipts
-from lowrank_audit.pipeline.plan import make_plan
+from lowrank_audit.pipeline.plan import Plan, make_plan
 from lowrank_audit.stages import aggregate
 
 CONFIGS = paths.RESULTS / "settle"
-STEP = 4  # from a setting's only level to its next
-STEP_SECONDS = 20  # the longest stretch of trials between two readings of the clock
+DEFAULT_LEVEL_RATIO = 4  # between a setting's only level and the one that is added
+MIN_LEVEL_RATIO = 2
+MAX_BATCH_SECONDS = 20  # the longest stretch of trials between two readings of the clock
+MAX_BATCH_GROWTH = 16  # how many times larger a batch of trials may be than the one before
 
 
 @dataclass(frozen=True)
 class Outcome:
-    row: pd.Series  # of the ledger, at the last look that was finished
-    config: Path  # the file that reproduces it
+    row: pd.Series  # the claim's row of the ledger, at the last look that was finished
+    config: Path  # the config file that reproduces that row
     stopped: str  # why the claim is still open; empty if it is decided
 
 
 def settle(claim: Claim, config: Config, seconds: float, tell: Callable[[str], Any]) -> Outcome:
-    """Work in the current folder's cache for about `seconds` at most, and `tell` of each look."""
-    deadline, plan = time.monotonic() + seconds, make_plan(config)
-    sources = [source for folder in plan.folders for source in aggregate.sources(plan, folder)]
-    source = next((s for s in sources if claim.table_id in s["makes"]), None)
-    if claim.check is None or source is None:
-        raise InputError(f"{claim.id} is not checked against any table, so trials cannot settle it")
+    """Work in the current folder's cache for about `seconds` at most.
+
+    `tell` is called with a line of progress after each look.
+    """
+    deadline = time.monotonic() + seconds
+    plan = make_plan(config)
+    source = _source_of_table(claim, plan)
     experiment = source["experiment"]
     is_random = claim.table_id not in plan.deterministic()
-    if is_random and not all(batch.cached for batch in plan.batches(experiment)):
-        raise InputError(f"the cache lacks the last run's trials of {experiment}: run it again")
+    trial_keys = []
+    if is_random:
+        if not all(batch.cached for batch in plan.batches(experiment)):
+            raise InputError(f"the cache lacks the last run's trials of {experiment}: run it again")
+        trial_keys = [plan.wanted[name].key for name in (experiment, *source.get("quantities", ()))]
+
     look = max(config.audit.looks.get(table, 0) for table in source["makes"])
-    changed = f"{source['trials']} trials a setting"
+    design = _describe_change({"trials": source["trials"]})
     while True:
-        row, stopped = ledger_of([claim], config, cached=True).iloc[0], ""
-        path = _write(config, claim, row.verdict)
-        keys = (plan.wanted[name].key for name in (experiment, *source.get("quantities", ())))
-        receipts.keep_trials(f"settle_{claim.id}", path, keys if is_random else ())
-        tell(f"Look {look + 1}, {changed} of {experiment}: {row.verdict}")
+        row = ledger_of([claim], config, cached=True).iloc[0]
+        path = _write_config(config, claim, row.verdict)
+        receipts.keep_trials(f"settle_{claim.id}", path, trial_keys)  # so that `prune` spares them
+        tell(f"Look {look + 1}, {design} of {experiment}: {row.verdict}")
         if row.verdict != "inconclusive":
-            break
-        if row.settled_by == MORE_TRIALS and is_random:
-            change = {"trials": 2 * _settings(config, experiment)["trials"]}
-            changed = f"{change['trials']} trials a setting"
-        elif change := _wider(_settings(config, experiment), row.widen):
-            changed = described(change)
-        else:
+            return Outcome(row, path, stopped="")
+
+        change = _next_change(row, _experiment_settings(config, experiment), is_random)
+        if not change:
             remedy = "other settings" if row.settled_by == MORE_TRIALS else row.settled_by
-            stopped = f"More trials cannot help; it takes {remedy}."
-            break
-        # Every claim on these trials is then judged on a design that the data chose.
-        looks = {"audit": {"looks": dict.fromkeys(source["makes"], look + 1)}}
+            return Outcome(row, path, f"More trials cannot help; it takes {remedy}.")
+        design = _describe_change(change)
+        look += 1
+        # The data chose the new design, so the look counts for every table made from these trials.
+        looks = {"audit": {"looks": dict.fromkeys(source["makes"], look)}}
         try:
-            changed_config = _with(config, experiment, change, looks)
-            (larger := make_plan(changed_config)).check(larger.main())
+            config = _change_experiment(config, experiment, change, looks)
+            larger_plan = make_plan(config)
+            larger_plan.check(larger_plan.main())
         except InputError as error:
-            stopped = f"No further look is possible: {error}"
-            break
-        if short := _simulate(changed_config, claim.table_id, experiment, deadline):
-            stopped = (
-                f"The budget is spent. The next look, with {changed}, needs about {short / 60:.2g}"
-                " minutes more; the trials made so far are kept for it."
+            return Outcome(row, path, f"No further look is possible: {error}")
+
+        seconds_short = _simulate_until(deadline, config, claim.table_id, experiment)
+        if seconds_short:
+            reason = (
+                f"The budget is spent. The next look, with {design}, needs about"
+                f" {seconds_short / 60:.2g} minutes more; the trials made so far are kept for it."
             )
-            break
-        config, look = changed_config, look + 1
-    return Outcome(row, path, stopped)
+            return Outcome(row, path, reason)
 
 
-def _settings(config: Config, experiment: str) -> dict[str, Any]:
+def _source_of_table(claim: Claim, plan: Plan) -> dict[str, Any]:
+    """The entry of `aggregate.sources` for the experiment that the claim's table is made from."""
+    if claim.check is not None:
+        for folder in plan.folders:
+            for source in aggregate.sources(plan, folder):
+                if claim.table_id in source["makes"]:
+                    return source
+    raise InputError(f"{claim.id} is not checked against any table, so trials cannot settle it")
+
+
+def _experiment_settings(config: Config, experiment: str) -> dict[str, Any]:
     paper, _, name = experiment.partition("/")
     return config.model_dump(mode="json")[paper].get(name, {})
 
 
-def _with(config: Config, experiment: str, change: dict[str, Any], *more: Any) -> Config:
+def _change_experiment(
+    config: Config, experiment: str, change: dict[str, Any], *other_layers: Any
+) -> Config:
     paper, _, name = experiment.partition("/")
-    return config.load(config.model_dump(mode="json"), {paper: {name: change}}, *more)
+    return config.load(config.model_dump(mode="json"), {paper: {name: change}}, *other_layers)
 
 
-def _wider(settings: dict[str, Any], widen: str) -> dict[str, Any]:
-    """One more level of the setting behind a row's `widen`; nothing if it is no setting."""
-    way, _, variable = widen.partition(" ")
-    names = [
-        name.removeprefix("log_") if name not in settings else name for name in names_in(variable)
-    ]
-    name = next((name for name in names if name in settings and name != "trials"), "")
-    levels = sorted(np.atleast_1d(settings[name]).tolist()) if name else [0]
+def _next_change(row: pd.Series, settings: dict[str, Any], is_random: bool) -> dict[str, Any]:
+    """The experiment's new settings for the next look; empty if no change can help."""
+    if row.settled_by == MORE_TRIALS and is_random:
+        return {"trials": 2 * settings["trials"]}
+    return add_level(settings, row.widen)
+
+
+def _describe_change(change: dict[str, Any]) -> str:
+    return f"{change['trials']} trials a setting" if "trials" in change else described(change)
+
+
+def add_level(settings: dict[str, Any], widen: str) -> dict[str, Any]:
+    """Extend a setting as a row's `widen` asks. Return {} if that names no positive setting.
+
+    >>> add_level({"n": [10, 40]}, "larger n")
+    {'n': [10, 40, 160]}
+    """
+    direction, _, variable = widen.partition(" ")
+    name = _setting_behind(variable, settings)
+    if name is None:
+        return {}
+    levels = np.atleast_1d(settings[name]).tolist()
     if not all(type(level) in (int, float) and level > 0 for level in levels):
         return {}
-    # In a formula such as "1 / h", the variable grows as the setting shrinks.
-    falls = name != variable.removeprefix("log_") and Formula(variable).exponents().get(name, 1) < 0
-    grows = (way == "larger") != falls
-    end, before = (levels[::-1] if grows else levels)[0], (levels[::-1] if grows else levels)[1:2]
-    step = max(end / before[0], before[0] / end, 2) if before else STEP
-    level = float(f"{end * step if grows else end / step:.6g}")
-    level = round(level) if all(type(one) is int for one in levels) and level >= 1 else level
-    return {name: [*np.atleast_1d(settings[name]).tolist(), level]}
+    upwards = direction == "larger"
+    is_formula = name != variable.removeprefix("log_")
+    if is_formula and Formula(variable).exponents().get(name, 1) < 0:
+        upwards = not upwards  # a variable such as "1 / h" grows as its setting shrinks
+    return {name: [*levels, _next_level(levels, upwards)]}
 
 
-def _simulate(config: Config, table: str, experiment: str, deadline: float) -> float:
-    """Cache this config's trials. Returns 0, or the seconds that the deadline left it short.
+def _setting_behind(variable: str, settings: dict[str, Any]) -> str | None:
+    """The first setting that a variable depends on, such as n for "log_n" and h for "1 / h"."""
+    for name in names_in(variable):
+        if name not in settings:
+            name = name.removeprefix("log_")
+        if name in settings and name != "trials":
+            return name
+    return None
 
-    Declared costs are rough, so the steps start small and follow the clock.
+
+def _next_level(levels: list[float], upwards: bool) -> float:
+    """Continue the levels geometrically, by the ratio of the two at that end."""
+    end, *inner = sorted(levels, reverse=upwards)
+    ratio = max(end / inner[0], inner[0] / end, MIN_LEVEL_RATIO) if inner else DEFAULT_LEVEL_RATIO
+    exact = end * ratio if upwards else end / ratio
+    new_level = float(f"{exact:.6g}")
+    if new_level >= 1 and all(type(level) is int for level in levels):
+        return round(new_level)
+    return new_level
+
+
+def _simulate_until(deadline: float, config: Config, table: str, experiment: str) -> float:
+    """Cache the config's trials. Return 0, or the seconds still needed when the deadline came.
+
+    An experiment's declared cost is rough, so the batches start small and are timed.
     """
     plan = make_plan(config)
     wanted = plan.wanted[experiment]
-    lacking = [
-        item for batch in plan.batches(experiment) if not batch.cached for item in batch.work
+    missing = [
+        work for batch in plan.batches(experiment) if not batch.cached for work in batch.work
     ]
-    done, most = min((item.start for item in lacking), default=wanted.trials), 1
-    each = sum(wanted.cost(item).seconds for item in lacking) / max(wanted.trials - done, 1)
+    done = min((work.start for work in missing), default=wanted.trials)
+    estimated_seconds = sum(wanted.cost(work).seconds for work in missing)
+    seconds_per_trial = estimated_seconds / max(wanted.trials - done, 1)
+    largest_batch = 1
     while done < wanted.trials:
-        if (left := deadline - time.monotonic()) < each:
-            return each * (wanted.trials - done)
-        step = max(1, min(wanted.trials - done, most, int(min(left, STEP_SECONDS) / each)))
+        seconds_left = deadline - time.monotonic()
+        if seconds_left < seconds_per_trial:
+            return seconds_per_trial * (wanted.trials - done)
+        affordable = int(min(seconds_left, MAX_BATCH_SECONDS) / seconds_per_trial)
+        batch_size = max(1, min(wanted.trials - done, largest_batch, affordable))
+        done += batch_size
         began = time.monotonic()
-        compute_tables(_with(config, experiment, {"trials": done + step}), [table], cached=True)
-        done, each, most = done + step, (time.monotonic() - began) / step, 16 * step
+        partial_config = _change_experiment(config, experiment, {"trials": done})
+        compute_tables(partial_config, [table], cached=True)
+        seconds_per_trial = (time.monotonic() - began) / batch_size
+        largest_batch = MAX_BATCH_GROWTH * batch_size
     return 0.0
 
 
-def _write(config: Config, claim: Claim, verdict: str) -> Path:
+def _write_config(config: Config, claim: Claim, verdict: str) -> Path:
     path = CONFIGS / f"{claim.id}.yaml"
     settings = yaml.safe_dump(
         config.model_dump(mode="json"), sort_keys=False, allow_unicode=True, default_flow_style=None

@@ -1,15 +1,18 @@
-"""Some rows of a config's ledger, without Snakemake."""
+"""Judging some claims in this process, without Snakemake.
+
+The commands `settle` and `selftest` use this, as do the casebook and the tests.
+"""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from lowrank_audit.audit.claim import Claim
+from lowrank_audit.audit.ledger import policy
 from lowrank_audit.config.settings import Config
 from lowrank_audit.in_process import compute_tables
-from lowrank_audit.paper.claims import all_claims, papers_claims, placed
+from lowrank_audit.paper.claims import all_claims, locate_errors, papers_claims
 from lowrank_audit.pipeline.plan import make_plan
-from lowrank_audit.stages.judge import among
 
 
 def ledger_of(claims: Sequence[Claim], config: Config, cached: bool = False) -> pd.DataFrame:
@@ -18,9 +21,19 @@ def ledger_of(claims: Sequence[Claim], config: Config, cached: bool = False) -> 
     Only what they read is simulated. With `cached`, trials are read from and added to the
     current folder's cache.
     """
-    tables = compute_tables(config, sorted({c.table_id for c in claims if c.check}), cached)
-    plan, size = make_plan(config), len(all_claims(config.plugins, config.papers))
-    own, fixed = papers_claims(plan.main()), plan.deterministic()
-    with placed(claims, plan.main()):
-        rows, _ = among(claims, own, size, tables.__getitem__, config.audit, deterministic=fixed)
+    table_ids = sorted({claim.table_id for claim in claims if claim.check})
+    tables = compute_tables(config, table_ids, cached)
+    plan = make_plan(config)
+    ledger_size = len(all_claims(config.plugins, config.papers))
+    declared = papers_claims(plan.main())
+    deterministic = plan.deterministic()
+    with locate_errors(claims, plan.main()):
+        rows, _ = policy.judge_part(
+            claims,
+            declared,
+            ledger_size,
+            lambda table_id: tables[table_id],
+            config.audit,
+            deterministic=deterministic,
+        )
     return rows.set_index("id")

@@ -1,0 +1,120 @@
+"""Writing a claim, its check's finding and its hypotheses as one row of the ledger.
+
+judging.py calls `make_row` for every claim. columns.py says what each column means.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from lowrank_audit.audit.checks import BUILT_IN
+from lowrank_audit.audit.claim import Claim, Finding
+from lowrank_audit.audit.conditions import Condition
+from lowrank_audit.audit.hypotheses import in_regime
+from lowrank_audit.audit.statistics.power import Strengthening
+from lowrank_audit.audit.verdict import NOT_THE_PAPERS, verdict
+
+MORE_TRIALS = "more trials"  # in the column `settled_by`
+# pandas cannot infer these types from a column with gaps, or from an empty one.
+COLUMN_TYPES = {"tight": "boolean", "deterministic": bool}
+
+
+def make_row(claim: Claim, finding: Finding | None, hypotheses: list[Condition]) -> dict[str, Any]:
+    """`finding` is None for a claim without a check."""
+    result = finding or Finding(None, "")
+    kind = _kind(claim)
+    regime = in_regime(hypotheses) if result.trials or hypotheses else "no"
+    settled_by = _settled_by(finding) if finding else ""
+    return {
+        "id": claim.id,
+        "paper": claim.paper,
+        "statement": claim.statement,
+        "formula": claim.latex,
+        "source": claim.source,
+        "kind": kind,
+        "in_regime": regime,
+        "verdict": verdict(finding, kind, claim.source, regime),
+        "measures": result.measures,
+        "estimate": float(result.estimate),
+        "ci_low": float(result.interval[0]),
+        "ci_high": float(result.interval[1]),
+        "trials": int(result.trials),
+        "constant": float(result.constant),
+        "tight": result.tight if result.held else None,
+        "holds_from_n": float(result.holds_from_n),
+        "regime_from_n": max((condition.smallest_n for condition in hypotheses), default=np.nan),
+        "table": claim.table_id if claim.check else "",
+        "quantity": result.quantity,
+        "note": _note(claim, result.summary, settled_by),
+        "restated_as": f"{claim.paper}.{claim.restated_as}" if claim.restated_as else "",
+        "hypotheses": json.dumps(list(map(_condition_record, hypotheses)), ensure_ascii=False),
+        "exponents": json.dumps(result.exponents),
+        "about": claim.about,
+        "resolution": _resolution(claim, finding) if finding else "",
+        "power": json.dumps(list(map(_strengthening_record, result.power))),
+        "decided_by": (finding.decided_by or "its own check") if finding else "",
+        "settled_by": settled_by,
+        "deterministic": result.deterministic,
+        "judged_variant": "",
+        "widen": "" if settled_by in ("", MORE_TRIALS) else result.widen,
+        "witness": result.witness,
+        "scope": result.scope,
+    }
+
+
+def _kind(claim: Claim) -> str:
+    if claim.check:
+        return claim.check.kind
+    return "unreadable" if claim.source == "unreadable" else "tool"
+
+
+def _settled_by(finding: Finding) -> str:
+    """What would decide an inconclusive finding, or "" if it is decided."""
+    if finding.held is not None:
+        return ""
+    if finding.remedy:
+        return finding.remedy
+    return "other settings" if finding.deterministic else MORE_TRIALS
+
+
+def _note(claim: Claim, summary: str, settled_by: str) -> str:
+    sentences = [NOT_THE_PAPERS.get(claim.about, ""), summary]
+    if settled_by == MORE_TRIALS:
+        sentences.append("More trials may settle it.")
+    elif settled_by:
+        sentences.append(f"More trials cannot help; it takes {settled_by}.")
+    sentences.append(claim.note)
+    if claim.restated_as:
+        sentences.append(f"Restated as {claim.restated_as.replace('-', ' ').title()}.")
+    return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _resolution(claim: Claim, finding: Finding) -> str:
+    if finding.resolution:
+        return finding.resolution
+    if isinstance(claim.check, BUILT_IN):
+        return "These trials would reject no stronger claim."
+    return "Its own check does not say."
+
+
+def _strengthening_record(strengthening: Strengthening) -> dict[str, Any]:
+    """Its fields, with None for NaN, which JSON lacks."""
+    return {
+        name: None if isinstance(value, float) and np.isnan(value) else value
+        for name, value in strengthening._asdict().items()
+    }
+
+
+def _condition_record(condition: Condition) -> dict[str, Any]:
+    return {
+        "condition": condition.text,
+        "setting": condition.setting,
+        "lhs": float(condition.lhs),
+        "rhs": float(condition.rhs),
+        "met": condition.met,
+        "margin": condition.margin,
+        "hidden_constant": condition.hidden_constant,
+        "in_the_limit": condition.in_the_limit,
+        "smallest_n": condition.smallest_n,
+    }
