@@ -1,11 +1,7 @@
 import pytest
 
 # A cheap paper whose truths are known: `error` is 1/√n, with 10% noise, whatever k is.
-PAPER = """
-import numpy as np
-
-from lowrank_audit.paper import GROWS, Claim, Exact, Paper, Probability, Rate, experiment
-
+KNOWN_TRUTHS = """
 PAPER = Paper(settings={"errors": {"n": [500, 2000, 8000], "k": [1, 4, 16], "trials": 20}})
 
 
@@ -33,9 +29,7 @@ CLAIMS = [
 
 
 @pytest.fixture
-def mine(tmp_path, monkeypatch):
-    """The current folder, which holds the paper `mine`."""
-    (tmp_path / "mine").mkdir()
-    (tmp_path / "mine" / "paper.py").write_text(PAPER)
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
+def known_truths(project):
+    """The `project`, with the paper above in it."""
+    project.paper(KNOWN_TRUTHS)
+    return project

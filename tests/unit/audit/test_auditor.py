@@ -1,4 +1,4 @@
-"""The quick part of `lowrank-audit selftest` on the two papers: one seed, and smaller sizes."""
+"""The two papers' planted errors and errata: `lowrank-audit selftest` at one seed, scaled down."""
 
 import re
 
@@ -12,7 +12,8 @@ from lowrank_audit.config.settings import Config
 from lowrank_audit.paper.claims import all_claims
 
 FAILING = ("refuted", "not-observed")
-FALSE_CLAIMS, FAULTS = (declared(None, "planted", name) for name in ("FALSE_CLAIMS", "FAULTS"))
+FALSE_CLAIMS = declared(None, "planted", "FALSE_CLAIMS")
+FAULTS = declared(None, "planted", "FAULTS")
 QUICK = Config.load(
     SMOKE,
     {
@@ -28,10 +29,11 @@ QUICK = Config.load(
 )
 
 
+@pytest.mark.slow
 def test_planted_false_claims_do_not_pass_and_most_fail_outright():
-    found = selftest.verdicts(FALSE_CLAIMS, QUICK)
-    assert found[found.isin(PASSING)].empty
-    assert found.isin(FAILING).mean() > 0.6, found
+    verdicts = selftest.verdicts(FALSE_CLAIMS, QUICK)
+    assert verdicts[verdicts.isin(PASSING)].empty
+    assert verdicts.isin(FAILING).mean() > 0.6, verdicts
 
 
 def test_there_are_false_claims_of_every_kind():
@@ -39,6 +41,7 @@ def test_there_are_false_claims_of_every_kind():
     assert kinds == {"exact", "probability", "rate", "observation"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 def test_a_planted_fault_changes_the_rows_that_it_names(fault):
     sound = selftest.verdicts(
@@ -66,10 +69,10 @@ def test_every_numbered_statement_of_the_paper_has_a_row(paper):
     numbered = {
         f"{paper}.{kind}-{number}".lower() for kind, number in re.findall(heading, text.read_text())
     }
-    names = [f"{claim.id}." for claim in all_claims([], QUICK.papers)] + [
-        f"{claim.paper}.{claim.restated_as}." for claim in all_claims([], QUICK.papers)
-    ]
     assert len(numbered) > 15
-    assert [
-        wanted for wanted in numbered if not any(name.startswith(f"{wanted}.") for name in names)
-    ] == []
+    # The final dot keeps a row of Lemma 3.10 from counting for Lemma 3.1.
+    row_ids = []
+    for claim in all_claims([], QUICK.papers):
+        row_ids += [f"{claim.id}.", f"{claim.paper}.{claim.restated_as}."]
+    for statement in numbered:
+        assert any(row_id.startswith(f"{statement}.") for row_id in row_ids), statement

@@ -1,3 +1,5 @@
+"""Each check on small tables, the rule for verdicts, and the intervals behind them."""
+
 import itertools
 
 import numpy as np
@@ -38,21 +40,25 @@ ALPHA = 1e-4
         (None, True, "probability", "stated", "yes", "inconclusive"),
     ],
 )
-def test_the_verdict_rule(held, resolved, kind, source, regime, expected):
+def test_only_a_stated_formula_in_regime_is_confirmed_or_refuted(
+    held, resolved, kind, source, regime, expected
+):
     assert verdict(Finding(held, "", at_claimed_level=resolved), kind, source, regime) == expected
 
 
 @pytest.mark.parametrize(("k", "n"), [(0, 50), (7, 50), (50, 50)])
-def test_clopper_pearson_is_scipys(k, n):
+def test_clopper_pearson_agrees_with_scipy(k, n):
     expected = stats.binomtest(k, n).proportion_ci(0.95)
     assert intervals.clopper_pearson(k, n, 0.05) == pytest.approx(expected)
 
 
 def test_intervals_cover_as_often_as_they_say():
-    rng, covered = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    covered = []
     units = np.repeat(np.arange(30), 4)
     for _ in range(400):
-        x, sample = rng.normal(size=30)[units], rng.exponential(size=21)
+        x = rng.normal(size=30)[units]
+        sample = rng.exponential(size=21)
         y = 2 * x + rng.normal(size=30)[units] + 0.3 * rng.normal(size=120)
         bounds = [
             (2, *least_squares(x[:, None], y, units).interval(1, 0.1)),
@@ -74,11 +80,11 @@ def test_intervals_cover_as_often_as_they_say():
     ],
 )
 def test_an_exact_claim_is_judged_from_where_it_holds(lhs, held, start):
-    found = Exact("lhs", 1.0, for_large_n=True)(
+    finding = Exact("lhs", 1.0, for_large_n=True)(
         pd.DataFrame({"n": [1, 2, 3, 4], "lhs": lhs}), RULES, ALPHA
     )
-    assert found.held is held
-    assert found.holds_from_n == start or (start is None and np.isnan(found.holds_from_n))
+    assert finding.held is held
+    assert finding.holds_from_n == start or (start is None and np.isnan(finding.holds_from_n))
 
 
 @pytest.mark.parametrize(
@@ -86,9 +92,9 @@ def test_an_exact_claim_is_judged_from_where_it_holds(lhs, held, start):
 )
 def test_sides_that_meet_read_the_same_on_every_processor(left_over, shown):
     table = pd.DataFrame({"n": [1, 2], "lhs": [-2, left_over - 1]})
-    found = Exact("lhs", -1.0)(table, RULES, ALPHA)
-    assert found.held and found.estimate == pytest.approx(shown, rel=1e-4, abs=0)
-    assert found.summary.endswith("left side of 0.") == (shown == 0)
+    finding = Exact("lhs", -1.0)(table, RULES, ALPHA)
+    assert finding.held and finding.estimate == pytest.approx(shown, rel=1e-4, abs=0)
+    assert finding.summary.endswith("left side of 0.") == (shown == 0)
 
 
 @pytest.mark.parametrize(
@@ -102,17 +108,19 @@ def test_sides_that_meet_read_the_same_on_every_processor(left_over, shown):
         (60, 300, 1e-9, True, False, False),
     ],
 )
-def test_a_probability_claim(failures, trials, allowed, hidden, held, resolved):
-    table = pd.DataFrame({"n": 10, "x": 2.0 * (np.arange(trials) < failures)})
-    found = Probability("x", 1.0, allowed, hidden_constant=hidden)(table, RULES, ALPHA)
-    assert (found.held, found.at_claimed_level) == (held, resolved)
+def test_a_probability_is_judged_by_the_interval_of_its_failure_rate(
+    failures, trials, allowed, hidden, held, resolved
+):
+    table = pd.DataFrame({"n": 10, "x": np.where(np.arange(trials) < failures, 2.0, 0.0)})
+    finding = Probability("x", 1.0, allowed, hidden_constant=hidden)(table, RULES, ALPHA)
+    assert (finding.held, finding.at_claimed_level) == (held, resolved)
 
 
 @pytest.mark.parametrize(("failures", "remedy"), [(35, ""), (50, "larger values of n")])
 def test_more_trials_are_ruled_out_only_by_the_interval(failures, remedy):
-    table = pd.DataFrame({"n": 10, "x": 2.0 * (np.arange(100) < failures)})
-    found = Probability("x", 1.0, 0.3, hidden_constant=True)(table, RULES, ALPHA)
-    assert (found.held, found.remedy) == (None, remedy)
+    table = pd.DataFrame({"n": 10, "x": np.where(np.arange(100) < failures, 2.0, 0.0)})
+    finding = Probability("x", 1.0, 0.3, hidden_constant=True)(table, RULES, ALPHA)
+    assert (finding.held, finding.remedy) == (None, remedy)
 
 
 def power_law(n_power, beta_power=1.0, noise=0.1, repeats=10):
@@ -138,27 +146,26 @@ def power_law(n_power, beta_power=1.0, noise=0.1, repeats=10):
         (power_law(-0.5).assign(y=lambda t: t.y.mask(t.index == 0, np.inf)), False, None),
     ],
 )
-def test_a_rate_claim(table, held, tight):
-    found = Rate("y", "beta0 / sqrt(n)", {"n": GROWS, "beta0": SHRINKS})(table, RULES, ALPHA)
-    assert found.held is held
-    assert tight is None or found.tight == tight
+def test_a_rate_is_judged_by_its_fitted_exponents(table, held, tight):
+    finding = Rate("y", "beta0 / sqrt(n)", {"n": GROWS, "beta0": SHRINKS})(table, RULES, ALPHA)
+    assert finding.held is held
+    assert tight is None or finding.tight == tight
 
 
 def test_a_probability_judged_from_some_size_on_tells_of_the_failures_before_it():
     table = pd.DataFrame({"n": np.repeat([10, 20, 40], 100), "failed": np.arange(300) < 30})
-    found = Probability("failed", 0.0, allowed=0.0, for_large_n=True)(table, RULES, 1e-4)
-    assert (found.held, found.holds_from_n) == (True, 20)
-    assert "up to 30% of the trials" in found.summary
+    finding = Probability("failed", 0.0, allowed=0.0, for_large_n=True)(table, RULES, 1e-4)
+    assert (finding.held, finding.holds_from_n) == (True, 20)
+    assert "up to 30% of the trials" in finding.summary
 
 
 def test_a_rate_reports_exponents_and_the_hidden_constant():
-    found = Rate("y", "beta0 / sqrt(n)", {"n": GROWS, "beta0": SHRINKS})(
+    finding = Rate("y", "beta0 / sqrt(n)", {"n": GROWS, "beta0": SHRINKS})(
         power_law(-0.5, noise=0), RULES, ALPHA
     )
-    assert [e[key] for e in found.exponents for key in ("claimed", "fitted")] == pytest.approx(
-        [-0.5, -0.5, 1, 1]
-    )
-    assert found.constant == pytest.approx(3)
+    assert [exponent["claimed"] for exponent in finding.exponents] == pytest.approx([-0.5, 1])
+    assert [exponent["fitted"] for exponent in finding.exponents] == pytest.approx([-0.5, 1])
+    assert finding.constant == pytest.approx(3)
 
 
 def test_an_error_that_never_falls_does_not_pass_on_its_exponents():
@@ -171,24 +178,27 @@ def test_an_error_that_never_falls_does_not_pass_on_its_exponents():
     ("centre", "spread", "held"),
     [(1, 0.01, True), (2, 0.01, False), (1, 5, None), (np.nan, 1, None)],
 )
-def test_an_observation(centre, spread, held):
+def test_an_observation_passes_only_if_its_interval_is_near_the_stated_value(centre, spread, held):
     table = pd.DataFrame({"n": 5, "value": np.random.default_rng(0).normal(centre, spread, 40)})
     assert Observation(lambda t: t, "value", near=1)(table, RULES, ALPHA).held is held
 
 
-def test_the_regime_is_computed_from_the_worst_setting():
-    def bound(power, hidden):
-        return Requirement("s", "c", f"n**{power} >= 10**{power} / 2", hidden)
+@pytest.mark.parametrize(
+    ("sizes", "hidden_constant", "regime"),
+    [([9, 6], False, "yes"), ([9, 6], True, "assumed"), ([9, 3], True, "no")],
+)
+def test_the_regime_is_computed_from_the_worst_setting(sizes, hidden_constant, regime):
+    hypotheses = requires(Requirement("lemma", "size", "n >= 5", hidden_constant))
+    conditions = hypotheses(pd.DataFrame({"n": sizes}))
+    assert in_regime(conditions) == regime
+    assert conditions[0].smallest_n == 5
 
-    def regime(sizes, hidden):
-        return requires(bound(1, hidden))(pd.DataFrame({"n": sizes}))
 
-    assert [
-        in_regime(regime(*case)) for case in (([9, 6], False), ([9, 6], True), ([9, 3], True))
-    ] == ["yes", "assumed", "no"]
-    assert regime([9, 3], True)[0].smallest_n == 5
-    limits = (along_a_limit(bound(a, True), path="n", setting=lambda n: {"n": n}) for a in (1, 0))
-    assert [in_regime(limit(None)) for limit in limits] == ["yes", "assumed"]
+@pytest.mark.parametrize(("inequality", "regime"), [("n >= 5", "yes"), ("n**0 >= 0.5", "assumed")])
+def test_a_hidden_constant_is_met_in_a_limit_only_if_the_margin_grows(inequality, regime):
+    requirement = Requirement("lemma", "size", inequality, hidden_constant=True)
+    hypotheses = along_a_limit(requirement, path="n", setting=lambda n: {"n": n})
+    assert in_regime(hypotheses(None)) == regime
 
 
 def test_a_claim_on_a_missing_column_names_the_columns():

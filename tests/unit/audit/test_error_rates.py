@@ -1,4 +1,4 @@
-"""For each newer check: how often a true claim fails or passes, and a false one is rejected."""
+"""By simulation: how often each check passes a true claim, and rejects a false one."""
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,10 @@ from scipy import stats
 from lowrank_audit.config.settings import Config
 from lowrank_audit.paper import GROWS, Contraction, Distribution, Limit, Mean, Rate
 
-RULES, REPEATS = Config.load().audit, 40
-SIZES, AXES = [10, 100, 1000], {"T": GROWS}
+RULES = Config.load().audit
+REPEATS = 40
+SIZES = [10, 100, 1000]
+AXES = {"T": GROWS}
 
 
 def trials(count, levels=SIZES, **columns):
@@ -27,20 +29,26 @@ def curves(rng):
     return pd.DataFrame({**steps, "x": factors.cumprod(axis=1).ravel()})
 
 
-def halves(rng, count):
+def half_normal(rng, count):
     return trials(count, x=lambda T, size: np.abs(rng.normal(size=size)) / T**0.5)
 
 
 def rate(bound, **options):
+    """A function from a power of T to the rate that is stronger than `bound` by that power."""
     sign = 1 if options.get("lower") else -1
     return lambda by: Rate("x", f"({bound}) * T**({sign} * {by})", AXES, **options)
 
 
-# By name: its trials, its true form, and from the resolution to a claim that is false by that much.
+# Each case has a function that draws its table, a function from a number to a check, and the number
+# at which that check is true. The resolution of a true check is a number that makes it false.
 CASES = {
-    "mean rate": (lambda rng: halves(rng, 400), rate("T**-0.5", statistic="mean"), 0),
-    "median rate": (lambda rng: halves(rng, 900), rate("T**-0.5", statistic="median"), 0),
-    "lower rate": (lambda rng: halves(rng, 400), rate("T**-0.5", statistic="mean", lower=True), 0),
+    "mean rate": (lambda rng: half_normal(rng, 400), rate("T**-0.5", statistic="mean"), 0),
+    "median rate": (lambda rng: half_normal(rng, 900), rate("T**-0.5", statistic="median"), 0),
+    "lower rate": (
+        lambda rng: half_normal(rng, 400),
+        rate("T**-0.5", statistic="mean", lower=True),
+        0,
+    ),
     "tail": (
         lambda rng: trials(1500, x=lambda T, size: rng.exponential(size=size) / T),
         rate("log(1 / delta) / T", tail=[0.3, 0.1, 0.03]),
@@ -75,40 +83,51 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_a_true_claim_passes_and_its_resolution_is_rejected(name):
-    draw, claim, truth = CASES[name]
-    rng, alpha = np.random.default_rng(0), 1e-3
-    found = [claim(truth)(draw(rng), RULES, alpha) for _ in range(REPEATS)]
-    assert not any(one.held is False for one in found)
-    assert np.mean([one.held is True for one in found]) >= 0.8
-    assert all(len(one.evidence) and one.resolution.startswith("Rejects") for one in found)
-    false = claim(np.nanmedian([one.power[0].by for one in found]))
-    held = [false(draw(rng), RULES, alpha).held for _ in range(REPEATS)]
-    assert np.mean([one is False for one in held]) >= 0.75
-    assert True not in held
+    draw, make_check, truth = CASES[name]
+    rng = np.random.default_rng(0)
+    alpha = 1e-3
+    findings = [make_check(truth)(draw(rng), RULES, alpha) for _ in range(REPEATS)]
+    assert not any(finding.held is False for finding in findings)
+    assert np.mean([finding.held is True for finding in findings]) >= 0.8
+    for finding in findings:
+        assert len(finding.evidence)
+        assert finding.resolution.startswith("Rejects")
+
+    false_check = make_check(np.nanmedian([finding.power[0].by for finding in findings]))
+    outcomes = [false_check(draw(rng), RULES, alpha).held for _ in range(REPEATS)]
+    assert outcomes.count(False) / REPEATS >= 0.75
+    assert True not in outcomes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["skewed mean", "coverage", "law"])
 def test_a_true_claim_fails_no_more_often_than_its_share_allows(name):
-    draw, claim, truth = CASES[name]
+    draw, make_check, truth = CASES[name]
     rng = np.random.default_rng(1)
-    assert np.mean([claim(truth)(draw(rng), RULES, 0.1).held is False for _ in range(150)]) <= 0.12
+    outcomes = [make_check(truth)(draw(rng), RULES, 0.1).held for _ in range(150)]
+    assert outcomes.count(False) / len(outcomes) <= 0.12
 
 
-@pytest.mark.parametrize("noise", [0, 0.02, 0.2])
+@pytest.mark.parametrize(
+    "noise",
+    [0, pytest.param(0.02, marks=pytest.mark.slow), pytest.param(0.2, marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize(
     "ratio", ["3 - 4 / T**0.5", "2 - 2 / T**(1/3)", "2 - 2.5 / log(T)", "T / (T + 8)"]
 )
 def test_a_bounded_ratio_that_is_still_rising_never_fails(ratio, noise):
-    rng, check = np.random.default_rng(0), Rate(f"x * ({ratio})", 1, AXES)
+    rng = np.random.default_rng(0)
+    check = Rate(f"x * ({ratio})", 1, AXES)
     for _ in range(10 if noise else 1):
         table = trials(50, [4, 16, 64, 256], x=lambda T, size: rng.lognormal(0, noise, size))
         assert check(table, RULES, 1e-4).held is not False
 
 
 @pytest.mark.parametrize("ratio", ["sqrt(log(T))", "log(T)", "T**0.1"])
-def test_an_unbounded_one_does(ratio):
+def test_an_unbounded_ratio_fails(ratio):
     rng = np.random.default_rng(0)
     table = trials(200, [4, 16, 64, 256], x=lambda T, size: rng.lognormal(0, 0.02, size))
     assert Rate(f"x * {ratio}", 1, AXES)(table, RULES, 1e-4).held is False

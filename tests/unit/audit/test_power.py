@@ -9,24 +9,25 @@ import pytest
 from lowrank_audit.audit.checks import Exact, Observation, Probability
 from lowrank_audit.audit.rate import GROWS, SHRINKS
 from lowrank_audit.audit.statistics import power
-from lowrank_audit.audit.statistics.exponents import fit_exponents, resolution
+from lowrank_audit.audit.statistics.exponents import fit_exponents, strengthenings
 from lowrank_audit.audit.statistics.intervals import clopper_pearson, mean_interval, median_interval
 from lowrank_audit.config.settings import Config
 
-RULES, ALPHA = Config.load().audit, 1e-4
+RULES = Config.load().audit
+ALPHA = 1e-4
 GRID = pd.DataFrame(
     itertools.product([500.0, 2000, 8000], [0.1, 0.01, 0.001], range(12)),
     columns=["n", "beta0", "trial"],
 )
-DRAW = GRID.groupby(["n", "trial"]).ngroup().to_numpy()
+CLUSTER = GRID.groupby(["n", "trial"]).ngroup().to_numpy()
 
 
 def exponents(rng, stronger_by=1.0, alpha=ALPHA):
-    """Of a bound that is loose by n^0.03. Cells of one size share most of their noise."""
-    noise = 0.2 * rng.normal(size=36)[DRAW] + 0.05 * rng.normal(size=len(GRID))
+    """Fit a bound that is loose by n^0.03. Cells of one size share most of their noise."""
+    noise = 0.2 * rng.normal(size=36)[CLUSTER] + 0.05 * rng.normal(size=len(GRID))
     ratio = np.exp(noise) * GRID.n**-0.03 * stronger_by
-    rows = GRID.assign(_score=np.log(ratio), _bound=1.0, _draw=DRAW)
-    return fit_exponents(rows, {"n": GROWS, "beta0": SHRINKS}, RULES, alpha, False)
+    rows = GRID.assign(_score=np.log(ratio), _bound=1.0, _cluster=CLUSTER)
+    return fit_exponents(rows, {"n": GROWS, "beta0": SHRINKS}, RULES, alpha, deterministic=False)
 
 
 @pytest.mark.parametrize(
@@ -40,10 +41,15 @@ def exponents(rng, stronger_by=1.0, alpha=ALPHA):
 )
 def test_a_rate_rejects_its_resolution_nine_times_in_ten(variable, field, base):
     rng = np.random.default_rng(0)
-    found = (part for _ in range(30) for part in resolution(exponents(rng), "n", False)[0])
-    by = np.mean([getattr(part, field) for part in found if part.variable == variable])
-    held = [{e.held for e in exponents(rng, base**by)} for _ in range(60)]
-    rejected = [False in one if field == "by" else one != {True} for one in held]
+    parts = [part for _ in range(30) for part in strengthenings(exponents(rng), "n")]
+    by = np.mean([getattr(part, field) for part in parts if part.variable == variable])
+    rejected = []
+    for _ in range(60):
+        outcomes = {exponent.held for exponent in exponents(rng, base**by)}
+        if field == "by":
+            rejected.append(False in outcomes)
+        else:
+            rejected.append(outcomes != {True})
     assert 0.8 <= np.mean(rejected) < 1
 
 
@@ -53,7 +59,7 @@ def test_a_rate_at_the_edge_of_the_slack_rarely_fails_though_cells_share_their_d
     assert np.mean(failed) <= 0.1
 
 
-def test_the_binomial_formulas():
+def test_the_binomial_formulas_have_a_power_of_nine_in_ten():
     rng = np.random.default_rng(0)
 
     def above(level, rate):
@@ -76,8 +82,8 @@ def test_a_probability_rejects_the_constant_that_it_names():
 def test_an_exact_claim_rejects_the_constant_that_it_names():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"n": 9, "x": rng.random(50)})
-    assert Exact("x", 1.0)(table, RULES, ALPHA).power[0].by == power.worst_again(table.x)
-    again = [rng.random(50).max() > power.worst_again(rng.random(50)) for _ in range(2000)]
+    assert Exact("x", 1.0)(table, RULES, ALPHA).power[0].by == power.repeatable_maximum(table.x)
+    again = [rng.random(50).max() > power.repeatable_maximum(rng.random(50)) for _ in range(2000)]
     assert 0.9 < np.mean(again) < 0.97
 
 

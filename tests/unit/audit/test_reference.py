@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import inspect
 import re
 import runpy
 import subprocess
@@ -29,13 +30,14 @@ def test_the_page_is_current():
 @pytest.mark.parametrize("name", paper.__all__)
 def test_every_name_has_an_example_that_runs_as_the_page_says(name):
     section = TEXT.partition(f"\n## {name}\n")[2].partition("\n## ")[0]
-    names = {each: getattr(paper, each) for each in paper.__all__} | {"np": np, "pd": pd}
-    if isinstance(names[name], type(paper)):
+    names = {public: getattr(paper, public) for public in paper.__all__} | {"np": np, "pd": pd}
+    if inspect.ismodule(names[name]):
         names |= vars(names[name])
     code = "\n".join(re.findall(r"```\n(>>>.*?)```", section, re.DOTALL))
     examples = doctest.DocTestParser().get_doctest(code, names, name, None, 0)
-    failed, tried = doctest.DocTestRunner().run(examples)[:2]
-    assert tried and not failed
+    results = doctest.DocTestRunner().run(examples)
+    assert results.attempted
+    assert not results.failed
 
 
 @pytest.mark.parametrize("key", ["completion", "sbm", "explore"])
@@ -43,7 +45,7 @@ def test_our_papers_import_only_public_names(key):
     for path in (PACKAGE / key).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.ImportFrom) and node.module == paper.__name__:
-                assert {each.name for each in node.names} <= {*paper.__all__, "style", "drawing"}
+                assert {alias.name for alias in node.names} <= {*paper.__all__, "style", "drawing"}
 
 
 def test_an_exported_module_is_loaded_alone_and_counts_in_a_cache_key(tmp_path):

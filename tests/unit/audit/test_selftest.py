@@ -1,3 +1,5 @@
+"""`lowrank-audit selftest` on a small paper, and the criteria of its summary."""
+
 from pathlib import Path
 
 import pandas as pd
@@ -6,9 +8,7 @@ from typer.testing import CliRunner
 
 from lowrank_audit.cli.main import app
 from lowrank_audit.cli.maintenance import selftest
-from lowrank_audit.cli.maintenance.selftest_summary import declared
-from lowrank_audit.config.settings import Config
-from lowrank_audit.paper.claims import all_claims
+from lowrank_audit.cli.maintenance.selftest_summary import declared, summarise
 
 PLUGIN = """
 from lowrank_audit.audit.claim import Claim
@@ -23,17 +23,15 @@ CLAIMS = [
 
 
 @pytest.mark.parametrize("sizes", [[500, 2000, 8000], [1e6, 1e9, 1e12]])
-def test_a_plugins_tight_bound_passes_and_the_same_over_log_n_does_not(mine, sizes):
-    Path("plugin.py").write_text(PLUGIN)
-    settings = Config.load(
-        {"papers": ["mine"], "plugins": ["plugin.py"], "mine": {"errors": {"n": sizes}}}
-    )
-    found = selftest.verdicts(all_claims(settings.plugins, settings.papers), settings)
-    assert (found["mine.true"], found["mine.over-log"]) == ("supported", "refuted")
+def test_a_plugins_tight_bound_passes_and_the_same_over_log_n_does_not(known_truths, sizes):
+    known_truths.write("plugin.py", PLUGIN)
+    verdicts = known_truths.ledger(plugins=["plugin.py"], mine={"errors": {"n": sizes}}).verdict
+    assert verdicts["mine.true"] == "supported"
+    assert verdicts["mine.over-log"] == "refuted"
 
 
-def test_the_command_strengthens_a_users_tight_rows_and_resumes(mine, monkeypatch):
-    Path("own.yaml").write_text("papers: [./mine]")
+def test_the_command_strengthens_a_users_tight_rows_and_resumes(known_truths, monkeypatch):
+    known_truths.write("own.yaml", "papers: [./mine]")
     line = ["selftest", "run", "--configfile", "own.yaml", "--seeds", "2", "--jobs", "1"]
     done = CliRunner().invoke(app, line, catch_exceptions=False)
     assert done.exit_code == 0, done.output
@@ -48,26 +46,41 @@ def test_the_command_strengthens_a_users_tight_rows_and_resumes(mine, monkeypatc
     seeds = pd.read_csv("run/results/selftest/seeds.csv", index_col="id")
     assert seeds.loc["mine.share"].to_dict() == {"seed 2023": "supported", "seed 2024": "supported"}
     assert len(list(Path("run", selftest.PARTS).glob("seed-*.log"))) == 2
+    # A second run must find every part finished, and judge nothing.
     monkeypatch.setattr(selftest, "ledger_of", None)
     assert CliRunner().invoke(app, line, catch_exceptions=False).stdout == done.stdout
 
 
-def test_the_summary_fails_for_each_kind_of_miss():
-    false, true = declared(None, "planted", "FALSE_CLAIMS")[0].id, "completion.lemma-4.1"
+def summary(false_claim="refuted", true_claim="confirmed", faulty="refuted", survivors=1, moves=3):
+    """Summarise made-up verdicts at two seeds. With the defaults they just pass."""
+    false_id = declared(None, "planted", "FALSE_CLAIMS")[0].id
+    true_id = "completion.lemma-4.1"
+    by_seed = {false_id: ("refuted", false_claim), true_id: (true_claim, true_claim)}
+    for number in range(moves):
+        by_seed[f"a.moves-{number}"] = ("supported", "inconclusive")
+    faults = pd.DataFrame([{"fault": "f", "id": true_id, "sound": "confirmed", "faulty": faulty}])
+    second_seed = ["supported"] * survivors + ["inconclusive"] * (20 - survivors)
+    stronger = pd.DataFrame({"id": range(20), "how": "log n", 0: "refuted", 1: second_seed})
+    return summarise(pd.DataFrame(by_seed).T, faults, stronger.set_index(["id", "how"]))
 
-    def summary(of_false="refuted", of_true="confirmed", fault="refuted", survivors=1, moves=3):
-        rows = {false: ("refuted", of_false), true: (of_true, of_true)}
-        rows |= {f"a.moves-{i}": ("supported", "inconclusive") for i in range(moves)}
-        faulty = pd.DataFrame([{"fault": "f", "id": true, "sound": "confirmed", "faulty": fault}])
-        stronger = pd.DataFrame(
-            {"id": range(20), "how": "log n", 0: "refuted"}
-            | {1: ["supported"] * survivors + ["inconclusive"] * (20 - survivors)}
-        )
-        return selftest.summary(pd.DataFrame(rows).T, faulty, stronger.set_index(["id", "how"]))
 
+def test_the_summary_passes_at_its_limits_and_names_the_survivors():
     lines, passed = summary()
     assert passed
     assert "  0, stronger by log n: passes at 1 of 2" in lines
-    misses = {"of_false": "supported", "of_true": "refuted", "fault": "supported"}
-    for name, value in (misses | {"survivors": 2, "moves": 4}).items():
-        assert not summary(**{name: value})[1], name
+
+
+@pytest.mark.parametrize(
+    "miss",
+    [
+        {"false_claim": "supported"},
+        {"true_claim": "refuted"},
+        {"faulty": "supported"},
+        {"survivors": 2},
+        {"moves": 4},
+    ],
+    ids=str,
+)
+def test_the_summary_fails_for_each_kind_of_miss(miss):
+    _, passed = summary(**miss)
+    assert not passed

@@ -1,4 +1,4 @@
-"""`lowrank-audit settle` and `claims`."""
+"""The commands `lowrank-audit settle` and `claims`, run in this process."""
 
 import json
 from pathlib import Path
@@ -7,11 +7,11 @@ import pytest
 from typer.testing import CliRunner
 
 from lowrank_audit.audit.claim import Erratum
-from lowrank_audit.audit.ledger.judging import examine_errata
+from lowrank_audit.audit.ledger.errata import examine_errata
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import write_text
 from lowrank_audit.cli.main import app
-from lowrank_audit.cli.maintenance.settle import _wider
+from lowrank_audit.cli.maintenance.settle import add_level
 from lowrank_audit.cli.maintenance.verdicts import ledger_of
 from lowrank_audit.config.settings import Config
 from lowrank_audit.paper.claims import all_claims
@@ -19,7 +19,9 @@ from lowrank_audit.pipeline import paths, store
 
 
 def call(line):
-    return " ".join(CliRunner().invoke(app, line.split(), catch_exceptions=False).output.split())
+    """Run a command, and return its output without the line breaks of the terminal's width."""
+    result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+    return " ".join(result.output.split())
 
 
 def ledger(settings):
@@ -27,9 +29,9 @@ def ledger(settings):
 
 
 @pytest.fixture
-def run(mine):
-    """What a run of `mine` leaves for these commands."""
-    settings = Config.load({"papers": ["mine"], "mine": {"errors": {"k": 1}}})
+def finished_run(known_truths):
+    """Write the files that a run of the paper would leave for these commands."""
+    settings = known_truths.config(mine={"errors": {"k": 1}})
     slip = Erratum(
         id="mine.slip",
         claims=("mine.share",),
@@ -48,17 +50,17 @@ def run(mine):
     )
 
 
-def test_settle_doubles_the_trials_and_its_config_gives_the_same_row(run):
-    told = call("settle likely --budget 1")
+def test_settle_doubles_the_trials_and_its_config_gives_the_same_row(finished_run):
+    output = call("settle likely --budget 1")
     # 80 trials would pass at a first look, but not at the error rate left for the third.
-    assert "Look 3, 80 trials a setting of mine/errors: inconclusive" in told
-    assert "Look 4, 160 trials a setting of mine/errors: supported" in told
+    assert "Look 3, 80 trials a setting of mine/errors: inconclusive" in output
+    assert "Look 4, 160 trials a setting of mine/errors: supported" in output
     files = set(paths.RAW.rglob("*.parquet"))
     settings = Config.load(Path("results/settle/mine.likely.yaml"))
     assert settings.audit.looks == {"mine/errors_trials": 3}
     row = ledger(settings).loc["mine.likely"]
     assert row.verdict == "supported"
-    assert row.note in told
+    assert row.note in output
     assert "divided by 8" in row.decided_by
     assert set(paths.RAW.rglob("*.parquet")) == files
 
@@ -71,16 +73,16 @@ def test_settle_doubles_the_trials_and_its_config_gives_the_same_row(run):
         ("mine.share", "verdict supported"),
     ],
 )
-def test_settle_adds_nothing_where_it_may_not_or_need_not(run, arguments, expected):
+def test_settle_adds_nothing_where_it_may_not_or_need_not(finished_run, arguments, expected):
     files = set(paths.RAW.rglob("*.parquet"))
     assert expected in call(f"settle {arguments}")
     assert set(paths.RAW.rglob("*.parquet")) == files
 
 
-def test_settle_widens_a_range_where_more_trials_cannot_help(run):
-    told = call("settle mine.tight")
-    assert "Look 2, k = [1, 4] of mine/errors" in told
-    assert "verdict supported" in told
+def test_settle_widens_a_range_where_more_trials_cannot_help(finished_run):
+    output = call("settle mine.tight")
+    assert "Look 2, k = [1, 4] of mine/errors" in output
+    assert "verdict supported" in output
     assert Config.load(Path("results/settle/mine.tight.yaml")).mine.errors.k[:2] == [1, 4]
 
 
@@ -97,20 +99,20 @@ def test_settle_widens_a_range_where_more_trials_cannot_help(run):
     ],
 )
 def test_the_next_level_follows_those_before_it(widen, change):
-    assert _wider({"n": [10, 40], "h": [0.1, 0.01], "law": "normal"}, widen) == change
+    assert add_level({"n": [10, 40], "h": [0.1, 0.01], "law": "normal"}, widen) == change
 
 
-def test_claims_filters_and_explains(run):
+def test_claims_filters_and_explains(finished_run):
     listed = call("claims --verdict Supported --paper mine")
     assert "mine.share" in listed
     assert "mine.likely" not in listed
     assert "No row matches" in call("claims --verdict refuted")
-    told = call("claims mine.likely")
+    output = call("claims mine.likely")
     for part in ("about the paper", "decided by failure_rate = 0.05", "resolution Rejects"):
-        assert part in told
+        assert part in output
     assert "severity misprint" in call("claims slip")
     assert "one symbol" in call("claims mine.slip")
-    assert "Warning" not in told
+    assert "Warning" not in output
     paths.LAST_RUN.write_text(json.dumps({"ledger": "b"}))
     assert "not that of the last run's config" in call("claims")
 
@@ -126,6 +128,6 @@ def test_claims_filters_and_explains(run):
         ("settle likely --directory mine", "no run has been made"),
     ],
 )
-def test_a_mistake_gets_one_plain_message(run, line, message):
+def test_a_mistake_gets_one_plain_message(finished_run, line, message):
     with pytest.raises(InputError, match=message):
         call(line)
