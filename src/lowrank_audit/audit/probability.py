@@ -209,11 +209,9 @@ class Probability:
         """
         rates = []  # for each setting, the true failure rate that it would reject
         levels = []  # for each setting, the claimed probability that it would reject
-        for failures, count, fail_level in settings[["failures", "count", "fail_level"]].itertuples(
-            index=False
-        ):
-            rates.append(power.rate_to_reject(count, fail_level, alpha))
-            levels.append(power.level_rejected(failures, count, alpha))
+        for row in settings.to_dict("records"):
+            rates.append(power.rate_to_reject(row["count"], row["fail_level"], alpha))
+            levels.append(power.level_rejected(row["failures"], row["count"], alpha))
         level = max(levels)
         if self.hidden_constant:
             level = level / HIDDEN_CONSTANT if level > rules.failure_rate else np.nan
