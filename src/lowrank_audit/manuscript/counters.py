@@ -1,36 +1,63 @@
-"""LaTeX's counters."""
+"""LaTeX's counters, which number sections, theorems and equations. `Expansion` holds them."""
 
+import string
 from collections import Counter, defaultdict
 
-_ROMAN = {100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
 STYLES = ("\\arabic", "\\value", "\\alph", "\\Alph", "\\roman", "\\Roman")
+_ROMAN = {100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
+_LARGEST_ROMAN = 399
 
 
 class Counters:
     def __init__(self) -> None:
         self.values = Counter[str]()
         self.aliases: dict[str, str] = {}
-        self.resets: dict[str, set[str]] = defaultdict(set)  # those that a step sets to zero
+        # For each counter, those that go back to zero when it steps.
+        self.resets: dict[str, set[str]] = defaultdict(set)
 
-    def own(self, name: str) -> str:
+    def resolve(self, name: str) -> str:
+        """Return the counter that a name stands for, which is its own unless it is an alias."""
         return self.aliases.get(name, name)
 
-    def step(self, name: str) -> None:
-        self.values[self.own(name)] += 1
-        inner = set(self.resets[self.own(name)])
-        while more := {each for one in inner for each in self.resets[one]} - inner:
-            inner |= more
-        for each in inner - {self.own(name)}:
-            self.values[each] = 0
+    def add_alias(self, name: str, counter: str) -> None:
+        self.aliases[name] = self.resolve(counter)
 
-    def written(self, name: str, style: str) -> str:
-        """`style` is one of STYLES."""
-        value, text = self.values[self.own(name)], ""
-        if style.lower() == "\\alph":
-            text = chr(96 + value) if 0 < value <= 26 else ""
-        elif style.lower() == "\\roman" and 0 <= value < 400:
-            for worth, letters in _ROMAN.items():
-                text, value = text + letters * (value // worth), value % worth
+    def reset_with(self, inner: str, outer: str) -> None:
+        self.resets[self.resolve(outer)].add(self.resolve(inner))
+
+    def step(self, name: str) -> None:
+        """Add one, and zero every counter that is within this one, at any depth."""
+        counter = self.resolve(name)
+        self.values[counter] += 1
+        visited = {counter}  # a faulty source may put two counters within each other
+        to_reset = list(self.resets[counter])
+        while to_reset:
+            inner = to_reset.pop()
+            if inner not in visited:
+                visited.add(inner)
+                self.values[inner] = 0
+                to_reset.extend(self.resets[inner])
+
+    def format(self, name: str, style: str) -> str:
+        """Write a counter's value in one of STYLES."""
+        value = self.values[self.resolve(name)]
+        if style in ("\\alph", "\\Alph"):
+            text = _letter(value)
+        elif style in ("\\roman", "\\Roman") and 0 <= value <= _LARGEST_ROMAN:
+            text = _roman(value)
         else:
             text = str(value)
-        return text.upper() if style[1].isupper() else text
+        return text.upper() if style in ("\\Alph", "\\Roman") else text
+
+
+def _letter(value: int) -> str:
+    alphabet = string.ascii_lowercase
+    return alphabet[value - 1] if 1 <= value <= len(alphabet) else ""
+
+
+def _roman(value: int) -> str:
+    text = ""
+    for worth, letters in _ROMAN.items():
+        count, value = divmod(value, worth)
+        text += letters * count
+    return text

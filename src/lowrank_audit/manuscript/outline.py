@@ -1,357 +1,348 @@
-"""One pass over a source, which finds its theorem environments, its proofs and its labels."""
+"""Read a LaTeX source in one pass, and find its theorem environments, its proofs and its labels.
+
+`statements` calls `read_outline`. The tokens come from `Expansion`, so macros are already
+expanded. Each token goes to the innermost open block, unless it is a command that is handled here.
+"""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from pathlib import Path
 
 from lowrank_audit.base.quoting import quoted
+from lowrank_audit.manuscript.blocks import (
+    ENVIRONMENT_LEVEL,
+    RUN_IN_LEVEL,
+    SECTION_LEVELS,
+    Block,
+    kind_of,
+)
+from lowrank_audit.manuscript.declarations import Declarations, TheoremType, parse_options
 from lowrank_audit.manuscript.expansion import Expansion, Macro
-from lowrank_audit.manuscript.tokens import END_OF_FILE, joined
+from lowrank_audit.manuscript.labels import Environment, Labels
+from lowrank_audit.manuscript.primitives import PRIMITIVES
+from lowrank_audit.manuscript.tokens import braced
 
-KINDS = {
-    "Theorem": "th[eé]or[eè]me?|teorema|thm|theo",
-    "Lemma": "lem|lemm?[ae]?",
-    "Proposition": "prop|proposition",
-    "Corollary": "cor|coro|corollary",
-    "Claim": "claim|clm",
-}
-EQUATIONS = r"(equation|multline|align|alignat|flalign|gather|eqnarray|IEEEeqnarray)"
-_LEVELS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
-_FORMAL, _BY_HAND = -1, 9  # the levels of a proof's environment, and of "Proof." set in bold
-_REFERENCES = "ref eqref cref Cref autoref Autoref vref Vref labelcref thref zcref crefrange"
-_PROOF = re.compile(r"(?i).*proof.*|pr?f")
+_REFERENCES = (
+    "\\ref", "\\eqref", "\\cref", "\\Cref", "\\autoref", "\\Autoref", "\\vref", "\\Vref",
+    "\\labelcref", "\\thref", "\\zcref", "\\crefrange", "\\Crefrange", "\\hyperref",
+)  # fmt: skip
+# After one of these, the word "Proof" is taken to be a heading and not part of a sentence.
 _BEFORE_PROOF = ("{", "\\bf", "\\it", "\\em", "\\sc", "\\bfseries", "\\itshape", "\\noindent")
 _END_OF_PROOF = ("\\qed", "\\QED", "\\Box", "\\square", "\\blacksquare", "\\qedsymbol")
-_CLOSE = "\\close environment"
+_CLOSE_ENVIRONMENT = "\\close environment"  # our own token, which no source can spell
+
+_PROOF_ENVIRONMENT = re.compile(r"(?i).*proof.*|pr?f")
+_PROOF_SECTION = re.compile(r"(?i)(\\\w+|\W|the|appendix( \w\b)?)*proofs?( of\b|\W*$)")
+_NEEDS_NO_PROOF = re.compile(r"(?i)remark|definition|not(e|ation)|assumption")
+_THMTOOLS_OPTIONS = re.compile(r"(name|note|label|restate|continues) ?=")
 
 
-@dataclass(eq=False)
-class Block:
-    """A theorem's environment, or else a proof, which has no `heading`."""
-
-    place: str = ""
-    heading: str = ""  # such as Lemma
-    kind: str = ""  # one of KINDS; nothing for a definition or a remark
-    number: str = ""
-    title: str = ""  # what follows in brackets
-    text: list[str] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)  # its own
-    within: "Block | None" = None
-    level: int = _FORMAL  # a heading of this level or above ends it
-    follows: "Block | None" = None  # the statement that was waiting for a proof when it began
-    unproved: "Block | None" = None  # the last statement in it, until a proof comes
-
-
-@dataclass
-class Environment:
-    name: str
-    place: str
-    scopes: int  # how many were open outside it
-    labels: list[str] = field(default_factory=list)  # of an equation's current line
-    tag: str | None = None  # what that line has in place of a number
-    resumes_at: int = 0  # the equations' counter, after subequations
+def read_outline(main: Path) -> "Outline":
+    outline = Outline(Expansion(main, PRIMITIVES))
+    outline.read()
+    return outline
 
 
 class Outline:
-    """Reads the source as it is made. `blocks` then holds what it found, in order."""
+    """After `read`, it holds the paper's `title`, its `blocks` in order, and its `labels`."""
 
-    source: Expansion
-    environments: list[Environment]  # those that are open, as with the blocks in `open`
-    excluded: set[str]  # the names of those that are comments
-
-    def __init__(self, main: Path) -> None:
-        groups = {
-            "begin": self._begin,
-            "end": self._end,
-            "newtheorem newtheoremrep": self._new_theorem,
-            "declaretheorem": self._declare_theorem,
-            "label": self._label,
-            f"{_REFERENCES} Crefrange hyperref": self._refer,
-            " ".join(_LEVELS): self._section,
-            "proof": lambda _: self._open_proof(self.source.word(self.source.optional() or [])),
-            "endproof": lambda _: self._close(proof=True),
-            "refstepcounter": lambda _: self._step(self.source.word()),
-            "caption": lambda _: self._step(self.environments[-1].name.rstrip("*")),
-            "nonumber notag tag": self._tag,
-            "title": self._title,
-            "excludecomment": lambda _: self.excluded.add(self.source.word()),
-        }
-        self.actions = {f"\\{name}": act for names, act in groups.items() for name in names.split()}
-        self.source = Expansion(main, [*self.actions, "\\cite", "\\item", *_END_OF_PROOF])
-        self.actions[_CLOSE] = self._close_environment
-        self.title = self.current = ""  # the second is the number that a \label would get
-        self.theorems: dict[str, tuple[str, str]] = {}  # by environment: heading and counter
-        self.restatable: dict[str, Block] = {}  # by the command that restates it
-        self.excluded = {"comment"}
+    def __init__(self, source: Expansion) -> None:
+        self.source = source
+        self.title = ""
         self.blocks: list[Block] = []
-        self.numbers: dict[str, str] = {}  # by label
-        self.equations: set[str] = set()  # their labels
-        self.holders: dict[str, Block] = {}  # by label
-        self.open, self.environments = [Block()], [Environment("", "", 0)]
-        for token in self.source:
-            self._read(token)
-        while len(self.environments) > 1:
-            self._close_environment(missed=True)
+        self._declarations = Declarations(source)
+        self.labels = Labels(source, self._declarations)
+        # Each of these stacks starts with an entry that stands for the whole source.
+        self._open_blocks = [Block()]
+        self._environments = [Environment("", "", 0)]
+        self._restatable: dict[str, Block] = {}  # by the command that prints the theorem again
+        self._handlers: dict[str, Callable[[str], object]] = {
+            "\\begin": self._begin,
+            "\\end": self._end,
+            "\\newtheorem": self._declarations.new_theorem,
+            "\\newtheoremrep": self._declarations.new_theorem,
+            "\\declaretheorem": self._declarations.declare_theorem,
+            "\\excludecomment": self._declarations.exclude_comment,
+            "\\proof": lambda _: self._open_proof(source.take_optional_text()),
+            "\\endproof": lambda _: self._close_block(is_proof=True),
+            "\\label": self._label,
+            "\\refstepcounter": lambda _: self.labels.step(source.take_text()),
+            "\\caption": lambda _: self.labels.step(self._environments[-1].name.rstrip("*")),
+            "\\tag": self._tag,
+            "\\notag": self._tag,
+            "\\nonumber": self._tag,
+            "\\title": self._title,
+            **dict.fromkeys(_REFERENCES, self._reference),
+            **{f"\\{name}": self._section for name in SECTION_LEVELS},
+        }
+        # Authors often redefine these for the sake of their look, which would hide them from us.
+        source.reserved.update(self._handlers, _END_OF_PROOF, ["\\cite", "\\item"])
 
-    def _read(self, token: str) -> None:
-        source, block, environment = self.source, self.open[-1], self.environments[-1]
-        if token in self.actions:
-            self.actions[token](token)
-        elif token[0] == "\\" and token[1:] in self.theorems:
-            self._open_theorem(token[1:])
-        elif token[:4] == "\\end" and token[4:] in self.theorems:
-            self._close(proof=False)
-        elif token in self.restatable:
-            again = self.open[-1].unproved = self.restatable[token]
-            if not source.take(r"\*") and again.number.startswith("\\"):
-                again.number = self._step(again.number[1:])
-        else:
-            # The preamble has no scopes, since its braces mostly hold code that is run as it is.
-            if token in ("{", "\\begingroup") and environment.name:
-                source.scopes.append({})
-            elif token in ("}", "\\endgroup") and len(source.scopes) > environment.scopes + 1:
-                source.end_scope()
-            elif token == "\\\\" and len(source.scopes) == environment.scopes + 1:
-                if environment.name != "multline":
-                    self._end_line(environment)
-            elif token in _END_OF_PROOF:
-                if block.level == _BY_HAND or (token == "\\qed" and block.level != _FORMAL):
-                    self.open.pop()
-            elif block.level != _FORMAL or block is self.open[0]:
-                set_apart = block.text and block.text[-1] in _BEFORE_PROOF
-                if set_apart and re.match(r"\s*Proof\b", token):
-                    self._open_proof("", _BY_HAND)
-            self.open[-1].text.append(token)
+    @property
+    def _block(self) -> Block:
+        return self._open_blocks[-1]
+
+    def read(self) -> None:
+        theorems = self._declarations.theorems
+        for token in self.source:
+            if token in self._handlers:
+                self._handlers[token](token)
+            elif token == _CLOSE_ENVIRONMENT:
+                self._close_environments_through(self.source.take_text())
+            elif token.startswith("\\") and token.removeprefix("\\") in theorems:
+                self._open_theorem(token.removeprefix("\\"))
+            elif token.startswith("\\end") and token.removeprefix("\\end") in theorems:
+                self._close_block(is_proof=False)
+            elif token in self._restatable:
+                self._restate(self._restatable[token])
+            else:
+                self._follow_groups(token)
+                self._follow_informal_proofs(token)
+                self._block.tokens.append(token)
+        while len(self._environments) > 1:
+            self._close_environment(has_end=False)
+
+    def _follow_groups(self, token: str) -> None:
+        """Open and close the scopes of braces, and notice where a line of an equation ends."""
+        environment = self._environments[-1]
+        # The environment has one scope of its own. Any further ones are braces within it.
+        brace_depth = len(self.source.scopes) - environment.outer_scopes - 1
+        if token in ("{", "\\begingroup"):
+            # Braces in the preamble mostly hold code whose definitions are meant to last.
+            if environment.name:
+                self.source.begin_scope()
+        elif token in ("}", "\\endgroup"):
+            if brace_depth > 0:
+                self.source.end_scope()
+        elif token == "\\\\" and brace_depth == 0 and environment.name != "multline":
+            self.labels.end_line(environment)
+
+    def _follow_informal_proofs(self, token: str) -> None:
+        """Notice the start and the end of a proof that is not an environment."""
+        block = self._block
+        if token in _END_OF_PROOF:
+            if block.level == RUN_IN_LEVEL or (token == "\\qed" and not block.is_environment):
+                self._open_blocks.pop()
+        elif not block.is_environment or len(self._open_blocks) == 1:
+            is_set_apart = bool(block.tokens) and block.tokens[-1] in _BEFORE_PROOF
+            if is_set_apart and re.match(r"\s*Proof\b", token):
+                self._open_proof("", RUN_IN_LEVEL)
+
+    # Environments
 
     def _begin(self, command: str) -> None:
-        r"""As in LaTeX, this opens a scope and then runs \NAME."""
+        r"""As in LaTeX, \begin{NAME} opens a scope and then runs \NAME."""
         source = self.source
-        if (name := source.word()) in self.excluded:
-            while source.waiting and source.waiting[-1] != END_OF_FILE:
-                if source.waiting.pop() == "\\end" and "".join(source.argument()) == name:
-                    break
+        name = source.take_text()
+        if name in self._declarations.comments:
+            self._skip_environment(name)
             return
-        self.environments.append(Environment(name, source.at.place, len(source.scopes)))
-        source.scopes.append({})
-        self._guess_theorem(name)
+        self._environments.append(Environment(name, source.command.place, len(source.scopes)))
+        source.begin_scope()
+        self._declarations.declare_if_named_like_theorem(name)
         if name.startswith("restatable"):
-            title, kind, again = source.word(source.optional() or []), source.word(), source.word()
-            self._guess_theorem(kind)
-            self._open_theorem(kind, title, numbered=name == "restatable")
-            self.restatable[f"\\{again}"] = self.open[-1]
+            self._begin_restatable(name)
         elif name == "subequations":
-            outer = self._step("equation")
-            self.environments[-1].resumes_at = source.counters.values["equation"]
-            source.counters.values["equation"] = 0
-            source.define("\\theequation", Macro([outer, "\\alph", "{", "equation", "}"]))
-        elif name in self.theorems or name == "proof" or source.macros.get(f"\\{name}"):
-            if _PROOF.fullmatch(name) and name not in (*self.theorems, "proof"):
+            self._begin_subequations()
+        elif name in self._declarations.theorems or name == "proof":
+            source.push([f"\\{name}"])
+        elif source.is_macro(f"\\{name}"):
+            if _PROOF_ENVIRONMENT.fullmatch(name):
                 self._open_proof("")
             source.push([f"\\{name}"])
-        elif _PROOF.fullmatch(name):
+        elif _PROOF_ENVIRONMENT.fullmatch(name):
             source.push(["\\proof"])
         else:
-            self.open[-1].text.append(f"\\begin{{{name}}}")
+            self._block.tokens.append(f"\\begin{{{name}}}")
+
+    def _skip_environment(self, name: str) -> None:
+        while self.source.more_in_file():
+            if self.source.pending.pop() == "\\end" and self.source.take_name() == name:
+                return
+
+    def _begin_subequations(self) -> None:
+        """Equations in it are numbered 3a, 3b and so on."""
+        values = self.source.counters.values
+        number = self.labels.step("equation")
+        self._environments[-1].outer_equation = values["equation"]
+        values["equation"] = 0
+        self.source.define("\\theequation", Macro([number, "\\alph", *braced("equation")]))
 
     def _end(self, command: str) -> None:
+        r"""Run the macro \endNAME, if there is one, and only then close the environment."""
         source = self.source
-        if (name := source.word()) == "document":
-            source.end_file()
-        if name not in (each.name for each in self.environments[1:]):
-            source.complain(f"the end of {quoted(name)} has no \\begin")
+        name = source.take_text()
+        if name == "document":
+            source.skip_rest_of_file()
+        if not self._is_open(name):
+            source.report(f"the end of {quoted(name)} has no \\begin")
             return
-        own = [f"\\end{name}"] if source.macros.get(f"\\end{name}") else []
-        source.push([*own, _CLOSE, "{", name, "}"])
+        closing_macro = [f"\\end{name}"] if source.is_macro(f"\\end{name}") else []
+        source.push([*closing_macro, _CLOSE_ENVIRONMENT, *braced(name)])
 
-    def _close_environment(self, command: str = "", missed: bool = False) -> None:
-        """Up to the one that is named next. Those that were left open within it end here too."""
+    def _is_open(self, name: str) -> bool:
+        return any(environment.name == name for environment in self._environments[1:])
+
+    def _close_environments_through(self, name: str) -> None:
+        """Close an environment, and any that were left open within it."""
+        if not self._is_open(name):
+            return
+        while self._environments[-1].name != name:
+            self._close_environment(has_end=False)
+        self._close_environment(has_end=True)
+
+    def _close_environment(self, has_end: bool) -> None:
         source = self.source
-        name = self.environments[-1].name if missed else source.word()
-        while name in (each.name for each in self.environments[1:]):
-            ended = self.environments.pop()
-            self._end_line(ended)
-            if ended.name == "subequations":
-                source.counters.values["equation"] = ended.resumes_at
-            if ended.name in self.theorems or ended.name.startswith("restatable"):
-                self._close(proof=False)
-            elif _PROOF.fullmatch(ended.name):
-                self._close(proof=True)
-            elif not source.macros.get(f"\\{ended.name}") and ended.name != "subequations":
-                self.open[-1].text.append(f"\\end{{{ended.name}}}")
-            while len(source.scopes) > ended.scopes:
-                source.end_scope()
-            if missed or ended.name != name:
-                source.complain(f"{quoted(ended.name)} has no \\end", ended.place)
-            if ended.name == name:
+        environment = self._environments.pop()
+        name = environment.name
+        self.labels.end_line(environment)
+        if name == "subequations":
+            source.counters.values["equation"] = environment.outer_equation
+        if name in self._declarations.theorems or name.startswith("restatable"):
+            self._close_block(is_proof=False)
+        elif _PROOF_ENVIRONMENT.fullmatch(name):
+            self._close_block(is_proof=True)
+        elif name != "subequations" and not source.is_macro(f"\\{name}"):
+            self._block.tokens.append(f"\\end{{{name}}}")
+        while len(source.scopes) > environment.outer_scopes:
+            source.end_scope()
+        if not has_end:
+            source.report(f"{quoted(name)} has no \\end", environment.place)
+
+    # Theorems and proofs
+
+    def _open_theorem(self, name: str, title: str = "", number_later: bool = False) -> None:
+        source = self.source
+        heading, counter = self._declarations.theorems.get(name, TheoremType(name, ""))
+        self._end_informal_proofs(RUN_IN_LEVEL)
+        block = Block(source.command.place, heading, _kind(heading, name), parent=self._block)
+        block.title = title or source.take_optional_text()
+        if _THMTOOLS_OPTIONS.match(block.title):
+            options = parse_options(block.title)
+            self._apply_thmtools_options(block, options)
+            if "continues" in options:
+                counter = ""
+        if counter and number_later:
+            block.number = f"\\{counter}"  # `_restate` replaces this
+        elif counter:
+            block.number = self.labels.step(counter)
+
+        undecided = [place for place in source.open_conditionals if place]
+        if block.kind and undecided:
+            source.report("cannot decide this condition, and read both its branches", undecided[0])
+        if not _NEEDS_NO_PROOF.search(heading):
+            self._block.awaiting_proof = block
+        self._enter(block)
+        source.push(_label_commands_in(block.title))
+
+    def _apply_thmtools_options(self, block: Block, options: dict[str, str]) -> None:
+        block.title = options.get("name") or options.get("note", "")
+        if options.get("label"):
+            self.source.push(["\\label", *braced(options["label"])])
+        if "restate" in options:
+            self._restatable[f"\\{options['restate']}"] = block
+        if "continues" in options:
+            block.title = f"\\ref{{{options['continues']}}}"
+
+    def _begin_restatable(self, name: str) -> None:
+        r"""Run thm-restate's \begin{restatable}[TITLE]{THEOREM}{COMMAND}.
+
+        The starred environment is a preview: the theorem is numbered where \COMMAND is used.
+        """
+        title = self.source.take_optional_text()
+        theorem = self.source.take_text()
+        command = self.source.take_text()
+        self._declarations.declare_if_named_like_theorem(theorem)
+        self._open_theorem(theorem, title, number_later=name != "restatable")
+        self._restatable[f"\\{command}"] = self._block
+
+    def _restate(self, block: Block) -> None:
+        self._block.awaiting_proof = block
+        is_starred = self.source.take_star()
+        if not is_starred and block.number.startswith("\\"):
+            block.number = self.labels.step(counter=block.number.removeprefix("\\"))
+
+    def _open_proof(self, title: str, level: int = ENVIRONMENT_LEVEL) -> None:
+        self._end_informal_proofs(RUN_IN_LEVEL)
+        parent = self._block
+        proof = Block(self.source.command.place, title=title, parent=parent, level=level)
+        proof.follows = parent.awaiting_proof
+        parent.awaiting_proof = None
+        self._enter(proof)
+
+    def _enter(self, block: Block) -> None:
+        self.blocks.append(block)
+        self._open_blocks.append(block)
+
+    def _close_block(self, is_proof: bool) -> None:
+        """Close the innermost proof or theorem environment, with any blocks open within it."""
+        for index in reversed(range(1, len(self._open_blocks))):
+            block = self._open_blocks[index]
+            block_is_proof = not block.heading
+            if block.is_environment and block_is_proof == is_proof:
+                del self._open_blocks[index:]
                 return
 
-    def _close(self, proof: bool) -> None:
-        for at in range(len(self.open) - 1, 0, -1):
-            if self.open[at].level == _FORMAL and proof != bool(self.open[at].heading):
-                del self.open[at:]
-                return
+    def _end_informal_proofs(self, level: int) -> None:
+        """Close the proofs that a heading of this level ends."""
+        while self._block.level >= level:
+            self._open_blocks.pop()
 
-    def _new_theorem(self, command: str) -> None:
-        source = self.source
-        starred, _, name = source.take(r"\*"), source.optional(), source.word()
-        shared, heading = source.word(source.optional() or []), source.word()
-        self._declare(name, heading, not starred, shared, source.word(source.optional() or []))
-        if command == "\\newtheoremrep":
-            self.theorems[f"{name}rep"] = self.theorems[name]
-
-    def _declare_theorem(self, command: str) -> None:
-        source = self.source
-        before, names, after = source.optional() or [], source.word(), source.optional() or []
-        given = _options(source.word([*before, ",", *after]))
-
-        def option(*synonyms: str) -> str:
-            return next((given[key] for key in synonyms if key in given), "")
-
-        for name in filter(None, map(str.strip, names.split(","))):
-            self._declare(
-                name,
-                option("name", "title", "heading") or name[0].upper() + name[1:],
-                option("numbered") != "no",
-                option("sibling", "numberlike", "sharenumber", "from"),
-                option("parent", "numberwithin", "within"),
-            )
-
-    def _declare(self, name: str, heading: str, numbered: bool, shared: str, within: str) -> None:
-        self.source.macros[f"\\{name}"] = self.source.macros[f"\\end{name}"] = None
-        self.theorems[name] = heading or name, name if numbered else ""
-        self.excluded.discard(name)
-        if shared:
-            self.source.share_counter(name, shared)
-        else:
-            self.source.new_counter(name, within, shown=True)
-
-    def _guess_theorem(self, name: str) -> None:
-        """For an environment named as a theorem is, which neither is one nor opens one."""
-        heading = kind_of(name.rstrip("*"))
-        body = joined((self.source.macros.get(f"\\{name}") or Macro([])).body)
-        if heading and self.theorems.keys().isdisjoint([name, *re.findall(r"[\w@*]+", body)]):
-            counter = "".join(re.findall(r"stepcounter ?\{(.*?)\}", body)[:1])
-            self._declare(name, heading, bool(counter or not (body or "*" in name)), counter, "")
-            if not body and "*" not in name:
-                self.source.complain(f"found no \\newtheorem{{{name}}}, so its numbers are guessed")
-
-    def _open_theorem(self, name: str, title: str = "", numbered: bool = True) -> None:
-        source, (heading, counter) = self.source, self.theorems.get(name, (name, ""))
-        self._end_proofs(_BY_HAND)
-        kind = next(filter(None, map(kind_of, [*re.findall(r"\w+", heading), name.strip("*")])), "")
-        block = Block(source.at.place, heading, kind, within=self.open[-1])
-        block.title = title or source.word(source.optional() or [])
-        if re.match(r"(name|note|label|restate|continues) ?=", block.title):  # thmtools
-            given = _options(block.title)
-            block.title = given.get("name") or given.get("note", "")
-            source.push(["\\label", "{", given["label"], "}"] if given.get("label") else [])
-            self.restatable[f"\\{given.get('restate', 'no such command')}"] = block
-            if "continues" in given:
-                block.title, counter = f"\\ref{{{given['continues']}}}", ""
-        # Where restatable* comes first, the counter waits for the statement's proper place.
-        block.number = counter and (self._step(counter) if numbered else f"\\{counter}")
-        if kind and (guessed := next(filter(None, source.conditions), "")):
-            source.complain("cannot decide this condition, and read both its branches", guessed)
-        if not re.search(r"(?i)remark|definition|not(e|ation)|assumption", heading):
-            self.open[-1].unproved = block
-        self.blocks.append(block)
-        self.open.append(block)
-        source.push(_labels_in(block.title))
-
-    def _open_proof(self, title: str, level: int = _FORMAL) -> None:
-        self._end_proofs(_BY_HAND)
-        outer = self.open[-1]
-        block = Block(self.source.at.place, title=title, within=outer, level=level)
-        block.follows, outer.unproved = outer.unproved, None
-        self.blocks.append(block)
-        self.open.append(block)
-
-    def _end_proofs(self, level: int) -> None:
-        while self.open[-1].level >= level:
-            self.open.pop()
+    # Other commands
 
     def _section(self, command: str) -> None:
-        source, level = self.source, _LEVELS[command[1:]]
-        starred, _, title = source.take(r"\*"), source.optional(), source.word()
-        self._end_proofs(level)
-        if not starred and level <= source.counters.values["secnumdepth"]:
-            self._step(command[1:])
-        if re.match(r"(?i)(\\\w+|\W|the|appendix( \w\b)?)*proofs?( of\b|\W*$)", title):
+        source = self.source
+        name = command.removeprefix("\\")
+        level = SECTION_LEVELS[name]
+        is_starred = source.take_star()
+        source.take_optional()  # the short title
+        title = source.take_text()
+        self._end_informal_proofs(level)
+        if not is_starred and level <= source.counters.values["secnumdepth"]:
+            self.labels.step(name)
+        if _PROOF_SECTION.match(title):
             self._open_proof(title, level)
-        source.push(_labels_in(title))
-
-    def _step(self, counter: str) -> str:
-        self.source.counters.step(counter)
-        known = self.source.macros.get(f"\\the{counter}")
-        self.current = self.source.word([f"\\the{counter}"]) if known else ""
-        return self.current
+        source.push(_label_commands_in(title))
 
     def _label(self, command: str) -> None:
-        """It is a statement's own unless an equation, a numbered list or a float lies between."""
-        source, block = self.source, self.open[-1]
-        _, label = source.optional(), source.word()
-        if label in self.holders:
-            return source.complain(f"the label {quoted(label)} is used twice; the first counts")
-        self.holders[label] = block
-        for inner in reversed(self.environments):
-            if re.fullmatch(rf"{EQUATIONS}\*?", inner.name):
-                self.equations.add(label)
-                return inner.labels.append(label)
-            if inner.name == "enumerate":
-                return None
-            if inner.name in self.theorems or re.match(
-                "restat|subeq|figure|table|algo", inner.name
-            ):
-                break
-        if block.heading and not re.match("subeq|figure|table|algo", inner.name):
-            return block.labels.append(label)
-        self.numbers[label] = self.current
-        return None
+        self.source.take_optional()  # cleveref's type
+        self.labels.add(self.source.take_text(), self._block, self._environments)
 
     def _tag(self, command: str) -> None:
-        self.source.take(r"\*")
-        tag = self.source.word() if command == "\\tag" else ""
-        for inner in reversed(self.environments):
-            if re.fullmatch(rf"{EQUATIONS}\*?", inner.name):
-                inner.tag = tag
-                break
+        self.source.take_star()
+        tag = self.source.take_text() if command == "\\tag" else ""
+        for environment in reversed(self._environments):
+            if environment.is_equation:
+                environment.line_tag = tag
+                return
 
-    def _end_line(self, equation: Environment) -> None:
-        """Number a line of an equation. A label on a line with no number waits for the next."""
-        if re.fullmatch(rf"{EQUATIONS}\*?", equation.name):
-            counts = equation.tag is None and not equation.name.endswith("*")
-            if number := self._step("equation") if counts else equation.tag:
-                self.numbers |= dict.fromkeys(equation.labels, number)
-                equation.labels = []
-            equation.tag = None
-
-    def _refer(self, command: str) -> None:
-        """Each is kept as one token, for one label."""
-        source = self.source
-        source.take(r"\*")
-        link = source.word(source.optional() or [])
-        labels = link if command == "\\hyperref" else source.word()
-        labels += f",{source.word()}" if command.endswith("range") else ""
-        self.open[-1].text.append(f"{command}{{{labels}}}")
+    def _reference(self, command: str) -> None:
+        r"""Keep a reference as the single token \COMMAND{LABELS}, with its labels expanded."""
+        self.source.take_star()
+        optional = self.source.take_optional_text()
+        labels = optional if command == "\\hyperref" else self.source.take_text()
+        if command.endswith("range"):
+            labels += f",{self.source.take_text()}"
+        self._block.tokens.append(f"{command}{{{labels}}}")
 
     def _title(self, command: str) -> None:
-        _, title = self.source.optional(), self.source.word()
-        self.title = self.title or title
+        self.source.take_optional()  # the short title
+        title = self.source.take_text()
+        if not self.title:
+            self.title = title
 
 
-def kind_of(word: str) -> str:
-    """
-    >>> [kind_of(word) for word in ("thm", "Théorème", "Lemma", "Property")]
-    ['Theorem', 'Theorem', 'Lemma', '']
-    """
-    return next((kind for kind, forms in KINDS.items() if re.fullmatch(forms, word, re.I)), "")
+def _kind(heading: str, environment: str) -> str:
+    """Return the kind that a word of the heading names, or else the environment's name does."""
+    for word in [*re.findall(r"\w+", heading), environment.strip("*")]:
+        if kind := kind_of(word):
+            return kind
+    return ""
 
 
-def _options(text: str) -> dict[str, str]:
-    pairs = re.findall(r"(\w+) ?= ?((?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])*)", text)
-    return {key: re.sub(r"^\{(.*)\}$", r"\1", value.strip()) for key, value in pairs}
-
-
-def _labels_in(title: str) -> list[str]:
-    found = re.findall(r"\\label ?\{([^{}]+)\}", title)
-    return [token for label in found for token in ("\\label", "{", label, "}")]
+def _label_commands_in(title: str) -> list[str]:
+    r"""A title is read as text, so any \label in it must be put back in the stream to be run."""
+    tokens = []
+    for label in re.findall(r"\\label ?\{([^{}]+)\}", title):
+        tokens += ["\\label", *braced(label)]
+    return tokens

@@ -1,108 +1,173 @@
-"""Which statement each proof is of, and what it cites."""
+"""Work out which statement each proof is of, and which other statements it uses.
+
+`statements` calls `dependency_graph`, whose result becomes the arrows of the paper's proof map.
+"""
 
 import re
 from collections import defaultdict
-from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
 from lowrank_audit.base.quoting import quoted
-from lowrank_audit.manuscript.outline import Block, Outline, kind_of
-from lowrank_audit.manuscript.tokens import joined
+from lowrank_audit.manuscript.blocks import Block, kind_of
+from lowrank_audit.manuscript.labels import REFERENCE, cited_labels
+from lowrank_audit.manuscript.outline import Outline
+from lowrank_audit.manuscript.tokens import join
 
-REFERENCE = re.compile(r"\\(\w*ref|[cC]refrange) ?\*?\{([^{}]*)\}")
+Graph = dict[Block, list[Block]]  # from a statement to those that it uses
+
+OPENING_TOKENS = 60  # "Proof of Theorem 2" is looked for this far into a proof
+
 _NUMBER = r"(?:[A-Z]?\d+|[A-Z]+\b)(?:\.\d+)*"
-_NUMBERED = re.compile(rf"(\w+?)s?\.? ({_NUMBER}(?:(?:,|,? and) {_NUMBER})*)")
-_OPENING = re.compile(rf"\W*(?:Proof(?: sketch)?\W*)?(of (?:[\w.]+ ){{0,3}}?(?:<|{_NUMBER}).*)")
+_WORD_AND_NUMBERS = re.compile(rf"(\w+?)s?\.? ({_NUMBER}(?:(?:,|,? and) {_NUMBER})*)")
+# In "Proof of Theorem 1, using Lemma 3", what follows such a word is not being proved.
+_START_OF_TOOLS = re.compile(r"\b(?:using|assuming|from|given|via|by|modulo|in)\b(?![^{]*\})")
+# The full stop of an abbreviation such as "Thm." does not end a phrase.
+_END_OF_PHRASE = re.compile(r"(?<!Thm)(?<!Prop)(?<!Lem)(?<!Cor)[.:)](?=[\s}\]\\]|$)|\}\s*\}")
+# This is matched against `_without_markup`, where a reference is <>.
+_PROOF_OF = re.compile(rf"\W*(?:Proof(?: sketch)?\W*)?(of (?:[\w.]+ ){{0,3}}?(?:<|{_NUMBER}).*)")
+_NAMES_ITS_SUBJECTS = re.compile(r"(?i)proofs|\d|ref\b")
+_FORMAL_VERSION = re.compile(r"(?i)restat|formal|full version")
 
 
-def labels_in(latex: str) -> list[str]:
-    """Those that it refers to. Only cleveref takes a comma for the start of another."""
-    found = REFERENCE.findall(latex)
-    every = (text.split(",") if "cref" in command.lower() else [text] for command, text in found)
-    return [label.strip() for labels in every for label in labels]
+def dependency_graph(outline: Outline, originals: dict[Block, Block]) -> Graph:
+    """Return what each statement uses, with no cycles.
 
-
-def uses(outline: Outline, first: dict[Block, Block]) -> dict[Block, list[Block]]:
-    """What each statement's proofs cite. `first` leads from a statement to its first printing."""
-    by_name = {(block.kind, block.number): first[block] for block in reversed(first)}
-
-    def named(heading: str) -> list[Block]:
-        """The statements in "Proof of Theorems 1 and 2, using Lemma 3"."""
-        heading = re.split(
-            r"\b(?:using|assuming|from|given|via|by|modulo|in)\b(?![^{]*\})", heading
-        )[0]
-        found = [first.get(outline.holders.get(label, Block())) for label in labels_in(heading)]
-        for word, numbers in _NUMBERED.findall(_bare(heading).replace("Corollaries", "Cor")):
-            found += [by_name.get((kind_of(word), n)) for n in re.findall(_NUMBER, numbers)]
-        return list(filter(None, found))
-
-    @cache
-    def owners(block: Block | None) -> list[Block]:
-        """The statement that a block is, or is the proof of, or is a part of the proof of."""
-        if block is None or block.heading:
-            return [first[block]] if block in first else []
-        found = named(block.title) or named(_opening(joined(block.text[:60])))
-        vague = block.level in range(4) and re.search(r"(?i)proofs|\d|ref\b", block.title)
-        if found or (block.follows and not vague):
-            return found or owners(block.follows)
-        return owners(block.within)
-
-    def being_proved(block: Block | None) -> list[Block]:
-        """A claim may cite the hypotheses of the statement in whose proof it stands."""
-        outer = block and block.within and block.within.level < 0
-        return owners(block) + (being_proved(block.within) if block and outer else [])
-
-    cited: dict[Block, dict[Block, None]] = defaultdict(dict)
-    proved = {block: at for at, block in enumerate(outline.blocks)}
-    for at, block in enumerate(outline.blocks):
-        if block.heading:
-            # A claim within a proof is a step of it. So is a statement's formal version.
-            again = re.search(r"(?i)restat|formal|full version", block.title) and block in first
-            inner = block in first and block.within and block.within.level < 0
-            for user in named(block.title) if again else owners(block.within) if inner else []:
-                cited[user][first[block]] = None
-            continue
-        labels = labels_in(joined(block.text))
-        for label in (label for label in labels if label not in outline.holders):
-            outline.source.complain(
-                f"this proof cites {quoted(label)}, which is no label", block.place
-            )
-        used = [one for label in labels for one in owners(outline.holders.get(label))]
-        if used and not owners(block) and not block.follows and block.level not in range(4):
-            outline.source.complain("cannot tell which statement this proof is of", block.place)
-        for user in owners(block):
-            cited[user] |= dict.fromkeys(one for one in used if one not in being_proved(block))
-            proved[user] = at
-    graph = {user: [one for one in used if one is not user] for user, used in cited.items()}
-    # A proof may mention a result that rests on it. The one that is proved later is not used.
-    while cycle := _cycle(graph):
-        used_one, user = max(pairwise(cycle), key=lambda pair: proved[pair[0]] - proved[pair[1]])
-        graph[user].remove(used_one)
-        outline.source.complain(
-            f"its proof cites the statement at {used_one.place}, which rests on it; the map leaves"
-            " that out",
-            user.place,
-        )
+    `originals` maps every statement to its first printing. Only those are in the graph.
+    """
+    subjects = _Subjects(outline, originals)
+    uses: Graph = defaultdict(list)
+    proved_at = {block: position for position, block in enumerate(outline.blocks)}
+    for position, block in enumerate(outline.blocks):
+        if block in originals:
+            for user in _users_without_citation(block, subjects):
+                uses[user].append(originals[block])
+        elif not block.heading:
+            cited = _cited_by_proof(block, outline, subjects)
+            for user in subjects.of(block):
+                uses[user] += cited
+                proved_at[user] = position
+    graph = {}
+    for user, used in uses.items():
+        graph[user] = [statement for statement in dict.fromkeys(used) if statement is not user]
+    _break_cycles(graph, proved_at, outline)
     return graph
 
 
-def _bare(latex: str) -> str:
-    return " ".join(re.sub(r"\\[A-Za-z]+|\\.|[{}~]", " ", REFERENCE.sub("<>", latex)).split())
+class _Subjects:
+    """Finds a block's subjects: the statements that it states, proves or helps to prove."""
+
+    def __init__(self, outline: Outline, originals: dict[Block, Block]) -> None:
+        self._labelled = outline.labels.blocks
+        self._originals = originals
+        self._by_kind_and_number: dict[tuple[str, str], Block] = {}
+        for block, original in originals.items():
+            self._by_kind_and_number.setdefault((block.kind, block.number), original)
+        self._cache: dict[Block, list[Block]] = {}
+
+    def of(self, block: Block | None) -> list[Block]:
+        if block is None:
+            return []
+        if block.heading:
+            return [self._originals[block]] if block in self._originals else []
+        if block not in self._cache:
+            self._cache[block] = self._of_proof(block)
+        return self._cache[block]
+
+    def _of_proof(self, proof: Block) -> list[Block]:
+        if named := self.named_in(proof.title):
+            return named
+        if named := self.named_in(_opening_phrase(join(proof.tokens[:OPENING_TOKENS]))):
+            return named
+        # A section such as "Proofs of Section 3" is not about the statement just before it.
+        is_about_others = proof.is_section and _NAMES_ITS_SUBJECTS.search(proof.title)
+        if proof.follows and not is_about_others:
+            return self.of(proof.follows)
+        return self.of(proof.parent)
+
+    def named_in(self, title: str) -> list[Block]:
+        """Return the statements in a title such as "Proof of Theorems 1 and 2"."""
+        title = _START_OF_TOOLS.split(title)[0]
+        statements = []
+        for label in cited_labels(title):
+            block = self._labelled.get(label)
+            if block in self._originals:
+                statements.append(self._originals[block])
+        words = _without_markup(title).replace("Corollaries", "Cor")
+        for word, numbers in _WORD_AND_NUMBERS.findall(words):
+            for number in re.findall(_NUMBER, numbers):
+                if statement := self._by_kind_and_number.get((kind_of(word), number)):
+                    statements.append(statement)
+        return statements
+
+    def being_proved(self, block: Block) -> list[Block]:
+        """Return the subjects of a block, and those of the environments around it."""
+        statements = self.of(block)
+        if block.parent and block.parent.is_environment:
+            return statements + self.being_proved(block.parent)
+        return statements
 
 
-def _opening(latex: str) -> str:
-    """Of a proof that begins "Proof of Theorem 2." or "(of Theorem 2)", that much."""
-    start = re.split(r"(?<!Thm)(?<!Prop)(?<!Lem)(?<!Cor)[.:)](?=[\s}\]\\]|$)|\}\s*\}", latex + " ")[
-        0
-    ]
-    start += "}" * (start.count("{") > start.count("}"))
-    return start if _OPENING.match(_bare(start)) else ""
+def _users_without_citation(statement: Block, subjects: _Subjects) -> list[Block]:
+    """An informal theorem uses its formal version, and a proof uses the claims made within it."""
+    if _FORMAL_VERSION.search(statement.title):
+        return subjects.named_in(statement.title)
+    if statement.parent and statement.parent.is_environment:
+        return subjects.of(statement.parent)
+    return []
 
 
-def _cycle(graph: dict[Block, list[Block]]) -> list[Block]:
+def _cited_by_proof(proof: Block, outline: Outline, subjects: _Subjects) -> list[Block]:
+    """A cited equation counts for the statement that holds it, or whose proof does."""
+    cited = []
+    for label in cited_labels(join(proof.tokens)):
+        if label in outline.labels.blocks:
+            cited += subjects.of(outline.labels.blocks[label])
+        else:
+            problem = f"this proof cites {quoted(label)}, which is no label"
+            outline.source.report(problem, proof.place)
+    if cited and not (subjects.of(proof) or proof.follows or proof.is_section):
+        outline.source.report("cannot tell which statement this proof is of", proof.place)
+    # A claim within a proof may cite the theorem for its hypotheses, which is no use of it.
+    being_proved = subjects.being_proved(proof)
+    return [statement for statement in cited if statement not in being_proved]
+
+
+def _break_cycles(graph: Graph, proved_at: dict[Block, int], outline: Outline) -> None:
+    """A proof may mention a result that rests on it. Drop the edge that looks furthest ahead."""
+
+    def distance_ahead(edge: tuple[Block, Block]) -> int:
+        used, user = edge
+        return proved_at[used] - proved_at[user]
+
+    while cycle := _find_cycle(graph):
+        used, user = max(pairwise(cycle), key=distance_ahead)
+        graph[user].remove(used)
+        outline.source.report(
+            f"its proof cites the statement at {used.place}, which rests on it; the map leaves"
+            " that out",
+            user.place,
+        )
+
+
+def _find_cycle(graph: Graph) -> list[Block]:
+    """Return a cycle in which each statement is used by the next, or [] if there is none."""
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
         return error.args[1]
     return []
+
+
+def _without_markup(latex: str) -> str:
+    """Drop commands and braces, and write each reference as <>."""
+    marked = REFERENCE.sub("<>", latex)
+    return " ".join(re.sub(r"\\[A-Za-z]+|\\.|[{}~]", " ", marked).split())
+
+
+def _opening_phrase(latex: str) -> str:
+    """Return the start of a proof if it is like "Proof of Theorem 2." or "(of Theorem 2)"."""
+    phrase = _END_OF_PHRASE.split(f"{latex} ")[0]
+    if phrase.count("{") > phrase.count("}"):  # the split took the brace that ends a reference
+        phrase += "}"
+    return phrase if _PROOF_OF.match(_without_markup(phrase)) else ""

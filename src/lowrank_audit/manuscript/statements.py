@@ -1,33 +1,41 @@
-"""The statements of a LaTeX source, each with its id, its printed name and what it uses."""
+"""Read the statements of a LaTeX source, each with its id, its printed name and what it uses.
+
+paper/catalogue.py calls `read` for a paper that names its source, and `lowrank-audit new --from`
+calls it to start such a paper. docs/latex.md says what is understood.
+"""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.manuscript import proofs, words
-from lowrank_audit.manuscript.outline import Block, Outline
-from lowrank_audit.manuscript.proofs import REFERENCE, labels_in
-from lowrank_audit.manuscript.tokens import joined
+from lowrank_audit.manuscript.blocks import Block
+from lowrank_audit.manuscript.labels import REFERENCE, Labels, cited_labels
+from lowrank_audit.manuscript.outline import Outline, read_outline
+from lowrank_audit.manuscript.stream import Stream
+from lowrank_audit.manuscript.tokens import join
 
-_NEW_LABEL = re.compile(r"\\newlabel\{([^{}]*)\}\{\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+LONGEST_ID = 100  # characters, since an id becomes part of file names
+
+# An .aux file has \newlabel{LABEL}{{NUMBER}{PAGE}...}, where NUMBER may hold braces of its own.
+_AUX_LABEL = re.compile(r"\\newlabel\{([^{}]*)\}\{\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 
 
 @dataclass(frozen=True)
 class Result:
     """A theorem, lemma, proposition, corollary or claim."""
 
-    id: str  # thm-main for the label thm:main; without a label, lemma-2.3
+    id: str  # "thm-main" for the label thm:main, or "lemma-2.3" if it has no label
     labels: tuple[str, ...]
     heading: str
     number: str
-    place: str
-    wording: str  # its LaTeX with the macros expanded, which a renumbering leaves alone
-    latex: str  # the same with its title, and with numbers for its references
-    uses: tuple[str, ...]  # ids
+    place: str  # its file and line
+    wording: str  # its LaTeX with the macros expanded, which a renumbering does not change
+    latex: str  # the same with its title, and with numbers in place of its references
+    uses: tuple[str, ...]  # the ids of the statements that its proof uses
 
     @property
     def name(self) -> str:
@@ -39,6 +47,7 @@ class Result:
 
     @property
     def text(self) -> str:
+        """Its plain words, with each formula between dollars."""
         return words.on_one_line(self.pieces)
 
 
@@ -49,128 +58,203 @@ class Manuscript:
     problems: list[str]  # what could not be read, each with its file and line
     files: list[Path]  # all that were read
 
-    def result_of(self, claim: str) -> Result | None:
-        """The statement that a row KEY.ID or KEY.ID.PART is about."""
-        parts = claim.split(".")[1:]
-        starts = (".".join(parts[:end]) for end in range(len(parts), 0, -1))
-        return next((self.results[start] for start in starts if start in self.results), None)
+    def result_of(self, claim_id: str) -> Result | None:
+        """Return the statement that a claim KEY.ID or KEY.ID.PART is about."""
+        # An ID may itself have dots, so try the longest first.
+        parts = claim_id.split(".")[1:]
+        while parts:
+            if result := self.results.get(".".join(parts)):
+                return result
+            parts.pop()
+        return None
 
 
-_last_read: dict[Path, tuple[Manuscript, list[int]]] = {}
+# For each main file, what was last read from it, and its `_change_times` then.
+_cache: dict[Path, tuple[Manuscript, list[int]]] = {}
 
 
 def read(main: Path) -> Manuscript:
-    """Raises an InputError for a cycle of inputs, or a source past the limits of `tokens`."""
+    """Read a source, or return what was read before if none of its files has changed since.
+
+    Raises an InputError for a cycle of inputs, or for a source over the limits in `stream`.
+    """
     main = main.parent.resolve() / main.name
-    if main not in _last_read or _last_read[main][1] != _versions(_last_read[main][0]):
-        _last_read[main] = (found := _read(main)), _versions(found)
-    return _last_read[main][0]
+    if main in _cache:
+        manuscript, change_times = _cache[main]
+        if change_times == _change_times(manuscript):
+            return manuscript
+    manuscript = _parse(main)
+    _cache[main] = (manuscript, _change_times(manuscript))
+    return manuscript
 
 
-def _versions(manuscript: Manuscript) -> list[int]:
-    """A folder's changes when a file appears in it."""
+def _change_times(manuscript: Manuscript) -> list[int]:
+    """Include the folders, whose times change when a file appears that was missing before."""
     paths = [*manuscript.files, *(file.parent for file in manuscript.files)]
     return [path.stat().st_ctime_ns for path in paths if path.exists()]
 
 
-def _read(main: Path) -> Manuscript:
+def _parse(main: Path) -> Manuscript:
     try:
-        outline = Outline(main)
+        outline = read_outline(main)
     except RecursionError:
         raise InputError(f"{main}: its macros are nested too deeply to be read") from None
-    _number(outline)
-    first = _first_printings(outline)
-    uses, ids = proofs.uses(outline, first), _ids([b for b in first if first[b] is b])
-
-    def resolved(latex: str) -> str:
-        return REFERENCE.sub(lambda found: _printed(found, outline), latex)
+    _settle_numbers(outline)
+    originals = _find_originals(outline)
+    uses = proofs.dependency_graph(outline, originals)
+    statements = [block for block, original in originals.items() if original is block]
+    ids = _assign_ids(statements)
 
     results = {}
-    for block in (block for block in first if block in ids):
-        wording = " ".join(joined(block.text).split())
+    for block in statements:
+        wording = " ".join(join(block.tokens).split())
+        with_title = f"({block.title}) {wording}" if block.title else wording
         results[ids[block]] = Result(
-            ids[block],
-            tuple(block.labels),
-            words.plain(resolved(block.heading)),
-            block.number,
-            block.place,
-            wording,
-            resolved(f"({block.title}) {wording}" if block.title else wording),
-            tuple(ids[used] for used in uses.get(block, [])),
+            id=ids[block],
+            labels=tuple(block.labels),
+            heading=words.plain(_resolve_references(block.heading, outline.labels)),
+            number=block.number,
+            place=block.place,
+            wording=wording,
+            latex=_resolve_references(with_title, outline.labels),
+            uses=tuple(ids[used] for used in uses.get(block, [])),
         )
-    source = outline.source
-    problems, files = dict.fromkeys(source.problems), dict.fromkeys(source.files)
-    return Manuscript(words.without_formulas(outline.title), results, list(problems), list(files))
+    return Manuscript(
+        title=words.without_formulas(outline.title),
+        results=results,
+        problems=list(dict.fromkeys(outline.source.problems)),
+        files=list(dict.fromkeys(outline.source.files_read)),
+    )
 
 
-def _number(outline: Outline) -> None:
-    """Give each label its number. Those that LaTeX wrote in an .aux file win."""
-    source, printed = outline.source, dict[str, str]()
-    names = dict.fromkeys(f.with_suffix(".aux") for f in source.files if f.suffix == ".tex")
-    for file in filter(None, map(source.find, names)):
-        printed |= {key: _tidy(text) for key, text in _NEW_LABEL.findall(source.text_of(file))}
-    for block in (block for block in outline.blocks if block.number):
-        if not labels_in(block.number):
-            block.number = _tidy(block.number)
-            number = next(filter(None, map(printed.get, block.labels)), block.number)
-            if number != block.number and block.kind:
-                source.complain(
-                    f"the .aux file says {number}, where we count {block.number}. If that file is"
+def _settle_numbers(outline: Outline) -> None:
+    """Give each statement and label its final number. LaTeX's own, from an .aux file, win."""
+    from_aux = _read_aux_numbers(outline.source)
+    for block in outline.blocks:
+        if not block.number:
+            continue
+        if not cited_labels(block.number):  # `_find_originals` deals with a number that is a \ref
+            counted = _plain_number(block.number)
+            printed = [from_aux[label] for label in block.labels if from_aux.get(label)]
+            block.number = printed[0] if printed else counted
+            if block.kind and block.number != counted:
+                outline.source.report(
+                    f"the .aux file says {block.number}, where we count {counted}. If that file is"
                     " out of date, run LaTeX again",
                     block.place,
                 )
-            block.number = number
-        outline.numbers |= dict.fromkeys(block.labels, block.number)
-    outline.numbers |= printed
+        outline.labels.numbers |= dict.fromkeys(block.labels, block.number)
+    outline.labels.numbers |= from_aux
 
 
-def _tidy(number: str) -> str:
+def _read_aux_numbers(source: Stream) -> dict[str, str]:
+    """Return the number of each label in the .aux files that lie beside the source's files."""
+    tex_files = [file for file in dict.fromkeys(source.files_read) if file.suffix == ".tex"]
+    numbers = {}
+    for tex_file in tex_files:
+        if aux_file := source.find_file(tex_file.with_suffix(".aux")):
+            for label, number in _AUX_LABEL.findall(source.read_file(aux_file)):
+                numbers[label] = _plain_number(number)
+    return numbers
+
+
+def _plain_number(number: str) -> str:
     return number if re.fullmatch(r"[\w.]*", number) else words.without_formulas(number)
 
 
-def _first_printings(outline: Outline) -> dict[Block, Block]:
-    """From each statement to itself, or to the one that it only repeats."""
-    first: dict[Block, Block] = {}
-    seen: dict[tuple[str, ...], Block] = {}
-    for block in (block for block in outline.blocks if block.kind):
-        title = "" if block.number else block.title
-        cited = labels_in(block.heading + block.number + title)
-        others = [outline.holders[label] for label in cited if label in outline.holders]
-        same = [other for other in others if other.kind == block.kind and other.number]
-        key = (block.kind, block.number, "".join(joined(block.text).split()))
-        first[block] = next(iter(same), None) or seen.setdefault(key, block)
-        if first[block] is block and labels_in(block.number):
-            block.number = _tidy(REFERENCE.sub(lambda one: _printed(one, outline), block.number))
-    for block, other in first.items():
-        first[block] = other if first[other] is other else block
-        first[block].labels += block.labels * (first[block] is not block)
-    return first
+def _find_originals(outline: Outline) -> dict[Block, Block]:
+    """Map each statement to the one that it only repeats, or else to itself.
+
+    A repeat refers to its original in its heading, or has the same number and text. The original
+    takes over its labels.
+    """
+    originals: dict[Block, Block] = {}
+    by_content: dict[tuple[str, str, str], Block] = {}
+    for block in outline.blocks:
+        if not block.kind:
+            continue
+        original = _cited_in_heading(block, outline.labels)
+        if original is None:
+            text = "".join(join(block.tokens).split())
+            original = by_content.setdefault((block.kind, block.number, text), block)
+        if original is block and cited_labels(block.number):
+            block.number = _plain_number(_resolve_references(block.number, outline.labels))
+        originals[block] = original
+
+    for block, original in originals.items():
+        if originals[original] is not original:
+            originals[block] = block  # a repeat of a repeat stands alone, which rules out cycles
+        elif original is not block:
+            original.labels += block.labels
+    return originals
 
 
-def _ids(blocks: list[Block]) -> dict[Block, str]:
-    """Those with a label choose first, and a second of one name gets -2."""
-    ids: dict[str, Block] = {}
-    for block in sorted(blocks, key=lambda block: not block.labels):
-        number = _slug(block.number, keep=".") or "unnumbered"
-        name = _slug("".join(block.labels[:1])) or f"{block.kind.lower()}-{number}"
-        options = (f"{name}-{n}" if n > 1 else name for n in count(1))
-        ids[next(option for option in options if option not in ids)] = block
-    return {block: name for name, block in ids.items()}
+def _cited_in_heading(block: Block, labels: Labels) -> Block | None:
+    """Return the numbered statement of the same kind that a block's heading refers to."""
+    # A numbered theorem may mention another in its title, and still be a new one.
+    heading = block.heading + (block.number or block.title)
+    for label in cited_labels(heading):
+        cited = labels.blocks.get(label)
+        if cited and cited.kind == block.kind and cited.number:
+            return cited
+    return None
 
 
-def _slug(text: str, keep: str = "") -> str:
-    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    return re.sub(r"\.+", ".", re.sub(f"[^a-z0-9{keep}]+", "-", letters))[:100].strip("-.")
+def _assign_ids(statements: list[Block]) -> dict[Block, str]:
+    """Statements with a label choose first. The second to want an id gets it with -2."""
+    labelled = [block for block in statements if block.labels]
+    unlabelled = [block for block in statements if not block.labels]
+    ids = {}
+    taken = set()
+    for block in labelled + unlabelled:
+        wanted = _preferred_id(block)
+        candidate = wanted
+        suffix = 2
+        while candidate in taken:
+            candidate = f"{wanted}-{suffix}"
+            suffix += 1
+        taken.add(candidate)
+        ids[block] = candidate
+    return ids
 
 
-def _printed(reference: re.Match[str], outline: Outline) -> str:
-    """What a reference prints. One whose number is not known shows its label."""
-    command, found = reference[1].lower(), []
-    for label in labels_in(reference[0]) * (command != "hyperref"):
-        number, holder = outline.numbers.get(label) or f"⟨{label}⟩", outline.holders.get(label)
-        if command not in ("ref", "eqref") and holder and label in holder.labels:
-            number = f"{holder.heading} {number}"
-        elif command == "eqref" or (command != "ref" and label in outline.equations):
-            number = f"({number})"
-        found.append(number)
-    return (" to " if command.endswith("range") else " and ").join(found)
+def _preferred_id(block: Block) -> str:
+    if block.labels and _slug(block.labels[0]):
+        return _slug(block.labels[0])
+    number = _slug(block.number, also_keep=".") or "unnumbered"
+    return f"{block.kind.lower()}-{number}"
+
+
+def _slug(text: str, also_keep: str = "") -> str:
+    """Return lower-case ASCII letters and digits, with a hyphen for each run of other signs."""
+    ascii_text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    slug = re.sub(f"[^a-z0-9{also_keep}]+", "-", ascii_text)
+    return re.sub(r"\.+", ".", slug)[:LONGEST_ID].strip("-.")
+
+
+def _resolve_references(latex: str, labels: Labels) -> str:
+    """Replace each reference by what LaTeX would print for it."""
+
+    def printed(reference: re.Match[str]) -> str:
+        command = reference[1].lower()
+        if command == "hyperref":  # its link text follows it, and stays
+            return ""
+        texts = [_printed_label(label, command, labels) for label in cited_labels(reference[0])]
+        separator = " to " if command.endswith("range") else " and "
+        return separator.join(texts)
+
+    return REFERENCE.sub(printed, latex)
+
+
+def _printed_label(label: str, command: str, labels: Labels) -> str:
+    """A label whose number is not known is shown as it is, in angle brackets."""
+    number = labels.numbers.get(label) or f"⟨{label}⟩"
+    if command == "ref":
+        return number
+    if command == "eqref":
+        return f"({number})"
+    # The other commands, such as \cref, also say what kind of thing it is.
+    block = labels.blocks.get(label)
+    if block and label in block.labels:
+        return f"{block.heading} {number}"
+    return f"({number})" if label in labels.of_equations else number

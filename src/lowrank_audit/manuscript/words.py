@@ -1,97 +1,141 @@
-"""A statement's LaTeX as plain words and formulas."""
+"""Turn a statement's LaTeX into plain words and formulas, for `statements`.
+
+pylatexenc converts the words. The formulas stay in LaTeX, for the report to typeset.
+"""
 
 import re
-from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from pylatexenc import latex2text
 from pylatexenc.latex2text import EnvironmentTextSpec, LatexNodes2Text, MacroTextSpec
 from pylatexenc.latexwalker import get_default_latex_context_db
 
-from lowrank_audit.manuscript.outline import EQUATIONS
+from lowrank_audit.manuscript.labels import EQUATIONS
 
-Piece = tuple[str, str]  # "text", "inline" or "display", and the words or the formula's LaTeX
-
+# The last named group that matches holds the formula.
 _FORMULA = re.compile(
+    # An environment, which may have an argument for its columns.
     rf"\\begin\{{(?P<name>(?:{EQUATIONS}|displaymath)\*?)\}}(?:\{{(?:\d|[rclCL]+)\}})?"
     r"(?P<lines>.*?)\\end\{(?P=name)\}"
-    r"|\$\$(?P<dollars>.+?)\$\$|\\\[(?P<brackets>.+?)\\\]|\\\((?P<round>.+?)\\\)"
+    r"|\$\$(?P<dollars>.+?)\$\$"
+    r"|\\\[(?P<brackets>.+?)\\\]"
+    r"|\\\((?P<round>.+?)\\\)"
+    # A \text within a formula may hold dollars of its own.
     r"|\$(?P<dollar>(?:\\(?:text\w*|mbox) ?\{[^{}]*\}|\\.|[^$\\])+?)\$"
-    r"|\\ensuremath ?(?P<ensured>\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})|\\[\\$]"
+    r"|\\ensuremath ?(?P<ensured>\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})"
+    # \\ and \$ are matched only so that they cannot start a formula.
+    r"|\\[\\$]"
 )
+_INLINE_GROUPS = ("round", "dollar", "ensured")
+# These commands change only the look of a text, and are dropped.
 _LAYOUT = re.compile(
     r"\\(?:[vh]space ?\*? ?\{[^{}]*\}|(?:no)?indent|(?:small|med|big)skip|hfill|leavevmode|par"
     r"|(?:text)?color ?\{[^{}]*\}|normalfont|upshape|itshape|bfseries"
     r"|(?:[lL]arge|LARGE|[hH]uge|small)|newline|centering|\w+rule|sloppy|qed(?:here)?"
     r"|ensuremath|xspace|allowbreak|relax|ignorespaces|(?:begin|end)group)(?![A-Za-z])"
 )
+_FONT_COMMANDS = (
+    "bf", "it", "em", "rm", "sc", "tt", "sf", "sl", "textup", "textsf", "texttt", "textnormal",
+    "mbox",
+)  # fmt: skip
+_XSPACE_BEFORE_WORD = re.compile(r"\\xspace (?=[\w\0(])")
+_LIST_OPTIONS = re.compile(r"(\\begin\{\w+\}) ?\[[^\]]*\]")
+_CITATION = re.compile(r"\\cite\w* ?\*? ?(?:\[(?P<note>[^\]]*)\])* ?\{(?P<keys>[^{}]*)\}")
+# While the words are converted, a formula is replaced by its index between two NULs.
+_PLACEHOLDER = re.compile("\0(\\d+)\0")
+
+
+class Piece(NamedTuple):
+    kind: Literal["text", "inline", "display"]
+    content: str  # the words, or the formula's LaTeX
 
 
 def pieces(latex: str) -> list[Piece]:
-    r"""A command that is not known stays as it is.
+    r"""Split LaTeX into words and formulas. A command that is not known stays as it is.
 
-    >>> pieces(r"\emph{H\"older}: \[x \le 1\] \unknown")
+    >>> [tuple(piece) for piece in pieces(r"\emph{H\"older}: \[x \le 1\] \unknown")]
     [('text', 'Hölder: '), ('display', 'x \\le 1'), ('text', ' \\unknown')]
     """
     formulas: list[Piece] = []
 
-    def set_aside(found: re.Match[str]) -> str:
-        if not found.lastgroup:
-            return found[0]
-        formula = _LAYOUT.sub("", found[found.lastgroup]).strip()
-        if found["name"] and not found["name"].startswith(("equation", "displaymath")):
-            formula = f"\\begin{{align*}}{formula}\\end{{align*}}"
-        inline = found.lastgroup in ("round", "dollar", "ensured")
-        formulas.append(("inline" if inline else "display", formula))
+    def set_aside(match: re.Match[str]) -> str:
+        if not match.lastgroup:
+            return match[0]
+        formulas.append(_formula(match, match.lastgroup))
         return f"\0{len(formulas) - 1}\0"
 
-    text = _FORMULA.sub(set_aside, " ".join(latex.split()))
-    text = _LAYOUT.sub("", re.sub(r"\\xspace (?=[\w\0(])", "{} ", text))
-    text = re.sub(r"(\\begin\{\w+\}) ?\[[^\]]*\]", r"\1", text)  # a list's options
-    text = re.sub(r"\\cite\w* ?\*? ?(?:\[([^\]]*)\])* ?\{([^{}]*)\}", _citation, text)
-    parts = re.split("\0(\\d+)\0", " ".join(_converted(text).split()))
-    found = [formulas[int(part)] if at % 2 else ("text", part) for at, part in enumerate(parts)]
-    return [piece for piece in found if piece[1]]
-
-
-def without_formulas(latex: str) -> str:
-    """For a title, whose few symbols are better as letters."""
-    return "".join(text if kind == "text" else _converted(text) for kind, text in pieces(latex))
-
-
-def plain(latex: str) -> str:
-    return on_one_line(pieces(latex))
+    with_placeholders = _FORMULA.sub(set_aside, " ".join(latex.split()))
+    text = " ".join(_to_text(_simplify(with_placeholders)).split())
+    in_order = []
+    for position, part in enumerate(_PLACEHOLDER.split(text)):
+        is_index = position % 2 == 1  # the split alternates between words and indices
+        in_order.append(formulas[int(part)] if is_index else Piece("text", part))
+    return [piece for piece in in_order if piece.content]
 
 
 def on_one_line(parts: list[Piece]) -> str:
-    """With each formula between dollars."""
-    return "".join(text if kind == "text" else f"${text}$" for kind, text in parts)
+    """Join pieces, with each formula between dollars."""
+    return "".join(content if kind == "text" else f"${content}$" for kind, content in parts)
 
 
-def _citation(found: re.Match[str]) -> str:
-    return f"{{[}}{', '.join(filter(None, [found[2], found[1]]))}]"
+def plain(latex: str) -> str:
+    """Return plain words, with each formula between dollars."""
+    return on_one_line(pieces(latex))
 
 
-def _converted(latex: str) -> str:
-    with suppress(Exception):  # the converter's errors share no base class
-        return _converter().latex_to_text(latex, latex_context=_commands())
-    return latex
+def without_formulas(latex: str) -> str:
+    """Return plain text throughout. This suits a title, whose few symbols read well as letters."""
+    parts = pieces(latex)
+    return "".join(content if kind == "text" else _to_text(content) for kind, content in parts)
 
 
-_commands = cache(get_default_latex_context_db)
+def _formula(match: re.Match[str], group: str) -> Piece:
+    latex = _LAYOUT.sub("", match[group]).strip()
+    if match["name"] and not match["name"].startswith(("equation", "displaymath")):
+        latex = f"\\begin{{align*}}{latex}\\end{{align*}}"  # it may have several lines
+    return Piece("inline" if group in _INLINE_GROUPS else "display", latex)
+
+
+def _simplify(latex: str) -> str:
+    """Remove or rewrite what pylatexenc would convert badly."""
+    latex = _XSPACE_BEFORE_WORD.sub("{} ", latex)
+    latex = _LAYOUT.sub("", latex)
+    latex = _LIST_OPTIONS.sub(r"\1", latex)
+    return _CITATION.sub(_citation_by_key, latex)
+
+
+def _citation_by_key(citation: re.Match[str]) -> str:
+    """Write [KEYS, NOTE]. The braces keep it from being an optional argument of what is before."""
+    parts = [part for part in (citation["keys"], citation["note"]) if part]
+    return "{[}" + ", ".join(parts) + "]"
+
+
+def _to_text(latex: str) -> str:
+    try:
+        return _converter().latex_to_text(latex, latex_context=_parsing_context())
+    except Exception:  # pylatexenc's errors share no base class
+        return latex
+
+
+_parsing_context = cache(get_default_latex_context_db)
 
 
 @cache
 def _converter() -> LatexNodes2Text:
     def item(node: Any, l2tobj: LatexNodes2Text) -> str:
-        return f" {l2tobj.nodelist_to_text([node.nodeoptarg]) if node.nodeoptarg else '•'} "
+        # pylatexenc passes itself to a parameter of this name.
+        bullet = l2tobj.nodelist_to_text([node.nodeoptarg]) if node.nodeoptarg else "•"
+        return f" {bullet} "
 
-    known = latex2text.get_default_latex_context_db()
-    fonts = "bf it em rm sc tt sf sl textup textsf texttt textnormal mbox label"
-    ours = [MacroTextSpec(name, discard=name == "label") for name in fonts.split()]
-    ours += [MacroTextSpec("item", item), MacroTextSpec("footnote", " (%(2)s)")]
-    known.add_context_category("ours", macros=ours, prepend=True)
-    known.set_unknown_macro_spec(MacroTextSpec("", lambda node: node.latex_verbatim()))
-    known.set_unknown_environment_spec(EnvironmentTextSpec("", discard=False))
-    return LatexNodes2Text(known)
+    macros = [
+        *(MacroTextSpec(name, discard=False) for name in _FONT_COMMANDS),
+        MacroTextSpec("label", discard=True),
+        MacroTextSpec("item", item),
+        MacroTextSpec("footnote", " (%(2)s)"),
+    ]
+    context = latex2text.get_default_latex_context_db()
+    context.add_context_category("ours", macros=macros, prepend=True)
+    context.set_unknown_macro_spec(MacroTextSpec("", lambda node: node.latex_verbatim()))
+    context.set_unknown_environment_spec(EnvironmentTextSpec("", discard=False))
+    return LatexNodes2Text(context)

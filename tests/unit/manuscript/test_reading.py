@@ -3,18 +3,18 @@
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from running import ROOT
 
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.manuscript import tokens
+from lowrank_audit.manuscript import stream
 from lowrank_audit.manuscript.statements import read
 from lowrank_audit.report.quoted import fields
 
-NOTE = Path(__file__).parent / "note" / "main.tex"
+NOTE = ROOT / "tests/unit/manuscript/note/main.tex"
 PLAIN = r"\newtheorem{theorem}{Theorem}\newtheorem{lemma}{Lemma}\newtheorem{claim}{Claim}"
 SHARED = r"\newtheorem{theorem}{Theorem}[section]\newtheorem{lemma}[theorem]{Lemma}"
 
@@ -38,11 +38,15 @@ def names(manuscript):
     return {result.id: result.name for result in manuscript.results.values()}
 
 
+def numbers_by_id(manuscript):
+    return {result.id: result.number for result in manuscript.results.values()}
+
+
 def uses(manuscript):
     return {r.id: " ".join(r.uses) for r in manuscript.results.values() if r.uses}
 
 
-def test_the_note():
+def test_the_sample_source_gives_its_statements_with_their_places_and_uses():
     note = read(NOTE)
     assert [(r.id, r.name, r.place, r.uses) for r in note.results.values()] == [
         ("thm-main", "Theorem 1.2", "main.tex, line 23", ("lem-variance", "lem-markov")),
@@ -56,6 +60,7 @@ def test_the_note():
     assert (note.title, note.problems) == ("A note on the mean of n draws", [])
 
 
+# Each case is a preamble, a body, and the numbers of its statements a, b, c and so on.
 NUMBERED = {
     "shared, and the appendix": (
         SHARED,
@@ -121,17 +126,24 @@ NUMBERED = {
 
 
 @pytest.mark.parametrize("case", NUMBERED)
-def test_numbers_are_latexs(case, source, tmp_path):
+def test_statements_are_numbered_as_latex_numbers_them(case, source):
     preamble, body, numbers = NUMBERED[case]
     manuscript = source(body, preamble)
-    found = {result.id: result.number for result in manuscript.results.values()}
-    assert found == dict(zip("abcde", numbers.split(), strict=False))
+    assert numbers_by_id(manuscript) == dict(zip("abcde", numbers.split(), strict=False))
     assert manuscript.problems == []
-    if shutil.which("pdflatex") and "thmtools" not in case:  # which is in no small TeX
-        command = ["pdflatex", "-draftmode", "-halt-on-error", "main"]
-        subprocess.run(command, cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
-        aux = (tmp_path / "main.aux").read_text()
-        assert found == dict(re.findall(r"newlabel\{(\w)\}\{\{(.*?)\}", aux))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="this needs pdflatex")
+# A small TeX installation lacks thmtools.
+@pytest.mark.parametrize("case", [case for case in NUMBERED if "thmtools" not in case])
+def test_pdflatex_gives_the_same_numbers(case, source, tmp_path):
+    preamble, body, _ = NUMBERED[case]
+    counted = numbers_by_id(source(body, preamble))
+    command = ["pdflatex", "-draftmode", "-halt-on-error", "main"]
+    subprocess.run(command, cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
+    aux = (tmp_path / "main.aux").read_text()
+    assert counted == dict(re.findall(r"newlabel\{(\w)\}\{\{(.*?)\}", aux))
 
 
 def test_a_class_or_a_package_may_declare_the_theorems(source):
@@ -155,10 +167,10 @@ def test_the_numbers_of_an_aux_file_win(source, tmp_path):
     assert names(source(body, more_tex="<lemma b>"))["a"] == "Lemma 1"
     (tmp_path / "main.aux").write_text(r"\newlabel{a}{{{IV}.7}{3}{A title}{lemma.7}{}}")
     (tmp_path / "more.aux").write_text(r"\newlabel{b}{{9}{4}}")
-    found = read(tmp_path / "main.tex")
-    assert list(names(found).values()) == ["Lemma IV.7", "Lemma 9", "Lemma 3"]
-    assert found.results["lemma-3"].text == "By IV.7."
-    assert "run LaTeX again" in found.problems[0]
+    manuscript = read(tmp_path / "main.tex")
+    assert list(names(manuscript).values()) == ["Lemma IV.7", "Lemma 9", "Lemma 3"]
+    assert manuscript.results["lemma-3"].text == "By IV.7."
+    assert "run LaTeX again" in manuscript.problems[0]
 
 
 def test_a_restated_theorem_has_one_row_and_the_proof_that_follows_it(source):
@@ -179,9 +191,9 @@ def test_a_restated_theorem_has_one_row_and_the_proof_that_follows_it(source):
     body = r"\begin{restatable}{theorem}{first}\label{a}A.\end{restatable}"
     body += "".join(f"<theorem {label}>" for label in "bcdef") + "<lemma x>"
     body += "".join(rf"{again}\begin{{proof}}By \ref{{x}}.\end{{proof}}" for again in repeats)
-    found = source(body, preamble)
-    assert list(found.results) == list("abcdefx")
-    assert uses(found) == dict.fromkeys("abcdef", "x")
+    manuscript = source(body, preamble)
+    assert list(manuscript.results) == list("abcdefx")
+    assert uses(manuscript) == dict.fromkeys("abcdef", "x")
 
 
 @pytest.mark.parametrize(
@@ -201,32 +213,32 @@ def test_a_restated_theorem_has_one_row_and_the_proof_that_follows_it(source):
         r"\begin{IEEEproof}[Proof of Theorem \ref{t}] By \ref{a}, \ref{b}. \end{IEEEproof}",
     ],
 )
-def test_a_proof_far_from_its_statement(proof, source):
+def test_a_proof_far_from_its_statement_is_found_by_its_heading(proof, source):
     preamble = PLAIN + r"\newcommand{\lemref}[1]{Lemma~\ref{#1}}"
     preamble += r"\newenvironment{proofof}[1]{\noindent{\it Proof of #1.}}{\qed}"
-    held = r"\begin{lemma}\label{b}\begin{equation}x\label{eq:b}\end{equation}\end{lemma}"
-    found = source(rf"<theorem t><lemma a>{held}<lemma c>{proof}", preamble)
-    assert (uses(found), found.problems) == ({"t": "a b"}, [])
+    with_equation = r"\begin{lemma}\label{b}\begin{equation}x\label{eq:b}\end{equation}\end{lemma}"
+    manuscript = source(rf"<theorem t><lemma a>{with_equation}<lemma c>{proof}", preamble)
+    assert (uses(manuscript), manuscript.problems) == ({"t": "a b"}, [])
 
 
 def test_claims_and_equations_within_a_proof_are_its_statements(source):
-    found = source(
+    manuscript = source(
         r"<lemma a><lemma b>\begin{proof}Of course, Lemma \ref{a} holds. <claim c>"
         r"\begin{proof}By \ref{a} and the hypothesis of \ref{b}.\end{proof}"
         r"\begin{equation}x\label{step}\end{equation}\end{proof}"
         r"<theorem t>\begin{proof}By \eqref{step}.\end{proof}"
     )
-    assert uses(found) == {"b": "a c", "c": "a", "t": "b"}
-    assert found.problems == []
+    assert uses(manuscript) == {"b": "a c", "c": "a", "t": "b"}
+    assert manuscript.problems == []
 
 
 def test_a_mention_of_what_rests_on_a_lemma_makes_no_circle(source):
-    found = source(
+    manuscript = source(
         r"<theorem t><lemma a>\begin{proof}This is for \ref{t}.\end{proof}"
         r"\begin{proof}[Proof of \ref{t}]By \ref{a}.\end{proof}"
     )
-    assert uses(found) == {"t": "a"}
-    assert "the map leaves that out" in found.problems[0]
+    assert uses(manuscript) == {"t": "a"}
+    assert "the map leaves that out" in manuscript.problems[0]
 
 
 def test_ids_are_distinct_and_safe_as_file_names(source):
@@ -252,9 +264,11 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_kept(source, tmp_path):
     ]
     text = "\n".join([*lines, r"\begin{lemma}\label{c}C.\end{lemma}"])
     (tmp_path / "inner/main.tex").write_text(PLAIN + text, "latin-1")
-    found = read(tmp_path / "inner/main.tex")
-    assert names(found) == {"a": "Lemma 1", "b": "Lemma 2", "c": "Lemma 3"}
-    places = sorted(int(re.match(r"main.tex, line (\d+): ", one)[1]) for one in found.problems)
+    manuscript = read(tmp_path / "inner/main.tex")
+    assert names(manuscript) == {"a": "Lemma 1", "b": "Lemma 2", "c": "Lemma 3"}
+    places = sorted(
+        int(re.match(r"main.tex, line (\d+): ", text)[1]) for text in manuscript.problems
+    )
     assert places == list(range(1, len(lines) + 1))
 
 
@@ -262,8 +276,8 @@ def test_a_cycle_or_a_source_past_the_limit_is_refused(source, monkeypatch):
     with pytest.raises(InputError, match=r"b.tex, line 1: .* a.tex inputs b.tex inputs a.tex"):
         source(r"\input{a}", a_tex=r"\input b", b_tex=r"\include{./a.tex}")
     with pytest.raises(InputError, match="over 10 MB"):
-        source(r"\input{a}", a_tex="x" * tokens.MOST_BYTES)
-    monkeypatch.setattr(tokens, "MOST_BYTES", 5000)
+        source(r"\input{a}", a_tex="x" * stream.MOST_BYTES)
+    monkeypatch.setattr(stream, "MOST_BYTES", 5000)
     with pytest.raises(InputError, match="the source is over"):
         source(r"\input{a}" * 9, a_tex=r"\input{b}" * 9, b_tex="x" * 99)
 
@@ -298,6 +312,6 @@ PIECES = r"""{ } [ ] $ % # #1 * \\ x 1 = \a \b \def \let \newcommand \newenviron
 def test_a_damaged_source_keeps_what_came_before(tmp_path_factory, pieces):
     main = tmp_path_factory.mktemp("damaged") / "main.tex"
     main.write_text(PLAIN + r"\begin{theorem}\label{t}True.\end{theorem}" + "".join(pieces))
-    found = read(main)
-    assert [result.text for result in found.results.values()][:1] == ["True."]
-    assert all(problem.startswith("main.tex, line ") for problem in found.problems)
+    manuscript = read(main)
+    assert [result.text for result in manuscript.results.values()][:1] == ["True."]
+    assert all(problem.startswith("main.tex, line ") for problem in manuscript.problems)

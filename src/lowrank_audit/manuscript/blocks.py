@@ -1,0 +1,56 @@
+"""A block is a theorem-like environment or a proof, as `Outline` finds it in a LaTeX source."""
+
+import re
+from dataclasses import dataclass, field
+
+# The kinds of statement that get a row in the ledger, each with the words that name it.
+KINDS = {
+    "Theorem": "th[eé]or[eè]me?|teorema|thm|theo",
+    "Lemma": "lem|lemm?[ae]?",
+    "Proposition": "prop|proposition",
+    "Corollary": "cor|coro|corollary",
+    "Claim": "claim|clm",
+}
+
+# A block's level says what ends it. A proof may be a section called "Proof of ...", which the next
+# heading of the same or a smaller level ends. An environment is ended by no heading, and a proof
+# that only starts with the word "Proof" in bold or italics is ended by any.
+ENVIRONMENT_LEVEL = -1
+SECTION_LEVELS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
+RUN_IN_LEVEL = 9
+
+
+@dataclass(eq=False)
+class Block:
+    place: str = ""
+    heading: str = ""  # such as "Lemma"; a proof has none
+    kind: str = ""  # one of KINDS; a definition, a remark or a proof has none
+    number: str = ""
+    title: str = ""  # the text in brackets after the heading
+    tokens: list[str] = field(default_factory=list)  # its text, without that of blocks within it
+    labels: list[str] = field(default_factory=list)  # those of the block, not of its equations
+    parent: "Block | None" = None  # the block that holds it; the outermost is the document
+    level: int = ENVIRONMENT_LEVEL
+    follows: "Block | None" = None  # for a proof, the statement before it that had no proof yet
+    awaiting_proof: "Block | None" = None  # the last statement in this block, until a proof begins
+
+    @property
+    def is_environment(self) -> bool:
+        return self.level == ENVIRONMENT_LEVEL
+
+    @property
+    def is_section(self) -> bool:
+        """Whether it is a proof that fills a chapter or a section, and not just a paragraph."""
+        return ENVIRONMENT_LEVEL < self.level < SECTION_LEVELS["paragraph"]
+
+
+def kind_of(word: str) -> str:
+    """Return the kind of statement that a word names, or "".
+
+    >>> [kind_of(word) for word in ("thm", "Théorème", "Lemma", "Property")]
+    ['Theorem', 'Theorem', 'Lemma', '']
+    """
+    for kind, spellings in KINDS.items():
+        if re.fullmatch(spellings, word, re.IGNORECASE):
+            return kind
+    return ""

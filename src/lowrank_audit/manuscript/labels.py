@@ -1,0 +1,106 @@
+r"""Keep track of what each \label of a LaTeX source refers to, and number its equations.
+
+`Outline` fills in a `Labels` as it reads. `proofs` and `statements` then look up references in it.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from lowrank_audit.base.quoting import quoted
+from lowrank_audit.manuscript.blocks import Block
+from lowrank_audit.manuscript.declarations import Declarations
+from lowrank_audit.manuscript.expansion import Expansion
+
+EQUATIONS = r"(equation|multline|align|alignat|flalign|gather|eqnarray|IEEEeqnarray)"
+# Environments whose names start like this have numbers of their own, even within a theorem.
+_NUMBERED_APART = ("subeq", "figure", "table", "algo")
+
+REFERENCE = re.compile(r"\\(\w*ref|[cC]refrange) ?\*?\{([^{}]*)\}")
+
+
+@dataclass
+class Environment:
+    r"""An environment between its \begin and its \end."""
+
+    name: str
+    place: str
+    outer_scopes: int  # the number of groups that were open when it began
+    line_labels: list[str] = field(default_factory=list)  # in an equation, those of this line
+    line_tag: str | None = None  # this line's \tag, or "" after \nonumber
+    outer_equation: int = 0  # in subequations, the counter's value to go back to
+
+    @property
+    def is_equation(self) -> bool:
+        return bool(re.fullmatch(rf"{EQUATIONS}\*?", self.name))
+
+
+class Labels:
+    def __init__(self, source: Expansion, declarations: Declarations) -> None:
+        self.source = source
+        self.declarations = declarations
+        self.blocks: dict[str, Block] = {}  # the innermost block around each label
+        self.numbers: dict[str, str] = {}  # what a reference to each label prints
+        self.of_equations: set[str] = set()
+        self._latest_number = ""  # as in LaTeX, a label takes the number that was stepped last
+
+    def step(self, counter: str) -> str:
+        r"""Run \refstepcounter, and return the new number as it is printed."""
+        self.source.counters.step(counter)
+        printer = f"\\the{counter}"
+        self._latest_number = (
+            self.source.text_of([printer]) if self.source.is_macro(printer) else ""
+        )
+        return self._latest_number
+
+    def add(self, label: str, block: Block, environments: list[Environment]) -> None:
+        """A label in a statement is the statement's, unless an equation, item or float takes it."""
+        if label in self.blocks:
+            self.source.report(f"the label {quoted(label)} is used twice; the first counts")
+            return
+        self.blocks[label] = block
+        numbered = self._innermost_numbered(environments)
+        if numbered.is_equation:
+            self.of_equations.add(label)
+            numbered.line_labels.append(label)
+        elif numbered.name == "enumerate":
+            return  # we do not count items, so the number stays unknown
+        elif block.heading and not numbered.name.startswith(_NUMBERED_APART):
+            block.labels.append(label)
+        else:
+            self.numbers[label] = self._latest_number
+
+    def _innermost_numbered(self, environments: list[Environment]) -> Environment:
+        for environment in reversed(environments):
+            if (
+                environment.is_equation
+                or environment.name == "enumerate"
+                or environment.name in self.declarations.theorems
+                or environment.name.startswith(("restat", *_NUMBERED_APART))
+            ):
+                return environment
+        return environments[0]
+
+    def end_line(self, environment: Environment) -> None:
+        """Number a line of an equation. A label on a line with no number waits for the next."""
+        if not environment.is_equation:
+            return
+        if environment.line_tag is None and not environment.name.endswith("*"):
+            number = self.step("equation")
+        else:
+            number = environment.line_tag or ""
+        if number:
+            self.numbers |= dict.fromkeys(environment.line_labels, number)
+            environment.line_labels = []
+        environment.line_tag = None
+
+
+def cited_labels(latex: str) -> list[str]:
+    r"""Return the labels that a text refers to. Only cleveref's commands take several at once.
+
+    >>> cited_labels(r"By \cref{a, b} and \eqref{c,d}")
+    ['a', 'b', 'c,d']
+    """
+    labels: list[str] = []
+    for command, argument in REFERENCE.findall(latex):
+        labels += argument.split(",") if "cref" in command.lower() else [argument]
+    return [label.strip() for label in labels]

@@ -1,0 +1,144 @@
+"""The tokens of a LaTeX source that are still to be read, across the files that it inputs.
+
+As in TeX, a command takes its arguments from the front of the stream, and a macro puts its body
+back there. `Expansion` is the subclass that does so.
+"""
+
+import re
+from pathlib import Path
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.base.quoting import quoted
+from lowrank_audit.manuscript.tokens import Command, tokenise
+
+MOST_BYTES = 10_000_000  # in all files together, each counted as often as it is input
+MOST_TOKENS = 20_000_000  # including those that macros expand to
+NAME_TOO_LONG = 250  # characters; a file system may raise an error for such a name
+END_OF_FILE = "\\end of file"  # the token after each file, which no source can spell
+
+# A terminal would act on these if a message quoted them.
+_CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f]")
+# Bytes that are not UTF-8 are read as U+FFFD. They do not matter in a comment.
+_UNDECODED_OUTSIDE_COMMENT = re.compile("(?m)^[^%\n\ufffd]*\ufffd")
+# An argument without braces is a whole command, parameter or verbatim token, or else one character.
+_BARE_ARGUMENT = rf"(?!{re.escape(END_OF_FILE)}|\}})(?:[\\{{#][\s\S]+|\S)"
+
+
+class Stream:
+    """It opens no file outside the folder of the main one."""
+
+    def __init__(self, main: Path) -> None:
+        self.folder = main.parent
+        self.pending: list[str] = []  # a stack, so the next token is the last
+        self.command = Command()  # the latest command from a file, which messages point to
+        self.files_read: list[Path] = []
+        self.open_files: list[Path] = []  # the innermost is the last
+        self.problems: list[str] = []
+        self._bytes_read = 0
+        self._tokens_pushed = 0
+
+    def report(self, problem: str, place: str = "") -> None:
+        """Record something that cannot be read, at `place` or else at the latest command."""
+        in_package = bool(self.open_files) and self.open_files[-1].suffix in (".sty", ".cls")
+        # A package is full of code that we cannot follow, and that seldom affects a theorem.
+        if place or not in_package:
+            self.problems.append(f"{place or self.command.place}: {problem}")
+
+    def find_file(self, *names: str | Path) -> Path | None:
+        """Return the first of these files that exists within the source's folder."""
+        for name in names:
+            if len(str(name)) < NAME_TOO_LONG:
+                path = (self.folder / name).resolve()
+                if path.is_relative_to(self.folder) and path.is_file():
+                    return path
+        return None
+
+    def read_file(self, file: Path) -> str:
+        try:
+            self._bytes_read += file.stat().st_size
+            if self._bytes_read > MOST_BYTES:
+                raise InputError(f"with {file}, the source is over {MOST_BYTES / 1e6:g} MB")
+            text = file.read_text("utf-8-sig", errors="replace")
+        except OSError as error:
+            raise InputError(f"cannot read {file}: {error.strerror}") from None
+        if "\0" in text:
+            raise InputError(f"{file} is not UTF-8 text; give the .tex file, saved as UTF-8")
+        self.files_read.append(file)
+        return _CONTROL_CHARACTERS.sub("", text)
+
+    def push_file(self, file: Path) -> None:
+        """Put a file's tokens at the front of the stream."""
+        if file in self.open_files:
+            cycle = [*self.open_files[self.open_files.index(file) :], file]
+            names = " inputs ".join(path.name for path in cycle)
+            raise InputError(f"{self.command.place}: the inputs go in a cycle: {names}")
+        text = self.read_file(file)
+        name = file.relative_to(self.folder).as_posix()
+        self.open_files.append(file)
+        if undecoded := _UNDECODED_OUTSIDE_COMMENT.search(text):
+            line = text.count("\n", 0, undecoded.start()) + 1
+            self.report("a letter is lost, since this file is not UTF-8", f"{name}, line {line}")
+        self.push([*tokenise(text, name), END_OF_FILE])
+
+    def push(self, tokens: list[str]) -> None:
+        """Put tokens at the front of the stream."""
+        self._tokens_pushed += len(tokens)
+        if self._tokens_pushed > MOST_TOKENS:
+            raise InputError(
+                f"{self.command.place}: the source expands to over {MOST_TOKENS:,} tokens"
+            )
+        self.pending.extend(token for token in reversed(tokens) if token)
+
+    def more_in_file(self) -> bool:
+        return bool(self.pending) and self.pending[-1] != END_OF_FILE
+
+    def skip_rest_of_file(self) -> None:
+        while self.more_in_file():
+            self.pending.pop()
+
+    def take(self, pattern: str) -> str:
+        """Take the start of the next token, past any spaces, if it matches. Otherwise return ""."""
+        index = len(self.pending) - 1
+        while index >= 0 and self.pending[index].isspace():
+            index -= 1
+        if index < 0:
+            return ""
+        token = self.pending[index]
+        match = re.match(rf"\s*({pattern})", token)
+        if not match:
+            return ""
+        del self.pending[index:]
+        if remainder := token[match.end() :]:
+            self.pending.append(remainder)
+        return match[1]
+
+    def take_star(self) -> bool:
+        return bool(self.take(r"\*"))
+
+    def take_argument(self) -> list[str]:
+        """Take what is in the next braces, or else the next command or character."""
+        if self.take(r"\{$"):
+            return self.take_until("}")
+        token = self.take(_BARE_ARGUMENT)
+        return [token] if token else []
+
+    def take_optional(self) -> list[str] | None:
+        """Take an argument in square brackets, or return None if there is none."""
+        return self.take_until("]") if self.take(r"\[") else None
+
+    def take_until(self, closing: str) -> list[str]:
+        """Take up to a `closing` token outside any braces. If the file has none, take nothing."""
+        tokens: list[str] = []
+        depth = 0
+        while self.more_in_file() and depth >= 0:
+            token = self.pending.pop()
+            if token == closing and depth == 0:
+                return tokens
+            if token == "{":
+                depth += 1
+            elif token == "}":
+                depth -= 1
+            tokens.append(token)
+        self.report(f"an argument of {self.command} lacks its {quoted(closing)}")
+        self.push(tokens)
+        return []
