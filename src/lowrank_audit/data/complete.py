@@ -1,9 +1,11 @@
-"""The `complete` task: from a matrix with gaps to the filled matrix, a diagnosis and scores."""
+"""The `complete` task: from a matrix with gaps to the filled matrix, a diagnosis and scores.
+
+The `complete` command and the workflow's `data` entries call `run`, and so can a user's program.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -25,13 +27,20 @@ from lowrank_audit.data.matrices.fillers import (
     plain_filler,
     tuned_filler,
 )
-from lowrank_audit.data.matrices.matrix import Places, read_matrix, read_places, read_true_entries
+from lowrank_audit.data.matrices.matrix import (
+    Matrix,
+    Places,
+    read_matrix,
+    read_places,
+    read_true_entries,
+)
 from lowrank_audit.data.readers.gaps import gap_codes
 from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.result import Result
 
-BLOCK_ENTRIES = 500_000
+BLOCK_ENTRIES = 500_000  # the result is computed and written about this many entries at a time
 CLEARLY_LOWER = 0.9  # the share of a poor plain fit's error at which a penalised one replaces it
+NAMED_BLANKS = 3  # how many of the blank entries a note names
 
 
 def run(
@@ -51,21 +60,43 @@ def run(
 ) -> Result:
     """Fill in the matrix in `path`.
 
-    `rank` is by default 1 if that explains a symmetric matrix, and otherwise "auto". `predict` is
-    a `row,col` table of the only entries to give. `gap` is a value, or several, that marks a gap.
-    `truth` is a file with more of the matrix. `diagram` is a measured recovery table.
+    Parameters
+    ----------
+    path : a `row,col,value` table, a table with gaps, or a Matrix Market file.
+    rank : by default 1 if that explains a symmetric matrix, and otherwise "auto".
+    allow_indefinite : fit the positive part of a matrix that is not positive semidefinite.
+    rectangular : whether rows and columns are different things.
+    ignore_diagonal : take the diagonal to be gaps.
+    predict : a `row,col` table of the only entries to give.
+    gap : a value, or several, that marks a gap.
+    columns : the names of the table's row, column and value columns.
+    encoding : that of the files.
+    truth : a file with more of the matrix, to score the result against.
+    seed : for the descent's start and the choice of held-out entries.
+    diagram : a table of simulated recovery rates, in which the diagnosis places the data.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "gaps.csv")
+    ...     np.savetxt(path, [[1, 2], [2, np.nan]], delimiter=",")
+    ...     result = run(path)
+    >>> result.table()["value"].round(6).tolist()
+    [1.0, 2.0, 2.0, 4.0]
     """
     if isinstance(rank, str) and rank != "auto":
         raise InputError(f"the rank must be auto or a whole number from 1, not {quoted(rank)}")
-    codes, wanted, known = gap_codes(gap), None, None
+    codes = gap_codes(gap)
+    wanted = true_entries = None
     with encoded(encoding):
         matrix, notes = read_matrix(path, columns, rectangular, ignore_diagonal, codes)
         if predict is not None:
-            wanted, more = read_places(Path(predict), matrix)
-            notes += more
+            wanted, predict_notes = read_places(Path(predict), matrix)
+            notes += predict_notes
         if truth is not None:
-            known, true, first = read_true_entries(Path(truth), matrix, codes)
-            notes.append(first)
+            true_entries, truth_note = read_true_entries(Path(truth), matrix, codes)
+            notes.append(truth_note)
     if rank is not None and rank != "auto":
         check_rank(rank, min(matrix.shape))
     if predict is None:
@@ -78,72 +109,110 @@ def run(
     else:
         filler = plain_filler(matrix, rank or 1, rng)
     if isinstance(filler, PlainFiller):
-        left, error = filler.result.leftover, filler.hidden.error
-        if left.indefinite and not allow_indefinite:
-            raise InputError(
-                f"{path}: the matrix is not positive semidefinite: {left.indefinite}. The method "
-                "fills in XXᵀ, so its answer would be wrong; --allow-indefinite fits its positive "
-                "part, and --rank auto can fit a negative part too if there are enough entries"
-            )
-        poor = not left.indefinite and (error > scoring.POOR_FIT or scoring.loses(filler))
-        if rank is None and not (rectangular or left.indefinite) and (poor or left.rank > 1):
-            notes.append("Rank 1 leaves much unexplained, so --rank auto took its place.")
-            filler, poor = best_filler(matrix, None, rng), False
-        tuned = tuned_filler(matrix, filler.rank, rng) if poor else None
-        if tuned and tuned.hidden.error < CLEARLY_LOWER * error:
-            why = f"The paper's plain descent had a relative held-out error of {error:.2g}"
-            notes.append(f"{why}, so a penalised one took its place.")
-            filler = tuned
+        if not allow_indefinite:
+            _refuse_if_indefinite(path, filler)
+        filler, change_notes = _replace_if_poor(filler, rank is None and not rectangular, rng)
+        notes += change_notes
 
-    def blocks() -> Iterator[Places]:
-        height, step = matrix.shape[0], max(1, BLOCK_ENTRIES // matrix.shape[1])
-        if wanted is not None:
-            return iter([wanted])
-        return (matrix.block(at, min(at + step, height)) for at in range(0, height, step))
-
-    notes += filler.notes() + _blank_notes(filler, wanted, blocks())
-    scores = scoring.fit_scores(filler)
+    notes += filler.notes() + _blank_notes(filler, wanted)
     notes = scoring.warnings(filler, advise_auto=rank not in (None, "auto")) + notes
-    if known is not None:
-        scores |= scoring.truth_scores(filler, known, true, ignore_diagonal)
-    diagnosis = replace(_diagnosis(filler, diagram, rng), errors=scoring.held_out_errors(filler))
-    table = partial(_table, filler)
-    return Result("complete", lambda: map(table, blocks()), notes, diagnosis, scores)
+    scores = scoring.fit_scores(filler)
+    if true_entries is not None:
+        scores |= scoring.truth_scores(filler, true_entries, ignore_diagonal)
+    diagnosis = replace(_diagnose(filler, diagram, rng), errors=scoring.held_out_errors(filler))
+
+    def tables() -> Iterator[pd.DataFrame]:
+        for places in _blocks(matrix, wanted):
+            yield _table(filler, places)
+
+    return Result("complete", tables, notes, diagnosis, scores)
 
 
-def _diagnosis(filler: Filler, diagram: pd.DataFrame | None, rng: np.random.Generator) -> Diagnosis:
+def _refuse_if_indefinite(path: Path, filler: PlainFiller) -> None:
+    evidence = filler.result.leftover.indefinite
+    if evidence:
+        raise InputError(
+            f"{path}: the matrix is not positive semidefinite: {evidence}. The method "
+            "fills in XXᵀ, so its answer would be wrong; --allow-indefinite fits its positive "
+            "part, and --rank auto can fit a negative part too if there are enough entries"
+        )
+
+
+def _replace_if_poor(
+    plain: PlainFiller, rank_is_default: bool, rng: np.random.Generator
+) -> tuple[Filler, list[str]]:
+    """The plain fit or a better one, and a note if it was replaced."""
+    leftover, error = plain.result.leftover, plain.held_out.error
+    if leftover.indefinite:  # the user has asked for the positive part, however poorly it fits
+        return plain, []
+    is_poor = error > scoring.POOR_FIT or scoring.loses_to_mean(plain)
+    if rank_is_default and (is_poor or leftover.rank > 1):
+        note = "Rank 1 leaves much unexplained, so --rank auto took its place."
+        return best_filler(plain.matrix, None, rng), [note]
+    if is_poor and not plain.result.exact:
+        tuned = tuned_filler(plain.matrix, plain.rank, rng)
+        if tuned and tuned.held_out.error < CLEARLY_LOWER * error:
+            reason = f"The paper's plain descent had a relative held-out error of {error:.2g}"
+            return tuned, [f"{reason}, so a penalised one took its place."]
+    return plain, []
+
+
+def _diagnose(filler: Filler, diagram: pd.DataFrame | None, rng: np.random.Generator) -> Diagnosis:
     if not isinstance(filler, PlainFiller) or filler.matrix.rectangular:
         penalised = not isinstance(filler, PlainFiller)
         return diagnose_uncovered(filler.matrix, filler.rank, penalised, rng)
-    rank, why = filler.result.leftover.rank, filler.result.leftover.indefinite
+    leftover = filler.result.leftover
+    evidence = leftover.indefinite
     assumptions = [
-        Assumption("further components", rank > filler.rank, f"try --rank {rank}"),
-        Assumption("a matrix that is not positive semidefinite", bool(why), why),
+        Assumption(
+            "further components", leftover.rank > filler.rank, f"try --rank {leftover.rank}"
+        ),
+        Assumption("a matrix that is not positive semidefinite", bool(evidence), evidence),
     ]
     return diagnose_matrix(filler.matrix.seen, filler.result.fit, assumptions, diagram, rng)
 
 
-def _blank_notes(filler: Filler, wanted: Places | None, blocks: Iterator[Places]) -> list[str]:
-    notes, blank, first = [], 0, list[str]()
-    if wanted is not None and (strange := int(np.sum(~wanted.inside))):
+def _blocks(matrix: Matrix, wanted: Places | None) -> Iterator[Places]:
+    """The places to write: the wanted ones, or else all, some rows at a time."""
+    if wanted is not None:
+        yield wanted
+        return
+    height, width = matrix.shape
+    block_height = max(1, BLOCK_ENTRIES // width)
+    for start in range(0, height, block_height):
+        yield matrix.block(start, min(start + block_height, height))
+
+
+def _blank_notes(filler: Filler, wanted: Places | None) -> list[str]:
+    """Notes on the entries that could not be filled from the data."""
+    notes = []
+    if wanted is not None and not wanted.inside.all():
+        new_pairs = counted(int(np.sum(~wanted.inside)), "pair")
         fate = "left blank" if isinstance(filler, PlainFiller) else "filled from the means alone"
-        notes.append(f"New names in {counted(strange, 'pair')} to predict, {fate}.")
-    if (parts := filler.structure.parts) > 1:
+        notes.append(f"New names in {new_pairs} to predict, {fate}.")
+    parts = filler.structure.parts
+    if parts > 1:
         notes.append(f"The entries form {parts:,} separate components, with none between them.")
-    for at in blocks:
-        left = np.flatnonzero(np.isnan(filler.at(at)) & np.isnan(filler.matrix.observed(at)))
-        first += [f"({listed([at.row_names[i], at.col_names[i]])})" for i in left[: 3 - len(first)]]
-        blank += len(left)
-    if blank:
-        count = counted(blank, "undetermined entry", "undetermined entries")
-        notes.append(f"Left {count} blank, starting with {', '.join(first)}.")
+
+    blank_count = 0
+    examples: list[str] = []
+    for places in _blocks(filler.matrix, wanted):
+        is_gap = np.isnan(filler.matrix.observed(places))
+        blanks = np.flatnonzero(is_gap & np.isnan(filler.at(places)))
+        blank_count += len(blanks)
+        for at in blanks[: NAMED_BLANKS - len(examples)]:
+            examples.append(f"({listed([places.row_names[at], places.col_names[at]])})")
+    if blank_count:
+        count = counted(blank_count, "undetermined entry", "undetermined entries")
+        notes.append(f"Left {count} blank, starting with {', '.join(examples)}.")
     return notes
 
 
 def _table(filler: Filler, places: Places) -> pd.DataFrame:
-    """Filled values have nine digits, past which the descent's own error shows."""
-    given, filled = filler.matrix.observed(places), filler.at(places)
+    """The result's rows. Filled values have nine digits, past which the descent's error shows."""
+    observed = filler.matrix.observed(places)
+    filled = filler.at(places)
     unit = 10 ** np.floor(np.log10(np.maximum(np.abs(filled), 1e-300)))
-    value = np.where(np.isnan(given), np.round(filled / unit, 8) * unit, given)
+    value = np.where(np.isnan(observed), np.round(filled / unit, 8) * unit, observed)
     columns = {"row": places.row_names, "col": places.col_names, "value": value}
-    return pd.DataFrame(columns).assign(observed=~np.isnan(given))
+    return pd.DataFrame(columns).assign(observed=~np.isnan(observed))

@@ -1,3 +1,5 @@
+"""`complete` and `SmallInitCompletion` on symmetric matrices, with the plain descent."""
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -15,19 +17,21 @@ SYMMETRIC = "%%MatrixMarket matrix coordinate real symmetric\n"
 
 
 def filled(path, **options):
+    """Run `complete` on a square matrix. Return the filled matrix and the notes."""
     result = complete.run(path, **options)
     values = result.table()["value"].to_numpy()
     return values.reshape(round(len(values) ** 0.5), -1), " ".join(result.notes)
 
 
 def sample(rng, n, eigenvalues, p, noise=0.0):
+    """A random symmetric matrix, and its upper triangle with each entry kept at the rate p."""
     factors = rng.standard_normal((n, len(eigenvalues)))
     truth = factors * eigenvalues @ factors.T
     seen = np.triu(rng.random((n, n)) < p)
     return truth, np.where(seen, truth + noise * rng.standard_normal((n, n)), NAN)
 
 
-def error(estimate, truth):
+def relative_error(estimate, truth):
     return np.linalg.norm(estimate - truth) / np.linalg.norm(truth)
 
 
@@ -78,7 +82,7 @@ def test_a_numbered_row_that_no_entry_mentions_is_flagged(saved):
     assert "the row is empty: '3'" in notes
 
 
-def test_separate_components_of_very_different_size(saved):
+def test_separate_components_of_very_different_size_are_each_filled(saved):
     values, notes = filled(saved("row,col,value\na,a,1e-6\na,b,2e-6\nc,c,1e6\nc,d,3e6\n"))
     assert np.diag(values) == pytest.approx([1e-6, 4e-6, 1e6, 9e6], rel=1e-6)
     assert np.isnan(values[:2, 2:]).all()
@@ -93,10 +97,8 @@ def test_a_bipartite_sample_fixes_only_what_lies_across(saved):
 
 
 def test_a_zero_row_passes_no_sign(saved):
-    assert np.argwhere(np.isnan(filled(saved("1,0,?\n0,0,0\n?,0,4\n"))[0])).tolist() == [
-        [0, 2],
-        [2, 0],
-    ]
+    values = filled(saved("1,0,?\n0,0,0\n?,0,4\n"))[0]
+    assert np.argwhere(np.isnan(values)).tolist() == [[0, 2], [2, 0]]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -124,7 +126,7 @@ def test_a_row_with_fewer_entries_than_the_rank_is_left_blank():
     result = model.fit_transform(gaps)
     assert model.undetermined_rows_.tolist() == [0]
     assert np.isnan(result[0, 2:]).all()
-    assert error(result[1:, 1:], truth[1:, 1:]) < 1e-6
+    assert relative_error(result[1:, 1:], truth[1:, 1:]) < 1e-6
 
 
 @pytest.mark.parametrize("kind", ["symmetric", "general"])
@@ -164,7 +166,7 @@ def test_a_bad_matrix_gets_its_cause(saved, content, message):
 def test_any_scale_needs_no_tuning(scale, eigenvalues):
     truth, gaps = sample(np.random.default_rng(1), 60, eigenvalues, 0.4)
     model = SmallInitCompletion(len(eigenvalues), 0)
-    assert error(model.fit_transform(scale * gaps) / scale, truth) < 1e-7
+    assert relative_error(model.fit_transform(scale * gaps) / scale, truth) < 1e-7
     assert model.held_out_error_ < 1e-6
 
 
@@ -172,10 +174,10 @@ def test_any_scale_needs_no_tuning(scale, eigenvalues):
 def test_a_narrow_band_is_completed_with_the_right_signs(seed):
     truth, _ = sample(np.random.default_rng(seed), 80, [1], 1)
     gaps = np.where(np.abs(np.subtract.outer(range(80), range(80))) <= 2, truth, NAN)
-    assert error(SmallInitCompletion(random_state=seed).fit_transform(gaps), truth) < 1e-5
+    assert relative_error(SmallInitCompletion(random_state=seed).fit_transform(gaps), truth) < 1e-5
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in (1, 2, 3))])
 def test_noise_is_not_taken_for_indefiniteness_but_a_negative_component_is(seed):
     rng = np.random.default_rng(seed)
     model = SmallInitCompletion(random_state=seed)
@@ -219,26 +221,26 @@ def test_uneven_sampling_is_named(tmp_path, rate, broken):
     assert broken in complete.run(tmp_path / "gaps.txt").diagnosis.broken
 
 
-def test_what_pandas_networkx_and_masks_produce():
+def test_frames_graphs_and_masked_arrays_are_read():
     gaps = np.where([[0, 0, 1], [0, 0, 0], [1, 0, 0]], NAN, FULL)
     frame = pd.DataFrame(gaps, index=list("abc"), columns=list("abc"))
     graph = nx.from_numpy_array(np.nan_to_num(gaps))
     model = SmallInitCompletion(random_state=0)
     for given in (frame, frame.astype("Float64"), graph, np.ma.masked_invalid(gaps)):
         assert model.fit_transform(given) == pytest.approx(FULL)
-    assert model.set_output(transform="pandas").fit_transform(frame).loc["a", "c"] == pytest.approx(
-        3
-    )
+    model.set_output(transform="pandas")
+    assert model.fit_transform(frame).loc["a", "c"] == pytest.approx(3)
     with pytest.raises(InputError, match="different names"):
         model.fit(frame.set_axis(list("bcd"), axis=1))
 
 
 @pytest.mark.parametrize("rank", [0, 4, 1.5, True])
-def test_a_bad_rank(rank):
+def test_a_bad_rank_is_refused(rank):
     with pytest.raises(InputError, match="from 1 to n = 3"):
         SmallInitCompletion(rank).fit(FULL)
 
 
+@pytest.mark.slow
 @parametrize_with_checks([SmallInitCompletion(random_state=0, allow_indefinite=True)])
 def test_scikit_learn_conventions(estimator, check):
     """One check subtracts the mean from a kernel, which the default rightly refuses."""

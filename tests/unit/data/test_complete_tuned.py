@@ -19,6 +19,7 @@ def _fewer_folds(monkeypatch):
 
 
 def listing(path, matrix, seen=True, header="row,col,value"):
+    """Write the `seen` entries of the matrix as a table with one entry on each line."""
     rows, cols = np.nonzero(np.broadcast_to(seen, matrix.shape))
     table = pd.DataFrame(
         dict(zip(header.split(","), (rows, cols, matrix[rows, cols]), strict=True))
@@ -28,21 +29,24 @@ def listing(path, matrix, seen=True, header="row,col,value"):
 
 
 def grid(result):
+    """The filled matrix as an array."""
     table = result.table().astype({"row": int, "col": int})
     return table.pivot(index="row", columns="col", values="value").to_numpy()
 
 
-def error(estimate, truth):
+def relative_error(estimate, truth):
     return np.linalg.norm(estimate - truth) / np.linalg.norm(truth)
 
 
 def planted(shape, rank, p, seed=0):
+    """A random matrix of this rank, a mask of observed entries, and the generator."""
     rng = np.random.default_rng(seed)
     truth = rng.standard_normal((shape[0], rank)) @ rng.standard_normal((rank, shape[1]))
     return truth, rng.random(shape) < p, rng
 
 
 def symmetric(n, eigenvalues, p, seed=0):
+    """The same for a symmetric matrix, of which one triangle is observed."""
     rng = np.random.default_rng(seed)
     factors = rng.standard_normal((n, len(eigenvalues)))
     return factors * eigenvalues @ factors.T, np.triu(rng.random((n, n)) < p), rng
@@ -56,22 +60,26 @@ def test_a_tiny_rectangle_is_exact(saved, rank):
     assert "rectangular" in result.diagnosis.verdict
 
 
-@pytest.mark.parametrize(("rank", "scale"), [(2, 1e-40), (4, 1e9)])
+@pytest.mark.parametrize(
+    ("rank", "scale"), [(2, 1e-40), pytest.param(4, 1e9, marks=pytest.mark.slow)]
+)
 def test_an_exact_rectangle_comes_back_exact_with_its_rank(tmp_path, rank, scale):
     truth, seen, _ = planted((40, 30), rank, 0.6)
     seen[0, 1:], seen[0, 0] = False, True
     result = complete.run(listing(tmp_path / "m.csv", scale * truth, seen), rectangular=True)
     assert result.diagnosis.fitted["rank"] == rank
-    assert error(grid(result)[1:] / scale, truth[1:]) < 1e-6
+    assert relative_error(grid(result)[1:] / scale, truth[1:]) < 1e-6
     assert np.isnan(grid(result)[0, 1:]).all()
     assert "too few entries for this rank: 'row 0'" in " ".join(result.notes)
 
 
-@pytest.mark.parametrize("eigenvalues", [[1], [1, 0.5, 0.1], [1, -0.5]])
+@pytest.mark.parametrize(
+    "eigenvalues", [[1], [1, 0.5, 0.1], pytest.param([1, -0.5], marks=pytest.mark.slow)]
+)
 def test_auto_recovers_an_exact_symmetric_matrix(tmp_path, eigenvalues):
     truth, seen, _ = symmetric(40, eigenvalues, 0.5)
     result = complete.run(listing(tmp_path / "m.csv", truth, seen), rank="auto")
-    assert error(grid(result), truth) < 1e-5
+    assert relative_error(grid(result), truth) < 1e-5
     assert f"Fitted rank {len(eigenvalues)}" in " ".join(result.notes)
     assert ("does not cover" in result.diagnosis.verdict) == (len(eigenvalues) > 1)
 
@@ -145,18 +153,22 @@ def test_real_correlations_beat_the_mean_by_far(tmp_path):
     seen[0, 0] = False
     filled = grid(complete.run(listing(tmp_path / "m.csv", truth, seen), rank="auto"))
     gaps = ~(seen | seen.T | np.eye(13, dtype=bool))
-    assert error(filled[gaps], truth[gaps]) < 0.7 * error(truth[gaps].mean(), truth[gaps])
+    assert relative_error(filled[gaps], truth[gaps]) < 0.7 * relative_error(
+        truth[gaps].mean(), truth[gaps]
+    )
     assert filled[0, 0] == 1
 
 
+@pytest.mark.slow
 def test_a_plain_fit_that_overfits_gives_way_to_a_penalised_one(tmp_path):
     truth, seen, rng = symmetric(50, [1, 0.5], 0.4)
     path = listing(tmp_path / "m.csv", truth + 0.4 * rng.standard_normal((50, 50)), seen)
     result = complete.run(path, rank=6)
     assert "a penalised one took its place" in " ".join(result.notes)
-    assert error(grid(result), truth) < 0.4
+    assert relative_error(grid(result), truth) < 0.4
 
 
+@pytest.mark.slow
 def test_a_huge_sparse_matrix_is_never_dense(tmp_path, saved):
     rng, n = np.random.default_rng(0), 8_000
     table = pd.DataFrame({"user": np.arange(3 * n) % n, "item": rng.permutation(3 * n) % n})
@@ -197,16 +209,16 @@ def small_sample():
 
 def test_the_loss_and_its_slope_match_the_dense_formula():
     sample, seen, rng = small_sample()
-    point, decay, signs = rng.standard_normal(36), rng.random(36), np.array([1.0, -1.0])
+    point, ridge, signs = rng.standard_normal(36), rng.random(36), np.array([1.0, -1.0])
 
     def loss(flat):
         x, b = flat.reshape(12, 3)[:, :2], flat.reshape(12, 3)[:, 2]
         errors = (x * signs @ x.T + b[:, None] + b)[seen] - sample.values
-        return (errors @ errors + decay @ flat**2) / 2
+        return (errors @ errors + ridge @ flat**2) / 2
 
     slope, entries = np.empty(36), (sample.rows, sample.cols, sample.values)
-    found = penalised._loss_and_slope(*entries, signs, decay, point, slope)
-    assert found == pytest.approx(loss(point))
+    computed = penalised._loss_and_slope(*entries, signs, ridge, point, slope)
+    assert computed == pytest.approx(loss(point))
     differences = [(loss(point + h) - loss(point - h)) / 2e-6 for h in 1e-6 * np.eye(36)]
     assert slope == pytest.approx(differences, abs=1e-5)
 
@@ -214,7 +226,7 @@ def test_the_loss_and_its_slope_match_the_dense_formula():
 def test_on_a_full_matrix_the_penalty_shrinks_each_singular_value():
     truth, seen, rng = planted((9, 9), 9, 1)
     rows, cols = np.nonzero(seen)
-    sample, model = Sample(18, rows, cols + 9, truth.ravel()), LowRank.flat(18)
+    sample, model = Sample(18, rows, cols + 9, truth.ravel()), LowRank.constant(18)
     left, values, right = np.linalg.svd(truth)
     lam = (values[2] + values[3]) / 2
     model = penalised.grow(sample, model, Penalty(lam, np.inf, False), False, 9, rng)

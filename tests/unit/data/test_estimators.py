@@ -22,6 +22,7 @@ GAPS = np.where(HIDDEN, NAN, FULL)
 
 
 def kernel_with_gaps(n=45):
+    """The linear kernel of two clouds of points, the same with gaps, and each point's class."""
     rng = np.random.default_rng(0)
     classes = np.arange(n) % 2
     points = rng.standard_normal((n, 2)) + 6 * classes[:, None] - 3
@@ -127,6 +128,6 @@ def test_random_state_is_read_as_scikit_learn_reads_it(outcome):
 @pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.les_miserables_graph()])
 def test_the_clusterer_has_the_commands_default(tmp_path, graph):
     nx.write_graphml(graph, tmp_path / "g.graphml")
-    found = cluster.run(tmp_path / "g.graphml", k=2).table()["cluster"]
-    assert VanillaSVD(2, random_state=0).fit_predict(graph).tolist() == found.tolist()
-    assert found.value_counts().min() > 10
+    clusters = cluster.run(tmp_path / "g.graphml", k=2).table()["cluster"]
+    assert VanillaSVD(2, random_state=0).fit_predict(graph).tolist() == clusters.tolist()
+    assert clusters.value_counts().min() > 10

@@ -1,1 +1,4 @@
-"""The two algorithms as scikit-learn estimators, for any matrix or graph."""
+"""The two papers' algorithms as scikit-learn estimators, and the matrix fitting behind one of them.
+
+The `cluster`, `complete` and `crowd` commands run the same code on users' files.
+"""

@@ -1,4 +1,7 @@
-"""Gradient descent from a small start as a scikit-learn estimator."""
+"""`SmallInitCompletion`: the completion paper's gradient descent as a scikit-learn estimator.
+
+Users import it from `lowrank_audit`. It reads their input, and `filling/matrix_fit.py` fits it.
+"""
 
 import warnings
 from typing import Any, Self
@@ -13,12 +16,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.data.estimators.filling.matrix_fit import fit_matrix
-from lowrank_audit.data.estimators.filling.symmetry import observations
-from lowrank_audit.data.estimators.inputs import column_order, generator, is_a, plain_gaps
+from lowrank_audit.data.estimators.filling.symmetry import symmetric_observations
+from lowrank_audit.data.estimators.inputs import (
+    column_order,
+    is_frame,
+    is_graph,
+    make_generator,
+    with_nan_for_gaps,
+)
 
 
 class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Complete a positive semidefinite matrix by Kim and Chung's descent from a small start.
+
+    If the entries are exactly of the given rank, a gap is filled only if they determine it.
 
     Parameters
     ----------
@@ -74,15 +85,16 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
 
         One triangle is enough. Where both are given they must agree.
         """
-        rng = generator(self.random_state)
+        rng = make_generator(self.random_state)
         matrix, names, order = self._read(X, reset=True)
         n = matrix.shape[0]
         if n != matrix.shape[1]:
             raise InputError(f"the matrix must be square and symmetric, not {matrix.shape}")
-        row_of = np.arange(n) if order is None else np.argsort(order)  # for each of X's columns
+        # A frame may list its columns in another order than its rows.
+        row_of_column = np.arange(n) if order is None else np.argsort(order)
         rows, cols, values = _entries(matrix)
         names = names or list(range(n))
-        seen = observations(names, rows, row_of[cols], values)
+        seen = symmetric_observations(names, rows, row_of_column[cols], values)
         result = fit_matrix(seen, self.rank, names, rng)
         if result.leftover.indefinite and not self.allow_indefinite:
             raise InputError(
@@ -94,10 +106,11 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.factors_ = result.fit.factors
         self.undetermined_rows_ = np.flatnonzero(result.determinacy.starved)
-        self.held_out_error_ = result.hidden.error
+        self.held_out_error_ = result.held_out.error
         self.suggested_rank_ = result.leftover.rank
         self.n_iter_ = result.fit.steps
-        self._result, self._row_of = result, row_of
+        self._result = result
+        self._row_of_column = row_of_column
         self._fingerprint = _fingerprint(matrix)
         return self
 
@@ -109,24 +122,29 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         """
         check_is_fitted(self)
         matrix = self._read(X, reset=False)[0]
-        if _fingerprint(matrix) == self._fingerprint:  # then a row's mirror image counts too
-            return self._result.filled()[:, self._row_of]
+        if _fingerprint(matrix) == self._fingerprint:
+            # In the fitted matrix, an entry given in one triangle also stands for the other's.
+            return self._result.filled()[:, self._row_of_column]
         rows, cols, values = _entries(matrix)
-        given = np.full(matrix.shape, np.nan)
-        given[rows, self._row_of[cols]] = values
-        return np.array([self._result.new_row(row) for row in given])[:, self._row_of]
+        new_rows = np.full(matrix.shape, np.nan)
+        new_rows[rows, self._row_of_column[cols]] = values
+        filled = np.array([self._result.fill_new_row(row) for row in new_rows])
+        return filled[:, self._row_of_column]
 
     def _read(self, X: Any, reset: bool) -> tuple[Any, list[object], np.ndarray | None]:
         """The numbers, the rows' names, and the position of each row's column."""
-        names, order = [], None
-        if is_a(X, "networkx", "Graph"):
+        names: list[object] = []
+        order = None
+        if is_graph(X):
             import networkx
 
             if not X.number_of_edges():
                 raise InputError("the matrix has no observed entry")
-            X, names = networkx.to_scipy_sparse_array(X, dtype=float), list(X)
-        elif is_a(X, "pandas", "DataFrame") and reset:
-            names, order = list(X.index), column_order(X)
+            names = list(X)
+            X = networkx.to_scipy_sparse_array(X, dtype=float)
+        elif is_frame(X) and reset:
+            names = list(X.index)
+            order = column_order(X)
             if order is None and X.index.dtype == X.columns.dtype and not X.index.equals(X.columns):
                 raise InputError(
                     "the frame's rows and columns have different names; after a pivot, reindex "
@@ -135,7 +153,7 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         try:
             matrix = validate_data(
                 self,
-                plain_gaps(X),
+                with_nan_for_gaps(X),
                 reset=reset,
                 accept_sparse=("coo", "csr", "csc"),
                 dtype=np.float64,
@@ -147,7 +165,9 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.input_tags.pairwise = True
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
         return tags
 
 
@@ -155,14 +175,14 @@ def _entries(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows, columns and values of what was observed."""
     if sparse.issparse(matrix):
         stored = matrix.tocoo()
-        given = ~np.isnan(stored.data)
-        return stored.row[given], stored.col[given], stored.data[given]
+        observed = ~np.isnan(stored.data)
+        return stored.row[observed], stored.col[observed], stored.data[observed]
     rows, cols = np.nonzero(~np.isnan(matrix))
     return rows, cols, matrix[rows, cols]
 
 
 def _fingerprint(matrix: Any) -> str:
-    """The same for the same entries, however they are stored."""
+    """A hash of the observed entries, which is the same however they are stored."""
     rows, cols, values = _entries(matrix)
     places = rows.astype(np.int64) * matrix.shape[1] + cols
     order = np.argsort(places, kind="stable")

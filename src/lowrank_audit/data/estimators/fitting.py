@@ -1,8 +1,9 @@
-"""The paper's descent, tuning itself to data of any scale and any pattern of gaps.
+"""The completion paper's gradient descent, adapted to data of any scale and any pattern of gaps.
 
-The loss, its gradient and the small start are those of equation (1). Three things differ, since
-real samples are far from uniform: each row's step is divided by that row's number of entries, the
-steps follow the curvature once the iterate has left the origin, and the run ends by itself.
+It fits XXᵀ to the observed entries, for `complete`, `SmallInitCompletion` and `crowd`. The loss,
+its gradient and the small start are those of equation (1). Three things differ, since real samples
+are far from uniform: each row's step is divided by that row's number of entries, the steps follow
+the curvature once the iterate has left the origin, and the run ends by itself.
 """
 
 import math
@@ -21,24 +22,34 @@ from lowrank_audit.completion.model import Observations
 
 Start = Literal["random", "positive", "spectral", "tree"]
 
-START_SIZE = 1e-6  # of an entry of x₀, where the matrix has entries of size 1
+# Sizes are for a matrix that has been scaled to entries of size 1.
+START_SIZE = 1e-6  # of an entry of x₀
 FIRST_STEP = 0.08  # ηλ while the iterate grows; Theorem 3.1 asks for less than 0.1
-GROWN = 0.3  # the size of entry at which it has grown
+GROWN = 0.3  # the growth phase ends when an entry of x reaches this size
 LONGEST_MOVE = 0.2  # as a share of x: a longer one can jump into a spurious minimum
 MOST_STEPS = 5000
-TOLERANCE = 1e-11  # on a row's mean gradient, at that same scale
+TOLERANCE = 1e-11  # on a row's mean gradient
 EXACT = 1e-17  # a loss below this share of that at 0 cannot be bettered
-STALL, STALL_STEPS = 1e-8, 50  # the run also ends if so many steps gain only this share of the loss
+# The run also ends if STALL_STEPS steps change the loss by less than the share STALL.
+STALL = 1e-8
+STALL_STEPS = 50
 
 
 @dataclass(frozen=True)
 class Fit:
+    """The factors X, and how the descent came to them."""
+
     factors: np.ndarray  # n × rank
     start: Start
     beta0: float  # the length of the start
     eta: float  # the first steps, as equation (1)'s η for a row with the mean number of entries
     steps: int
     converged: bool
+    rescued: bool = False  # whether the descent missed an exact fit that a later search found
+
+    @property
+    def rank(self) -> int:
+        return self.factors.shape[1]
 
 
 def fit(
@@ -61,53 +72,33 @@ def fit(
     >>> fit(seen, 1, np.random.default_rng(0), starts=["positive"]).factors.ravel().round(6)
     array([0.8, 0.6, 0.5])
     """
-    n, rows = seen.n, seen.rows
-    given = np.ones(len(rows)) if weights is None else weights
-    totals = np.bincount(rows, given, n)
-    largest = float(np.abs(seen.values).max(initial=0))
-    if largest == 0:
-        return Fit(np.zeros((n, rank)), starts[0], 0.0, 0.0, 0, True)
-
-    # Separate parts are separate problems, so each is brought to entries of size 1.
-    _, part = connected_components(seen.sampled(given), directed=False)
-    energy = np.bincount(part, np.bincount(rows, given * (seen.values / largest) ** 2, n))
-    size = largest * np.sqrt(energy / np.maximum(np.bincount(part, totals), 1e-300))[part]
-    divisor = np.where(size > 0, size, 1)
-    indptr, indices, values = seen.upper
-    unit = Observations((indptr, indices, values / np.repeat(divisor, np.diff(indptr))), 1.0)
-    totals = np.where(totals > 0, totals, 1)
-    # No eigenvalue of the row-averaged matrix exceeds its largest absolute row sum.
-    step = FIRST_STEP / float((np.bincount(rows, given * np.abs(unit.values), n) / totals).max())
-
-    def losses(x: np.ndarray) -> np.ndarray:
-        return np.bincount(part[rows], given * residuals(unit, x) ** 2, len(energy))
-
-    eta = step / n / float(size[size > 0].mean())
-    at_zero = losses(np.zeros((n, 1)))
-    best, lowest = None, at_zero
+    if not seen.values.any():
+        return Fit(np.zeros((seen.n, rank)), starts[0], 0.0, 0.0, 0, True)
+    problem = _ScaledProblem(seen, weights)
+    eta = problem.first_step / seen.n / float(problem.sizes[problem.sizes > 0].mean())
+    losses_at_zero = problem.losses(np.zeros((seen.n, 1)))
+    best, lowest_losses = None, losses_at_zero
     for start in starts:
         if start == "tree" and rank > 1:
             continue
-        if start == "tree":
-            x0 = (_tree_signs(unit) * _log_sizes(unit))[:, None]
-        else:
-            x0 = start_size * _direction(start, unit, given, totals, rank, rng)
-        x0[np.bincount(rows, unit.values != 0, n) == 0] = 0
-        x, steps, converged = _descend(unit, weights, totals, x0, step, most_steps)
-        loss = losses(x)
-        beta0 = math.sqrt(size @ np.sum(x0**2, axis=1))
-        # A run that does not settle is usually buying a little loss with ever larger entries.
-        margin = 0.999 * 1.5 ** (converged - best.converged) if best else 0
+        x0 = _starting_point(problem, start, rank, start_size, rng)
+        x, steps, converged = _descend(problem, x0, most_steps)
+        losses = problem.losses(x)
+        beta0 = math.sqrt(problem.sizes @ np.sum(x0**2, axis=1))
         if best is None:
-            best, lowest = Fit(x, start, beta0, eta, steps, converged), loss
-        elif (better := loss < margin * lowest - EXACT * at_zero).any():
-            factors = np.where(better[part, None], x, best.factors)
-            best = Fit(factors, start, beta0, eta, steps, converged)
-            lowest = np.minimum(loss, lowest)
-        if lowest.sum() < EXACT * at_zero.sum():
+            best, lowest_losses = Fit(x, start, beta0, eta, steps, converged), losses
+        else:
+            # Each connected component keeps the rows of whichever run fitted it best.
+            share = _share_to_beat(converged, best.converged)
+            is_better = losses < share * lowest_losses - EXACT * losses_at_zero
+            if is_better.any():
+                factors = np.where(is_better[problem.part, None], x, best.factors)
+                best = Fit(factors, start, beta0, eta, steps, converged)
+                lowest_losses = np.minimum(losses, lowest_losses)
+        if lowest_losses.sum() < EXACT * losses_at_zero.sum():
             break
     assert best is not None
-    return replace(best, factors=best.factors * np.sqrt(size)[:, None])
+    return replace(best, factors=best.factors * np.sqrt(problem.sizes)[:, None])
 
 
 def predict(factors: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
@@ -129,20 +120,77 @@ def pairs(seen: Observations) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return np.repeat(np.arange(seen.n, dtype=np.int32), np.diff(indptr)), cols, values
 
 
-def _direction(
-    start: Start,
-    seen: Observations,
-    weights: np.ndarray,
-    totals: np.ndarray,
-    rank: int,
-    rng: np.random.Generator,
+class _ScaledProblem:
+    """The observations, with each connected component scaled to entries of size 1.
+
+    No entry joins two components, so they are separate problems and can differ greatly in size.
+    """
+
+    def __init__(self, seen: Observations, weights: np.ndarray | None) -> None:
+        n, rows = seen.n, seen.rows
+        self.rows = rows
+        self.given_weights = weights  # None lets `gradient` use its faster kernels
+        self.weights = np.ones(len(rows)) if weights is None else weights
+        self.part = connected_components(seen.sampled(self.weights), directed=False)[1]
+
+        # Dividing by the largest entry keeps the squares from overflowing.
+        largest = float(np.abs(seen.values).max())
+        row_weights = np.bincount(rows, self.weights, n)
+        row_squares = np.bincount(rows, self.weights * (seen.values / largest) ** 2, n)
+        part_weights = np.maximum(np.bincount(self.part, row_weights), 1e-300)
+        mean_squares = np.bincount(self.part, row_squares) / part_weights
+        self.sizes = largest * np.sqrt(mean_squares)[self.part]  # of each row's component
+
+        indptr, indices, values = seen.upper
+        divisors = np.repeat(np.where(self.sizes > 0, self.sizes, 1), np.diff(indptr))
+        self.seen = Observations((indptr, indices, values / divisors), 1.0)
+        self.row_weights = np.where(row_weights > 0, row_weights, 1)
+        # No eigenvalue of the row-averaged matrix exceeds its largest absolute row sum.
+        row_sums = np.bincount(rows, self.weights * np.abs(self.seen.values), n)
+        self.first_step = FIRST_STEP / float((row_sums / self.row_weights).max())
+
+    def losses(self, x: np.ndarray) -> np.ndarray:
+        """The weighted sum of squared residuals in each component."""
+        squares = self.weights * residuals(self.seen, x) ** 2
+        return np.bincount(self.part[self.rows], squares, self.part.max() + 1)
+
+    def gradient(self, x: np.ndarray) -> np.ndarray:
+        return gradient(self.seen, x, self.given_weights)
+
+
+def _share_to_beat(converged: bool, best_converged: bool) -> float:
+    """A new run replaces the best so far if its loss is below this multiple of that one's.
+
+    A run that does not settle is usually buying a little loss with ever larger entries, so it is
+    handicapped by a factor of 1.5.
+    """
+    return 0.999 * 1.5 ** (int(converged) - int(best_converged))
+
+
+def _starting_point(
+    problem: _ScaledProblem, start: Start, rank: int, size: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """A start with entries of size about 1."""
-    draw = rng.standard_normal((seen.n, rank))
-    if start != "spectral":
-        return np.abs(draw) if start == "positive" else draw
-    balance = sparse.diags_array(totals**-0.5)
-    matrix = balance @ seen.sampled(weights * seen.values) @ balance
+    seen = problem.seen
+    if start == "tree":
+        x0 = (_tree_signs(seen) * _magnitudes(seen))[:, None]
+    else:
+        draw = rng.standard_normal((seen.n, rank))
+        if start == "spectral":
+            x0 = size * _leading_eigenvectors(problem, draw)
+        elif start == "positive":
+            x0 = size * np.abs(draw)
+        else:
+            x0 = size * draw
+    # A row with only zeros, or with no entry, starts at 0 and stays there.
+    x0[np.bincount(problem.rows, seen.values != 0, seen.n) == 0] = 0
+    return x0
+
+
+def _leading_eigenvectors(problem: _ScaledProblem, draw: np.ndarray) -> np.ndarray:
+    """Those of the row-averaged matrix, with entries of size 1; or `draw` if ARPACK fails."""
+    seen, rank = problem.seen, draw.shape[1]
+    balance = sparse.diags_array(problem.row_weights**-0.5)
+    matrix = balance @ seen.sampled(problem.weights * seen.values) @ balance
     if seen.n <= 10 * rank + 100:
         vectors = np.linalg.eigh(matrix.toarray())[1][:, -rank:]
     else:
@@ -162,13 +210,14 @@ def _tree_signs(seen: Observations) -> np.ndarray:
     entries = sparse.csr_array((values, indices, indptr.astype(np.int32)), shape=(n, n))
     forest = (minimum_spanning_tree(-abs(entries)) != 0).multiply(entries)
     alike, opposite = forest > 0, forest < 0
-    # Row i is node i if positive and node n + i if negative; each component is one choice of signs.
+    # In this graph, node i means that row i is positive and node n + i that it is negative. Each
+    # connected component is then one consistent choice of signs for a tree of the forest.
     choices = sparse.block_array([[alike, opposite], [opposite, alike]], format="csr")
     choice = connected_components(choices, directed=False)[1]
     return np.where(choice[:n] < choice[n:], 1.0, -1.0)
 
 
-def _log_sizes(seen: Observations) -> np.ndarray:
+def _magnitudes(seen: Observations) -> np.ndarray:
     """|x| from least squares on log|xᵢ| + log|xⱼ| = log|Mᵢⱼ|, by its normal equations."""
     nonzero = seen.values != 0
     pattern = seen.sampled(nonzero.astype(float))
@@ -179,49 +228,68 @@ def _log_sizes(seen: Observations) -> np.ndarray:
 
 
 def _descend(
-    seen: Observations,
-    weights: np.ndarray | None,
-    totals: np.ndarray,
-    x: np.ndarray,
-    first_step: float,
-    most_steps: int,
+    problem: _ScaledProblem, x: np.ndarray, most_steps: int
 ) -> tuple[np.ndarray, int, bool]:
-    """The end point, the number of steps, and whether the descent settled."""
-    pattern = seen.sampled(np.ones(len(seen.values)) if weights is None else weights)
-    damping = totals = totals[:, None]
-    slope = gradient(seen, x, weights)
-    loss = float(pattern.data @ residuals(seen, x) ** 2) / 4
-    history = deque([loss], maxlen=STALL_STEPS)
-    step, growing = first_step, bool(np.abs(x).max() < GROWN)
+    """Descend from x. Return the end point, the number of steps, and whether it settled.
+
+    While x is small, the steps are a power method that finds the signs, and their length is fixed.
+    After this growth phase, the length follows the curvature.
+    """
+    pattern = problem.seen.sampled(problem.weights)
+    row_weights = problem.row_weights[:, None]
+    preconditioner = row_weights
+    slope = problem.gradient(x)
+    loss = float(pattern.data @ residuals(problem.seen, x) ** 2) / 4
+    recent_losses = deque([loss], maxlen=STALL_STEPS)
+    step = problem.first_step
+    growing = bool(np.abs(x).max() < GROWN)
     for t in range(1, most_steps + 1):
-        allowed = max(list(history)[-10:]) - loss  # Grippo's rule: the loss may rise for a while
-        direction = slope / damping
-        if length := float(np.sum(totals * direction**2)):
-            step = min(step, LONGEST_MOVE * math.sqrt(np.sum(totals * x**2) / length))
+        direction = slope / preconditioner
+        squared_length = float(np.sum(row_weights * direction**2))
+        if squared_length:
+            step = min(step, LONGEST_MOVE * math.sqrt(np.sum(row_weights * x**2) / squared_length))
+
+        # Grippo's non-monotone line search: the loss may rise to its highest of the last ten steps.
+        allowed_rise = max(list(recent_losses)[-10:]) - loss
         while True:
             move = -step * direction
-            new_slope = gradient(seen, x + move, weights)
+            new_slope = problem.gradient(x + move)
             # The loss is a quartic, so Simpson's rule gives its change exactly, and without the
-            # cancellation of subtracting two losses.
-            middle = slope if growing else gradient(seen, x + move / 2, weights)
-            change = float(np.sum((slope + 4 * middle + new_slope) * move)) / 6
-            if change <= allowed + 1e-4 * np.sum(slope * move) or step < 1e-12 * first_step:
+            # cancellation of subtracting two losses. While x is small the slope hardly changes.
+            middle_slope = slope if growing else problem.gradient(x + move / 2)
+            change = float(np.sum((slope + 4 * middle_slope + new_slope) * move)) / 6
+            is_acceptable = change <= allowed_rise + 1e-4 * np.sum(slope * move)
+            if is_acceptable or step < 1e-12 * problem.first_step:
                 break
             step /= 4
         curvature = float(np.sum(move * (new_slope - slope)))
-        x, slope, loss = x + move, new_slope, loss + change
-        history.append(loss)
-        # While x is small the steps are a power method, which finds the signs. They stay fixed.
+        x = x + move
+        slope = new_slope
+        loss += change
+        recent_losses.append(loss)
+
         growing = growing and np.abs(x).max() < GROWN and t < most_steps // 3
         if not growing:
-            if t % 10 == 0:  # a row's own curvature is the squared size of the rows that it meets
-                damping = pattern @ np.sum(x * x, axis=1, keepdims=True) + 1e-4 * totals
-            # Barzilai and Borwein's step, where the loss curves upwards.
-            step = float(np.sum(damping * move**2)) / curvature if curvature > 0 else 2 * step
-            step = min(step, 1e8 * first_step)
-        reach = min(float(np.abs(x).max()) / START_SIZE, 1.0)
-        flat = np.abs(slope / totals).max() <= TOLERANCE * math.sqrt(reach)
-        stalled = len(history) == STALL_STEPS and np.ptp(np.array(history)) <= STALL * loss
-        if flat or (stalled and not growing):
+            if t % 10 == 0:
+                # The curvature in a row is the sum of the squared norms of the rows that it meets.
+                preconditioner = pattern @ np.sum(x * x, axis=1, keepdims=True) + 1e-4 * row_weights
+            if curvature > 0:  # Barzilai and Borwein's step
+                step = float(np.sum(preconditioner * move**2)) / curvature
+            else:
+                step *= 2
+            step = min(step, 1e8 * problem.first_step)
+        if _is_flat(slope / row_weights, x) or (not growing and _has_stalled(recent_losses)):
             return x, t, True
     return x, most_steps, False
+
+
+def _is_flat(mean_slope: np.ndarray, x: np.ndarray) -> bool:
+    """The gradient is small near the origin too, so the tolerance shrinks with x there."""
+    size = min(float(np.abs(x).max()) / START_SIZE, 1.0)
+    return bool(np.abs(mean_slope).max() <= TOLERANCE * math.sqrt(size))
+
+
+def _has_stalled(recent_losses: deque[float]) -> bool:
+    if len(recent_losses) < STALL_STEPS:
+        return False
+    return max(recent_losses) - min(recent_losses) <= STALL * recent_losses[-1]

@@ -1,4 +1,4 @@
-"""How both scikit-learn estimators read their seed and their input."""
+"""How `SmallInitCompletion` and `VanillaSVD` read their `random_state` and their input matrix."""
 
 import sys
 from typing import Any
@@ -9,10 +9,10 @@ from sklearn.utils import check_random_state
 from lowrank_audit.base.errors import InputError
 
 
-def generator(random_state: Any) -> np.random.Generator:
-    """None draws from NumPy's global state, so it obeys `np.random.seed`.
+def make_generator(random_state: Any) -> np.random.Generator:
+    """A generator from scikit-learn's `random_state`. None obeys `np.random.seed`.
 
-    >>> generator(np.int64(0)).random() == generator(0).random()
+    >>> make_generator(np.int64(0)).random() == make_generator(0).random()
     True
     """
     if random_state is None or random_state is np.random:
@@ -27,24 +27,29 @@ def generator(random_state: Any) -> np.random.Generator:
         ) from error
 
 
-def is_a(given: Any, library: str, kind: str) -> bool:
-    """Without importing the library: its objects can exist only once it has been imported."""
-    return library in sys.modules and isinstance(given, getattr(sys.modules[library], kind))
+def is_graph(data: Any) -> bool:
+    """Whether this is a networkx graph. None can exist before networkx has been imported."""
+    return "networkx" in sys.modules and isinstance(data, sys.modules["networkx"].Graph)
 
 
-def plain_gaps(given: Any, masked: float = np.nan) -> Any:
-    """The matrix with NaN for pandas' NA, and with `masked` for what a mask hides."""
-    if np.ma.isMaskedArray(given):
-        return np.where(np.ma.getmaskarray(given), masked, plain_gaps(given.data))
-    if is_a(given, "pandas", "DataFrame") and any(kind == "O" for kind in given.dtypes):
-        return given.astype(object).where(given.notna(), np.nan)
-    if isinstance(given, list | tuple) and any(map(np.ma.isMaskedArray, given)):
-        return plain_gaps(np.ma.stack(given), masked)
-    if "pandas" in sys.modules and isinstance(given, np.ndarray | list):
-        array = np.asarray(given)
+def is_frame(data: Any) -> bool:
+    """Whether this is a pandas DataFrame, again without importing the library."""
+    return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
+
+
+def with_nan_for_gaps(matrix: Any, masked_value: float = np.nan) -> Any:
+    """The matrix with NaN for pandas' NA, and with `masked_value` for what a mask hides."""
+    if np.ma.isMaskedArray(matrix):
+        return np.where(np.ma.getmaskarray(matrix), masked_value, with_nan_for_gaps(matrix.data))
+    if is_frame(matrix) and any(dtype == "O" for dtype in matrix.dtypes):
+        return matrix.astype(object).where(matrix.notna(), np.nan)
+    if isinstance(matrix, list | tuple) and any(np.ma.isMaskedArray(row) for row in matrix):
+        return with_nan_for_gaps(np.ma.stack(matrix), masked_value)
+    if "pandas" in sys.modules and isinstance(matrix, np.ndarray | list):
+        array = np.asarray(matrix)
         if array.dtype == object:
             return np.where(sys.modules["pandas"].isna(array), np.nan, array)
-    return given
+    return matrix
 
 
 def column_order(frame: Any) -> np.ndarray | None:

@@ -1,4 +1,7 @@
-"""Algorithm 1 as a scikit-learn clusterer."""
+"""`VanillaSVD`: the block-model paper's spectral clustering as a scikit-learn estimator.
+
+Users import it from `lowrank_audit`, and the `cluster` command runs it on their files.
+"""
 
 from typing import Any, Self
 
@@ -10,7 +13,13 @@ from sklearn.utils.validation import validate_data
 
 from lowrank_audit.base.compiled import jit
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.data.estimators.inputs import column_order, generator, is_a, plain_gaps
+from lowrank_audit.data.estimators.inputs import (
+    column_order,
+    is_frame,
+    is_graph,
+    make_generator,
+    with_nan_for_gaps,
+)
 from lowrank_audit.sbm.algorithm import check_k, check_method, cluster_points, embed, guess_k
 
 
@@ -79,7 +88,7 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
         A masked entry is no edge. NaN and pandas' NA are refused.
         """
         check_method(self.method, self.delta)
-        rng = generator(self.random_state)
+        rng = make_generator(self.random_state)
         try:
             matrix, nodes = _matrix_and_nodes(X)
             matrix = validate_data(self, matrix, accept_sparse="csr", dtype=np.float64)
@@ -89,7 +98,9 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
         n = adjacency.shape[0]
         if self.n_clusters is not None:
             check_k(self.n_clusters, n)
-        linked = np.diff(adjacency.indptr) > (adjacency.diagonal() != 0)
+        # A loop does not link a vertex to another.
+        loops = (adjacency.diagonal() != 0).astype(int)
+        linked = np.diff(adjacency.indptr) > loops
         if not linked.any():
             raise InputError(f"the graph has no edges between its vertices (n_samples = {n})")
         if not linked.all():
@@ -119,7 +130,8 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
 
 
 def _matrix_and_nodes(graph: Any) -> tuple[Any, Any]:
-    if is_a(graph, "networkx", "Graph"):
+    """The adjacency matrix, and the nodes' names if the input has any."""
+    if is_graph(graph):
         import networkx
 
         if not graph.number_of_edges():
@@ -128,10 +140,12 @@ def _matrix_and_nodes(graph: Any) -> tuple[Any, Any]:
             return networkx.to_scipy_sparse_array(graph, dtype=float), list(graph)
         except (TypeError, ValueError) as error:
             raise InputError(f"each edge's weight must be a number: {error}") from error
-    if is_a(graph, "pandas", "DataFrame"):
+    if is_frame(graph):
         order = column_order(graph)
-        return plain_gaps(graph if order is None else graph.iloc[:, order]), graph.index
-    return plain_gaps(graph, masked=0), None
+        if order is not None:
+            graph = graph.iloc[:, order]
+        return with_nan_for_gaps(graph), graph.index
+    return with_nan_for_gaps(graph, masked_value=0), None
 
 
 def _symmetric_csr(matrix: Any) -> sparse.csr_array:
@@ -147,8 +161,9 @@ def _symmetric_csr(matrix: Any) -> sparse.csr_array:
         adjacency.sum_duplicates()
         adjacency.eliminate_zeros()
     bits = np.ascontiguousarray(adjacency.data).view(np.uint64)
-    if _mirrors_itself(adjacency.indptr, adjacency.indices, bits):
+    if _triangles_match(adjacency.indptr, adjacency.indices, bits):
         return adjacency
+    # An asymmetry as small as single precision's rounding is averaged away.
     mirror = adjacency.T.tocsr()
     if abs(adjacency - mirror).max() > 1e-6 * abs(adjacency).max():
         raise InputError(
@@ -159,20 +174,24 @@ def _symmetric_csr(matrix: Any) -> sparse.csr_array:
 
 
 @jit
-def _mirrors_itself(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -> bool:
+def _triangles_match(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -> bool:
     """Whether the two triangles have the same 64-bit checksum: far quicker than transposing."""
-    total = np.uint64(0)
+    difference = np.uint64(0)
     for u in range(len(indptr) - 1):
         for at in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
             v = int(indices[at])
-            entry = _mixed(_mixed(np.uint64(min(u, v) << 32 | max(u, v))) ^ bits[at])
-            total += entry * np.uint64(np.int64(u < v) - np.int64(v < u))
-    return bool(total == 0)
+            pair = np.uint64(min(u, v) << 32 | max(u, v))
+            entry_hash = _mix_bits(_mix_bits(pair) ^ bits[at])
+            if u < v:
+                difference += entry_hash
+            elif v < u:
+                difference -= entry_hash
+    return bool(difference == 0)
 
 
 @jit
-def _mixed(word: np.uint64) -> np.uint64:
-    """SplitMix64's last step, after which every bit depends on every bit given."""
+def _mix_bits(word: np.uint64) -> np.uint64:
+    """SplitMix64's last step, after which every bit depends on every bit of the input."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))

@@ -1,1 +1,1 @@
-"""What the `complete` task uses to fill a matrix and to score the result."""
+"""The parts of the `complete` task: the matrix as read, the models that fill it, and the scores."""

@@ -1,7 +1,8 @@
-"""The two ways in which `complete` fills a matrix, and which of them it takes.
+"""The two ways in which `complete` fills a matrix, and the choice between them.
 
-The paper's plain descent serves a symmetric matrix of a given rank, and any matrix that it fits
-exactly. All others get the penalised descent, tuned on held-out entries.
+A filler is a fitted model that gives a value, or NaN, for any place in the matrix. `PlainFiller`
+holds the paper's descent, which serves a symmetric matrix of a given rank, and any matrix that it
+fits exactly. `TunedFiller` holds the penalised descent, tuned on held-out entries, for all others.
 """
 
 from collections.abc import Iterable
@@ -12,40 +13,49 @@ import numpy as np
 
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed
-from lowrank_audit.data.estimators.filling.definiteness import Leftover
 from lowrank_audit.data.estimators.filling.determinacy import Determinacy, determinacy
+from lowrank_audit.data.estimators.filling.exact_fit import looks_exact
 from lowrank_audit.data.estimators.filling.matrix_fit import (
     HeldOut,
     MatrixFit,
     fit_matrix,
+    make_exact,
     with_checks,
 )
-from lowrank_audit.data.estimators.fitting import Fit, fit, pairs, predict
+from lowrank_audit.data.estimators.fitting import fit, pairs, predict
 from lowrank_audit.data.matrices.matrix import Matrix, Places
 from lowrank_audit.data.matrices.penalised import MOST_RANK
 from lowrank_audit.data.matrices.tuning import Tuned, tune
 
 FEWEST_TO_TUNE = 10  # entries off the diagonal
-PROBED_ENTRIES, PROBED_RANKS, PROBE_STEPS = 20_000, (1, 2, 3), 600
-EXACT = 1e-5  # an error below this share of the entries' deviation is rounding
+
+# A matrix with few entries is first probed for an exact fit at low ranks, by short descents.
+MOST_PROBED_ENTRIES = 20_000
+PROBED_RANKS = (1, 2, 3)
+PROBE_STEPS = 600
+
+# Errors, as shares of the entries' standard deviation.
+ROUNDING_ERROR = 1e-5
 NEARLY_EXACT = 0.02
-TESTED_WORK = 1_000_000  # entries × the rank at which a tuned fit's gaps are tested, at most
+
+MOST_TESTED_WORK = 1_000_000  # entries × the rank at which a tuned fit's gaps are tested
+MOST_LEVELS = 101  # a scale of ratings has at most this many distinct values
 
 
 @dataclass(frozen=True)
 class PlainFiller:
-    """Leaves blank what the entries do not determine."""
+    """The fit with no penalty. It leaves blank whatever the entries do not determine."""
 
     matrix: Matrix
     result: MatrixFit
 
     @property
     def rank(self) -> int:
-        return self.result.fit.factors.shape[1]
+        return self.result.fit.rank
 
     @property
-    def hidden(self) -> HeldOut:
-        return self.result.hidden
+    def held_out(self) -> HeldOut:
+        return self.result.held_out
 
     @property
     def structure(self) -> Determinacy:
@@ -56,24 +66,36 @@ class PlainFiller:
 
     def notes(self) -> list[str]:
         fit, structure, names = self.result.fit, self.structure, self.matrix.names
-        steps, empty = counted(fit.steps, "step"), np.diff(self.matrix.seen.indptr) == 0
+        steps = counted(fit.steps, "step")
         notes = [f"Fitted rank {self.rank} in {steps} from the {fit.start} start."]
+        if fit.rescued:
+            notes.append(
+                "The descent stopped short of an exact fit, which Gauss–Newton then found."
+            )
         if not fit.converged:
             notes.append("Warning: the descent had not settled when it was stopped.")
+        empty = np.diff(self.matrix.seen.indptr) == 0
         if empty.any():
-            what = "it has no entry" if self.matrix.rectangular else "the row is empty"
-            notes.append(f"Undetermined, as {what}: {listed(names[empty])}.")
-        if (few := structure.starved & ~empty).any():
-            notes.append(f"Undetermined, with too few entries for this rank: {listed(names[few])}.")
+            reason = "it has no entry" if self.matrix.rectangular else "the row is empty"
+            notes.append(f"Undetermined, as {reason}: {listed(names[empty])}.")
+        starved = names[structure.starved & ~empty]
+        if len(starved):
+            notes.append(f"Undetermined, with too few entries for this rank: {listed(starved)}.")
         if structure.bipartite.any() and not self.matrix.rectangular:
-            sides = f"A component is bipartite (rows {listed(names[structure.bipartite])})"
-            notes.append(f"{sides}, so the entries within each of its sides are undetermined.")
+            notes.append(
+                f"A component is bipartite (rows {listed(names[structure.bipartite])}), "
+                "so the entries within each of its sides are undetermined."
+            )
         return notes
 
 
 @dataclass(frozen=True)
 class TunedFiller:
-    """Leans on the means for a row with few entries. Leaves blank what lies between blocks."""
+    """The penalised fit. It fills a row with few entries mostly from the row and column means.
+
+    It leaves blank only the undetermined entries between well-observed rows, such as those
+    between separate blocks.
+    """
 
     matrix: Matrix
     result: Tuned
@@ -84,57 +106,78 @@ class TunedFiller:
 
     @cached_property
     def structure(self) -> Determinacy:
-        """At the highest rank, up to the fit's, that the entries could fix with no penalty."""
-        ranks = range(min(self.rank, TESTED_WORK // len(self.matrix.sample.values)), 1, -1)
-        ample = (rank for rank in ranks if _overdetermined(self.matrix, rank))
-        return determinacy(self.matrix.seen, next(ample, 1))
+        """What is determined at the highest rank, up to the fit's, that has enough entries."""
+        highest = min(self.rank, MOST_TESTED_WORK // len(self.matrix.sample.values))
+        for rank in range(highest, 1, -1):
+            if _is_overdetermined(self.matrix, rank):
+                return determinacy(self.matrix.seen, rank)
+        return determinacy(self.matrix.seen, 1)
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
         """The range of the entries, if they lie on a scale of few levels, as ratings do."""
-        levels = np.unique(self.matrix.sample.values)
-        bounded = len(levels) <= min(101, len(self.matrix.sample.values) / 5)
-        return (levels[0], levels[-1]) if bounded else (-np.inf, np.inf)
+        values = self.matrix.sample.values
+        levels = np.unique(values)
+        if len(levels) <= min(MOST_LEVELS, len(values) / 5):
+            return levels[0], levels[-1]
+        return -np.inf, np.inf
 
     @property
-    def hidden(self) -> HeldOut:
-        raw = self.result.hidden
-        return HeldOut(raw.truth, raw.guesses.clip(*self.bounds), raw.trivial)
+    def held_out(self) -> HeldOut:
+        unclipped = self.result.held_out
+        return HeldOut(unclipped.truth, unclipped.guesses.clip(*self.bounds), unclipped.trivial)
 
     def at(self, places: Places) -> np.ndarray:
-        rows, cols, means, sample = places.rows, places.cols, self.result.means, self.matrix.sample
-        has = np.append(sample.counts > 0, False)  # an index of −1 reads the last
-        offsets = np.append(means.offsets, 0)
+        rows, cols, counts = places.rows, places.cols, self.matrix.sample.counts
+        # A name that the matrix lacks has the index −1, which reads the element appended here.
+        has_entries = np.append(counts > 0, False)
+        offsets = np.append(self.result.means.offsets, 0)
+        well_observed = np.append(~self.structure.starved & (counts > 2 * self.rank), False)
+
         values = np.where(
-            has[rows] & has[cols],
+            has_entries[rows] & has_entries[cols],
             self.result.at(rows.clip(0), cols.clip(0)),
-            means.mean + offsets[rows] + offsets[cols],
+            self.result.means.mean + offsets[rows] + offsets[cols],
         )
+        on_diagonal = (rows == cols) & (rows >= 0)
+        if on_diagonal.any():
+            values[on_diagonal] = self._corrected_diagonal(values[on_diagonal])
+        undetermined = ~self.structure.known(rows, cols) & ~on_diagonal
+        blank = undetermined & well_observed[rows] & well_observed[cols]
+        return np.where(blank, np.nan, values.clip(*self.bounds))
+
+    def _corrected_diagonal(self, predicted: np.ndarray) -> np.ndarray:
+        """The diagonal may have been left out of the fit, so go by its own observed entries.
+
+        Use their mean, or the prediction plus their mean residual: whichever varies less.
+        """
+        sample = self.matrix.sample
         diagonal = sample.only(sample.rows == sample.cols)
-        if (on := rows == cols).any() and len(given := diagonal.values):
-            # The diagonal may have been left out of the fit, so it goes by its own entries.
-            excess = given - self.result.at(diagonal.rows, diagonal.cols)
-            on &= rows >= 0
-            values[on] = given.mean() if given.std() < excess.std() else values[on] + excess.mean()
-        ample = np.append(~self.structure.starved & (sample.counts > 2 * self.rank), False)
-        apart = ample[rows] & ample[cols] & ~self.structure.known(rows, cols) & ~on
-        return np.where(apart, np.nan, values.clip(*self.bounds))
+        if not len(diagonal.values):
+            return predicted
+        residuals = diagonal.values - self.result.at(diagonal.rows, diagonal.cols)
+        if diagonal.values.std() < residuals.std():
+            return np.full_like(predicted, diagonal.values.mean())
+        return predicted + residuals.mean()
 
     def notes(self) -> list[str]:
         models = [model for _, model in self.result.parts]
-        low, high = min(model.rank for model in models), max(model.rank for model in models)
+        ranks = [model.rank for model in models]
         notes = [f"Fitted rank {self.rank}, with a penalty chosen by held-out entries."]
         if len(models) > 1:
-            notes.append(f"The filled values average {len(models)} fits, of rank {low} to {high}.")
+            span = f"{min(ranks)} to {max(ranks)}"
+            notes.append(f"The filled values average {len(models)} fits, of rank {span}.")
         if any(model.offsets.any() for model in models):
             notes.append("Row and column offsets helped, and are included.")
         if any((model.signs < 0).any() for model in models):
             notes.append("Negative components helped, and are included.")
-        if high >= MOST_RANK:
+        if max(ranks) >= MOST_RANK:
             notes.append(f"--rank auto goes no higher than {MOST_RANK}; a given rank can.")
-        if np.isfinite(self.bounds[0]):
-            notes.append("Kept the filled values between {:g} and {:g}.".format(*self.bounds))
-        if (empty := self.matrix.sample.counts == 0).any():
+        low, high = self.bounds
+        if np.isfinite(low):
+            notes.append(f"Kept the filled values between {low:g} and {high:g}.")
+        empty = self.matrix.sample.counts == 0
+        if empty.any():
             names = listed(self.matrix.names[empty])
             notes.append(f"Undetermined, with no entry, and filled from the means alone: {names}.")
         return notes
@@ -144,66 +187,74 @@ Filler = PlainFiller | TunedFiller
 
 
 def plain_filler(matrix: Matrix, rank: int, rng: np.random.Generator) -> PlainFiller:
-    """The paper's model, XXᵀ. The corner that holds a rectangular matrix can be any UVᵀ."""
+    """Fit the paper's model, XXᵀ. The corner that holds a rectangular matrix can be any UVᵀ."""
+    seen = matrix.seen
     if not matrix.rectangular:
-        return PlainFiller(matrix, fit_matrix(matrix.seen, rank, list(matrix.names), rng))
-    return _checked(matrix, fit(matrix.seen, rank, rng), rng)
-
-
-def best_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> Filler:
-    """An exact fit if there is one, and otherwise a tuned one. With no rank, one is chosen."""
-    # A penalty never quite lets go, and holding out needs many entries, so exactness comes first.
-    few = len(matrix.sample.values) <= PROBED_ENTRIES
-    if few and (exact := _exact_filler(matrix, [rank] if rank else PROBED_RANKS, True, rng)):
-        return exact
-    tuned = tuned_filler(matrix, rank, rng)
-    if tuned is None:
-        return plain_filler(matrix, rank or 1, rng)
-    typical = np.median(np.abs(tuned.result.hidden.guesses - tuned.result.hidden.truth))
-    if typical > NEARLY_EXACT * matrix.sample.values.std():
-        return tuned
-    # A mean and offsets count for up to two more components of a plain fit.
-    ranks = [rank] if rank else range(max(tuned.rank - 1, 1), tuned.rank + 3)
-    return _exact_filler(matrix, ranks, False, rng) or tuned
+        return PlainFiller(matrix, fit_matrix(seen, rank, list(matrix.names), rng))
+    fitted, exact = make_exact(seen, fit(seen, rank, rng))
+    return PlainFiller(matrix, with_checks(seen, fitted, exact, rng))
 
 
 def tuned_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> TunedFiller | None:
-    """None if there are too few entries to hold any out."""
+    """Fit the penalised model, or return None if there are too few entries to hold any out."""
     if np.sum(matrix.sample.rows != matrix.sample.cols) < FEWEST_TO_TUNE:
         return None
     return TunedFiller(matrix, tune(matrix.sample, not matrix.rectangular, rank, rng))
 
 
-def _checked(matrix: Matrix, found: Fit, rng: np.random.Generator) -> PlainFiller:
-    nothing = Leftover(found.factors.shape[1], "")
-    return PlainFiller(matrix, with_checks(matrix.seen, found, nothing, rng))
+def best_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> Filler:
+    """An exact fit if there is one, and otherwise a tuned one. With no rank, one is chosen."""
+    # A penalty always leaves some bias, and tuning needs many entries, so an exact fit comes first.
+    if rank and looks_exact(matrix.seen, rank):
+        # A child generator leaves the draws below as they are, should only some rows be exact.
+        plain = plain_filler(matrix, rank, rng.spawn(1)[0])
+        if plain.result.exact:
+            return plain
+    if len(matrix.sample.values) <= MOST_PROBED_ENTRIES:
+        exact = _exact_filler(matrix, [rank] if rank else PROBED_RANKS, rng, quick=True)
+        if exact:
+            return exact
+    tuned = tuned_filler(matrix, rank, rng)
+    if tuned is None:
+        return plain_filler(matrix, rank or 1, rng)
+    held_out = tuned.result.held_out
+    typical_error = np.median(np.abs(held_out.guesses - held_out.truth))
+    if typical_error > NEARLY_EXACT * matrix.sample.values.std():
+        return tuned
+    # A mean and offsets count for up to two more components of a plain fit.
+    ranks = [rank] if rank else range(max(tuned.rank - 1, 1), tuned.rank + 3)
+    return _exact_filler(matrix, ranks, rng, quick=False) or tuned
 
 
-def _overdetermined(matrix: Matrix, rank: int) -> bool:
+def _is_overdetermined(matrix: Matrix, rank: int) -> bool:
     """Whether there are clearly more entries than parameters, so that an exact fit is evidence."""
     rows, cols, _ = pairs(matrix.seen)
-    live = np.bincount(matrix.seen.rows, minlength=matrix.seen.n) >= rank
+    has_enough = np.bincount(matrix.seen.rows, minlength=matrix.seen.n) >= rank
     symmetries = rank * rank if matrix.rectangular else rank * (rank - 1) // 2
-    parameters = rank * int(live.sum()) - symmetries
-    return rank < min(matrix.shape) and np.sum(live[rows] & live[cols]) > 1.1 * parameters > 0
+    parameters = rank * int(has_enough.sum()) - symmetries
+    entries = np.sum(has_enough[rows] & has_enough[cols])
+    return rank < min(matrix.shape) and parameters > 0 and entries > 1.1 * parameters
 
 
 def _exact_filler(
-    matrix: Matrix, ranks: Iterable[int], quick: bool, rng: np.random.Generator
+    matrix: Matrix, ranks: Iterable[int], rng: np.random.Generator, *, quick: bool
 ) -> PlainFiller | None:
-    """The first of these rising ranks at which the plain descent fits every entry."""
-    (rows, cols, values), last = pairs(matrix.seen), np.inf
+    """The plain fit at the first of these rising ranks at which the descent fits every entry."""
+    seen = matrix.seen
+    rows, cols, values = pairs(seen)
+    previous_error = np.inf
     for rank in ranks:
-        if not _overdetermined(matrix, rank):
+        if not _is_overdetermined(matrix, rank):
             continue
         if quick:
-            found = fit(matrix.seen, rank, rng, most_steps=PROBE_STEPS, start_size=1e-2)
+            descent = fit(seen, rank, rng, most_steps=PROBE_STEPS, start_size=1e-2)
         else:
-            found = fit(matrix.seen, rank, rng, starts=["random"], most_steps=3 * PROBE_STEPS)
-        error = np.sqrt(np.mean((predict(found.factors, rows, cols) - values) ** 2))
-        if error <= EXACT * values.std() + 1e-9 * np.abs(values).max():
-            return _checked(matrix, found, rng)
-        if error > 0.9 * last:  # what is left is noise
+            descent = fit(seen, rank, rng, starts=["random"], most_steps=3 * PROBE_STEPS)
+        error = np.sqrt(np.mean((predict(descent.factors, rows, cols) - values) ** 2))
+        if error <= ROUNDING_ERROR * values.std() + 1e-9 * np.abs(values).max():
+            fitted, exact = make_exact(seen, descent)
+            return PlainFiller(matrix, with_checks(seen, fitted, exact, rng))
+        if error > 0.9 * previous_error:  # a higher rank no longer helps, so what is left is noise
             break
-        last = error
+        previous_error = error
     return None

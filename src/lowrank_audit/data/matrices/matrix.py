@@ -1,4 +1,7 @@
-"""The matrix that `complete` works on, and the places in it that other files name."""
+"""The matrix that `complete` fills, and the places in it that `--predict` and `--truth` name.
+
+The readers parse the files. This module turns their row and column names into indices.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +14,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.numerals import counted
 from lowrank_audit.base.quoting import listed
 from lowrank_audit.completion.model import Observations
-from lowrank_audit.data.estimators.filling.symmetry import observations
+from lowrank_audit.data.estimators.filling.symmetry import symmetric_observations
 from lowrank_audit.data.estimators.fitting import pairs
 from lowrank_audit.data.matrices.penalised import Sample
 from lowrank_audit.data.readers.cells import is_counting
@@ -24,7 +27,7 @@ NOT_SYMMETRIC = ". If its rows and columns are different things, give --rectangu
 
 @dataclass(frozen=True)
 class Places:
-    """Entries by name, and by their index in a Matrix: −1 for a name that it does not have."""
+    """Positions of entries, by name and by index in a Matrix. A name that it lacks has index −1."""
 
     row_names: pd.Categorical
     col_names: pd.Categorical
@@ -33,12 +36,25 @@ class Places:
 
     @property
     def inside(self) -> np.ndarray:
+        """Whether the matrix has both the row and the column of each place."""
         return (self.rows >= 0) & (self.cols >= 0)
 
 
 @dataclass(frozen=True)
+class TrueEntries:
+    """The entries of the `--truth` file, against which the filled values are scored."""
+
+    places: Places
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
 class Matrix:
-    """A rectangular matrix is held as the corner of a symmetric one: its rows, then its columns."""
+    """The observed entries of a matrix, with the names of its rows and columns.
+
+    A rectangular matrix is held as the off-diagonal block of a symmetric one, whose indices count
+    first its rows and then its columns.
+    """
 
     row_names: pd.Index
     col_names: pd.Index
@@ -51,93 +67,107 @@ class Matrix:
 
     @property
     def first_col(self) -> int:
-        return len(self.row_names) * self.rectangular
+        """The index of the first column."""
+        return len(self.row_names) if self.rectangular else 0
 
     @cached_property
     def names(self) -> pd.Index:
-        """Of each index, for messages."""
+        """The name of each index, for messages."""
         if not self.rectangular:
             return self.row_names
         return ("row " + self.row_names).append("column " + self.col_names)
 
     @cached_property
     def sample(self) -> Sample:
+        """The entries in the form that the penalised descent takes."""
         return Sample(self.seen.n, *pairs(self.seen))
 
     def observed(self, places: Places) -> np.ndarray:
         """The values given at these places, with NaN for a gap."""
         low, high = np.minimum(places.rows, places.cols), np.maximum(places.rows, places.cols)
         keys = low.astype(np.int64) * self.seen.n + high
-        ours = self.sample.rows.astype(np.int64) * self.seen.n + self.sample.cols
-        at = np.minimum(np.searchsorted(ours, keys), len(ours) - 1)
-        return np.where(ours[at] == keys, self.sample.values[at], np.nan)
+        sorted_keys = self.sample.rows.astype(np.int64) * self.seen.n + self.sample.cols
+        at = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+        return np.where(sorted_keys[at] == keys, self.sample.values[at], np.nan)
 
     def block(self, start: int, stop: int) -> Places:
-        """Every place in these rows."""
+        """Every place in the rows from `start` up to `stop`."""
         width = self.shape[1]
         rows, cols = np.divmod(np.arange(start * width, stop * width), width)
-        down = pd.Categorical.from_codes(rows, self.row_names)
-        across = pd.Categorical.from_codes(cols, self.col_names)
-        return Places(down, across, rows, cols + self.first_col)
+        row_names = pd.Categorical.from_codes(rows, self.row_names)
+        col_names = pd.Categorical.from_codes(cols, self.col_names)
+        return Places(row_names, col_names, rows, cols + self.first_col)
 
-    def find(self, path: Path, rows: pd.Categorical, cols: pd.Categorical, shift: bool) -> Places:
-        """The places that `path` names. With `shift`, it may count from 1 where we count from 0."""
+    def find(
+        self, path: Path, row_names: pd.Categorical, col_names: pd.Categorical, allow_shift: bool
+    ) -> Places:
+        """The places with these names, which were read from `path`.
 
-        def positions(theirs: pd.Categorical, ours: pd.Index) -> np.ndarray:
-            alike = shift and len(ours) == len(theirs.categories)
-            if alike and is_counting(list(ours)) and is_counting(list(theirs.categories)):
-                return theirs.codes.astype(np.intp)
-            return ours.get_indexer(theirs.categories)[theirs.codes]
+        With `allow_shift`, that file may count from 1 where the matrix counts from 0.
+        """
+        rows = _indices(row_names, self.row_names, allow_shift)
+        cols = _indices(col_names, self.col_names, allow_shift)
+        if (rows < 0).all() and (cols < 0).all():
+            raise InputError(
+                f"{path} has no row in common with the data: "
+                f"it has {listed(row_names.categories, 3)}, and they {listed(self.row_names, 3)}"
+            )
+        return Places(row_names, col_names, rows, np.where(cols < 0, -1, cols + self.first_col))
 
-        down, across = positions(rows, self.row_names), positions(cols, self.col_names)
-        if (down < 0).all() and (across < 0).all():
-            have = f"it has {listed(rows.categories, 3)}, and they {listed(self.row_names, 3)}"
-            raise InputError(f"{path} has no row in common with the data: {have}")
-        return Places(rows, cols, down, np.where(across < 0, -1, across + self.first_col))
+
+def _indices(wanted: pd.Categorical, names: pd.Index, allow_shift: bool) -> np.ndarray:
+    """The position in `names` of each wanted name, or −1."""
+    may_be_shifted = allow_shift and len(names) == len(wanted.categories)
+    if may_be_shifted and is_counting(list(names)) and is_counting(list(wanted.categories)):
+        return wanted.codes.astype(np.intp)
+    return names.get_indexer(wanted.categories)[wanted.codes]
 
 
 def read_matrix(
     path: Path, columns: Chosen, rectangular: bool, ignore_diagonal: bool, codes: np.ndarray
 ) -> tuple[Matrix, list[str]]:
+    """The matrix in `path`, and notes on how it was read. `codes` are values that mark a gap."""
     entries = read_entries(path, columns, rectangular)
-    values, notes = np.where(np.isin(entries.values, codes), np.nan, entries.values), entries.notes
-    names, cols = list(entries.names), entries.cols
+    notes = entries.notes
+    values = np.where(np.isin(entries.values, codes), np.nan, entries.values)
+    names = list(entries.names)
+    cols = entries.cols
     if rectangular:
-        names, cols = [*names, *entries.col_names], cols + len(names)
+        cols = cols + len(names)
+        names += list(entries.col_names)
     if ignore_diagonal:
-        own = entries.col_names.get_indexer(entries.names)[entries.rows] == entries.cols
-        ignored = counted(int(np.sum(own & ~np.isnan(values))), "entry", "entries")
+        on_diagonal = entries.col_names.get_indexer(entries.names)[entries.rows] == entries.cols
+        ignored = counted(int(np.sum(on_diagonal & ~np.isnan(values))), "entry", "entries")
         notes.append(f"Took the diagonal to be gaps, and so ignored {ignored}.")
-        values = np.where(own, np.nan, values)
-    if not np.isnan(codes).any():  # a diagonal is often on a scale of its own
+        values = np.where(on_diagonal, np.nan, values)
+    if not np.isnan(codes).any():  # `--gap none` gives the code NaN, and turns this check off
+        # The diagonal is left out, since it is often on a scale of its own.
         require_no_code(path, values if rectangular else values[entries.rows != entries.cols])
     try:
-        seen = observations(names, entries.rows, cols, values, NOT_SYMMETRIC)
+        seen = symmetric_observations(names, entries.rows, cols, values, NOT_SYMMETRIC)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     matrix = Matrix(entries.names, entries.col_names, seen, rectangular)
     size = "{:,} × {:,}".format(*matrix.shape)
-    count = counted(len(seen.upper[2]), "entry", "entries")
+    count = counted(len(matrix.sample.values), "entry", "entries")
     aside = "" if rectangular else ", mirror images aside"
     return matrix, [f"Read a {size} matrix with {count}{aside}.", *notes]
 
 
 def read_places(path: Path, matrix: Matrix) -> tuple[Places, list[str]]:
-    """A `row,col` table, in its own order."""
+    """The places in a `row,col` table, in its order, and notes on how it was read."""
     wanted = read_pairs(path)
     rows = pd.Categorical.from_codes(wanted.rows, wanted.names)
     cols = pd.Categorical.from_codes(wanted.cols, wanted.col_names)
-    places = matrix.find(path, rows, cols, shift=False)
+    places = matrix.find(path, rows, cols, allow_shift=False)
     return places, [f"In {path.name}: {note}" for note in wanted.notes]
 
 
-def read_true_entries(
-    path: Path, matrix: Matrix, codes: np.ndarray
-) -> tuple[Places, np.ndarray, str]:
-    """More of the matrix, in any of its formats."""
-    truth, notes = read_matrix(path, None, matrix.rectangular, False, codes)
+def read_true_entries(path: Path, matrix: Matrix, codes: np.ndarray) -> tuple[TrueEntries, str]:
+    """More entries of the matrix, in any of its formats, and a note on how they were read."""
+    truth, notes = read_matrix(path, None, matrix.rectangular, ignore_diagonal=False, codes=codes)
     rows, cols, values = pairs(truth.seen)
-    down = pd.Categorical.from_codes(rows, truth.row_names)
-    across = pd.Categorical.from_codes(cols - truth.first_col, truth.col_names)
-    places = matrix.find(path, down, across, shift=True)
-    return places, values, f"In {path.name}: {notes[-1]}"
+    row_names = pd.Categorical.from_codes(rows, truth.row_names)
+    col_names = pd.Categorical.from_codes(cols - truth.first_col, truth.col_names)
+    places = matrix.find(path, row_names, col_names, allow_shift=True)
+    return TrueEntries(places, values), f"In {path.name}: {notes[-1]}"

@@ -1,11 +1,14 @@
-"""Descent from a small start, held back by a penalty, for matrices that are only roughly low rank.
+"""Gradient descent with a ridge penalty, for matrices that are only roughly of low rank.
+
+`complete` uses it for noisy and rectangular data, and `tuning.py` chooses its penalty.
 
 Entry (i, j) is modelled as mean + bᵢ + bⱼ + Σₖ sₖ xᵢₖ xⱼₖ, with signs sₖ = ±1. The rows and columns
 of a rectangular matrix are numbered one after the other, so that one model serves both kinds.
 
-The loss is half of: the squared errors + Σₖ λₖ Σᵢ wᵢ xᵢₖ² + κ Σᵢ bᵢ². A component that starts small
-grows only if the errors pull on it harder than λ does, so lowering λ raises the rank step by step.
-wᵢ is the square root of row i's share of the entries, which keeps busy rows from taking over.
+The loss is half of: the squared errors + Σₖ λₖ Σᵢ wᵢ xᵢₖ² + κ Σᵢ bᵢ². A component, or column of x,
+that starts small grows only if the errors have a singular value above λ. So lowering λ raises the
+rank step by step. wᵢ is the square root of row i's share of the entries, which keeps busy rows from
+taking over.
 """
 
 import math
@@ -18,11 +21,12 @@ from scipy import sparse
 from lowrank_audit.base.compiled import jit
 
 MOST_RANK = 64  # unless a rank is asked for
-FRESH = 8  # small components that are offered at each penalty
-START_SIZE = 0.3  # of their entries, beside those of a component that the penalty would halve
-ALIVE = 0.005  # a component is dropped if it is below this multiple of what the penalty takes away
-STEPS = (20, 150)  # the fewest and the most in one descent: fewer, the more entries there are
-VISITS = 500_000  # steps × entries, between those bounds
+NEW_COMPONENTS = 8  # how many small components are added at each penalty
+START_SIZE = 0.3  # of their entries, relative to those of a component that the penalty would halve
+LEAST_STRENGTH = 0.005  # a weaker component is dropped; see `_strengths`
+# One descent takes STEP_BUDGET / entries steps, but no fewer or more than these.
+STEP_BUDGET = 500_000
+FEWEST_STEPS, MOST_STEPS = 20, 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +52,26 @@ class Sample:
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """The number of entries in each row."""
         return self.pattern.sum(axis=1)
 
     @cached_property
     def weights(self) -> np.ndarray:
+        """The wᵢ of the penalty."""
         return np.sqrt(np.maximum(self.counts, 1) / self.counts.mean())
 
 
 @dataclass(frozen=True)
 class LowRank:
+    """The parameters of the model."""
+
     mean: float
     offsets: np.ndarray  # b
     factors: np.ndarray  # x, n × rank
     signs: np.ndarray  # s
 
     @classmethod
-    def flat(cls, n: int, mean: float = 0.0) -> "LowRank":
+    def constant(cls, n: int, mean: float = 0.0) -> "LowRank":
         return cls(mean, np.zeros(n), np.zeros((n, 0)), np.zeros(0))
 
     @property
@@ -71,6 +79,7 @@ class LowRank:
         return len(self.signs)
 
     def times(self, scale: float) -> "LowRank":
+        """The model with every entry multiplied by `scale`."""
         factors = math.sqrt(scale) * self.factors
         return LowRank(scale * self.mean, scale * self.offsets, factors, self.signs)
 
@@ -86,11 +95,13 @@ class Penalty:
     easing: bool  # whether a component's λₖ falls as it grows, which leaves strong ones unshrunk
 
 
-def pull(sample: Sample, model: LowRank, rng: np.random.Generator) -> float:
+def critical_penalty(sample: Sample, model: LowRank, rng: np.random.Generator) -> float:
     """About the λ below which a new component grows: the errors' largest singular value."""
     errors = sample.matrix(sample.values - model.at(sample.rows, sample.cols))
-    scale, x, size = sample.weights**-0.5, rng.standard_normal(sample.n), 0.0
-    for _ in range(30):
+    scale = sample.weights**-0.5
+    x = rng.standard_normal(sample.n)
+    size = 0.0
+    for _ in range(30):  # the power method
         x = scale * (errors @ (scale * x))
         size = float(np.linalg.norm(x))
         x /= max(size, 1e-300)
@@ -105,32 +116,41 @@ def grow(
     most_rank: int,
     rng: np.random.Generator,
 ) -> LowRank:
-    """Offer the model some small new components, descend, and keep those that have grown."""
-    fresh = min(FRESH, most_rank + 2 - model.rank)
+    """Add some small components to the model, descend, and keep those that have grown.
+
+    If `signed`, every other new component is negative.
+    """
+    count = min(NEW_COMPONENTS, most_rank + 2 - model.rank)
     size = START_SIZE * math.sqrt(penalty.factors / sample.counts.mean())
     model = replace(
         model,
-        factors=np.hstack([model.factors, size * rng.standard_normal((sample.n, fresh))]),
-        signs=np.r_[model.signs, np.resize([1.0, -1.0] if signed else [1.0], fresh)],
+        factors=np.hstack([model.factors, size * rng.standard_normal((sample.n, count))]),
+        signs=np.r_[model.signs, np.resize([1.0, -1.0] if signed else [1.0], count)],
     )
     model = _pruned(sample, descend(sample, model, penalty), penalty, most_rank)
+    # A second descent lets the survivors take over what the dropped components had fitted.
     return _pruned(sample, descend(sample, model, penalty), penalty, most_rank)
 
 
 def descend(sample: Sample, model: LowRank, penalty: Penalty) -> LowRank:
-    """Lower the loss, with each parameter's step divided by its own curvature."""
+    """Lower the loss, with each parameter's step divided by its own curvature.
+
+    The parameters are held in one array, with a row for each i: first xᵢ, and last bᵢ.
+    """
     with_offsets = math.isfinite(penalty.offsets)
-    each = penalty.factors / (1 + penalty.easing * _strengths(sample, model, penalty))
-    decay = np.column_stack(
-        [np.outer(sample.weights, each), np.full(sample.n, penalty.offsets if with_offsets else 1)]
-    )
-    curvature = decay + np.column_stack([sample.pattern @ model.factors**2, sample.counts])
-    pace = 1 / curvature
-    pace[:, -1] *= with_offsets
+    lambdas = np.full(model.rank, penalty.factors)
+    if penalty.easing:
+        lambdas = lambdas / (1 + _strengths(sample, model, penalty))
+    kappas = np.full(sample.n, penalty.offsets if with_offsets else 1)
+    ridge = np.column_stack([np.outer(sample.weights, lambdas), kappas])
+    curvature = ridge + np.column_stack([sample.pattern @ model.factors**2, sample.counts])
+    step_scales = 1 / curvature
+    if not with_offsets:
+        step_scales[:, -1] = 0
     point = np.ascontiguousarray(np.column_stack([model.factors, model.offsets]))
-    steps = int(np.clip(VISITS // len(sample.values), *STEPS))
+    steps = int(np.clip(STEP_BUDGET // len(sample.values), FEWEST_STEPS, MOST_STEPS))
     entries = sample.rows, sample.cols, sample.values - model.mean
-    _minimise(*entries, model.signs, decay.ravel(), pace.ravel(), point.ravel(), steps)
+    _minimise(*entries, model.signs, ridge.ravel(), step_scales.ravel(), point.ravel(), steps)
     return replace(model, factors=point[:, :-1], offsets=point[:, -1])
 
 
@@ -142,13 +162,13 @@ def _strengths(sample: Sample, model: LowRank, penalty: Penalty) -> np.ndarray:
 
 
 def _pruned(sample: Sample, model: LowRank, penalty: Penalty, most_rank: int) -> LowRank:
-    """The model on its principal axes, strongest first, without the components that died."""
+    """The model on its principal axes, strongest first, without the weakest components."""
     factors = model.factors.copy()
     for sign in (1, -1):
         part = factors[:, model.signs == sign]
         factors[:, model.signs == sign] = part @ np.linalg.eigh(part.T * sample.weights @ part)[1]
     strengths = _strengths(sample, replace(model, factors=factors), penalty)
-    kept = np.argsort(-strengths)[: min(most_rank, int(np.sum(strengths > ALIVE)))]
+    kept = np.argsort(-strengths)[: min(most_rank, int(np.sum(strengths > LEAST_STRENGTH)))]
     return replace(model, factors=factors[:, kept], signs=model.signs[kept])
 
 
@@ -167,29 +187,33 @@ def _minimise(
     cols: np.ndarray,
     values: np.ndarray,
     signs: np.ndarray,
-    decay: np.ndarray,
-    pace: np.ndarray,
+    ridge: np.ndarray,
+    step_scales: np.ndarray,
     best: np.ndarray,
     steps: int,
 ) -> None:
-    """Barzilai–Borwein steps from `best`, which ends as the lowest point that was seen."""
-    point, slope, trial, trial_slope = best.copy(), best.copy(), best.copy(), best.copy()
-    lowest = _loss_and_slope(rows, cols, values, signs, decay, point, slope)
-    recent, step = np.full(5, lowest), 0.5
+    """Take Barzilai–Borwein steps from `best`, and overwrite it with the lowest point seen."""
+    point, trial = best.copy(), best.copy()
+    slope, trial_slope = np.empty_like(best), np.empty_like(best)
+    lowest = _loss_and_slope(rows, cols, values, signs, ridge, point, slope)
+    recent_losses = np.full(5, lowest)
+    step = 0.5
     for t in range(steps):
         for at in range(len(point)):
-            trial[at] = point[at] - step * pace[at] * slope[at]
-        loss = _loss_and_slope(rows, cols, values, signs, decay, trial, trial_slope)
-        if not loss <= recent.max():  # Grippo's rule: the loss may rise for a while
+            trial[at] = point[at] - step * step_scales[at] * slope[at]
+        loss = _loss_and_slope(rows, cols, values, signs, ridge, trial, trial_slope)
+        # Grippo's non-monotone line search: the loss may rise to its highest of the last five.
+        if not loss <= recent_losses.max():
             step /= 4
             continue
-        fall = bend = 0.0
+        decrease = curvature = 0.0
         for at in range(len(point)):
-            fall += (point[at] - trial[at]) * slope[at]
-            bend += (trial[at] - point[at]) * (trial_slope[at] - slope[at])
-        step = min(step * fall / bend if bend > 0 else 2 * step, 100.0)
-        point, trial, slope, trial_slope = trial, point, trial_slope, slope
-        recent[t % 5] = loss
+            decrease += (point[at] - trial[at]) * slope[at]
+            curvature += (trial[at] - point[at]) * (trial_slope[at] - slope[at])
+        step = min(step * decrease / curvature if curvature > 0 else 2 * step, 100.0)
+        point, trial = trial, point
+        slope, trial_slope = trial_slope, slope
+        recent_losses[t % 5] = loss
         if loss < lowest:
             lowest = loss
             for at in range(len(point)):
@@ -202,26 +226,28 @@ def _loss_and_slope(
     cols: np.ndarray,
     values: np.ndarray,
     signs: np.ndarray,
-    decay: np.ndarray,
+    ridge: np.ndarray,
     point: np.ndarray,
     slope: np.ndarray,
 ) -> float:
     """The loss; its gradient is written to `slope`. `point` holds xᵢ and then bᵢ, row after row."""
-    rank, loss = len(signs), 0.0
+    rank = len(signs)
+    loss = 0.0
     for at in range(len(point)):
-        slope[at] = decay[at] * point[at]
+        slope[at] = ridge[at] * point[at]
         loss += slope[at] * point[at]
-    x, pulls = point.reshape(-1, rank + 1), slope.reshape(-1, rank + 1)
+    x = point.reshape(-1, rank + 1)
+    x_slope = slope.reshape(-1, rank + 1)
     for entry in range(len(values)):
         i, j = rows[entry], cols[entry]
         error = x[i, rank] + x[j, rank] - values[entry]
         for k in range(rank):
             error += signs[k] * x[i, k] * x[j, k]
         for k in range(rank):
-            pulls[i, k] += error * signs[k] * x[j, k]
+            x_slope[i, k] += error * signs[k] * x[j, k]
         for k in range(rank):
-            pulls[j, k] += error * signs[k] * x[i, k]
-        pulls[i, rank] += error
-        pulls[j, rank] += error
+            x_slope[j, k] += error * signs[k] * x[i, k]
+        x_slope[i, rank] += error
+        x_slope[j, rank] += error
         loss += error * error
     return loss / 2

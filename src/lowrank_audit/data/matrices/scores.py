@@ -1,4 +1,7 @@
-"""How good a completion is, always beside a trivial fill: the mean of the entries."""
+"""The scores and warnings that `complete` prints about a filled matrix.
+
+Each error stands beside that of a trivial fill, which puts the mean of the entries in every gap.
+"""
 
 import math
 
@@ -7,92 +10,110 @@ import numpy as np
 from lowrank_audit.data.estimators.filling.matrix_fit import relative_error
 from lowrank_audit.data.estimators.fitting import pairs, predict
 from lowrank_audit.data.matrices.fillers import Filler, PlainFiller, TunedFiller
-from lowrank_audit.data.matrices.matrix import Places
+from lowrank_audit.data.matrices.matrix import TrueEntries
 
-POOR_FIT = 0.5  # a relative error at which the filled values say little; a fifth of it if untested
-CLEAR_ERRORS = 2  # the standard errors by which a tuned fit must lead the mean
+# Relative errors at which the filled values say little.
+POOR_FIT = 0.5  # on held-out entries
+POOR_UNTESTED_FIT = 0.1  # on the fitted entries, if none could be held out
+
+CLEAR_LEAD = 2  # the standard errors by which a tuned fit must beat the mean
 
 
 def held_out_errors(filler: Filler) -> dict[str, float]:
     """The RMSE of the fit and of the trivial fills, on the same hidden entries."""
-    hidden = filler.hidden
-    guesses = {"the fit": hidden.guesses, "the mean": hidden.trivial}
+    held_out = filler.held_out
+    if not len(held_out.truth):
+        return {}
+    guesses = {"the fit": held_out.guesses, "the mean": held_out.trivial}
     if isinstance(filler, TunedFiller):
         guesses["row and column means"] = filler.result.mean_guesses.clip(*filler.bounds)
-    return {name: _rmse(each, hidden.truth) for name, each in guesses.items() if len(each)}
+    return {name: _rmse(values, held_out.truth) for name, values in guesses.items()}
 
 
 def fit_scores(filler: Filler) -> dict[str, float]:
-    hidden = filler.hidden
+    """The errors on the observed entries, and on held-out ones if there are any."""
+    held_out = filler.held_out
     scores = {"relative error on observed entries": _observed_error(filler)}
-    if not len(hidden.truth):
+    if not len(held_out.truth):
         return scores
-    scores["relative error on held-out entries"] = hidden.error
-    scores["relative error of the mean on them"] = relative_error(hidden.trivial, hidden.truth)
-    scores |= {f"held-out RMSE of {name}": rmse for name, rmse in held_out_errors(filler).items()}
-    return scores | {"entries held out": len(hidden.truth)}
+    scores["relative error on held-out entries"] = held_out.error
+    scores["relative error of the mean on them"] = relative_error(held_out.trivial, held_out.truth)
+    for name, rmse in held_out_errors(filler).items():
+        scores[f"held-out RMSE of {name}"] = rmse
+    scores["entries held out"] = len(held_out.truth)
+    return scores
 
 
-def truth_scores(
-    filler: Filler, places: Places, true: np.ndarray, ignore_diagonal: bool
-) -> dict[str, float]:
-    """On the true entries that were filled, and not given."""
+def truth_scores(filler: Filler, truth: TrueEntries, ignore_diagonal: bool) -> dict[str, float]:
+    """The errors on those entries of `--truth` that were filled, and not observed."""
+    places = truth.places
     filled = filler.at(places)
     scored = np.isnan(filler.matrix.observed(places)) & ~np.isnan(filled)
     if ignore_diagonal:
         scored &= np.asarray(places.row_names) != np.asarray(places.col_names)
     if not scored.any():
         return {"filled entries scored": 0}
-    filled, true = filled[scored], true[scored]
+    filled, true_values = filled[scored], truth.values[scored]
+    mean = filler.matrix.sample.values.mean()
     return {
-        "relative error against the truth": relative_error(filled, true),
-        "RMSE against the truth": _rmse(filled, true),
-        "RMSE of the mean against the truth": _rmse(filler.matrix.seen.upper[2].mean(), true),
+        "relative error against the truth": relative_error(filled, true_values),
+        "RMSE against the truth": _rmse(filled, true_values),
+        "RMSE of the mean against the truth": _rmse(mean, true_values),
         "filled entries scored": int(scored.sum()),
     }
 
 
-def loses(filler: Filler) -> bool:
+def loses_to_mean(filler: Filler) -> bool:
     """Whether the fit does no better than the mean on held-out entries.
 
     A tuned fit was chosen on those entries, so it must lead by more than chance would give it.
     """
-    hidden = filler.hidden
-    if not len(hidden.truth) or hidden.error < 1e-6:
+    held_out = filler.held_out
+    if not len(held_out.truth) or held_out.error < 1e-6:
         return False
-    unit = np.abs(hidden.truth).max() or 1.0
-    trivial, ours = ((each - hidden.truth) / unit for each in (hidden.trivial, hidden.guesses))
-    lead = trivial**2 - ours**2
-    chance = CLEAR_ERRORS * lead.std() / math.sqrt(len(lead))
-    return bool(lead.mean() <= (chance if isinstance(filler, TunedFiller) else 0))
+    unit = np.abs(held_out.truth).max() or 1.0  # keeps the squares from overflowing
+    mean_errors = (held_out.trivial - held_out.truth) / unit
+    fit_errors = (held_out.guesses - held_out.truth) / unit
+    lead = mean_errors**2 - fit_errors**2
+    required_lead = 0.0
+    if isinstance(filler, TunedFiller):
+        required_lead = CLEAR_LEAD * lead.std() / math.sqrt(len(lead))
+    return bool(lead.mean() <= required_lead)
 
 
 def warnings(filler: Filler, advise_auto: bool) -> list[str]:
-    """What must be read first."""
-    hidden, errors = filler.hidden, held_out_errors(filler)
-    ending = "do not rely on the filled values." + " Try --rank auto." * advise_auto
-    if not len(hidden.truth):
+    """The notes that go before all others, because they say how far to trust the result."""
+    held_out = filler.held_out
+    advice = "do not rely on the filled values."
+    if advise_auto:
+        advice += " Try --rank auto."
+    if not len(held_out.truth):
         notes = ["There are too few entries to hold any out, so no held-out error is given."]
-        if (error := _observed_error(filler)) > POOR_FIT / 5:
-            notes.insert(0, f"Warning: the relative error is {error:.2g}; {ending}")
+        error = _observed_error(filler)
+        if error > POOR_UNTESTED_FIT:
+            notes.insert(0, f"Warning: the relative error is {error:.2g}; {advice}")
         return notes
-    if loses(filler):
+    if loses_to_mean(filler):
+        errors = held_out_errors(filler)
         fit, mean = errors["the fit"], errors["the mean"]
-        how = "loses to" if fit > mean else "is not clearly better than"
+        compares = "loses to" if fit > mean else "is not clearly better than"
         rmse = f"held-out RMSE {fit:.3g} against {mean:.3g}"
-        return [f"Warning: the fit {how} filling every gap with the mean ({rmse}); {ending}"]
-    if hidden.error > POOR_FIT:
-        rough = "the filled values are rough." if isinstance(filler, TunedFiller) else ending
-        return [f"Warning: the relative error is {hidden.error:.2g}; {rough}"]
+        return [f"Warning: the fit {compares} filling every gap with the mean ({rmse}); {advice}"]
+    if held_out.error > POOR_FIT:
+        if isinstance(filler, TunedFiller):
+            advice = "the filled values are rough."
+        return [f"Warning: the relative error is {held_out.error:.2g}; {advice}"]
     return []
 
 
 def _observed_error(filler: Filler) -> float:
+    """The relative error on the fitted entries. A tuned fit may have left the diagonal out."""
     rows, cols, values = pairs(filler.matrix.seen)
     if isinstance(filler, PlainFiller):
         return relative_error(predict(filler.result.fit.factors, rows, cols), values)
-    off = rows != cols
-    return relative_error(filler.result.at(rows[off], cols[off]), values[off])
+    off_diagonal = rows != cols
+    fitted = filler.result.at(rows[off_diagonal], cols[off_diagonal])
+    return relative_error(fitted, values[off_diagonal])
 
 
 def _rmse(guesses: np.ndarray, truth: np.ndarray) -> float:

@@ -1,4 +1,8 @@
-"""Choosing among penalised fits, and so the rank, by held-out entries."""
+"""Choosing the penalty, the form of the model and so the rank, by cross-validation.
+
+`complete` calls `tune` for noisy and rectangular data. For each form of the model in `penalised.py`
+it follows a regularisation path, and then averages the fits that predict held-out entries best.
+"""
 
 import math
 from collections import Counter
@@ -15,29 +19,37 @@ from lowrank_audit.data.matrices.penalised import (
     LowRank,
     Penalty,
     Sample,
+    critical_penalty,
     descend,
     grow,
-    pull,
 )
 
 FOLDS = 10
 ENOUGH_HELD_OUT = 2_000  # no further fold is held out once this many entries have been
 SHRINKAGES = (1e4, 100.0, 30.0, 10.0, 3.0, 1.0, 0.1)  # κ: entries at the mean added to each row
-LOWER = 0.6  # each penalty is this share of the last
-LOWEST = 1e-5  # as a share of the first
+
+# The regularisation path.
+PENALTY_RATIO = 0.6  # each penalty is this share of the last
+LOWEST_PENALTY = 1e-5  # as a share of the first
 PATIENCE = 2  # penalties in a row that may fail to lower the held-out error
-GAIN = 1e-3  # the share by which it must fall to count
+LEAST_GAIN = 1e-3  # the share by which that error must fall to count
+
+# With no rank given, n × rank stays within the larger of these two numbers of parameters.
+PARAMETERS_PER_ENTRY = 3
+ALWAYS_ALLOWED_PARAMETERS = 50_000
+
 AS_GOOD = 1.01  # a fit of lower rank is preferred up to this multiple of the least error
-PARAMETERS_AN_ENTRY, FEW_PARAMETERS = 3, 50_000  # n × rank stays within the larger of these
 MANY_ENTRIES = 300_000  # a larger rectangular matrix always gets offsets, to halve the time
 PICKS = 10  # fits in an average, repeats included
 
 
 @dataclass(frozen=True)
 class Form:
-    offsets: bool = False
-    easing: bool = False  # see Penalty
-    signed: bool = False  # negative components too
+    """One variant of the model."""
+
+    offsets: bool = False  # whether it has a mean, and an offset for each row and column
+    easing: bool = False  # whether strong components get a lower penalty
+    signed: bool = False  # whether components may be negative
     diagonal: float = 0.0  # the share of each diagonal entry that is fitted; at 0 they are left out
 
 
@@ -56,7 +68,7 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """One form at one penalty."""
+    """The fit of one form at one penalty."""
 
     form: Form
     penalty: Penalty
@@ -70,11 +82,13 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Tuned:
+    """The chosen average of fits, and the baseline of row and column means."""
+
     parts: list[tuple[float, LowRank]]  # the fits that are averaged, each with its share
     rank: int  # the lowest at which a single fit does about as well as any
-    hidden: HeldOut
+    held_out: HeldOut
     means: LowRank  # shrunken row and column means alone
-    mean_guesses: np.ndarray  # theirs, at the hidden entries
+    mean_guesses: np.ndarray  # what those means give at the held-out entries
 
     def at(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
         total = np.zeros(len(rows))
@@ -92,33 +106,27 @@ def tune(sample: Sample, symmetric: bool, rank: int | None, rng: np.random.Gener
     sample = replace(sample, values=sample.values / scale)
     folds = _folds(sample, rng)
     truth = np.concatenate([fold.test.values for fold in folds])
-    tried = {kappa: [shrunken_means(fold.train, kappa) for fold in folds] for kappa in SHRINKAGES}
-    kappa = min(tried, key=lambda each: float(np.linalg.norm(_errors(tried[each], folds))))
-    means = tried[kappa]
+    kappa, fold_means = _best_means(folds)
+    most_rank = rank or _highest_rank(sample)
+    candidates: list[Candidate] = []
+    for form in _forms(sample, symmetric):
+        candidates += _follow_path(folds, form, fold_means, kappa, most_rank, rng)
 
-    has_diagonal = bool(np.any(sample.rows == sample.cols))
-    forms = SYMMETRIC + WITH_DIAGONAL * has_diagonal if symmetric else RECTANGULAR
-    if not symmetric and len(sample.values) > MANY_ENTRIES:
-        forms = WITH_OFFSETS
-    parameters = max(PARAMETERS_AN_ENTRY * len(sample.values), FEW_PARAMETERS)
-    most_rank = rank or min(MOST_RANK, sample.n, max(parameters // sample.n, 1))
-    candidates = [
-        candidate
-        for form in forms
-        for candidate in _path(folds, form, means, kappa, most_rank, rng)
-    ]
-    picks = _averaged(candidates, 1 if rank else PICKS)
-    least = min(each.error for each in candidates)
+    shares = _choose_average(candidates, 1 if rank else PICKS)
+    least_error = min(candidate.error for candidate in candidates)
+    good_ranks = [fit.model.rank for fit in candidates if fit.error <= AS_GOOD * least_error]
+    average_errors = sum(share * fit.errors for fit, share in shares.items())
+    constants = [LowRank.constant(sample.n, means.mean) for means in fold_means]
     return Tuned(
-        [(share, _refitted(sample, each).times(scale)) for each, share in picks.items()],
-        min(each.model.rank for each in candidates if each.error <= AS_GOOD * least),
-        HeldOut(
-            scale * truth,
-            scale * (truth + sum(share * each.errors for each, share in picks.items())),
-            scale * (truth + _errors([LowRank.flat(sample.n, m.mean) for m in means], folds)),
+        parts=[(share, _refit(sample, fit).times(scale)) for fit, share in shares.items()],
+        rank=min(good_ranks),
+        held_out=HeldOut(
+            truth=scale * truth,
+            guesses=scale * (truth + average_errors),
+            trivial=scale * (truth + _errors(constants, folds)),
         ),
-        shrunken_means(sample, kappa).times(scale),
-        scale * (truth + _errors(means, folds)),
+        means=shrunken_means(sample, kappa).times(scale),
+        mean_guesses=scale * (truth + _errors(fold_means, folds)),
     )
 
 
@@ -126,85 +134,126 @@ def shrunken_means(sample: Sample, shrinkage: float) -> LowRank:
     """The model of rank 0: the mean and offsets that best fit the entries off the diagonal."""
     sample = _fitted_part(sample, Form())
     mean = float(sample.values.mean())
-    sums = sum(np.bincount(at, sample.values - mean, sample.n) for at in (sample.rows, sample.cols))
+    centred = sample.values - mean
+    sums = np.bincount(sample.rows, centred, sample.n) + np.bincount(sample.cols, centred, sample.n)
     offsets = cg(sample.pattern + sparse.diags_array(sample.counts + shrinkage), sums)[0]
-    return replace(LowRank.flat(sample.n, mean), offsets=offsets)
+    return replace(LowRank.constant(sample.n, mean), offsets=offsets)
 
 
-def _path(
+def _best_means(folds: list[Fold]) -> tuple[float, list[LowRank]]:
+    """The κ at which the shrunken means predict best, and those means for each fold."""
+    means = {kappa: [shrunken_means(fold.train, kappa) for fold in folds] for kappa in SHRINKAGES}
+    best = min(means, key=lambda kappa: float(np.linalg.norm(_errors(means[kappa], folds))))
+    return best, means[best]
+
+
+def _forms(sample: Sample, symmetric: bool) -> tuple[Form, ...]:
+    if not symmetric:
+        return WITH_OFFSETS if len(sample.values) > MANY_ENTRIES else RECTANGULAR
+    if np.any(sample.rows == sample.cols):
+        return SYMMETRIC + WITH_DIAGONAL
+    return SYMMETRIC
+
+
+def _highest_rank(sample: Sample) -> int:
+    parameters = max(PARAMETERS_PER_ENTRY * len(sample.values), ALWAYS_ALLOWED_PARAMETERS)
+    return min(MOST_RANK, sample.n, max(parameters // sample.n, 1))
+
+
+def _follow_path(
     folds: list[Fold],
     form: Form,
-    means: list[LowRank],
+    fold_means: list[LowRank],
     kappa: float,
     most_rank: int,
     rng: np.random.Generator,
 ) -> Iterator[Candidate]:
     """Lower the penalty, each fit starting from the last, until the held-out error stalls."""
     trains = [_fitted_part(fold.train, form) for fold in folds]
-    models = means if form.offsets else [LowRank.flat(train.n) for train in trains]
-    kappa = kappa if form.offsets else math.inf
-    first = max(pull(trains[0], models[0], rng), 1e-12)
-    latest = Candidate(form, Penalty(first, kappa, form.easing), models[0], _errors(models, folds))
+    if form.offsets:
+        models = fold_means
+    else:
+        models = [LowRank.constant(train.n) for train in trains]
+        kappa = math.inf
+    first_lambda = max(critical_penalty(trains[0], models[0], rng), 1e-12)
+    penalty = Penalty(first_lambda, kappa, form.easing)
+    latest = Candidate(form, penalty, models[0], _errors(models, folds))
     yield latest
-    least, share, failures = latest.error, 1.0, 0
-    while failures < PATIENCE and (share := share * LOWER) > LOWEST:
+
+    least_error = latest.error
+    share = PENALTY_RATIO
+    failures = 0
+    while failures < PATIENCE and share > LOWEST_PENALTY:
         # Far down the path there is little noise, and the offsets need as little shrinking.
-        penalty = Penalty(share * first, kappa * min(1, 10 * share) ** 2, form.easing)
+        penalty = Penalty(share * first_lambda, kappa * min(1, 10 * share) ** 2, form.easing)
         models = [
             grow(train, model, penalty, form.signed, most_rank, rng)
             for train, model in zip(trains, models, strict=True)
         ]
-        yield (latest := Candidate(form, penalty, models[0], _errors(models, folds)))
-        if latest.error < (1 - GAIN) * least:
+        latest = Candidate(form, penalty, models[0], _errors(models, folds))
+        yield latest
+
+        if latest.error < (1 - LEAST_GAIN) * least_error:
             failures = 0
-        elif latest.error > (1 + 10 * GAIN) * least:
+        elif latest.error > (1 + 10 * LEAST_GAIN) * least_error:
+            # With enough held-out entries, a clear rise is not chance, and ends the path at once.
             failures += PATIENCE if len(latest.errors) >= ENOUGH_HELD_OUT else 1
-        # Below a strong component, there may be a long way down before the next one grows.
-        elif pull(trains[0], models[0], rng) > LOWER * penalty.factors:
+        elif critical_penalty(trains[0], models[0], rng) > PENALTY_RATIO * penalty.factors:
+            # A level error counts as a failure only if a new component is about to grow. Below a
+            # strong component, there may be a long way down to the next one.
             failures += 1
-        least = min(least, latest.error)
+        least_error = min(least_error, latest.error)
+        share *= PENALTY_RATIO
 
 
-def _averaged(candidates: list[Candidate], picks: int) -> dict[Candidate, float]:
-    """Add the fit that most improves the average, again and again (Caruana and others, 2004)."""
-    chosen, total = Counter[Candidate](), np.zeros_like(candidates[0].errors)
+def _choose_average(candidates: list[Candidate], picks: int) -> dict[Candidate, float]:
+    """Each chosen fit's share in the average.
+
+    The fit that most improves the average is added, again and again (Caruana and others, 2004).
+    """
+    times_picked = Counter[Candidate]()
+    summed_errors = np.zeros_like(candidates[0].errors)
     for _ in range(picks):
-        best = min(candidates, key=lambda each: float(np.linalg.norm(total + each.errors)))
-        chosen[best] += 1
-        total += best.errors
-    return {each: count / picks for each, count in chosen.items()}
+        best = min(candidates, key=lambda fit: float(np.linalg.norm(summed_errors + fit.errors)))
+        times_picked[best] += 1
+        summed_errors += best.errors
+    return {fit: count / picks for fit, count in times_picked.items()}
 
 
-def _refitted(sample: Sample, candidate: Candidate) -> LowRank:
-    """The candidate, carried on to every entry."""
+def _refit(sample: Sample, candidate: Candidate) -> LowRank:
+    """Continue the candidate's descent on every entry, the held-out ones included."""
     sample = _fitted_part(sample, candidate.form)
     return descend(sample, descend(sample, candidate.model, candidate.penalty), candidate.penalty)
 
 
 def _folds(sample: Sample, rng: np.random.Generator) -> list[Fold]:
-    """The diagonal is never held out, since it is often unlike the rest."""
-    candidates = rng.permutation(np.flatnonzero(sample.rows != sample.cols))
-    folds, held = [], 0
-    for part in np.array_split(candidates, min(FOLDS, len(candidates))):
+    """Split the entries at random. The diagonal, which is often special, is never held out."""
+    off_diagonal = rng.permutation(np.flatnonzero(sample.rows != sample.cols))
+    folds = []
+    held_out_count = 0
+    for part in np.array_split(off_diagonal, min(FOLDS, len(off_diagonal))):
         hidden = np.zeros(len(sample.values), bool)
         hidden[part] = True
         folds.append(Fold(sample.only(~hidden), sample.only(hidden)))
-        if (held := held + len(part)) >= ENOUGH_HELD_OUT:
+        held_out_count += len(part)
+        if held_out_count >= ENOUGH_HELD_OUT:
             break
     return folds
 
 
 def _fitted_part(sample: Sample, form: Form) -> Sample:
-    on = sample.rows == sample.cols
-    if not on.any():
+    """The sample with its diagonal scaled or left out, as this form asks."""
+    on_diagonal = sample.rows == sample.cols
+    if not on_diagonal.any():
         return sample
     if not form.diagonal:
-        return sample.only(~on)
-    return replace(sample, values=np.where(on, form.diagonal, 1) * sample.values)
+        return sample.only(~on_diagonal)
+    return replace(sample, values=np.where(on_diagonal, form.diagonal, 1) * sample.values)
 
 
 def _errors(models: list[LowRank], folds: list[Fold]) -> np.ndarray:
-    tests = (fold.test for fold in folds)
-    return np.concatenate(
-        [model.at(t.rows, t.cols) - t.values for model, t in zip(models, tests, strict=True)]
-    )
+    """The errors of each fold's model at that fold's held-out entries, joined in one array."""
+    errors = []
+    for model, fold in zip(models, folds, strict=True):
+        errors.append(model.at(fold.test.rows, fold.test.cols) - fold.test.values)
+    return np.concatenate(errors)

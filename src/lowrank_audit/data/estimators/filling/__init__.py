@@ -1,1 +1,4 @@
-"""Filling in a matrix of the user's, with the checks that the estimator and the command share."""
+"""Completing a matrix at a given rank, with the checks that the estimator and the command share.
+
+`matrix_fit.py` is the entry point, and runs the other modules in turn.
+"""

@@ -1,7 +1,8 @@
 """What a fit leaves unexplained: further positive components, or a negative one.
 
-XXᵀ is positive semidefinite, so a matrix that is not would get a wrong answer. But noise alone
-makes the observed entries indefinite, so a negative direction counts only beyond the noise.
+XXᵀ is positive semidefinite, so a matrix that is not would get a wrong answer, and `complete` and
+`SmallInitCompletion` refuse it. But noise alone makes the observed entries indefinite, so a
+negative direction counts only if it stands out from the noise.
 """
 
 from collections.abc import Sequence
@@ -17,80 +18,118 @@ from lowrank_audit.data.estimators.fitting import fit, pairs, predict
 MORE_RANKS = 5  # how far above the given rank to look
 MOST_PAIRS = 500_000  # a larger sample is thinned for this check
 PROBE_STEPS = 300
-MATERIAL = 0.01  # the share of the sum of squares below which a component is let pass
+MATERIAL = 0.01  # a component with a smaller share of the sum of squares is ignored
+LARGEST_WHOLE_MATRIX = 1000  # up to this size, a matrix with no gaps has its eigenvalues computed
 
 
 @dataclass(frozen=True)
 class Leftover:
     rank: int  # the rank past which no further component stands out, or the last one tried
-    indefinite: str  # the evidence that the matrix is not positive semidefinite; empty if none
+    indefinite: str = ""  # the evidence that the matrix is not positive semidefinite, if any
 
 
-def leftover(
+@dataclass(frozen=True)
+class _Block:
+    """A fully observed principal submatrix."""
+
+    size: int
+    least_eigenvalue: float
+    description: str
+
+
+def examine_leftover(
     seen: Observations, factors: np.ndarray, names: Sequence[object], rng: np.random.Generator
 ) -> Leftover:
+    """Raise the rank while a component stands out in the residuals, and look for a negative one."""
     n, rank = factors.shape
-    blocks = _negative_blocks(seen, names)
-    rows, cols, values = pairs(seen)
-    if len(values) > (most := max(MOST_PAIRS, 20 * n * (rank + MORE_RANKS))):
-        kept = rng.choice(len(values), most, replace=False)
-        rows, cols, values = rows[kept], cols[kept], values[kept]
-    total, active = float(values @ values), len(np.union1d(rows, cols))
+    rows, cols, values = _thinned_pairs(seen, rank, rng)
+    total = float(values @ values)
+    active_rows = len(np.union1d(rows, cols))
 
-    def gain(rest: np.ndarray) -> float:
-        """How much of the sum of squares one more positive component would take."""
-        if rest @ rest < 1e-6 * total:
+    def component_gain(target: np.ndarray) -> float:
+        """How much of the target's sum of squares one positive component would explain."""
+        if target @ target < 1e-6 * total:
             return 0.0
-        sample = Observations.from_entries(n, rows, cols, rest)
+        sample = Observations.from_entries(n, rows, cols, target)
         probe = fit(sample, 1, rng, starts=["spectral"], most_steps=PROBE_STEPS, start_size=0.1)
-        after = rest - predict(probe.factors, rows, cols)
-        return float(rest @ rest - after @ after)
+        after = target - predict(probe.factors, rows, cols)
+        return float(target @ target - after @ after)
 
-    def stands_out(taken: float, rest: np.ndarray) -> bool:
-        # A component fitted to pure noise takes about twice its degrees of freedom.
-        bar = 2 * fdtri(active, spare, 0.999) * active / spare
-        return taken > MATERIAL * total and taken > bar * (rest @ rest - taken)
+    def stands_out(gain: float, unexplained: float, freedom: int) -> bool:
+        # An F-test, doubled: a component fitted to noise takes about twice its degrees of freedom.
+        critical = 2 * fdtri(active_rows, freedom, 0.999) * active_rows / freedom
+        return gain > MATERIAL * total and gain > critical * (unexplained - gain)
 
-    noise, clear, last = 0.0, False, rank + MORE_RANKS
-    while total and (spare := len(values) - active * (rank + 1) + rank * (rank + 1) // 2) >= active:
-        rest = values - predict(factors, rows, cols)
-        up, down = gain(rest), gain(-rest)
+    noise, fit_is_above_noise = 0.0, False
+    last_rank = rank + MORE_RANKS
+    while total:
+        # The residuals' degrees of freedom, once one more component has been fitted.
+        freedom = len(values) - active_rows * (rank + 1) + rank * (rank + 1) // 2
+        if freedom < active_rows:
+            break
+        residuals = values - predict(factors, rows, cols)
+        unexplained = residuals @ residuals
+        positive = component_gain(residuals)
+        negative = component_gain(-residuals)
+        negative_stands_out = stands_out(negative, unexplained, freedom)
         # Some patterns of gaps let either sign fit, so the negative one must do clearly better.
-        if stands_out(down, rest) and down - up > min(up, rest @ rest - down) + MATERIAL * total:
-            share = f"a negative component accounts for {down / total:.0%} of its sum of squares"
-            return Leftover(rank, share)
-        # Noise is an excuse only where the fit stands clear of it.
-        clear = clear or total - rest @ rest > 2 * down * rank
-        noise = float(np.sqrt(rest @ rest / spare)) if clear else 0.0
-        if rank == last or not (stands_out(up, rest) or stands_out(down, rest)):
+        required_lead = min(positive, unexplained - negative) + MATERIAL * total
+        if negative_stands_out and negative - positive > required_lead:
+            share = f"{negative / total:.0%} of its sum of squares"
+            return Leftover(rank, f"a negative component accounts for {share}")
+        # Noise can excuse a negative block only if the fit explains much more than noise would.
+        if total - unexplained > 2 * negative * rank:
+            fit_is_above_noise = True
+        if fit_is_above_noise:
+            noise = float(np.sqrt(unexplained / freedom))
+        if rank == last_rank:
+            break
+        if not (negative_stands_out or stands_out(positive, unexplained, freedom)):
             break
         rank += 1
-        factors = fit(
-            Observations.from_entries(n, rows, cols, values), rank, rng, most_steps=3 * PROBE_STEPS
-        ).factors
-    floor = 0.1 * float(np.abs(values).max())
-    for size, least, where in blocks:
+        sample = Observations.from_entries(n, rows, cols, values)
+        factors = fit(sample, rank, rng, most_steps=3 * PROBE_STEPS).factors
+
+    least_tolerance = 0.1 * float(np.abs(values).max())
+    for block in _most_negative_blocks(seen, names):
         # Noise of deviation σ moves a block's eigenvalues by about 2σ√size.
-        if -least > max(floor, noise * (3 * np.sqrt(size) + 4)):
-            return Leftover(rank, where)
-    return Leftover(rank, "")
+        if -block.least_eigenvalue > max(least_tolerance, noise * (3 * np.sqrt(block.size) + 4)):
+            return Leftover(rank, block.description)
+    return Leftover(rank)
 
 
-def _negative_blocks(seen: Observations, names: Sequence[object]) -> list[tuple[int, float, str]]:
-    """The fully observed blocks with the lowest eigenvalues: size, eigenvalue and a description."""
+def _thinned_pairs(
+    seen: Observations, rank: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, columns and values of the entries, or of a random subset if they are very many."""
+    rows, cols, values = pairs(seen)
+    most = max(MOST_PAIRS, 20 * seen.n * (rank + MORE_RANKS))
+    if len(values) <= most:
+        return rows, cols, values
+    kept = rng.choice(len(values), most, replace=False)
+    return rows[kept], cols[kept], values[kept]
+
+
+def _most_negative_blocks(seen: Observations, names: Sequence[object]) -> list[_Block]:
+    """The blocks of one row and of two with the lowest eigenvalue, and the matrix if it is full."""
     rows, cols, values = pairs(seen)
     diagonal = np.full(seen.n, np.inf)
     diagonal[rows[rows == cols]] = values[rows == cols]
     at = int(diagonal.argmin())
-    found = [(1, diagonal[at], f"its diagonal entry at {quoted(names[at])} is {diagonal[at]:.4g}")]
-    if (whole := np.isfinite(diagonal[rows] + diagonal[cols]) & (rows != cols)).any():
-        rows, cols, values = rows[whole], cols[whole], values[whole]
+    description = f"its diagonal entry at {quoted(names[at])} is {diagonal[at]:.4g}"
+    blocks = [_Block(1, diagonal[at], description)]
+
+    has_both_diagonals = np.isfinite(diagonal[rows] + diagonal[cols]) & (rows != cols)
+    if has_both_diagonals.any():
+        rows, cols = rows[has_both_diagonals], cols[has_both_diagonals]
         a, b = diagonal[rows], diagonal[cols]
-        least = (a + b) / 2 - np.hypot((a - b) / 2, values)
+        least = (a + b) / 2 - np.hypot((a - b) / 2, values[has_both_diagonals])
         at = int(least.argmin())
-        block = f"{quoted(names[rows[at]])} and {quoted(names[cols[at]])}"
-        found.append((2, least[at], f"its block on {block} has the eigenvalue {least[at]:.4g}"))
-    if seen.p == 1 and seen.n <= 1000:
+        pair = f"{quoted(names[rows[at]])} and {quoted(names[cols[at]])}"
+        description = f"its block on {pair} has the eigenvalue {least[at]:.4g}"
+        blocks.append(_Block(2, least[at], description))
+
+    if seen.p == 1 and seen.n <= LARGEST_WHOLE_MATRIX:
         lowest = np.linalg.eigvalsh(seen.sampled().toarray())[0]
-        found.append((seen.n, lowest, f"it has the eigenvalue {lowest:.4g}"))
-    return found
+        blocks.append(_Block(seen.n, lowest, f"it has the eigenvalue {lowest:.4g}"))
+    return blocks

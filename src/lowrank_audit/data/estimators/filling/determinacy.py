@@ -1,4 +1,8 @@
-"""Which entries of a low-rank matrix the observed ones pin down."""
+"""Which entries of a low-rank matrix are determined by the pattern of the observed ones.
+
+`complete` and `SmallInitCompletion` leave the other entries blank, and `crowd` uses the same test
+to see whose skill can be estimated.
+"""
 
 from dataclasses import dataclass
 
@@ -8,91 +12,163 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, lsmr
 
 from lowrank_audit.completion.model import Observations
+from lowrank_audit.data.estimators.fitting import predict
 
 STILL = 1e-6  # an entry that moves less than this, in a motion of size 1, is fixed
+SAME = 1e-4  # two exact fits agree on an entry of size 1 if they differ by less than this
+
+
+@dataclass(frozen=True)
+class Motion:
+    """Factors X, and random velocities U and V such that UXᵀ + XVᵀ is 0 at the observed entries.
+
+    An entry that changes in such a motion is not determined (Singer and Cucuringu, 2010). The two
+    factors of XXᵀ move apart, so that a block which could only be reflected moves too.
+    """
+
+    x: np.ndarray
+    u: np.ndarray
+    v: np.ndarray
+    diagonal_changes: np.ndarray | None = None  # at second order, if those were computed
+
+    def keeps(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+        """Whether each of these entries stays still."""
+        still = np.abs(_entry_changes(self.x, self.u, self.v, rows, cols)) < STILL
+        if self.diagonal_changes is not None:
+            still &= (rows != cols) | (np.abs(self.diagonal_changes[rows]) < STILL)
+        return still
+
+    def keeps_in_new_row(self, observed: np.ndarray) -> np.ndarray:
+        """The columns that stay still in a new row that has entries in the `observed` ones."""
+        drift = self.v.sum(axis=1)
+        # The new row moves too, so as to cancel the drift of its observed entries if it can.
+        changes = drift - self.x @ np.linalg.lstsq(self.x[observed], drift[observed])[0]
+        still = np.abs(changes) < STILL
+        return still & still[observed].all()
 
 
 @dataclass(frozen=True)
 class Determinacy:
     """At rank 1, xᵢxⱼ follows from the data just if a walk of odd length joins i to j.
 
-    Such walks are paths from row i to column j, with rows and columns as the two sides of a graph.
-    At a higher rank the entry must also stay still when the factors move and keep the data.
+    Such walks are paths from row i to column j in the bipartite graph that has the rows on one
+    side, the columns on the other, and an edge for each entry. At a higher rank the entry must
+    also stay still in a `Motion` of generic factors, and in one of the fitted factors if those
+    reproduce the data exactly.
     """
 
-    row_part: np.ndarray
-    column_part: np.ndarray
+    row_part: np.ndarray  # the connected component of each row in that graph
+    column_part: np.ndarray  # and of each column
     zero: np.ndarray  # rows known to be zero throughout
-    starved: np.ndarray  # rows with too few entries
-    point: np.ndarray  # X, U and V from `_motion`, each n × rank; at rank 1 they are n × 0
+    starved: np.ndarray  # rows with too few entries for the rank
+    generic_motion: Motion | None  # None at rank 1
+    fitted_motion: Motion | None = None  # see uniqueness.py
+    exact_fits: tuple[np.ndarray, ...] = ()  # factors from separate starts, which must all agree
 
     def known(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
-        joined = (self.row_part[rows] == self.column_part[cols]) & ~self.starved[rows]
-        each = self.point.transpose(2, 0, 1)
-        moved = sum(u[rows] * x[cols] + x[rows] * v[cols] for x, u, v in each)
-        return (joined & (np.abs(moved) < STILL)) | self.zero[rows] | self.zero[cols]
+        """Whether each of these entries is determined."""
+        known = (self.row_part[rows] == self.column_part[cols]) & ~self.starved[rows]
+        if self.generic_motion:
+            known &= self.generic_motion.keeps(rows, cols)
+        known |= self.zero[rows] | self.zero[cols]
+        if self.fitted_motion:
+            known &= self.fitted_motion.keeps(rows, cols)
+        for other in self.exact_fits[1:]:
+            difference = predict(other, rows, cols) - predict(self.exact_fits[0], rows, cols)
+            known &= np.abs(difference) < SAME
+        return known
 
-    def known_from(self, given: np.ndarray) -> np.ndarray:
-        """The columns that stay still in a new row that has entries in the `given` ones."""
-        x, _, v = self.point
-        moved = v.sum(axis=1) - x @ np.linalg.lstsq(x[given], v.sum(axis=1)[given])[0]
-        return (np.abs(moved) < STILL) & (np.abs(moved[given]).max() < STILL)
+    def known_in_new_row(self, observed: np.ndarray) -> np.ndarray:
+        """The columns that no motion changes in a new row with entries in the `observed` ones."""
+        known = np.ones(len(observed), bool)
+        for motion in (self.generic_motion, self.fitted_motion):
+            if motion:
+                known &= motion.keeps_in_new_row(observed)
+        return known
+
+    @property
+    def usable(self) -> np.ndarray:
+        """Rows that are neither zero nor short of entries."""
+        return ~self.starved & ~self.zero
 
     @property
     def parts(self) -> int:
         """The number of groups of rows with no entry between them."""
         part = np.minimum(self.row_part, self.column_part)
-        return len(np.unique(part[~self.starved & ~self.zero]))
+        return len(np.unique(part[self.usable]))
 
     @property
     def bipartite(self) -> np.ndarray:
         """Rows of a part with entries only between two sides, each of unknown scale."""
-        return (self.row_part != self.column_part) & ~self.starved & ~self.zero
+        return (self.row_part != self.column_part) & self.usable
 
 
 def determinacy(seen: Observations, rank: int) -> Determinacy:
+    """Work out what the observed entries determine in a generic matrix of this rank."""
     n, rows, cols = seen.n, seen.rows, seen.indices
-    lively = np.bincount(rows[seen.values != 0], minlength=n) > 0
+    has_nonzero = np.bincount(rows[seen.values != 0], minlength=n) > 0
     on_diagonal = rows == cols
-    zero = ~lively & (np.bincount(rows[lively[cols]], minlength=n) >= rank)
-    zero[rows[on_diagonal & ~lively[rows]]] = True
+    # A row is zero if it is orthogonal to `rank` rows that are not, or if its diagonal entry is 0.
+    zero = ~has_nonzero & (np.bincount(rows[has_nonzero[cols]], minlength=n) >= rank)
+    zero[rows[on_diagonal & ~has_nonzero[rows]]] = True
 
     # A zero passes no scale or sign from row to row at rank 1, and a zero row none at any rank.
-    links = seen.values != 0 if rank == 1 else lively[rows] & lively[cols]
-    while rank > 1:
-        few = np.bincount(rows[links & ~on_diagonal], minlength=n) < rank
-        if not (lost := links & (few[rows] | few[cols])).any():
-            break
-        links &= ~lost
+    if rank == 1:
+        links = seen.values != 0
+    else:
+        links = _without_starved_rows(seen, has_nonzero[rows] & has_nonzero[cols], rank)
     rows, cols = rows[links], cols[links]
-    sides = sparse.csr_array((np.ones(len(rows), bool), (rows, cols + n)), shape=(2 * n, 2 * n))
-    part = connected_components(sides, directed=False)[1]
+    graph = sparse.csr_array((np.ones(len(rows), bool), (rows, cols + n)), shape=(2 * n, 2 * n))
+    part = connected_components(graph, directed=False)[1]
     starved = (np.bincount(rows, minlength=n) == 0) & ~zero
-    point = _motion(n, rank, rows, cols) if rank > 1 else np.empty((3, n, 0))
-    return Determinacy(part[:n], part[n:], zero, starved, point)
+    motion = _generic_motion(n, rank, rows, cols) if rank > 1 else None
+    return Determinacy(part[:n], part[n:], zero, starved, motion)
 
 
-def _motion(n: int, rank: int, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
-    """Random X, U and V such that UXᵀ + XVᵀ is zero at these entries (Singer and Cucuringu, 2010).
+def _without_starved_rows(seen: Observations, links: np.ndarray, rank: int) -> np.ndarray:
+    """Drop from `links` the rows with under `rank` entries off the diagonal, until none has."""
+    rows, cols = seen.rows, seen.indices
+    while True:
+        starved = np.bincount(rows[links & (rows != cols)], minlength=seen.n) < rank
+        dropped = links & (starved[rows] | starved[cols])
+        if not dropped.any():
+            return links
+        links = links & ~dropped
 
-    The two factors of XXᵀ move apart, so that a block which could only be reflected moves too.
+
+def _generic_motion(n: int, rank: int, rows: np.ndarray, cols: np.ndarray) -> Motion:
+    """Draw X, U and V at random, then take from U and V what would change these entries.
+
     The numbers are complex, since those are seldom near zero by chance.
     """
-    x, *start = np.random.default_rng(0).standard_normal((3, n, rank, 2)) @ [1, 1j]
+    draws = np.random.default_rng(0).standard_normal((3, n, rank, 2)) @ [1, 1j]
+    x = draws[0]
+    # Scaling each row by its number of entries makes LSMR converge sooner.
     scale = np.maximum(np.bincount(rows, minlength=n), 1)[:, None] ** -0.5
     indptr = np.searchsorted(rows, np.arange(n + 1))
 
-    def change(motion: np.ndarray) -> np.ndarray:
-        u, v = scale * motion.reshape(2, n, rank)
-        terms = (u[rows, k] * x[cols, k] + x[rows, k] * v[cols, k] for k in range(rank))
-        return np.asarray(sum(terms))
+    def change(velocities: np.ndarray) -> np.ndarray:
+        u, v = scale * velocities.reshape(2, n, rank)
+        return _entry_changes(x, u, v, rows, cols)
 
     def adjoint(changes: np.ndarray) -> np.ndarray:
         table = sparse.csr_array((changes, cols, indptr), shape=(n, n))
         return np.ravel([scale * (table @ x.conj()), scale * (table.T @ x.conj())])
 
     jacobian = LinearOperator((len(rows), 2 * n * rank), change, adjoint, dtype=complex)
-    motion = np.ravel(start / scale)
+    velocities = np.ravel(draws[1:] / scale)
     if len(rows):
-        motion -= lsmr(jacobian, change(motion), 0, 1e-14, 1e-14, 0, 100 * n * rank)[0]
-    return np.array([x, *scale * motion.reshape(2, n, rank)])
+        stop = {"atol": 1e-14, "btol": 1e-14, "conlim": 0, "maxiter": 100 * n * rank}
+        velocities -= lsmr(jacobian, change(velocities), **stop)[0]
+    u, v = scale * velocities.reshape(2, n, rank)
+    return Motion(x, u, v)
+
+
+def _entry_changes(
+    x: np.ndarray, u: np.ndarray, v: np.ndarray, rows: np.ndarray, cols: np.ndarray
+) -> np.ndarray:
+    """The entries (rows, cols) of UXᵀ + XVᵀ."""
+    changes = np.zeros(len(rows), complex)
+    for k in range(x.shape[1]):
+        changes += u[rows, k] * x[cols, k] + x[rows, k] * v[cols, k]
+    return changes

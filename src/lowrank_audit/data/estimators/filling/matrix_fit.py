@@ -1,4 +1,8 @@
-"""Completing a matrix with its checks: what the command and the estimator both run."""
+"""Completing a symmetric matrix at a given rank, with the checks that go with the fit.
+
+This is what `SmallInitCompletion` runs, and `complete` too where it uses no penalty: the descent,
+the search for an exact fit, the test of which entries are determined, and a held-out error.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,8 +12,9 @@ import numpy as np
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.completion.model import Observations
-from lowrank_audit.data.estimators.filling.definiteness import Leftover, leftover
+from lowrank_audit.data.estimators.filling.definiteness import Leftover, examine_leftover
 from lowrank_audit.data.estimators.filling.determinacy import Determinacy, determinacy
+from lowrank_audit.data.estimators.filling.exact_fit import ExactFit, find_exact_fit
 from lowrank_audit.data.estimators.fitting import Fit, fit, pairs, predict
 
 HELD_OUT_SHARE = 0.1
@@ -21,21 +26,25 @@ class HeldOut:
     """Entries that were hidden from a fit, and guesses at them."""
 
     truth: np.ndarray = field(default_factory=lambda: np.empty(0))
-    guesses: np.ndarray = field(default_factory=lambda: np.empty(0))  # the fit's
-    trivial: np.ndarray = field(default_factory=lambda: np.empty(0))  # the mean of the rest
+    guesses: np.ndarray = field(default_factory=lambda: np.empty(0))  # by the fit
+    trivial: np.ndarray = field(default_factory=lambda: np.empty(0))  # by the mean of the rest
 
     @property
     def error(self) -> float:
+        """The relative error of the fit's guesses, or NaN if nothing was held out."""
         return relative_error(self.guesses, self.truth) if len(self.truth) else math.nan
 
 
 @dataclass(frozen=True)
 class MatrixFit:
+    """A fit of XXᵀ to the observed entries, and the results of its checks."""
+
     seen: Observations
     fit: Fit
     determinacy: Determinacy
     leftover: Leftover
-    hidden: HeldOut  # entries that a second fit did not see
+    held_out: HeldOut  # from a second fit, which did not see those entries
+    exact: bool  # whether the fit reproduces the entries of every row that it fills
 
     def at(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
         """The model's values at these places, with NaN where undetermined."""
@@ -43,26 +52,27 @@ class MatrixFit:
         values = np.where(zero[rows] | zero[cols], 0, predict(self.fit.factors, rows, cols))
         return np.where(self.determinacy.known(rows, cols), values, np.nan)
 
-    def new_row(self, given: np.ndarray) -> np.ndarray:
-        """One more row, with each gap filled if the row's other entries determine it."""
+    def fill_new_row(self, new_row: np.ndarray) -> np.ndarray:
+        """Fill each gap of one more row by least squares, if its other entries determine it."""
         structure, factors = self.determinacy, self.fit.factors
-        row, seen = np.where(structure.zero, 0, np.nan), ~np.isnan(given)
-        usable = ~structure.starved & ~structure.zero
+        observed = ~np.isnan(new_row)
+        filled = np.where(structure.zero, 0, np.nan)
         # The scale and the signs of one part say nothing of another's.
-        for part in np.unique(structure.column_part[seen & usable]):
-            inside = usable & (structure.column_part == part)
-            known = factors[inside & seen]
-            inverse = np.linalg.pinv(known, rtol=1e-7)
-            free = np.linalg.norm(factors - factors @ inverse @ known, axis=1)
-            fixed = inside & (free <= 1e-6 * np.linalg.norm(factors, axis=1))
-            fixed &= structure.known_from(inside & seen)
-            row[fixed] = factors[fixed] @ inverse @ given[inside & seen]
-        return np.where(seen, given, row)
+        for part in np.unique(structure.column_part[observed & structure.usable]):
+            in_part = structure.usable & (structure.column_part == part)
+            anchors = in_part & observed
+            inverse = np.linalg.pinv(factors[anchors], rtol=1e-7)
+            # A column is determined if its factors lie in the span of the observed columns'.
+            off_span = np.linalg.norm(factors - factors @ inverse @ factors[anchors], axis=1)
+            determined = in_part & (off_span <= 1e-6 * np.linalg.norm(factors, axis=1))
+            determined &= structure.known_in_new_row(anchors)
+            filled[determined] = factors[determined] @ inverse @ new_row[anchors]
+        return np.where(observed, new_row, filled)
 
     def filled(self) -> np.ndarray:
         """The whole matrix: observed entries as given, and NaN where undetermined."""
-        everything = np.arange(self.seen.n)
-        values = np.array([self.at(np.full_like(everything, i), everything) for i in everything])
+        indices = np.arange(self.seen.n)
+        values = np.array([self.at(np.full_like(indices, row), indices) for row in indices])
         values[self.seen.rows, self.seen.indices] = self.seen.values
         return values
 
@@ -70,10 +80,14 @@ class MatrixFit:
 def fit_matrix(
     seen: Observations, rank: int, names: Sequence[object], rng: np.random.Generator
 ) -> MatrixFit:
+    """Fit a symmetric matrix and run every check. `names` are the rows', for messages."""
     check_rank(rank, seen.n)
-    found = fit(seen, int(rank), rng)
-    found = replace(found, factors=_principal_axes(found.factors))
-    return with_checks(seen, found, leftover(seen, found.factors, names, rng), rng)
+    fitted, exact = make_exact(seen, fit(seen, int(rank), rng))
+    fitted = replace(fitted, factors=_principal_axes(fitted.factors))
+    if exact and not exact.solved.all():  # the residuals of the other rows would mean nothing
+        return with_checks(seen, fitted, exact, rng)
+    leftover = examine_leftover(seen, fitted.factors, names, rng)
+    return with_checks(seen, fitted, exact, rng, leftover)
 
 
 def check_rank(rank: object, n: int) -> None:
@@ -81,31 +95,63 @@ def check_rank(rank: object, n: int) -> None:
         raise InputError(f"the rank must be a whole number from 1 to n = {n}, not {rank!r}")
 
 
+def make_exact(seen: Observations, descent: Fit) -> tuple[Fit, ExactFit | None]:
+    """Put an exact fit in the place of the descent's factors, if the search finds one."""
+    exact = find_exact_fit(seen, descent.factors)
+    if exact is None:
+        return descent, None
+    factors = exact.factors(descent.rank)
+    rescued = not exact.is_matched_by(descent.factors)
+    return replace(descent, factors=factors, converged=True, rescued=rescued), exact
+
+
 def with_checks(
-    seen: Observations, found: Fit, left: Leftover, rng: np.random.Generator
+    seen: Observations,
+    fitted: Fit,
+    exact: ExactFit | None,
+    rng: np.random.Generator,
+    leftover: Leftover | None = None,
 ) -> MatrixFit:
-    """A fit, with what the entries determine and with a second fit's held-out error."""
-    rank = found.factors.shape[1]
-    return MatrixFit(seen, found, determinacy(seen, rank), left, _held_out(seen, rank, rng))
+    """Add to a fit what the entries determine, and the held-out error of a second fit."""
+    structure = determinacy(seen, fitted.rank)
+    if exact:
+        structure = exact.narrow(structure)
+    held_out = _hold_out(seen, fitted.rank, exact is not None, rng)
+    leftover = leftover or Leftover(fitted.rank)
+    return MatrixFit(seen, fitted, structure, leftover, held_out, exact is not None)
 
 
 def relative_error(estimate: np.ndarray, truth: np.ndarray) -> float:
-    error, size = float(np.linalg.norm(estimate - truth)), float(np.linalg.norm(truth))
-    return error / size if size else math.inf if error else 0.0
+    error = float(np.linalg.norm(estimate - truth))
+    size = float(np.linalg.norm(truth))
+    if size:
+        return error / size
+    return math.inf if error else 0.0
 
 
 def _principal_axes(factors: np.ndarray) -> np.ndarray:
     """The same XXᵀ with orthogonal columns, longest first, each with a positive sum."""
-    turned = factors @ np.linalg.svd(factors, full_matrices=False)[2].T
-    return turned * np.where(turned.sum(axis=0) < 0, -1, 1)
+    rotated = factors @ np.linalg.svd(factors, full_matrices=False)[2].T
+    return rotated * np.where(rotated.sum(axis=0) < 0, -1, 1)
 
 
-def _held_out(seen: Observations, rank: int, rng: np.random.Generator) -> HeldOut:
+def _hold_out(seen: Observations, rank: int, is_exact: bool, rng: np.random.Generator) -> HeldOut:
+    """Hide some entries, fit the rest in the same way, and guess those that the rest determine."""
     rows, cols, values = pairs(seen)
     hidden = rng.permutation(len(values)) < int(HELD_OUT_SHARE * len(values))
     rest = Observations.from_entries(seen.n, rows[~hidden], cols[~hidden], values[~hidden])
-    hidden &= determinacy(rest, rank).known(rows, cols)
+    structure = determinacy(rest, rank)
+    hidden &= structure.known(rows, cols)
     if hidden.sum() < FEWEST_HELD_OUT:
         return HeldOut()
-    estimate = predict(fit(rest, rank, rng).factors, rows[hidden], cols[hidden])
-    return HeldOut(values[hidden], estimate, np.full(len(estimate), rest.upper[2].mean()))
+    second_fit = fit(rest, rank, rng)
+    if is_exact:
+        second_fit, exact = make_exact(rest, second_fit)
+        # The rest have an exact fit too, so a failure to find it says nothing about the first.
+        if exact is None:
+            return HeldOut()
+        hidden &= exact.narrow(structure).known(rows, cols)
+        if hidden.sum() < FEWEST_HELD_OUT:
+            return HeldOut()
+    guesses = predict(second_fit.factors, rows[hidden], cols[hidden])
+    return HeldOut(values[hidden], guesses, np.full(len(guesses), pairs(rest)[2].mean()))

@@ -1,4 +1,8 @@
-"""From entries in any order, some given twice, to the observations of a symmetric matrix."""
+"""Turning a list of entries, in any order and some given twice, into a symmetric matrix's.
+
+`complete` and `SmallInitCompletion` both pass their input through here, so both refuse the same
+matrices: empty ones, those that are not symmetric, and those too large or small to be squared.
+"""
 
 from collections.abc import Sequence
 
@@ -9,21 +13,22 @@ from lowrank_audit.base.quoting import quoted
 from lowrank_audit.completion.model import Observations
 
 AGREEMENT = 1e-6  # two values of one entry may differ by this share: single precision's rounding
-LARGEST, SMALLEST = 1e100, 1e-100
+SMALLEST, LARGEST = 1e-100, 1e100  # the range in which the largest entry must lie
 
 
-def observations(
+def symmetric_observations(
     names: Sequence[object], rows: np.ndarray, cols: np.ndarray, values: np.ndarray, hint: str = ""
 ) -> Observations:
     """NaN is a gap and 0 an observation. Repeats and mirror images must agree, and count once.
 
     `hint` ends the message that refuses a matrix as not symmetric.
 
-    >>> observations("ab", np.array([1, 0]), np.array([0, 1]), np.array([5.0, 5.0])).values
+    >>> symmetric_observations("ab", np.array([1, 0]), np.array([0, 1]), np.full(2, 5.0)).values
     array([5., 5.])
     """
-    n, given = len(names), ~np.isnan(values)
-    rows, cols, values = rows[given], cols[given], values[given]
+    n = len(names)
+    observed = ~np.isnan(values)
+    rows, cols, values = rows[observed], cols[observed], values[observed]
     if not len(values):
         raise InputError("the matrix has no observed entry")
     largest = float(np.abs(values).max())
@@ -31,20 +36,29 @@ def observations(
         raise InputError(
             f"the largest entry is {largest:g}; rescale it to between {SMALLEST:g} and {LARGEST:g}"
         )
+
+    # An entry and its mirror image get the same key, so sorting puts them side by side.
     keys = np.minimum(rows, cols).astype(np.int64) * n + np.maximum(rows, cols)
     order = np.argsort(keys, kind="stable")
-    keys, ordered = keys[order], values[order]
-    repeat = np.flatnonzero(keys[1:] == keys[:-1])
-    slack = AGREEMENT * (np.abs(ordered[repeat]) + AGREEMENT * largest)
-    if len(clashes := repeat[np.abs(ordered[repeat] - ordered[repeat + 1]) > slack]):
+    keys, sorted_values = keys[order], values[order]
+    repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    tolerance = AGREEMENT * (np.abs(sorted_values[repeats]) + AGREEMENT * largest)
+    clashes = repeats[np.abs(sorted_values[repeats] - sorted_values[repeats + 1]) > tolerance]
+
+    def describe(at: int) -> str:
+        return f"({quoted(names[rows[at]])}, {quoted(names[cols[at]])}) is {values[at]:.10g}"
+
+    if len(clashes):
         first, second = order[clashes[0]], order[clashes[0] + 1]
-        one, other = (
-            f"({quoted(names[rows[at]])}, {quoted(names[cols[at]])}) is {values[at]:.10g}"
-            for at in (first, second)
-        )
-        fault = "an entry has two values" if rows[first] == rows[second] else "it is not symmetric"
-        more = f" ({len(clashes):,} such pairs)" if len(clashes) > 1 else ""
-        more += hint if rows[first] != rows[second] else ""
-        raise InputError(f"the matrix cannot be completed, as {fault}: {one} but {other}{more}")
-    keep = np.r_[True, keys[1:] != keys[:-1]]
-    return Observations.from_entries(n, keys[keep] // n, keys[keep] % n, ordered[keep])
+        evidence = f"{describe(first)} but {describe(second)}"
+        if len(clashes) > 1:
+            evidence += f" ({len(clashes):,} such pairs)"
+        if rows[first] == rows[second]:
+            fault = f"an entry has two values: {evidence}"
+        else:
+            fault = f"it is not symmetric: {evidence}{hint}"
+        raise InputError(f"the matrix cannot be completed, as {fault}")
+
+    is_first = np.r_[True, keys[1:] != keys[:-1]]
+    low, high = np.divmod(keys[is_first], n)
+    return Observations.from_entries(n, low, high, sorted_values[is_first])
