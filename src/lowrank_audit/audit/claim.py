@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 import pandas as pd
 
+from lowrank_audit import glossary
 from lowrank_audit.audit.hypotheses import Hypotheses, requires
 from lowrank_audit.audit.statistics.power import Strengthening
 from lowrank_audit.audit.thresholds import Rules
@@ -27,8 +28,8 @@ Severity = Literal["gap", "constant", "misprint", "wording"]
 
 _UNCONDITIONAL = requires()
 
-# The columns of the table behind the plot of a claim's evidence. ledger/columns.py explains them.
-EVIDENCE_COLUMNS = ["panel", "x", "y", "low", "high", "claimed", "count"]
+# The columns of the table behind the plot of a claim's evidence.
+EVIDENCE_COLUMNS = list(glossary.EVIDENCE)
 
 # A sort key for `Finding.held` that puts the least favourable outcome first.
 OUTCOME_RANK = {False: 0, None: 1, True: 2}

@@ -1,6 +1,6 @@
 """Which tables a run has, and what their columns mean, for `lowrank-audit tables`.
 
-The meanings come from the ledger's and the proofs' glossaries and from each paper's `COLUMNS`.
+The meanings come from `lowrank_audit/glossary.py` and from each paper's `COLUMNS`.
 """
 
 import csv
@@ -12,25 +12,16 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from lowrank_audit.audit.ledger.columns import COLUMNS as LEDGER_MEANINGS
 from lowrank_audit.config.settings import DEFAULT, read
+from lowrank_audit.glossary import ADDED_TO_LEDGER, ERRATA, LEDGER, PROOF_TABLES, look_up_meaning
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import paths, run_folder
 from lowrank_audit.pipeline.plan import table_ids
-from lowrank_audit.proofs.columns import COLUMNS as PROOF_MEANINGS
 
 # The column names of each file of the published run. dev/publish.py writes it.
 PUBLISHED_COLUMNS = PUBLISHED / "columns.json"
 UNEXPLAINED = "not explained: add it to the paper's COLUMNS"
-# The columns that the pipeline adds to any paper's tables.
-COMMON_MEANINGS = {
-    "cell": "the setting's place in the grid, from 0",
-    "trial": "the trial's number at its setting, from 0",
-    "witness": "Python that calls a search's function on the worst input that the restart found",
-    "rechecked": "how the values at that input were checked again",
-    "variant": "the values of the what-if lists that the row belongs to",
-}
 
 
 class TableFile(NamedTuple):
@@ -47,18 +38,21 @@ def tables(folder: Path) -> dict[str, list[TableFile]]:
     files_by_name: dict[str, list[TableFile]] = {}
     for name, path, glossary in _declared_tables(folder):
         column_names = header(folder / path) or published.get(path.as_posix(), [])
-        meanings = {column: _meaning(name, column, glossary) for column in column_names}
+        meanings = {
+            column: look_up_meaning(name, column, glossary, default=UNEXPLAINED)
+            for column in column_names
+        }
         files_by_name.setdefault(name, []).append(TableFile(path.as_posix(), meanings))
     return files_by_name
 
 
 def _declared_tables(folder: Path) -> Iterator[tuple[str, Path, dict[str, str]]]:
     """The name, path and glossary of each table that a run in this folder makes."""
-    yield "claims", paths.figure("claims", "csv"), LEDGER_MEANINGS
-    yield "errata", paths.figure("errata", "csv"), LEDGER_MEANINGS
-    yield "proof_steps", paths.figure("proof_steps", "csv"), PROOF_MEANINGS["steps"]
+    yield "claims", paths.figure("claims", "csv"), LEDGER | ADDED_TO_LEDGER
+    yield "errata", paths.figure("errata", "csv"), ERRATA
+    yield "proof_steps", paths.figure("proof_steps", "csv"), PROOF_TABLES["steps"]
     for name, path in paths.PROOFS.items():
-        yield f"proofs/{name}", path, PROOF_MEANINGS[name]
+        yield f"proofs/{name}", path, PROOF_TABLES[name]
     for paper in _papers_of_last_run(folder):
         glossary = _glossary(paper)
         for name in table_ids(paper):
@@ -80,15 +74,6 @@ def _glossary(paper: catalogue.Folder) -> dict[str, str]:
     parameters = paper.listed("conditions", "PARAMETERS")
     meanings = {parameter.name: parameter.meaning for parameter in parameters}
     return meanings | dict(paper.listed("glossary", "COLUMNS"))
-
-
-def _meaning(table: str, column: str, glossary: dict[str, str]) -> str:
-    """An entry "TABLE.COLUMN" in the glossary overrides the entry "COLUMN"."""
-    table_without_paper = table.rpartition("/")[2]
-    for key in (f"{table_without_paper}.{column}", column):
-        if key in glossary:
-            return glossary[key]
-    return COMMON_MEANINGS.get(column, UNEXPLAINED)
 
 
 def header(file: Path) -> list[str]:

@@ -1,7 +1,7 @@
 """The rows of the table `steps`: each step of a paper's proof, with the solver's answer.
 
 This is the slow part of the proof stage, and it needs no ledger, so the rule `decide` does it apart
-from the other tables. `columns` says what each column means.
+from the other tables. `lowrank_audit.glossary` explains each column.
 """
 
 import json
@@ -14,8 +14,8 @@ from typing import NamedTuple
 from lowrank_audit.audit.conditions import Requirement
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
+from lowrank_audit.glossary import PROOF_TABLES
 from lowrank_audit.proofs import Statement, Step, left_side, wording
-from lowrank_audit.proofs.columns import COLUMNS
 from lowrank_audit.proofs.compose import MEETS, Composer, Decision, comparison_key
 from lowrank_audit.proofs.decide import Answer
 from lowrank_audit.proofs.graph import Graph
@@ -188,7 +188,7 @@ def _only_compares_exponents(step: Step, answer: Answer, needed: list[Formula]) 
 
 def _row(decision: Decision, graph: Graph) -> Row:
     step = decision.step
-    row: Row = dict.fromkeys(COLUMNS["steps"], "")
+    row: Row = dict.fromkeys(PROOF_TABLES["steps"], "")
     row |= {
         "id": step.id,
         "paper": graph.paper,

@@ -1,7 +1,7 @@
 """Builds the four tables in results/proofs/, for the rule `prove`.
 
 They come from the papers' declared proofs, the ledger of verdicts, and the errata. Each table's
-rows are made by a module of its own, and `columns` says what each column means.
+rows are made by a module of its own, and `lowrank_audit.glossary` explains each column.
 """
 
 import math
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lowrank_audit.proofs.columns import COLUMNS
+from lowrank_audit.glossary import PROOF_TABLES
 from lowrank_audit.proofs.errata_table import erratum_row, is_related
 from lowrank_audit.proofs.power_table import power_row
 from lowrank_audit.proofs.rows import Row
@@ -45,7 +45,7 @@ def make_tables(
     if not decided:
         decided = {proof.paper: step_rows(proof) for proof in proofs}
     ledger = claims.to_dict("records")
-    rows: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+    rows: dict[str, list[Row]] = {name: [] for name in PROOF_TABLES}
     for proof in proofs:
         graph = proof.graph
         paper_errata = [row for row in errata.to_dict("records") if row["paper"] == proof.paper]
@@ -59,7 +59,7 @@ def make_tables(
         condition = proof.log_condition
         if condition and any(not math.isnan(step["needs_power"]) for step in steps):
             rows["powers"].append(power_row(proof, condition, steps))
-    return {name: _to_table(rows[name], list(columns)) for name, columns in COLUMNS.items()}
+    return {name: _to_table(rows[name], list(columns)) for name, columns in PROOF_TABLES.items()}
 
 
 def _with_errata(step: Row, errata: list[Row]) -> Row:

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lowrank_audit import glossary
 from lowrank_audit.audit.checks import Exact, Observation, Probability
 from lowrank_audit.audit.claim import Claim, Erratum, Finding
-from lowrank_audit.audit.ledger import columns
 from lowrank_audit.audit.ledger.errata import examine_errata
 from lowrank_audit.audit.ledger.judging import judge
 from lowrank_audit.audit.rate import GROWS, Rate
@@ -180,9 +180,9 @@ def test_every_column_has_a_meaning_even_with_no_rows():
     assert (
         list(judge_row(RATE, trials()).index)
         == list(judge([], None, RULES)[0])
-        == [*columns.LEDGER]
+        == [*glossary.LEDGER]
     )
-    assert list(examine_errata([])) == [*columns.ERRATA]
+    assert list(examine_errata([])) == [*glossary.ERRATA]
 
 
 def test_the_audit_imports_neither_matplotlib_nor_sympy():

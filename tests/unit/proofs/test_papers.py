@@ -5,9 +5,9 @@ import pytest
 
 from lowrank_audit.audit.conditions import Requirement
 from lowrank_audit.base.errors import InputError
+from lowrank_audit.glossary import PROOF_TABLES
 from lowrank_audit.paper import catalogue
 from lowrank_audit.proofs import Statement, Step
-from lowrank_audit.proofs.columns import COLUMNS
 from lowrank_audit.proofs.decide import decide
 from lowrank_audit.proofs.step_table import Proof
 from lowrank_audit.proofs.tables import make_tables
@@ -209,7 +209,7 @@ def test_the_least_power_is_that_of_the_step_that_binds():
 def test_a_paper_that_declares_nothing_has_empty_tables(tmp_path):
     for name, table in make_tables([Proof("mine", "")], NOTHING, NOTHING).items():
         table.to_parquet(tmp_path / name)
-        assert table.empty and list(pd.read_parquet(tmp_path / name)) == list(COLUMNS[name])
+        assert table.empty and list(pd.read_parquet(tmp_path / name)) == list(PROOF_TABLES[name])
 
 
 @pytest.mark.parametrize(

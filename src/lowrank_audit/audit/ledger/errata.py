@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
+from lowrank_audit import glossary
 from lowrank_audit.audit.claim import Erratum
-from lowrank_audit.audit.ledger import columns
 
 
 def examine_errata(errata: Sequence[Erratum]) -> pd.DataFrame:
     """Run each counterexample, and return a row for each erratum."""
-    table = pd.DataFrame([_row(erratum) for erratum in errata], columns=list(columns.ERRATA))
+    table = pd.DataFrame([_row(erratum) for erratum in errata], columns=list(glossary.ERRATA))
     return table.astype({"stands": bool, "one_symbol": bool})
 
 

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lowrank_audit import glossary
 from lowrank_audit.audit.checks import BUILT_IN
 from lowrank_audit.audit.claim import EVIDENCE_COLUMNS, Claim, Finding, untestable
 from lowrank_audit.audit.conditions import Condition
-from lowrank_audit.audit.ledger import columns
 from lowrank_audit.audit.ledger.rows import COLUMN_TYPES, make_row
 from lowrank_audit.audit.ledger.scope import describe_scope
 from lowrank_audit.audit.ledger.variants import split_variants
@@ -72,7 +72,7 @@ def judge(
         row, points = _judge_claim(claim, tables, rules, alpha, archived)
         rows.append(row)
         evidence[claim.id] = points[EVIDENCE_COLUMNS].astype(EVIDENCE_TYPES).reset_index(drop=True)
-    return pd.DataFrame(rows, columns=list(columns.LEDGER)).astype(COLUMN_TYPES), evidence
+    return pd.DataFrame(rows, columns=list(glossary.LEDGER)).astype(COLUMN_TYPES), evidence
 
 
 def require_distinct(claims: Sequence[Claim]) -> None:

@@ -1,6 +1,6 @@
 """Writing a claim, its check's finding and its hypotheses as one row of the ledger.
 
-judging.py calls `make_row` for every claim. columns.py says what each column means.
+judging.py calls `make_row` for every claim. `lowrank_audit.glossary` explains each column.
 """
 
 import json
