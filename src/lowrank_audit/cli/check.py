@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from lowrank_audit.audit.conditions import Condition, Parameter, Requirement
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import explain
-from lowrank_audit.base.numerals import in_terminal, round_up
+from lowrank_audit.base.numerals import in_terminal, round_up, size_in_terminal
 from lowrank_audit.cli.text import LINE_WIDTH, aligned
 from lowrank_audit.formula.evaluation import Number
 
@@ -192,7 +192,7 @@ def _smallest_n_text(
         depends_on_n = any(parameter.name == "n" or parameter.scales for parameter in parameters)
         return "not by 1e300" if depends_on_n else "never"
     n = round_up(condition.smallest_n, 6)  # Rounded down, it would not meet the condition.
-    text = f"{n:.6g}"
+    text = size_in_terminal(condition.smallest_n)
     for parameter in parameters:
         if parameter.name in typed_options:
             scaled = setting[parameter.name] * (n / setting["n"]) ** parameter.scales

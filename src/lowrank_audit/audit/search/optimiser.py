@@ -10,6 +10,7 @@ import numpy as np
 from scipy import optimize
 
 from lowrank_audit.audit.search.space import Space
+from lowrank_audit.base.numerals import round_nearest
 
 # Up to this dimension the global search only compares rounded values, and takes no gradients. Its
 # path then depends as little as possible on the processor's rounding errors.
@@ -123,7 +124,7 @@ class Optimiser:
     def _round(self, value: float) -> float:
         """Drop the last digits, so that rounding errors do not break ties."""
         digits = 9 if self.is_low_dimensional else 15
-        return float(f"{value:.{digits}g}")
+        return round_nearest(value, digits)
 
 
 def _local_method(dimension: int) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from lowrank_audit.audit.search.optimiser import Optimiser
 from lowrank_audit.audit.search.precision import DIGITS, call_precisely
 from lowrank_audit.audit.search.space import Box, Inputs, Space
+from lowrank_audit.base.numerals import round_nearest
 from lowrank_audit.formula import Formula
 
 # Without higher precision, a violation must also show at this many perturbed inputs.
@@ -63,7 +64,7 @@ class Problem:
             return None
 
         # Scores that agree to 9 digits count as a tie, which the earliest candidate wins.
-        worst = max(candidates, key=lambda candidate: float(f"{candidate.score:.9g}"))
+        worst = max(candidates, key=lambda candidate: round_nearest(candidate.score, 9))
         excess = worst.score - self.threshold
         if excess <= ROUNDING_ERROR:
             return worst
@@ -184,4 +185,5 @@ def _rounder_values(value: Any) -> Iterator[Any]:
 
 
 def _round_significant(value: Any, digits: int) -> np.ndarray:
-    return np.vectorize(lambda x: float(f"{x:.{digits}g}") + 0.0)(value)
+    # Adding 0.0 turns -0.0 into 0.0.
+    return np.vectorize(lambda x: round_nearest(x, digits) + 0.0)(value)
