@@ -72,6 +72,8 @@ def in_report(value: float | None, digits: int = 3) -> str:
 
     >>> [in_report(x) for x in (0.12345, -2, 32000, 1e-9, 1.44283e44, 999999.9, math.inf, math.nan)]
     ['0.123', '−2', '32,000', '10⁻⁹', '1.44 × 10⁴⁴', '10⁶', '∞', '–']
+    >>> [in_report(x, digits=1) for x in (0.26, 9.6, 52, 96)]
+    ['0.3', '10', '50', '100']
     """
     if value is None or math.isnan(value):
         return MISSING
@@ -79,8 +81,12 @@ def in_report(value: float | None, digits: int = 3) -> str:
     magnitude = abs(value)
     if math.isinf(magnitude):
         return sign + "∞"
-    if magnitude == 0 or _SMALLEST_DECIMAL_IN_REPORT <= magnitude < _WHOLE_IN_REPORT[1]:
-        return sign + _rounded(magnitude, digits, _WHOLE_IN_REPORT)
+    whole_from, whole_below = _WHOLE_IN_REPORT
+    if whole_from <= magnitude < whole_below:
+        return f"{sign}{magnitude:,.0f}"
+    if magnitude == 0 or _SMALLEST_DECIMAL_IN_REPORT <= magnitude < whole_from:
+        # With room for only one digit, Python would write 50 as 5e+01.
+        return sign + _rounded(round_nearest(magnitude, digits), max(digits, 3))
     mantissa, power = f"{magnitude:.{digits - 1}e}".split("e")
     return sign + _power_of_ten(f"{float(mantissa):g}", power)
 
