@@ -18,11 +18,13 @@ from lowrank_audit.proofs.step_table import Proof, step_rows
 
 
 def run(job: Job, papers: list[str]) -> None:
-    decided = {folder.key: step_rows(declared(folder)) for folder in catalogue.audited(papers)}
+    decided = {
+        folder.key: step_rows(declared_proof(folder)) for folder in catalogue.audited(papers)
+    }
     write_text(job.outputs[0], json.dumps(decided, default=float))
 
 
-def declared(folder: catalogue.Folder) -> Proof:
+def declared_proof(folder: catalogue.Folder) -> Proof:
     """Collect what a paper's folder declares about its proof."""
     theorem = folder.paper.theorem
     steps = _read_list(folder, "proofs", "STEPS", Step)

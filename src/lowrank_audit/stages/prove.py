@@ -11,7 +11,7 @@ from lowrank_audit.pipeline import store
 from lowrank_audit.pipeline.cache.hashing import versions
 from lowrank_audit.pipeline.job import Job
 from lowrank_audit.proofs.tables import make_tables
-from lowrank_audit.stages.decide import declared
+from lowrank_audit.stages.decide import declared_proof
 
 # The CSV is for people to read, so it leaves out the columns that serve the report's typesetting.
 NOT_IN_CSV = ["step_latex", "given_latex", "given_from"]
@@ -19,7 +19,7 @@ NOT_IN_CSV = ["step_latex", "given_latex", "given_from"]
 
 def run(job: Job, papers: list[str], seed: int) -> None:
     ledger, errata = map(store.read, job.inputs["audited"])
-    proofs = [declared(folder) for folder in catalogue.audited(papers)]
+    proofs = [declared_proof(folder) for folder in catalogue.audited(papers)]
     # Claims that a reader has added to a paper must not change the status of its statements.
     claims = ledger[ledger.origin == "paper"]
     decided = json.loads(job.inputs["decided"][0].read_bytes())

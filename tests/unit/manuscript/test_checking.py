@@ -14,7 +14,7 @@ from lowrank_audit.cli.main import app
 from lowrank_audit.paper import catalogue, stated
 from lowrank_audit.paper.claims import all_claims
 from lowrank_audit.pipeline import run_folder
-from lowrank_audit.stages.decide import declared
+from lowrank_audit.stages.decide import declared_proof
 
 
 @pytest.fixture(autouse=True)
@@ -87,7 +87,7 @@ def test_only_a_change_of_wording_or_of_a_macro_counts_as_a_change():
 
 def test_the_author_may_add_to_a_statement_of_the_map():
     folder = paper("STATEMENTS = [Statement('lem-markov', ['tool']), Statement('tool')]")
-    graph = declared(folder).graph
+    graph = declared_proof(folder).graph
     assert graph.rests_on["thm-main"] == {"thm-main", "lem-markov", "lem-variance", "tool"}
     assert graph.statements[2].title == "Lemma 2.1"
 

@@ -11,7 +11,7 @@ from lowrank_audit.proofs import Statement, Step
 from lowrank_audit.proofs.decide import decide
 from lowrank_audit.proofs.step_table import Proof
 from lowrank_audit.proofs.tables import make_tables
-from lowrank_audit.stages.decide import declared
+from lowrank_audit.stages.decide import declared_proof
 
 FOLDERS = catalogue.find(["completion", "sbm"])
 NOTHING = pd.DataFrame()
@@ -30,7 +30,9 @@ def our_tables():
         for folder in FOLDERS
         for erratum in folder.listed("errata", "ERRATA")
     ]
-    tables = make_tables([declared(folder) for folder in FOLDERS], NOTHING, pd.DataFrame(errata))
+    tables = make_tables(
+        [declared_proof(folder) for folder in FOLDERS], NOTHING, pd.DataFrame(errata)
+    )
     for name in ("steps", "errata"):
         tables[name] = tables[name].set_index("id")
     return tables
@@ -94,7 +96,7 @@ def test_the_sbm_proof_needs_its_whole_power_and_completions_is_circular(our_tab
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.key)
 def test_the_map_and_the_ledger_name_the_same_statements(folder):
-    graph = declared(folder).graph
+    graph = declared_proof(folder).graph
     claims = folder.listed("claims", "CLAIMS")
     tested = {name for claim in claims for name in graph.of_claim(claim.id, claim.restated_as)}
     unnumbered = ("section", "appendix")
