@@ -108,6 +108,24 @@ CLAIMS = [
     assert "of them skipped" in ledger.note["mine.chance"]
 
 
+def test_an_observation_that_keeps_the_columns_counts_the_skipped_trials(project):
+    """The median of x is 0.5. The trials that are not skipped have the median 0.35."""
+    project.paper("""
+PAPER = Paper(settings={"shy": {"m": [1, 2], "trials": 400}})
+@experiment(skipped="out")
+def shy(trial, m):
+    x = (trial.number + 0.5) / 400
+    return {"x": x, "out": m == 2 and x > 0.7}
+def median_below(name, limit):
+    check = Observation(lambda t: t.assign(value=t.x), "x", along="m", below=limit)
+    fields = {"id": f"mine.{name}", "statement": "", "source": "stated"}
+    return Claim(**fields, table="shy_trials", check=check, where="m == 2")
+CLAIMS = [median_below("true", 0.65), median_below("false", 0.45)]""")
+    ledger = project.ledger()
+    assert ledger.verdict.to_dict() == {"mine.true": "supported", "mine.false": "inconclusive"}
+    assert "120 of 400 trials, 120 of them skipped" in ledger.note["mine.false"]
+
+
 @pytest.mark.parametrize("setting", ["law", "scale"])
 def test_an_easy_setting_does_not_hide_a_rate_that_fails(setting):
     """`scale` moves with d, and also takes two values at each d."""

@@ -35,7 +35,8 @@ def add_skipped_rows(rows: pd.DataFrame, skipped: pd.DataFrame, where: Value) ->
         return rows
     placeholders = rows.iloc[np.zeros(len(skipped), int)].reset_index(drop=True)
     known_columns = skipped[skipped.columns.intersection(rows.columns)]
-    placeholders = placeholders.assign(**known_columns, **{SKIPPED: True})
+    placeholders = placeholders.assign(**known_columns)
+    placeholders[SKIPPED] = True
     # A filter that reads a measurement cannot be applied to a trial that has none.
     if isinstance(where, str) and all(name in skipped for name in names_in(where) if name in rows):
         placeholders = placeholders[evaluate(where, placeholders).astype(bool)]
