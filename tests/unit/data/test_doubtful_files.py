@@ -89,6 +89,14 @@ def test_raters_with_no_column_of_items_are_read_as_advised(saved, content, name
     assert vote_set(path, *advice(read_votes, path)) == expected
 
 
+def test_rows_as_items_with_no_raters_is_refused_with_advice_that_reads_the_file(saved):
+    path = saved(lines("ann,bob / x,y / y,y"))
+    with pytest.raises(InputError, match=r"then the raters' columns, as in --columns row,1,2$"):
+        read_votes(path, ["row"])
+    expected = {("1", "ann", "x"), ("1", "bob", "y"), ("2", "ann", "y"), ("2", "bob", "y")}
+    assert vote_set(path, ["row", "1", "2"]) == expected
+
+
 def test_unnamed_raters_after_a_column_of_items_are_read_as_advised(saved):
     path = saved(lines("p,x,x,y / q,y,y, / r,,x,x"))
     expected = {tuple(vote) for vote in ["p2x", "p3x", "p4y", "q2y", "q3y", "r3x", "r4x"]}

@@ -41,6 +41,12 @@ def take_wide_votes(table: Table, chosen: Sequence[str]) -> Records | None:
     titles = [title.casefold() for title in table.header]
     if chosen[0] == ROWS_ARE_ITEMS and ROWS_ARE_ITEMS not in titles:
         raters = look_up_columns(table, chosen[1:])
+        if not raters:
+            example = ",".join([ROWS_ARE_ITEMS, *cells.numbered(table.width, 1)])
+            raise InputError(
+                f"--columns takes {ROWS_ARE_ITEMS} and then the raters' columns,"
+                f" as in --columns {example}"
+            )
         return _stack_raters(_restore_skipped_votes(table), None, raters)
 
     columns = look_up_columns(table, chosen)
