@@ -7,7 +7,7 @@ source. A definition in a form that we cannot follow is skipped, so that its mac
 import re
 
 from lowrank_audit.manuscript.expansion import Expansion, Macro, Unexpandable
-from lowrank_audit.manuscript.tokens import join, tokenise, tokenise_fragment
+from lowrank_audit.manuscript.tokens import join, tokenise_fragment
 
 _COUNTER_REGISTER = "\\c@"  # LaTeX keeps the counter NAME in \c@NAME
 _UNDEFINED = ("\\relax", "\\undefined", "\\@undefined", "")
@@ -50,7 +50,7 @@ def new_document_command(source: Expansion, command: str) -> None:
     body = _take_body(source)
     if re.fullmatch(r"(\s|m|O\{[^{}]*\})*", signature):
         defaults = [
-            None if mandatory else tokenise(f"{default}%", file="")
+            None if mandatory else tokenise_fragment(default)
             for mandatory, default in re.findall(r"(m)|O\{(.*?)\}", signature)
         ]
         source.define(name, Macro(body, tuple(defaults)))

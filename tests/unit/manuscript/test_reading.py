@@ -272,6 +272,12 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_kept(source, tmp_path):
     assert places == list(range(1, len(lines) + 1))
 
 
+def test_a_problem_in_a_default_argument_is_placed_where_the_macro_is_used(source):
+    preamble = PLAIN + r"\NewDocumentCommand{\more}{O{\input lost }}{#1}"
+    (problem,) = source(r"\more <lemma a>", preamble).problems
+    assert problem.startswith("main.tex, line 3: ")
+
+
 def test_a_cycle_or_a_source_past_the_limit_is_refused(source, monkeypatch):
     with pytest.raises(InputError, match=r"b.tex, line 1: .* a.tex inputs b.tex inputs a.tex"):
         source(r"\input{a}", a_tex=r"\input b", b_tex=r"\include{./a.tex}")
