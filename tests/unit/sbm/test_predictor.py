@@ -26,7 +26,7 @@ def test_on_fresh_graphs_it_is_near_the_share_recovered(import_script):
     graphs = import_script("graphs")
     planned = graphs.settings(seed=5, count=60).assign(trials=10)
     is_cheap = [graphs.work(*setting) < 4e5 for setting in planned[MODEL].to_numpy()]
-    rows = import_script("score").judged(graphs.simulate(planned[is_cheap], seed=6))
+    rows = import_script("score").compare(graphs.simulate(planned[is_cheap], seed=6))
     assert rows.family.nunique() == 3
     assert rows.open.sum() >= 10
     assert rows.error.mean() < 10
@@ -37,7 +37,7 @@ def test_it_meets_its_target_on_the_recorded_test_graphs(import_script):
     outcomes = pd.read_csv(score.OUTCOMES)
     planned = import_script("graphs").settings(score.SEED, score.SETTINGS)
     pd.testing.assert_frame_equal(outcomes[planned.columns], planned)
-    totals = score.summary(score.judged(outcomes))
+    totals = score.summarise(score.compare(outcomes))
     assert list(totals.index) == list(CONSTANTS)
     assert totals.settings["mst"] == 40 and totals.near["mst"] >= 38
 
