@@ -37,8 +37,8 @@ def snakemake(folder, *options, config=None, jobs=8, **more):
 
 def contents(folder, *patterns):
     """The bytes of the files that match, by relative path."""
-    found = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+    files = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def outputs(folder):

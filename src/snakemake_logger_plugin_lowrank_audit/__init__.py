@@ -27,7 +27,7 @@ class LogHandler(LogHandlerBase):
     @property
     def writes_to_stream(self) -> bool:
         settings = self.common_settings
-        quiet = {str(one) for one in settings.quiet or ()}
+        quiet = {str(category) for category in settings.quiet or ()}
         return "rules" in quiet and not ("all" in quiet or settings.dryrun or settings.verbose)
 
     def emit(self, record: logging.LogRecord) -> None:

@@ -100,10 +100,12 @@ def hostile(run_copy, planned, build):
     """A report with users' text in the label, in their data, and in two claims of their own."""
 
     def with_own_claims(ledger):
-        own = ledger.head(2).assign(id=["completion.mine", "x_y.z"], paper=["completion", "x_y"])
-        own = own.assign(verdict="refuted", statement=HOSTILE_LABEL + "\n| \\input{x} 猫")
-        own = own.assign(note=HOSTILE_LABEL, formula=[r"\frac{<b>", r"\text{<script>x</script>}"])
-        return pd.concat([ledger, own.assign(errata="", origin="reader")])
+        claims = ledger.head(2).assign(id=["completion.mine", "x_y.z"], paper=["completion", "x_y"])
+        claims = claims.assign(verdict="refuted", statement=HOSTILE_LABEL + "\n| \\input{x} 猫")
+        claims = claims.assign(
+            note=HOSTILE_LABEL, formula=[r"\frac{<b>", r"\text{<script>x</script>}"]
+        )
+        return pd.concat([ledger, claims.assign(errata="", origin="reader")])
 
     rewrite(paths.CLAIMS, with_own_claims)
     summary = paths.DATA / "karate/summary.json"
@@ -153,12 +155,14 @@ def test_the_latex_files_hold_the_tables_numbers_and_flags(smoke_run):
 def test_the_released_macros_remain(smoke_run):
     shared = "Claims Checked Held Errata Confirmed Supported Refuted NotObserved Inconclusive"
     shared += " NotChecked Settings SettingsInRegime LargestN BestMargin NeededN"
-    own = {
+    by_paper = {
         "completion": "Rate LargeStart SmallStart LargeStartError SmallStartError",
         "sbm": "TrialsAboveLimit ExactAboveLimit TrialsBelowLimit ExactBelowLimit",
     }
     text = (smoke_run / paths.REPORT / "latex/numbers.tex").read_text()
-    released = {paper + name for paper in own for name in f"{shared} {own[paper]}".split()}
+    released = {
+        paper + name for paper in by_paper for name in f"{shared} {by_paper[paper]}".split()
+    }
     assert released | {"auditSeed"} <= set(re.findall(r"newcommand\{\\(\w+)", text))
 
 

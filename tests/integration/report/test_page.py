@@ -90,9 +90,9 @@ def test_filters_and_search_combine_and_clear(visit, ledger):
 
 def test_a_search_for_a_statement_gives_that_statement(visit, ledger):
     def rows_of(statement):
-        own = (ledger.id.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
-        again = (ledger.restated_as.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
-        return list(ledger.id[own | again])
+        by_id = (ledger.id.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
+        by_alias = (ledger.restated_as.str.partition(".")[2] + ".").str.startswith(f"{statement}.")
+        return list(ledger.id[by_id | by_alias])
 
     page = visit()
     for typed, rows in {

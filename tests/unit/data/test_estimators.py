@@ -45,8 +45,8 @@ def test_new_rows_are_completed_where_they_are_determined():
         SmallInitCompletion().transform(gaps)
     model = SmallInitCompletion(2, 0).fit(gaps[:30, :30])
     assert model.transform(gaps[30:, :30]) == pytest.approx(kernel[30:, :30], abs=1e-5)
-    one = np.r_[7.0, [NAN] * 29][None]
-    np.testing.assert_array_equal(model.transform(one), one)
+    row_with_one_entry = np.r_[7.0, [NAN] * 29][None]
+    np.testing.assert_array_equal(model.transform(row_with_one_entry), row_with_one_entry)
 
 
 def test_a_new_row_says_nothing_of_a_part_that_it_does_not_touch():

@@ -19,7 +19,7 @@ def symmetric_product(
     work = np.zeros((len(x), 2))
     for i in range(len(x)):
         work[i, X] = x[i]
-    one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
+    unsigned_one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
     for i in range(len(x)):
         xi = x[i]
         # Entries are taken two at a time into separate sums, so that the additions can overlap.
@@ -30,17 +30,17 @@ def symmetric_product(
         # The diagonal entry comes first in its row, and must count only once.
         if entry < end and indices[entry] == i:
             even_sum = values[entry] * xi
-            entry += one
-        while entry + one < end:
+            entry += unsigned_one
+        while entry + unsigned_one < end:
             j = np.uint32(indices[entry])
-            k = np.uint32(indices[entry + one])
+            k = np.uint32(indices[entry + unsigned_one])
             a_ij = values[entry]
-            a_ik = values[entry + one]
+            a_ik = values[entry + unsigned_one]
             even_sum += a_ij * work[j, X]
             odd_sum += a_ik * work[k, X]
             work[j, SUM] += a_ij * xi
             work[k, SUM] += a_ik * xi
-            entry += one + one
+            entry += unsigned_one + unsigned_one
         if entry < end:
             j = np.uint32(indices[entry])
             even_sum += values[entry] * work[j, X]

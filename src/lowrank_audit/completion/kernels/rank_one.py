@@ -26,7 +26,7 @@ def rank_one_sums(
     work = np.zeros((n, 2))
     for i in range(n):
         work[i, X] = x[i]
-    one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
+    unsigned_one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
     for i in range(n):
         xi = x[i]
         # Entries are taken two at a time into separate sums, so that the additions can overlap.
@@ -37,19 +37,19 @@ def rank_one_sums(
         # The diagonal entry comes first in its row, and must count only once.
         if entry < end and indices[entry] == i:
             even_sum = (xi * xi - values[entry]) * xi
-            entry += one
-        while entry + one < end:
+            entry += unsigned_one
+        while entry + unsigned_one < end:
             j = np.uint32(indices[entry])
-            k = np.uint32(indices[entry + one])
+            k = np.uint32(indices[entry + unsigned_one])
             xj = work[j, X]
             xk = work[k, X]
             residual_j = xi * xj - values[entry]
-            residual_k = xi * xk - values[entry + one]
+            residual_k = xi * xk - values[entry + unsigned_one]
             even_sum += residual_j * xj
             odd_sum += residual_k * xk
             work[j, SUM] += residual_j * xi
             work[k, SUM] += residual_k * xi
-            entry += one + one
+            entry += unsigned_one + unsigned_one
         if entry < end:
             j = np.uint32(indices[entry])
             residual_j = xi * work[j, X] - values[entry]
