@@ -28,6 +28,8 @@ from lowrank_audit.audit.values import (
 )
 from lowrank_audit.base.numerals import in_ledger
 
+NOISE_POINTS = 100  # how many values stand for a normal error in the power analysis
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -127,11 +129,20 @@ def _limits_rejected(
     last_mean: float, gaps: Gaps, deterministic: bool, alpha: float
 ) -> tuple[float, float]:
     """The values below and above which a claimed limit would be rejected 9 times in 10."""
-    # A fresh sample may be less clear than this one, so widen the range in proportion.
-    widening = 1.0 if deterministic else 1 + power.Z_POWER / -ndtri(alpha / 2)
-    low = last_mean - widening * gaps.remaining_drift(-1)
-    high = last_mean + widening * gaps.remaining_drift(1)
-    return low, high
+    if deterministic or not np.isfinite(gaps.wide_error[[gaps.middle, -1]]).all():
+        return last_mean - gaps.remaining_drift(-1), last_mean + gaps.remaining_drift(1)
+    # In a fresh sample, noise moves both the last mean and the drift that is continued from it.
+    # So try equally likely pairs of errors at the middle and the last level.
+    normal_quantiles = ndtri((np.arange(NOISE_POINTS) + 0.5) / NOISE_POINTS)
+    standard_errors = gaps.wide_error / -ndtri(alpha / 2)
+    middle_noise, last_noise = np.meshgrid(
+        standard_errors[gaps.middle] * normal_quantiles, standard_errors[-1] * normal_quantiles
+    )
+    means = last_mean + last_noise
+    drifts = gaps.drift + last_noise - middle_noise
+    low = np.quantile(means - gaps.still_to_come(-drifts), 1 - power.POWER)
+    high = np.quantile(means + gaps.still_to_come(drifts), power.POWER)
+    return float(low), float(high)
 
 
 def _describe_resolution(low: float, high: float, deterministic: bool) -> str:

@@ -44,18 +44,27 @@ class Gaps:
         logs = np.log(self.x * max(1, 3 / self.x[0]))
         return float((logs[self.middle] / logs[-1]) ** SLOWEST_LOG_POWER)
 
+    @property
+    def drift(self) -> float:
+        """The change in the gap from the middle level to the last."""
+        return float(self.gap[-1] - self.gap[self.middle])
+
     def remaining_drift(self, side: int) -> float:
-        """How far above (side 1) or below (side −1) its last value the gap may still end up.
+        """How far above (side 1) or below (side −1) its last value the gap may still end up."""
+        return float(self.still_to_come(side * self.drift))
+
+    def still_to_come(self, drift: np.ndarray | float) -> np.ndarray:
+        """How much further the gap may move in a direction in which it has moved by `drift`.
 
         The drift from the middle level to the last is continued as a geometric series. So is a
         drift that the noise could hide.
         """
-        seen = max(side * (self.gap[-1] - self.gap[self.middle]), 0)
+        seen = np.maximum(drift, 0)
         hidden = np.hypot(self.wide_error[self.middle], self.wide_error[-1])
         seen_decay = self.slowest_decay
         hidden_decay = (self.x[self.middle] / self.x[-1]) ** HIDDEN_DRIFT_POWER
         to_come = seen * seen_decay / (1 - seen_decay) + hidden * hidden_decay / (1 - hidden_decay)
-        return float(to_come + self.wide_error[-1])
+        return to_come + self.wide_error[-1]
 
     def vanishes(self, precise: bool) -> bool | None:
         """Decide whether the gap tends to zero, or return None if the trials cannot tell.
