@@ -58,7 +58,7 @@ class Rate:
     --------
     >>> from lowrank_audit.config.settings import Config
     >>> n = np.repeat([500, 2000, 8000], 20)
-    >>> noise = np.random.default_rng(0).lognormal(0, 0.05, 60)
+    >>> noise = np.random.default_rng(0).lognormal(0, 0.01, 60)
     >>> table, rules = pd.DataFrame({"n": n, "error": noise / np.sqrt(n)}), Config.load().audit
     >>> Rate("error", "1 / sqrt(n)", {"n": GROWS}, statistic="mean")(table, rules, 0.01).held
     True

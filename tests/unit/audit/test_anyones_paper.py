@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from running import ROOT
 from scipy import stats
+from unit.chance import most_by_chance
 
 from lowrank_audit.audit.ledger.judging import judge
 from lowrank_audit.audit.verdict import PASSING, meaning
@@ -43,11 +44,16 @@ EVERY_KIND = [
 
 
 def trials(count=600, **settings):
-    """A table in which `x` is uniform on [1, 2] at every setting."""
+    """A table in which `x` is uniform on [1, 2] at every setting.
+
+    The sample is stratified, so no interval misses a true value by chance, as one in 20 would.
+    """
     settings = {"d": [10, 100, 1000]} | settings
     rows = itertools.product(*settings.values(), range(count))
     table = pd.DataFrame(rows, columns=[*settings, "trial"])
-    return table.assign(x=1 + np.random.default_rng(0).random(len(table)))
+    rng = np.random.default_rng(0)
+    strata = np.concatenate([rng.permutation(count) for _ in range(len(table) // count)])
+    return table.assign(x=1 + (strata + rng.random(len(table))) / count)
 
 
 def judge_row(check, table, **fields):
@@ -261,7 +267,9 @@ def test_the_casebook_is_mostly_decided_and_never_wrongly():
     )
     decided = ledger[ledger.verdict != "inconclusive"]
     assert list(decided.verdict.isin(PASSING)) == list(decided.index.str.endswith(".true"))
-    assert len(decided) > 0.8 * len(ledger)
+    # Over ten seeds, docs/audit.md finds 13.5% of the whole set's 110 claims undecided.
+    undecided_share = 0.135 * 110 / len(ledger)
+    assert len(ledger) - len(decided) <= most_by_chance(len(ledger), undecided_share)
     assert set(ledger.filter(regex=r"adam-lemma.*false", axis=0).verdict) == {"refuted"}
 
 

@@ -20,7 +20,7 @@ QUICK = Config.load(
         "completion": {
             "theorem": {"n": [125, 250], "trials": 30},
             "phase_one": {"trials": 2},
-            "convergence": {"trials": 3},
+            "convergence": {"trials": 20},
             "fully_observed": {"trials": 20},
             "limits": {"n": [10, 100, 1000, 1e10, 1e100]},
         },

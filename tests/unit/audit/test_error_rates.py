@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from unit.chance import fewest_by_chance, most_by_chance
 
 from lowrank_audit.config.settings import Config
 from lowrank_audit.paper import GROWS, Contraction, Distribution, Limit, Mean, Rate
 
 RULES = Config.load().audit
-REPEATS = 40
+REPEATS = 80
 SIZES = [10, 100, 1000]
 AXES = {"T": GROWS}
 
@@ -90,7 +91,7 @@ def test_a_true_claim_passes_and_its_resolution_is_rejected(name):
     rng = np.random.default_rng(0)
     alpha = 1e-3
     findings = [make_check(truth)(draw(rng), RULES, alpha) for _ in range(REPEATS)]
-    assert not any(finding.held is False for finding in findings)
+    assert sum(finding.held is False for finding in findings) <= most_by_chance(REPEATS, alpha)
     assert np.mean([finding.held is True for finding in findings]) >= 0.8
     for finding in findings:
         assert len(finding.evidence)
@@ -98,8 +99,23 @@ def test_a_true_claim_passes_and_its_resolution_is_rejected(name):
 
     false_check = make_check(np.nanmedian([finding.power[0].by for finding in findings]))
     outcomes = [false_check(draw(rng), RULES, alpha).held for _ in range(REPEATS)]
+    # The resolution is itself an estimate. With its error, 0.75 is over 3 standard errors from 0.9.
     assert outcomes.count(False) / REPEATS >= 0.75
     assert True not in outcomes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("side", [0, 1], ids=["below", "above"])
+def test_a_limit_rejects_its_resolution_nine_times_in_ten(side):
+    """The resolution takes the estimates for the truth, so its table has no error in them."""
+    draw, make_check, truth = CASES["limit"]
+    rng = np.random.default_rng(0)
+    table = draw(rng)
+    standard_noise = table.groupby("T").x.transform(stats.zscore)
+    table["x"] = truth + 1 / table["T"] + standard_noise
+    false_check = make_check(make_check(truth)(table, RULES, 1e-3).power[side].by)
+    rejected = sum(false_check(draw(rng), RULES, 1e-3).held is False for _ in range(200))
+    assert fewest_by_chance(200, 0.9) <= rejected <= most_by_chance(200, 0.9)
 
 
 @pytest.mark.slow
@@ -107,23 +123,38 @@ def test_a_true_claim_passes_and_its_resolution_is_rejected(name):
 def test_a_true_claim_fails_no_more_often_than_its_share_allows(name):
     draw, make_check, truth = CASES[name]
     rng = np.random.default_rng(1)
-    outcomes = [make_check(truth)(draw(rng), RULES, 0.1).held for _ in range(150)]
-    assert outcomes.count(False) / len(outcomes) <= 0.12
+    outcomes = [make_check(truth)(draw(rng), RULES, 0.1).held for _ in range(300)]
+    assert outcomes.count(False) <= most_by_chance(300, 0.1)
 
 
-@pytest.mark.parametrize(
-    "noise",
-    [0, pytest.param(0.02, marks=pytest.mark.slow), pytest.param(0.2, marks=pytest.mark.slow)],
-)
-@pytest.mark.parametrize(
-    "ratio", ["3 - 4 / T**0.5", "2 - 2 / T**(1/3)", "2 - 2.5 / log(T)", "T / (T + 8)"]
-)
-def test_a_bounded_ratio_that_is_still_rising_never_fails(ratio, noise):
+BOUNDED_RATIOS = ["3 - 4 / T**0.5", "2 - 2 / T**(1/3)", "2 - 2.5 / log(T)", "T / (T + 8)"]
+
+
+def count_failures(ratio, noise, repeats):
+    """How often the true claim that this ratio is bounded fails, in tables with this noise."""
     rng = np.random.default_rng(0)
     check = Rate(f"x * ({ratio})", 1, AXES)
-    for _ in range(10 if noise else 1):
+    failures = 0
+    for _ in range(repeats):
         table = trials(50, [4, 16, 64, 256], x=lambda T, size: rng.lognormal(0, noise, size))
-        assert check(table, RULES, 1e-4).held is not False
+        failures += check(table, RULES, 1e-4).held is False
+    return failures
+
+
+@pytest.mark.parametrize(
+    ("noise", "repeats"), [(0, 1), pytest.param(0.02, 10, marks=pytest.mark.slow)]
+)
+@pytest.mark.parametrize("ratio", BOUNDED_RATIOS)
+def test_a_bounded_ratio_that_is_still_rising_never_fails_if_precise(ratio, noise, repeats):
+    assert count_failures(ratio, noise, repeats) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ratio", BOUNDED_RATIOS)
+def test_a_bounded_ratio_that_is_still_rising_seldom_fails_if_noisy(ratio):
+    """That a steep rise does not level off is shown at `confidence`, not at the ledger's level."""
+    one_tail = (1 - RULES.confidence) / 2
+    assert count_failures(ratio, 0.2, 150) <= most_by_chance(150, one_tail)
 
 
 @pytest.mark.parametrize("ratio", ["sqrt(log(T))", "log(T)", "T**0.1"])

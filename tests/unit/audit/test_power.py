@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from unit.chance import fewest_by_chance, most_by_chance
 
 from lowrank_audit.audit.checks import Exact, Observation, Probability
 from lowrank_audit.audit.rate import GROWS, SHRINKS
@@ -30,6 +31,13 @@ def exponents(rng, stronger_by=1.0, alpha=ALPHA):
     return fit_exponents(rows, {"n": GROWS, "beta0": SHRINKS}, RULES, alpha, deterministic=False)
 
 
+@pytest.fixture(scope="module")
+def resolutions():
+    """Those of so many tables that the error of their mean is small beside that of a count."""
+    rng = np.random.default_rng(2)
+    return [part for _ in range(1000) for part in strengthenings(exponents(rng), "n")]
+
+
 @pytest.mark.parametrize(
     ("variable", "field", "base"),
     [
@@ -39,18 +47,17 @@ def exponents(rng, stronger_by=1.0, alpha=ALPHA):
         ("beta0", "by", 1 / GRID.beta0),
     ],
 )
-def test_a_rate_rejects_its_resolution_nine_times_in_ten(variable, field, base):
+def test_a_rate_rejects_its_resolution_nine_times_in_ten(resolutions, variable, field, base):
     rng = np.random.default_rng(0)
-    parts = [part for _ in range(30) for part in strengthenings(exponents(rng), "n")]
-    by = np.mean([getattr(part, field) for part in parts if part.variable == variable])
+    by = np.mean([getattr(part, field) for part in resolutions if part.variable == variable])
     rejected = []
-    for _ in range(60):
+    for _ in range(150):
         outcomes = {exponent.held for exponent in exponents(rng, base**by)}
         if field == "by":
             rejected.append(False in outcomes)
         else:
             rejected.append(outcomes != {True})
-    assert 0.8 <= np.mean(rejected) < 1
+    assert fewest_by_chance(150, 0.9) <= sum(rejected) <= most_by_chance(150, 0.9)
 
 
 def test_a_rate_at_the_edge_of_the_slack_rarely_fails_though_cells_share_their_draws():
@@ -70,10 +77,12 @@ def test_the_binomial_formulas_have_a_power_of_nine_in_ten():
     assert above(level * 1.001, 0.2) < 0.9 < above(level * 0.999, 0.2)
 
 
+@pytest.mark.slow
 def test_a_probability_rejects_the_constant_that_it_names():
     rng = np.random.default_rng(0)
     check = Probability("x", 1.0, allowed=0.05)
-    tables = (pd.DataFrame({"n": 9, "x": rng.random(300)}) for _ in range(15))
+    # One table's factor is off by about 0.02, and an error of 0.005 moves the power by 0.05.
+    tables = (pd.DataFrame({"n": 9, "x": rng.random(300)}) for _ in range(300))
     factor = np.mean([check(table, RULES, ALPHA).power[0].by for table in tables])
     lows = clopper_pearson(rng.binomial(300, 1 - factor, 5000), 300, ALPHA)[0]
     assert np.mean(lows > 0.05) == pytest.approx(0.9, abs=0.07)

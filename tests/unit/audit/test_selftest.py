@@ -25,7 +25,9 @@ CLAIMS = [
 @pytest.mark.parametrize("sizes", [[500, 2000, 8000], [1e6, 1e9, 1e12]])
 def test_a_plugins_tight_bound_passes_and_the_same_over_log_n_does_not(known_truths, sizes):
     known_truths.write("plugin.py", PLUGIN)
-    verdicts = known_truths.ledger(plugins=["plugin.py"], mine={"errors": {"n": sizes}}).verdict
+    # With this many trials, an exponent's standard error is at most a twentieth of the slack.
+    settings = {"errors": {"n": sizes, "trials": 400}}
+    verdicts = known_truths.ledger(plugins=["plugin.py"], mine=settings).verdict
     assert verdicts["mine.true"] == "supported"
     assert verdicts["mine.over-log"] == "refuted"
 

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from unit.chance import FALSE_ALARM
 from unit.completion import dense
 from unit.completion.simulated import table
 
@@ -18,14 +19,26 @@ TRIAL = Trial(seed=1, experiment="test", number=0)
 
 @pytest.mark.slow
 def test_figure_3c_agrees_with_an_independent_prototype():
-    """The prototype's means are of 200 trials, so they carry a standard error of their own."""
+    """Each of the prototype's means, of 200 trials, must be a plausible mean of 200 of ours.
+
+    At p = 0.03 and β₀ = 1e-9, a few trials in a thousand end far from the truth. Such a mean is far
+    from normal, so its range comes from resampling.
+    """
     reference = {(0.01, 1): 1.233, (0.01, 1e-9): 0.439, (0.03, 1): 0.391, (0.03, 1e-9): 0.048}
-    cells = table("fig3c", p=[0.01, 0.03], beta0=[1, 1e-9], trials=200)
-    for cell in cells.itertuples():
-        # 1.97 is the t quantile of a 95% interval from 200 trials.
-        error_of_difference = np.sqrt(2) * (cell.ci_high - cell.mean_error) / 1.97
-        assert abs(cell.mean_error - reference[cell.p, cell.beta0]) < 3.5 * error_of_difference
-    assert cells.empty_rows[0] == pytest.approx(500 * 0.99**500, abs=0.5)
+    trials = table("fig3c_trials", p=[0.01, 0.03], beta0=[1, 1e-9], trials=2000)
+    rng = np.random.default_rng(0)
+    tail = FALSE_ALARM / (2 * len(reference))
+    for (p, beta0), prototype_mean in reference.items():
+        errors = trials.error[(trials.p == p) & (trials.beta0 == beta0)].to_numpy()
+        means = rng.choice(errors, (40_000, 200)).mean(axis=1)
+        assert np.quantile(means, tail) < prototype_mean < np.quantile(means, 1 - tail)
+
+
+def test_figure_3c_averages_its_trials_and_counts_the_empty_rows():
+    settings = {"p": 0.01, "beta0": 1, "trials": 200}
+    (cell,) = table("fig3c", **settings).itertuples()
+    assert cell.mean_error == pytest.approx(table("fig3c_trials", **settings).error.mean())
+    assert cell.empty_rows == pytest.approx(500 * 0.99**500, abs=0.5)
 
 
 def test_a_trial_that_diverges_is_kept():
@@ -124,9 +137,10 @@ def test_first_step_gaps_are_those_of_the_dense_sequences():
 
 
 def test_four_picked_rows_come_near_the_worst_of_all():
+    """They come within a tenth in about two problems of three, so a median needs many problems."""
     n, eta = 160, 0.09
     shares = []
-    for number in range(9):
+    for number in range(101):
         problem, start = common.draw(TRIAL.rng(number=number), n, 0.2, 0, 1, mu=1)
         row, x = gaps.up_to_t2(problem, start, 0.05, eta, 1, left_out=4)
         worst = 0

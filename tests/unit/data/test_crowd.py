@@ -91,12 +91,14 @@ def test_weights_beat_a_majority_where_skills_differ(tmp_path, k):
     ("weaker", "broken"),
     [
         (0.6, ["agreements that are not of rank 1"]),
-        (0.3, ["two opposed camps"]),
+        (0.3, ["two opposed camps", "agreements that are not of rank 1"]),
+        # Each camp always gives its own label, but for errors, so opposite skills fit exactly.
+        (0.05, ["two opposed camps"]),
     ],
 )
 def test_workers_with_a_bias_get_a_warning(tmp_path, weaker, broken):
     accuracy = np.array([[0.95, weaker], [weaker, 0.95]]).repeat(8, axis=0)
-    result = simulate(tmp_path, np.random.default_rng(0), accuracy, 400, method="rank1")
+    result = simulate(tmp_path, np.random.default_rng(0), accuracy, 2000, method="rank1")
     assert any("fits these votes badly" in note for note in result.notes)
     assert result.diagnosis.broken == broken
 

@@ -83,7 +83,6 @@ def test_nine_thousand_workers_on_one_item_need_little_memory(saved):
 @pytest.mark.parametrize(
     ("accuracy", "shares", "method"),
     [
-        (np.full((20, 3), 0.7), None, "majority"),
         (np.linspace(0.3, 0.95, 40)[:, None].repeat(4, axis=1), None, "rank1"),
         (np.array([[0.95, 0.55], [0.55, 0.95]]).repeat(10, axis=0), None, "dawid-skene"),
         (np.full((20, 2), 0.75), [0.9, 0.1], "dawid-skene"),
@@ -95,6 +94,22 @@ def test_auto_finds_the_model_that_made_the_votes(tmp_path, accuracy, shares, me
     assert result.method == method
     assert result.scores["error (%)"] <= result.scores["error of a majority vote (%)"] + 1
     assert result.table().equals(crowd.run(votes, method=method).table())
+
+
+@pytest.mark.slow
+def test_auto_mostly_takes_the_majority_of_equal_workers(tmp_path):
+    """Dawid–Skene is chosen for about one such crowd in 8, and so for most of 15 very seldom."""
+    methods = []
+    excess_errors = []
+    for seed in range(15):
+        votes, truth = crowd_files(tmp_path, np.full((20, 3), 0.7), 600, 5, seed)
+        result = crowd.run(votes, truth=truth)
+        assert result.table().equals(crowd.run(votes, method=result.method).table())
+        methods.append(result.method)
+        scores = result.scores
+        excess_errors.append(scores["error (%)"] - scores["error of a majority vote (%)"])
+    assert methods.count("majority") > len(methods) / 2
+    assert np.mean(excess_errors) <= 1
 
 
 def test_the_score_of_one_skill_is_a_likelihood_less_one_parameter(saved):

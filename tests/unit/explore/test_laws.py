@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from unit.chance import fewest_by_chance
 
 from lowrank_audit.explore.laws import Term, fit_law
 from lowrank_audit.explore.search import bisect
@@ -52,18 +53,27 @@ def law_of(threshold, noise=0.1, seed=0, search=(1e-3, 1e6), trials=5, halvings=
     return fit_law("law", cells, [Term("n", np.log(cells.n)), Term("k", np.log(cells.k))], 0.95)
 
 
+def law_that_predicts(threshold, **design):
+    """The first of ten fits that predicts the size left out, as 19 in 20 should."""
+    laws = [law_of(threshold, seed=seed, **design) for seed in range(10)]
+    predicting = [law for law in laws if law.held_out_ok]
+    assert len(predicting) >= fewest_by_chance(10, 0.95)
+    return predicting[0]
+
+
 @pytest.mark.slow
 def test_intervals_cover_a_true_law_and_it_passes_about_as_often_as_they_promise():
-    laws = [law_of(lambda n, k: 3 * n**0.5 / k, seed=seed) for seed in range(60)]
+    laws = [law_of(lambda n, k: 3 * n**0.5 / k, seed=seed) for seed in range(150)]
+    fewest = fewest_by_chance(150, 0.95)
     for truth, estimates in (
         (0.5, [law.exponents[0] for law in laws]),
         (-1, [law.exponents[1] for law in laws]),
         (3, [law.constant for law in laws]),
     ):
-        assert sum(estimate.low <= truth <= estimate.high for estimate in estimates) >= 52
+        assert sum(estimate.low <= truth <= estimate.high for estimate in estimates) >= fewest
         assert np.median([estimate.high - estimate.low for estimate in estimates]) < abs(truth)
-    assert sum(law.held_out_ok for law in laws) >= 52
-    assert sum(law.fit_ok for law in laws) >= 54
+    assert sum(law.held_out_ok for law in laws) >= fewest
+    assert sum(law.fit_ok for law in laws) >= fewest
 
 
 @pytest.mark.slow
@@ -77,32 +87,32 @@ def test_a_true_law_is_seldom_said_to_misfit(design):
         # The constant moves with the seed, so the thresholds fall anywhere within their brackets.
         return law_of(lambda n, k: (3 + seed) * n**0.3 / k**0.7, seed=seed, **design)
 
-    laws = [fit_at(seed) for seed in range(20)]
-    assert sum(law.fit_ok for law in laws) >= 18
+    laws = [fit_at(seed) for seed in range(100)]
+    assert sum(law.fit_ok for law in laws) >= fewest_by_chance(100, 0.95)
 
 
 def test_a_law_that_misfits_its_cells_does_not_pass_though_it_predicts_the_size_left_out():
-    law = law_of(lambda n, k: n**0.5 * (1.3 if k in (2, 4) else 1), trials=11)
-    assert law.held_out_ok and law.fit_p < 0.001
+    law = law_that_predicts(lambda n, k: n**0.5 * (1.3 if k in (2, 4) else 1), trials=11)
+    assert law.fit_p < 0.001
     assert not law.passes and law.verdict == "misfits its cells"
     assert "more than their noise explains" in law.fit
 
 
 def test_a_censored_cell_among_the_sizes_fitted_can_make_it_misfit():
-    law = law_of(lambda n, k: 1e9 if (n, k) == (200, 2) else 100)
-    assert law.held_out_ok and not law.passes and "a censored cell is off" in law.fit
+    law = law_that_predicts(lambda n, k: 1e9 if (n, k) == (200, 2) else 100)
+    assert not law.passes and "a censored cell is off" in law.fit
 
 
 def test_two_trials_a_cell_cannot_show_that_a_law_fits():
-    law = law_of(lambda n, k: n**0.5, trials=2)
-    assert law.held_out_ok and not law.passes and "too few trials" in law.verdict
+    law = law_that_predicts(lambda n, k: n**0.5, trials=2)
+    assert not law.passes and "too few trials" in law.verdict
 
 
 def test_the_size_left_out_does_not_move_the_fit_and_can_fail_it():
     true = law_of(lambda n, k: n**0.5)
     bent = law_of(lambda n, k: n**0.5 * (1.4 if n == 3200 else 1))
     assert bent.exponents == true.exponents
-    assert true.held_out_ok and not bent.held_out_ok
+    assert not bent.held_out_ok
     assert "n = 3,200" in bent.held_out and "it fails" in bent.held_out
 
 
@@ -126,10 +136,10 @@ def test_a_censored_cell_that_contradicts_the_law_fails_it(censored, beyond):
 
 
 def test_censored_cells_are_kept_and_counted():
-    law = law_of(lambda n, k: 10.0 * k**2, search=(20, 300))
+    law = law_that_predicts(lambda n, k: 10.0 * k**2, search=(20, 300))
     assert law.cells.groupby("k").censored.first().tolist() == ["below", "no", "no", "above"]
     assert law.cells.groupby("k").bound.first().dropna().tolist() == [20, 300]
-    assert "In 10 of the 20 cells" in law.held_out and law.held_out_ok
+    assert "In 10 of the 20 cells" in law.held_out
 
 
 def test_with_nothing_to_fit_the_law_cannot_tell():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from running import ROOT, SMOKE
+from unit.chance import fewest_by_chance
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.completion.model import sample_pairs
@@ -136,16 +137,35 @@ def test_a_planted_power_of_n_that_grows_with_kappa_is_found(c):
     assert ("it does grow with κ" in law.answer[0]) == (c > 0)
 
 
-@pytest.mark.parametrize(("floor", "passes"), [(0, True), (3, False)])
-def test_a_power_law_through_a_threshold_with_a_floor_does_not_pass(floor, passes):
-    """With the floor, the law still predicts the largest n on average."""
+def sample_size_laws(floor, draws):
+    """The study's table for each of several draws about the threshold log n √max(μ, floor)."""
     cells = planted("sample_size", lambda c: np.log(c.n) * np.maximum(c.mu, floor) ** 0.5, 0)
-    trials = pd.concat([cells] * 21, ignore_index=True)
-    noise = np.random.default_rng(1).lognormal(0, 0.15, len(trials))
-    trials[["low", "high"]] = trials[["low", "high"]].mul(noise, axis=0)
-    law = sample_size_law.function(trials, Config.load().audit)
-    assert law.held_out_ok.all() and set(law.passes) == {passes}
-    assert ("“random start” misfits its cells" in law.answer[0]) != passes
+    exact = pd.concat([cells] * 21, ignore_index=True)
+    rng = np.random.default_rng(1)
+    tables = []
+    for _ in range(draws):
+        noise = rng.lognormal(0, 0.15, len(exact))
+        trials = exact.assign(low=exact.low * noise, high=exact.high * noise)
+        tables.append(sample_size_law.function(trials, Config.load().audit))
+    return tables
+
+
+@pytest.mark.slow
+def test_a_power_law_through_a_threshold_with_no_floor_mostly_passes():
+    """Each of the two laws has two tests, and each of those rejects a true law one time in 20."""
+    tables = sample_size_laws(floor=0, draws=30)
+    assert sum(law.passes.all() for law in tables) >= fewest_by_chance(30, 0.8)
+    said_to_fit = ["“random start” misfits its cells" not in law.answer[0] for law in tables]
+    assert sum(said_to_fit) >= fewest_by_chance(30, 0.95)
+
+
+def test_a_power_law_through_a_threshold_with_a_floor_does_not_pass():
+    """With the floor, each of the two laws still predicts the largest n on average."""
+    tables = sample_size_laws(floor=3, draws=10)
+    assert sum(law.held_out_ok.all() for law in tables) >= fewest_by_chance(10, 0.9)
+    for law in tables:
+        assert not law.passes.any()
+        assert "“random start” misfits its cells" in law.answer[0]
 
 
 def estimated_cost(config):
