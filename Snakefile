@@ -46,6 +46,7 @@ rule all:
         TABLES,
         "figures/proof_steps.csv",
         "figures/README.md",
+        expand("results/data/{name}/{file}", name=DATA, file=DATA_FILES),
         "results/report/index.html",
 
 

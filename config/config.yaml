@@ -10,6 +10,7 @@ own: {}  # anything, for rules of your own
 limits:
   cpu_hours: 4
   job_memory_gb: 4
+  replay_seconds: 5  # the longest trial that is run again to check the cache; 0 for none
 
 audit:
   confidence: 0.95
@@ -23,7 +24,8 @@ audit:
   law_tolerance: 0.07
   success_error: 0.1
 
-# Your own files, which the report then shows. docs/your-data.md has the tasks and their options.
+# Your own files, which the report shows if you `publish` them.
+# docs/your-data.md has the tasks and their options.
 data:
   karate:
     task: cluster
@@ -32,6 +34,7 @@ data:
     label: Zachary's karate club (1977), as networkx ships it
     k: 2
     unweighted: true
+    publish: true
 
 # n_beta0 is n·β₀, n_sigma is n·σ and np is n·p. A list is an axis of a grid.
 completion:

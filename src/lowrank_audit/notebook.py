@@ -1,4 +1,7 @@
-"""An experiment's trials, or a figure, at any settings and without Snakemake."""
+"""`lowrank_audit.simulate` and `lowrank_audit.plot`, for notebooks and scripts.
+
+They give an experiment's trials, or a figure, at any settings and without Snakemake.
+"""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -14,7 +17,7 @@ from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import catalogue, loading, style
 from lowrank_audit.pipeline import paths, run_folder
 from lowrank_audit.pipeline.plan import Plan, make_plan
-from lowrank_audit.stages.plot import changes, drawn, experiments_shown
+from lowrank_audit.stages.plot import drawn, experiments_shown, note_on_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,7 +26,7 @@ if TYPE_CHECKING:
 def simulate(
     experiment: str, *, seed: int | None = None, cache: str | Path | None = None, **settings: Any
 ) -> pd.DataFrame:
-    """Run an experiment in this process.
+    """Run an experiment, and return its trials.
 
     Parameters
     ----------
@@ -48,11 +51,13 @@ def simulate(
     >>> trials.groupby("beta0").size().tolist()
     [3, 3]
     """
-    with _base(experiment, seed, cache) as (base, paper, name):
+    with _in_run_folder(experiment, seed, cache) as (base, paper, name):
         (folder,) = (folder for folder in base.folders if folder.key == paper)
-        _require(name, [one.name for one in folder.experiments if not one.of], paper, "experiment")
-        plan, table = _changed(base, [(paper, name)], settings), f"{paper}/{name}_trials"
-        return compute_tables(plan.config, [table], cached=cache is not None)[table]
+        names = [declared.name for declared in folder.experiments if not declared.of]
+        _require(name, names, paper, "experiment")
+        plan = _with_settings(base, [(paper, name)], settings)
+        (trials,) = _tables(plan, [f"{paper}/{name}_trials"], cache)
+        return trials
 
 
 def plot(
@@ -78,41 +83,48 @@ def plot(
     >>> len(plot("completion/fig1", eta=[0.1, 0.05]).subfigs)
     2
     """
-    with _base(figure, seed, cache) as (base, paper, name):
-        figures = {one.name: one for one in base.figures(base.folders) if one.paper == paper}
-        _require(name, list(figures), paper, "figure")
-        shown = figures[name]
-        plan = _changed(base, experiments_shown(base, shown), settings)
-        tables = compute_tables(plan.config, shown.table_ids, cached=cache is not None)
+    with _in_run_folder(figure, seed, cache) as (base, paper, name):
+        plots = {item.name: item for item in base.figures(base.folders) if item.paper == paper}
+        _require(name, list(plots), paper, "figure")
+        declared = plots[name]
+        plan = _with_settings(base, experiments_shown(base, declared), settings)
+        tables = _tables(plan, declared.table_ids, cache)
         style.use(plan.config.style)
-        with drawn(shown, [tables[i] for i in shown.table_ids], changes(plan, shown)) as (made, _):
+        note = note_on_settings(plan, declared)
+        with drawn(catalogue.address(declared.function), tables, note) as (drawing, _):
+            # Saving inside the block also fixes the look of the ticks while the style applies.
             png = io.BytesIO()
-            made.savefig(png, format="png", dpi=130)  # also fixes the ticks' look while in style
-    made._repr_png_ = png.getvalue  # type: ignore[attr-defined]  # for notebooks without pyplot
-    return made
+            drawing.savefig(png, format="png", dpi=130)
+    drawing._repr_png_ = png.getvalue  # type: ignore[attr-defined]  # how a notebook shows it
+    return drawing
 
 
 @contextmanager
-def _base(id: str, seed: int | None, cache: str | Path | None) -> Iterator[tuple[Plan, str, str]]:
-    """In the cache's folder: the plan before the call's settings, the paper's key, and the name."""
+def _in_run_folder(
+    id: str, seed: int | None, cache: str | Path | None
+) -> Iterator[tuple[Plan, str, str]]:
+    """Enter the cache's folder. Yields the plan as it stands there, the paper, and the name."""
     entry, _, name = id.rpartition("/")
     if not entry:
         raise InputError(f"give PAPER/NAME, such as completion/fig3c, and not {id!r}")
     folder = Path(cache or "")
-    given = (
-        run_folder.last_run(folder)["config"]
-        if cache and (folder / paths.LAST_RUN).exists()
-        else {}
-    )
-    listed = given.get("papers", [])
-    if entry not in (Path(one).name for one in listed):
-        given = {k: v for k, v in given.items() if k not in (Path(one).name for one in listed)}
-        listed = located({"papers": [entry]}, [folder, Path()])["papers"]
+    config = {}
+    if cache and (folder / paths.LAST_RUN).exists():
+        config = run_folder.last_run(folder)["config"]
+    papers = config.get("papers", [])
+    listed_keys = [Path(paper).name for paper in papers]
+    if entry not in listed_keys:
+        # The last run was of other papers, so only its general keys apply.
+        config = {key: value for key, value in config.items() if key not in listed_keys}
+        papers = located({"papers": [entry]}, [folder, Path()])["papers"]
+    overlay = {"papers": papers}
+    if seed is not None:
+        overlay["seed"] = seed
+
     folder.mkdir(parents=True, exist_ok=True)
     with chdir(folder), loading.users_code():
-        overlay = {"papers": listed} | ({} if seed is None else {"seed": seed})
-        keys = [found.key for found in catalogue.find(listed)]
-        yield make_plan(Config.load(given, overlay)), entry if entry in keys else keys[0], name
+        keys = [paper.key for paper in catalogue.find(papers)]
+        yield make_plan(Config.load(config, overlay)), entry if entry in keys else keys[0], name
 
 
 def _require(name: str, names: list[str], paper: str, kind: str) -> None:
@@ -120,11 +132,23 @@ def _require(name: str, names: list[str], paper: str, kind: str) -> None:
         raise InputError(f"{paper} has no {kind} {name}; it has {', '.join(names) or 'none'}")
 
 
-def _changed(base: Plan, experiments: list[tuple[str, str]], settings: Mapping[str, Any]) -> Plan:
+def _with_settings(
+    base: Plan, experiments: list[tuple[str, str]], settings: Mapping[str, Any]
+) -> Plan:
     if settings and not experiments:
         raise InputError("this figure shows no one experiment, so it takes no settings")
-    plain = {k: v.tolist() if hasattr(v, "tolist") else v for k, v in settings.items()}
-    overlays = ({paper: {name: plain}} for paper, name in experiments)
-    plan = make_plan(Config.load(base.dumped[0], *overlays))
+    plain = {
+        key: value.tolist() if hasattr(value, "tolist") else value
+        for key, value in settings.items()
+    }
+    overlays = [{paper: {name: plain}} for paper, name in experiments]
+    plan = make_plan(Config.load(base.config_values, *overlays))
     plan.check_limits(plan.wanted[f"{paper}/{name}"] for paper, name in experiments)
     return plan
+
+
+def _tables(plan: Plan, table_ids: list[str], cache: str | Path | None) -> list[pd.DataFrame]:
+    """A user's trials run in a new process, so that nothing in the notebook can affect them."""
+    isolated = any(wanted.target.is_users for wanted in plan.wanted.values())
+    tables = compute_tables(plan.config, table_ids, cache is not None, isolated)
+    return [tables[table_id] for table_id in table_ids]

@@ -1,8 +1,13 @@
-"""A logger plugin for Snakemake: one bar with the time left, in place of the lines for each job."""
+"""A logger plugin for Snakemake: one bar with the time left, in place of the lines for each job.
+
+When one of our jobs fails with a message of its own, the plugin also drops Snakemake's account of
+that failure. profiles/default/config.yaml selects it, and Snakemake finds it by the package name.
+"""
 
 import logging
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
@@ -10,19 +15,32 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 FORMAT = "{percentage:3.0f}% {bar} {desc}, {elapsed} gone, {remaining} left"
 LINE_EVERY_SECONDS = 30  # where there is no terminal to hold a bar
-BATCH_WEIGHT = 6  # a batch of trials takes about as long as so many other jobs
+BATCH_WEIGHT = 6  # A batch of trials takes about as long as this many other jobs.
+
+OUR_MESSAGE = b"lowrank-audit: "  # how a job's own message begins, on the terminal and in its log
+TEMPORARY_SCRIPTS = ".snakemake/scripts/"
+CLOSING_LINES = (
+    "Exiting because a job execution failed",
+    "At least one job did not complete successfully",
+)
 
 
 class LogHandler(LogHandlerBase):
     """It takes over under `--quiet rules`. Otherwise, and in a dry run, Snakemake speaks."""
 
-    writes_to_file = has_formatter = needs_rulegraph = False
+    writes_to_file = False
+    has_formatter = False
+    needs_rulegraph = False
     has_filter = True
 
     def __post_init__(self) -> None:
         self.bar: Any = None
-        self.rules: dict[int, str] = {}  # by the id of each job that has started
-        self.jobs = self.done = self.lines = 0
+        self.rule_of_job: dict[int, str] = {}
+        self.job_count = 0
+        self.finished_jobs = 0
+        self.printed_lines = 0
+        self.script_error = ""  # held back until it is known whether the job explained itself
+        self.failure_is_explained = False
 
     @property
     def writes_to_stream(self) -> bool:
@@ -33,38 +51,63 @@ class LogHandler(LogHandlerBase):
     def emit(self, record: logging.LogRecord) -> None:
         if not self.writes_to_stream:
             return
-        event, fields = getattr(record, "event", None), vars(record)
+        fields = vars(record)
+        event = fields.get("event")
         if event == LogEvent.RUN_INFO and "stats" in fields:
             self._start(fields["stats"])
         elif event == LogEvent.JOB_INFO:
-            self.rules[fields["jobid"]] = fields["rule_name"]
+            self.rule_of_job[fields["jobid"]] = fields["rule_name"]
         elif event == LogEvent.JOB_FINISHED:
-            self._advance(self.rules.get(fields["job_id"], ""))
+            self._advance(self.rule_of_job.get(fields["job_id"], ""))
         elif event == LogEvent.JOB_ERROR:
-            self._say(f"The rule {fields['rule_name']} failed. Log: {', '.join(fields['log'])}")
-        elif record.levelno > logging.INFO or (event is None and self.bar is None):
+            self._report_failure(fields["rule_name"], fields["log"])
+        elif record.levelno > logging.INFO:
+            self._report_problem(self.format(record))
+        elif event is None and self.bar is None:
             self._say(self.format(record))
 
-    def _start(self, counts: dict[str, int]) -> None:
+    def _start(self, jobs_by_rule: dict[str, int]) -> None:
         from tqdm import tqdm
 
-        self.jobs, self.started = counts["total"], time.monotonic()
-        total = self.jobs + (BATCH_WEIGHT - 1) * counts.get("simulate", 0)
-        # tqdm disables itself where there is no terminal.
+        self.job_count = jobs_by_rule["total"]
+        self.started = time.monotonic()
+        total = self.job_count + (BATCH_WEIGHT - 1) * jobs_by_rule.get("simulate", 0)
+        # With `disable=None`, tqdm draws nothing where there is no terminal.
         self.bar = tqdm(total=total, bar_format=FORMAT, disable=None, leave=False, smoothing=0)
 
     def _advance(self, rule: str) -> None:
-        self.done += 1
+        self.finished_jobs += 1
         self.bar.n += BATCH_WEIGHT if rule == "simulate" else 1
-        count, gone = f"{self.done} of {self.jobs} jobs", time.monotonic() - self.started
-        if self.done == self.jobs:
+        progress = f"{self.finished_jobs} of {self.job_count} jobs"
+        elapsed = time.monotonic() - self.started
+        lines_due = int(elapsed // LINE_EVERY_SECONDS)
+        if self.finished_jobs == self.job_count or self.failure_is_explained:
             self.bar.close()
         elif not self.bar.disable:
-            self.bar.set_description_str(count)
-        elif gone // LINE_EVERY_SECONDS > self.lines:
-            self.lines, plain = int(gone // LINE_EVERY_SECONDS), FORMAT.replace("{bar} ", "")
-            at = self.bar.n, self.bar.total, gone
-            self._say(self.bar.format_meter(*at, prefix=count, bar_format=plain))
+            self.bar.set_description_str(progress)
+        elif lines_due > self.printed_lines:
+            self.printed_lines = lines_due
+            without_bar = FORMAT.replace("{bar} ", "")
+            line = self.bar.format_meter(
+                self.bar.n, self.bar.total, elapsed, prefix=progress, bar_format=without_bar
+            )
+            self._say(line)
+
+    def _report_problem(self, text: str) -> None:
+        if "CalledProcessError" in text and TEMPORARY_SCRIPTS in text:
+            self.script_error = text
+        elif not (self.failure_is_explained and any(line in text for line in CLOSING_LINES)):
+            self._say(text)
+
+    def _report_failure(self, rule: str, logs: list[str]) -> None:
+        if any(Path(log).is_file() and OUR_MESSAGE in Path(log).read_bytes() for log in logs):
+            self.failure_is_explained = True
+            self.bar.close()
+        else:
+            self._say(
+                f"{self.script_error}\nThe rule {rule} failed. Log: {', '.join(logs)}".strip()
+            )
+        self.script_error = ""
 
     def _say(self, text: str) -> None:
         if self.bar is not None:

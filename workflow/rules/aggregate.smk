@@ -1,23 +1,23 @@
-from lowrank_audit.stages import aggregate
+from lowrank_audit.pipeline import table_sources
 
 # aggregate_PAPER_EXPERIMENT for each experiment that a figure shows, and aggregate_PAPER_evidence
 # for those that only claims read. A source is an experiment's cells, trials and tables.
-for name, sources in RUN.planned(aggregate.groups).items():
+for name, sources in RUN.planned(table_sources.by_rule).items():
 
     rule:
         name:
             name
         input:
-            raw=lambda wildcards, sources=sources: RUN.planned(aggregate.raw_files, sources),
+            raw=lambda wildcards, sources=sources: RUN.planned(table_sources.raw_files, sources),
             marker=RUN.marker(name),
         output:
             table_files(table for source in sources for table in source["makes"]),
         log:
             f"results/logs/{name}.log",
         resources:
-            **needs(300 + sum(len(one["cells"]) * one["trials"] for one in sources) / 1000),
+            **needs(300 + sum(len(source["cells"]) * source["trials"] for source in sources) / 1000),
         params:
             sources=sources,
-            raw=lambda wildcards, sources=sources: RUN.planned(aggregate.raw_files, sources),
+            raw=lambda wildcards, sources=sources: RUN.planned(table_sources.raw_files, sources),
         script:
             "../../scripts/aggregate.py"

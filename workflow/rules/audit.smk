@@ -10,7 +10,7 @@ for key in KEYS:
             f"judge_{key}"
         input:
             tables=TABLES,
-            manuscripts=verbatim(MANUSCRIPTS),
+            manuscripts=MANUSCRIPTS,
             marker=RUN.marker(f"judge_{key}"),
         output:
             f"results/ledger/{key}/claims.parquet",
@@ -53,7 +53,7 @@ rule audit:
     input:
         judged=expand("results/ledger/{key}/claims.parquet", key=KEYS),
         tables=TABLES,
-        manuscripts=verbatim(MANUSCRIPTS),
+        manuscripts=MANUSCRIPTS,
         marker=RUN.marker("audit"),
     output:
         AUDITED,

@@ -1,20 +1,15 @@
-import os
 from pathlib import Path
 
 from lowrank_audit.paper.catalogue import address
-from lowrank_audit.pipeline.plan import BASE_MEGABYTES, Plan, table_ids
+from lowrank_audit.pipeline.cache.trials import BASE_MEGABYTES
+from lowrank_audit.pipeline.plan import Plan, table_ids
 from lowrank_audit.pipeline.snakemake_glue import session
 from lowrank_audit.report import rule_inputs
 
-# A paper or plugin that is not in the run's folder is looked for beside the config files, where
-# the command was typed, and beside the main Snakefile.
-PLACES = [Path(file).parent for file in workflow.configfiles]
-PLACES += [Path(os.environ.get("PWD", "")), Path(str(workflow.basedir))]
-
-RUN = session((workflow, __name__), rules, config, PLACES)
+RUN = session(workflow, __name__, rules, config)
 PLAN = RUN.plan
-STYLE_FILE = RUN.planned(Plan.style_file)
-MANUSCRIPTS = RUN.planned(rule_inputs.manuscripts)
+STYLE_FILE = RUN.source_files(RUN.planned(Plan.style_file))
+MANUSCRIPTS = RUN.source_files(RUN.planned(rule_inputs.manuscripts))
 CAPTION = str(Path(str(workflow.current_basedir)).parent / "report" / "caption.rst")
 SNAKEMAKE_MEGABYTES = 400  # on a cluster, two Snakemake processes wait beside each job
 

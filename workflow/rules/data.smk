@@ -14,10 +14,10 @@ for name, entry in DATA.items():
         name:
             rule_name(name)
         input:
-            files=verbatim(list(map(str, files))),
+            files=RUN.source_files(files),
             # The recovery rates that the data are placed among: this run's, and the published.
             diagram=[f"figures/{entry.paper}/recovery.csv"] if entry.paper in KEYS else [],
-            published=sorted(PUBLISHED.glob("*/*.csv")),
+            published=RUN.source_files(sorted(PUBLISHED.glob("*/*.csv"))),
             style=STYLE_FILE,
             marker=RUN.marker(rule_name(name)),
         output:

@@ -1,4 +1,4 @@
-from lowrank_audit.stages.plot import changes
+from lowrank_audit.stages.plot import note_on_settings
 
 # plot_PAPER_FIGURE for each figure.
 for figure in RUN.planned(Plan.figures, PLAN.folders):
@@ -26,7 +26,7 @@ for figure in RUN.planned(Plan.figures, PLAN.folders):
             **needs(),
         params:
             function=address(figure.function),
-            note=verbatim(RUN.planned(changes, figure)),
+            note=verbatim(RUN.planned(note_on_settings, figure)),
             caption=verbatim(f"{figure.caption} {figure.departs}"),
             style=config["style"],
         script:

@@ -4,7 +4,7 @@ PROOFS = expand("results/proofs/{name}.parquet", name=["steps", "statements", "e
 rule decide:
     """Each step of each proof, decided for all large n."""
     input:
-        manuscripts=verbatim(MANUSCRIPTS),
+        manuscripts=MANUSCRIPTS,
         marker=RUN.marker("decide"),
     output:
         "results/ledger/decided.json",
@@ -23,7 +23,7 @@ rule prove:
     input:
         decided="results/ledger/decided.json",
         audited=AUDITED,
-        manuscripts=verbatim(MANUSCRIPTS),
+        manuscripts=MANUSCRIPTS,
         marker=RUN.marker("prove"),
     output:
         PROOFS,

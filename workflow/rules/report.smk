@@ -1,7 +1,8 @@
 from lowrank_audit.report import layout, rule_inputs
 
 LABEL = RUN.planned(rule_inputs.label)
-TEMPLATES = rule_inputs.templates(PLAN)
+TEMPLATES = RUN.source_files(rule_inputs.templates(PLAN))
+PUBLISHED_DATA = [name for name, entry in DATA.items() if entry.publish]
 
 
 rule report:
@@ -11,9 +12,9 @@ rule report:
         ledgers=expand("figures/{name}.csv", name=layout.LEDGERS),
         tables=lambda wildcards: table_files(tables_of(PLAN.shown())),
         figures=lambda wildcards: rule_inputs.figure_files(PLAN, PLAN.shown()),
-        data=expand("results/data/{name}/{file}", name=DATA, file=DATA_FILES),
-        templates=verbatim(TEMPLATES),
-        manuscripts=verbatim(MANUSCRIPTS),
+        data=expand("results/data/{name}/{file}", name=PUBLISHED_DATA, file=DATA_FILES),
+        templates=TEMPLATES,
+        manuscripts=MANUSCRIPTS,
         marker=RUN.marker("report"),
     output:
         report(
@@ -35,7 +36,8 @@ rule report:
         label=verbatim(LABEL),
         tables=lambda wildcards: tables_of(PLAN.shown()),
         figures=lambda wildcards: rule_inputs.figures(PLAN, PLAN.shown()),
-        data=list(DATA),
+        data=PUBLISHED_DATA,
+        from_archive=PLAN.archived,
         caption="A row for each claim, with its verdict, estimate and interval.",
     script:
         "../../scripts/report.py"
@@ -47,8 +49,8 @@ rule gallery:
         audited=[*AUDITED, *PROOFS],
         tables=TABLES,
         figures=rule_inputs.figure_files(PLAN, PLAN.main()),
-        templates=verbatim(TEMPLATES),
-        manuscripts=verbatim(MANUSCRIPTS),
+        templates=TEMPLATES,
+        manuscripts=MANUSCRIPTS,
         marker=RUN.marker("gallery"),
     output:
         expand("figures/{page}.md", page=layout.PAGES),
@@ -74,7 +76,7 @@ for study in PLAN.studies():
             f"gallery_{study.key}"
         input:
             figures=rule_inputs.figure_files(PLAN, [study]),
-            templates=verbatim(TEMPLATES),
+            templates=TEMPLATES,
             marker=RUN.marker(f"gallery_{study.key}"),
         output:
             f"figures/{study.key}/README.md",

@@ -27,12 +27,7 @@ rule simulate:
         mem_mb=lambda wildcards, attempt: memory(COSTS[wildcards.batch].megabytes, attempt),
         runtime=lambda wildcards, attempt: minutes(COSTS[wildcards.batch].seconds, attempt),
     params:
-        function=lambda wildcards: address(MISSING[wildcards.batch].wanted.experiment.function),
-        papers=verbatim(config["papers"]),
-        code=lambda wildcards: MISSING[wildcards.batch].wanted.code,
-        work=lambda wildcards: MISSING[wildcards.batch].work,
-        room=lambda wildcards: PLAN.room(f"{wildcards.paper}/{wildcards.experiment}"),
+        order=lambda wildcards: RUN.planned(Plan.order_for, MISSING[wildcards.batch]),
         timed=lambda wildcards: wildcards.batch not in UNTIMED,
-        seed=config["seed"],
     script:
         "../../scripts/simulate.py"

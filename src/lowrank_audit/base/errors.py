@@ -1,4 +1,4 @@
-"""The one error that is the user's to mend."""
+"""The exception for a user's mistake. Every layer raises it; commands and jobs print it."""
 
 
 class InputError(ValueError):

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Atomic writes: a file appears whole or not at all. Every stage writes its outputs this way."""
 
 import os
 from collections.abc import Iterator

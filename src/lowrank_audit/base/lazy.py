@@ -17,14 +17,14 @@ def deferred(tree: ast.Module) -> dict[str, str]:
     return {
         alias.asname or alias.name: getattr(line, "module", alias.name)
         for block in tree.body
-        if for_type_checkers(block)
+        if _is_for_type_checkers(block)
         for line in ast.walk(block)
         if isinstance(line, ast.Import | ast.ImportFrom)
         for alias in line.names
     }
 
 
-def for_type_checkers(node: ast.AST) -> bool:
+def _is_for_type_checkers(node: ast.AST) -> bool:
     return isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import difflib
 import math
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import chdir
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,37 +27,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _ALL_CORES = -1  # This number of jobs tells joblib to use every core.
-
-# The value to use where a column is missing, as it is in a ledger or errata table from an earlier
-# version, or where a cell is empty, which pandas reads from a CSV as NaN.
-_LEDGER_DEFAULTS = {
-    "about": "unknown",
-    "deterministic": False,
-    "text_changed": False,
-    "formula": "",
-    "measures": "",
-    "note": "",
-    "errata": "",
-    "table": "",
-    "restated_as": "",
-    "widen": "",
-    "witness": "",
-    "name": "",
-    "place": "",
-    "resolution": "",
-    "decided_by": "",
-    "settled_by": "",
-    "scope": "",
-}
-_ERRATA_DEFAULTS = {
-    "one_symbol": False,
-    "claims": "",
-    "main_result": "",
-    "severity": "",
-    "within": "",
-    "shown_by": "",
-    "repaired_by": "",
-}
 
 
 def claims(
@@ -99,6 +68,7 @@ def _load_ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, st
     import pandas as pd
 
     from lowrank_audit.pipeline import run_folder, store
+    from lowrank_audit.pipeline.cache import migrations
 
     folder = directory or Path()
     if (folder / paths.CLAIMS).exists():
@@ -119,13 +89,7 @@ def _load_ledger(directory: Path | None) -> tuple[pd.DataFrame, pd.DataFrame, st
         ledger = pd.read_csv(PUBLISHED / "claims.csv")
         errata = pd.read_csv(PUBLISHED / "errata.csv")
         origin = "the published ledger; a run of your own also writes the evidence files"
-    return _filled(ledger, _LEDGER_DEFAULTS), _filled(errata, _ERRATA_DEFAULTS), origin
-
-
-def _filled(table: pd.DataFrame, defaults: Mapping[str, object]) -> pd.DataFrame:
-    """The table with every column of `defaults`, and with no gaps in those columns."""
-    widened = table.reindex(columns=table.columns.union(list(defaults), sort=False))
-    return widened.astype(dict.fromkeys(defaults, object)).fillna(dict(defaults))
+    return migrations.current_ledger(ledger), migrations.current_errata(errata), origin
 
 
 def _select(

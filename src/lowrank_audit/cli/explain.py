@@ -1,7 +1,7 @@
 """The text that `lowrank-audit claims` prints: the whole ledger, one claim, or one erratum.
 
 A `claim` or an `erratum` here is a row of its table, as `DataFrame.itertuples` gives it.
-`audit/ledger/columns.py` says what each column means.
+`glossary.py` says what each column means.
 """
 
 from __future__ import annotations

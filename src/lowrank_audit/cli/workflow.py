@@ -1,12 +1,16 @@
-"""The commands around the workflow: run, replay, prune, pack, rebuild and compare."""
+"""The commands around the workflow: run, replay, prune, pack, rebuild and compare.
 
+`main.py` registers them. Each imports what it needs when it is called, so that `--help` is quick.
+"""
+
+import argparse
 import faulthandler
 import json
 import math
 import os
 import sys
 import traceback
-from contextlib import chdir
+from contextlib import chdir, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -34,16 +38,39 @@ def run(context: typer.Context, directory: Folder) -> None:
 
 
 def _become_snakemake(directory: Path, options: list[str]) -> NoReturn:
+    """Replace this process with Snakemake, running our Snakefile in the directory."""
+    from lowrank_audit.config.file_check import check_config_file
+
+    if sys.platform == "win32":
+        raise InputError("the workflow does not run on Windows. Run it under WSL instead.")
+    for file in _config_files(options):
+        check_config_file(file)  # Snakemake would stop at a bad one with a traceback.
     ours = ["--snakefile", HOME / "Snakefile", "--workflow-profile", HOME / "profiles" / "default"]
     ours += ["--directory", directory]
-    if not any(
-        option.startswith(("-j", "-c", "--jobs", "--cores", "--profile")) for option in options
-    ):
+    ways_to_give_cores = ("-j", "-c", "--jobs", "--cores", "--profile")
+    if not any(option.startswith(ways_to_give_cores) for option in options):
         ours.append("-j8")
     directory.mkdir(parents=True, exist_ok=True)
-    os.environ["PWD"] = str(Path.cwd())  # a paper's folder is also looked for from here
+    os.environ["PWD"] = str(Path.cwd())  # A paper's folder is also looked for from here.
+    os.environ["PYTHONHASHSEED"] = "0"  # A set of strings among the settings then has one order.
+    _ensure_cache_folder(directory)
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *map(str, ours), *options])
+
+
+def _config_files(options: list[str]) -> list[Path]:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, action="extend")
+    return parser.parse_known_args(options)[0].configfile or []
+
+
+def _ensure_cache_folder(directory: Path) -> None:
+    """Snakemake needs a cache folder in the user's home. If that is read-only, use the run's."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+    with suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+    if not os.access(cache, os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = str(directory.resolve() / ".snakemake" / "cache")
 
 
 def replay(
@@ -57,17 +84,23 @@ def replay(
     """Run one trial again, with a debugger where it fails. A failed run prints the line."""
     import pdb
 
+    from lowrank_audit.base import patches
     from lowrank_audit.paper import catalogue
-    from lowrank_audit.pipeline.execution import seeding, workers
+    from lowrank_audit.pipeline.execution import seeding, trial_loop, workers
 
+    # Some of a worker's variables take effect only when Python starts.
+    variables = workers.environment(threads=1)
+    if not variables.items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | variables)
     os.chdir(directory)
-    faulthandler.enable()  # a crash then shows its line
-    workers.keep_within(1)
-    seeding.seed_imports(seed)
-    found = catalogue.experiment(paper, experiment)
+    faulthandler.enable()  # A crash then shows its line.
+    patches.give_pools_one_process()
+    declared = catalogue.experiment(paper, experiment)
     try:
-        run = workers.trials_of(found, seed, json.loads(cells), seeding.Generators())
-        typer.echo(dict(zip(*run(trial)[:2], strict=True)))
+        with seeding.borrowed(declared.is_users) as generators:
+            runner = trial_loop.TrialRunner(declared, seed, generators)
+            result = runner.run(json.loads(cells), trial)
+        typer.echo(dict(zip(result.names, result.values, strict=True)))
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         pdb.post_mortem(error.__traceback__)
@@ -83,35 +116,45 @@ def prune(
     from lowrank_audit.cli.maintenance import prune as pruning
     from lowrank_audit.pipeline import run_folder
 
-    run_folder.last_run(directory)  # before the lock makes a folder where there was no run
+    run_folder.last_run(directory)  # Fail before the lock makes a folder where there was no run.
     with chdir(directory), run_folder.locked():
         unused = pruning.unused()
-        for name, group in groupby(unused, lambda path: path.parent.relative_to(paths.RAW)):
-            files = list(group)
-            effort = _effort(sum(map(pruning.cpu_seconds, files)))
-            typer.echo(f"{name}: {len(files)} files of trials, {effort}")
-            for path in files if dry_run else ():
-                typer.echo(f"  {path}")
-        if shared := sum(map(pruning.is_shared, paths.RAW.glob("*/*/"))):
-            typer.echo(f"{shared} experiments share their folder with another run, and stay whole.")
+        _list_unused(unused, with_names=dry_run)
         amount = f"{len(unused)} files, {sum(path.stat().st_size for path in unused) / 1e6:.1f} MB"
-        if unused and not (dry_run or yes):
+        if dry_run:
+            typer.echo(f"Would remove {amount}.")
+            return
+        if unused and not yes:
             if not sys.stdin.isatty():
                 raise InputError(f"nothing was removed. To remove {amount}, add --yes.")
             effort = _effort(sum(map(pruning.cpu_seconds, unused)))
             typer.confirm(f"These trials took {effort}. Remove them?", abort=True)
-        for path in () if dry_run else unused:
+        for path in unused:
             pruning.remove(path)
-    typer.echo(f"{'Would remove' if dry_run else 'Removed'} {amount}.")
+    typer.echo(f"Removed {amount}.")
+
+
+def _list_unused(unused: list[Path], with_names: bool) -> None:
+    from lowrank_audit.cli.maintenance import prune as pruning
+
+    for experiment, group in groupby(unused, lambda path: path.parent.relative_to(paths.RAW)):
+        files = list(group)
+        effort = _effort(sum(map(pruning.cpu_seconds, files)))
+        typer.echo(f"{experiment}: {len(files)} files of trials, {effort}")
+        if with_names:
+            typer.echo("\n".join(f"  {path}" for path in files))
+    if shared := sum(map(pruning.is_shared, paths.RAW.glob("*/*/"))):
+        typer.echo(f"{shared} experiments share their folder with another run, and stay whole.")
 
 
 def _effort(seconds: float) -> str:
     if math.isnan(seconds):
         return "an unknown time to compute"
-    unit, size = (
-        ("hours", 3600) if seconds > 7200 else ("minutes", 60) if seconds > 120 else ("seconds", 1)
-    )
-    return f"about {math.ceil(seconds / size):,} CPU {unit}"
+    if seconds > 2 * 3600:
+        return f"about {math.ceil(seconds / 3600):,} CPU hours"
+    if seconds > 2 * 60:
+        return f"about {math.ceil(seconds / 60):,} CPU minutes"
+    return f"about {math.ceil(seconds):,} CPU seconds"
 
 
 def pack(
@@ -142,8 +185,8 @@ def rebuild(
     source = archive.resolve()
     papers: list[str] = []
     for file in configfile or []:
-        given = settings.located(settings.read(file), [directory, file.parent, Path()])
-        papers = given.get("papers") or papers
+        config = settings.located(settings.read(file), [directory, file.parent, Path()])
+        papers = config.get("papers") or papers
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory), run_folder.locked():
         targets = archives.unpack(source, papers)
@@ -163,12 +206,12 @@ def compare(
     ] = False,
 ) -> None:
     """Compare the numbers and verdicts of two figures folders, and print what moved."""
-    from lowrank_audit.cli.maintenance import compare
+    from lowrank_audit.cli.maintenance import compare, tolerance
 
     moved, files = compare.folders(committed, rebuilt, explore)
     verdict = f"{len(moved)} differences" if moved else "no difference"
     typer.echo(
-        "\n".join([*moved, f"Compared {files} files: {verdict} beyond {compare.TOLERANCE}."])
+        "\n".join([*moved, f"Compared {files} files: {verdict} beyond {tolerance.TOLERANCE}."])
     )
     raise typer.Exit(bool(moved))
 

@@ -24,10 +24,11 @@ class DataFile(Section):
     label: str = ""  # The heading in the report, which defaults to the entry's name.
     columns: list[str] = Field(default_factory=list)
     encoding: str | None = None  # This applies to every file that the entry reads.
+    publish: bool = False  # Whether its results go in the report, which may be made public.
 
     def options(self) -> dict[str, Any]:
         """The keyword arguments of the task's `run`."""
-        return self.model_dump(exclude={"task", "path", "label", "workers"})
+        return self.model_dump(exclude={"task", "path", "label", "publish", "workers"})
 
 
 class Cluster(DataFile):

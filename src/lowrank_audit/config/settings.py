@@ -24,7 +24,7 @@ from pydantic import (
 
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.base.fields import Axis, Integer, Positive, Section, explain
+from lowrank_audit.base.fields import Axis, Integer, NonNegative, Positive, Section, explain
 from lowrank_audit.config import sections, what_if
 from lowrank_audit.config.data import DataSettings
 from lowrank_audit.config.file_check import LOADER, check_config_file
@@ -93,10 +93,12 @@ def relative(path: Path, start: Path = Path()) -> str:
 
 
 class Limits(Section):
-    """A config that is estimated to need more than this is refused before anything runs."""
+    """What a run may spend."""
 
+    # A config that is estimated to need more than these is refused before anything runs.
     cpu_hours: Positive
     job_memory_gb: Positive
+    replay_seconds: NonNegative  # A trial that takes longer is not replayed.
 
 
 class _PaperList(BaseModel):

@@ -1,4 +1,8 @@
-"""Finding papers, and what their folders declare."""
+"""Finding the papers that a config lists, and collecting what their folders declare.
+
+The config, the planner and every stage reach a paper's experiments, tables, figures and claims
+through the `Folder` objects that `find` returns.
+"""
 
 import pkgutil
 import re
@@ -8,11 +12,12 @@ from functools import cached_property
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.home import PACKAGE
-from lowrank_audit.paper import loading
+from lowrank_audit.paper import loading, parts
 from lowrank_audit.paper.choices import Choices
 from lowrank_audit.paper.declared import Declared
 from lowrank_audit.paper.experiments import Experiment
@@ -39,14 +44,16 @@ class Folder:
     package: str
     entry: str  # as the config lists it
     additions: list["Folder"] = field(default_factory=list)  # folders that extend this paper
-    _parts: dict[Any, Any] = field(default_factory=dict, repr=False, compare=False)
+    _modules_of_part: dict[str, list[ModuleType]] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     @cached_property
     def paper(self) -> Paper:
-        found = self.values("paper", "PAPER")
-        if not all(isinstance(paper, Paper) for paper in found):
+        declared = self.values("paper", "PAPER")
+        if not all(isinstance(paper, Paper) for paper in declared):
             raise InputError(f"{self.path / 'paper.py'}: PAPER must be a Paper(…)")
-        paper = found[0] if found else Paper()
+        paper = declared[0] if declared else Paper()
         title = paper.title or self.key
         return replace(paper, title=title, subject=paper.subject or title)
 
@@ -55,55 +62,45 @@ class Folder:
         """Its LaTeX source, as read. Only a paper with `latex` has one."""
         from lowrank_audit.manuscript.statements import read
 
-        if not (main := self.path / self.paper.latex).is_file():
-            raise InputError(f"{self.place_of('latex')}there is no file {main.resolve()}")
-        return read(main)
-
-    def modules(self, part: str, additions: bool = True) -> list[str]:
-        """The names of the modules that may declare this part."""
-        if self.path.is_file():
-            return [self.package]
-        names = [name for name in {"paper": 0, part: 0} if (self.path / f"{name}.py").exists()]
-        names += [f"{part}.{found.name}" for found in pkgutil.iter_modules([str(self.path / part)])]
-        more = [name for other in self.additions if additions for name in other.modules(part)]
-        return [f"{self.package}.{name}" for name in names] + more
-
-    def listed(self, part: str, name: str, additions: bool = True) -> list[Any]:
-        """The items of each list called `name` in a part, such as CLAIMS in claims."""
-        found = self.values(part, name, additions)
-        if not all(isinstance(items, list | tuple | dict) for items in found):
-            raise InputError(f"{self.path}: {name} must be a list, in square brackets")
-        every = (list(items.items()) if isinstance(items, dict) else items for items in found)
-        return list({id(item): item for items in list(every) for item in items}.values())
+        main_file = self.path / self.paper.latex
+        if not main_file.is_file():
+            raise InputError(f"{self.place_of('latex')}there is no file {main_file.resolve()}")
+        return read(main_file)
 
     @cached_property
     def experiments(self) -> list[Experiment]:
-        found = self._declared("experiments", Experiment)
-        for one in found:
-            self._require(one, one.of, [other.name for other in found if not other.of])
-        labelled = {
-            name: {key: choices for key, choices in settings.items() if choices.labelled}
-            for name, settings in self.settings.items()
-        }
-        return [replace(one, choices=labelled.get(one.of or one.name, {})) for one in found]
+        declared = self._declared("experiments", Experiment)
+        names = [experiment.name for experiment in declared if not experiment.of]
+        experiments = []
+        for experiment in declared:
+            self._require_experiment(experiment, experiment.of, names)
+            settings = self.settings.get(experiment.of or experiment.name, {})
+            labelled = {name: choices for name, choices in settings.items() if choices.labelled}
+            experiments.append(replace(experiment, choices=labelled))
+        return experiments
 
     @cached_property
     def settings(self) -> dict[str, dict[str, Choices]]:
         """By experiment, those that the folder and its additions declare as plain values."""
-        return {
-            name: {key: Choices(value, f"{part.package}.paper") for key, value in values.items()}
-            for part in [self, *self.additions]
-            if isinstance(part.paper.settings, Mapping)
-            for name, values in part.paper.settings.items()
-            if isinstance(values, Mapping)
-        }
+        settings = {}
+        for folder in [self, *self.additions]:
+            if not isinstance(folder.paper.settings, Mapping):
+                continue
+            module = f"{folder.package}.paper"
+            for experiment, defaults in folder.paper.settings.items():
+                if isinstance(defaults, Mapping):
+                    settings[experiment] = {
+                        name: Choices(default, module) for name, default in defaults.items()
+                    }
+        return settings
 
     @cached_property
     def tables(self) -> list[Table]:
-        found = self._declared("tables", Table)
-        for one in found:
-            self._require(one, one.of, [*(e.name for e in self.experiments if not e.of), SETTINGS])
-        return found
+        tables = self._declared("tables", Table)
+        for table in tables:
+            names = [experiment.name for experiment in self.experiments if not experiment.of]
+            self._require_experiment(table, table.of, [*names, SETTINGS])
+        return tables
 
     @cached_property
     def figures(self) -> list[Plot]:
@@ -113,38 +110,72 @@ class Folder:
     def is_a_users(self) -> bool:
         return self.entry not in BUILT_IN
 
+    def modules(self, part: str, additions: bool = True) -> list[str]:
+        """The names of the modules that may declare this part."""
+        if self.path.is_file():
+            return [self.package]
+        candidates = ["paper"] if part == "paper" else ["paper", part]
+        names = [name for name in candidates if (self.path / f"{name}.py").exists()]
+        submodules = pkgutil.iter_modules([str(self.path / part)])
+        names += [f"{part}.{submodule.name}" for submodule in submodules]
+        modules = [f"{self.package}.{name}" for name in names]
+        if additions:
+            modules += [name for addition in self.additions for name in addition.modules(part)]
+        return modules
+
+    def values(self, part: str, name: str, additions: bool = False) -> list[Any]:
+        """What is called `name` in each module of a part."""
+        namespaces = map(vars, self._imported(part, additions))
+        values = [namespace[name] for namespace in namespaces if name in namespace]
+        return [value for value in values if parts.is_declaration(name, value)]
+
+    def listed(self, part: str, name: str, additions: bool = True) -> list[Any]:
+        """The items of each list called `name` in a part, such as CLAIMS in claims."""
+        items: list[Any] = []
+        for declared in self.values(part, name, additions):
+            if not isinstance(declared, list | tuple | dict):
+                raise InputError(f"{self.path}: {name} must be a list, in square brackets")
+            items += declared.items() if isinstance(declared, dict) else declared
+        # One module may import another's list, whose items must still count once.
+        return list({id(item): item for item in items}.values())
+
     def declares(self, item: Declared) -> bool:
         """Whether it was written in this very folder."""
-        return f"{item.function.__module__}.".startswith(f"{self.package}.")
+        return item.package == self.package
 
     def place_of(self, text: str) -> str:
         """The file and line that first hold `text`, for an error's message; or nothing."""
         for folder in [*self.additions, self]:
             for file in loading.sources(folder.path):
-                if (found := file.read_bytes().partition(text.encode()))[1]:
-                    return f"{file}, line {len((found[0] + b'.').splitlines())}: "
+                for number, line in enumerate(file.read_bytes().splitlines(), start=1):
+                    if text.encode() in line:
+                        return f"{file}, line {number}: "
         return ""
 
-    def _imported(self, part: str, additions: bool) -> list[dict[str, Any]]:
-        if (key := (part, additions and len(self.additions))) not in self._parts:
+    def _imported(self, part: str, additions: bool) -> list[ModuleType]:
+        if part not in self._modules_of_part:
             with loading.users_code():
-                self._parts[key] = [vars(import_module(n)) for n in self.modules(part, additions)]
-        return self._parts[key]
-
-    def values(self, part: str, name: str, additions: bool = False) -> list[Any]:
-        """What is called `name` in each module of a part."""
-        return [module[name] for module in self._imported(part, additions) if name in module]
+                names = self.modules(part, additions=False)
+                self._modules_of_part[part] = [import_module(name) for name in names]
+        modules = list(self._modules_of_part[part])
+        if additions:
+            for addition in self.additions:
+                modules += addition._imported(part, additions=False)
+        return modules
 
     def _declared(self, part: str, kind: type[T]) -> list[T]:
-        found: dict[str, T] = {}
-        for item in (item for module in self._imported(part, True) for item in module.values()):
-            if isinstance(item, kind) and any(f.declares(item) for f in [self, *self.additions]):
-                first = found.setdefault(item.name, replace(item, extends=self.key))
-                if first.function is not item.function:
-                    raise item.mistake(f"is already the name of one of {self.key}'s {part}")
-        return list(found.values())
+        """The decorated functions of one kind, without those imported from another paper."""
+        folders = [self, *self.additions]
+        by_name: dict[str, T] = {}
+        for module in self._imported(part, additions=True):
+            for item in vars(module).values():
+                if isinstance(item, kind) and any(folder.declares(item) for folder in folders):
+                    first = by_name.setdefault(item.name, replace(item, extends=self.key))
+                    if first.function is not item.function:
+                        raise item.mistake(f"is already the name of one of {self.key}'s {part}")
+        return list(by_name.values())
 
-    def _require(self, item: Declared, experiment: str, names: list[str]) -> None:
+    def _require_experiment(self, item: Declared, experiment: str, names: list[str]) -> None:
         if experiment and experiment not in names:
             raise item.mistake(
                 f"is of {experiment!r}, but {self.key}'s experiments are {', '.join(names)}"
@@ -178,7 +209,8 @@ def _open(entry: str) -> Folder:
             " paper.py. `lowrank-audit new DIR` writes one."
         )
     check_key(path)
-    return Folder(path.name, path, loading.register(entry)[0], entry)
+    package, _ = loading.register(entry)
+    return Folder(path.name, path, package, entry)
 
 
 def audited(entries: Iterable[str]) -> list[Folder]:
@@ -188,17 +220,18 @@ def audited(entries: Iterable[str]) -> list[Folder]:
 
 def plugin(entry: str) -> Folder:
     """A file of the config's `plugins`."""
-    module, path = loading.register(entry)
-    found = Folder(path.stem, path, module, entry)
-    for item in found._imported("claims", False)[0].values():
-        if isinstance(item, Declared) and found.declares(item):
+    package, path = loading.register(entry)
+    folder = Folder(path.stem, path, package, entry)
+    (module,) = folder._imported("claims", additions=False)
+    for item in vars(module).values():
+        if isinstance(item, Declared) and folder.declares(item):
             raise item.mistake(
                 "cannot run from a plugin, which holds claims only. Put it in a folder's paper.py"
                 " and list that under `papers`; `lowrank-audit new DIR` writes one."
             )
-    if not found.values("claims", "CLAIMS"):
+    if not folder.values("claims", "CLAIMS"):
         raise InputError(f"{entry} must define a list CLAIMS")
-    return found
+    return folder
 
 
 def check_key(folder: Path) -> None:
@@ -211,26 +244,11 @@ def check_key(folder: Path) -> None:
 
 def experiment(entries: Iterable[str], id: str) -> Experiment:
     """The experiment PAPER/NAME of these papers."""
-    for one in (one for folder in find(entries) for one in folder.experiments if one.id == id):
-        return one
+    for folder in find(entries):
+        for candidate in folder.experiments:
+            if candidate.id == id:
+                return candidate
     raise InputError(f"there is no experiment {id}")
-
-
-def experiments() -> list[Experiment]:
-    """Those of all the built-in papers, as with `tables`, `figures` and `listed`."""
-    return [item for folder in find(BUILT_IN) for item in folder.experiments]
-
-
-def tables() -> list[Table]:
-    return [item for folder in find(BUILT_IN) for item in folder.tables]
-
-
-def figures() -> list[Plot]:
-    return [item for folder in find(BUILT_IN) for item in folder.figures]
-
-
-def listed(part: str, name: str) -> list[Any]:
-    return [item for folder in find(BUILT_IN) for item in folder.listed(part, name)]
 
 
 def address(function: Any) -> str:

@@ -1,8 +1,14 @@
-"""What experiments, tables and figures share: a function that belongs to a paper."""
+"""The base class of a paper's experiments, tables and figures.
+
+Each is a function that an author has decorated. This class gives it its id, and words errors so
+that they point to its line.
+"""
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from lowrank_audit.base.errors import InputError
@@ -17,6 +23,20 @@ class Declared:
     def paper(self) -> str:
         """The paper's key: its folder's name, which comes second in the name of each module."""
         return self.extends or self.function.__module__.split(".")[1]
+
+    @property
+    def package(self) -> str:
+        """The package of the folder in which it was written, such as `lowrank_papers.mine`."""
+        return ".".join(self.function.__module__.split(".")[:2])
+
+    @property
+    def is_users(self) -> bool:
+        return not self.package.startswith("lowrank_audit.")
+
+    @property
+    def folder(self) -> Path:
+        """The folder in which it was written."""
+        return Path(sys.modules[self.package].__path__[0])
 
     @property
     def name(self) -> str:
@@ -42,5 +62,8 @@ class Declared:
             raise self.mistake(
                 f"must return a DataFrame of its numbers, not {type(result).__name__}"
             )
-        named = any(name is not None for name in result.index.names)  # as after groupby
-        return result.reset_index() if named and not {*result.index.names} & {*result} else result
+        # After a groupby the keys are in the index, which would not be saved.
+        index_names = {name for name in result.index.names if name is not None}
+        if index_names and index_names.isdisjoint(result.columns):
+            return result.reset_index()
+        return result

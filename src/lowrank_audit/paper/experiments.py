@@ -1,4 +1,8 @@
-"""Declaring an experiment: a function from one cell and one trial to rows."""
+"""Declaring an experiment: a function that runs one trial at one cell, and returns rows.
+
+A cell is one combination of the experiment's settings. Authors use the decorators here, and the
+pipeline runs the `Experiment` that they make.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
@@ -8,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lowrank_audit.base.seeds import stream
+from lowrank_audit.base.seeds import as_json, stream
 from lowrank_audit.paper.choices import Choices
 from lowrank_audit.paper.declared import Declared
 
@@ -50,17 +54,32 @@ class Trial:
     Examples
     --------
     >>> trial = Trial(seed=1, experiment="mine/means", number=0)
-    >>> trial.rng(n=5).random() == trial.rng(n=5).random() != trial.rng(n=6).random()
+    >>> first, second = trial.rng(n=5).random(), trial.rng(n=5).random()
+    >>> Trial(1, "mine/means", 0).rng(n=5).random(2).tolist() == [first, second]
     True
     """
 
     seed: int
     experiment: str
     number: int
+    _streams: dict[str, np.random.Generator] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def rng(self, **problem: object) -> np.random.Generator:
-        """This trial's random stream. Cells that name the same problem get the same draws."""
-        return stream(self.seed, self.experiment, problem, self.number)
+        """This trial's random stream. Cells that name the same problem get the same draws.
+
+        A second call with the same names goes on with the stream, and so gives new draws.
+        """
+        name = as_json(problem)
+        if name not in self._streams:
+            self._streams[name] = stream(self.seed, self.experiment, problem, self.number)
+        return self._streams[name]
+
+    @property
+    def has_drawn(self) -> bool:
+        """Whether `rng` has been called."""
+        return bool(self._streams)
 
 
 @dataclass(frozen=True)
@@ -73,6 +92,9 @@ class Experiment(Declared):
     added: Mapping[str, Any] = field(default_factory=dict)
     of: str = ""  # for a quantity, the experiment whose cells and random streams it shares
     skipped: str = ""
+    deterministic: bool = field(default=False, kw_only=True)
+    discrete: bool = field(default=False, kw_only=True)
+    unrepeatable: tuple[str, ...] = field(default=(), kw_only=True)
     choices: Mapping[str, Choices] = field(default_factory=dict, kw_only=True)  # those with labels
 
     @property
@@ -81,13 +103,19 @@ class Experiment(Declared):
 
     def arguments(self, cells: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         """One call's keywords: a cell's own, with the side-by-side values of all as a list."""
-        axis = self.side_by_side
         if self.choices:
-            cells = [{k: self._argument(k, held) for k, held in cell.items()} for cell in cells]
-        return {**cells[0], **({axis: [cell[axis] for cell in cells]} if axis else {})}
+            cells = [self._without_labels(cell) for cell in cells]
+        keywords = dict(cells[0])
+        if self.side_by_side:
+            keywords[self.side_by_side] = [cell[self.side_by_side] for cell in cells]
+        return keywords
 
-    def _argument(self, name: str, held: Any) -> Any:
-        return self.choices[name].argument(held) if name in self.choices else held
+    def _without_labels(self, cell: Mapping[str, Any]) -> dict[str, Any]:
+        """The cell, with each label replaced by the value that it stands for."""
+        return {
+            name: self.choices[name].argument(value) if name in self.choices else value
+            for name, value in cell.items()
+        }
 
     @property
     def streams(self) -> str:
@@ -114,6 +142,9 @@ def experiment(
     files: Sequence[str] = (),
     added: Mapping[str, Any] | None = None,
     skipped: str = "",
+    deterministic: bool = False,
+    discrete: bool = False,
+    unrepeatable: Sequence[str] = (),
 ) -> Callable[[Callable[..., Rows]], Experiment]:
     """Declare `function(trial, **cell)`, which runs one trial and returns a dict of measurements.
 
@@ -138,6 +169,15 @@ def experiment(
     skipped
         A column that is true in a trial which the function chose not to run. No table has that
         trial or that column. A claim counts it as a trial without a value.
+    deterministic
+        Nothing in it is random. Each setting then runs once, whatever `trials` is, and its claims
+        are judged with no confidence interval.
+    discrete
+        Independent trials may well return the same values, as when each picks one row of a data
+        set. Without this, a run stops if trials seem to repeat one another.
+    unrepeatable
+        Columns that differ when a trial is run again, such as a running time. Every other column
+        must come out the same.
 
     Examples
     --------
@@ -148,12 +188,28 @@ def experiment(
     ['error']
     """
     return lambda function: Experiment(
-        function, cost, side_by_side, tuple(files), added or {}, skipped=skipped
+        function,
+        cost,
+        side_by_side,
+        tuple(files),
+        added or {},
+        skipped=skipped,
+        deterministic=deterministic,
+        discrete=discrete,
+        unrepeatable=_names(unrepeatable),
     )
 
 
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
 def quantity(
-    of: str, cost: Callable[..., Cost] | None = None
+    of: str,
+    cost: Callable[..., Cost] | None = None,
+    *,
+    discrete: bool = False,
+    unrepeatable: Sequence[str] = (),
 ) -> Callable[[Callable[..., Rows]], Experiment]:
     """Declare `function(trial, **cell)`, which measures something more in another experiment.
 
@@ -164,8 +220,8 @@ def quantity(
     ----------
     of
         The experiment's name.
-    cost
-        As for `experiment`.
+    cost, discrete, unrepeatable
+        As for `experiment`. Give `discrete=True` also if the quantity is the same in every trial.
 
     Examples
     --------
@@ -175,4 +231,6 @@ def quantity(
     >>> largest.of
     'means'
     """
-    return lambda function: Experiment(function, cost, of=of)
+    return lambda function: Experiment(
+        function, cost, of=of, discrete=discrete, unrepeatable=_names(unrepeatable)
+    )

@@ -1,74 +1,105 @@
-"""What a user's code really reads and imports, as Python's audit events tell it."""
+"""Recording what a user's code opens, lists, imports, writes and names to other programs.
+
+Python reports these through audit events. `loading` starts the recording when it registers a
+user's paper, and `pipeline/cache/dependencies.py` turns the record into hashes.
+"""
 
 import os
+import re
+import shlex
+import shutil
 import sys
 import sysconfig
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from lowrank_audit.base import patches
 from lowrank_audit.home import PACKAGE
 
-SITES = {"site-packages", "dist-packages", Path(sysconfig.get_path("purelib")).name}
-SYSTEM = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/lib", "/usr/share/", f"{sys.base_prefix}/lib/")
-PROSE = {".tex", ".bib", ".md", ".rst", ".sty", ".cls", ".bst"}
-NO_DATA = PROSE | {
-    ".py", ".pyc", ".ipynb", ".yaml", ".yml", ".pdf", ".eps", ".svg", ".aux", ".bbl", ".blg",
-    ".log", ".out", ".toc", ".fls", ".fdb_latexmk", ".synctex",
-}  # fmt: skip
+SITE_FOLDERS = {"site-packages", "dist-packages", Path(sysconfig.get_path("purelib")).name}
+SYSTEM_FOLDERS = (
+    "/bin/", "/dev/", "/etc/", "/lib/", "/proc/", "/sys/", "/usr/bin/", "/usr/lib", "/usr/share/",
+    f"{sys.base_prefix}/lib/", f"{sys.base_prefix}/bin/", f"{sys.prefix}/bin/",
+)  # fmt: skip
+NUMBA_CACHE_SUFFIXES = (".nbi", ".nbc")
 
-Line = tuple[str, int]
+# Changes whenever a file does: the time of its last change, and its size. None if it is absent.
 Stamp = tuple[int, int] | None
 
-SOURCES: dict[Path, bytes] = {}  # each module of the user's, as it was imported
-READERS: dict[Path, set[Line]] = defaultdict(set)  # of each file or folder: the lines that read it
-WRITTEN: set[Path] = set()
-COMPILED: dict[Path, Stamp] = {}  # as each was loaded, which Python does only once
-_stamps: dict[Path, Stamp] = {}  # when it was first read
-_roots: set[str] = set()
-_users_files: set[str] = set()
+
+@dataclass
+class Activity:
+    """What users' code has done in this process. Each stamp is from the file's first use."""
+
+    opened: dict[Path, Stamp] = field(default_factory=dict)
+    imported: dict[Path, Stamp] = field(default_factory=dict)
+    listed: set[Path] = field(default_factory=set)
+    named: set[Path] = field(default_factory=set)  # words of command lines, which may be paths
+    written: set[Path] = field(default_factory=set)  # files that it wrote before any read
+    variables: dict[str, str | None] = field(default_factory=dict)  # read from the environment
+    set_variables: set[str] = field(default_factory=set)  # those that it set itself
+    overwrites: int = 0  # how often it opened a file for writing, other than to append
+    programs: int = 0  # how many processes it started
 
 
-def watch(root: Path) -> None:
-    """From now on, note what this paper's or plugin's code reads, and what is read of it."""
-    if not _roots:
-        sys.addaudithook(_hear)
-    _roots.add(f"{root}/")
+ACTIVITY = Activity()
+_watched_folders: set[str] = set()
+_ignored_folders: list[str] = []
+
+
+def watch(folder: Path) -> None:
+    """From now on, record what the code of this paper or plugin does."""
+    if not _watched_folders:
+        sys.addaudithook(_on_event)
+        patches.report_environment_reads(_on_environment_read)
+    _watched_folders.add(f"{folder}/")
+
+
+def ignore(folder: Path) -> None:
+    """Record nothing in this folder, which only this process uses."""
+    _ignored_folders.append(f"{folder}/")
 
 
 def is_users(path: Path | str) -> bool:
-    """Whether it is none of ours, the system's or a library's. Libraries count by version."""
-    file, parts = str(path), str(path).split("/")
-    if file.startswith(f"{PACKAGE}/") or ".snakemake" in parts:
+    """Whether a file is the user's, and not ours, the system's or an installed library's."""
+    name = f"{path}/"
+    parts = name.split("/")
+    if name.startswith((f"{PACKAGE}/", *_ignored_folders)) or ".snakemake" in parts:
         return False
-    others = file.startswith(SYSTEM) or not {*SITES, ".cache", ".config"}.isdisjoint(parts)
-    return not others or (_is_watched(file) and SITES.isdisjoint(parts))
+    if not SITE_FOLDERS.isdisjoint(parts):
+        return False
+    return _is_watched(name) or not name.startswith(SYSTEM_FOLDERS)
 
 
 def stamp(path: Path) -> Stamp:
     try:
-        return (now := path.stat()).st_ctime_ns, now.st_size
+        status = path.stat()
     except OSError:
         return None
+    return status.st_ctime_ns, status.st_size
 
 
-def changed() -> list[Path]:
-    """The files that are no longer as they were read."""
-    return [path for path, then in _stamps.items() if stamp(path) != then and not path.is_dir()]
+def anything_changed() -> bool:
+    """Whether a file or variable that users' code has read is no longer as it was then."""
+    files = ACTIVITY.opened | ACTIVITY.imported
+    if any(stamp(path) != first for path, first in files.items()):
+        return True
+    return any(os.environ.get(name) != value for name, value in list(ACTIVITY.variables.items()))
 
 
 def forget() -> None:
-    """Drop the user's modules, so that the next import reads everything afresh."""
+    """Drop the user's modules and the record, so that the next import reads everything afresh."""
     for name, module in list(sys.modules.items()):
-        if file_of(module) in SOURCES:
+        if file_of(module) in ACTIVITY.imported:
             parent, _, child = name.rpartition(".")
             getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
             del sys.modules[name]
-    for record in (SOURCES, READERS, _stamps):
-        record.clear()
+    vars(ACTIVITY).update(vars(Activity()))
 
 
 def file_of(module: object) -> Path | None:
@@ -76,91 +107,143 @@ def file_of(module: object) -> Path | None:
     return _absolute(file) if isinstance(file, str) else None
 
 
-def entries(folder: Path) -> list[Path]:
-    """What may be data in a folder: no code, prose or hidden file, and nothing that a run made."""
-    is_run = folder == Path.cwd() or (folder / "results" / "state").exists()
-    left_out = ("__pycache__", "checked.json", *("results", "figures") * is_run)
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if not path.name.startswith((".", "README", "LICENSE"))
-        and path.name not in left_out
-        and NO_DATA.isdisjoint(path.suffixes)
-        and not (path / "pyvenv.cfg").exists()
-        and not (path / ".snakemake").exists()
-    )
-
-
-def data_files(folder: Path) -> Iterator[Path]:
-    """The folder and all data in it, which stand for the reads that no event tells of."""
-    if folder.is_dir():
-        yield folder
-        for path in entries(folder):
-            yield from data_files(path) if path.is_dir() and not path.is_symlink() else [path]
-
-
-def _absolute(file: str) -> Path:
-    return _resolved(file if file.startswith("/") else f"{Path.cwd()}/{file}")
-
-
-_resolved = cache(lambda file: Path(file).resolve())
+def _absolute(name: str | bytes | os.PathLike[Any], start: Any = None) -> Path:
+    """Links stay unresolved, so that pointing one elsewhere counts as a change."""
+    path = Path(os.fsdecode(start or ""), os.fsdecode(name))
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def _is_watched(file: str) -> bool:
-    return any(f"{file}/".startswith(root) for root in _roots)
+    return f"{file}/".startswith(tuple(_watched_folders))
 
 
-def _hear(event: str, given: tuple[Any, ...]) -> None:
-    if event not in ("open", "os.listdir", "os.scandir", "ctypes.dlopen", "import", "compile"):
-        return
-    file, caller = given[event in ("import", "compile")], sys._getframe().f_back
-    name = os.fsdecode(file) if isinstance(file, str | bytes | os.PathLike) else "<none>"
-    if caller and name[:1] != "<" and "\0" not in name and SITES.isdisjoint(name.split("/")):
-        is_import = "importlib._bootstrap" in caller.f_code.co_filename
-        if is_import or event != "compile":
-            _note(event, given, name, _lines(caller), is_import)
-
-
-def _note(event: str, given: Any, name: str, lines: set[Line], is_import: bool) -> None:
-    path = _absolute(name)
-    if path.suffix == ".nbi" and lines and PACKAGE not in path.parents:
-        # Numba's cache does not see an edit to a callee. Without its index, it compiles again.
-        newest = max(filter(None, _stamps.values()), default=(0, 0))
-        if (stamp(path) or newest) < newest:
-            raise FileNotFoundError(name)
-    if not (lines or _is_watched(str(path))) or not is_users(path):
-        return
-    if "__pycache__" in path.parts:
-        if is_import and event == "open":  # a .pyc misses an edit of equal length within a second
-            raise FileNotFoundError(name)
-    elif event == "compile":
-        SOURCES[path], _stamps[path] = given[0], stamp(path)
-        READERS[path] |= lines
-        _users_files.add(name)
-    elif (
-        path in WRITTEN or (is_import and event != "import") or not (lines or path.suffix in PROSE)
-    ):
-        return
-    elif event == "open" and given[2] & (os.O_CREAT | os.O_WRONLY):
-        if lines and not _stamps.get(path):  # what the code makes is no input
-            WRITTEN.add(path)
-            READERS.pop(path, None), _stamps.pop(path, None)
-    else:
-        READERS[path] |= lines
-        _stamps.setdefault(path, stamp(path))
-        if event in ("import", "ctypes.dlopen") and _stamps[path]:
-            COMPILED.setdefault(path, _stamps[path])
-
-
-def _lines(frame: FrameType | None) -> set[Line]:
-    """The user's lines that led here, back to the top level of the module that is being run."""
-    found = set()
+def _is_for_users_code(frame: FrameType | None) -> bool:
+    """Whether a paper's code led to this call. What a library does as it loads does not count."""
     while frame:
-        code = frame.f_code
-        if code.co_filename in _users_files:
-            found.add((str(_absolute(code.co_filename)), frame.f_lineno))
-        is_module = code.co_name == "<module>" and not code.co_filename.startswith("<")
-        if is_module and (found or not is_users(code.co_filename)):
-            break
+        file = frame.f_code.co_filename
+        if _is_watched(file):
+            return True
+        if frame.f_code.co_name == "<module>" and not is_users(file):
+            return False
         frame = frame.f_back
-    return found
+    # A thread's stack does not show who started it, and we start none that reads a user's file.
+    return threading.current_thread() is not threading.main_thread()
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open":
+        _on_open(arguments[0], arguments[2], sys._getframe().f_back)
+    elif event == "os.rename":  # Many libraries write under another name first.
+        _on_open(arguments[1], os.O_WRONLY, sys._getframe().f_back)
+    elif event in ("sqlite3.connect", "ctypes.dlopen"):
+        _on_open(arguments[0], os.O_RDONLY, sys._getframe().f_back)
+    elif event == "import":  # This has a file name only for a compiled extension.
+        _on_open(arguments[1], os.O_RDONLY, sys._getframe().f_back)
+    elif event in ("os.listdir", "os.scandir"):
+        _on_listing(arguments[0] or ".", sys._getframe().f_back)
+    elif event == "subprocess.Popen":
+        _on_program(arguments[1], arguments[2], sys._getframe().f_back)
+    elif event == "os.system":
+        _on_program(arguments, None, sys._getframe().f_back)
+    elif event == "os.fork":
+        _on_program([], None, sys._getframe().f_back)
+    elif event == "os.putenv" and _is_for_users_code(sys._getframe().f_back):
+        ACTIVITY.set_variables.add(os.fsdecode(arguments[0]))
+
+
+def _users_path(name: Any) -> Path | None:
+    """The path in an event, unless that is a file descriptor or none of the user's files."""
+    if not isinstance(name, str | bytes | os.PathLike) or "\0" in os.fsdecode(name):
+        return None
+    path = _absolute(name)
+    return path if is_users(path) else None
+
+
+def _is_import_machinery(frame: FrameType | None) -> bool:
+    return frame is not None and "importlib" in frame.f_code.co_filename
+
+
+def _on_open(name: Any, flags: int, caller: FrameType | None) -> None:
+    path = _users_path(name)
+    if path is None:
+        return
+    is_write = flags & (os.O_CREAT | os.O_WRONLY)
+    if _is_import_machinery(caller):
+        _on_import(path, caller)
+    elif not _is_for_users_code(caller):
+        return
+    elif path.suffix in NUMBA_CACHE_SUFFIXES or "__pycache__" in path.parts:
+        if not is_write:
+            _refuse_outdated_numba_index(path)
+    elif is_write:
+        if not flags & os.O_APPEND:
+            ACTIVITY.overwrites += 1
+        if ACTIVITY.opened.get(path) is None:
+            ACTIVITY.written.add(path)
+    elif path not in ACTIVITY.written:
+        ACTIVITY.opened.setdefault(path, stamp(path))
+
+
+def _on_import(path: Path, caller: FrameType | None) -> None:
+    source = path
+    if path.suffix == ".pyc":
+        with suppress(ValueError):
+            source = Path(source_from_cache(str(path)))
+    if not (_is_watched(str(source)) or _is_for_users_code(caller)) or not is_users(source):
+        return
+    if source != path:
+        # Python trusts bytecode if the source has the same length and was saved in the same
+        # second. Hiding the bytecode makes it read the source.
+        raise FileNotFoundError(path)
+    if ".pyc" not in path.suffixes:  # Otherwise Python is writing new bytecode.
+        ACTIVITY.imported.setdefault(path, stamp(path))
+
+
+def _refuse_outdated_numba_index(path: Path) -> None:
+    """Numba's cache misses an edit to a called function. Without its index, it compiles again."""
+    stamps = [*ACTIVITY.imported.values(), *ACTIVITY.opened.values()]
+    newest = max(filter(None, stamps), default=(0, 0))
+    if path.suffix == ".nbi" and (stamp(path) or newest) < newest:
+        raise FileNotFoundError(path)
+
+
+def _on_listing(name: Any, caller: FrameType | None) -> None:
+    path = _users_path(name)
+    if path and not _is_import_machinery(caller) and _is_for_users_code(caller):
+        ACTIVITY.listed.add(path)
+
+
+def _on_program(command: Any, folder: Any, caller: FrameType | None) -> None:
+    if not _is_for_users_code(caller):
+        return
+    ACTIVITY.programs += 1
+    if isinstance(command, str | bytes | os.PathLike):
+        command = [command]
+    arguments = [os.fsdecode(argument) for argument in command]
+    words = {word for argument in arguments for word in _possible_paths(argument)}
+    if arguments and (program := shutil.which(arguments[0])):
+        words.add(program)
+    paths = (_absolute(word, folder) for word in words if word)
+    ACTIVITY.named.update(filter(is_users, paths))
+
+
+def _possible_paths(argument: str) -> list[str]:
+    """An argument may be a path, an option such as --in=PATH, or a whole line for a shell."""
+    words = [argument, *re.split(r"""[\s'"=<>|&;,()]+""", argument)]
+    with suppress(ValueError):
+        words += shlex.split(argument)
+    return words
+
+
+def _on_environment_read(name: str, value: str | None) -> None:
+    """Record a variable that the user's own function spells out.
+
+    This leaves out the many that libraries read, and a copy of the whole environment.
+    """
+    frame = sys._getframe(1).f_back
+    while frame and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+        frame = frame.f_back
+    if frame is None or name not in frame.f_code.co_consts or name in ACTIVITY.set_variables:
+        return
+    if _is_watched(frame.f_code.co_filename) or Path(frame.f_code.co_filename) in ACTIVITY.imported:
+        ACTIVITY.variables.setdefault(name, value)

@@ -1,53 +1,51 @@
-"""Refusing a declaration in a file where nothing would find it."""
+"""Refusing a declaration that is in a file where nothing would find it.
+
+The planner calls `check` on every paper, so that a misplaced claim or figure is never ignored
+without a word.
+"""
 
 import re
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.paper import loading
 from lowrank_audit.paper.catalogue import Folder
+from lowrank_audit.paper.parts import CLASS_OF_ORDINARY_NAME, PART_OF_DECORATOR, PART_OF_NAME
 
-# The part of a paper in which each list is looked for.
-PARTS = {
-    "PAPER": "paper",
-    "CLAIMS": "claims",
-    "ERRATA": "errata",
-    "FALSE_CLAIMS": "planted",
-    "FAULTS": "planted",
-    "CONDITIONS": "conditions",
-    "PARAMETERS": "conditions",
-    "STEPS": "proofs",
-    "STATEMENTS": "proofs",
-    "FINDINGS": "findings",
-}
-DECORATORS = {
-    "experiment": "experiments",
-    "quantity": "experiments",
-    "search": "experiments",
-    "table": "tables",
-    "figure": "figures",
-}
-_LIST = re.compile(rf"^({'|'.join(PARTS)})\b[^=\n]*= *(?:\[|Paper\()", re.MULTILINE)
-_FUNCTION = re.compile(rf"^@({'|'.join(DECORATORS)})\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
+_ASSIGNMENT = re.compile(rf"^({'|'.join(PART_OF_NAME)})\b[^=\n]*= *(?:\[|Paper\()", re.MULTILINE)
+_DECORATED_FUNCTION = re.compile(
+    rf"^@({'|'.join(PART_OF_DECORATOR)})\b.*?^def (\w+)", re.MULTILINE | re.DOTALL
+)
 
 
 def check(paper: Folder) -> None:
     """Look through the user's own files. A declaration that its part imports is in its place."""
-    for folder in (one for one in [paper, *paper.additions] if one.is_a_users):
+    for folder in [paper, *paper.additions]:
+        if not folder.is_a_users:
+            continue
         for file in loading.sources(folder.path):
             text = file.read_text("utf-8", errors="replace")
-            for kind, name in _FUNCTION.findall(text):
-                if name not in (one.name for one in getattr(paper, DECORATORS[kind])):
-                    raise _unseen(folder, f"def {name}(", f"@{kind} {name}", DECORATORS[kind])
-            if "lowrank_audit" not in text:
-                continue  # its STEPS or PARAMETERS are something else
-            for name in _LIST.findall(text):
-                if not folder.values(PARTS[name], name):
-                    raise _unseen(folder, name, name, PARTS[name])
+            _check_functions(paper, folder, text)
+            if "lowrank_audit" in text:
+                _check_lists(folder, text)
 
 
-def _unseen(folder: Folder, text: str, what: str, part: str) -> InputError:
-    homes = " or ".join(dict.fromkeys(["paper.py", f"{part}.py"]))
+def _check_functions(paper: Folder, folder: Folder, text: str) -> None:
+    for decorator, name in _DECORATED_FUNCTION.findall(text):
+        part = PART_OF_DECORATOR[decorator]
+        if name not in (declared.name for declared in getattr(paper, part)):
+            raise _misplaced(folder, f"def {name}(", f"@{decorator} {name}", part)
+
+
+def _check_lists(folder: Folder, text: str) -> None:
+    for name in _ASSIGNMENT.findall(text):
+        is_authors_own = name == "COLUMNS" or CLASS_OF_ORDINARY_NAME.get(name, "") not in text
+        if not is_authors_own and not folder.values(PART_OF_NAME[name], name):
+            raise _misplaced(folder, name, name, PART_OF_NAME[name])
+
+
+def _misplaced(folder: Folder, source_text: str, what: str, part: str) -> InputError:
+    homes = "paper.py" if part == "paper" else f"paper.py or {part}.py"
     return InputError(
-        f"{folder.place_of(text)}{what} would be ignored here. Move it to {homes}, or import it"
-        " there."
+        f"{folder.place_of(source_text)}{what} would be ignored here. Move it to {homes}, or"
+        " import it there."
     )

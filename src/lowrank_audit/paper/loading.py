@@ -1,110 +1,154 @@
-"""Importing a user's folder or plugin from anywhere on disk, and pointing to the mistakes in it."""
+"""Importing a user's paper or plugin from anywhere on disk, and pointing to the mistakes in it.
+
+The folder `mine` becomes the package `lowrank_papers.mine`. Every process that needs a paper calls
+`register` first, usually through `catalogue.find`.
+"""
 
 import hashlib
 import os
 import sys
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from importlib import invalidate_caches
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_loader
 from pathlib import Path
+from types import ModuleType
 
 from lowrank_audit import home
 from lowrank_audit.base.errors import InputError
+from lowrank_audit.base.seeds import seeded
 from lowrank_audit.paper import file_tracking
 
 BUILT_IN = sorted(path.parent.name for path in home.PACKAGE.glob("*/paper.py"))
 
-# The folder `mine` is imported as the package `lowrank_papers.mine`, and a plugin beside it.
 PACKAGE = "lowrank_papers"
-VARIABLE = "LOWRANK_AUDIT_PAPERS"  # lists the folders for the processes of a pool
-LOADED: dict[str, Path] = {}
-_imported_at: dict[str, list[tuple[Path, int]]] = {}
+VARIABLE = "LOWRANK_AUDIT_PAPERS"  # lists the registered folders for the processes of a pool
+LOADED: dict[str, Path] = {}  # the registered folders and plugins, by their name in PACKAGE
+_registered_sources: dict[str, dict[Path, bytes]] = {}
 
 
-class _Finder:
+class _PaperLoader(SourceFileLoader):
+    """Runs a user's module in the same way in every process.
+
+    What the module draws at its top level depends on its name alone. If it changes the current
+    folder, that is undone, since all our own paths start there.
+    """
+
+    def exec_module(self, module: ModuleType) -> None:
+        with chdir("."), seeded("import", self.name.split(".")[2:]):
+            super().exec_module(module)
+
+
+class _PaperFinder:
+    """Finds the modules under `lowrank_papers` in the registered folders."""
+
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None, target: object = None
     ) -> ModuleSpec | None:
         top, *parts = name.split(".")
-        if top != PACKAGE or len(parts) > 1:
+        if top != PACKAGE:
             return None
+        if len(parts) > 1:
+            spec = PathFinder.find_spec(name, path)
+            if spec and isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _PaperLoader(name, spec.loader.path)
+            return spec
         if parts and LOADED[parts[0]].is_file():
-            return spec_from_loader(name, SourceFileLoader(name, str(LOADED[parts[0]])))
+            return spec_from_loader(name, _PaperLoader(name, str(LOADED[parts[0]])))
         spec = ModuleSpec(name, None, is_package=True)
         spec.submodule_search_locations = [str(LOADED[key]) for key in parts]
         return spec
 
 
 def register(entry: str) -> tuple[str, Path]:
-    """Make a folder or a plugin importable, afresh if it has been edited: its module and path."""
-    if _Finder not in sys.meta_path:
-        sys.meta_path.insert(0, _Finder)
+    """Make a folder or a plugin importable, and return its module's name and its path.
+
+    If it has been edited since it was last imported, the next import reads it afresh.
+    """
+    if _PaperFinder not in sys.meta_path:
+        sys.meta_path.insert(0, _PaperFinder)
     path = Path(entry).expanduser().resolve()
-    # Two plugins may have one name. A paper's key starts with a letter.
-    key = f"_{hashlib.sha256(entry.encode()).hexdigest()[:8]}" if path.is_file() else path.name
-    module, times = f"{PACKAGE}.{key}", [(f, f.stat().st_mtime_ns) for f in sources(path)]
-    if file_tracking.changed():
+    key = path.name
+    if path.is_file():
+        # Two plugins may have one name. No paper's key starts with an underscore.
+        key = f"_{hashlib.sha256(entry.encode()).hexdigest()[:8]}"
+    module = f"{PACKAGE}.{key}"
+
+    if file_tracking.anything_changed():
         file_tracking.forget()
-    if _imported_at.get(module) != times:
-        for name in [name for name in sys.modules if f"{name}.".startswith(f"{module}.")]:
-            del sys.modules[name]
-        invalidate_caches()
-    LOADED[key], _imported_at[module] = path, times
-    os.environ[VARIABLE] = os.pathsep.join(str(one) for one in LOADED.values() if one.is_dir())
+    contents = {file: file.read_bytes() for file in sources(path) if file.is_file()}
+    if _registered_sources.get(module) != contents:
+        unload(module)
+    _registered_sources[module] = contents
+
+    LOADED[key] = path
+    os.environ[VARIABLE] = os.pathsep.join(str(root) for root in LOADED.values() if root.is_dir())
     file_tracking.watch(path)
     return module, path
 
 
 def register_all(papers: Iterable[str], plugins: Iterable[str]) -> None:
-    """All that a config lists. Nothing is imported yet."""
-    for entry in [*(entry for entry in papers if entry not in BUILT_IN), *plugins]:
+    """Register all that a config lists. Nothing is imported yet."""
+    users_papers = [entry for entry in papers if entry not in BUILT_IN]
+    for entry in [*users_papers, *plugins]:
         register(entry)
+
+
+def unload(package: str) -> None:
+    """Make the next import of a paper's modules run them again."""
+    for name in list(sys.modules):
+        if name == package or name.startswith(f"{package}."):
+            del sys.modules[name]
+    invalidate_caches()
 
 
 def sources(path: Path) -> list[Path]:
     """The files of a folder that may declare something, or the plugin itself."""
-    return [path] if path.is_file() else sorted([*path.glob("*.py"), *path.glob("[!.]*/*.py")])
+    if path.is_file():
+        return [path]
+    return sorted([*path.glob("*.py"), *path.glob("[!.]*/*.py")])
 
 
 @contextmanager
 def users_code() -> Iterator[None]:
-    """An error that passed through a user's folder or plugin names its last line there."""
+    """Turn an error that passed through a user's paper into a message with its file and line."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        if told := placed(error):
-            raise InputError(told) from None
+        if message := describe_with_line(error):
+            raise InputError(message) from None
         raise
 
 
-def placed(error: BaseException) -> str:
-    """The error after its last line in a user's folder or plugin; nothing if it has none."""
+def describe_with_line(error: BaseException) -> str:
+    """The error, after its last line in a user's paper or plugin. Empty if it has no such line."""
     frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
-    own = [
+    users_lines = [
         (frame.filename, frame.lineno)
         for frame in frames
-        if any(map(Path(frame.filename).is_relative_to, LOADED.values()))
+        if any(Path(frame.filename).is_relative_to(root) for root in LOADED.values())
     ]
     if isinstance(error, SyntaxError) and Path(error.filename or "").is_file():
-        own.append((str(error.filename), error.lineno))
-    return f"{own[-1][0]}, line {own[-1][1]}: {plainly(error, Path(own[-1][0]))}" if own else ""
+        users_lines.append((str(error.filename), error.lineno))
+    if not users_lines:
+        return ""
+    file, line = users_lines[-1]
+    return f"{file}, line {line}: {describe(error, Path(file))}"
 
 
-def plainly(error: BaseException, file: Path = Path("paper.py")) -> str:
+def describe(error: BaseException, file: Path = Path("paper.py")) -> str:
+    """The error in one line, with advice if it is a common slip in the user's `file`."""
     if isinstance(error, InputError):
         return str(error)
     text = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
     if isinstance(error, ModuleNotFoundError) and file.with_name(f"{error.name}.py").exists():
         return f"{text}. Import a file of your own with a dot: `from .{error.name} import …`"
-    if (
-        isinstance(error, OSError)
-        and (name := error.filename)
-        and (file.parent / str(name)).exists()
-        and not Path(str(name)).exists()
-    ):
-        return f"{text}. Jobs run in the run's folder, so write `Path(__file__).parent / {name!r}`"
+    if isinstance(error, OSError) and error.filename:
+        name = str(error.filename)
+        if (file.parent / name).exists() and not Path(name).exists():
+            advice = f"write `Path(__file__).parent / {name!r}`"
+            return f"{text}. Jobs run in the run's folder, so {advice}"
     return text

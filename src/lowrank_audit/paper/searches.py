@@ -1,4 +1,7 @@
-"""Declaring a search: an experiment whose trials are restarts, each after the worst input."""
+"""Declaring a search: an experiment that looks for the input at which an inequality is worst.
+
+Each trial is one restart of the optimisers in `audit/search/`. Authors use the decorator `search`.
+"""
 
 import inspect
 import json
@@ -39,17 +42,22 @@ class Search(Experiment):
 
         space = Space(self.over, cell)
         problem = Problem(self.function, space, Formula(self.maximise), Formula(self.subject_to))
-        calls, rng = self.calls or 9000 + 90 * space.size, trial.rng(**cell)
-        if not (found := problem.worst(calls, rng, longest=trial.number % 2 == 0)):
+        calls = self.calls or 9000 + 90 * space.size
+        rng = trial.rng(**cell)
+        worst = problem.worst(calls, rng, longest=trial.number % 2 == 0)
+        if not worst:
             raise self.mistake(f"met no input that counts, with a finite {self.maximise}")
-        if taken := found.values.keys() & {*found.inputs, *cell, WITNESS, RECHECKED}:
+        if taken := worst.values.keys() & {*worst.inputs, *cell, WITNESS, RECHECKED}:
             raise self.mistake(f"cannot call a column {taken.pop()!r}: its table has that name")
-        inputs = {k: json.dumps(v.tolist()) if np.ndim(v) else v for k, v in found.inputs.items()}
-        values = {name: float(value) for name, value in found.values.items()}
-        lines = self._lines({**found.inputs, **cell})
-        return inputs | values | {WITNESS: lines, RECHECKED: found.rechecked}
+        inputs = {
+            name: json.dumps(value.tolist()) if np.ndim(value) else value
+            for name, value in worst.inputs.items()
+        }
+        values = {name: float(value) for name, value in worst.values.items()}
+        script = self._script({**worst.inputs, **cell})
+        return inputs | values | {WITNESS: script, RECHECKED: worst.rechecked}
 
-    def _lines(self, arguments: Inputs) -> str:
+    def _script(self, arguments: Inputs) -> str:
         """Python that calls the function, from the folder that holds the paper's."""
         module = (self.function.__module__ or "__main__").removeprefix("lowrank_papers.")
         lines = ["from importlib import import_module", "import numpy as np", "", "inputs = {"]
@@ -73,7 +81,7 @@ def search(
     """Declare `function(**inputs, **settings)`, which returns the two sides of an inequality.
 
     Each trial is a restart of SciPy's optimisers, and its row of NAME_trials has the worst input
-    that it found. Check the table with `Exact`. A violation is simplified, and computed again with
+    that it worst. Check the table with `Exact`. A violation is simplified, and computed again with
     60 digits. If the function cannot take those, as when it calls `np.linalg.eigvalsh`, the
     violation must also show at a dozen inputs close by.
 
@@ -99,6 +107,15 @@ def search(
     >>> root.measure(Trial(1, "mine/root", 0))["x"]
     1.0
     """
-    options = {"over": over, "maximise": maximise, "subject_to": subject_to, "calls": calls}
-    Formula(maximise), Formula(subject_to)  # a mistake is told where it was written
-    return lambda function: Search(function, cost, **options)  # type: ignore[arg-type]
+    # Parse the formulas now, so that a mistake is reported at the line where it was written.
+    Formula(maximise)
+    Formula(subject_to)
+    return lambda function: Search(
+        function,
+        cost,
+        over=over,
+        maximise=maximise,
+        subject_to=subject_to,
+        calls=calls,
+        discrete=True,  # Restarts often end at the same input.
+    )

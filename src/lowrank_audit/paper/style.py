@@ -17,7 +17,7 @@ from lowrank_audit.base.files import replacing
 from lowrank_audit.base.numerals import measured
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, FigureBase
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
@@ -54,9 +54,10 @@ RC: dict[Any, Any] = {
     "svg.hashsalt": "lowrank-audit",
 }
 
+SOFTWARE = "lowrank-audit"  # By this mark in its PNG, a later run knows a figure as ours.
 # No date and no version, so that equal numbers give equal bytes.
-METADATA: dict[str, dict[str, None]] = {
-    "png": {"Software": None},
+METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": SOFTWARE},
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
     "svg": {"Date": None, "Creator": None},
 }
@@ -76,11 +77,9 @@ def series(index: int) -> dict[str, Any]:
 
 
 @contextmanager
-def canvas(width: float = COLUMN, height: float = 3.0) -> Iterator[Figure]:
-    """A figure in our style, whatever the user's matplotlibrc. Draw and save inside the block."""
+def _our_style() -> Iterator[Any]:
+    """matplotlib's `rcParams`, set to ours for the block, whatever the user's matplotlibrc."""
     import matplotlib as mpl
-    import matplotlib.style
-    from matplotlib.figure import Figure
     from matplotlib.rcsetup import cycler
 
     # Some installs date their fonts to 1970, and fontTools remarks on it for every PDF.
@@ -88,13 +87,80 @@ def canvas(width: float = COLUMN, height: float = 3.0) -> Iterator[Figure]:
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update({**RC, "axes.prop_cycle": cycler(color=COLOURS)})
-        mpl.rcParams["figure.figsize"] = width, height
+        yield mpl.rcParams
+
+
+@contextmanager
+def recording() -> Iterator[dict[str, Any]]:
+    """A dict that afterwards holds the `rcParams` which the block set. Those are then undone."""
+    changed: dict[str, Any] = {}
+    with _our_style() as parameters:
+        names = [name for name in parameters if not name.startswith("backend")]
+        before = {name: parameters[name] for name in names}
+        yield changed
+        changed |= {name: parameters[name] for name in names if parameters[name] != before[name]}
+
+
+@contextmanager
+def canvas(
+    width: float = COLUMN,
+    height: float = 3.0,
+    papers_style: dict[str, Any] | None = None,
+    in_pyplot: bool = False,
+) -> Iterator[Figure]:
+    """A figure in our style, whatever the user's matplotlibrc. Draw and save inside the block.
+
+    `papers_style` lies over ours, and the config's style over that. With `in_pyplot`, the figure is
+    pyplot's current one.
+    """
+    import matplotlib.style
+    from matplotlib.figure import Figure
+
+    with _our_style() as parameters:
+        parameters["figure.figsize"] = width, height
+        parameters.update(papers_style or {})
         try:
             matplotlib.style.use(_chosen)
         except (OSError, KeyError, ValueError) as error:
             raise InputError(f"bad config:\n  style: {error}") from None
-        scale = mpl.rcParams["figure.figsize"][0] / width  # a style sets the width, not the shape
-        yield Figure(figsize=(scale * width, scale * height), layout="constrained")
+        # A style sets the width, and the figure keeps its shape.
+        scale = parameters["figure.figsize"][0] / width
+        parameters["figure.figsize"] = scale * width, scale * height
+        if in_pyplot:
+            with _pyplot_figure() as figure:
+                yield figure
+        else:
+            yield Figure(layout="constrained")
+
+
+@contextmanager
+def _pyplot_figure() -> Iterator[Figure]:
+    """Every figure that is opened in the block is closed after it."""
+    import matplotlib.pyplot as plt
+
+    plt.rcParams["figure.constrained_layout.use"] = True
+    already_open = set(plt.get_fignums())
+    try:
+        yield plt.figure()
+    finally:
+        for number in set(plt.get_fignums()) - already_open:
+            plt.close(number)
+
+
+def is_blank(figure: FigureBase) -> bool:
+    """Whether a figure shows nothing but empty axes and their labels."""
+    if figure.images or figure.artists or figure.lines or figure.patches:
+        return False
+    titles = (figure.get_suptitle(), figure.get_supxlabel(), figure.get_supylabel())
+    if any(text.get_text() not in titles for text in figure.texts):
+        return False
+    for axes in figure.get_axes():
+        has_points = any(len(line.get_xydata()) for line in axes.lines)
+        has_marks = any(len(marks.get_offsets()) for marks in axes.collections)
+        others = (axes.images, axes.patches, axes.texts, axes.tables, axes.artists)
+        if has_points or has_marks or any(map(len, others)):
+            return False
+    return all(map(is_blank, figure.subfigs))
 
 
 def typeset_numbers(figure: Figure) -> None:

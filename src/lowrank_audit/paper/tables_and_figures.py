@@ -1,4 +1,7 @@
-"""Declaring what is made from trials: tables, and figures."""
+"""Declaring a paper's tables and figures, with the decorators `table` and `figure`.
+
+The stages `aggregate` and `plot` call the declared functions.
+"""
 
 from __future__ import annotations
 
@@ -73,7 +76,8 @@ def figure(
 ) -> Callable[[Callable[..., pd.DataFrame]], Plot]:
     """Declare `function(figure, *tables)`, which draws and returns a DataFrame of what it drew.
 
-    `figure` is an empty matplotlib Figure or SubFigure: start with `figure.subplots()`.
+    `figure` is an empty matplotlib Figure or SubFigure: start with `figure.subplots()`. Drawing
+    with pyplot or pandas works too. Random draws, as for jitter, are the same in every run.
 
     Parameters
     ----------

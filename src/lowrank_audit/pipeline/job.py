@@ -1,4 +1,7 @@
-"""What each script in scripts/ does around its stage: keep the log, and leave the receipt."""
+"""What each script in scripts/ does around its stage: keep the log, and leave the receipt.
+
+A script is a call of `perform(STAGE.run, snakemake)`. The stage gets a `Job` and its rule's params.
+"""
 
 import gc
 import os
@@ -6,7 +9,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +17,13 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.paper import loading
 from lowrank_audit.pipeline import paths
 from lowrank_audit.pipeline.cache import receipts
-from lowrank_audit.pipeline.cache.hashing import hashes
+from lowrank_audit.pipeline.cache.dependencies import EDITED, Hashes, hashes_of
+from lowrank_audit.pipeline.cache.hashing import file_digest
 from lowrank_audit.pipeline.cache.receipts import Receipt
 
 STARTED = time.time()
-# A script imports this first. A third of the time to import the rest would be the collector's.
+# A script imports this module first. Collecting garbage less often saves a third of the time that
+# the remaining imports take.
 gc.set_threshold(200_000)
 
 
@@ -29,25 +34,23 @@ class Job:
     inputs: dict[str, list[Path]]  # by their name in the rule
     outputs: list[Path]
     thresholds: dict[str, Any] = field(default_factory=dict)  # the config's `audit`
-    asked: set[str] = field(default_factory=set)  # those that the stage used without a param
+    asked: set[str] = field(default_factory=set)  # the thresholds that the stage has used
     threads: int = 1
+    name: str = ""  # that of its receipt
+
+    def will_write(self, files: Iterable[Path]) -> None:
+        """Note files as ours before writing them, in case the job is killed meanwhile."""
+        receipt = receipts.of(self.name)
+        receipt.key = ""
+        receipt.files |= dict.fromkeys((path.as_posix() for path in files), EDITED)
+        receipt.write(self.name)
 
 
 def perform(stage: Callable[..., Iterable[Path] | None], snakemake: Any) -> None:
     """Call `stage(job, **params)`, which returns any files that it wrote beside the outputs."""
-    os.environ["MPLBACKEND"] = "agg"  # a notebook's backend would not load here
-    inputs = {key: _listed(files) for key, files in snakemake.input.items()}
-    (marker,) = inputs.pop("marker")
-    name = "_".join([marker.name, *filter(None, [snakemake.wildcards.get("batch")])])
-    folder = marker.parents[len(paths.MARKERS.parts)]
-
-    def from_folder(files: list[Path]) -> list[Path]:
-        return [path if path.is_absolute() else path.relative_to(folder) for path in files]
-
-    inputs = {key: from_folder(files) for key, files in inputs.items()}
-    job = Job(inputs, from_folder(_listed(snakemake.output)), snakemake.config["audit"])
-    job.threads = snakemake.threads
-    # Or a pool in a user's code would run this script again in each of its processes.
+    os.environ["MPLBACKEND"] = "agg"  # A notebook's backend would not load here.
+    folder, job = _job_of(snakemake)
+    # Otherwise a pool in a user's code would run this script again in each of its processes.
     vars(sys.modules["__main__"]).pop("__file__", None)
     with os.fdopen(os.dup(2), "w") as terminal, Path(snakemake.log[0]).open("w") as log:
         os.dup2(log.fileno(), 1)
@@ -56,45 +59,75 @@ def perform(stage: Callable[..., Iterable[Path] | None], snakemake: Any) -> None
         try:
             loading.register_all(snakemake.config["papers"], snakemake.config["plugins"])
             with loading.users_code():
-                _carry_out(stage, job, dict(snakemake.params.items()), name)
+                _run_with_receipt(stage, job, dict(snakemake.params.items()))
         except Exception as error:
-            told = str(error) if isinstance(error, InputError) else traceback.format_exc()
-            print(f"lowrank-audit: {told}", file=terminal)
-            sys.exit(told)
-    gc.freeze()  # or Python spends as long collecting at its exit as most jobs take
+            text = str(error) if isinstance(error, InputError) else traceback.format_exc()
+            message = f"lowrank-audit: {text}"
+            print(message, file=terminal)
+            sys.exit(message)
+    gc.freeze()  # Otherwise Python spends as long collecting at its exit as most jobs take.
 
 
-def _listed(files: str | Iterable[str]) -> list[Path]:
+def _job_of(snakemake: Any) -> tuple[Path, Job]:
+    """The run's folder, and the job. Under a module's prefix, Snakemake's paths start above it."""
+    inputs = {key: _as_paths(files) for key, files in snakemake.input.items()}
+    (marker,) = inputs.pop("marker")
+    folder = marker.parents[len(paths.MARKERS.parts)]
+
+    def from_folder(files: list[Path]) -> list[Path]:
+        return [path if path.is_absolute() else path.relative_to(folder) for path in files]
+
+    name = marker.name
+    if batch := snakemake.wildcards.get("batch"):
+        name += f"_{batch}"
+    job = Job(
+        inputs={key: from_folder(files) for key, files in inputs.items()},
+        outputs=from_folder(_as_paths(snakemake.output)),
+        thresholds=snakemake.config["audit"],
+        threads=snakemake.threads,
+        name=name,
+    )
+    return folder, job
+
+
+def _as_paths(files: str | Iterable[str]) -> list[Path]:
     return [Path(files)] if isinstance(files, str) else list(map(Path, files))
 
 
-def _carry_out(stage: Callable[..., Any], job: Job, params: dict[str, Any], name: str) -> None:
-    before = receipts.of(name)
-    # If the job is killed, its files are still known to be ours.
-    unfinished = before.files | dict.fromkeys(map(str, job.outputs), "")
-    Receipt(files=unfinished, beside=before.beside, trials=before.trials).write(name)
+def _run_with_receipt(stage: Callable[..., Any], job: Job, params: dict[str, Any]) -> None:
+    previous = receipts.of(job.name)
+    job.will_write(job.outputs)
+    read, trials = _inputs_and_their_trials(job)
 
-    inputs = [path for files in job.inputs.values() for path in files]
-    read = hashes(inputs)
-    trials = {str(path) for path in inputs if path.is_relative_to(paths.RAW)}
-    for _, other in receipts.every() if inputs else ():
-        if other.key and not read.keys().isdisjoint(other.files):
-            # An input also stands for what its job wrote beside it, as the ledger for its evidence.
-            read |= {path: other.files[path] for path in other.beside}
-            trials |= {*other.trials}
-
-    beside = sorted({*(stage(job, **params) or ())} - {*job.outputs})
-    files = hashes([*job.outputs, *beside])
-    for path in before.beside:
-        if path not in files and receipts.unchanged(path, before.files[path]):
-            Path(path).unlink()
+    beside = sorted(set(stage(job, **params) or ()) - set(job.outputs))
+    written = hashes_of([*job.outputs, *beside])
+    # Remove what the last run wrote and this one did not, unless the user has edited it.
+    for name in previous.beside:
+        if name not in written and file_digest(Path(name)) == previous.files[name]:
+            Path(name).unlink()
     Receipt(
-        key=receipts.key(params),
-        read=read | receipts.used(STARTED),
-        files=files,
+        key=receipts.params_key(params),
+        read=read,
+        used=asdict(receipts.used_by_this_process(STARTED)),
+        files=written,
         beside=list(map(str, beside)),
         asked={name: job.thresholds[name] for name in job.asked},
         trials=sorted(trials),
         seconds=sum(os.times()[:4]),
-        trial_seconds=receipts.of(name).trial_seconds,
-    ).write(name)
+        trial_seconds=receipts.of(job.name).trial_seconds,
+    ).write(job.name)
+
+
+def _inputs_and_their_trials(job: Job) -> tuple[Hashes, set[str]]:
+    """The hashes of the job's inputs, and the raw files from which those were made."""
+    inputs = [path for files in job.inputs.values() for path in files]
+    read = hashes_of(inputs)
+    trials = {str(path) for path in inputs if path.is_relative_to(paths.RAW)}
+    if not inputs:
+        return read, trials
+    for _, upstream in receipts.of_results():
+        if upstream.key and not read.keys().isdisjoint(upstream.files):
+            # An input also stands for what its job wrote beside it, as the ledger for its evidence.
+            read |= {name: upstream.files[name] for name in upstream.beside}
+            trials.update(upstream.trials)
+    return read, trials

@@ -1,4 +1,4 @@
-"""Where things go, relative to the folder of the run."""
+"""Where each kind of file goes, relative to a run's folder. All stages and commands use these."""
 
 from pathlib import Path
 
@@ -27,8 +27,19 @@ LAST_RUN = STATE / "last-run.json"
 ARCHIVE_CONFIG = STATE / "archive-config.json"
 FROZEN = STATE / "frozen.json"
 LOCK = STATE / "lock"
+SCRATCH_LOCK = STATE / "scratch.lock"
+SCRATCH_LIST = STATE / "scratch.txt"
 MARKERS = Path(".snakemake") / "lowrank-audit"
 SHARED = ".shared"  # in a folder of trials that another run reaches through a link
+
+
+# A file server's clock may be this far ahead of ours before a file counts as dated in the future.
+CLOCK_SLACK_SECONDS = 2
+
+
+def rejection_mark(raw_file: Path) -> Path:
+    """An empty file beside a raw file, which says that a replay has rejected its trials."""
+    return raw_file.with_suffix(".rejected")
 
 
 def table(table_id: str) -> Path:

@@ -1,4 +1,7 @@
-"""What a config asks of its papers: the trials, within the limits, and the tables' names."""
+"""The plan of a run: which trials and tables a config asks for, and whether that fits its limits.
+
+The Snakefile builds its rules from a `Plan`. Notebooks and the maintenance commands use one too.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,11 +16,11 @@ from lowrank_audit.paper import catalogue, layout_errors
 from lowrank_audit.paper.catalogue import Folder
 from lowrank_audit.paper.experiments import Cost, Experiment
 from lowrank_audit.paper.tables_and_figures import SETTINGS, Plot
+from lowrank_audit.pipeline import paths
 from lowrank_audit.pipeline.cache import trials
 from lowrank_audit.pipeline.cache.hashing import digest, file_digest
-from lowrank_audit.pipeline.cache.trials import Batch, Wanted
-
-BASE_MEGABYTES = 400  # an interpreter with the libraries loaded
+from lowrank_audit.pipeline.cache.trials import BASE_MEGABYTES, Batch, Order, Wanted
+from lowrank_audit.pipeline.execution.messages import Target, Work
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Plan:
     wanted: dict[str, Wanted]  # by experiment's id
     archived: bool = False  # the trials are an archive's, and none may be simulated
     asked_for: set[str] = field(default_factory=set)  # papers outside the main job that are targets
-    known_batches: dict[str, list[Batch]] = field(default_factory=dict)
+    _batches: dict[str, list[Batch]] = field(default_factory=dict)
 
     @cached_property
     def folders(self) -> list[Folder]:
@@ -38,31 +41,12 @@ class Plan:
         return self.config.load({"papers": self.config.papers})
 
     @cached_property
-    def dumped(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The config and the default one, as JSON values."""
-        return self.config.model_dump(mode="json"), self.default.model_dump(mode="json")
+    def config_values(self) -> dict[str, Any]:
+        return self.config.model_dump(mode="json")
 
-    def wanted_of(self, folders: Iterable[Folder]) -> list[Wanted]:
-        return [self.wanted[one.id] for folder in folders for one in folder.experiments]
-
-    def batches(self, experiment: str) -> list[Batch]:
-        if experiment not in self.known_batches:
-            self.known_batches[experiment] = trials.batches(self.wanted[experiment])
-        return self.known_batches[experiment]
-
-    def raw_files(self, experiments: Iterable[str]) -> list[str]:
-        """The files that hold these experiments' trials, or that will."""
-        return sorted(str(batch.path) for name in experiments for batch in self.batches(name))
-
-    def missing(self) -> dict[str, Batch]:
-        """By the name of its file, each batch that the cache lacks."""
-        every = (batch for name in self.wanted for batch in self.batches(name))
-        return {batch.path.stem: batch for batch in every if not batch.cached}
-
-    def lacking(self, folders: Iterable[Folder]) -> list[str]:
-        """The experiments of these papers whose trials the cache does not all hold."""
-        ids = (one.experiment.id for one in self.wanted_of(folders))
-        return [i for i in ids if not all(batch.cached for batch in self.batches(i))]
+    @cached_property
+    def default_values(self) -> dict[str, Any]:
+        return self.default.model_dump(mode="json")
 
     def main(self) -> list[Folder]:
         """The papers of the main job."""
@@ -85,54 +69,117 @@ class Plan:
         self.asked_for.add(study.key)
         return table_ids(study)
 
+    def wanted_of(self, folders: Iterable[Folder]) -> list[Wanted]:
+        experiments = (experiment for folder in folders for experiment in folder.experiments)
+        return [self.wanted[experiment.id] for experiment in experiments]
+
+    def verify_cache(self, experiments: Iterable[str]) -> None:
+        """Replay a cached trial of each of these that is a user's, and drop any that differ."""
+        users = [self.wanted[name] for name in experiments if self.wanted[name].target.is_users]
+        if users:
+            from lowrank_audit.pipeline.cache import verification
+
+            verification.verify(users, self.config.limits.replay_seconds)
+            self._batches.clear()
+
+    def batches(self, experiment: str) -> list[Batch]:
+        if experiment not in self._batches:
+            self._batches[experiment] = trials.batches(self.wanted[experiment])
+        return self._batches[experiment]
+
+    def raw_files(self, experiments: Iterable[str]) -> list[str]:
+        """The files that hold these experiments' trials, or that will."""
+        return sorted(str(batch.path) for name in experiments for batch in self.batches(name))
+
+    def missing(self) -> dict[str, Batch]:
+        """By the name of its file, each batch that the cache lacks."""
+        batches = (batch for name in self.wanted for batch in self.batches(name))
+        return {batch.path.stem: batch for batch in batches if not batch.cached}
+
+    def lacking(self, folders: Iterable[Folder]) -> list[str]:
+        """The experiments of these papers whose trials the cache does not all hold."""
+        names = (wanted.experiment.id for wanted in self.wanted_of(folders))
+        return [name for name in names if not all(batch.cached for batch in self.batches(name))]
+
+    def order_for(self, batch: Batch) -> Order:
+        """Every batch of a user's experiment is replayed. Of ours, one in each run is enough."""
+        wanted = batch.wanted
+        first_new = next(other for other in self.batches(wanted.experiment.id) if not other.cached)
+        return self.order(wanted, batch.work, wanted.target.is_users or batch is first_new)
+
+    def order(self, wanted: Wanted, work: list[Work], is_replayed: bool = False) -> Order:
+        limits = self.config.limits
+        return Order(
+            target=wanted.target,
+            seed=wanted.seed,
+            code=wanted.code,
+            work=work,
+            cell_count=len(wanted.cells),
+            trial_count=wanted.trials,
+            memory_gigabytes=limits.job_memory_gb,
+            replay_seconds=limits.replay_seconds if is_replayed else 0,
+        )
+
     def figures(self, folders: Iterable[Folder]) -> list[Plot]:
-        known = [name for folder in self.folders for name in table_ids(folder)]
-        found = [plot for folder in folders for plot in folder.figures]
-        for plot in found:
-            if unknown := [name for name in plot.table_ids if name not in known]:
-                own = (name.partition("/")[2] for name in known if name.startswith(plot.paper))
-                raise plot.mistake(f"reads {unknown[0]}, but the tables are {', '.join(own)}")
-        return found
+        """These papers' figures, once it is checked that the tables which they read exist."""
+        known = [table for folder in self.folders for table in table_ids(folder)]
+        plots = [plot for folder in folders for plot in folder.figures]
+        for plot in plots:
+            if unknown := [table for table in plot.table_ids if table not in known]:
+                names = (table.partition("/")[2] for table in known if table.startswith(plot.paper))
+                raise plot.mistake(f"reads {unknown[0]}, but the tables are {', '.join(names)}")
+        return plots
 
     def deterministic(self) -> list[str]:
         """The ids of the tables made of settings alone, or of an experiment that draws nothing."""
-        found = []
+        tables = []
         for folder in self.folders:
             grids = getattr(self.config, folder.key)
-            once = [name for name, grid in grids if isinstance(grid, Once)]
-            found += [table for name in [*once, SETTINGS] for table in table_ids(folder, name)]
-        return found
+            names = [name for name, grid in grids if isinstance(grid, Once)]
+            names += [item.name for item in folder.experiments if item.deterministic]
+            tables += [table for name in [*names, SETTINGS] for table in table_ids(folder, name)]
+        return tables
 
     def ledger_key(self) -> str:
         """A hash of the trials, thresholds and plugins that the ledger should come from."""
-        config, wanted = self.dumped[0], self.wanted_of(self.main())
-        trials = [[one.key, one.cells, one.trials, one.variants] for one in wanted]
-        for plugin in map(Path, config["plugins"]):
+        asked = [
+            [wanted.key, wanted.cells, wanted.trials, wanted.variants]
+            for wanted in self.wanted_of(self.main())
+        ]
+        plugins = [Path(plugin) for plugin in self.config.plugins]
+        for plugin in plugins:
             if not plugin.is_file():
                 raise InputError(f"bad config:\n  plugins: there is no file {plugin.resolve()}")
-        return digest([trials, config["audit"], list(map(file_digest, config["plugins"]))])
+        return digest([asked, self.config_values["audit"], list(map(file_digest, plugins))])
+
+    def rejected_files(self) -> list[str]:
+        """The raw files that a replay has rejected, in this run or an earlier one."""
+        rejected = set()
+        for wanted in self.wanted.values():
+            marked = (path for path in wanted.files() if paths.rejection_mark(path).exists())
+            rejected |= wanted.rejected.union(marked)
+        return sorted(map(str, rejected))
 
     def record(self) -> dict[str, Any]:
         """What the commands that come after a run must know of it."""
         return {
-            "config": self.dumped[0],
-            "code": {name: one.code for name, one in self.wanted.items()},
+            "config": self.config_values,
+            "code": {name: wanted.code for name, wanted in self.wanted.items()},
             "trials": self.raw_files(self.wanted),
-            "figures": {one.key: [plot.name for plot in one.figures] for one in self.folders},
+            "rejected": self.rejected_files(),
+            "figures": {
+                folder.key: [plot.name for plot in folder.figures] for folder in self.folders
+            },
             "ledger": self.ledger_key(),
             "from_archive": self.archived,
         }
 
     def style_file(self) -> list[str]:
         """The config's `style`, if that is a file."""
-        chosen = self.config.style
-        is_file = isinstance(chosen, str) and Path(chosen).is_file()
-        return [str(Path(str(chosen)).resolve())] if is_file else []
-
-    def room(self, experiment: str) -> tuple[float, int, int]:
-        """The gigabytes that an experiment's table may take, its cells, and the trials in each."""
-        wanted = self.wanted[experiment]
-        return self.config.limits.job_memory_gb, len(wanted.cells), wanted.trials
+        style = self.config.style
+        if isinstance(style, str) and Path(style).is_file():
+            return [str(Path(style).resolve())]
+        return []
 
     def check(self, folders: list[Folder]) -> None:
         """Refuse papers that would cost too much, or that would simulate in spite of an archive."""
@@ -143,17 +190,17 @@ class Plan:
                 f"refusing to simulate: the archive lacks trials of {', '.join(lacking)}"
             )
 
-    def check_limits(self, wanted: Iterable[Wanted]) -> None:
-        limits, hours = self.config.limits, {}
-        for one in wanted:
-            key, costs = one.experiment.id.replace("/", "."), [Cost(0)]
-            if one.experiment.cost:
-                costs += map(one.cost, one.work())
-            elif one.measured:  # only what is left to do counts
-                costs += (b.cost for b in self.batches(one.experiment.id) if not b.cached)
+    def check_limits(self, experiments: Iterable[Wanted]) -> None:
+        limits = self.config.limits
+        hours = {}
+        for wanted in experiments:
+            key = wanted.experiment.id.replace("/", ".")
+            costs = self._known_costs(wanted)
             hours[key] = sum(cost.seconds for cost in costs) / 3600
-            table = trials.table_megabytes(len(one.cells) * one.trials, len(one.cells[0]) + 3)
-            gigabytes = (BASE_MEGABYTES + max(table, *(c.megabytes for c in costs))) / 1000
+            row_count = len(wanted.cells) * wanted.trials
+            table = trials.table_megabytes(row_count, columns=len(wanted.cells[0]) + 3)
+            largest_job = max([table, *(cost.megabytes for cost in costs)])
+            gigabytes = (BASE_MEGABYTES + largest_job) / 1000
             if gigabytes > limits.job_memory_gb:
                 raise InputError(
                     f"{key} would need about {gigabytes:,.1f} GB for one job and {hours[key]:,.1f}"
@@ -168,40 +215,75 @@ class Plan:
                 f" {limits.cpu_hours:g}. Shrink it or raise the limit."
             )
 
+    def _known_costs(self, wanted: Wanted) -> list[Cost]:
+        """The declared cost of all its trials, or else the measured cost of those left to do."""
+        if wanted.experiment.cost:
+            return [wanted.cost(item) for item in wanted.work()]
+        if wanted.measured_seconds:
+            return [batch.cost for batch in self.batches(wanted.experiment.id) if not batch.cached]
+        return []
+
 
 def table_ids(folder: Folder, of: str | None = None) -> list[str]:
     """The ids of a paper's tables, or of those made from one experiment or from SETTINGS."""
-    made = {f"{one.id}_trials": one.name for one in folder.experiments if not one.of}
-    made |= {table.id: table.of for table in folder.tables}
+    sources = {
+        f"{experiment.id}_trials": experiment.name
+        for experiment in folder.experiments
+        if not experiment.of
+    }
+    sources |= {table.id: table.of for table in folder.tables}
     if folder.listed("conditions", "CONDITIONS"):
-        made.setdefault(f"{folder.key}/conditions", SETTINGS)
-    return [name for name, source in made.items() if of in (None, source)]
+        sources.setdefault(f"{folder.key}/conditions", SETTINGS)
+    return [table for table, source in sources.items() if of in (None, source)]
 
 
-def wanted_by(config: Config, frozen: dict[str, Any] | None = None) -> list[Wanted]:
-    """Every experiment at this config.
-
-    `frozen` gives the code of stored trials by experiment, and under "trials" their files.
-    """
-    wanted, folders = [], catalogue.find(config.papers)
-    for folder in folders:
+def make_plan(config: Config) -> Plan:
+    wanted = {}
+    for folder in catalogue.find(config.papers):
         layout_errors.check(folder)
-    for one in (one for folder in folders for one in folder.experiments):
-        variants = config.variants(one.paper, one.of or one.name)
-        parts = [(v.values, [_held(one, cell) for cell in v.grid.cells()]) for v in variants]
-        cells = [cell for _, own in parts for cell in own]
-        one.check_takes(cells[0])
-        code, count = (frozen := frozen or {}).get(one.id, {}), variants[0].grid.trials
-        if not code and (lost := [file for file in one.data_files if not file.is_file()]):
-            raise one.mistake(f"reads {lost[0]}, and there is no such file")
-        files = {*frozen.get("trials", ())} if code else None
-        wanted.append(Wanted(one, config.seed, cells, count, code, parts * (len(parts) > 1), files))
-    return wanted
+        for experiment in folder.experiments:
+            wanted[experiment.id] = _wanted(config, folder, experiment)
+    return Plan(config, wanted)
 
 
-def _held(experiment: Experiment, cell: Cell) -> Cell:
-    return cell | {name: one.in_cell(cell[name]) for name, one in experiment.choices.items()}
+def _wanted(config: Config, folder: Folder, experiment: Experiment) -> Wanted:
+    # A quantity runs at the cells of the experiment that it adds to.
+    base_name = experiment.of or experiment.name
+    variants = config.variants(experiment.paper, base_name)
+    cells_by_variant = [
+        (variant.values, [_as_cell(experiment, settings) for settings in variant.grid.cells()])
+        for variant in variants
+    ]
+    cells = [cell for _, variant_cells in cells_by_variant for cell in variant_cells]
+    experiment.check_takes(cells[0])
+    is_deterministic = any(
+        other.deterministic for other in folder.experiments if other.name == base_name
+    )
+    return Wanted(
+        experiment,
+        _target(folder, experiment),
+        config.seed,
+        cells,
+        trials=1 if is_deterministic else variants[0].grid.trials,
+        variants=cells_by_variant if len(variants) > 1 else [],
+    )
 
 
-def make_plan(config: Config, frozen: dict[str, Any] | None = None) -> Plan:
-    return Plan(config, {one.experiment.id: one for one in wanted_by(config, frozen)})
+def _as_cell(experiment: Experiment, settings: Cell) -> Cell:
+    labelled = experiment.choices.items()
+    return settings | {name: choices.in_cell(settings[name]) for name, choices in labelled}
+
+
+def _target(folder: Folder, experiment: Experiment) -> Target:
+    additions = [addition.entry for addition in folder.additions if addition.declares(experiment)]
+    needed_names = {experiment.name}
+    for choices in experiment.choices.values():
+        for label in choices.labelled:
+            needed_names.update(name for _, name in choices.roots({"label": label}))
+    return Target(
+        id=experiment.id,
+        function=catalogue.address(experiment.function),
+        papers=[folder.entry, *additions],
+        needed_names=sorted(needed_names),
+        unrepeatable=list(experiment.unrepeatable),
+    )

@@ -1,8 +1,14 @@
-"""A run's folder: its lock, the record of its last run, and which files in it are ours."""
+"""A run's folder as a whole: its lock, and the record of the last run that was started in it.
+
+The Snakemake glue locks the folder and writes the record. The commands that come after a run, such
+as `claims`, `pack` and `prune`, read it.
+"""
 
 import json
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +17,8 @@ from filelock import FileLock, Timeout
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import write_text
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.cache import receipts
-
-# How our files with common names begin. A clone has them without their receipts.
-OPENINGS = {
-    **dict.fromkeys(
-        ("README.md", "errata.md", "proofs.md", "ledger.md"), b"<!-- Written by `snakemake"
-    ),
-    "claims.csv": b"id,paper,statement,formula,",
-    "errata.csv": b"id,paper,claims,title,",
-    "proof_steps.csv": b"id,paper,within,given,",
-    ".tex": b"% Written by lowrank-audit",
-}
-LFS_POINTER = b"version https://git-lfs"
+from lowrank_audit.pipeline.cache import migrations, receipts
+from lowrank_audit.pipeline.cache.hashing import file_digest
 
 
 @contextmanager
@@ -34,12 +29,13 @@ def locked() -> Iterator[None]:
     """
     try:
         paths.STATE.mkdir(parents=True, exist_ok=True)
-        held = FileLock(paths.LOCK.resolve(), is_singleton=True)
-        held.acquire(blocking=False)
+        lock = FileLock(paths.LOCK.resolve(), is_singleton=True)
+        lock.acquire(blocking=False)
     except Timeout:
+        # On a file system without flock, filelock goes by whether the lock's file exists.
         raise InputError(
-            f"another run is using {Path.cwd()}. "
-            "Wait for it to end, or choose another folder with --directory."
+            f"another run is using {Path.cwd()}. Wait for it to end, or choose another folder with"
+            f" --directory. If that run was killed, delete its lock, {paths.LOCK.resolve()}."
         ) from None
     except (OSError, NotImplementedError) as error:
         raise InputError(
@@ -49,27 +45,45 @@ def locked() -> Iterator[None]:
     try:
         yield
     finally:
-        held.release()
+        lock.release()
 
 
 def begin(record: dict[str, Any]) -> None:
-    """Write a run's record, and remove the figures that its papers no longer declare."""
+    """Write a run's record, and bring the folder in line with it."""
+    mark_rejected(record["rejected"])
     write_text(paths.LAST_RUN, json.dumps(record))
-    for folder in filter(is_linked, {Path(file).parent for file in record["trials"]}):
-        write_text(folder / paths.SHARED, "Another run links here, so `prune` leaves these.\n")
-    declared = {paths.FIGURES / paper: names for paper, names in record["figures"].items()}
-    for job, receipt in receipts.every():
-        first = Path(next(iter(receipt.files), ""))
-        if job.startswith("plot_") and first.stem not in declared.get(first.parent, [first.stem]):
-            for file in (file for file in receipt.files.items() if receipts.unchanged(*file)):
-                Path(file[0]).unlink()
+    for folder in {Path(file).parent for file in record["trials"]}:
+        if is_linked(folder):
+            write_text(folder / paths.SHARED, "Another run links here, so `prune` leaves these.\n")
+    _remove_undeclared_figures(record["figures"])
+
+
+def mark_rejected(raw_files: Iterable[str]) -> None:
+    """Keep files that a replay rejected from being used again. They stay until `prune`."""
+    for path in map(Path, raw_files):
+        if path.exists() and not paths.rejection_mark(path).exists():
+            paths.rejection_mark(path).touch()
+
+
+def _remove_undeclared_figures(declared: dict[str, list[str]]) -> None:
+    """`declared` has the figures of each listed paper. A file that the user has edited stays."""
+    for job, receipt in receipts.of_results():
+        if not job.startswith("plot_") or not receipt.files:
+            continue
+        figure = Path(next(iter(receipt.files)))
+        paper = figure.parent.name
+        is_of_listed_paper = figure.parent.parent == paths.FIGURES and paper in declared
+        if is_of_listed_paper and figure.stem not in declared[paper]:
+            for name, written_hash in receipt.files.items():
+                if file_digest(Path(name)) == written_hash:
+                    Path(name).unlink()
             receipts.file_of(job).unlink()
 
 
 def last_run(folder: Path = Path()) -> dict[str, Any]:
     """The record of the run that was last started in a folder."""
     try:
-        return json.loads((folder / paths.LAST_RUN).read_bytes())
+        return migrations.current_record(json.loads((folder / paths.LAST_RUN).read_bytes()))
     except FileNotFoundError:
         raise InputError(f"no run has been made in {folder.resolve()}") from None
     except (OSError, ValueError) as error:
@@ -77,36 +91,28 @@ def last_run(folder: Path = Path()) -> dict[str, Any]:
 
 
 def ledger_is_stale(folder: Path = Path()) -> bool:
-    """Whether a later run, which did not get as far as the ledger, had other settings or code."""
+    """Whether the last run wanted another ledger than the stored one, and did not get that far."""
     if not (folder / paths.LAST_RUN).exists():
         return False
-    run = last_run(folder)
+    record = last_run(folder)
     with chdir(folder):
-        if not {*receipts.of("audit").trials} <= {*run.get("trials", ())}:
+        if not set(receipts.of("audit").trials) <= set(record["trials"]):
             return True
-    wanted = run.get("ledger")
-    return wanted is not None and wanted != store.metadata(folder / paths.CLAIMS).get("ledger")
+        return record["ledger"] not in (None, store.metadata(paths.CLAIMS).get("ledger"))
 
 
-def refuse_to_overwrite(outputs: list[Path]) -> None:
-    """Snakemake deletes a job's outputs before it starts, whoever wrote them."""
-    for path in outputs:
-        if path.is_file() and not _is_ours(path, outputs):
-            raise InputError(
-                f"the run would overwrite {path.resolve()}, which it did not write. Move that file"
-                " away, or run in another folder."
-            )
+def correct_future_times() -> None:
+    """Date to now each result that is dated later, as after a copy from another time zone.
 
-
-def _is_ours(path: Path, outputs: list[Path]) -> bool:
-    if path.is_relative_to(paths.RESULTS):
-        return paths.STATE.exists() or paths.RAW.exists()
-    with path.open("rb") as file:
-        start = file.read(100)
-    if opening := OPENINGS.get(path.name) or OPENINGS.get(path.suffix):
-        return start.startswith((opening, LFS_POINTER)) or opening.startswith(start)
-    # We write a figure's PNG, PDF and CSV together.
-    return all(map(Path.exists, outputs)) or any(str(path) in r.files for _, r in receipts.every())
+    Snakemake would take such an output for up to date, and refuse a job with such an input.
+    """
+    now = time.time()
+    for top in (paths.RESULTS, paths.FIGURES, paths.MARKERS):
+        for folder, _, names in os.walk(top):
+            for path in (Path(folder, name) for name in names):
+                with suppress(OSError):
+                    if path.stat().st_mtime > time.time() + paths.CLOCK_SLACK_SECONDS:
+                        os.utime(path, (now, now))
 
 
 def is_linked(folder: Path) -> bool:

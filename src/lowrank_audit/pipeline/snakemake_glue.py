@@ -1,12 +1,17 @@
-"""Where the rules meet the package: the plan, each job's marker, and the start of a run."""
+"""Where the rules meet the package. It is the only module that imports Snakemake.
+
+workflow/rules/common.smk calls `session`, and the rules know the result as RUN. They ask it for the
+plan, and for each job's marker. A marker is an input file under .snakemake that we rewrite when the
+job's receipt no longer holds, which makes Snakemake run the job.
+"""
 
 import atexit
 import gc
 import os
-import shlex
 import sys
+import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,141 +19,166 @@ from typing import Any, TypeVar
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 
+from lowrank_audit.base import patches
 from lowrank_audit.base.errors import InputError
+from lowrank_audit.config.file_check import check_config_file
 from lowrank_audit.config.settings import Config, located
 from lowrank_audit.paper import loading, style
-from lowrank_audit.pipeline import paths, run_folder
-from lowrank_audit.pipeline.cache import migrations, receipts, trials
+from lowrank_audit.pipeline import ownership, paths, run_folder
+from lowrank_audit.pipeline.cache import frozen, receipts, trials
 from lowrank_audit.pipeline.plan import Plan, make_plan
 
 T = TypeVar("T")
+InputFunction = Callable[[Any], Any]  # Snakemake calls it with the wildcards
+
 _sessions: dict[tuple[int, str], "Session"] = {}
 
 
-def session(
-    owner: tuple[object, str], rules: Any, config: dict[str, Any], places: list[Path]
-) -> "Session":
+def session(workflow: Any, module: str, rules: Any, config: dict[str, Any]) -> "Session":
     """Check the config and plan the run. `config` then holds the value of every key.
 
-    `owner` is the workflow and the module's name. `places` are where else to look for the papers
-    and plugins that the config lists.
+    `module` is the `__name__` of the Snakefile, which a user may load as a Snakemake module.
     """
     folder = Path(rules.record.output[0]).parents[len(paths.LAST_RUN.parts) - 1]
     # `use rule … with` loads a module again, and then only the rule that it names has the prefix.
-    on_node = getattr(owner[0], "remote_exec", False)
-    found = _sessions.get(key := (id(owner[0]), owner[1]))
-    if not found or folder not in (Path(), found.folder):
-        found = _sessions[key] = Session(folder, config, places, on_node)
-    found.owner, found.rules = owner, rules
-    config.update(found.plan.dumped[0])
-    return found
+    key = (id(workflow), module)
+    current = _sessions.get(key)
+    if current is None or folder not in (Path(), current.folder):
+        current = _sessions[key] = Session(workflow, folder, config)
+    current.rules = rules
+    config.update(current.plan.config_values)
+    return current
 
 
 class Session:
     """One loading of the Snakefile. It changes no result and locks nothing until `start`."""
 
-    owner: object  # kept, so that no other takes its id
     rules: Any
 
-    def __init__(
-        self, folder: Path, given: dict[str, Any], places: list[Path], on_node: bool
-    ) -> None:
+    def __init__(self, workflow: Any, folder: Path, config: dict[str, Any]) -> None:
         if not os.access(".", os.W_OK):
             raise WorkflowError(
                 f"lowrank-audit: cannot write to {Path.cwd()}, where Snakemake keeps its records"
                 " even in a dry run. Choose another folder with --directory."
             )
-        self.folder, self._lock = folder, ExitStack()
-        self._jobs: dict[str, dict[str, Any]] = {}  # the params of those in Snakemake's graph
+        self.folder = folder
+        self._workflow = workflow  # Keeping it alive keeps its id unique in `_sessions`.
+        self._lock = ExitStack()
+        self._params: dict[str, dict[str, Any]] = {}  # of each job in Snakemake's graph
         (folder / paths.MARKERS).mkdir(parents=True, exist_ok=True)
-        given = located(given, [folder, Path(), *places])
-        with self._inside():
-            self._planned_at = _last_change()
-            self.plan = _plan(given, on_node)
-            self.record = self.plan.record()
         self._create_marker("record")
-        # Snakemake 9.27 starts a script with this path unquoted, which fails if it has a space.
-        if Path(sys.executable).exists():  # and so is not quoted yet
-            sys.executable = shlex.quote(sys.executable)
-        atexit.register(gc.freeze)  # or Python spends half a second collecting as it exits
 
-    def planned(self, make: Callable[..., T], *more: Any) -> T:
-        """`make(plan, *more)`, in the run's folder. A user's mistake ends without a traceback."""
+        config_files = [Path(file).absolute() for file in workflow.configfiles]
+        # A paper or plugin that is not in the run's folder is looked for beside the config files,
+        # where the command was typed, and beside the main Snakefile.
+        places = [folder, Path(), *(file.parent for file in config_files)]
+        places += [Path(os.environ.get("PWD", "")), Path(str(workflow.basedir))]
+        config = located(config, places)
         with self._inside():
-            return make(self.plan, *more)
+            for file in config_files:
+                check_config_file(file)
+            self._planned_at = _time_of_last_job()
+            self.plan = _plan(config, on_cluster_node=getattr(workflow, "remote_exec", False))
+            self.record = self.plan.record()
 
-    def marker(self, name: str) -> Callable[[Any], str]:
-        """An input function for the rule of this name: a file that is new if its receipt fails."""
+        os.environ["PYTHONHASHSEED"] = "0"  # In every job, a set of strings then has one order.
+        patches.quote_python_for_snakemake()
+        atexit.register(gc.freeze)  # Otherwise Python spends half a second collecting as it exits.
+
+    def planned(self, make: Callable[..., T], *arguments: Any) -> T:
+        """`make(plan, *arguments)` in the run's folder, with no traceback for a user's mistake."""
+        with self._inside():
+            return make(self.plan, *arguments)
+
+    def marker(self, name: str) -> InputFunction:
+        """The input function for the marker of the rule with this name."""
         rules = self.rules
         self._create_marker(name)
 
-        def check(wildcards: Any) -> str:
+        def marker_file(wildcards: Any) -> str:
             rule = getattr(rules, name)
-            params = {k: v(wildcards) if callable(v) else v for k, v in rule.params.items()}
-            self._jobs[name] = params
+            self._params[name] = {
+                key: value(wildcards) if callable(value) else value
+                for key, value in rule.params.items()
+            }
             with self._inside():
-                if not self._holds(name):
-                    outputs = [Path(os.path.relpath(path, self.folder)) for path in rule.output]
-                    run_folder.refuse_to_overwrite(outputs)
-                    return _renewed(name)
-                # Never do this to a file that a rule makes: if that rule runs, Snakemake 9.27 does
-                # not look at the jobs after it, and leaves them stale.
-                return ancient(str(paths.MARKERS / name))
+                if self._receipt_holds(name):
+                    return _unchanged_marker(name)
+                outputs = [Path(os.path.relpath(path, self.folder)) for path in rule.output]
+                ownership.refuse_to_overwrite(outputs)
+                return _renewed_marker(name)
 
-        return check
+        return marker_file
 
-    def batch_marker(self) -> Callable[[Any], str]:
-        """The same for `simulate`. A batch that the cache lacks may have a damaged file.
+    def batch_marker(self) -> InputFunction:
+        """The same for `simulate`, which matches only batches that the cache lacks.
 
-        It also says why an experiment that has trials needs more.
+        Such a batch's file exists only if it is damaged. This also prints why an experiment that
+        has trials needs more.
         """
         self._create_marker("simulate")
-        told: set[str] = set()
+        explained: set[str] = set()
 
-        def check(wildcards: Any) -> str:
+        def marker_file(wildcards: Any) -> str:
+            name = f"{wildcards.paper}/{wildcards.experiment}"
             with self._inside():
-                wanted = self.plan.wanted[name := f"{wildcards.paper}/{wildcards.experiment}"]
-                if name not in told and (reason := trials.why_again(wanted)):
+                wanted = self.plan.wanted[name]
+                if name not in explained and (reason := trials.why_again(wanted)):
                     print(f"Simulating {name}: {reason}.", file=sys.stderr)
-                told.add(name)
-                damaged = (wanted.folder / f"{wildcards.batch}.parquet").exists()
-                return _renewed("simulate") if damaged else ancient(str(paths.MARKERS / "simulate"))
+                explained.add(name)
+                if (wanted.folder / f"{wildcards.batch}.parquet").exists():
+                    return _renewed_marker("simulate")
+                return _unchanged_marker("simulate")
 
-        return check
+        return marker_file
 
-    def _create_marker(self, name: str) -> None:
-        """Snakemake lists a folder only once, so each marker must exist before it looks."""
-        (self.folder / paths.MARKERS / name).open("a").close()
+    def source_files(self, files: Iterable[Any]) -> InputFunction:
+        """The input function for files that the user or the package provides.
+
+        As a function, it keeps Snakemake from reading braces in a name as wildcards. It also has
+        Snakemake ignore a time in the future, which would fail the job. Receipts go by content.
+        """
+        with self._inside():
+            names = [
+                ancient(str(file)) if _is_in_future(Path(file)) else str(file) for file in files
+            ]
+        return lambda wildcards: names
 
     def start(self) -> None:
         """Lock the folder, record the run, and clear away what a killed job left."""
         with self._inside():
             self._lock.enter_context(run_folder.locked())
-            if _last_change() != self._planned_at:
+            if _time_of_last_job() != self._planned_at:
                 self._lock.close()
                 raise InputError("another run changed this folder a moment ago; start again")
             # Snakemake would warn of an output that appears before its rule has run.
-            if paths.LAST_RUN.exists() or "record" not in self._jobs:
+            if paths.LAST_RUN.exists() or "record" not in self._params:
                 run_folder.begin(self.record)
-            for paper in (paper for paper in self.plan.main() if paper.paper.latex):
-                from lowrank_audit.paper import stated
+            for paper in self.plan.main():
+                if paper.paper.latex:
+                    from lowrank_audit.paper import stated
 
-                stated.remember(paper)
-                sys.stderr.writelines(f"{line}\n" for line in stated.warnings(paper))
+                    stated.remember(paper)
+                    sys.stderr.writelines(f"{line}\n" for line in stated.warnings(paper))
             for folder in (paths.RESULTS, paths.FIGURES):
-                for partial in folder.rglob(".*.*.partial"):
-                    partial.unlink(missing_ok=True)
+                for half_written in folder.rglob(".*.*.partial"):
+                    half_written.unlink(missing_ok=True)
 
     def end(self) -> None:
         """Free the folder. If the report was made, say what it found and where it is."""
         self._lock.close()
         with self._inside():
-            if "report" in self._jobs and self._holds("report"):
-                findings, page = paths.FINDINGS.read_text("utf-8-sig"), paths.REPORT / "index.html"
-                print(f"\n{findings}The report is {page.resolve()}", file=sys.stderr)
+            if "report" in self._params and self._receipt_holds("report"):
+                findings = paths.FINDINGS.read_text("utf-8-sig")
+                page = (paths.REPORT / "index.html").resolve()
+                print(f"\n{findings}The report is {page}", file=sys.stderr)
 
-    def _holds(self, name: str) -> bool:
-        return receipts.of(name).holds(self._jobs[name], self.plan.dumped[0]["audit"])
+    def _create_marker(self, name: str) -> None:
+        """Snakemake lists a folder only once, so each marker must exist before it looks."""
+        (self.folder / paths.MARKERS / name).open("a").close()
+
+    def _receipt_holds(self, name: str) -> bool:
+        return receipts.of(name).holds(self._params[name], self.plan.config_values["audit"])
 
     @contextmanager
     def _inside(self) -> Iterator[None]:
@@ -159,28 +189,42 @@ class Session:
             raise WorkflowError(f"lowrank-audit: {error}") from None
 
 
-def _plan(given: dict[str, Any], on_node: bool) -> Plan:
-    from_archive = given.pop("from_archive", False)
-    config = Config.load(given)
-    plan = migrations.of_archive(config) if from_archive else make_plan(config)
-    for wanted in plan.wanted.values() if on_node and paths.LAST_RUN.exists() else ():
-        # A cluster's node plans again. To cut the same batches, it must see the same cache.
-        wanted.as_of = paths.LAST_RUN.stat().st_mtime
+def _plan(config_values: dict[str, Any], on_cluster_node: bool) -> Plan:
+    from_archive = config_values.pop("from_archive", False)
+    config = Config.load(config_values)
     loading.register_all(config.papers, config.plugins)
+    plan = frozen.plan_of_archive(config) if from_archive else make_plan(config)
+    if not on_cluster_node:
+        run_folder.correct_future_times()
+        plan.verify_cache(plan.wanted)
+    elif paths.LAST_RUN.exists():
+        # A cluster's node plans again. To cut the same batches, it must see the same cache.
+        for wanted in plan.wanted.values():
+            wanted.as_of = paths.LAST_RUN.stat().st_mtime
     plan.check(plan.main())
     if config.style:
         os.environ["MPLBACKEND"] = "agg"
         style.use(config.style)
         with style.canvas():
-            pass  # a bad style stops the run here, and not in every job
+            pass  # A bad style stops the run here, and not in every job.
     return plan
 
 
-def _renewed(name: str) -> str:
+def _renewed_marker(name: str) -> str:
     """Snakemake reruns a job for an input that is both newer and different."""
     (paths.MARKERS / name).write_text(uuid.uuid4().hex)
     return str(paths.MARKERS / name)
 
 
-def _last_change() -> int:
+def _unchanged_marker(name: str) -> str:
+    # Never mark as ancient a file that a rule makes. If that rule runs, Snakemake 9.27 does not
+    # look at the jobs after it, and leaves them stale.
+    return ancient(str(paths.MARKERS / name))
+
+
+def _is_in_future(path: Path) -> bool:
+    return path.exists() and path.stat().st_mtime > time.time() + paths.CLOCK_SLACK_SECONDS
+
+
+def _time_of_last_job() -> int:
     return paths.RECEIPTS.stat().st_mtime_ns if paths.RECEIPTS.exists() else 0

@@ -1,4 +1,8 @@
-"""Parquet files that say how they were made."""
+"""Reading and writing the parquet and CSV files of a run.
+
+Every parquet file carries, as JSON in its metadata, the parameters and library versions that made
+it. All stages store their results through this module.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +37,8 @@ def write(frame: pd.DataFrame, path: Path, metadata: dict[str, Any]) -> None:
 def write_tables(tables: Iterable[pa.Table], path: Path, metadata: dict[str, Any]) -> None:
     """One under the other, holding only one at a time."""
     text = json.dumps({"format_version": FORMAT_VERSION, **metadata}, sort_keys=True)
-    first = next(rest := iter(tables))
+    rest = iter(tables)
+    first = next(rest)
     schema = first.schema.with_metadata({METADATA_KEY: text})
     options = {"compression": "zstd", "write_page_checksum": True}
     with replacing(path) as partial, pq.ParquetWriter(partial, schema, **options) as writer:
@@ -50,13 +55,32 @@ def require_known_format(path: Path, version: int) -> None:
 
 
 def metadata(path: Path) -> dict[str, Any]:
-    """The parameters, seed, format version and library versions that a file carries."""
+    """The parameters, seed, format version and library versions that a file carries.
+
+    Parameters
+    ----------
+    path
+        Any parquet file under a run's results/.
+
+    Examples
+    --------
+    >>> metadata(Path("results/claims.parquet"))["seed"]  # doctest: +SKIP
+    2023
+    """
     try:
-        found = json.loads(pq.read_metadata(path).metadata[METADATA_KEY])
+        stored = json.loads(pq.read_metadata(path).metadata[METADATA_KEY])
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
         raise DamagedFileError(f"{path} is missing or damaged: {error}") from error
-    require_known_format(path, found["format_version"])
-    return found
+    require_known_format(path, stored["format_version"])
+    return stored
+
+
+def is_ours(path: Path) -> bool:
+    try:
+        metadata(path)
+    except DamagedFileError:
+        return False
+    return True
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -86,6 +110,6 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _as_text(value: object) -> object:
-    return (
-        f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
-    )
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value

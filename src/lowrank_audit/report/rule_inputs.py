@@ -1,4 +1,7 @@
-"""What the report and the galleries are told of a run. Every run imports this, so it is light."""
+"""The params and input files of the rules `report` and `gallery`, worked out from the plan.
+
+workflow/rules/report.smk calls these at every load of the Snakefile, so this imports nothing heavy.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -7,43 +10,55 @@ from lowrank_audit.config.settings import relative
 from lowrank_audit.home import PUBLISHED
 from lowrank_audit.paper.catalogue import BUILT_IN, RECORD, Folder
 from lowrank_audit.pipeline import paths
+from lowrank_audit.pipeline.cache import setting_columns
 from lowrank_audit.pipeline.plan import Plan
 from lowrank_audit.report import layout
 
-# No figure depends on these keys, and they may name private files.
+# No figure depends on these keys of the config, and they may name private files.
 PRIVATE = {"plugins", "data", "own"}
 
 
 def label(plan: Plan) -> str:
-    """The default config's label is true only of that config."""
+    """The config's name for the page. The default config's label is true only of that config."""
     if plan.config.label != plan.default.label:
         return plan.config.label
     if any(folder.is_a_users for folder in plan.main()):
-        return "Changed settings" if _changed(plan) else "Default settings"
-    return plan.config.label + ", with changes" * _changed(plan)
+        return "Changed settings" if _has_changes(plan) else "Default settings"
+    if _has_changes(plan):
+        return f"{plan.config.label}, with changes"
+    return plan.config.label
 
 
 def public_config(plan: Plan) -> dict[str, Any]:
-    """The config without the private keys, and with no folder of this machine in it."""
-    papers = [name if name in BUILT_IN else relative(Path(name)) for name in plan.config.papers]
-    return {k: v for k, v in plan.dumped[0].items() if k not in PRIVATE} | {"papers": papers}
+    """The config without the private keys, and with no absolute path in it."""
+    config = {key: value for key, value in plan.config_values.items() if key not in PRIVATE}
+    config["papers"] = [
+        entry if entry in BUILT_IN else relative(Path(entry)) for entry in plan.config.papers
+    ]
+    return setting_columns.publishable_config(config, plan.default_values)
 
 
 def is_default(plan: Plan) -> bool:
     """Whether a run with no config gives the same."""
-    return not _changed(plan) and sorted(plan.config.papers) == BUILT_IN
+    return not _has_changes(plan) and sorted(plan.config.papers) == BUILT_IN
 
 
-def _changed(plan: Plan) -> bool:
-    given, default = plan.dumped
-    return any(given[key] != default.get(key) for key in given.keys() - PRIVATE)
+def _has_changes(plan: Plan) -> bool:
+    config, default = plan.config_values, plan.default_values
+    return any(config[key] != default.get(key) for key in config.keys() - PRIVATE)
 
 
 def figures(plan: Plan, folders: list[Folder]) -> list[dict[str, Any]]:
     """The fields of a `sources.Figure`, for each figure of these papers."""
-    words = ("paper", "name", "title", "caption", "departs")
     return [
-        {word: getattr(plot, word) for word in words} | {"reads": plot.table_ids}
+        {
+            "paper": plot.paper,
+            "name": plot.name,
+            "title": plot.title,
+            "caption": plot.caption,
+            "departs": plot.departs,
+            "reads": plot.table_ids,
+        }
         for plot in plan.figures(folders)
     ]
 
@@ -60,7 +75,8 @@ def manuscripts(plan: Plan) -> list[str]:
     """The files of the papers' LaTeX sources, and the records of the texts that were checked."""
     folders = [folder for folder in plan.main() if folder.paper.latex]
     records = [path for folder in folders for path in folder.path.glob(RECORD)]
-    return list(map(str, records + [path for one in folders for path in one.manuscript.files]))
+    sources = [path for folder in folders for path in folder.manuscript.files]
+    return list(map(str, records + sources))
 
 
 def templates(plan: Plan) -> list[str]:

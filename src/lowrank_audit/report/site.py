@@ -13,7 +13,7 @@ from PIL import Image
 
 from lowrank_audit.paper import catalogue
 from lowrank_audit.pipeline import paths
-from lowrank_audit.report import findings, latex, layout, proof_map, sources
+from lowrank_audit.report import findings, latex, layout, proof_map, replays, sources
 from lowrank_audit.report.explorer import Explorer, explorers_of
 from lowrank_audit.report.papers import ReportedPaper, papers_of
 from lowrank_audit.report.rendering import render
@@ -34,6 +34,7 @@ def files(
     tables: list[str],
     figures: list[dict[str, Any]],
     data: list[str],
+    from_archive: bool,
 ) -> Contents:
     """Return all files of the report. The rule gets these arguments from `rule_inputs`.
 
@@ -44,6 +45,7 @@ def files(
     - tables: the ids of the run's tables, such as "sbm/recovery".
     - figures: the fields of a `sources.Figure`, for each figure.
     - data: the names of the user's data files whose results are shown.
+    - from_archive: whether the trials were unpacked from an archive.
     """
     papers_and_studies = papers_of(papers)
     all_figures = sources.figures_in_reading_order(figures)
@@ -83,6 +85,9 @@ def files(
         studies=_studies_with_figures(papers_and_studies, all_figures),
         data=[sources.read_data(name) for name in data],
         latex=latex_files,
+        replays=replays.experiments_by_outcome(
+            tables, config["limits"]["replay_seconds"], from_archive
+        ),
         image_size=lambda name: _image_size(Path(contents[name])),
         workflow_command=lambda targets: _workflow_command(targets, default_config),
     )

@@ -60,9 +60,7 @@ def _success_rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rul
     the error rate (a Bonferroni correction), so the interval is valid whichever is reached.
     """
     rates = intervals.success_rates(trials, by, success, rules.confidence)
-    # Trials stored by earlier releases have no `first_trials`, and get NaN.
-    stopping = trials.reindex(columns=[*by, "first_trials"])
-    first_trials = stopping.groupby(by, sort=False).first_trials.max()
+    first_trials = trials.groupby(by, sort=False).first_trials.max()
     may_stop = first_trials.to_numpy(float) < rates.trials.max()
     corrected = intervals.success_rates(trials, by, success, (1 + rules.confidence) / 2)
     interval = ["ci_low", "ci_high"]
@@ -87,8 +85,7 @@ def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 def clear_cut(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """How often the embedding is clear-cut at the proof's Δ, and by what factor it misses."""
     by = [*MODEL, "plane"]
-    # Archives of earlier releases have no distances, and get NaN.
-    distances = trials.reindex(columns=[*by, "inside", "across"])
+    distances = trials[[*by, "inside", "across"]].copy()
     delta = evaluate("0.8 * (p - q) * sqrt(n / k)", distances)
     distances["miss"] = np.maximum(distances.inside / (delta / 4), delta / distances.across)
     miss = distances.groupby(by, sort=False).miss.median().to_numpy()

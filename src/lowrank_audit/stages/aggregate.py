@@ -1,246 +1,182 @@
-"""Raw parquet files to tables."""
+"""The rules `aggregate_PAPER_EXPERIMENT`: turn raw files of trials into tables.
+
+Each experiment gives the table NAME_trials, and one more for each `@table` that is declared on it.
+`in_process.py` makes the same tables without Snakemake, through `Tables`.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Cell
+from lowrank_audit.base.seeds import seeded
 from lowrank_audit.config import variants
 from lowrank_audit.paper import catalogue
-from lowrank_audit.paper.catalogue import Folder, address, resolve
-from lowrank_audit.paper.tables_and_figures import SETTINGS
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.cache import provenance
-from lowrank_audit.pipeline.cache.hashing import digest, versions
-from lowrank_audit.pipeline.execution import repeats, rows
-from lowrank_audit.pipeline.plan import table_ids
+from lowrank_audit.pipeline.cache import (
+    dependencies,
+    gathering,
+    migrations,
+    raw_files,
+    repeats,
+    setting_columns,
+)
+from lowrank_audit.pipeline.cache.dependencies import Dependencies
+from lowrank_audit.pipeline.cache.hashing import versions
+from lowrank_audit.pipeline.execution import replay
 
 if TYPE_CHECKING:
     from lowrank_audit.pipeline.job import Job
-    from lowrank_audit.pipeline.plan import Plan
+    from lowrank_audit.pipeline.table_sources import Source
 
-# What tables are made of, as JSON: an experiment's trials, or a paper's list of settings.
-Source = dict[str, Any]
-Piece = tuple[pd.DataFrame, dict[str, Any]]  # a raw file's rows and metadata
-Pieces = Callable[[str], Iterable[Piece]]  # from an experiment's id to its raw rows
+Pieces = Callable[[str], Iterable[raw_files.Piece]]  # from an experiment's id to its raw rows
 
 
-def sources(plan: Plan, folder: Folder) -> Iterator[Source]:
-    settings, own = [], plan.wanted_of([folder])
-    for one in (one for one in own if not one.experiment.of):
-        name, added = one.experiment.name, dict(one.experiment.added)
-        place = {digest(cell): index for index, cell in enumerate(one.cells)}
-        settings += [{"experiment": name, **added, **cell} for cell in one.cells]
-        yield _tables_of(folder, name) | {
-            "seed": one.seed,
-            "code": one.code,
-            "cells": one.cells,
-            "trials": one.trials,
-            "added": added,
-            "skipped": one.experiment.skipped,
-            "variants": [[v, [place[digest(c)] for c in cells]] for v, cells in one.variants],
-            "quantities": {
-                q.experiment.id: q.code for q in own if q.experiment.of == name and q.cells
-            },
-        }
-    yield _tables_of(folder, SETTINGS) | {
-        "seed": None,
-        "code": {},
-        "cells": settings,
-        "trials": 1,
-        "papers": [part.entry for part in [folder, *folder.additions]],
-    }
+class Tables:
+    """The tables of one source, made from its rows."""
 
+    def __init__(self, source: Source, pieces: Pieces) -> None:
+        self._source = source
+        self._pieces = pieces
+        # What the checks must know of the trials: the names of the settings, and which trials were
+        # skipped. Each table has it as its `attrs`.
+        self._design: dict[str, Any] = {}
+        self.replays: dict[str, str | None] = {}  # how each experiment's replay went
+        has_trials = source["seed"] is not None and source["cells"]
+        self._rows = self._trials() if has_trials else _table_of_cells(source["cells"])
 
-def _tables_of(folder: Folder, name: str) -> Source:
-    functions = {table.id: address(table.function) for table in folder.tables if table.of == name}
-    made = table_ids(folder, name)
-    return {"experiment": f"{folder.key}/{name}", "makes": made, "functions": functions}
-
-
-def groups(plan: Plan) -> dict[str, list[Source]]:
-    """By rule: one for each experiment that a figure shows, and one a paper for all the others."""
-    shown = {name for plot in plan.figures(plan.folders) for name in plot.table_ids}
-    found = defaultdict(list)
-    for folder in plan.folders:
-        for source in (source for source in sources(plan, folder) if source["makes"]):
-            alone = not folder.paper.main_job or shown.intersection(source["makes"])
-            name = source["experiment"].partition("/")[2] if alone else "evidence"
-            found[f"aggregate_{folder.key}_{name}"].append(source)
-    return found
-
-
-def raw_files(plan: Plan, group: list[Source]) -> list[str]:
-    """The files that a rule reads. A study counts towards the limits only once it is needed."""
-    for study in plan.studies():
-        if group[0]["experiment"].startswith(f"{study.key}/"):
-            plan.check([*plan.main(), study])
-    simulated = (source for source in group if source["seed"] is not None)
-    return plan.raw_files(name for s in simulated for name in (s["experiment"], *s["quantities"]))
-
-
-def gather(name: str, pieces: Iterable[Piece], cells: list[Cell], trials: int) -> pd.DataFrame:
-    """The wanted trials, once each and in the config's order, however they were split."""
-    place, settings = {digest(cell): i for i, cell in enumerate(cells)}, rows.settings(cells)
-    parts, runs, made, offset = defaultdict(list), [], list[Any](), 0
-    for index, (piece, about) in enumerate(pieces):
-        # A run is the rows of one trial, which lie together.
-        cell, trial = piece.pop("cell").astype("category").cat, piece.pop("trial").to_numpy()
-        codes, wanted = cell.codes.to_numpy(), [key for key in cell.categories if key in place]
-        starts = np.flatnonzero(np.r_[True, (codes[1:] != codes[:-1]) | (trial[1:] != trial[:-1])])
-        owners = np.array([place.get(key, -1) for key in cell.categories])[codes[starts]]
-        sizes = np.diff(starts, append=len(trial))
-        found = np.array([owners * trials + trial[starts], offset + starts, sizes])
-        runs.append(found[:, (owners >= 0) & (trial[starts] < trials)])
-        for column in list(piece):
-            values, own = piece.pop(column).to_numpy(), about.get("types", {}).get(column, {})
-            parts[column].append((values, [own.get(key, values.dtype) for key in wanted]))
-        if odd := [column for column in parts if len(parts[column]) != index + 1]:
-            raise InputError(
-                f"{name} must return the same columns in every cell, unlike {odd[0]!r}"
-            )
-        made, offset = made + about.get("origins", []), offset + len(trial)
-        del piece, cell, trial, codes
-    provenance.require_one_version(name, made)
-    keys, starts, sizes = np.concatenate(runs, axis=1)
-    keys, first = np.unique(keys, return_index=True)
-    if len(keys) != len(cells) * trials:
-        raise InputError(f"the cache holds {len(keys)} of {len(cells) * trials} trials")
-    starts, sizes = starts[first], sizes[first]
-    order: Any = slice(None)
-    if sizes.sum() < offset or (np.diff(starts) < 0).any():
-        order = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-        order += np.arange(len(order))
-    measured = {}
-    for column in list(parts):
-        kind = np.result_type(*{kind for _, kinds in parts[column] for kind in kinds})
-        whole = rows.joined([values for values, _ in parts.pop(column)])[order]
-        if whole.dtype == object and kind == np.bool_:
-            whole = whole == "True"
-        measured[column] = whole if whole.dtype == kind else rows.joined([whole.astype(kind)])
-    order = values = whole = None
-    lengths = sizes.reshape(len(cells), trials).sum(axis=1)
-    labels = pd.DataFrame({"cell": np.arange(len(cells))} | settings)
-    columns = {
-        column: labels[column].array.repeat(lengths) for column in labels if column not in measured
-    }
-    table = pd.DataFrame(
-        dict.fromkeys(labels) | columns | {"trial": np.repeat(keys % trials, sizes)} | measured,
-        copy=False,
-    )
-    if made and all(origin["seeded"] is not None for origin in made):
-        repeats.refuse(name, table, list(measured), made[-1]["seeded"])
-    return table
-
-
-def _rows(source: Source, pieces: Pieces) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The trials, and what the checks must know of their design: a table's `attrs`."""
-    name, cells, trials = source["experiment"], source["cells"], source["trials"]
-    if source["seed"] is None or not cells:
-        texts = {k for cell in cells for k, value in cell.items() if isinstance(value, str | dict)}
-        labels = {k: values for k, values in rows.settings(cells).items() if k in texts}
-        return pd.DataFrame(cells).assign(**labels), {}
-    table, skipped = gather(name, pieces(name), cells, trials), []
-    if (column := source["skipped"]) in table:
-        left_out = table.pop(column).astype(bool)
-        settings = pd.DataFrame(rows.settings(cells), range(len(cells))).to_dict("index")
-        for cell, own in table[left_out].groupby("cell").trial:
-            skipped.append([settings[cell] | {"cell": cell}, own.unique().tolist()])
-        table = table[~left_out].reset_index(drop=True)
-    for column, (value,) in rows.settings([source["added"]]).items():
-        if column not in table:
-            table[column] = value
-    for other in source["quantities"]:
-        more = gather(other, pieces(other), cells, trials).drop(columns=list(cells[0]))
-        if taken := list(more.columns.intersection(table.columns).drop(["cell", "trial"])):
-            raise InputError(f"{other} returns {taken[0]}, which {name} has already")
-        table = table.merge(more, on=["cell", "trial"])
-    return table, {"settings": list(cells[0] | source["added"]), "skipped": skipped}
-
-
-def tables(source: Source, pieces: Pieces, rules: Rules) -> Iterator[tuple[str, Any]]:
-    """Each table's id, with a function that computes it. Without trials it is empty."""
-    every, design = _rows(source, pieces)
-    parts = [(v, every[every.cell.isin(cells)]) for v, cells in source.get("variants", []) if cells]
-
-    def compute(table_id: str) -> pd.DataFrame:
-        if every.empty and source["seed"] is not None:
-            return every
-        if table_id in source["functions"]:
-            make = partial(_declared, resolve(source["functions"][table_id]), rules)
-        else:
-            make = partial(_conditions, source["papers"]) if "papers" in source else pd.DataFrame
-        each = ((values, make(own.reset_index(drop=True))) for values, own in parts)
-        table = variants.stacked(each) if parts else make(every)
-        table.attrs = design
+    def compute(self, table_id: str, rules: Rules) -> pd.DataFrame:
+        """The table is empty if an archive has no trials for it."""
+        if self._rows.empty and self._source["seed"] is not None:
+            return self._rows
+        parts = []
+        for values, cell_numbers in self._source["variants"]:
+            if cell_numbers:
+                rows = self._rows[self._rows.cell.isin(cell_numbers)].reset_index(drop=True)
+                public_values = setting_columns.without_absolute_paths(values)
+                parts.append((public_values, self._summarise(table_id, rows, rules)))
+        table = variants.stacked(parts) if parts else self._summarise(table_id, self._rows, rules)
+        table.attrs = self._design
         return table
 
-    return ((table_id, partial(compute, table_id)) for table_id in source["makes"])
+    def _summarise(self, table_id: str, rows: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+        if table_id in self._source["functions"]:
+            declared = catalogue.resolve(self._source["functions"][table_id])
+            with seeded("table", declared.name):
+                # From version 3, pandas copies a column only when it is written to.
+                return declared.frame(rows.copy(deep=pd.__version__ < "3"), rules)
+        if self._source["seed"] is None:
+            return _default_conditions_table(self._source["papers"], rows)
+        return pd.DataFrame(rows)
+
+    def _trials(self) -> pd.DataFrame:
+        source = self._source
+        name = source["experiment"]
+        table = self._gather(name, skip_column=source["skipped"])
+        skipped = []
+        if source["skipped"] in table:
+            is_skipped = table.pop(source["skipped"]).astype(bool)
+            skipped = _skipped_trials(table[is_skipped], source["cells"])
+            table = table[~is_skipped].reset_index(drop=True)
+        table = migrations.current_trials(name, table, source["added"])
+
+        for quantity in source["quantities"]:
+            extra = self._gather(quantity).drop(columns=list(source["cells"][0]))
+            if taken := list(extra.columns.intersection(table.columns).drop(["cell", "trial"])):
+                raise InputError(f"{quantity} returns {taken[0]}, which {name} has already")
+            table = table.merge(extra, on=["cell", "trial"])
+        self._design = {"settings": list(source["cells"][0] | source["added"]), "skipped": skipped}
+        return table
+
+    def _gather(self, experiment: str, skip_column: str = "") -> pd.DataFrame:
+        """The experiment's trials, once it is checked that they can be judged together."""
+        source = self._source
+        table, measured, files = gathering.gather(
+            experiment, self._pieces(experiment), source["cells"], source["trials"]
+        )
+        dependencies.require_one_version(
+            Dependencies(**file.get("dependencies", {})) for file in files
+        )
+        self.replays[experiment] = replay.best_outcome(file["replay"] for file in files)
+
+        drew_afresh = [file["drew_afresh"] for file in files]
+        if experiment in source["compared"] and None not in drew_afresh:
+            left_out = [skip_column, *source["compared"][experiment]]
+            compared = [name for name in measured if name not in left_out]
+            ran = table[~table[skip_column].astype(bool)] if skip_column in table else table
+            repeats.require_independent(experiment, ran, compared, any(drew_afresh))
+        return table
 
 
-def _declared(table: Any, rules: Rules, trials: pd.DataFrame) -> pd.DataFrame:
-    # From version 3, pandas copies a column only when it is written to.
-    return table.frame(trials.copy(deep=pd.__version__ < "3"), rules)
+def _table_of_cells(cells: list[Cell]) -> pd.DataFrame:
+    """A row for each cell, with labels in place of values that are text or stand for an object."""
+    labelled = {name for cell in cells for name in cell if isinstance(cell[name], str | dict)}
+    labels = setting_columns.of_cells(cells)
+    return pd.DataFrame(cells).assign(**{name: labels[name] for name in labelled})
 
 
-def _conditions(papers: list[str], cells: pd.DataFrame) -> pd.DataFrame:
+def _skipped_trials(rows: pd.DataFrame, cells: list[Cell]) -> list[Any]:
+    """For each cell that has any: its settings, and the numbers of its skipped trials."""
+    settings = pd.DataFrame(setting_columns.of_cells(cells), range(len(cells))).to_dict("index")
+    return [
+        [settings[cell] | {"cell": cell}, numbers.unique().tolist()]
+        for cell, numbers in rows.groupby("cell").trial
+    ]
+
+
+def _default_conditions_table(papers: list[str], cells: pd.DataFrame) -> pd.DataFrame:
     """The table of a paper that declares its conditions, and no table of that name."""
     from lowrank_audit.audit.hypotheses import conditions_table
 
     (folder,) = catalogue.find(papers)
-    declared = (folder.listed("conditions", name) for name in ("CONDITIONS", "PARAMETERS"))
-    return conditions_table(cells, *declared)
+    conditions = folder.listed("conditions", "CONDITIONS")
+    return conditions_table(cells, conditions, folder.listed("conditions", "PARAMETERS"))
 
 
-def read_raw(path: Path) -> Piece:
-    """Without the settings, which its metadata has."""
-    try:
-        made = store.metadata(path)
-        with store.opened(path, read_dictionary=["cell"]) as file:
-            names = (
-                name for name in file.schema_arrow.names if name not in made.get("settings", ())
-            )
-            columns = {name: file.read([name]).column(0).to_pandas() for name in names}
-        return pd.DataFrame(columns, copy=False), made
-    except store.DamagedFileError as error:
-        if path.exists():
-            path.replace(path.with_suffix(".damaged"))
-        raise InputError(f"{error}\nIt has been set aside: run again to rebuild it.") from error
+def _rules_that_note_reads(thresholds: dict[str, Any], read: set[str]) -> Rules:
+    """Rules that add each threshold to `read` as it is used. Only those can outdate a table."""
+
+    class NotingRules(Rules):
+        def __getattribute__(self, name: str) -> Any:
+            if name in ("__dict__", "model_dump", "model_copy"):
+                read.update(thresholds)
+            elif name in thresholds:
+                read.add(name)
+            return super().__getattribute__(name)
+
+    return NotingRules(**thresholds)
 
 
 def run(job: Job, sources: list[Source], raw: list[str]) -> None:
-    def pieces(experiment: str) -> Iterable[Piece]:
-        return (read_raw(p) for p in map(Path, raw) if p.parent == paths.RAW / experiment)
+    def pieces(experiment: str) -> Iterable[raw_files.Piece]:
+        files = (path for path in map(Path, raw) if path.parent == paths.RAW / experiment)
+        return map(raw_files.read, files)
 
-    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what has been freed
-    asked: set[str] = set()
-
-    class Noted(Rules):
-        """Notes which thresholds a table reads, so that changing another leaves it up to date."""
-
-        def __getattribute__(self, name: str) -> Any:
-            everything = name in ("__dict__", "model_dump", "model_copy")
-            asked.update(job.thresholds if everything else job.thresholds.keys() & {name})
-            return super().__getattribute__(name)
-
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool keeps what has been freed.
+    read_thresholds: set[str] = set()
+    rules = _rules_that_note_reads(job.thresholds, read_thresholds)
     for source in sources:
-        made = {key: source[key] for key in ("experiment", "seed", "cells", "trials", "code")}
-        made["libraries"] = versions() | source["code"].get("libraries", {})
-        for table_id, compute in tables(source, pieces, Noted(**job.thresholds)):
-            asked.clear()
-            table = compute()
-            job.asked |= asked
-            rules = {name: job.thresholds[name] for name in asked}
-            store.write(
-                table, paths.table(table_id), made | {"rules": rules, "design": table.attrs}
-            )
+        tables = Tables(source, pieces)
+        metadata = {
+            "experiment": source["experiment"],
+            "seed": source["seed"],
+            "cells": setting_columns.without_absolute_paths(source["cells"]),
+            "trials": source["trials"],
+            "code": source["code"],
+            "libraries": versions(),
+            "replays": tables.replays,
+        }
+        for table_id in source["makes"]:
+            read_thresholds.clear()
+            table = tables.compute(table_id, rules)
+            job.asked |= read_thresholds
+            used = {name: job.thresholds[name] for name in read_thresholds}
+            path = paths.table(table_id)
+            store.write(table, path, metadata | {"rules": used, "design": table.attrs})

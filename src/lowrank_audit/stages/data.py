@@ -1,4 +1,7 @@
-"""`cluster`, `complete` or `crowd` on one of the user's files, as the command would run it."""
+"""The rules `data_NAME`: run `cluster`, `complete` or `crowd` on one of the config's data files.
+
+Each does what the command of that name does, and writes under results/data/NAME.
+"""
 
 from __future__ import annotations
 
@@ -33,16 +36,20 @@ def entries(plan: Plan) -> dict[str, DataFile]:
 def files(plan: Plan, name: str) -> list[Path]:
     """The user's files that an entry reads."""
     entry = entries(plan)[name]
-    given = entry.model_dump(include={"path", "truth", "predict"}, exclude_none=True)
+    named = entry.model_dump(include={"path", "truth", "predict"}, exclude_none=True)
     # A graph's truth may be an attribute of its nodes instead of a file.
-    if isinstance(entry, Cluster) and not Path(given.get("truth", "")).is_file():
-        given.pop("truth", None)
-    found = {key: Path(f).resolve() for key, f in given.items() if f not in ("", KARATE_CLUB)}
-    for key, file in found.items():
+    if isinstance(entry, Cluster) and not Path(named.get("truth", "")).is_file():
+        named.pop("truth", None)
+    input_files = []
+    for key, path in named.items():
+        if path in ("", KARATE_CLUB):
+            continue
+        file = Path(path).resolve()
         if not file.is_file():
             raise InputError(f"bad config:\n  data.{name}.{key}: there is no file {file}")
         limits.require(file, file.stat().st_size, limits.FILE_BYTES, "bytes")
-    return list(found.values())
+        input_files.append(file)
+    return input_files
 
 
 def run(job: Job, task: str, path: str, label: str, options: dict[str, Any], style: Any) -> None:

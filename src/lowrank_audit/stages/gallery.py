@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lowrank_audit.base.files import write_text
-from lowrank_audit.pipeline import paths, run_folder
+from lowrank_audit.pipeline import ownership, paths
 from lowrank_audit.pipeline.job import Job
 from lowrank_audit.report import findings, latex, proof_map, sources
 from lowrank_audit.report.papers import papers_of
@@ -62,7 +62,7 @@ def _write_main_gallery(
 def _write_latex(files: dict[str, latex.File]) -> list[Path]:
     texts = {paths.FIGURES / "latex" / name: file.text for name, file in files.items()}
     # In an author's own folder, a file of such a name may be theirs.
-    run_folder.refuse_to_overwrite(list(texts))
+    ownership.refuse_to_overwrite(texts)
     for path, text in texts.items():
         write_text(path, text)
     return list(texts)

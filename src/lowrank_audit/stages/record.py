@@ -1,4 +1,4 @@
-"""The record of a run, for `claims`, `settle`, `pack`, `diff` and `prune`."""
+"""The rule `record`: write what later commands, such as `claims` and `pack`, must know of a run."""
 
 from typing import Any
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lowrank_audit.base.files import copy, write_text
-from lowrank_audit.pipeline import paths
+from lowrank_audit.pipeline import ownership, paths
 from lowrank_audit.pipeline.job import Job
 from lowrank_audit.report import layout, site
 
@@ -17,15 +17,17 @@ def run(job: Job, caption: str, **params: Any) -> list[Path]:
 
     `params` are those of `site.files`. Only `snakemake --report` reads `caption`.
     """
-    written = []
-    for name, content in site.files(**params).items():
-        path = paths.REPORT / name
+    contents = {paths.REPORT / name: content for name, content in site.files(**params).items()}
+    launcher = Path(layout.PROGRAM)
+    written = [*contents, launcher]
+    ownership.refuse_to_overwrite(written)
+    job.will_write(written)
+
+    for path, content in contents.items():
         if isinstance(content, Path):
             copy(content, path)
         else:
             write_text(path, content)
-        written.append(path)
-    launcher = Path(layout.PROGRAM)
     write_text(launcher, site.launcher())
     launcher.chmod(0o755)
-    return [*written, launcher]
+    return written

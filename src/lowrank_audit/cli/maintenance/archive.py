@@ -1,4 +1,8 @@
-"""Packing a run's trials into one file, and rebuilding from it."""
+"""Packing a run's trials into one zip file, and unpacking them for a rebuild.
+
+The commands `pack` and `rebuild` call this. An archive is data that is meant to be published. So it
+holds no code, names no private file, and cannot make a rebuild run or read anything.
+"""
 
 import json
 import re
@@ -7,14 +11,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.files import replacing, write_text
 from lowrank_audit.config.settings import DEFAULT, laid_over, read
 from lowrank_audit.paper import catalogue
+from lowrank_audit.paper.catalogue import Folder
 from lowrank_audit.pipeline import paths, run_folder, store
-from lowrank_audit.pipeline.cache import migrations
+from lowrank_audit.pipeline.cache import frozen, migrations, raw_files, setting_columns
 from lowrank_audit.pipeline.plan import Plan
 
 MANIFEST = "manifest.json"
@@ -27,29 +33,26 @@ def pack(archive: Path) -> list[str]:
         raise InputError(
             f"{archive} exists, and is no archive from `pack`. Name a new file, such as cache.zip."
         )
-    run = run_folder.last_run()
-    plan = migrations.of_run(run)
-    empty = [one.experiment.id for one in plan.wanted_of(plan.main()) if not one.cells]
-    if lacking := plan.lacking(plan.main()) + [name for name in empty if name in run["code"]]:
-        raise InputError(f"the cache lacks trials of {', '.join(lacking)}: finish the run first")
-    papers = [
-        f for f in plan.shown() if f.paper.main_job or any(w.cells for w in plan.wanted_of([f]))
-    ]
-    settings, left_out = _public(run["config"])
+    record = run_folder.last_run()
+    plan = frozen.plan_of_run(record)
+    papers = _finished_papers(plan, record)
+    config = _without_private_keys(record["config"])
+    config = setting_columns.publishable_config(config, plan.default_values)
+    folder_settings = _take_settings_of_folders(plan, config)
     manifest = {
         "format_version": store.FORMAT_VERSION,
-        "config": settings,
-        "code": run["code"],
+        "config": config,
+        "code": record["code"],
         "explore": any(not folder.paper.main_job for folder in papers),
-        "folders": _sections_of_folders(plan, settings),
+        "folders": folder_settings,
     }
     with replacing(archive) as partial, zipfile.ZipFile(partial, "w") as packed:
         packed.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
-        for one in plan.wanted_of(papers):
-            for path in (batch.path for batch in plan.batches(one.experiment.id)):
-                store.read(path)  # nothing damaged gets published
-                packed.writestr(zipfile.ZipInfo(path.as_posix()), path.read_bytes())
-    return left_out
+        for wanted in plan.wanted_of(papers):
+            for batch in plan.batches(wanted.experiment.id):
+                content = _publishable_bytes(batch.path, wanted.target.is_users)
+                packed.writestr(zipfile.ZipInfo(batch.path.as_posix()), content)
+    return _private_files(record["config"])
 
 
 def _is_archive(path: Path) -> bool:
@@ -59,40 +62,63 @@ def _is_archive(path: Path) -> bool:
     return False
 
 
-def _public(config: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """An archive is data: its config may name no code to run and no file to read."""
-    shipped = {entry["path"] for entry in read(DEFAULT)["data"].values()}
-    data = {k: v for k, v in config["data"].items() if not v or v["path"] in shipped}
-    left_out = [
-        *config.get("plugins", []),
-        *(config["data"][k]["path"] for k in config["data"] if k not in data),
+def _finished_papers(plan: Plan, record: dict[str, Any]) -> list[Folder]:
+    """The papers of the main job, which must be finished, and each study that has its trials."""
+    lacking = plan.lacking(plan.main())
+    for wanted in plan.wanted_of(plan.main()):
+        if not wanted.cells and wanted.experiment.id in record["code"]:
+            lacking.append(wanted.experiment.id)
+    if lacking:
+        raise InputError(f"the cache lacks trials of {', '.join(lacking)}: finish the run first")
+    return [
+        folder
+        for folder in plan.shown()
+        if folder.paper.main_job or any(wanted.cells for wanted in plan.wanted_of([folder]))
     ]
-    public = {k: v for k, v in config.items() if k not in ("style", "own")}
+
+
+def _publishable_bytes(raw_file: Path, is_users: bool) -> bytes:
+    if not is_users:
+        store.read(raw_file)  # This checks every page, so that nothing damaged is published.
+        return raw_file.read_bytes()
+    with TemporaryDirectory() as folder:
+        raw_files.write_publishable_copy(raw_file, Path(folder, raw_file.name))
+        return Path(folder, raw_file.name).read_bytes()
+
+
+def _shipped_data(config: dict[str, Any]) -> dict[str, Any]:
+    """The entries under `data` that read only an example which comes with the package."""
+    shipped = {entry["path"] for entry in read(DEFAULT)["data"].values()}
+    entries = config.get("data", {}).items()
+    return {name: entry for name, entry in entries if not entry or entry["path"] in shipped}
+
+
+def _without_private_keys(config: dict[str, Any]) -> dict[str, Any]:
+    """The config without any code to run or any file to read."""
+    public = {key: value for key, value in config.items() if key not in ("style", "own")}
     if "papers" in config:
         public["papers"] = [entry for entry in config["papers"] if entry in catalogue.BUILT_IN]
-        left_out += [entry for entry in config["papers"] if entry not in catalogue.BUILT_IN]
-    return public | {"plugins": [], "data": data}, left_out
+    return public | {"plugins": [], "data": _shipped_data(config)}
 
 
-def _sections_of_folders(plan: Plan, settings: dict[str, Any]) -> dict[str, Any]:
-    """Move the settings that only a user's folder can read out of `settings`, by folder's name."""
-    moved: dict[str, Any] = {}
+def _private_files(config: dict[str, Any]) -> list[str]:
+    shipped = _shipped_data(config)
+    data_files = [entry["path"] for name, entry in config["data"].items() if name not in shipped]
+    folders = [entry for entry in config.get("papers", []) if entry not in catalogue.BUILT_IN]
+    return [*config.get("plugins", []), *data_files, *folders]
+
+
+def _take_settings_of_folders(plan: Plan, config: dict[str, Any]) -> dict[str, Any]:
+    """Remove from the config, and return by folder, the settings that need a user's folder."""
+    taken: dict[str, Any] = {}
     for folder in plan.folders:
-        for part in folder.additions:
-            names = [one.name for one in folder.experiments if part.declares(one) and not one.of]
-            moved[part.key] = {folder.key: {n: settings[folder.key].pop(n) for n in names}}
-        if folder.key not in catalogue.BUILT_IN:
-            moved[folder.key] = {folder.key: settings.pop(folder.key)}
-    return moved
-
-
-def _added(name: str, content: bytes) -> str:
-    """Where a file went. One that is there already, from other helpers or data, stays."""
-    if Path(name).exists() and Path(name).read_bytes() != content:
-        name = f"{name.rpartition('-')[0]}-{sha256(content).hexdigest()[:16]}.parquet"
-    with replacing(Path(name)) as partial:
-        partial.write_bytes(content)
-    return name
+        for addition in folder.additions:
+            added = [item for item in folder.experiments if addition.declares(item) and not item.of]
+            settings = {item.name: config[folder.key].pop(item.name) for item in added}
+            taken[addition.key] = {folder.key: settings}
+        if folder.is_a_users:
+            taken[folder.key] = {folder.key: config.pop(folder.key)}
+    return taken
 
 
 def unpack(archive: Path, papers: Sequence[str] = ()) -> list[str]:
@@ -101,29 +127,40 @@ def unpack(archive: Path, papers: Sequence[str] = ()) -> list[str]:
     `papers` is the user's own list, which alone can bring a folder's code.
     """
     try:
-        with zipfile.ZipFile(archive) as packed:
-            manifest = json.loads(packed.read(MANIFEST))
-            store.require_known_format(archive, manifest["format_version"])
-            files = [
-                _added(n, packed.read(n)) for n in filter(RAW_NAME.fullmatch, packed.namelist())
-            ]
-        settings, folders = _public(manifest["config"])[0], manifest.get("folders", {})
-        for name in (Path(entry).name for entry in papers):
-            settings = laid_over(settings, _public({"data": {}} | folders.get(name, {}))[0])
-        if not (papers or settings.get("papers", True)):
-            raise InputError(
-                f"{archive} holds trials of {', '.join(folders)}, but no code. Give a --configfile"
-                " that lists the folder under `papers`."
-            )
-        write_text(paths.FROZEN, json.dumps(manifest["code"] | {"trials": files}))
-        write_text(paths.ARCHIVE_CONFIG, json.dumps(settings))
-        studies = (
-            f
-            for f in catalogue.find(papers or settings.get("papers", catalogue.BUILT_IN))
-            if not f.paper.main_job
-        )
-        return ["all", *(folder.key for folder in studies if manifest["explore"])]
+        return _unpack(archive, papers)
     except (zipfile.BadZipFile, KeyError, TypeError, AttributeError, json.JSONDecodeError) as error:
         raise InputError(
             f"{archive} is damaged, or is not from `lowrank-audit pack`: {error}"
         ) from error
+
+
+def _unpack(archive: Path, papers: Sequence[str]) -> list[str]:
+    with zipfile.ZipFile(archive) as packed:
+        manifest = migrations.current_manifest(json.loads(packed.read(MANIFEST)))
+        store.require_known_format(archive, manifest["format_version"])
+        names = filter(RAW_NAME.fullmatch, packed.namelist())
+        files = [_add_to_cache(name, packed.read(name)) for name in names]
+
+    config = _without_private_keys(manifest["config"])
+    for entry in papers:
+        folder_settings = manifest["folders"].get(Path(entry).name, {})
+        config = laid_over(config, _without_private_keys(folder_settings))
+    entries = papers or config.get("papers", catalogue.BUILT_IN)
+    if not entries:
+        raise InputError(
+            f"{archive} holds trials of {', '.join(manifest['folders'])}, but no code. Give a"
+            " --configfile that lists the folder under `papers`."
+        )
+    write_text(paths.FROZEN, json.dumps(manifest["code"] | {"trials": files}))
+    write_text(paths.ARCHIVE_CONFIG, json.dumps(config))
+    studies = [folder.key for folder in catalogue.find(entries) if not folder.paper.main_job]
+    return ["all", *studies] if manifest["explore"] else ["all"]
+
+
+def _add_to_cache(name: str, content: bytes) -> str:
+    """Returns where the file went. Another file that already has its name stays."""
+    if Path(name).exists() and Path(name).read_bytes() != content:
+        name = f"{name.rpartition('-')[0]}-{sha256(content).hexdigest()[:16]}.parquet"
+    with replacing(Path(name)) as partial:
+        partial.write_bytes(content)
+    return name

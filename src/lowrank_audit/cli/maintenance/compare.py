@@ -7,10 +7,8 @@ import csv
 from itertools import zip_longest
 from pathlib import Path
 
-from lowrank_audit.cli.maintenance.tolerance import TOLERANCE, same
+from lowrank_audit.cli.maintenance.tolerance import same
 from lowrank_audit.paper import catalogue
-
-__all__ = ["TOLERANCE", "folders"]
 
 TEXT_SUFFIXES = (".csv", ".md")
 PICTURE_SUFFIXES = (".png", ".pdf")

@@ -1,11 +1,14 @@
-"""Finding the trials that nothing needs any more. No paper's code is loaded to decide."""
+"""Finding and removing the trials that nothing needs any more, for the command `prune`.
+
+It goes by the receipts and the record of the last run, and loads no paper's code to decide.
+"""
 
 from contextlib import suppress
 from pathlib import Path
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.pipeline import paths, run_folder, store
-from lowrank_audit.pipeline.cache import receipts
+from lowrank_audit.pipeline.cache import migrations, receipts
 
 
 def unused() -> list[Path]:
@@ -13,38 +16,44 @@ def unused() -> list[Path]:
 
     Only that run's experiments are looked at, and none whose folder is shared with another run.
     """
-    last = run_folder.last_run()
-    kept = {Path(file).stem for file in last.get("trials", ())}
-    for _, receipt in receipts.every():
+    record = run_folder.last_run()
+    needed = {Path(file).stem for file in record["trials"]}  # the names of files, or whole keys
+    for _, receipt in receipts.of_results():
         if any(Path(file).exists() for file in receipt.files):
-            kept |= {Path(file).stem for file in [*receipt.trials, *receipt.read]}
-    return [
-        path
-        for folder in (paths.RAW / name for name in last["code"])
-        if not is_shared(folder)
-        for path in sorted(folder.glob("*.parquet"))
-        if kept.isdisjoint([path.stem, path.stem.partition("-")[0]]) and _is_raw(path)
-    ]
+            needed |= {Path(file).stem for file in [*receipt.trials, *receipt.read]}
+
+    files = []
+    for experiment in record["code"]:
+        if is_shared(paths.RAW / experiment):
+            continue
+        for path in sorted((paths.RAW / experiment).glob("*.parquet")):
+            key = path.stem.partition("-")[0]
+            if needed.isdisjoint([path.stem, key]) and _can_be_made_again(path):
+                files.append(path)
+    return files
 
 
 def is_shared(folder: Path) -> bool:
     return run_folder.is_linked(folder) or (folder / paths.SHARED).exists()
 
 
-def _is_raw(path: Path) -> bool:
-    """A raw file records its own name, which a copy does not, nor a file of an earlier release."""
+def _can_be_made_again(path: Path) -> bool:
+    """A user's copy of a raw file does not have its own name inside, and so is left alone."""
     with suppress(InputError):
-        return store.metadata(path).get("name") == path.stem
+        metadata = store.metadata(path)
+        return metadata.get("name") == path.stem and not migrations.is_from_before_replays(metadata)
     return False
 
 
 def cpu_seconds(raw_file: Path) -> float:
     """How long its job took; NaN if it was made elsewhere."""
-    return receipts.of(f"simulate_{raw_file.stem}").seconds
+    return receipts.of_raw_file(raw_file).seconds
 
 
 def remove(raw_file: Path) -> None:
     """With its job's receipt and log."""
-    log = f"simulate_{raw_file.parts[-3]}_{raw_file.parts[-2]}_{raw_file.stem}.log"
-    for path in (raw_file, receipts.file_of(f"simulate_{raw_file.stem}"), paths.LOGS / log):
+    paper, experiment = raw_file.parts[-3:-1]
+    log = paths.LOGS / f"simulate_{paper}_{experiment}_{raw_file.stem}.log"
+    receipt = receipts.file_of(receipts.job_of_raw_file(raw_file))
+    for path in (raw_file, paths.rejection_mark(raw_file), receipt, log):
         path.unlink(missing_ok=True)

@@ -24,11 +24,13 @@ from lowrank_audit.cli.maintenance.selftest_summary import declared, summarise
 from lowrank_audit.cli.maintenance.verdicts import ledger_of
 from lowrank_audit.config.settings import Config
 from lowrank_audit.home import PACKAGE
-from lowrank_audit.paper import catalogue, file_tracking
+from lowrank_audit.paper import catalogue
 from lowrank_audit.paper.claims import all_claims
+from lowrank_audit.paper.file_tracking import ACTIVITY
 from lowrank_audit.pipeline import paths, store
 from lowrank_audit.pipeline.cache import receipts
-from lowrank_audit.pipeline.cache.hashing import digest, hashes, versions
+from lowrank_audit.pipeline.cache.dependencies import hashes_of
+from lowrank_audit.pipeline.cache.hashing import digest, versions
 from lowrank_audit.pipeline.cache.trials import stored
 from lowrank_audit.pipeline.plan import Plan, make_plan
 
@@ -114,13 +116,14 @@ def _cache_key(plan: Plan) -> str:
         for part in ("tables", "conditions", "claims", "errata", "planted"):
             for module in folder.modules(part):
                 import_module(module)
+    plan.verify_cache(plan.wanted)
     outdated_trials = [
-        path.stem
+        file.path.stem
         for experiment in plan.wanted.values()
-        for path, usable_work in stored(experiment)
-        if not usable_work
+        for file in stored(experiment)
+        if not file.is_usable
     ]
-    code = hashes([*PACKAGE.rglob("*.py"), *file_tracking.READERS])
+    code = hashes_of([*PACKAGE.rglob("*.py"), *ACTIVITY.imported, *ACTIVITY.opened])
     return digest([plan.ledger_key(), outdated_trials, code, versions()])
 
 

@@ -25,10 +25,9 @@ from lowrank_audit.config.settings import Config
 from lowrank_audit.config.variants import described
 from lowrank_audit.formula import Formula
 from lowrank_audit.in_process import compute_tables
-from lowrank_audit.pipeline import paths
+from lowrank_audit.pipeline import paths, table_sources
 from lowrank_audit.pipeline.cache import receipts
 from lowrank_audit.pipeline.plan import Plan, make_plan
-from lowrank_audit.stages import aggregate
 
 CONFIGS = paths.RESULTS / "settle"
 DEFAULT_LEVEL_RATIO = 4  # between a setting's only level and the one that is added
@@ -94,11 +93,11 @@ def settle(claim: Claim, config: Config, seconds: float, tell: Callable[[str], A
             return Outcome(row, path, reason)
 
 
-def _source_of_table(claim: Claim, plan: Plan) -> dict[str, Any]:
-    """The entry of `aggregate.sources` for the experiment that the claim's table is made from."""
+def _source_of_table(claim: Claim, plan: Plan) -> table_sources.Source:
+    """The experiment that the claim's table is made from."""
     if claim.check is not None:
         for folder in plan.folders:
-            for source in aggregate.sources(plan, folder):
+            for source in table_sources.of_paper(plan, folder):
                 if claim.table_id in source["makes"]:
                     return source
     raise InputError(f"{claim.id} is not checked against any table, so trials cannot settle it")

@@ -75,7 +75,7 @@ def _phase_one_cost(n: int, p: float, eta: float, lam: float, left_out: int, **_
     return descent_cost(n, p, steps=t1 + 15, lanes=1.5 * left_out, passes=3)
 
 
-@experiment(cost=_phase_one_cost, added={"mu": 1.0})
+@experiment(cost=_phase_one_cost)
 def phase_one(
     trial: Trial,
     n: int,
@@ -123,7 +123,7 @@ def phase_one(
     }
 
 
-@experiment(cost=gaps.cost_up_to_t2, added={"mu": 1.0})
+@experiment(cost=gaps.cost_up_to_t2)
 def phase_two(
     trial: Trial,
     n: int,

@@ -68,7 +68,7 @@ def sweep(
     }
 
 
-@experiment(cost=sweep_cost, side_by_side="beta0", added={"mu": None})
+@experiment(cost=sweep_cost, side_by_side="beta0")
 def fig3c(trial: Trial, **cell: Any) -> Rows:
     return sweep(trial.rng(n=cell["n"], p=cell["p"]), **cell)
 

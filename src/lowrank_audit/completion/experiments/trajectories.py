@@ -25,7 +25,7 @@ from lowrank_audit.completion.experiments.common import (
 from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
-@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(**c)), added={"mu": None})
+@experiment(cost=lambda **c: descent_cost(c["n"], c["p"], run_length(**c)))
 def trajectory(
     trial: Trial,
     n: int,

@@ -1,20 +1,26 @@
-"""Hashes of values and of files, and the libraries' versions."""
+"""Hashes of values, files and Python source, and the versions of installed libraries.
 
+The cache's keys, the dependencies of trials and the jobs' receipts are all made of these.
+"""
+
+import ast
 import hashlib
 import json
-import os
 import re
+import sys
+import time
+import warnings
 from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from lowrank_audit.home import PACKAGE
-from lowrank_audit.paper import file_tracking, loading
+from lowrank_audit.paper import file_tracking
 
-Hashes = dict[str, str]  # by the file's name, as `name_of` gives it
 ABSENT = "absent"
+# Two saves in one tick of a file system's clock get one stamp, so a newer file's is not trusted.
+CLOCK_TICK_NANOSECONDS = 2e9
 
 
 def digest(value: Any) -> str:
@@ -22,76 +28,85 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def file_digest(path: Path | str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+def file_digest(path: Path) -> str:
+    """A hash of a file's content, through any link. ABSENT if there is no such file to read."""
+    stamp = file_tracking.stamp(path)
+    if stamp is None or not path.is_file():
+        return ABSENT
+    changed_at, _ = stamp
+    if time.time_ns() - changed_at < CLOCK_TICK_NANOSECONDS:
+        return _content_digest(path)
+    return _remembered_digest(path.absolute(), stamp)
 
 
-def hashes(files: Iterable[Path]) -> Hashes:
-    return {name_of(path): _hash(path) for path in files}
-
-
-def unchanged(name: str, before: str) -> bool:
+def _content_digest(path: Path) -> str:
     try:
-        return _hash(path_of(name)) == before
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
     except OSError:
-        return False
-
-
-def roots() -> dict[str, Path]:
-    return {PACKAGE.name: PACKAGE} | loading.LOADED
-
-
-def name_of(path: Path) -> str:
-    """A name that still fits once the run, the paper or the package has been moved."""
-    if not path.is_absolute():
-        return path.as_posix()
-    for name, root in roots().items():
-        if path.is_relative_to(root):
-            return f"<{name}>{path.relative_to(root).as_posix()}"
-    return os.path.relpath(path)
-
-
-def path_of(name: str) -> Path:
-    root, _, rest = name[1:].partition(">")
-    return roots()[root] / rest if name.startswith("<") and root in roots() else Path(name)
-
-
-def _hash(path: Path) -> str:
-    if path.is_dir():
-        return digest([entry.name for entry in file_tracking.entries(path.resolve())])
-    return (
-        _hash_of_version(path.absolute(), file_tracking.stamp(path)) if path.is_file() else ABSENT
-    )
+        return ABSENT
 
 
 @cache
-def _hash_of_version(path: Path, stamp: file_tracking.Stamp) -> str:
-    """Many jobs read one file, which is hashed again only if it has been touched meanwhile."""
-    return file_digest(path)
+def _remembered_digest(path: Path, stamp: file_tracking.Stamp) -> str:
+    return _content_digest(path)
+
+
+def parse_without_prose(source: bytes) -> ast.Module | None:
+    """A module's syntax tree without docstrings. None if it is not valid Python."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef):
+            node.body = [line for line in node.body if not _is_docstring(line)] or [ast.Pass()]
+    return ast.fix_missing_locations(tree)
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 @cache
-def installed(library: str) -> str:
-    return next((one.version for one in metadata.distributions(name=library)), ABSENT)
+def code_digest(source: bytes) -> str:
+    """A hash of Python source that comments, docstrings and formatting do not change."""
+    tree = parse_without_prose(source)
+    return digest(ast.dump(tree) if tree else source.hex())
+
+
+@cache
+def installed_version(library: str) -> str:
+    if library == "python":
+        return f"{sys.version_info.major}.{sys.version_info.minor}"
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return ABSENT
 
 
 def versions() -> dict[str, str]:
     """Those that every parquet file carries."""
-    return {name: installed(name) for name in ("numpy", "scipy", "numba", "pandas", "pyarrow")}
+    libraries = ("numpy", "scipy", "numba", "pandas", "pyarrow")
+    return {library: installed_version(library) for library in libraries}
+
+
+def versions_behind(top_level_modules: Iterable[str]) -> dict[str, str]:
+    """The versions of Python and of the installed libraries that provide these modules."""
+    modules = set(top_level_modules)
+    libraries = ["python"]
+    for distribution, provided in _installed_modules():
+        if not modules.isdisjoint(provided):
+            libraries.append(distribution.name.lower())
+    return {library: installed_version(library) for library in sorted(libraries)}
 
 
 @cache
-def libraries(top: str) -> set[str]:
-    """The installed libraries that provide this import, and all that they require."""
-    found: set[str] = set()
-    waiting = [top] if installed(top) != ABSENT else list(_providers().get(top, []))
-    while waiting:
-        if (name := waiting.pop().lower()) not in found and installed(name) != ABSENT:
-            found.add(name)
-            needs = (line for line in metadata.requires(name) or [] if "extra ==" not in line)
-            waiting += [re.split(r"[^\w.-]", line)[0] for line in needs]
-    return found
-
-
-_providers = cache(metadata.packages_distributions)
+def _installed_modules() -> list[tuple[metadata.Distribution, set[str]]]:
+    """As `metadata.packages_distributions` tells it, which takes most of a second to do so."""
+    installed = []
+    for distribution in metadata.distributions():
+        files = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""
+        installed.append((distribution, set(re.findall(r"(?m)^\w+", files))))
+    return installed

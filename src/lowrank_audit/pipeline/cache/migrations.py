@@ -1,57 +1,122 @@
-"""Plans over trials that were made earlier, perhaps by other code: a last run's, an archive's."""
+"""All handling of what earlier releases stored: their trials, archives, records and ledgers.
 
-import json
+The rest of the package sees only today's formats. tests/integration/released holds files from each
+release, and runs them against today's code.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lowrank_audit.base.fields import Cell
-from lowrank_audit.config.settings import Config
-from lowrank_audit.pipeline import paths
-from lowrank_audit.pipeline.cache import trials
+from lowrank_audit.paper.experiments import Experiment
+from lowrank_audit.pipeline.cache import setting_columns, trials
 from lowrank_audit.pipeline.cache.hashing import digest
 from lowrank_audit.pipeline.cache.trials import Wanted
-from lowrank_audit.pipeline.plan import Plan, make_plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Settings that our experiments have gained, with the values at which earlier releases ran. A user
+# gives the same for their own with `@experiment(added=…)`.
+ADDED_SETTINGS: dict[str, dict[str, Any]] = {
+    "completion/trajectory": {"mu": None},
+    "completion/fig3c": {"mu": None},
+    "completion/phase_one": {"mu": 1.0},
+    "completion/phase_two": {"mu": 1.0},
+    "sbm/recovery": {"first_trials": None},
+}
+# Measurements that they have gained, which are missing values in earlier trials.
+ADDED_MEASUREMENTS = {"sbm/recovery": {"inside": None, "across": None}}
+
+# Columns that the ledger and the errata have gained, with what stands in for them.
+ADDED_LEDGER_COLUMNS = {"about": "unknown", "deterministic": False, "text_changed": False}
+ADDED_LEDGER_COLUMNS |= dict.fromkeys(
+    [
+        "formula", "measures", "note", "errata", "table", "restated_as", "widen", "witness", "name",
+        "place", "resolution", "decided_by", "settled_by", "scope",
+    ],
+    "",
+)  # fmt: skip
+ADDED_ERRATA_COLUMNS = {"one_symbol": False} | dict.fromkeys(
+    ["claims", "main_result", "severity", "within", "shown_by", "repaired_by"], ""
+)
+
+# Keys of a raw file's metadata that name the user's files. `origins`, which commit 745624b wrote,
+# also quotes the start of each top-level statement.
+PRIVATE_METADATA = ("dependencies", "source_hashes", "origins")
 
 
-def of_run(run: dict[str, Any]) -> Plan:
-    """The plan of a recorded run, with the code that it had."""
-    plan = make_plan(Config.load(run["config"]), run["code"] | {"trials": run.get("trials", [])})
-    archived = run.get("from_archive", True)  # a record that does not say is an earlier release's
-    for name, one in plan.wanted.items():
-        if archived or name not in run["code"]:  # or the paper has gained the experiment since
-            plan.wanted[name] = _as_stored(one)
-    return plan
+def added_settings(experiment: Experiment) -> dict[str, Any]:
+    return ADDED_SETTINGS.get(experiment.id, {}) | dict(experiment.added)
 
 
-def of_archive(config: Config) -> Plan:
-    """The plan that uses the unpacked trials. Settings that the user changed are taken as asked."""
-    plan = make_plan(config, json.loads(paths.FROZEN.read_bytes()))
-    packed = make_plan(config.load(paths.ARCHIVE_CONFIG, {"papers": config.papers}))
-    for folder in plan.folders:
-        own = plan.wanted_of([folder])
-        stored = list(map(_as_stored, own))
-        for one, found in zip(own, stored, strict=True):
-            before = packed.wanted[one.experiment.id]
-            same = (one.cells, one.seed) == (before.cells, before.seed)
-            if same and any(other.cells for other in stored):
-                plan.wanted[one.experiment.id] = found
-    plan.archived = True
-    return plan
+def current_trials(experiment: str, table: "pd.DataFrame", added: Cell) -> "pd.DataFrame":
+    """A table of trials with a column for each setting and measurement that it is too old for."""
+    later = added | ADDED_MEASUREMENTS.get(experiment, {})
+    for name, (value,) in setting_columns.of_cells([later]).items():
+        if name not in table:
+            table[name] = value
+    return table
 
 
-def _as_stored(wanted: Wanted) -> Wanted:
-    """Only the cells that the cache holds, in the form that the version which ran them had.
+def current_ledger(ledger: "pd.DataFrame") -> "pd.DataFrame":
+    return _with_columns(ledger, ADDED_LEDGER_COLUMNS)
+
+
+def current_errata(errata: "pd.DataFrame") -> "pd.DataFrame":
+    return _with_columns(errata, ADDED_ERRATA_COLUMNS)
+
+
+def _with_columns(table: "pd.DataFrame", defaults: dict[str, Any]) -> "pd.DataFrame":
+    """This also fills their empty cells, which pandas reads from a CSV as NaN."""
+    widened = table.reindex(columns=table.columns.union(list(defaults), sort=False))
+    return widened.astype(dict.fromkeys(defaults, object)).fillna(defaults)
+
+
+def current_record(record: dict[str, Any]) -> dict[str, Any]:
+    """The record of a run, with the keys that earlier releases did not write.
+
+    Their configs cannot name every cell that they ran, so their trials are read as an archive's.
+    """
+    return {"trials": [], "ledger": None, "from_archive": True} | record
+
+
+def current_manifest(manifest: dict[str, Any]) -> dict[str, Any]:
+    return {"folders": {}} | manifest
+
+
+def current_raw_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    """A raw file's metadata. None says that the release did not look at the matter."""
+    return {"types": {}, "settings": [], "replay": None, "drew_afresh": None} | metadata
+
+
+def current_table_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    return {"replays": {}} | metadata
+
+
+def is_from_before_replays(raw_metadata: dict[str, Any]) -> bool:
+    """Such trials are used only through `rebuild`. `prune` leaves them for the user to remove."""
+    return "replay" not in raw_metadata
+
+
+def as_stored(wanted: Wanted) -> Wanted:
+    """Only the cells that the cache holds, in the form in which it holds them.
 
     An earlier version lacked some settings, cells and experiments, and its config cannot say so.
+    An archive also has absolute paths shortened.
     """
-    held = {
-        digest(c) for _, work in trials.stored(wanted) for item in work or () for c in item.cells
-    }
-    lacked = () if held.intersection(map(digest, wanted.cells)) else wanted.experiment.added
+    work = (item for file in trials.stored(wanted) if file.is_usable for item in file.work)
+    stored_cells = {digest(cell) for item in work for cell in item.cells}
+    added = added_settings(wanted.experiment)
 
-    def kept(cells: list[Cell]) -> list[Cell]:
-        earlier = ({k: v for k, v in cell.items() if k not in lacked} for cell in cells)
-        return [cell for cell in earlier if digest(cell) in held]
+    def without_added(cell: Cell) -> Cell:
+        return {name: value for name, value in cell.items() if name not in added}
 
-    variants = [(values, kept(cells)) for values, cells in wanted.variants]
-    return replace(wanted, cells=kept(wanted.cells), variants=variants)
+    def stored_among(cells: list[Cell], form: Callable[[Cell], Cell]) -> list[Cell]:
+        return [cell for cell in map(form, cells) if digest(cell) in stored_cells]
+
+    forms: list[Any] = [dict, setting_columns.without_absolute_paths, without_added]
+    form = max(forms, key=lambda form: len(stored_among(wanted.cells, form)))
+    variants = [(values, stored_among(cells, form)) for values, cells in wanted.variants]
+    return replace(wanted, cells=stored_among(wanted.cells, form), variants=variants)

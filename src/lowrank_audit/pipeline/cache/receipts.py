@@ -2,7 +2,8 @@
 
 Snakemake does not see an edit to an imported module or to an output, and knows nothing in a fresh
 clone. So a receipt has a hash of the job's params and of each file that it imported, read or wrote.
-The job is up to date only while all of those still match.
+The job is up to date only while all of those still match. `pipeline/job.py` writes receipts, and
+`pipeline/snakemake_glue.py` checks them.
 """
 
 import json
@@ -10,8 +11,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,16 +20,17 @@ from lowrank_audit.base.files import write_text
 from lowrank_audit.home import PACKAGE
 from lowrank_audit.paper import file_tracking, loading
 from lowrank_audit.pipeline import paths
-from lowrank_audit.pipeline.cache import hashing, provenance
-from lowrank_audit.pipeline.cache.hashing import Hashes, digest, hashes, name_of, path_of
-
-SOURCES = "/*.py"  # after the name of a folder, for the list of its sources
+from lowrank_audit.pipeline.cache import dependencies
+from lowrank_audit.pipeline.cache.dependencies import EDITED, Dependencies, Hashes, hashes_of
+from lowrank_audit.pipeline.cache.folders import name_of
+from lowrank_audit.pipeline.cache.hashing import digest
 
 
 @dataclass
 class Receipt:
-    key: str = ""  # of the params and the libraries; empty until the job has finished
-    read: Hashes = field(default_factory=dict)  # its inputs and its source
+    key: str = ""  # a hash of the params and the libraries; empty until the job has finished
+    read: Hashes = field(default_factory=dict)  # the rule's inputs
+    used: dict[str, Any] = field(default_factory=dict)  # its other `Dependencies`, as JSON
     files: Hashes = field(default_factory=dict)  # all that it wrote
     beside: list[str] = field(default_factory=list)  # those that are no outputs of its rule
     asked: dict[str, Any] = field(default_factory=dict)  # the thresholds that its tables used
@@ -38,11 +39,14 @@ class Receipt:
     trial_seconds: dict[str, float] = field(default_factory=dict)  # by the digest of a cell
 
     def holds(self, params: Mapping[str, Any], thresholds: Mapping[str, Any]) -> bool:
-        return (
-            self.key == key(params)
-            and self.asked.items() <= thresholds.items()
-            and all(unchanged(*file) for file in (self.read | self.files).items())
-        )
+        """Whether the job, run again with these params and thresholds, would write the same."""
+        if self.key != params_key(params) or not self.asked.items() <= thresholds.items():
+            return False
+        return Dependencies(files=self.files).are_unchanged() and self.inputs_are_unchanged()
+
+    def inputs_are_unchanged(self) -> bool:
+        inputs = Dependencies(files=self.read)
+        return inputs.are_unchanged() and Dependencies(**self.used).are_unchanged()
 
     def write(self, job: str) -> None:
         write_text(file_of(job), json.dumps(asdict(self)))
@@ -53,69 +57,65 @@ def file_of(job: str) -> Path:
 
 
 def of(job: str) -> Receipt:
-    with suppress(OSError, ValueError, TypeError):
-        return Receipt(**json.loads(file_of(job).read_bytes()))
-    return Receipt()
+    """A job's receipt. It is empty if the job has not run, or if the file is damaged."""
+    known = [known_field.name for known_field in fields(Receipt)]
+    try:
+        stored = json.loads(file_of(job).read_bytes())
+        return Receipt(**{name: stored[name] for name in known if name in stored})
+    except (OSError, ValueError, TypeError):
+        return Receipt()
+
+
+def of_raw_file(path: Path) -> Receipt:
+    return of(job_of_raw_file(path))
+
+
+def job_of_raw_file(path: Path) -> str:
+    return f"simulate_{path.stem}"
+
+
+def of_results() -> Iterator[tuple[str, Receipt]]:
+    """Each job with its receipt, except the jobs that simulate."""
+    for file in sorted(paths.RECEIPTS.glob("*.json")):
+        if not file.stem.startswith("simulate_"):
+            yield file.stem, of(file.stem)
 
 
 def keep_trials(name: str, result: Path, keys: Iterable[str]) -> None:
     """For a result made outside Snakemake: while it exists, `prune` keeps these keys' trials."""
-    Receipt(files=hashes([result]), trials=sorted({*keys, *of(name).trials})).write(name)
+    Receipt(files=hashes_of([result]), trials=sorted({*keys, *of(name).trials})).write(name)
 
 
-def every() -> Iterator[tuple[str, Receipt]]:
-    """By job, those of all but the jobs that simulate."""
-    jobs = (file.stem for file in sorted(paths.RECEIPTS.glob("*.json")))
-    return ((job, of(job)) for job in jobs if not job.startswith("simulate_"))
+def params_key(params: Mapping[str, Any]) -> str:
+    return digest([json.dumps(params, sort_keys=True, default=repr), _installed_libraries()])
 
 
-def key(params: Mapping[str, Any]) -> str:
-    return digest([json.dumps(params, sort_keys=True, default=repr), _libraries()])
+def used_by_this_process(started_at: float) -> Dependencies:
+    """All that this job has imported, all that a user's code has read, and the papers' data."""
+    modules = set(file_tracking.ACTIVITY.imported)
+    for name, module in list(sys.modules.items()):
+        file = file_tracking.file_of(module)
+        if file and file.is_relative_to(PACKAGE) and name != "__main__":
+            modules.add(file)
 
+    used = dependencies.observed(known=Dependencies())
+    for path in sorted(modules):
+        was_edited = path.exists() and started_at <= path.stat().st_mtime <= time.time()
+        used.files |= {name_of(path): EDITED} if was_edited else hashes_of([path])
 
-def used(since: float) -> Hashes:
-    """All that this process has imported, and all that a user's code has read.
-
-    A file edited `since` then can never match.
-    """
-    script = sys.modules["__main__"]  # Snakemake watches that itself
-    modules = (
-        file_tracking.file_of(module)
-        for module in list(sys.modules.values())
-        if module is not script
-    )
-    files = {
-        f
-        for f in modules
-        if f and f.exists() and (PACKAGE in f.parents or file_tracking.is_users(f))
-    }
-    files |= {*file_tracking.READERS}
-    papers = [
-        root for root in loading.LOADED.values() if any(f.is_relative_to(root) for f in files)
-    ]
-    if any(map(provenance.may_read_unseen, file_tracking.SOURCES.values())):
-        files |= {path for root in papers for path in file_tracking.data_files(root)}
-    edited = (f for f in files if f.is_file() and since <= f.stat().st_mtime <= time.time())
-    # A new file in a paper's folder may declare something.
-    folders = [*papers, *(path.parent for path in PACKAGE.glob("*/paper.py"))]
-    listed = {f"{name_of(root)}{SOURCES}": _sources(root) for root in folders}
-    return hashes(sorted(files)) | listed | dict.fromkeys(map(name_of, edited), "")
-
-
-def unchanged(name: str, before: str) -> bool:
-    if name.endswith(SOURCES):
-        return _sources(path_of(name.removesuffix(SOURCES))) == before
-    return hashing.unchanged(name, before)
+    # A new Python file in a paper's folder may declare something.
+    for key in loading.BUILT_IN:
+        used.sources[name_of(PACKAGE / key)] = dependencies.source_names(PACKAGE / key)
+    for root in loading.LOADED.values():
+        if root.is_dir() and any(path.is_relative_to(root) for path in modules):
+            used.sources[name_of(root)] = dependencies.source_names(root)
+            used.folders[name_of(root)] = dependencies.folder_hashes(root)
+    return used
 
 
 @cache
-def _sources(folder: Path) -> str:
-    return digest([file.relative_to(folder).as_posix() for file in loading.sources(folder)])
-
-
-@cache
-def _libraries() -> list[str]:
+def _installed_libraries() -> list[str]:
     """The name and version of everything installed, from the names of their folders."""
-    places = [place for place in sys.path if Path(place).name in file_tracking.SITES]
+    places = [place for place in sys.path if Path(place).name in file_tracking.SITE_FOLDERS]
     places += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    return sorted({found.name for place in places for found in Path(place).glob("*.dist-info")})
+    return sorted({info.name for place in places for info in Path(place).glob("*.dist-info")})

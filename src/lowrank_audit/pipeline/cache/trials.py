@@ -1,7 +1,9 @@
-"""The cache of trials: which a config wants, which files hold them, and batches for the rest.
+"""The cache of trials: which a config wants, which raw files hold them, and batches for the rest.
 
-A raw file never changes. It holds ranges of trials of some cells, all made by one version of one
-experiment's code from one seed. Its metadata lists them, and what they were made from.
+A raw file is named KEY-HASH.parquet. The key is a hash of the experiment's id, the seed and the
+code in the paper's folder (`code_key.py`). A file of the right key is used while its recorded
+dependencies are unchanged (`dependencies.py`), and unless a replay has rejected it
+(`verification.py`). The plan calls `batches` for each experiment.
 """
 
 import math
@@ -16,43 +18,74 @@ from typing import Any, NamedTuple
 
 from lowrank_audit.base.fields import Cell
 from lowrank_audit.config.variants import described
+from lowrank_audit.home import PACKAGE
+from lowrank_audit.paper import loading
 from lowrank_audit.paper.experiments import Cost, Experiment
 from lowrank_audit.pipeline import paths, store
-from lowrank_audit.pipeline.cache import provenance, receipts
+from lowrank_audit.pipeline.cache import code_key, dependencies, receipts
+from lowrank_audit.pipeline.cache.dependencies import Dependencies
 from lowrank_audit.pipeline.cache.hashing import digest
+from lowrank_audit.pipeline.execution.messages import Target, Work
 
+BASE_MEGABYTES = 400  # an interpreter with the libraries loaded
 # A batch is long enough to pay for starting Python, and short enough to share among cores.
 BATCH_SECONDS = 20
 MAX_BATCHES = 200
 UNTIMED = Cost(900, 2000)  # what a batch asks of a cluster when nothing is known of it
+SECONDS_TO_COLLECT_A_ROW = 5e-5
 
-Missing = dict[str, list[tuple[int, int]]]  # by a cell's digest, its ranges of trials
+Ranges = list[tuple[int, int]]  # of trial numbers, each from a start to just before a stop
 
 
-class Work(NamedTuple):
-    """The trials start … stop − 1 of cells that run in one call."""
+class Order(NamedTuple):
+    """All that a job must know to run one batch."""
 
-    cells: list[Cell]
-    start: int
-    stop: int
+    target: Target
+    seed: int
+    code: dict[str, Any]  # as it was when the batch was planned
+    work: list[Work]
+    cell_count: int  # of the whole experiment, as is `trial_count`
+    trial_count: int
+    memory_gigabytes: float  # the most that the experiment's table may take
+    replay_seconds: float  # the longest trial that is replayed afterwards; 0 for none
+
+
+def folder_of(target: Target) -> Path:
+    """The folder in which an experiment is written."""
+    entry = target.papers[-1]
+    return loading.register(entry)[1] if target.is_users else PACKAGE / entry
+
+
+def source_hashes(target: Target) -> dict[str, str]:
+    return code_key.source_hashes(folder_of(target), target.needed_names)
+
+
+def code_of(target: Target) -> dict[str, Any]:
+    return {"source": digest(source_hashes(target))}
 
 
 @dataclass
 class Wanted:
-    """An experiment at one config."""
+    """The trials that a config asks of one experiment."""
 
     experiment: Experiment
+    target: Target
     seed: int
     cells: list[Cell]
     trials: int
-    code: dict[str, Any] = field(default_factory=dict)
-    variants: list[tuple[dict[str, Any], list[Cell]]] = field(default_factory=list)  # if several
-    archived: Collection[str] | None = None  # the files to use, whatever has changed since
+    # If the config gives several variants: what sets each apart, and its cells.
+    variants: list[tuple[dict[str, Any], list[Cell]]] = field(default_factory=list)
+    frozen_code: dict[str, Any] | None = None  # that of stored trials, to use in place of today's
+    frozen_files: Collection[str] = ()  # with it: the files to use, or all of that code if empty
+    rejected: set[Path] = field(default_factory=set)  # by a replay in this process
     as_of: float = math.inf  # the time after which a file does not count
 
     def __post_init__(self) -> None:
         self.cells = list({digest(cell): cell for cell in self.cells}.values())
-        self.code = self.code or provenance.key(self.experiment)
+
+    @cached_property
+    def code(self) -> dict[str, Any]:
+        return self.frozen_code or code_of(self.target)
 
     @property
     def key(self) -> str:
@@ -62,53 +95,72 @@ class Wanted:
     def folder(self) -> Path:
         return paths.RAW / self.experiment.id
 
+    def files(self, key: str = "*") -> list[Path]:
+        files = sorted(self.folder.glob(f"{key}-*.parquet"))
+        return [path for path in files if _modified_at(path) <= self.as_of]
+
     @cached_property
-    def measured(self) -> dict[str, float]:
-        """By the digest of a cell, the seconds that its trials last took, with any code or seed."""
-        files = sorted(self.files("*"), key=lambda path: path.stat().st_mtime)
-        every = (receipts.of(f"simulate_{path.stem}").trial_seconds for path in files)
-        return {cell: seconds for found in every for cell, seconds in found.items()}
+    def measured_seconds(self) -> dict[str, float]:
+        """By the hash of a cell, the seconds that its trials last took, with any code or seed."""
+        seconds: dict[str, float] = {}
+        for path in sorted(self.files(), key=_modified_at):
+            seconds |= receipts.of_raw_file(path).trial_seconds
+        return seconds
 
     @property
     def is_timed(self) -> bool:
-        return bool(self.experiment.cost or self.measured)
+        return bool(self.experiment.cost or self.measured_seconds)
 
     @cached_property
     def _slowest(self) -> float:
-        return max(self.measured.values(), default=0)
-
-    def files(self, key: str) -> list[Path]:
-        found = sorted(self.folder.glob(f"{key}-*.parquet"))
-        return [path for path in found if self.as_of == math.inf or _made_by(path, self.as_of)]
+        return max(self.measured_seconds.values(), default=0)
 
     def cost(self, work: Work) -> Cost:
         if self.experiment.cost:
             seconds, megabytes = self.experiment.cost(**self.experiment.arguments(work.cells))
         else:
-            seconds, megabytes = self.measured.get(digest(work.cells[0]), self._slowest), 0
-        # Each trial also leaves at least a row per cell, which takes time to collect.
-        return Cost((seconds + 5e-5 * len(work.cells)) * (work.stop - work.start), megabytes)
+            seconds = self.measured_seconds.get(digest(work.cells[0]), self._slowest)
+            megabytes = 0
+        return Cost((seconds + SECONDS_TO_COLLECT_A_ROW * len(work.cells)) * work.size, megabytes)
 
-    def work(self, missing: Missing | None = None) -> list[Work]:
-        """The calls that cover `missing`, by default everything, in the order of the config."""
-        problems: dict[str, list[tuple[Cell, list[tuple[int, int]]]]] = defaultdict(list)
+    def work(self, missing: dict[str, Ranges] | None = None) -> list[Work]:
+        """The calls that cover the missing trials, by default all, in the order of the config.
+
+        `missing` goes by the hash of a cell. Cells that run side by side share a call.
+        """
+        groups: dict[str, list[tuple[Cell, Ranges]]] = defaultdict(list)
         for cell in self.cells:
-            problem = digest({k: v for k, v in cell.items() if k != self.experiment.side_by_side})
+            problem = {name: cell[name] for name in cell if name != self.experiment.side_by_side}
             ranges = [(0, self.trials)] if missing is None else missing[digest(cell)]
-            problems[problem].append((cell, ranges))
-        found = []
-        for own in problems.values():
-            edges = sorted({edge for _, ranges in own for ends in ranges for edge in ends})
-            for start, stop in pairwise(edges):
-                if cells := [c for c, ranges in own if any(a <= start < b for a, b in ranges)]:
-                    found.append(Work(cells, start, stop))
-        return found
+            groups[digest(problem)].append((cell, ranges))
+        work = []
+        for group in groups.values():
+            edges = {edge for _, ranges in group for ends in ranges for edge in ends}
+            for start, stop in pairwise(sorted(edges)):
+                cells = [cell for cell, ranges in group if _contains(ranges, start)]
+                if cells:
+                    work.append(Work(cells, start, stop))
+        return work
 
 
-def _made_by(path: Path, moment: float) -> bool:
-    with suppress(FileNotFoundError):  # a job removes its checkpoints as it ends
-        return path.stat().st_mtime <= moment
-    return False
+def _modified_at(path: Path) -> float:
+    with suppress(FileNotFoundError):  # A job removes its checkpoints as it ends.
+        return path.stat().st_mtime
+    return math.inf
+
+
+def _contains(ranges: Ranges, number: int) -> bool:
+    return any(start <= number < stop for start, stop in ranges)
+
+
+def _without(ranges: Ranges, removed: Work) -> Ranges:
+    remaining = []
+    for start, stop in ranges:
+        if start < removed.start:
+            remaining.append((start, min(stop, removed.start)))
+        if removed.stop < stop:
+            remaining.append((max(start, removed.stop), stop))
+    return remaining
 
 
 def table_megabytes(rows: float, columns: int) -> float:
@@ -133,49 +185,24 @@ class Batch:
         return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
-def stored(wanted: Wanted) -> Iterator[tuple[Path, list[Work] | None]]:
-    """Each readable file of this key, with its trials; None if what made them has changed."""
-    for path, made in _readable(wanted.files(wanted.key)):
-        if wanted.archived is None:
-            holds = not any(map(provenance.changes, made["origins"]))
+class StoredFile(NamedTuple):
+    path: Path
+    metadata: dict[str, Any]
+    is_usable: bool
+
+    @property
+    def work(self) -> list[Work]:
+        return [Work(*item) for item in self.metadata["work"]]
+
+
+def stored(wanted: Wanted) -> Iterator[StoredFile]:
+    """Each readable file that has this experiment's key."""
+    for path, metadata in _readable(wanted.files(wanted.key)):
+        if wanted.frozen_code:
+            is_usable = not wanted.frozen_files or str(path) in wanted.frozen_files
         else:
-            holds = not wanted.archived or str(path) in wanted.archived
-        yield path, [Work(*item) for item in made["work"]] if holds else None
-
-
-def batches(wanted: Wanted) -> list[Batch]:
-    """Cached files that hold wanted trials, then new batches for every trial that they lack."""
-    missing = {digest(cell): [(0, wanted.trials)] for cell in wanted.cells}
-    found, outdated = [], []
-    for path, work in stored(wanted):
-        before = dict(missing)
-        for item in work or ():
-            for cell in missing.keys() & map(digest, item.cells):
-                missing[cell] = _without(missing[cell], item.start, item.stop)
-        if work is None:
-            outdated.append(path.stem)  # so that no new file takes its name
-        elif missing != before:
-            found.append(Batch(wanted, path, work, cached=True))
-    for work in _share_out(wanted, wanted.work(missing)):
-        path = wanted.folder / f"{wanted.key}-{digest([work, outdated])}.parquet"
-        found.append(Batch(wanted, path, work, cached=False))
-    return found
-
-
-def why_again(wanted: Wanted) -> str:
-    """What keeps the latest trials from being enough; nothing if there are none."""
-    files = sorted(wanted.files("*"), key=lambda path: path.stat().st_mtime)
-    made = next((one for _, one in _readable(files[::-1]) if one.get("seed") == wanted.seed), None)
-    if made is None:
-        return "the seed is new" * bool(next(_readable(files), None))
-    if made["code"].get("draws") != wanted.code["draws"]:
-        return "another release made its trials"
-    held = [cell for _, work in stored(wanted) for item in work or () for cell in item.cells]
-    known = {described({name: value}) for cell in held for name, value in cell.items()}
-    values = (described({name: value}) for cell in wanted.cells for name, value in cell.items())
-    found = [change for origin in made["origins"] for change in provenance.changes(origin)]
-    found += [f"{value} is new" for value in values if held and value not in known]
-    return "; ".join([*dict.fromkeys(found)][:3]) or "the cache lacks some of its trials"
+            is_usable = not any(_objections(wanted, path, metadata))
+        yield StoredFile(path, metadata, is_usable)
 
 
 def _readable(files: list[Path]) -> Iterator[tuple[Path, dict[str, Any]]]:
@@ -184,9 +211,67 @@ def _readable(files: list[Path]) -> Iterator[tuple[Path, dict[str, Any]]]:
             yield path, store.metadata(path)
 
 
-def _without(ranges: list[tuple[int, int]], start: int, stop: int) -> list[tuple[int, int]]:
-    pieces = (piece for a, b in ranges for piece in ((a, min(b, start)), (max(a, stop), b)))
-    return [(a, b) for a, b in pieces if a < b]
+def _objections(wanted: Wanted, path: Path, metadata: dict[str, Any]) -> Iterator[str]:
+    """A few words on each reason why a raw file cannot stand for today's experiment."""
+    if "dependencies" not in metadata:
+        yield "its trials are from an archive or from another release"
+        return
+    if metadata["code"] != wanted.code:
+        today = source_hashes(wanted.target)
+        for file in dependencies.differing(metadata["source_hashes"], today, set()):
+            yield f"the code in {file} changed"
+    yield from Dependencies(**metadata["dependencies"]).changes()
+    for column in metadata.get("unrepeatable", ()):
+        if column not in wanted.target.unrepeatable:
+            yield f"{column} did not repeat"
+    if path in wanted.rejected or paths.rejection_mark(path).exists():
+        yield (
+            "a stored trial gave other values when it was replayed, so something that the cache"
+            " cannot see has changed"
+        )
+
+
+def batches(wanted: Wanted) -> list[Batch]:
+    """Cached files that hold wanted trials, then new batches for every trial that they lack."""
+    missing = {digest(cell): [(0, wanted.trials)] for cell in wanted.cells}
+    planned = []
+    outdated = []
+    for file in stored(wanted):
+        if not file.is_usable:
+            outdated.append(file.path.stem)
+            continue
+        before = dict(missing)
+        for item in file.work:
+            for cell in missing.keys() & map(digest, item.cells):
+                missing[cell] = _without(missing[cell], item)
+        if missing != before:
+            planned.append(Batch(wanted, file.path, file.work, cached=True))
+    for work in _share_out(wanted, wanted.work(missing)):
+        # The outdated files enter the name, so that a new file never takes the place of one.
+        path = wanted.folder / f"{wanted.key}-{digest([work, outdated])}.parquet"
+        planned.append(Batch(wanted, path, work, cached=False))
+    return planned
+
+
+def why_again(wanted: Wanted) -> str:
+    """What keeps the latest stored trials from being enough. Empty if none are stored."""
+    newest_first = list(_readable(sorted(wanted.files(), key=_modified_at, reverse=True)))
+    if not newest_first:
+        return ""
+    of_this_seed = [file for file in newest_first if file[1].get("seed") == wanted.seed]
+    if not of_this_seed:
+        return "the seed is new"
+    reasons = [*_objections(wanted, *of_this_seed[0]), *_new_values(wanted)]
+    return "; ".join(list(dict.fromkeys(reasons))[:3]) or "the cache lacks some of its trials"
+
+
+def _new_values(wanted: Wanted) -> list[str]:
+    def values_in(cells: list[Cell]) -> list[str]:
+        return [described({name: value}) for cell in cells for name, value in cell.items()]
+
+    work = [item for file in stored(wanted) if file.is_usable for item in file.work]
+    known = {value for item in work for value in values_in(item.cells)}
+    return [f"{value} is new" for value in values_in(wanted.cells) if work and value not in known]
 
 
 def _share_out(wanted: Wanted, work: list[Work]) -> list[list[Work]]:
@@ -195,17 +280,20 @@ def _share_out(wanted: Wanted, work: list[Work]) -> list[list[Work]]:
         return []
     if not wanted.is_timed:
         return [work]
-    total = sum(wanted.cost(item).seconds for item in wanted.work())
-    count = min(MAX_BATCHES, math.ceil(total / BATCH_SECONDS))
+    total_seconds = sum(wanted.cost(item).seconds for item in wanted.work())
+    batch_count = min(MAX_BATCHES, math.ceil(total_seconds / BATCH_SECONDS))
+    # The margin keeps rounding error from leaving a last batch of one trial.
+    batch_seconds = total_seconds / batch_count * (1 + 1e-9)
     shares: list[list[Work]] = []
-    room = 0.0
+    seconds_left = 0.0
     for cells, start, stop in work:
-        each = wanted.cost(Work(cells, 0, 1)).seconds
+        trial_seconds = wanted.cost(Work(cells, 0, 1)).seconds
         while start < stop:
-            if room <= 0:
+            if seconds_left <= 0:
                 shares.append([])
-                room = total / count * (1 + 1e-9)
-            taken = min(stop - start, math.ceil(room / each))
-            shares[-1].append(Work(cells, start, start + taken))
-            start, room = start + taken, room - taken * each
+                seconds_left = batch_seconds
+            count = min(stop - start, math.ceil(seconds_left / trial_seconds))
+            shares[-1].append(Work(cells, start, start + count))
+            start += count
+            seconds_left -= count * trial_seconds
     return shares

@@ -1,1 +1,1 @@
-"""Running trials: worker processes, seeding, and turning results into rows."""
+"""Running trials: worker processes, seeding, scratch files, the replay, and results as rows."""

@@ -1,214 +1,207 @@
-"""Running trials: their rows come in chunks, so that a failure loses none that has finished."""
+"""Starting worker processes, sharing trials among them, and collecting what they send back.
 
-import faulthandler
+Every cached trial runs in a worker (`worker.py`), never in the job itself. So a trial that crashes
+its process can be named, and the trials that had finished are kept.
+"""
+
 import json
-import multiprocessing
+import mmap
 import os
 import shlex
 import signal
+import subprocess
 import sys
-import time
-import traceback
-from collections.abc import Callable, Iterator, MutableSequence
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from importlib import import_module
+import tempfile
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from multiprocessing.connection import wait
-from multiprocessing.pool import Pool
+from multiprocessing.connection import Pipe, wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
+from lowrank_audit.base import patches
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.base.fields import Cell
 from lowrank_audit.config.variants import described
 from lowrank_audit.paper import loading
-from lowrank_audit.paper.experiments import Experiment, Trial
-from lowrank_audit.pipeline.cache import provenance
-from lowrank_audit.pipeline.cache.trials import Work
-from lowrank_audit.pipeline.execution import rows, seeding
+from lowrank_audit.pipeline.execution.messages import (
+    Chunk,
+    Failure,
+    Finished,
+    Observed,
+    Request,
+    Target,
+    Work,
+)
+from lowrank_audit.pipeline.execution.trial_loop import FINISHED, STOP
 
-CHUNK_SECONDS = 0.5
+PROGRAM = "lowrank_audit.pipeline.execution.worker"
 
 
-class Chunk(NamedTuple):
-    work: Work
-    cells: list[rows.Block]  # the rows of each
-    seconds: float
-    origin: provenance.Origin | None
+@dataclass(frozen=True)
+class Options:
+    processes: int = 1
+    threads: int = 1  # for the libraries in each process
+    uses_cache: bool = True  # whether the current folder is a run's
+    is_replay: bool = False  # then nothing is tracked, and what the trial prints is dropped
 
 
-def chunks(
-    experiment: Experiment,
-    seed: int,
-    work: list[Work],
-    traced: bool = False,
-    done: MutableSequence[int] | None = None,
-) -> Iterator[Chunk]:
-    """The trials, in this process. If `traced`, each chunk says what it was made from.
+def environment(threads: int) -> dict[str, str]:
+    """The variables under which a trial gives the same result wherever it runs."""
+    limits = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+    return limits | {
+        "PYTHONHASHSEED": "0",  # fixes the order of a set of strings
+        "LOKY_MAX_CPU_COUNT": "1",
+        "NUMBA_THREADING_LAYER": "workqueue",  # the one that survives a pool's fork
+        "MPLBACKEND": "agg",
+    }
 
-    `done[0]` counts the finished trials for another process, which sets `done[1]` to stop them.
+
+def run(
+    target: Target, seed: int, work: list[Work], options: Options
+) -> Generator[Chunk | Observed, None, None]:
+    """Run the trials, and yield what the workers send. A trial's dependencies come before it.
+
+    If a trial fails, the other workers stop after their current one, and then an error names it.
     """
-    done, tracer = done or [0, 0], provenance.Tracer(experiment) if traced else None
-    roots: set[provenance.Root] = set()
-    with seeding.borrowed() as drawn, np.errstate(all="ignore"):  # divergence is a result
-        for cells, start, stop in work:
-            for name, choices in experiment.choices.items():
-                roots.update(*(choices.roots(cell[name]) for cell in cells))
-            run = trials_of(experiment, seed, cells, drawn)
-            results, failure, began = [], None, time.monotonic()
-            for number in range(start, stop):
-                try:
-                    results.append(run(number))
-                    done[0] += 1
-                except (Exception, SystemExit) as error:
-                    failure, number = error, number - 1
-                seconds = time.monotonic() - began
-                is_last = failure or done[1] or number == stop - 1
-                if results and (is_last or seconds > CHUNK_SECONDS or done[0] == 1):
-                    origin = tracer.now(roots) if tracer else None
-                    part = Work(cells, number + 1 - len(results), number + 1)
-                    yield Chunk(part, rows.blocks(experiment, cells, results), seconds, origin)
-                    results, began = [], time.monotonic()
-                if failure:
-                    raise _failed(experiment, seed, cells, number + 1, _told(failure)) from None
-                if done[1]:
-                    return
-
-
-def trials_of(
-    experiment: Experiment, seed: int, cells: list[Cell], drawn: seeding.Generators
-) -> Callable[[int], rows.Result]:
-    """A function from a trial's number to what it returns at these cells."""
-    streams = experiment.streams
-    problem = {name: value for name, value in cells[0].items() if name != experiment.side_by_side}
-
-    def once(number: int) -> rows.Result:
-        trial = Trial(seed, streams, number)
-        return rows.kept(experiment, experiment.measure(trial, **experiment.arguments(cells)))
-
-    return lambda number: drawn.run(partial(once, number), seed, streams, "global", problem, number)
-
-
-def in_workers(experiment: Experiment, seed: int, work: list[Work], count: int) -> Iterator[Chunk]:
-    """The same in `count` other processes, so that a trial which crashes one can be named."""
-    context = multiprocessing.get_context("fork")
-    workers: dict[Any, Any] = {}
-    failure: Any = None
-    for share in filter(None, _shares(work, count)):
-        (ours, theirs), done = context.Pipe(duplex=False), context.RawArray("q", 2)
-        process = context.Process(target=_work, args=(experiment, seed, share, done, ours, theirs))
-        process.start()
-        theirs.close()
-        workers[ours] = process, share, done, [0]
-    try:
-        while workers:
-            ready = wait(list(workers), timeout=1)
-            for pipe, (process, share, done, received) in list(workers.items()):
-                # The processes of a trial's pool may hold the pipe open after a crash.
-                if pipe not in ready and (process.is_alive() or pipe.poll()):
-                    continue
-                try:
-                    message = pipe.recv() if pipe.poll() else False
-                except EOFError:
-                    message = False
-                if isinstance(message, Chunk):
-                    received[0] += message.work.stop - message.work.start
+    failure: Failure | None = None
+    with ExitStack() as cleanup:
+        running = [
+            cleanup.enter_context(_Worker(target, seed, share, options))
+            for share in _shares(work, options.processes)
+        ]
+        while running:
+            wait([worker.connection for worker in running], timeout=1)
+            for worker in list(running):
+                message = worker.receive()
+                if isinstance(message, Chunk | Observed):
                     yield message
-                    continue
-                process.join()
-                del workers[pipe]
-                if message is False:
-                    if (unsent := _cut(share, received[0], done[0])) not in ([], share):
-                        yield from in_workers(experiment, seed, unsent, 1)
-                    ((cells, number, _),) = _cut(share, done[0], done[0] + 1) or share[-1:]
-                    code = process.exitcode or 0
-                    how = signal.strsignal(-code) if code < 0 else f"status {code}"
-                    message = _failed(experiment, seed, cells, number, f"Its process died ({how})")
-                failure = failure or message
-                for _, _, other, _ in workers.values() if failure else ():
-                    other[1] = 1
-    finally:
-        for process, *_ in workers.values():
-            process.kill()
+                elif message is not None:
+                    running.remove(worker)
+                    if worker.has_crashed and (unsent := worker.unsent_work()):
+                        yield from run(target, seed, unsent, replace(options, processes=1))
+                    if isinstance(message, Failure) and failure is None:
+                        failure = message
+                        for other in running:
+                            other.ask_to_stop()
     if failure:
-        raise failure
+        raise error_for(target, seed, failure)
 
 
-def _work(experiment: Experiment, seed: int, work: list[Work], done: Any, *pipe: Any) -> None:
-    pipe[0].close()
-    faulthandler.enable()
-    try:
-        for chunk in chunks(experiment, seed, work, traced=True, done=done):
-            pipe[1].send(chunk)
-        pipe[1].send(None)
-    except Exception as error:
-        pipe[1].send(error if isinstance(error, InputError) else InputError(traceback.format_exc()))
-    finally:
-        for child in multiprocessing.active_children():  # of a pool that a trial left open
-            child.terminate()
-        sys.stdout.flush()
-        os._exit(0)
+class _Worker:
+    """One worker process, with a temporary folder of its own."""
 
+    def __init__(self, target: Target, seed: int, work: list[Work], options: Options) -> None:
+        self._work = work
+        self._received_trials = 0
+        self.has_crashed = False
+        self._folder = tempfile.TemporaryDirectory(prefix="lowrank-", ignore_cleanup_errors=True)
+        # Two counters in shared memory, which can still be read after the process has crashed.
+        progress_file = Path(self._folder.name, "progress")
+        progress_file.write_bytes(bytes(16))
+        with progress_file.open("r+b") as file:
+            self._progress = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
 
-def keep_within(threads: int) -> None:
-    """Limit the libraries' threads. A pool gets one worker, and so draws the same at any -j."""
-    if os.environ.get("OMP_NUM_THREADS") != str(threads):
-        threadpool_limits(threads)
-    libraries = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-    os.environ |= {f"{name}_NUM_THREADS": str(threads) for name in libraries}
-    os.environ |= {"LOKY_MAX_CPU_COUNT": "1", "NUMBA_THREADING_LAYER": "workqueue"}  # it can fork
-    for backend in import_module("joblib.parallel").BACKENDS.values() if loading.LOADED else ():
-        backend.effective_n_jobs = lambda self, n_jobs: 1
-    for pool, size in ((Pool, "processes"), (ProcessPoolExecutor, "max_workers")):
-        pool.__init__ = _with_one_worker(pool.__init__, size)  # type: ignore[method-assign]
+        self.connection, workers_end = Pipe()
+        output = subprocess.DEVNULL if options.is_replay else None
+        self._process = subprocess.Popen(
+            [patches.PYTHON, "-P", "-m", PROGRAM, str(workers_end.fileno()), str(progress_file)],
+            env=os.environ | environment(options.threads) | {"TMPDIR": self._folder.name},
+            pass_fds=[workers_end.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+        workers_end.close()
+        tracks = options.uses_cache and not options.is_replay
+        with suppress(ConnectionError):  # `receive` will report that the process has died.
+            self.connection.send(Request(target, seed, work, sys.path, options.uses_cache, tracks))
 
+    def __enter__(self) -> "_Worker":
+        return self
 
-def _with_one_worker(start: Any, size: str) -> Any:
-    return lambda self, _=None, *more, **named: start(
-        self, 1, *more, **{name: value for name, value in named.items() if name != size}
-    )
+    def __exit__(self, *error: Any) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=0 if any(error) else 1)
+        self._process.kill()
+        self._process.wait()
+        self.connection.close()
+        self._folder.cleanup()
+
+    def ask_to_stop(self) -> None:
+        self._progress[STOP] = 1
+
+    def receive(self) -> Chunk | Observed | Failure | Finished | None:
+        """The next message, or None if the worker is still busy."""
+        # After a crash a trial's pool may hold the pipe open, so look at the process too.
+        has_ended = self._process.poll() is not None
+        if not self.connection.poll():
+            return self._crash() if has_ended else None
+        try:
+            message = self.connection.recv()
+        except (EOFError, OSError):
+            return self._crash()
+        if isinstance(message, Chunk):
+            self._received_trials += message.work.size
+        return message
+
+    def unsent_work(self) -> list[Work]:
+        """The trials that it had finished, but not yet sent, when it crashed."""
+        unsent = _slice(self._work, self._received_trials, self._progress[FINISHED])
+        return [] if unsent == self._work else unsent  # Running all again would crash again.
+
+    def _crash(self) -> Failure:
+        self.has_crashed = True
+        status = self._process.wait()
+        cause = signal.strsignal(-status) if status < 0 else f"status {status}"
+        finished = self._progress[FINISHED]
+        current = _slice(self._work, finished, finished + 1) or self._work[-1:]
+        return Failure(current[0], f"Its process died ({cause})")
 
 
 def _shares(work: list[Work], count: int) -> list[list[Work]]:
-    """Each has a slice of every item, so they take about as long."""
+    """Give each worker a slice of every item, so that all take about as long."""
     shares: list[list[Work]] = [[] for _ in range(count)]
     turn = 0
-    for cells, start, stop in work:
-        edges = sorted({start + (stop - start) * index // count for index in range(count + 1)})
-        for low, high in pairwise(edges):
-            shares[turn % count].append(Work(cells, low, high))
+    for item in work:
+        edges = {item.start + item.size * index // count for index in range(count + 1)}
+        for start, stop in pairwise(sorted(edges)):
+            shares[turn % count].append(Work(item.cells, start, stop))
             turn += 1
-    return shares
+    return [share for share in shares if share]
 
 
-def _cut(work: list[Work], first: int, last: int) -> list[Work]:
+def _slice(work: list[Work], first: int, last: int) -> list[Work]:
     """The trials from the `first` to just before the `last`, counted across the items."""
-    found = []
-    for cells, start, stop in work:
-        if (low := start + max(first, 0)) < (high := min(stop, start + last)):
-            found.append(Work(cells, low, high))
-        first, last = first - (stop - start), last - (stop - start)
-    return found
+    sliced = []
+    for item in work:
+        start = item.start + max(first, 0)
+        stop = min(item.stop, item.start + last)
+        if start < stop:
+            sliced.append(Work(item.cells, start, stop))
+        first -= item.size
+        last -= item.size
+    return sliced
 
 
-def _told(error: BaseException) -> str:
-    if multiprocessing.parent_process():
-        traceback.print_exception(error)  # into the job's log
-    return loading.placed(error) or loading.plainly(error)
+def place_of(work: Work) -> str:
+    return f"trial {work.start} at {described(work.cells[0]) or 'its only setting'}"
 
 
-def _failed(
-    experiment: Experiment, seed: int, cells: list[Cell], number: int, why: str
-) -> InputError:
-    keys = dict.fromkeys([experiment.paper, experiment.function.__module__.split(".")[1]])
-    papers = [word for key in keys for word in ("--paper", str(loading.LOADED.get(key, key)))]
-    replay = ["lowrank-audit", "replay", experiment.id, json.dumps(cells), str(number)]
-    replay += ["--seed", str(seed), *papers, "--directory", str(Path.cwd())]
+def error_for(target: Target, seed: int, failure: Failure) -> InputError:
+    """The message for a failure, with the command that runs the failed trial alone."""
+    if failure.work is None:
+        return InputError(failure.reason)
+    command = ["lowrank-audit", "replay", target.id, json.dumps(failure.work.cells)]
+    command += [str(failure.work.start), "--seed", str(seed)]
+    for entry in target.papers:
+        command += ["--paper", entry if entry in loading.BUILT_IN else str(Path(entry).resolve())]
+    command += ["--directory", str(Path.cwd())]
     return InputError(
-        f"{experiment.id} failed in trial {number} at {described(cells[0]) or 'its only setting'}:"
-        f"\n  {why}\nTo replay it under a debugger:\n  {shlex.join(replay)}"
+        f"{target.id} failed in {place_of(failure.work)}:\n  {failure.reason}\n"
+        f"To replay it under a debugger:\n  {shlex.join(command)}"
     )
+
+
+def only_chunks(messages: Iterator[Chunk | Observed]) -> Generator[Chunk, None, None]:
+    return (message for message in messages if isinstance(message, Chunk))

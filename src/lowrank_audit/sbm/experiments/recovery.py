@@ -27,7 +27,7 @@ def _recovery_cost(first_trials: int | None = None, **cell: Any) -> Cost:
     return Cost(seconds, megabytes)
 
 
-@experiment(cost=_recovery_cost, added={"first_trials": None}, skipped="skipped")
+@experiment(cost=_recovery_cost, skipped="skipped")
 def recovery(trial: Trial, plane: str, first_trials: int | None = None, **setting: Any) -> Rows:
     """Record whether each method recovers the clusters. `plane` only names the figure's grid.
 

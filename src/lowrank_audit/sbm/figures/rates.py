@@ -227,7 +227,7 @@ def clear_cut(fig: FigureBase, rates: pd.DataFrame, recovered: pd.DataFrame) -> 
     nk_rows = rates[rates.plane == "nk"]
     if np.isfinite(nk_rows.miss).any():
         _draw_clear_cut_shortfall(fig, middle, nk_rows)
-    else:  # Trials stored by earlier releases have no distances.
+    else:  # No distance was measured.
         _draw_clear_cut_share(fig, middle, nk_rows)
     middle.set_title(setting(nk_rows, "p", "q"))
 

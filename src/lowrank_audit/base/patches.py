@@ -1,0 +1,107 @@
+"""Everything that we patch in Python or in another library at run time, and why.
+
+Nothing is patched when this module is imported. The loader of users' papers, the worker processes
+and the Snakemake glue each ask for the patches that they need.
+"""
+
+import os
+import random
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+# The interpreter's path, before `quote_python_for_snakemake` changes `sys.executable`.
+PYTHON = sys.executable
+
+
+def quote_python_for_snakemake() -> None:
+    """Snakemake 9.27 starts a script with this path unquoted, which fails if it has a space."""
+    sys.executable = shlex.quote(PYTHON)
+
+
+@contextmanager
+def repeatable_entropy() -> Iterator[None]:
+    """Make NumPy take the seed of an unseeded generator from `random`, which we seed.
+
+    Otherwise `np.random.default_rng()` would ask the operating system, and never repeat.
+    """
+    from numpy.random import bit_generator
+
+    module: Any = bit_generator
+    original = module.randbits
+    module.randbits = random.getrandbits
+    try:
+        yield
+    finally:
+        module.randbits = original
+
+
+def report_environment_reads(listener: Callable[[str, str | None], None]) -> None:
+    """Call `listener(name, value)` at each read of `os.environ`, which has no audit event."""
+    environment_class: Any = type(os.environ)
+    original = environment_class.__getitem__
+
+    def get_and_report(environment: Any, name: str) -> str:
+        value = None
+        try:
+            value = original(environment, name)
+            return value
+        finally:
+            if environment is os.environ:
+                listener(name, value)
+
+    environment_class.__getitem__ = get_and_report
+
+
+def give_pools_one_process() -> None:
+    """Make every pool that a trial starts use one process, seeded from the trial's own draws.
+
+    The cores are already busy with other trials. With one process the tasks also run in order, so
+    that they draw the same numbers in every run.
+    """
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing.pool import Pool
+
+    from joblib.parallel import BACKENDS
+
+    for backend in BACKENDS.values():
+        backend.effective_n_jobs = lambda self, n_jobs: 1
+
+    start_pool, start_executor = Pool.__init__, ProcessPoolExecutor.__init__
+
+    def start_small_pool(
+        self: Any, processes: Any = None, initializer: Any = None, *args: Any, **kwargs: Any
+    ) -> None:
+        if type(self) is Pool:  # A ThreadPool shares the trial's own generators.
+            initializer = _with_seeding(initializer)
+        start_pool(self, 1, initializer, *args, **kwargs)
+
+    def start_small_executor(
+        self: Any,
+        max_workers: Any = None,
+        mp_context: Any = None,
+        initializer: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        start_executor(self, 1, mp_context, _with_seeding(initializer), *args, **kwargs)
+
+    Pool.__init__ = start_small_pool  # type: ignore[method-assign]
+    ProcessPoolExecutor.__init__ = start_small_executor  # type: ignore[method-assign]
+
+
+def _with_seeding(initializer: Callable[..., Any] | None) -> Callable[..., None]:
+    return partial(_start_pool_process, random.getrandbits(128), initializer)
+
+
+def _start_pool_process(seed: int, initializer: Callable[..., Any] | None, *args: Any) -> None:
+    import numpy as np
+
+    random.seed(seed)
+    np.random.seed([random.getrandbits(32) for _ in range(4)])  # noqa: NPY002
+    vars(np.random.bit_generator)["randbits"] = random.getrandbits
+    if initializer:
+        initializer(*args)

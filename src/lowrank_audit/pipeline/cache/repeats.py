@@ -1,0 +1,135 @@
+"""Refusing trials that repeat one another, since a check would count them as independent.
+
+The aggregate stage calls `require_independent` on the trials of each experiment. It goes by their
+values, so it does not matter whether a fixed seed, too few seeds or another program is the cause.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from lowrank_audit.base.errors import InputError
+
+FALSE_ALARM = 1e-9  # the most that independent trials of one cell are taken for a repeated run
+# Too few seeds are suspected only if a cell has this many trials, this many distinct outcomes, and
+# this many trials for each outcome. With less, counts and shares look too much the same.
+FEWEST_TRIALS = 100
+FEWEST_OUTCOMES = 10
+FEWEST_REPEATS = 3
+
+
+def require_independent(
+    experiment: str, rows: pd.DataFrame, measured: Sequence[str], drew_afresh: bool
+) -> None:
+    """`rows` are in the order of cell and trial, and `measured` are the columns to compare.
+
+    `drew_afresh` says whether the trials were seen to use the draws that we seeded for them.
+    """
+    if rows.empty or not measured:
+        return
+    first_rows = np.flatnonzero((rows.trial.diff() != 0) | (rows.cell.diff() != 0))
+    hashes = np.zeros(len(first_rows), np.uint64)
+    for name in measured:
+        row_hashes = pd.util.hash_array(rows[name].to_numpy())
+        hashes = hashes * np.uint64(31) + np.add.reduceat(row_hashes, first_rows)
+
+    # Within each cell, number the distinct outcomes from 0.
+    cell_starts = np.flatnonzero(np.diff(rows.cell.to_numpy()[first_rows])) + 1
+    outcomes = [pd.factorize(cell_hashes)[0] for cell_hashes in np.split(hashes, cell_starts)]
+    floats = [rows[name].to_numpy() for name in measured if rows[name].dtype.kind == "f"]
+
+    if all(len(cell) > 1 and not cell.any() for cell in outcomes):
+        # Trials may all succeed, or all count zero. They do not share many digits by chance.
+        if not drew_afresh or any(_has_many_digits(column[first_rows]) for column in floats):
+            raise _refusal(experiment, "all its trials at a setting give the same values")
+        return
+    for cell, trial_rows in zip(outcomes, np.split(first_rows, cell_starts), strict=True):
+        if cell.max() + 1 == len(cell):
+            continue
+        if _has_a_long_repeat(cell):
+            raise _refusal(experiment, "a long run of its trials comes twice")
+        if _looks_like_few_seeds(cell, [column[trial_rows] for column in floats]):
+            sign = f"{len(cell)} trials at one setting hold only {cell.max() + 1} distinct outcomes"
+            raise _refusal(experiment, sign)
+
+
+def _refusal(experiment: str, sign: str) -> InputError:
+    return InputError(
+        f"the trials of {experiment} are not independent: {sign}. The likely cause is a fixed seed"
+        " in the trial or in a program that it runs, or seeds from too small a range. Take the seed"
+        " from the trial, as `trial.rng().integers(2**63)`.\nIf nothing in it is random, declare"
+        " `@experiment(deterministic=True)`. If independent trials really do coincide, declare"
+        " `discrete=True`."
+    )
+
+
+def _has_many_digits(values: np.ndarray) -> bool:
+    """Whether any value needs over four decimals. Rounding error, as in 1e-16, does not count."""
+    values = values[np.isfinite(values)]
+    return not np.allclose(values, values.round(4), rtol=1e-12, atol=1e-9)
+
+
+def _has_a_long_repeat(outcomes: np.ndarray) -> bool:
+    """Whether a run of outcomes comes twice that is too long to do so by chance."""
+    count = len(outcomes)
+    top_share = np.bincount(outcomes).max() / count
+    if top_share == 1:
+        return False
+    # Two given runs of this length agree with a chance of at most top_share ** length, and there
+    # are fewer than count ** 2 pairs of runs.
+    length = math.ceil(math.log(FALSE_ALARM / count**2) / math.log(top_share))
+    if length >= count:
+        return False
+    # Number the distinct runs, doubling their width in each round.
+    runs, width = outcomes, 1
+    while width < length:
+        step = min(width, length - width)
+        runs = pd.factorize(runs[:-step] * count + runs[step:])[0]
+        width += step
+    return runs.max() + 1 < len(runs)
+
+
+def _looks_like_few_seeds(outcomes: np.ndarray, float_columns: list[np.ndarray]) -> bool:
+    """Whether a continuous quantity keeps taking a few values, each about equally often.
+
+    Counts, shares and functions of them repeat too. But their values are evenly spaced, or else
+    some of them are much more common than others.
+    """
+    outcome_count = outcomes.max() + 1
+    if len(outcomes) < FEWEST_TRIALS or outcome_count < FEWEST_OUTCOMES:
+        return False
+    if len(outcomes) < FEWEST_REPEATS * outcome_count:
+        return False
+    for column in float_columns:
+        levels, counts = np.unique(column[np.isfinite(column)], return_counts=True)
+        tells_outcomes_apart = len(levels) >= 0.9 * outcome_count
+        if tells_outcomes_apart and _are_equally_common(counts) and _are_unevenly_spaced(levels):
+            return True
+    return False
+
+
+def _are_equally_common(counts: np.ndarray) -> bool:
+    """Whether the counts of the sorted levels fit equal chances, by two tests at about 0.1% each.
+
+    Pearson's test sees single levels that stand out, and Kolmogorov's sees a peak or a slope.
+    """
+    pearson = ((counts - counts.mean()) ** 2).sum() / counts.mean()
+    kolmogorov = np.abs(np.cumsum(counts - counts.mean())).max() / math.sqrt(counts.sum())
+    return bool(pearson < len(counts) + 4 * math.sqrt(2 * len(counts)) and kolmogorov < 1.8)
+
+
+def _are_unevenly_spaced(levels: np.ndarray) -> bool:
+    """Whether the gaps between the sorted levels are as irregular as in a continuous sample."""
+    gaps = np.diff(levels)
+    gaps = gaps[gaps > 1e-9 * np.ptp(levels)]  # One level may have been rounded in two ways.
+    if len(gaps) < FEWEST_OUTCOMES - 1:
+        return False
+    # On a lattice, or under a smooth function of one, a gap is a small multiple of the next, or is
+    # about equal to the next but one. For a continuous law, about a third of them are.
+    ratios = np.maximum(gaps[1:] / gaps[:-1], gaps[:-1] / gaps[1:])
+    is_multiple = (np.abs(ratios - ratios.round()) < 0.05 * ratios) & (ratios < 4.5)
+    alternates = np.abs(gaps[2:] / gaps[:-2] - 1) < 0.1
+    is_smooth = ratios < 1.25
+    return bool(np.mean(is_multiple[1:] | is_smooth[1:] | alternates) < 0.6)

@@ -1,0 +1,121 @@
+"""Scratch files: those that trials write for their own use, such as another program's input.
+
+They are no dependency of the trials, so a worker must tell them from data that the author edits.
+And two trials that use the same scratch file must not run at once. So every trial of a user's
+experiment holds a lock that all workers of the run share. It holds it in shared mode until the
+worker sees a file change during a trial. That trial is then run again, and it and all later ones
+hold the lock exclusively. Files in a temporary folder need none of this, since each worker has one
+of its own.
+"""
+
+import fcntl
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.paper import file_tracking
+from lowrank_audit.paper.file_tracking import ACTIVITY, Stamp
+from lowrank_audit.pipeline.cache import dependencies, folders
+
+T = TypeVar("T")
+CLOCK_TICK_SECONDS = 0.02  # after which writing a file again gives it a new stamp
+
+
+class ScratchGuard:
+    """Runs one worker's trials under the lock, and collects the scratch files that it sees."""
+
+    def __init__(self, paper_folder: Path, lock_file: Path | None) -> None:
+        self._paper_folder = paper_folder
+        self._lock = lock_file.open("a") if lock_file else None
+        self._started_at = time.time_ns()
+        self._stamps = {path: file_tracking.stamp(path) for path in self._in_folders()}
+        self._changed_last_time: set[Path] = set()
+        self._side_effects: tuple[int, int] | None = None
+        self._is_exclusive = False
+        self.scratch: set[Path] = set()
+
+    def __call__(self, trial: Callable[[], T]) -> T:
+        while True:
+            was_exclusive = self._is_exclusive
+            try:
+                with self._locked():
+                    result = trial()
+            except (Exception, SystemExit):
+                # Another worker's trial may have spoilt this one's files.
+                if was_exclusive or not self._is_exclusive:
+                    raise
+            else:
+                if was_exclusive or not self._is_exclusive:
+                    return result
+            time.sleep(CLOCK_TICK_SECONDS)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        overwrites_before = ACTIVITY.overwrites
+        self._set_lock(fcntl.LOCK_EX if self._is_exclusive else fcntl.LOCK_SH)
+        try:
+            yield
+        finally:
+            # Looking at the files is slow, so do it only after the first trial, and after any
+            # that wrote a file or started a program.
+            side_effects = ACTIVITY.overwrites, ACTIVITY.programs
+            if side_effects != self._side_effects:
+                self._side_effects = side_effects
+                has_changed_files = self._look_for_changes()
+                if has_changed_files or ACTIVITY.overwrites > overwrites_before:
+                    self._is_exclusive = True
+            self._set_lock(fcntl.LOCK_UN)
+
+    def _set_lock(self, mode: int) -> None:
+        if self._lock is None:
+            return
+        try:
+            fcntl.flock(self._lock, mode)
+        except OSError:
+            if mode == fcntl.LOCK_EX:
+                raise InputError(
+                    "this trial writes files that other trials use too, and this file system has"
+                    " no locks to keep them apart. Write them in a tempfile.TemporaryDirectory()."
+                ) from None
+
+    def _in_folders(self) -> set[Path]:
+        _, named_folders = dependencies.named_paths()
+        watched = [self._paper_folder, *named_folders]
+        files = (path for folder in watched for path in folders.files_in(folder))
+        return {path for path in files if path.suffix != ".py"}
+
+    def _look_for_changes(self) -> bool:
+        """Return True if a file has changed that Python was not seen to write.
+
+        It is scratch if it appeared or vanished, or if it changed in two trials in a row. A single
+        change may be the author's edit.
+        """
+        named_files, _ = dependencies.named_paths()
+        in_folders = self._in_folders()
+        files = {*self._stamps, *in_folders, *named_files, *ACTIVITY.opened} - ACTIVITY.written
+        changed = set()
+        for path in files:
+            now = file_tracking.stamp(path)
+            if path.is_dir() or not self._has_changed(path, now):
+                continue
+            changed.add(path)
+            # A folder's files, and any that a trial looked for in vain, were known to be absent.
+            is_new = path not in self._stamps and (
+                path in in_folders or (path in ACTIVITY.opened and ACTIVITY.opened[path] is None)
+            )
+            if is_new or now is None or path in self._changed_last_time:
+                self.scratch.add(path)
+        self._stamps = {path: file_tracking.stamp(path) for path in files}
+        self._changed_last_time = changed
+        return bool(changed)
+
+    def _has_changed(self, path: Path, now: Stamp) -> bool:
+        if path in self._stamps:
+            return now != self._stamps[path]
+        if now is None:
+            return ACTIVITY.opened.get(path) is not None
+        changed_at, _ = now
+        return changed_at > self._started_at

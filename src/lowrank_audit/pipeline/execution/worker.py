@@ -1,0 +1,141 @@
+"""The program of a worker process, which `workers.py` starts.
+
+It is a new interpreter that has imported nothing of any paper. So no state of the job can reach a
+trial, libraries may start threads as they like, and all that the process reads is the experiment's
+dependency.
+"""
+
+import faulthandler
+import mmap
+import multiprocessing
+import os
+import sys
+import traceback
+from dataclasses import replace
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from lowrank_audit.base import patches
+from lowrank_audit.base.errors import InputError
+from lowrank_audit.home import PACKAGE
+from lowrank_audit.paper import file_tracking, loading
+from lowrank_audit.paper.experiments import Experiment
+from lowrank_audit.paper.file_tracking import ACTIVITY
+from lowrank_audit.pipeline import paths
+from lowrank_audit.pipeline.cache import dependencies, folders
+from lowrank_audit.pipeline.cache.dependencies import Dependencies
+from lowrank_audit.pipeline.cache.hashing import file_digest, versions_behind
+from lowrank_audit.pipeline.execution import trial_loop
+from lowrank_audit.pipeline.execution.messages import Failure, Finished, Observed, Request, Target
+from lowrank_audit.pipeline.execution.scratch import ScratchGuard
+
+
+def load_experiment(target: Target) -> Experiment:
+    """Import a user's paper as the planner does. Of ours, the experiment's own module is enough."""
+    from lowrank_audit.paper import catalogue
+
+    with loading.users_code():
+        if target.is_users:
+            patches.give_pools_one_process()
+            return catalogue.experiment(target.papers, target.id)
+        return replace(catalogue.resolve(target.function), extends=target.papers[0])
+
+
+class Observer:
+    """Works out what this process has depended on since it was last asked."""
+
+    def __init__(self) -> None:
+        self._known = Dependencies()
+        self._known_scratch: set[Path] = set()
+        self._known_modules: set[str] = set()
+
+    def news(self, scratch: set[Path]) -> Observed:
+        scratch = scratch | ACTIVITY.written
+        new = dependencies.observed(self._known, scratch)
+        new.files |= self._edited_files()
+        new_modules = sys.modules.keys() - self._known_modules
+        for path in self._module_files(new_modules):
+            if folders.name_of(path) not in self._known.modules:
+                new.modules[folders.name_of(path)] = self._module_hashes(path)
+        if new_modules:
+            new.libraries = versions_behind(name.partition(".")[0] for name in new_modules)
+
+        new_scratch = sorted(map(folders.name_of, scratch - self._known_scratch))
+        self._known.add(new)
+        self._known.discard(new_scratch)
+        self._known_scratch |= scratch
+        self._known_modules |= new_modules
+        return Observed(new, new_scratch)
+
+    def _edited_files(self) -> dependencies.Hashes:
+        """The new hash of each file that has changed since it was reported."""
+        now = {name: file_digest(folders.path_of(name)) for name in self._known.files}
+        return dict(now.items() - self._known.files.items())
+
+    @staticmethod
+    def _module_files(module_names: set[str]) -> set[Path]:
+        """The files of the user's modules, and of those among these modules that are ours."""
+        files = (file_tracking.file_of(sys.modules[name]) for name in module_names)
+        ours = {file for file in files if file and file.is_relative_to(PACKAGE)}
+        return ours | ACTIVITY.imported.keys()
+
+    @staticmethod
+    def _module_hashes(path: Path) -> list[str]:
+        if path in ACTIVITY.imported and file_tracking.stamp(path) != ACTIVITY.imported[path]:
+            return [dependencies.EDITED, dependencies.EDITED]
+        return dependencies.module_hashes(path)
+
+
+def serve(request: Request, connection: Connection, progress: memoryview) -> None:
+    experiment = load_experiment(request.target)
+    for path in experiment.data_files:
+        if not path.is_file():
+            raise experiment.mistake(f"reads {path}, and there is no such file")
+        ACTIVITY.opened.setdefault(Path(os.path.normpath(path)), file_tracking.stamp(path))
+    observer = Observer()
+    guard = None
+    if request.target.is_users:
+        has_neighbours = request.uses_cache and os.access(paths.STATE, os.W_OK)
+        guard = ScratchGuard(experiment.folder, paths.SCRATCH_LOCK if has_neighbours else None)
+
+    def report_dependencies() -> None:
+        if request.reports_dependencies:
+            connection.send(observer.news(guard.scratch if guard else set()))
+
+    report_dependencies()
+    guarded = guard or (lambda trial: trial())
+    for chunk in trial_loop.chunks(experiment, request.seed, request.work, progress, guarded):
+        report_dependencies()
+        connection.send(chunk)
+
+
+def main(descriptor: str, progress_file: str) -> None:
+    faulthandler.enable()
+    connection = Connection(int(descriptor))
+    os.set_inheritable(int(descriptor), False)
+    file_tracking.ignore(Path(os.environ["TMPDIR"]))
+    with Path(progress_file).open("r+b") as file:
+        progress = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+    try:
+        request = connection.recv()
+        sys.path[:] = request.import_path
+        serve(request, connection, progress)
+        connection.send(Finished())
+    except trial_loop.TrialError as error:
+        traceback.print_exception(error.__cause__)  # This goes to the job's log.
+        connection.send(error.failure)
+    except InputError as error:
+        connection.send(Failure(None, str(error)))
+    except Exception:
+        connection.send(Failure(None, traceback.format_exc()))
+    finally:
+        # A trial may have left a pool or a thread running, for which Python would wait for ever.
+        for child in multiprocessing.active_children():
+            child.terminate()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
