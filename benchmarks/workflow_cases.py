@@ -38,6 +38,7 @@ CASES = [
         most_repeats=1,
     ),
     _wait("idle", "nothing changed", "nothing_changed", 1.5),
+    _wait("own-idle", "nothing changed in one's own paper", "users_paper_unchanged", 2.5),
     _wait("claim", "a claim of one's own added", "claim_added", 4.5),
     _wait("slack", "audit.exponent_slack changed", "slack_changed", 6),
     _wait("confidence", "audit.confidence changed", "confidence_changed", 6),

@@ -14,7 +14,7 @@ from lowrank_audit.home import HOME
 
 Run = Callable[[], np.ndarray]
 
-LAST_RELEASE = "e1b71cc"
+LAST_RELEASE = "745624b"
 ONE_RULE = 'rule all:\n    output: "done"\n    shell: "touch {output}"\n'
 OWN_CLAIM = """
 from lowrank_audit.paper import Claim, Exact
@@ -67,6 +67,19 @@ def _after(change: Callable[[int], list[str]]) -> Run:
 
 def nothing_changed(folder: Path) -> Run:
     return _after(lambda count: [])
+
+
+def users_paper_unchanged(folder: Path) -> Run:
+    """The paper that `new` writes. Each run replays one of its cached trials."""
+    program = Path(sys.executable).with_name("lowrank-audit")
+    subprocess.run([program, "new", "mine"], cwd=folder, check=True, capture_output=True)
+
+    def run() -> np.ndarray:
+        snakemake(folder / "run", "-j8", "--config", f"papers=[{folder / 'mine'}]")
+        return _report_exists(folder / "run")
+
+    run()
+    return run
 
 
 def claim_added(folder: Path) -> Run:

@@ -37,18 +37,6 @@ def project(tmp_path, monkeypatch):
     project.forget_imports()
 
 
-@pytest.fixture
-def own_imports(monkeypatch):
-    """For a paper that edits `sys.path` in this process: later tests cannot import its helpers."""
-    from lowrank_audit.paper import (
-        file_tracking,  # not before the threads are set, since it loads NumPy
-    )
-
-    monkeypatch.setattr(sys, "path", [*sys.path])
-    yield
-    file_tracking.forget()
-
-
 @pytest.fixture(scope="session")
 def smoke_run(tmp_path_factory):
     """A finished run at smoke scale. Read it or copy it; do not change it."""

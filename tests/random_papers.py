@@ -26,7 +26,6 @@ from unittest import mock
 from lowrank_audit import simulate
 
 TRIALS = 3
-EDITS = 2
 HEADER = """\
 import importlib, os, sqlite3, subprocess, sys
 from concurrent.futures import ThreadPoolExecutor
@@ -198,7 +197,7 @@ def stale_columns(table, numbers):
     return [name for name, number in numbers.items() if table[name][0] != number]
 
 
-def edit_and_compare(names, rng):
+def edit_and_compare(names, rng, edits, with_cold_run):
     """In the current folder, edit the paper at random. Returns the columns that were ever stale."""
     Path("mine").mkdir()
     Path("outside").mkdir()
@@ -209,7 +208,7 @@ def edit_and_compare(names, rng):
     warm = simulate("./mine/measure", cache=".")
     assert stale_columns(warm, numbers) == []
 
-    for _ in range(EDITS):
+    for _ in range(edits):
         name = rng.choice(names)
         # With three values, an edit often goes back to trials that the cache already has.
         numbers[name] = rng.choice([number for number in (1, 2, 3) if number != numbers[name]])
@@ -219,13 +218,15 @@ def edit_and_compare(names, rng):
         warm = simulate("./mine/measure", cache=".")
         if stale := stale_columns(warm, numbers):
             return stale
+    if not with_cold_run:
+        return []
 
     Path("results").rename("warm results")
     cold = simulate("./mine/measure", cache=".")
     return [name for name in cold if not cold[name].equals(warm[name])]
 
 
-def run_sequence(seed, names=None):
+def run_sequence(seed, names=None, edits=2, with_cold_run=True):
     rng = random.Random(seed)
     names = names or rng.sample(sorted(DEPENDENCIES), rng.randint(1, 4))
     with (
@@ -234,7 +235,7 @@ def run_sequence(seed, names=None):
         mock.patch.dict(os.environ),
         mock.patch.object(sys, "path", [*sys.path]),
     ):
-        return edit_and_compare(names, rng)
+        return edit_and_compare(names, rng, edits, with_cold_run)
 
 
 if __name__ == "__main__":

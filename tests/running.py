@@ -54,3 +54,9 @@ def raw_files(folder):
 
 def raw_rows(paths):
     return pd.concat(map(pd.read_parquet, paths))
+
+
+def nested(key, value):
+    """The config that gives one value to a key such as "completion.fig3c.p"."""
+    head, _, rest = key.partition(".")
+    return {head: nested(rest, value) if rest else value}

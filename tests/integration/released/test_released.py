@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from running import BIN, contents, run, snakemake
+from running import BIN, contents, raw_files, run, snakemake
 
 from lowrank_audit.cli.columns import header
 from lowrank_audit.cli.maintenance import tolerance
@@ -19,7 +19,7 @@ STORED = Path(__file__).with_name("stored")
 TOOL = BIN / "lowrank-audit"
 
 
-@pytest.fixture(params=["6368f64", "e1b71cc"])
+@pytest.fixture(params=["6368f64", "e1b71cc", "745624b"])
 def release(request):
     return STORED / request.param
 
@@ -65,7 +65,7 @@ def test_the_archive_rebuilds_with_the_plugin_and_rows_without_trials_say_so(rel
     ledger = pd.read_csv(tmp_path / "figures/claims.csv").set_index("id")
     assert ledger.trials["completion.my-claim"] > 0
     lacking = ledger[ledger.note.fillna("").str.contains("archive")]
-    assert set(lacking.verdict) == {"inconclusive"}
+    assert set(lacking.verdict) == (set() if release.name == "745624b" else {"inconclusive"})
     if release.name == "e1b71cc":
         assert lacking.index.str.endswith((".searched", ".two-vectors", "appendix-f.noise")).all()
 
@@ -79,13 +79,42 @@ def test_the_archive_rebuilds_with_the_plugin_and_rows_without_trials_say_so(rel
     assert "Removed 0 files" in run([TOOL, "prune", tmp_path, "--yes"]).stdout
 
 
-def test_the_folder_of_a_run_keeps_its_trials_and_packs(tmp_path):
-    with zipfile.ZipFile(STORED / "e1b71cc/smoke.zip") as packed:
-        packed.extractall(tmp_path)
-    (tmp_path / paths.STATE).mkdir()
-    shutil.copy(STORED / "e1b71cc/last-run.json", tmp_path / paths.LAST_RUN)
+def restore_run_folder(folder, archive, record):
+    with zipfile.ZipFile(archive) as packed:
+        packed.extractall(folder)
+    (folder / paths.STATE).mkdir()
+    shutil.copy(record, folder / paths.LAST_RUN)
+
+
+@pytest.mark.parametrize("commit", ["e1b71cc", "745624b"])
+def test_the_folder_of_a_run_keeps_its_trials_and_packs(tmp_path, commit):
+    restore_run_folder(tmp_path, STORED / commit / "smoke.zip", STORED / commit / "last-run.json")
     assert "Removed 0 files" in run([TOOL, "prune", tmp_path, "--yes"]).stdout
     run([TOOL, "pack", tmp_path / "again.zip", tmp_path])
     shutil.unpack_archive(tmp_path / "again.zip", tmp_path / "again")
     raw = "results/raw/**/*"
     assert contents(tmp_path / "again", raw) == contents(tmp_path, raw) != {}
+
+
+def test_a_users_trials_pack_without_their_source_text_rebuild_and_outlive_a_prune(project):
+    release = STORED / "745624b"
+    shutil.copytree(release / "mine", "mine")
+    restore_run_folder(project.folder, release / "mine.zip", release / "mine-last-run.json")
+    (old_file,) = raw_files(project.folder)
+    assert b"hunter2" in old_file.read_bytes()
+
+    run([TOOL, "pack", "clean.zip", "."], cwd=project.folder)
+    packed = (project.folder / "clean.zip").read_bytes()
+    assert b"hunter2" not in packed
+    assert b"/data/" not in packed
+
+    project.write("papers.yaml", "papers: [./mine]")
+    for archive, folder in [(release / "mine.zip", "from old"), ("clean.zip", "from clean")]:
+        run([TOOL, "rebuild", archive, folder, "--configfile", "papers.yaml"], cwd=project.folder)
+        rebuilt = pd.read_parquet(f"{folder}/results/tables/mine/means_trials.parquet")
+        assert list(rebuilt["mean"]) == list(store.read(old_file)["mean"])
+
+    assert "from another release" in project.run("figures/claims.csv").stdout
+    assert "Removed 0 files" in run([TOOL, "prune", project.folder, "--yes"]).stdout
+    new = pd.read_parquet("results/tables/mine/means_trials.parquet")
+    assert list(new["mean"]) == list(store.read(old_file)["mean"])

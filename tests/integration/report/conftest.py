@@ -94,13 +94,14 @@ def build():
         shown = plan.shown()
         common = {"papers": plan.config.papers, "label": rule_inputs.label(plan)}
         report.run(
-            Job({}, []),
+            Job({}, [], name="report"),
             "",
             config=rule_inputs.public_config(plan),
             default_config=rule_inputs.is_default(plan),
             tables=[name for folder in shown for name in table_ids(folder)],
             figures=rule_inputs.figures(plan, shown),
             data=[name for name in plan.config.data if (paths.DATA / name).exists()],
+            from_archive=False,
             **common,
         )
         tables = [name for folder in main for name in table_ids(folder)]

@@ -99,7 +99,7 @@ def test_one_of_our_papers_alone_with_empty_tables(run_copy, planned, build, vis
     empty_tables(plan)
     tables = {"tables": list(paths.TABLES.glob("*/*"))}
     papers = plan.config.papers
-    options = {"papers": papers, "seed": 1, "rules": plan.dumped[0]["audit"], "archived": True}
+    options = {"papers": papers, "seed": 1, "rules": plan.config_values["audit"], "archived": True}
     judged = Path("results/ledger/completion/claims.parquet")
     audited = [paths.CLAIMS, paths.ERRATA]
     judge.run(Job(tables, [judged]), "completion", **options)

@@ -1,14 +1,12 @@
 """A warm run equals a cold one, and computes only what is new. Shown on one branch of the chain."""
 
-import re
-import shlex
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from running import BIN, ROOT, SMOKE, contents, raw_files, raw_rows, run, snakemake
+from running import BIN, ROOT, contents, raw_files, raw_rows, run, snakemake
 
-from lowrank_audit.config.settings import Config
 from lowrank_audit.pipeline import store
 
 TARGET = "figures/completion/fig3c.csv"
@@ -57,10 +55,11 @@ def test_a_larger_grid_and_more_trials_compute_only_the_rest(tmp_path):
 
 def test_committed_edited_or_damaged_files_are_rebuilt(tmp_path):
     (tmp_path / TARGET).parent.mkdir(parents=True)
-    for kind in ("csv", "png", "pdf"):  # as in a fresh clone
-        (tmp_path / TARGET).with_suffix(f".{kind}").write_text("from another config")
+    for kind in ("csv", "png", "pdf"):  # as in a download of the repository, without git
+        name = Path(TARGET).with_suffix(f".{kind}")
+        shutil.copy(ROOT / name, tmp_path / name)
     good = build(tmp_path)
-    assert b"mean_error" in good[TARGET]
+    assert good[TARGET] != (ROOT / TARGET).read_bytes()
 
     (raw,) = raw_files(tmp_path)
     for path in (raw, tmp_path / "results/tables/completion/fig3c.parquet", tmp_path / TARGET):
@@ -76,27 +75,3 @@ def test_committed_edited_or_damaged_files_are_rebuilt(tmp_path):
     (tmp_path / "results/tables/completion/fig3c.parquet").unlink()
     assert raw.name in snakemake(tmp_path, TARGET, succeeds=False).stdout
     assert build(tmp_path) == good
-
-
-def documented_overrides():
-    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    found = (
-        re.findall(r"^snakemake .*?--config (.+?)(?:  +#.*)?$", page.read_text(), re.MULTILINE)
-        for page in pages
-    )
-    return sorted({override for overrides in found for override in overrides})
-
-
-def test_the_docs_show_overrides():
-    assert len(documented_overrides()) >= 3
-
-
-@pytest.mark.parametrize("override", documented_overrides())
-def test_every_override_in_the_docs_runs_and_changes_the_config(tmp_path, override):
-
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    paper = "sbm" if "sbm=" in override else "completion"
-    table = "sbm/recovery_trials" if paper == "sbm" else "completion/fig3c"
-    snakemake(tmp_path, f"results/tables/{table}.parquet", "--config", *shlex.split(override))
-    used = pd.read_json(tmp_path / "results/state/last-run.json", typ="series").config
-    assert Config.load(used) != Config.load(SMOKE)

@@ -52,8 +52,8 @@ def test_as_a_module_under_a_prefix_it_is_never_stale(tmp_path):
     def build(n):
         text = (EXAMPLES / "as_module.smk").read_text().replace("500", str(n))
         (tmp_path / "Snakefile").write_text(text)
-        told = run([BIN / "snakemake", "-j1"], cwd=tmp_path).stdout
-        return pd.read_csv(tmp_path / "audit/figures/completion/fig1.csv").beta[0], told
+        output = run([BIN / "snakemake", "-j1"], cwd=tmp_path).stdout
+        return pd.read_csv(tmp_path / "audit/figures/completion/fig1.csv").beta[0], output
 
     assert build(500)[0] == pytest.approx(1 / 500)
     assert "Nothing to be done" in build(500)[1]
@@ -85,7 +85,7 @@ from lowrank_audit.paper import experiment
 
 @experiment(cost=lambda: (0.01, 0))
 def threads(trial):
-    return {"count": int(os.environ["OMP_NUM_THREADS"])}
+    return {"count": int(os.environ["OMP_NUM_THREADS"]), "x": trial.rng().random()}
 """
 
 
@@ -112,9 +112,9 @@ def test_a_modules_rules_take_overrides_and_a_plugin_lies_beside_the_snakefile(t
 
 def test_the_python_api_keeps_the_limits_and_frees_the_folder(tmp_path):
     host = [sys.executable, "-c", API, ROOT / "Snakefile", BIN / "lowrank-audit"]
-    told = run(host, cwd=tmp_path).stdout
-    assert "Removed 0 files" in told
-    assert "of them for explore.uneven" in told.partition("refused:")[2]
+    output = run(host, cwd=tmp_path).stdout
+    assert "Removed 0 files" in output
+    assert "of them for explore.uneven" in output.partition("refused:")[2]
     assert not (tmp_path / "run/results/raw/explore").exists()
 
 

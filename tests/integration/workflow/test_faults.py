@@ -93,8 +93,8 @@ def test_a_write_that_does_not_fit_is_named_and_leaves_no_figure(cold, tmp_path)
 def test_the_studies_count_towards_the_limit_only_when_they_are_asked_for(tmp_path):
     huge = {"explore": {"uneven": {"trials": 10**9}}}
     snakemake(tmp_path / "explore", "-n", config=huge)
-    told = snakemake(tmp_path, "explore", "-n", config=huge, succeeds=False).stdout
-    assert "explore.uneven would need" in told
+    output = snakemake(tmp_path, "explore", "-n", config=huge, succeeds=False).stdout
+    assert "explore.uneven would need" in output
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_the_studies_count_towards_the_limit_only_when_they_are_asked_for(tmp_pa
     ],
 )
 def test_a_bad_or_oversized_config_stops_before_any_job(tmp_path, fig3c, message):
-    told = snakemake(tmp_path, config={"completion": {"fig3c": fig3c}}, succeeds=False).stdout
-    assert message in told
-    assert "Traceback" not in told
+    output = snakemake(tmp_path, config={"completion": {"fig3c": fig3c}}, succeeds=False).stdout
+    assert message in output
+    assert "Traceback" not in output
     assert not (tmp_path / "results/raw").exists()

@@ -42,11 +42,11 @@ def copy(smoke_run, tmp_path):
 def would_run(folder, **more):
     """The experiments that would be simulated, and the other rules that would run."""
     config = more.pop("config", CONFIG)
-    told = snakemake(
+    output = snakemake(
         folder, "-n", "all", "explore", "--quiet", "host", config=config, **more
     ).stdout
-    simulated = set(re.findall(r"output: results/raw/(\w+/\w+)/", told))
-    return simulated, set(re.findall(r"^(?:local)?rule (\w+):", told, re.MULTILINE))
+    simulated = set(re.findall(r"output: results/raw/(\w+/\w+)/", output))
+    return simulated, set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
 
 
 def with_edit(tmp_path, file):
@@ -81,11 +81,11 @@ def test_the_run_prints_a_few_lines_and_keeps_the_rest_in_a_log(smoke_run):
 
 def test_every_parquet_file_says_how_it_was_made(smoke_run):
     for path in smoke_run.glob("results/**/*.parquet"):
-        made = store.metadata(path)
-        assert made["format_version"] == 1
-        assert "numpy" in made["libraries"]
-        assert "seed" in made
-        assert {"work", "cells", "rules", "papers"} & made.keys()
+        metadata = store.metadata(path)
+        assert metadata["format_version"] == 1
+        assert "numpy" in metadata["libraries"]
+        assert "seed" in metadata
+        assert {"work", "cells", "rules", "papers"} & metadata.keys()
 
 
 def test_every_claim_has_its_evidence(smoke_run):
@@ -211,9 +211,11 @@ def test_a_readers_own_claim_joins_the_ledger(copy):
     assert rules == {"record", "audit", "plot_evidence", "prove", "gallery", "report"}
     snakemake(copy, "results/claims.parquet", config=config)
     assert raw_files(copy) == before
-    told = run([BIN / "lowrank-audit", "claims", "completion.my-claim", "--directory", copy]).stdout
-    assert "exponent" in told
-    assert "verdict" in told
+    output = run(
+        [BIN / "lowrank-audit", "claims", "completion.my-claim", "--directory", copy]
+    ).stdout
+    assert "exponent" in output
+    assert "verdict" in output
 
 
 def test_snakemakes_own_report_has_captions_and_categories(copy):
@@ -225,26 +227,26 @@ def test_snakemakes_own_report_has_captions_and_categories(copy):
 
 
 def test_every_column_of_every_table_is_explained(smoke_run):
-    every = [one for found in columns.tables(smoke_run).values() for one in found]
-    made = {*smoke_run.glob("figures/**/*.csv"), *smoke_run.glob("results/tables/*/*")}
-    made |= set(smoke_run.glob("results/proofs/*"))
-    assert {smoke_run / one.file for one in every} == made
+    tables = [table for group in columns.tables(smoke_run).values() for table in group]
+    files = {*smoke_run.glob("figures/**/*.csv"), *smoke_run.glob("results/tables/*/*")}
+    files |= set(smoke_run.glob("results/proofs/*"))
+    assert {smoke_run / table.file for table in tables} == files
     unexplained = {
-        f"{one.file}: {name}"
-        for one in every
-        for name, meaning in one.columns.items()
+        f"{table.file}: {name}"
+        for table in tables
+        for name, meaning in table.columns.items()
         if meaning == columns.UNEXPLAINED
     }
     assert sorted(unexplained) == []
     published = json.loads(columns.PUBLISHED_COLUMNS.read_text())
-    assert {one.file: sorted(one.columns) for one in every} == {
+    assert {table.file: sorted(table.columns) for table in tables} == {
         file: sorted(names) for file, names in published.items()
     }, "run `make publish`"
 
 
 def test_lint_asks_only_for_conda_environments(tmp_path):
     """conda-forge has no snakemake, so jobs run in the environment that Snakemake runs in."""
-    told = snakemake(tmp_path, "--lint", "text", succeeds=False).stdout
-    assert set(re.findall(r"^ +\* (.*)", told, re.MULTILINE)) == {
+    output = snakemake(tmp_path, "--lint", "text", succeeds=False).stdout
+    assert set(re.findall(r"^ +\* (.*)", output, re.MULTILINE)) == {
         "Specify a conda environment or container for each rule.:"
     }

@@ -54,5 +54,5 @@ def test_a_users_paper_that_outgrows_its_memory_is_killed_and_then_given_more(tm
     options = [f"results/tables/greedy/{name}_trials.parquet" for name in ("holds", "untimed")]
     options += ["--profile", ROOT / "profiles/slurm", "--slurm-status-command", "squeue", *QUICK]
     started = command(tmp_path, *options, config={"papers": ["./greedy"]})
-    told = run([ROOT / "dev/local_slurm.sh", *started]).stdout
-    assert told.count("submitted with SLURM jobid") == 4  # two batches, one retry, and the tables
+    output = run([ROOT / "dev/local_slurm.sh", *started]).stdout
+    assert output.count("submitted with SLURM jobid") == 4  # two batches, one retry, and the tables

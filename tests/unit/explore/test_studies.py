@@ -18,7 +18,7 @@ from lowrank_audit.explore.tables.rank import rank_law
 from lowrank_audit.explore.tables.sample_size import coverage_limit, sample_size_law
 from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import Trial, catalogue, style
-from lowrank_audit.pipeline.plan import wanted_by
+from lowrank_audit.pipeline.plan import make_plan
 
 FIGURES = catalogue.find(["explore"])[0].figures
 LAW_COLUMNS = [
@@ -172,7 +172,7 @@ def estimated_cost(config):
     """The studies' CPU seconds in all, and the megabytes of their largest trial."""
     costs = [
         wanted.cost(work)
-        for wanted in wanted_by(config)
+        for wanted in make_plan(config).wanted.values()
         if wanted.experiment.paper == "explore"
         for work in wanted.work()
     ]

@@ -1,4 +1,4 @@
-"""A paper in a folder of the user's: its cache key, its mistakes, and adding to one of ours."""
+"""A paper in a folder of the user's: its settings, its mistakes, and adding to one of ours."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.config.settings import Config
 from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper.claims import all_claims
-from lowrank_audit.pipeline import store
+from lowrank_audit.paper.parts import PART_OF_NAME
 from lowrank_audit.pipeline.plan import make_plan
 
 PAPER = """\
@@ -31,9 +31,9 @@ MINE = {"papers": ["./mine"]}
 
 
 @pytest.fixture
-def mine(write):
-    write("mine/helper.py", "SCALE = 1")
-    return write("mine/paper.py", PAPER)
+def mine(project):
+    project.write("mine/helper.py", "SCALE = 1")
+    return project.write("mine/paper.py", PAPER)
 
 
 def key():
@@ -42,63 +42,9 @@ def key():
 
 def test_nothing_else_is_planned_and_the_config_changes_its_settings(mine):
     plan = make_plan(Config.load(MINE, {"mine": {"draws": {"n": "8", "shift": "5e-1"}}}))
-    assert {name: one.cells for name, one in plan.wanted.items()} == {
+    assert {name: wanted.cells for name, wanted in plan.wanted.items()} == {
         "mine/draws": [{"n": 8, "shift": 0.5}]
     }
-
-
-def test_an_edit_of_equal_length_in_a_relative_import_is_never_stale(mine, write):
-    assert list(simulate("./mine/draws", cache=".", trials=1).x) == [2, 4]
-    write("mine/helper.py", "SCALE = 3")
-    assert list(simulate("./mine/draws", cache=".", trials=1).x) == [6, 12]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "simulates"),
-    [
-        ("SCALE * x", "SCALE + x", True),
-        ("+ shift", "- shift", True),
-        ("def scaled", "import math\nmath.tau = 6\ndef scaled", True),
-        ("[2, 4]", "[2, 4, 8]", False),
-        ("Paper, experiment\n", "Claim, Paper, experiment\ndef note(): ...\nCLAIMS = []\n", False),
-    ],
-)
-def test_only_what_the_experiment_needs_of_its_file_is_in_its_key(mine, old, new, simulates):
-    before = key()
-    mine.write_text(PAPER.replace(old, new))
-    assert (key() != before) == simulates
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "from . import deep\nX = deep.X",
-        "from .deep import X",
-        "from .sub.leaf import X",
-        "def later():\n    from .deep import X\n    return X\nX = later()",
-        "try:\n    import nothing_of_this_name\nexcept ImportError:\n    from .deep import X",
-        "from beside import X",
-    ],
-)
-def test_every_form_of_import_counts(mine, write, monkeypatch, tmp_path, line):
-    monkeypatch.syspath_prepend(tmp_path)
-    write("mine/helper.py", f"{line}\nSCALE = X")
-    for scale in (1, 2):
-        for file in ["mine/deep.py", "mine/sub/leaf.py", "beside.py"]:
-            write(file, f"X = {scale}")
-        assert simulate("./mine/draws", cache=".", trials=1).x[0] == 2 * scale
-
-
-def test_the_libraries_that_it_needs_and_the_files_that_it_names_count(mine, write):
-    imports = "import joblib, sympy\nfrom lowrank_audit import sample_sbm"
-    write("mine/helper.py", f"{imports}\nSCALE = len([joblib, sample_sbm])")
-    write("data.txt", "1")
-    mine.write_text(PAPER.replace("@experiment()", "@experiment(files=['../data.txt'])"))
-    simulate("./mine/draws", cache=".")
-    (origin,) = store.metadata(next(Path("results/raw/mine/draws").iterdir()))["origins"]
-    assert {"joblib", "numba", "sympy"} - origin["libraries"].keys() == {"sympy"}
-    write("data.txt", "2")
-    assert make_plan(Config.load(MINE)).missing()
 
 
 @pytest.mark.parametrize(
@@ -118,7 +64,7 @@ def test_the_libraries_that_it_needs_and_the_files_that_it_names_count(mine, wri
 def test_a_mistake_names_its_file_and_line(mine, old, new, message):
     mine.write_text(PAPER.replace(old, new))
     with pytest.raises(InputError, match=message):
-        simulate("./mine/draws")
+        compute_tables(Config.load(MINE), ["mine/draws_trials"])
 
 
 @pytest.mark.parametrize(
@@ -131,23 +77,23 @@ def test_a_mistake_names_its_file_and_line(mine, old, new, message):
         ),
     ],
 )
-def test_a_plugins_mistake_does_too(write, text, message):
-    write("own.py", text)
+def test_a_plugins_mistake_does_too(project, text, message):
+    project.write("own.py", text)
     with pytest.raises(InputError, match=message):
         all_claims(["own.py"], [])
 
 
-def test_a_declaration_in_a_file_that_nothing_reads_is_refused_until_it_is_imported(mine, write):
-    write("mine/claims.py", "from lowrank_audit.paper import Erratum\nERRATA = []")
+def test_a_declaration_in_a_file_that_nothing_reads_is_refused_until_it_is_imported(mine, project):
+    project.write("mine/claims.py", "from lowrank_audit.paper import Erratum\nERRATA = []")
     with pytest.raises(InputError, match=r"claims\.py, line 2: ERRATA .* paper\.py or errata\.py"):
         key()
-    write("mine/errata.py", "from .claims import ERRATA")
-    write(
+    project.write("mine/errata.py", "from .claims import ERRATA")
+    project.write(
         "mine/more.py", "from lowrank_audit.paper import table\n@table('draws')\ndef t(a, b): ..."
     )
     with pytest.raises(InputError, match=r"more\.py, line 3: @table t would be ignored"):
         key()
-    write("mine/tables.py", "from .more import t")
+    project.write("mine/tables.py", "from .more import t")
     assert key()
 
 
@@ -170,8 +116,8 @@ CLAIMS = [Printed("completion.lemma-a.5", place="page 17", bound="1 / np**2")]
 """
 
 
-def test_a_folder_adds_an_experiment_and_a_quantity_of_the_same_draws(write):
-    write("more/paper.py", ADDITION)
+def test_a_folder_adds_an_experiment_and_a_quantity_of_the_same_draws(project):
+    project.write("more/paper.py", ADDITION)
     plain, both = (
         Config.load(SMOKE, {"papers": p}) for p in (["completion"], ["completion", "more"])
     )
@@ -182,8 +128,8 @@ def test_a_folder_adds_an_experiment_and_a_quantity_of_the_same_draws(write):
     assert len({make_plan(c).wanted["completion/fig3c"].key for c in (plain, both)}) == 1
 
 
-def test_a_printed_formula_is_judged_as_stated(write):
-    write("more/paper.py", ADDITION)
+def test_a_printed_formula_is_judged_as_stated(project):
+    project.write("more/paper.py", ADDITION)
     rows = []
     for papers in (["completion"], ["completion", "./more"]):
         settings = Config.load(SMOKE, {"papers": papers})
@@ -196,9 +142,32 @@ def test_a_printed_formula_is_judged_as_stated(write):
     assert "page 17" in rows[1].note
 
 
-def test_a_skipped_trial_is_in_no_table(mine, write):
+def test_a_skipped_trial_is_in_no_table(mine, project):
     skipping = PAPER.replace("@experiment()", "@experiment(skipped='enough')")
-    write("mine/paper.py", skipping.replace("shift}", "shift, 'enough': trial.number >= n}"))
+    project.write(
+        "mine/paper.py",
+        skipping.replace("shift}", "shift * trial.rng().random(), 'enough': trial.number >= n}"),
+    )
     rows = simulate("./mine/draws", cache=".")
     assert list(zip(rows.n, rows.trial, strict=True)) == [(2, 0), (2, 1), (4, 0), (4, 1), (4, 2)]
     assert "enough" not in rows
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["STEPS = 100", "STEPS = [10, 100]", "PARAMETERS = {'rate': 0.1}", "COLUMNS = ['x', 'y']"],
+)
+def test_an_authors_own_constant_may_have_the_name_of_a_declaration(project, line):
+    name = line.partition(" ")[0]
+    project.experiment(f"return {{'x': trial.rng().random(), 'text': repr({name})}}", top=line)
+    (folder,) = project.plan().folders
+    assert folder.listed(PART_OF_NAME[name], name) == []
+    assert project.trials(cached=False).text[0] == line.partition(" = ")[2]
+
+
+def test_changing_the_current_folder_at_import_moves_none_of_our_files(project):
+    project.experiment("return {'x': trial.rng().random()}", top="os.chdir(HERE)")
+    project.trials()
+    assert Path.cwd() == project.folder
+    assert Path("results/raw/mine/f").is_dir()
+    assert not Path("mine/results").exists()

@@ -8,7 +8,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.config.settings import Config
 from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import style
-from lowrank_audit.stages import simulate
+from lowrank_audit.pipeline.execution import batch
 
 SMALL = {"n": 60, "p": 0.3, "beta0": [0.1, 1e-3], "trials": 3}
 
@@ -41,7 +41,7 @@ def test_the_notebook_reuses_a_cache_and_otherwise_writes_nothing(tmp_path, monk
     plain = lowrank_audit.simulate("completion/fig3c", **SMALL)
     assert list(tmp_path.iterdir()) == []
     lowrank_audit.simulate("completion/fig3c", cache="run", **SMALL)
-    monkeypatch.setattr(simulate, "simulate", None)
+    monkeypatch.setattr(batch, "write", None)  # Simulating again would now fail.
     cached = lowrank_audit.simulate("completion/fig3c", cache="run", **SMALL)
     pd.testing.assert_frame_equal(cached, plain)
     with pytest.raises(InputError, match="CPU hours"):

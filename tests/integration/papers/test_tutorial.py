@@ -48,9 +48,9 @@ def test_from_new_to_a_verdict_and_on_to_an_archive(tmp_path):
     assert verdicts("again").equals(verdicts())
 
     paper.write_text(paper.read_text().replace('measured="largest"', 'measured="larges"'))
-    told = shell(second.splitlines()[0], succeeds=False)
-    assert re.search(r"mine/paper\.py, line \d+: the claim mine\.lemma-2\.true .*larges", told)
-    assert "Traceback" not in told
+    output = shell(second.splitlines()[0], succeeds=False)
+    assert re.search(r"mine/paper\.py, line \d+: the claim mine\.lemma-2\.true .*larges", output)
+    assert "Traceback" not in output
 
 
 def test_a_key_may_have_capitals_and_hyphens_and_the_selftest_takes_the_folders_paper(tmp_path):
@@ -59,12 +59,12 @@ def test_a_key_may_have_capitals_and_hyphens_and_the_selftest_takes_the_folders_
     run([tool, "run", "out", "--config", "papers=[./My-paper2]"], cwd=tmp_path)
     assert "Config: Default settings" in (tmp_path / "out/figures/README.md").read_text()
     assert "resolution" in run([tool, "claims", "My-paper2.theorem-1"], cwd=tmp_path / "out").stdout
-    told = run([tool, "selftest", "out", "--seeds", "2", "--jobs", "1"], cwd=tmp_path).stdout
-    assert "Verdicts that move between seeds: 0 of 2" in told
+    output = run([tool, "selftest", "out", "--seeds", "2", "--jobs", "1"], cwd=tmp_path).stdout
+    assert "Verdicts that move between seeds: 0 of 2" in output
 
 
-def test_the_addition_to_our_paper(write):
-    write("more/paper.py", BLOCKS[-1][1])
+def test_the_addition_to_our_paper(project):
+    project.write("more/paper.py", BLOCKS[-1][1])
     small = {"completion": {"fig3c": {"n": 50, "p": 0.5, "trials": 2}}}
     settings = Config.load({"papers": ["completion", "./more"]}, small)
     (trials,) = compute_tables(settings, ["completion/fig3c_trials"]).values()

@@ -23,6 +23,7 @@ def draws(trial, n, shift=0):
 
 @figure(reads=["draws_trials"], title="Dots")
 def dots(figure, trials):
+    figure.subplots().plot(trials.x)
     return trials
 
 CLAIMS = [Claim(id="mine.small", statement="It is small.", source="stated", table="draws_trials",
@@ -82,8 +83,8 @@ def test_looking_at_the_workflow_with_another_config_writes_nothing(folder, unus
     for options in (["--summary"], ["--dag"], ["--unlock"], ["--list-rules"], ["-n"]):
         run([*plain, *options])
     run([*plain, "figures/completion/fig1.png", "figures/mistyped.png"], succeeds=False)
-    told = run([TOOL, "prune", folder, "--dry-run"]).stdout
-    assert "mine/draws: 1 files of trials, about " in told
+    output = run([TOOL, "prune", folder, "--dry-run"]).stdout
+    assert "mine/draws: 1 files of trials, about " in output
     assert contents(folder, "results/**/*") == before
     assert removed_by_prune(folder) == {unused}
 
@@ -150,14 +151,14 @@ def test_trials_that_two_runs_share_through_a_link(folder, tmp_path):
     (other / "results/raw").symlink_to(folder / "results/raw")
     build(other, seed=3)
     before = raw_files(folder)
-    for one in (other, folder):
-        assert "share their folder" in run([TOOL, "prune", one, "--yes"]).stdout
+    for sharing in (other, folder):
+        assert "share their folder" in run([TOOL, "prune", sharing, "--yes"]).stdout
     assert raw_files(folder) == before
 
 
 def test_off_a_terminal_it_removes_nothing_unless_told(folder, unused):
-    told = run([TOOL, "prune", folder], succeeds=False, stdin=subprocess.DEVNULL).stdout
-    assert "add --yes" in told
+    output = run([TOOL, "prune", folder], succeeds=False, stdin=subprocess.DEVNULL).stdout
+    assert "add --yes" in output
     assert unused.exists()
 
 

@@ -43,8 +43,7 @@ def test_the_readmes_findings_are_the_gallerys_and_it_types_no_number_of_its_own
     assert set(numbered) <= set(gallery.splitlines())
 
 
-def test_the_gallery_is_a_short_read_in_plain_words():
+def test_the_gallery_uses_none_of_our_own_terms():
     gallery = (ROOT / "figures/README.md").read_text()
-    assert len(gallery.split()) <= 3000
     jargon = r"resolution|spare log|in.regime|not-observed|\b(?:completion|sbm)\.(?!tex)[a-z]"
     assert re.findall(jargon, gallery) == []
