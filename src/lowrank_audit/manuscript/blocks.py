@@ -1,9 +1,14 @@
-"""A block is a theorem-like environment or a proof, as `Outline` finds it in a LaTeX source."""
+"""A block is a theorem-like environment or a proof, as `Outline` finds it in a LaTeX source.
+
+outline.py makes the blocks. proofs.py and statements.py then work out the paper's statements, and
+what each one uses, from them.
+"""
 
 import re
 from dataclasses import dataclass, field
 
-# The kinds of statement that get a row in the ledger, each with the words that name it.
+# These kinds of statement get a row in the ledger. Each has a regular expression for the words that
+# name it, in a heading or as the name of an environment.
 KINDS = {
     "Theorem": "th[eé]or[eè]me?|teorema|thm|theo",
     "Lemma": "lem|lemm?[ae]?",
@@ -12,9 +17,10 @@ KINDS = {
     "Claim": "claim|clm",
 }
 
-# A block's level says what ends it. A proof may be a section called "Proof of ...", which the next
-# heading of the same or a smaller level ends. An environment is ended by no heading, and a proof
-# that only starts with the word "Proof" in bold or italics is ended by any.
+# A block's level says which headings end it: any whose own level is the same or smaller. A proof
+# that is a section called "Proof of ..." has that section's level. An environment's level is
+# smaller than every heading's, so no heading ends it. A run-in proof, which just starts with the
+# word "Proof" in bold or italics, has the largest level, so any heading ends it.
 ENVIRONMENT_LEVEL = -1
 SECTION_LEVELS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4}
 RUN_IN_LEVEL = 9
@@ -22,7 +28,7 @@ RUN_IN_LEVEL = 9
 
 @dataclass(eq=False)
 class Block:
-    place: str = ""
+    place: str = ""  # where it begins, such as "main.tex, line 3"
     heading: str = ""  # such as "Lemma"; a proof has none
     kind: str = ""  # one of KINDS; a definition, a remark or a proof has none
     number: str = ""

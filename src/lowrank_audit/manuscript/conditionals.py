@@ -2,6 +2,9 @@ r"""TeX's conditionals, \if ... \else ... \fi, and the flags that they test.
 
 `primitives` lists these functions for `Expansion`. If a condition cannot be decided, both of its
 branches are read, so that no theorem is missed. `Outline` warns if it finds one there.
+
+Each function is given the `source`, from whose front it takes its arguments, and the `command` that
+called it. A flag is a named truth value, such as one that \newif declares.
 """
 
 import operator
@@ -14,7 +17,9 @@ _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
 def begin(source: Expansion, command: str) -> None:
+    r"""Run any \if... command. If its condition is false, skip its first branch."""
     holds = _evaluate(source, command)
+    # An undecided conditional is recorded by its file and line, and a decided one by "".
     source.open_conditionals.append(source.command.place if holds is None else "")
     if holds is False:
         _skip_to(source, "\\else")
@@ -27,6 +32,7 @@ def reach_else(source: Expansion, command: str) -> None:
 
 
 def end(source: Expansion, command: str) -> None:
+    r"""Run \fi, which closes the innermost conditional."""
     if source.open_conditionals:
         source.open_conditionals.pop()
 
@@ -49,6 +55,7 @@ def _evaluate(source: Expansion, command: str) -> bool | None:
 
 
 def _have_same_meaning(source: Expansion, first: str, second: str) -> bool | None:
+    r"""Decide \ifx for two commands, or return None if their meanings are not known to us."""
     both_known = source.is_macro(first) and source.is_macro(second)
     tests_if_defined = "undefined" in first + second  # as in \ifx\name\undefined
     if both_known or tests_if_defined:

@@ -3,9 +3,10 @@
 import string
 from collections import Counter, defaultdict
 
+# These are LaTeX's commands that print a counter's value, as 4, d, D, iv or IV.
 STYLES = ("\\arabic", "\\value", "\\alph", "\\Alph", "\\roman", "\\Roman")
 _ROMAN = {100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
-_LARGEST_ROMAN = 399
+_LARGEST_ROMAN = 399  # _ROMAN has no letter for 500, which 400 would need
 
 
 class Counters:
@@ -23,6 +24,7 @@ class Counters:
         self.aliases[name] = self.resolve(counter)
 
     def reset_with(self, inner: str, outer: str) -> None:
+        """Make the counter `inner` go back to zero whenever `outer` steps."""
         self.resets[self.resolve(outer)].add(self.resolve(inner))
 
     def step(self, name: str) -> None:

@@ -60,6 +60,7 @@ class Declarations:
                 )
 
     def exclude_comment(self, command: str) -> None:
+        r"""Run \excludecomment{NAME}, after which the text in the environment NAME is left out."""
         self.comments.add(self.source.take_text())
 
     def declare_if_named_like_theorem(self, name: str) -> None:
@@ -85,7 +86,13 @@ class Declarations:
     def _declare(
         self, name: str, heading: str, numbered: bool, shared: str = "", within: str = ""
     ) -> None:
-        # With no macros in the way, \NAME and \endNAME reach `Outline`.
+        """Record the theorem-like environment `name`, and set up its counter.
+
+        It counts with the existing counter `shared`, if one is given. Otherwise it gets its own,
+        which restarts whenever the counter `within` steps, such as that of sections.
+        """
+        # Remove any macros \NAME and \endNAME. They would be expanded before `Outline` saw these
+        # commands, by which it opens and closes the theorem.
         self.source.macros[f"\\{name}"] = None
         self.source.macros[f"\\end{name}"] = None
         self.theorems[name] = TheoremType(heading or name, counter=name if numbered else "")

@@ -10,6 +10,7 @@ from lowrank_audit.manuscript.expansion import Expansion, Macro, Unexpandable
 from lowrank_audit.manuscript.tokens import join, tokenise_fragment
 
 _COUNTER_REGISTER = "\\c@"  # LaTeX keeps the counter NAME in \c@NAME
+# A command that is \let to one of these counts as undefined.
 _UNDEFINED = ("\\relax", "\\undefined", "\\@undefined", "")
 
 
@@ -39,7 +40,11 @@ def _take_latex_definition(source: Expansion) -> tuple[str, Macro]:
 
 
 def _take_body(source: Expansion) -> list[str]:
-    """Tokenise the body afresh, because a macro that defines another leaves its ##1 as # and 1."""
+    """Take a macro's body, and split it into tokens again.
+
+    When one macro defines another, expanding the outer one turns ##1 into the two tokens # and 1.
+    Splitting the text again makes them the one token #1, the inner macro's parameter.
+    """
     return tokenise_fragment(join(source.take_argument()))
 
 
@@ -57,9 +62,13 @@ def new_document_command(source: Expansion, command: str) -> None:
 
 
 def tex_def(source: Expansion, command: str) -> None:
-    r"""Run \def\NAME#1#2{BODY}, or its global or expanding forms, if no parameter is delimited."""
+    r"""Run \def\NAME#1#2{BODY}, or \gdef (global), \edef (expanded at once) or \xdef (both).
+
+    A definition with other text among its parameters, as in \def\NAME#1,#2{BODY}, is skipped.
+    """
     name = source.take_name()
     parameters = source.take_until("{")
+    # `take_until` dropped the brace that opens the body, so put it back.
     source.push(["{"])
     body = _take_body(source)
     if command in ("\\edef", "\\xdef") and not parameters:
@@ -74,6 +83,7 @@ def let(source: Expansion, command: str) -> None:
     r"""Run \let\NAME=\TARGET, which copies the present meaning of a counter, flag or command."""
     name = source.take_name()
     source.take("=")
+    # The target is a command, or else a single character.
     target = source.take(r"\\[\s\S]+|\S")
     target_flag = target.removeprefix("\\if")
     if name.startswith(_COUNTER_REGISTER) and target.startswith(_COUNTER_REGISTER):

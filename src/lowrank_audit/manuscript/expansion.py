@@ -22,6 +22,7 @@ PRELUDE = Path(__file__).with_name("prelude.tex")
 LONGEST_EXPANSION = 20_000  # tokens from one use of a macro, after which we take it to be endless
 ANY_CONDITIONAL = "any conditional"  # the key of the primitive that runs every \if...
 
+# This matches TeX's own conditionals, such as \ifx, and packages' internal ones, which have an @.
 _TEX_CONDITIONAL = re.compile(r"\\if(|x|num|dim|odd|cat|case|defined|csname|[mvh]mode|pdf|.*@.*)")
 # A macro that uses one of these is low-level programming, which we do not try to follow.
 _LOW_LEVEL = re.compile(r"\\(\w*@[\w@]+|\w+@|csname|expandafter|futurelet|catcode)")
@@ -36,7 +37,11 @@ class Macro(NamedTuple):
 
 
 class Unexpandable(str):
-    r"""A command that \let copied while it was no macro, so a later definition has no effect."""
+    r"""A command that is never expanded, even if a macro of that name is defined later.
+
+    \let\a\b copies the meaning that \b has at that moment. If \b is then no macro, \a stands for
+    this kind of token, so that a later definition of \b does not change \a.
+    """
 
 
 class Expansion(Stream):
@@ -79,6 +84,7 @@ class Expansion(Stream):
                 yield token
 
     def _expand(self, macro: Macro) -> None:
+        """Take the macro's arguments from the stream, and put back its body with them filled in."""
         substitutions = {"##": ["#"]}
         for number, default in enumerate(macro.defaults, start=1):
             if default is None:
@@ -90,7 +96,8 @@ class Expansion(Stream):
         tokens = []
         for token in macro.body:
             tokens += substitutions.get(token, [token])
-        # A long argument is no sign of endless expansion, so only the growth is counted.
+        # Count the tokens against the command in the file that started this expansion, to notice
+        # one that never ends. A long argument is no sign of that, so only the growth is counted.
         growth = len(tokens) - sum(map(len, substitutions.values()))
         self.command.expanded_to += 1 + max(0, growth)
         self.push(tokens)

@@ -11,10 +11,13 @@ from lowrank_audit.manuscript.blocks import Block
 from lowrank_audit.manuscript.declarations import Declarations
 from lowrank_audit.manuscript.expansion import Expansion
 
+# This regular expression matches the names of the environments that number equations.
 EQUATIONS = r"(equation|multline|align|alignat|flalign|gather|eqnarray|IEEEeqnarray)"
 # Environments whose names start like this have numbers of their own, even within a theorem.
 _NUMBERED_APART = ("subeq", "figure", "table", "algo")
 
+# This matches a reference such as \ref{a} or \cref{a,b}. Its groups are the command's name and the
+# text in the braces.
 REFERENCE = re.compile(r"\\(\w*ref|[cC]refrange) ?\*?\{([^{}]*)\}")
 
 
@@ -53,7 +56,11 @@ class Labels:
         return self._latest_number
 
     def add(self, label: str, block: Block, environments: list[Environment]) -> None:
-        """A label in a statement is the statement's, unless an equation, item or float takes it."""
+        r"""Record a \label that stands in `block`, within these open `environments`.
+
+        A label in a statement names that statement, unless it stands in an equation, a numbered
+        list or a float there, each of which has numbers of its own.
+        """
         if label in self.blocks:
             self.source.report(f"the label {quoted(label)} is used twice; the first counts")
             return
@@ -70,6 +77,7 @@ class Labels:
             self.numbers[label] = self._latest_number
 
     def _innermost_numbered(self, environments: list[Environment]) -> Environment:
+        """Return the innermost environment that a label could name, or else the outermost one."""
         for environment in reversed(environments):
             if (
                 environment.is_equation

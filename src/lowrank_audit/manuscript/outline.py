@@ -2,6 +2,11 @@
 
 `statements` calls `read_outline`. The tokens come from `Expansion`, so macros are already
 expanded. Each token goes to the innermost open block, unless it is a command that is handled here.
+
+A *block* is a theorem-like environment or a proof, and its `level` says which headings end it
+(blocks.py). An *informal* proof is one that is no environment: a section called "Proof of ...", or
+a run-in proof, which just starts with the word "Proof". A *scope* is a TeX group, at whose end
+local definitions are undone. To *restate* a theorem is to print it again with the same number.
 """
 
 import re
@@ -29,11 +34,18 @@ _REFERENCES = (
 # After one of these, the word "Proof" is taken to be a heading and not part of a sentence.
 _BEFORE_PROOF = ("{", "\\bf", "\\it", "\\em", "\\sc", "\\bfseries", "\\itshape", "\\noindent")
 _END_OF_PROOF = ("\\qed", "\\QED", "\\Box", "\\square", "\\blacksquare", "\\qedsymbol")
-_CLOSE_ENVIRONMENT = "\\close environment"  # our own token, which no source can spell
+# `_end` puts this token of our own after an environment's closing macro, so that the environment
+# closes only once that macro has run. No source can spell it, because it has a space.
+_CLOSE_ENVIRONMENT = "\\close environment"
 
+# This matches the name of a proof's environment: pf, prf, or any name with "proof" in it.
 _PROOF_ENVIRONMENT = re.compile(r"(?i).*proof.*|pr?f")
+# This matches a title that is just "Proof" or "Proofs", or starts with "Proof of" or "Proofs of".
+# Commands, punctuation, "The" or "Appendix A" may come first.
 _PROOF_SECTION = re.compile(r"(?i)(\\\w+|\W|the|appendix( \w\b)?)*proofs?( of\b|\W*$)")
+# A proof that follows a block with such a heading belongs to the statement before that block.
 _NEEDS_NO_PROOF = re.compile(r"(?i)remark|definition|not(e|ation)|assumption")
+# With the package thmtools, the brackets after a theorem may hold options in place of a title.
 _THMTOOLS_OPTIONS = re.compile(r"(name|note|label|restate|continues) ?=")
 
 
@@ -223,7 +235,8 @@ class Outline:
             if "continues" in options:
                 counter = ""
         if counter and number_later:
-            block.number = f"\\{counter}"  # `_restate` replaces this
+            # Keep the counter's name, marked by a backslash, until `_restate` puts the number here.
+            block.number = f"\\{counter}"
         elif counter:
             block.number = self.labels.step(counter)
 
@@ -257,6 +270,10 @@ class Outline:
         self._restatable[f"\\{command}"] = self._block
 
     def _restate(self, block: Block) -> None:
+        """Handle the command that prints a theorem again, so that a proof may follow it here.
+
+        A theorem that was only previewed gets its number now, unless the command is starred.
+        """
         self._block.awaiting_proof = block
         is_starred = self.source.take_star()
         if not is_starred and block.number.startswith("\\"):
@@ -298,6 +315,7 @@ class Outline:
         source.take_optional()  # the short title
         title = source.take_text()
         self._end_informal_proofs(level)
+        # LaTeX numbers a heading only down to the level in its counter secnumdepth.
         if not is_starred and level <= source.counters.values["secnumdepth"]:
             self.labels.step(name)
         if _PROOF_SECTION.match(title):
@@ -309,6 +327,7 @@ class Outline:
         self.labels.add(self.source.take_text(), self._block, self._environments)
 
     def _tag(self, command: str) -> None:
+        r"""Run \tag{TEXT}, which replaces an equation line's number, or \notag or \nonumber."""
         self.source.take_star()
         tag = self.source.take_text() if command == "\\tag" else ""
         for environment in reversed(self._environments):
@@ -333,7 +352,10 @@ class Outline:
 
 
 def _kind(heading: str, environment: str) -> str:
-    """Return the kind that a word of the heading names, or else the environment's name does."""
+    """Return a kind of statement such as "Lemma", or "" if the block is of no such kind.
+
+    The words of the heading are tried first, and then the name of the environment.
+    """
     for word in [*re.findall(r"\w+", heading), environment.strip("*")]:
         if kind := kind_of(word):
             return kind

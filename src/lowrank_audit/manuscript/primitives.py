@@ -2,6 +2,9 @@ r"""The commands of TeX and LaTeX that are implemented in Python, for `Expansion
 
 This module has the table of them all, and the commands for files and counters. The others are in
 `definitions` and `conditionals`. \setflag, \ifflag and \dropstar are our own, for prelude.tex.
+
+Each function is given the `source`, from whose front it takes its arguments, and the name of the
+command that called it. prelude.tex is our own file of LaTeX definitions, read before the source.
 """
 
 import re
@@ -13,7 +16,9 @@ from lowrank_audit.manuscript.counters import STYLES
 from lowrank_audit.manuscript.expansion import ANY_CONDITIONAL, Expansion, Primitive
 from lowrank_audit.manuscript.stream import END_OF_FILE
 
-EXPORT_FOLDER = "figures/latex/"  # a run writes the files here, so they are not the author's text
+# A run exports its own LaTeX files to this folder. A paper may input them, but they are not the
+# author's text, so they are not read.
+EXPORT_FOLDER = "figures/latex/"
 
 
 def _input(source: Expansion, command: str) -> None:
@@ -36,6 +41,7 @@ def _input(source: Expansion, command: str) -> None:
 def _load_package(source: Expansion, command: str) -> None:
     """Load a class that prelude.tex knows, or a class or package in the source's folder."""
     for option in source.take_optional_text().split(","):
+        # Each option becomes a flag, which prelude.tex can test.
         source.flags[f"option {option.strip()}"] = True
     is_class = command in ("\\documentclass", "\\LoadClass")
     names = source.take_text().replace(" ", "").split(",")
@@ -72,7 +78,11 @@ def _set_counter(source: Expansion, command: str) -> None:
 
 
 def _number_within(source: Expansion, command: str) -> None:
-    r"""Run \numberwithin{INNER}{OUTER}, or a command like it."""
+    r"""Run \numberwithin{INNER}{OUTER}, or a command like it.
+
+    The counter INNER then restarts with OUTER, and prints like 2.1. A starred command and
+    \@addtoreset leave the way that it prints as it was. \counterwithout undoes the link.
+    """
     keeps_format = source.take_star() or command == "\\@addtoreset"
     source.take_optional()
     inner = source.take_text()

@@ -1,6 +1,9 @@
 """Work out which statement each proof is of, and which other statements it uses.
 
 `statements` calls `dependency_graph`, whose result becomes the arrows of the paper's proof map.
+
+A `Block` is a theorem-like environment or a proof (blocks.py), and a proof is a block with no
+heading. A statement's *users* are the statements whose proofs rely on it.
 """
 
 import re
@@ -18,15 +21,21 @@ Graph = dict[Block, list[Block]]  # from a statement to those that it uses
 
 OPENING_TOKENS = 60  # "Proof of Theorem 2" is looked for this far into a proof
 
+# This matches a statement's number, such as 2, 3.1, A.2 or B.
 _NUMBER = r"(?:[A-Z]?\d+|[A-Z]+\b)(?:\.\d+)*"
+# This matches a word and the numbers after it, as in "Thm. 2" or "Lemmas 1, 2 and 3".
 _WORD_AND_NUMBERS = re.compile(rf"(\w+?)s?\.? ({_NUMBER}(?:(?:,|,? and) {_NUMBER})*)")
 # In "Proof of Theorem 1, using Lemma 3", what follows such a word is not being proved.
 _START_OF_TOOLS = re.compile(r"\b(?:using|assuming|from|given|via|by|modulo|in)\b(?![^{]*\})")
-# The full stop of an abbreviation such as "Thm." does not end a phrase.
+# A phrase ends at a full stop, a colon, a closing bracket or two closing braces. The full stop of
+# an abbreviation such as "Thm." does not end one.
 _END_OF_PHRASE = re.compile(r"(?<!Thm)(?<!Prop)(?<!Lem)(?<!Cor)[.:)](?=[\s}\]\\]|$)|\}\s*\}")
-# This is matched against `_without_markup`, where a reference is <>.
+# This matches "Proof of Theorem 2" or just "of Theorem 2", with up to three words before the number
+# or reference. It is matched against `_without_markup`, where a reference is <>.
 _PROOF_OF = re.compile(rf"\W*(?:Proof(?: sketch)?\W*)?(of (?:[\w.]+ ){{0,3}}?(?:<|{_NUMBER}).*)")
+# A section's title says for itself what it proves if it has "Proofs", a digit or a reference.
 _NAMES_ITS_SUBJECTS = re.compile(r"(?i)proofs|\d|ref\b")
+# This matches the title of a statement that is the precise version of another.
 _FORMAL_VERSION = re.compile(r"(?i)restat|formal|full version")
 
 
@@ -37,6 +46,7 @@ def dependency_graph(outline: Outline, originals: dict[Block, Block]) -> Graph:
     """
     subjects = _Subjects(outline, originals)
     uses: Graph = defaultdict(list)
+    # For each statement, this will be the position of its last proof, or else its own position.
     proved_at = {block: position for position, block in enumerate(outline.blocks)}
     for position, block in enumerate(outline.blocks):
         if block in originals:
@@ -109,7 +119,10 @@ class _Subjects:
 
 
 def _users_without_citation(statement: Block, subjects: _Subjects) -> list[Block]:
-    """An informal theorem uses its formal version, and a proof uses the claims made within it."""
+    """Return the statements that use this one even though no proof of theirs cites it.
+
+    An informal theorem uses its formal version. A theorem uses the claims made within its proof.
+    """
     if _FORMAL_VERSION.search(statement.title):
         return subjects.named_in(statement.title)
     if statement.parent and statement.parent.is_environment:
@@ -118,7 +131,10 @@ def _users_without_citation(statement: Block, subjects: _Subjects) -> list[Block
 
 
 def _cited_by_proof(proof: Block, outline: Outline, subjects: _Subjects) -> list[Block]:
-    """A cited equation counts for the statement that holds it, or whose proof does."""
+    """Return the statements that a proof cites, and report what cannot be followed.
+
+    Citing an equation counts as citing the statement in whose text or proof the equation stands.
+    """
     cited = []
     for label in cited_labels(join(proof.tokens)):
         if label in outline.labels.blocks:
@@ -134,7 +150,11 @@ def _cited_by_proof(proof: Block, outline: Outline, subjects: _Subjects) -> list
 
 
 def _break_cycles(graph: Graph, proved_at: dict[Block, int], outline: Outline) -> None:
-    """A proof may mention a result that rests on it. Drop the edge that looks furthest ahead."""
+    """Remove edges from `graph` until it has no cycle, and report each one.
+
+    A cycle arises when a proof mentions a result that itself rests on that proof. We take the mere
+    mention to be the citation of the statement that is proved furthest ahead, and drop it.
+    """
 
     def distance_ahead(edge: tuple[Block, Block]) -> int:
         used, user = edge

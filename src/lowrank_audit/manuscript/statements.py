@@ -89,7 +89,10 @@ def read(main: Path) -> Manuscript:
 
 
 def _change_times(manuscript: Manuscript) -> list[int]:
-    """Include the folders, whose times change when a file appears that was missing before."""
+    """Return when each file of the source, and each file's folder, last changed.
+
+    A folder's time changes when a file appears in it, such as an input that could not be found.
+    """
     paths = [*manuscript.files, *(file.parent for file in manuscript.files)]
     return [path.stat().st_ctime_ns for path in paths if path.exists()]
 
@@ -128,7 +131,10 @@ def _parse(main: Path) -> Manuscript:
 
 
 def _settle_numbers(outline: Outline) -> None:
-    """Give each statement and label its final number. LaTeX's own, from an .aux file, win."""
+    """Give each statement and label its final number.
+
+    If LaTeX has left an .aux file, the numbers in it take the place of those that we counted.
+    """
     from_aux = _read_aux_numbers(outline.source)
     for block in outline.blocks:
         if not block.number:
@@ -201,7 +207,11 @@ def _cited_in_heading(block: Block, labels: Labels) -> Block | None:
 
 
 def _assign_ids(statements: list[Block]) -> dict[Block, str]:
-    """Statements with a label choose first. The second to want an id gets it with -2."""
+    """Give each statement an id of its own, from its label or else from its kind and number.
+
+    If several want the same id, the later ones get it with -2, -3 and so on. Statements with a
+    label come first in this.
+    """
     labelled = [block for block in statements if block.labels]
     unlabelled = [block for block in statements if not block.labels]
     ids = {}

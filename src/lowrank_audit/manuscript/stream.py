@@ -16,16 +16,22 @@ MOST_TOKENS = 20_000_000  # including those that macros expand to
 NAME_TOO_LONG = 250  # characters; a file system may raise an error for such a name
 END_OF_FILE = "\\end of file"  # the token after each file, which no source can spell
 
-# A terminal would act on these if a message quoted them.
+# Control characters are removed from every file, because a terminal would act on them if one of our
+# messages quoted them.
 _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f]")
-# Bytes that are not UTF-8 are read as U+FFFD. They do not matter in a comment.
+# Bytes that are not UTF-8 are read as U+FFFD. They do not matter in a comment, so this matches a
+# line only if it has one before any %.
 _UNDECODED_OUTSIDE_COMMENT = re.compile("(?m)^[^%\n\ufffd]*\ufffd")
 # An argument without braces is a whole command, parameter or verbatim token, or else one character.
+# Neither a closing brace nor the end of a file can be an argument.
 _BARE_ARGUMENT = rf"(?!{re.escape(END_OF_FILE)}|\}})(?:[\\{{#][\s\S]+|\S)"
 
 
 class Stream:
-    """It opens no file outside the folder of the main one."""
+    """A source's unread tokens, with methods that take arguments from their front.
+
+    It opens no file outside the folder of the `main` file.
+    """
 
     def __init__(self, main: Path) -> None:
         self.folder = main.parent

@@ -10,9 +10,11 @@ from collections.abc import Iterable
 from pylatexenc.latexencode import unicode_to_latex
 from pylatexenc.latexwalker import LatexWalker, ParsingState
 
+# This matches a run of characters that mean nothing special to TeX, or ## or one of #1 to #9.
 _TEXT_OR_PARAMETER = re.compile(r"[^\\%{}\[\]$#]+|#[#1-9]")
 _COMMAND_WITH_AT_SIGN = re.compile(r"(\\(?=[A-Za-z@]{2})[A-Za-z]*@[A-Za-z@]*)\s*")  # \c@lemma
-# In these, % and \ have no special meaning.
+# This matches text in which % and \ have no special meaning. Its three forms are an environment for
+# code, inline code such as \verb|x|, and a web address with a % in it.
 _VERBATIM = re.compile(
     r"\\begin\s*\{(?P<name>\w*[Vv]erbatim\*?|lstlisting|minted|filecontents\*?)\}"
     r"(?s:.*?)\\end\{(?P=name)\}"
@@ -52,12 +54,15 @@ def _next_token(
     text: str, position: int, walker: LatexWalker, state: ParsingState
 ) -> tuple[str, int]:
     """Return the token at a position, and where it ends. A comment gives ""."""
-    # pylatexenc reads text a character at a time, which is slow, so it gets only what is left.
+    # pylatexenc reads a character at a time, which is slow. So our own patterns are tried first,
+    # and pylatexenc reads only the tokens that none of them matches.
     if match := _TEXT_OR_PARAMETER.match(text, position):
         return match[0], match.end()
     if match := _COMMAND_WITH_AT_SIGN.match(text, position):
         return match[1], match.end()
     if match := _VERBATIM.match(text, position):
+        # Inline code or an address becomes one token, escaped and in braces. A block of code
+        # becomes a space.
         inline_text = match["code"] or match["address"] or " "
         escaped = unicode_to_latex(inline_text, unknown_char_warning=False)
         return f"{{{escaped}}}", match.end()

@@ -13,7 +13,8 @@ from pylatexenc.latexwalker import get_default_latex_context_db
 
 from lowrank_audit.manuscript.labels import EQUATIONS
 
-# The last named group that matches holds the formula.
+# This matches a formula in any of LaTeX's notations. Each alternative has a named group for the
+# formula's text, and `match.lastgroup` says which one matched.
 _FORMULA = re.compile(
     # An environment, which may have an argument for its columns.
     rf"\\begin\{{(?P<name>(?:{EQUATIONS}|displaymath)\*?)\}}(?:\{{(?:\d|[rclCL]+)\}})?"
@@ -35,11 +36,14 @@ _LAYOUT = re.compile(
     r"|(?:[lL]arge|LARGE|[hH]uge|small)|newline|centering|\w+rule|sloppy|qed(?:here)?"
     r"|ensuremath|xspace|allowbreak|relax|ignorespaces|(?:begin|end)group)(?![A-Za-z])"
 )
+# The text that these commands set in another font is kept.
 _FONT_COMMANDS = (
     "bf", "it", "em", "rm", "sc", "tt", "sf", "sl", "textup", "textsf", "texttt", "textnormal",
     "mbox",
 )  # fmt: skip
+# \xspace prints a space if a word, a formula's placeholder or a bracket follows it.
 _XSPACE_BEFORE_WORD = re.compile(r"\\xspace (?=[\w\0(])")
+# This matches the options after a \begin, as in \begin{enumerate}[(a)], which are dropped.
 _LIST_OPTIONS = re.compile(r"(\\begin\{\w+\}) ?\[[^\]]*\]")
 _CITATION = re.compile(r"\\cite\w* ?\*? ?(?:\[(?P<note>[^\]]*)\])* ?\{(?P<keys>[^{}]*)\}")
 # While the words are converted, a formula is replaced by its index between two NULs.
@@ -106,7 +110,11 @@ def _simplify(latex: str) -> str:
 
 
 def _citation_by_key(citation: re.Match[str]) -> str:
-    """Write [KEYS, NOTE]. The braces keep it from being an optional argument of what is before."""
+    r"""Write a \cite as [KEYS, NOTE].
+
+    The opening bracket is put in braces, so that it is not read as an optional argument of a
+    command before it.
+    """
     parts = [part for part in (citation["keys"], citation["note"]) if part]
     return "{[}" + ", ".join(parts) + "]"
 

@@ -9,7 +9,9 @@ from itertools import groupby
 
 from lowrank_audit.formula.typeset import GREEK
 
-# Markdown takes an underscore between letters or digits literally, so file names stay readable.
+# This matches each character to escape: one of Markdown's signs, an underscore at the edge of a
+# word, or the colon of "://", which would start a link. Markdown takes an underscore between
+# letters or digits literally, so those are left alone and file names stay readable.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|#$&~@]|(?<![a-z0-9])_|_(?![a-z0-9])|:(?=//)")
 
 # How LaTeX writes a character in running text.
@@ -20,7 +22,8 @@ _TEXT = {char: f"\\{char}" for char in "#$%&_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "[": "{[}",  # after a row's \\ it would open an optional argument, and so would *
+    # After the \\ that ends a table's row, LaTeX would take a bare [ or * as part of that command.
+    "[": "{[}",
     "*": "{*}",
     "–": "--",
     "—": "---",
@@ -54,6 +57,7 @@ _ACCENTS = {
 }
 # Unicode's decomposition of a character such as ² or ₀ starts with one of these tags.
 _SCRIPT_COMMANDS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+# This matches one character, with any combining accents that follow it.
 _CHARACTER_WITH_MARKS = re.compile(".[\u0300-\u036f]*")
 
 

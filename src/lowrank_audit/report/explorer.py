@@ -2,7 +2,9 @@
 
 The explorer is the part of the report in which a reader sets a theorem's parameters, and sees which
 of its conditions hold. It is made from the paper's PARAMETERS and CONDITIONS. Their formulas become
-JavaScript functions of a setting `s`, which static/explorer.js calls.
+JavaScript functions of an object `s` with the parameters' values, which static/explorer.js calls.
+
+A *panel* is an extra part of an explorer, which a paper's folder may add with a script of its own.
 """
 
 import json
@@ -98,6 +100,11 @@ def _panel_script(paper: ReportedPaper, audit: Audit) -> str:
 
 
 def _parameter_object(parameter: Parameter, default_value: float) -> str:
+    """Write a parameter as a JavaScript object. audit/conditions.py explains most fields.
+
+    `usual` is its value when all parameters are at their defaults, from which its slider's scale is
+    chosen. `start`, `low` and `high` compute its default and its range from the other parameters.
+    """
     return _js_object(
         {
             "name": parameter.name,
@@ -124,6 +131,7 @@ def _condition_object(condition: Requirement, theorem: str) -> str:
     sides = ", ".join(side.javascript() for side in formula.sides)
     decades = ", ".join(side.javascript(log10=True) for side in formula.sides)
     # A parameter that shrinks with n can itself underflow, so its logarithm is passed in `logs`.
+    # This turns each Math.log10(s["NAME"]) into logs["NAME"].
     decades = re.sub(r'Math\.log10\(s(\["[^"]+"\])\)', r"logs\1", decades)
     return _js_object(
         {

@@ -2,6 +2,9 @@
 
 `summarise` chooses the paragraphs and their order. Their sentences are written in `headline` and
 `sentences`. Every number comes from the run's tables, so each sentence is true at any config.
+
+`site` and stages/gallery.py call `summarise`. A *check* here is a row of the ledger that was
+tested.
 """
 
 import textwrap
@@ -49,7 +52,7 @@ class Summary:
     paper: ReportedPaper
     counts: dict[str, int]  # the number of the paper's claims with each verdict
     findings: list[Paragraph]
-    numbers: Numbers
+    numbers: Numbers  # those that the paragraphs quote, by name, for the LaTeX macros
 
 
 def summarise(audit: Audit) -> list[Summary]:
@@ -79,6 +82,7 @@ def _summarise_paper(audit: Audit, paper: ReportedPaper) -> Summary:
         "Errata": len(errata),
     }
     for verdict, count in counts.items():
+        # A macro's name has only letters, so "not-checked" becomes NotChecked.
         numbers[verdict.title().replace("-", "")] = count
 
     # Each of these adds the numbers that it quotes to `numbers`.
@@ -155,7 +159,12 @@ def _errata_text_and_items(errata: list[Row], theorem: str) -> tuple[str, list[I
 
 
 def _matters(erratum: Row) -> bool:
-    """Return True if its repair changes the main theorem or fails, or if it is a gap on the way."""
+    """Return True if the erratum has a bearing on the main theorem.
+
+    Its field `survives` says what becomes of that theorem: "changed" if the repair alters what it
+    states, "no" if the repair fails, and "untouched" if the theorem does not rest on the faulty
+    statement. A gap in the proof matters unless the theorem is untouched.
+    """
     if erratum["survives"] in ("changed", "no"):
         return True
     return erratum["severity"] == "gap" and erratum["survives"] != "untouched"

@@ -1,6 +1,8 @@
 """The sentences on how a paper's main theorem fared, and on how sharp its tests were.
 
-`findings` puts them in the paragraph "Main result". A check here is one row of the ledger.
+`findings` puts them in the paragraph "Main result". A check here is one row of the ledger. Of a
+row's fields, `source` says whether the paper states the formula or we reconstructed it, and
+`in_regime` whether the trials met the statement's hypotheses.
 """
 
 from collections import Counter
@@ -36,10 +38,10 @@ def summarise_checks(theorem: str, checks: list[Row], errata: list[Row]) -> str:
 
 
 def describe_check(check: Row, errata: list[Row], with_scope: bool) -> str:
-    """Say how one check fared. Its scope is the settings at which it was run."""
+    """Say how one check fared. `with_scope` adds the range of cells in which it was run."""
     text = f"This {_outcome(check, errata)}"
     if with_scope:
-        # A failure rate would mislead without the settings that it is for.
+        # A failure rate would mislead without the cells that it was measured in.
         if check["verdict"] in PASSING and check["measures"] == "failure rate":
             percent = in_report(round_up(100 * check["ci_high"], 2), 2)
             text += f", with a failure rate below {percent}%"
@@ -61,6 +63,7 @@ def _count_passed(passed: list[Row]) -> str:
 
 
 def _how_many(count: int, total: int) -> str:
+    """Write how many of `total` checks a remark is about, as a number or as "both" or "all"."""
     if count < total or total == 1:
         return str(count)
     return "both" if total == 2 else "all"
@@ -96,6 +99,7 @@ def _detectable_strengthening(passed: list[Row]) -> str:
         ]
 
     size = _size_variable(resolutions)
+    # Prefer a power of the size's logarithm, which is the finer change, to a power of the size.
     for variable, base in ((f"log {size}", f"(log {spoken(size)})"), (size, spoken(size))):
         if exponents := amounts("exponent", variable):
             finest = f"{base}^{in_report(round_up(min(exponents), 2))}"
@@ -108,7 +112,11 @@ def _detectable_strengthening(passed: list[Row]) -> str:
 
 
 def _size_variable(resolutions: list[Row]) -> str:
-    """Return the problem's size, such as n: the variable whose log is tested, or else the first."""
+    """Return the name of the variable that measures the problem's size, such as n.
+
+    That is the variable whose logarithm has an exponent tested. If there is none, it is the first
+    variable with a tested exponent.
+    """
     variables = [part["variable"] for part in resolutions if part["how"] == "exponent"]
     for variable in variables:
         if variable.startswith("log "):

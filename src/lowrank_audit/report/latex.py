@@ -27,7 +27,10 @@ class File(NamedTuple):
 
 
 def files(audit: Audit, summaries: list[Summary], label: str, seed: int) -> dict[str, File]:
-    """Return the files by name. Each begins with the config's `label` and `seed`."""
+    """Return the files by name.
+
+    Each begins with `label`, the config's name as the report shows it, and with the run's `seed`.
+    """
     common = {"audit": audit, "label": label, "seed": seed}
     by_stem = {
         "ledger": _file("ledger", f"The ledger. {NEEDS_LONGTABLE}", groups=audit.groups, **common)
@@ -75,7 +78,10 @@ def _papers_table(make_table: Callable[..., Any], tables: PaperTables, **common:
 
 
 def _cell(value: Any) -> str:
-    """Write text, a number, or a pair of numbers whose second goes in brackets if it is known."""
+    """Write one entry of a table: text, a number, or a pair of numbers as "first (second)".
+
+    If the second number of a pair is not known, only the first is written.
+    """
     if isinstance(value, str):
         return value
     if not isinstance(value, tuple):
@@ -85,6 +91,7 @@ def _cell(value: Any) -> str:
 
 
 def _macros(summaries: Iterable[Summary]) -> dict[str, float]:
+    """Return every number that the findings quote, by the name of its LaTeX macro."""
     macros: dict[str, float] = {}
     for summary in summaries:
         for key, value in summary.numbers.items():

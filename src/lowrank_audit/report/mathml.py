@@ -18,14 +18,17 @@ DROPPED_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
 TAGS_WITH_TWO_ARGUMENTS = ("mfrac", "mroot", "msub", "msup", "munder", "mover")
 BARS = ("|", "‖")
 OPERATORS_TAKEN_FOR_LETTERS = ("±", "∓")
-# Common LaTeX that latex2mathml misreads, each with an equivalent that it knows.
+# Each key is a regular expression for common LaTeX that latex2mathml misreads, and its value is an
+# equivalent that latex2mathml knows.
 REWRITES = {
     r"\\(mathbbm|mathds)\b": r"\\mathbb",
     r"\\(nicefrac|sfrac)\b": r"\\frac",
     r"\\textsc\b": r"\\text",
     r"\{(aligned|gathered)\}": "{split}",
     r"\\operatorname ?\*": r"\\operatorname",
+    # This is an \operatorname whose argument holds a command.
     r"\\operatorname ?\{([^{}]*\\[^{}]*)\}": r"\\mathop{\\mathrm{\1}}",
+    # This turns \text{a $x$ b} into \text{a }{x}\text{ b}.
     r"\\(?:text|mbox) ?\{([^{}$]*)\$([^$]+)\$": r"\\text{\1}{\2}\\text{",
 }
 REWRITE_PASSES = 3  # each pass takes one $formula$ out of a \text, which may hold several
@@ -66,7 +69,10 @@ def _check_understood(element: Element) -> None:
 
 
 def _correct_typography(element: Element) -> None:
-    """In MathML, <mi> is an identifier and <mo> an operator, which has space on both sides."""
+    """Correct an element's font, spacing or tag, where a browser would set it badly.
+
+    In MathML, <mi> is an identifier and <mo> an operator, which has space on both sides.
+    """
     text = element.text or ""
     if len(text) == 1 and element.get("mathvariant", "normal") != "normal":
         element.text = _styled_letter(text, element.attrib.pop("mathvariant"))

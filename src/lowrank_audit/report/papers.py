@@ -25,11 +25,16 @@ class ReportedPaper:
     arxiv: str
     theorem: str  # the id of its main theorem, without the key
     caveat: str = ""
-    main_job: bool = True  # false for a folder of studies, which a plain run leaves out
+    # Whether a plain run builds it. This is false for a folder of studies, such as `explore`, of
+    # which the report shows only the figures.
+    main_job: bool = True
     folder: catalogue.Folder | None = field(default=None, compare=False)
 
     def declared(self, module: str, list_name: str) -> list[Any]:
-        """Return a list that the paper declares, without what other folders add to it."""
+        """Return the list called `list_name` in the paper's `module`, such as ERRATA in errata.
+
+        What other folders add to that list is left out.
+        """
         return self.folder.listed(module, list_name, False) if self.folder else []
 
     @property
@@ -69,7 +74,9 @@ class PaperTables:
     by_id: Mapping[str, pd.DataFrame]
     paper: str
     verdicts: Mapping[str, str] = field(default_factory=dict)  # by the claim's id
-    variants_used: list[str] = field(default_factory=list)  # the finding will name these
+    # `get` notes here each variant that it picked, so that the report can say which one a finding
+    # is about.
+    variants_used: list[str] = field(default_factory=list)
 
     def get(self, name: str) -> pd.DataFrame | None:
         table = self.by_id.get(name if "/" in name else f"{self.paper}/{name}")

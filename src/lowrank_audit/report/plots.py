@@ -6,6 +6,9 @@ point: the `panel` (the variable along x), `x`, the measured `y` with its confid
 
 A run has over a hundred of these plots, so margins and ticks are set directly. Matplotlib's
 layout engine and logarithmic scales would take most of the time.
+
+The `kind` of a check is its type in the ledger, such as "exact", "probability" or "rate". A row of
+a table is one point, but in the names of the constants a row is a line of panels.
 """
 
 from __future__ import annotations
@@ -27,10 +30,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from matplotlib.gridspec import GridSpec
 
-SCALING_CHECKS = ("rate", "contraction")  # these kinds of check claim a scaling, and no constant
+# These kinds of check claim how a quantity scales, and leave its constant factor open.
+SCALING_CHECKS = ("rate", "contraction")
 ROUNDING = 1e-9  # a difference below this is put down to floating-point error
 INVISIBLE_SHARE = 1e-4  # a gap below this share of the claimed value is not magnified
-SMALLEST_FLOAT = 1e-320
+SMALLEST_FLOAT = 1e-320  # stands in for zero or less, which has no logarithm
 LARGEST_POWER = 308  # of ten, that a float can hold
 
 # A y axis is logarithmic if its values span more than this factor, and likewise an x axis.
@@ -66,7 +70,9 @@ class _Scale:
             high = np.log10(high)
         margin = max(0.1 * (high - low), 0.1 if log else 0.0)
         if margin == 0:  # all the values are the same
-            margin = 0.1 * abs(high) or 1.0
+            margin = 0.1 * abs(high)
+        if margin == 0:  # and they are all zero
+            margin = 1.0
         return cls(log, low - margin, high + margin)
 
     def positions(self, values: pd.Series | np.ndarray) -> np.ndarray:
@@ -92,6 +98,7 @@ class _Scale:
             ticks = np.outer(decades, [1, 2, 5] if most > 3 else [1, 3]).ravel()
         else:
             ticks = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(first, last))
+        # A tick that misses zero only by rounding error is made exactly zero.
         ticks = np.where(abs(ticks) < ROUNDING * (last - first), 0.0, ticks)
         return ticks[(ticks >= first) & (ticks <= last)]
 
@@ -164,7 +171,7 @@ def _without_rounding_error(points: pd.DataFrame, kind: str) -> tuple[pd.DataFra
 
 
 def _finite_values(points: pd.DataFrame) -> np.ndarray:
-    """Return the values that the y axis must hold, which are never none."""
+    """Return the finite values that the y axis must hold, or a single 0 if there are none."""
     values = points[["y", "low", "high", "claimed"]].to_numpy(float)
     finite = values[np.isfinite(values)]
     return finite if finite.size else np.zeros(1)
@@ -186,7 +193,8 @@ def _draw_panel(ax: Axes, rows: pd.DataFrame, y_scale: _Scale, most_ticks: int) 
     ax.plot(claimed_x, claimed_y, "--", color=style.RED)
     ax.set(xlim=(x_scale.low, x_scale.high), ylim=(y_scale.low, y_scale.high))
 
-    # The values that were run make the best ticks, if their labels do not collide.
+    # Put a tick at each x that was measured, if their labels do not collide. Otherwise use round
+    # values.
     label_width = (x_scale.high - x_scale.low) / (most_ticks + 1)
     labels_fit = len(rows) == 1 or np.diff(np.sort(x)).min() > label_width
     ticks = x_values if labels_fit else x_scale.ticks(most_ticks)

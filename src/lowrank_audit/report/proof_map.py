@@ -2,6 +2,9 @@
 
 `site` and stages/gallery.py call `maps_of`, and templates/proof_map.svg draws the result. This
 module decides what each box says and shows. `graph_layout` decides where it goes.
+
+A statement's `status` sums up the verdicts on its claims and on the steps of its proof. Its `says`
+is a summary in words, and `uses` lists the statements that its proof rests on.
 """
 
 import re
@@ -20,7 +23,9 @@ HEADING_LENGTH = 20
 LINE_LENGTH = 26
 MOST_LINES = 4
 
-# SVG text cannot hold MathML, so these elements are written on one line.
+# SVG text cannot hold MathML, so a formula is written as plain text. These are the forms for
+# powers, subscripts, fractions and roots. PLAIN_ELEMENTS just give their text, and any other
+# element is shown as […].
 ONE_LINE_FORMS = {
     "msup": "{}^{}",
     "msub": "{}_{}",
@@ -99,7 +104,10 @@ def _numbered_errata(statement: Row, audit: Audit) -> dict[int, Row]:
 
 
 def _words_from_ledger(statement: Row, audit: Audit) -> str:
-    """Return the words of the claim on the whole statement, or else of that on its first part."""
+    """Return words for a statement that has no summary, from its claims in the ledger.
+
+    Take the claim on the whole statement if there is one, and otherwise the first on a part of it.
+    """
     claims = [claim for claim in audit.checks(statement["claims"]) if claim["about"] == "paper"]
     for claim in claims:
         if claim["id"] == f"{statement['paper']}.{statement['id']}":
@@ -126,8 +134,13 @@ def _shown_status(statement: Row, audit: Audit) -> str:
 
 def _wrap(text: str, line_length: int, most_lines: int) -> list[str]:
     """Break text into lines. A statement from a LaTeX source has $formulas$, which become text."""
-    text = re.sub(r"\$([^$]+)\$", lambda latex: _on_one_line(fromstring(typeset(latex[1]))), text)
+    text = re.sub(r"\$([^$]+)\$", _formula_as_text, text)
     return textwrap.wrap(text, line_length, max_lines=most_lines, placeholder="…")
+
+
+def _formula_as_text(between_dollars: re.Match[str]) -> str:
+    mathml = fromstring(typeset(between_dollars[1]))
+    return _on_one_line(mathml)
 
 
 def _on_one_line(mathml: Element) -> str:

@@ -15,12 +15,15 @@ from lowrank_audit.base.numerals import typeset_numbers
 from lowrank_audit.report import escaping, wording
 from lowrank_audit.report.quoted import Quotation
 
-# The forms of an exponent after ^. Round brackets may be nested three deep.
+# An exponent after ^ has one of three forms: in round brackets, which may be nested three deep; in
+# braces; or bare, as in n^0.1, n^−1, e^√log n or n^−(1−a)/4.
 _IN_BRACKETS = r"\((?P<round>(?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)"
 _IN_BRACES = r"\{(?P<curly>[^{}]+)\}"
-_BARE = r"(?P<bare>[-−]?(?:√log |√)?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"  # 0.1, or −(1−a)/4
+_BARE = r"(?P<bare>[-−]?(?:√log |√)?\w+(?:\.\d+)?|[-−]\([^()]+\)(?:/\d+)?)"
 _CODE_OR_POWER = re.compile(rf"`(?P<code>[^`]+)`|\^(?:{_IN_BRACKETS}|{_IN_BRACES}|{_BARE})")
+# This matches a run of white space, except for no-break spaces.
 _BREAKABLE_SPACE = re.compile(r"[^\S\u00a0]+")
+# This matches a text from its first visible character to its last.
 _BETWEEN_OUTER_SPACES = re.compile(r"\S(.*\S)?")
 
 _HTML_MARKUP = {"plain": "{}", "raised": "<sup>{}</sup>", "code": "<code>{}</code>"}
@@ -41,7 +44,8 @@ class Prose:
     def write(self, escape_text: Callable[[str], str], markup: dict[str, str]) -> str:
         parts = []
         for span in self.spans:
-            # Escaping strips a text, and the spaces between spans must stay.
+            # `escape_text` may strip the spaces at the ends of a text, and those between spans must
+            # stay. So it is given only what lies between them.
             escaped = _BETWEEN_OUTER_SPACES.sub(lambda words: escape_text(words[0]), span.text)
             parts.append(markup[span.style].format(escaped))
         return "".join(parts)

@@ -34,14 +34,18 @@ class Quotation(str):
 def fields(claim: dict[str, Any], result: Result) -> dict[str, Any]:
     """Return the fields to add to a claim's row, given the statement that it is about.
 
-    A claim may have words of its own. The statement is then shown apart, as its `quotation`.
+    `result` is that statement, as read from the LaTeX source. If the claim's words are the
+    statement's, they are replaced by a `Quotation`, which typesets its formulas. If the claim has
+    words of its own, they stay, and the statement is shown apart as its `quotation`.
     """
     quotation = Quotation(result.text)
     quotation.result = result
     part = claim["name"].removeprefix(result.name)  # such as ", rate"
     references = {
         "reference": escaping.Verbatim(_latex_reference(result) + escaping.latex(part)),
-        # The page's search splits this at the hyphen, and a list of them at spaces.
+        # This is for the page's search, as in "main_theorem-2.1". The search splits a list of such
+        # names at spaces, and each name at its hyphen, so a space in the heading becomes an
+        # underscore.
         "statements": [f"{result.heading}-{result.number}".lower().replace(" ", "_")],
     }
     if claim["statement"] == quotation:
@@ -50,7 +54,10 @@ def fields(claim: dict[str, Any], result: Result) -> dict[str, Any]:
 
 
 def _latex_reference(result: Result) -> str:
-    r"""Write "Lemma~\ref{LABEL}". In a document without that label, it prints today's number."""
+    r"""Write "Lemma~\ref{LABEL}", for a document that may or may not define that label.
+
+    If the label is not defined there, LaTeX prints the number that we read from the source.
+    """
     number = escaping.latex(result.number)
     label = result.labels[0] if result.labels else ""
     if number and _LABEL_WITHOUT_SPECIALS.fullmatch(label):

@@ -1,6 +1,9 @@
 """Fill a Jinja template from templates/, for the report, the galleries or the LaTeX files.
 
 A template's suffix gives its language, and every value is escaped for that language.
+
+`site`, `latex` and stages/gallery.py call `render`. FILTERS and GLOBALS are the names that every
+template may use.
 """
 
 from collections.abc import Callable
@@ -33,7 +36,8 @@ MARKS = {
     "undecided": "?",
     "unreadable": "–",
 }
-# The words shown for a claim's `about` and for an erratum's `severity`.
+# These are the words shown for two fields: a claim's `about`, if it tests our repair or our code
+# and not the paper, and an erratum's `severity`.
 WORDS = {
     "repair": "our repair",
     "implementation": "our code",

@@ -12,7 +12,11 @@ from lowrank_audit.pipeline.execution import replay
 def experiments_by_outcome(
     table_ids: list[str], longest_seconds: float, from_archive: bool
 ) -> dict[str, list[str]]:
-    """The ids of the experiments behind these tables, under a sentence on each outcome."""
+    """Group the experiments behind these tables by a sentence on how their replay went.
+
+    `longest_seconds` is the config's time limit for a replay, where 0 turns replays off.
+    `from_archive` says that the trials were unpacked from an archive, and not simulated here.
+    """
     outcomes: dict[str, str | None] = {}
     for table_id in table_ids:
         metadata = migrations.current_table_metadata(store.metadata(paths.table(table_id)))

@@ -14,8 +14,9 @@ from lowrank_audit.report.papers import PaperTables, ReportedPaper
 
 Row = dict[str, Any]  # a row of a stored table, with the fields that `sources` adds to it
 
-# Each claim and erratum has a `group`, under whose heading it is shown: the key of its paper, or
-# else this one, if a user added it from outside the paper. Those never count for or against it.
+# Each claim and erratum has a `group`, under whose heading it is shown. That is the key of its
+# paper, or USERS_GROUP if a user added it from outside the paper. What a user adds never counts for
+# or against the paper.
 USERS_GROUP = "own"
 
 
@@ -27,7 +28,9 @@ class Audit:
     papers: Sequence[ReportedPaper]
     statements: Sequence[Row] = ()  # the theorems and lemmas on the proof maps
     steps: Sequence[Row] = ()  # the steps of their proofs
-    powers: Sequence[Row] = ()  # the power of log n that a theorem states, and that its proof needs
+    # For each paper, the power of log n in its theorem's condition, and the least that its proof
+    # needs.
+    powers: Sequence[Row] = ()
 
     @property
     def headings(self) -> dict[str, str]:
@@ -46,7 +49,10 @@ class Audit:
         return groups
 
     def claims_of(self, paper: ReportedPaper) -> list[Row]:
-        """Return the claims that count for or against it: not our repairs, nor tests of code."""
+        """Return the claims that count for or against the paper.
+
+        This leaves out the claims that test our repairs or our own code.
+        """
         return [claim for claim in self.groups.get(paper.key, []) if claim["about"] == "paper"]
 
     def errata_of(self, paper: ReportedPaper) -> list[Row]:

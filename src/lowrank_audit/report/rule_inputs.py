@@ -1,6 +1,9 @@
 """The params and input files of the rules `report` and `gallery`, worked out from the plan.
 
 workflow/rules/report.smk calls these at every load of the Snakefile, so this imports nothing heavy.
+
+The `Plan` (pipeline/plan.py) holds the run's config beside the default one. `plan.main()` lists the
+folders of the papers that a plain run builds.
 """
 
 from pathlib import Path
@@ -19,7 +22,11 @@ PRIVATE = {"plugins", "data", "own"}
 
 
 def label(plan: Plan) -> str:
-    """The config's name for the page. The default config's label is true only of that config."""
+    """Return the name under which the page shows the run's config.
+
+    A config that sets a `label` of its own keeps it. One that inherits the default label may have
+    changed other settings, or list a user's paper, and then that label alone would mislead.
+    """
     if plan.config.label != plan.default.label:
         return plan.config.label
     if any(folder.is_a_users for folder in plan.main()):
@@ -39,7 +46,7 @@ def public_config(plan: Plan) -> dict[str, Any]:
 
 
 def is_default(plan: Plan) -> bool:
-    """Whether a run with no config gives the same."""
+    """Whether a run with no config file would give the same figures as this one."""
     return not _has_changes(plan) and sorted(plan.config.papers) == BUILT_IN
 
 
@@ -72,7 +79,10 @@ def figure_files(plan: Plan, folders: list[Folder]) -> list[str]:
 
 
 def manuscripts(plan: Plan) -> list[str]:
-    """The files of the papers' LaTeX sources, and the records of the texts that were checked."""
+    """The files of the papers' LaTeX sources, and each paper's checked.json.
+
+    That file records the wording that each statement had when it was checked.
+    """
     folders = [folder for folder in plan.main() if folder.paper.latex]
     records = [path for folder in folders for path in folder.path.glob(RECORD)]
     sources = [path for folder in folders for path in folder.manuscript.files]

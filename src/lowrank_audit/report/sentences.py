@@ -29,7 +29,8 @@ RESERVED_NAMES = {
     "StatementsHeld",
 }  # fmt: skip
 MOST_NAMED = 6  # a sentence names up to this many statements, and beyond that only counts them
-# These kinds of step say less than a full test does. Each has a singular and a plural phrase.
+# A proof step's `kind` is "test" if deciding it fully tests the paper's line. These other kinds are
+# weaker evidence. Each has a phrase for one step and a phrase for several.
 WEAKER_STEPS = {
     "exponents": ("only compares printed exponents", "only compare printed exponents"),
     "reconstructed": ("rests on our reconstruction", "rest on our reconstruction"),
@@ -99,7 +100,11 @@ def on_statements(audit: Audit, paper: ReportedPaper, numbers: Numbers) -> str:
 def _group_by_statement(
     checks: list[Row], audit: Audit, paper: ReportedPaper
 ) -> dict[str, list[Row]]:
-    """A statement that the paper prints again, under another number, is grouped with the first."""
+    """Return the checks of each statement, by the statement's id.
+
+    A paper may print a statement again under another number, which a claim gives as `restated_as`
+    and a statement on the proof map as `also`. Its checks are grouped with the original's.
+    """
     original_of = {
         without_paper(check["restated_as"]): statement_of(check["id"]) for check in checks
     }
@@ -140,10 +145,11 @@ def on_proof_steps(audit: Audit, paper: ReportedPaper, numbers: Numbers) -> str:
 
 
 def on_conditions(audit: Audit, paper: ReportedPaper, numbers: Numbers) -> str:
-    """Say at how many simulated settings the main theorem applies, and how far off the rest are.
+    """Say in how many simulated cells the main theorem applies, and how far off the rest are.
 
-    A condition's margin is its factor to spare, so below 1 it is missed. The hardest condition is
-    the one whose best margin is the least.
+    The table has a row for each condition in each cell, and its column `setting` names the cell. A
+    condition's margin is the factor by which it holds, so below 1 it is missed. The hardest
+    condition is the one whose best margin over all cells is the least.
     """
     conditions = audit.conditions(paper)
     if conditions.empty:
@@ -173,6 +179,10 @@ def on_conditions(audit: Audit, paper: ReportedPaper, numbers: Numbers) -> str:
 
 
 def _shortfall(condition: str, margin: float, needed_n: float) -> str:
+    """Say by what factor a condition is missed, and from which n it would hold.
+
+    `needed_n` is NaN if that is not known, and infinite if no n that we tried is enough.
+    """
     factor = numerals.round_nearest(1 / margin, 2) if margin else math.inf
     text = f"The condition {condition} is missed by a factor of {in_report(factor, 2)} at best"
     if math.isnan(needed_n):

@@ -47,6 +47,8 @@ def files(
     - data: the names of the user's data files whose results are shown.
     - from_archive: whether the trials were unpacked from an archive.
     """
+    # A study is a folder that a plain run leaves out, such as `explore`, and has `main_job` false.
+    # The report shows its figures, but audits only the papers.
     papers_and_studies = papers_of(papers)
     all_figures = sources.figures_in_reading_order(figures)
     audit = sources.read_audit(tables, [paper for paper in papers_and_studies if paper.main_job])
@@ -103,7 +105,10 @@ def launcher() -> str:
     if python.is_relative_to(Path.cwd()):
         # A checkout's .venv moves with the checkout, so a relative path lasts longer.
         python = python.relative_to(Path.cwd())
+    # -P keeps the current folder off Python's import path.
     call = [str(python), "-Pc", "from lowrank_audit.cli.main import main; main()"]
+    # The script lies in results/, so it first goes one folder up from itself. An empty CDPATH keeps
+    # `cd` from looking anywhere else.
     return f'#!/bin/sh\nCDPATH= cd -- "$(dirname -- "$0")/.." && exec {shlex.join(call)} "$@"\n'
 
 
@@ -125,6 +130,7 @@ def _studies_with_figures(
 
 
 def _evidence_files(claim_ids: list[str]) -> Contents:
+    """Return each claim's plot of what was measured against what is claimed, with its data."""
     return {
         f"evidence/{claim_id}.{kind}": paths.evidence(claim_id, kind)
         for claim_id in claim_ids

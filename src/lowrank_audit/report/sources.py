@@ -16,8 +16,10 @@ from lowrank_audit.report.papers import ReportedPaper
 from lowrank_audit.report.results import USERS_GROUP, Audit, Row
 
 MOST_SEVERE_FIRST = ("gap", "constant", "misprint", "wording")
-# An erratum's `survives` says what becomes of the main theorem. These values are computed in full,
-# so the report does not add the opinion of the erratum's author.
+# An erratum's `survives` says what becomes of the main theorem. It does not rest on the faulty
+# statement ("untouched"), or every step from the repair to it holds ("checked"), or the repair
+# fails ("no"). In these cases the steps settle the matter, so the report does not add the opinion
+# of the erratum's author.
 FULLY_COMPUTED = ("untouched", "checked", "no")
 
 
@@ -104,6 +106,8 @@ def _read_claims(errata: list[Row], papers: Sequence[ReportedPaper]) -> list[Row
     for claim in claims:
         for column in ("hypotheses", "exponents", "power"):
             claim[column] = json.loads(claim[column])
+        # `tight` says whether a bound that passed has little to spare. It is None where that is not
+        # known.
         claim["tight"] = None if pd.isna(claim["tight"]) else bool(claim["tight"])
         claim["errata"] = [erratum["id"] for erratum in errata if _involves(erratum, claim["id"])]
         claim["statements"] = wording.numbered_statements(claim["id"], claim["restated_as"])
@@ -131,9 +135,11 @@ def _place_in_paper(claim: Row, paper: ReportedPaper) -> None:
 
 
 def _read_errata(steps: list[Row], papers: Sequence[ReportedPaper]) -> list[Row]:
-    """Return the errata that stand, each with its effect on the proof of the main theorem."""
+    """Return the errata whose counterexample holds, each with its effect on the main theorem."""
     effects = _read_proof_table("errata", ["within", "touches", "checked_by"])
     effects_by_id = {effect["id"]: effect for effect in effects}
+    # An erratum that has no row among the effects gets these fields. "reading" means that only a
+    # person's reading says whether the main theorem survives it.
     not_on_a_map = {"within": [], "touches": [], "survives": "reading", "sentence": ""}
     declared_by_papers = {
         erratum.id for paper in papers for erratum in paper.declared("errata", "ERRATA")
@@ -143,6 +149,8 @@ def _read_errata(steps: list[Row], papers: Sequence[ReportedPaper]) -> list[Row]
     for erratum in errata:
         erratum.update(effects_by_id.get(erratum["id"], not_on_a_map))
         erratum["group"] = erratum["paper"] if erratum["id"] in declared_by_papers else USERS_GROUP
+        # A proof step that repairs one of the checks that show the erratum also repairs the
+        # erratum.
         erratum["repaired_by"] += [
             step["id"] for step in steps if step["repairs"] in erratum["shown_by"]
         ]
@@ -204,7 +212,11 @@ class Figure:
 
 
 def figures_in_reading_order(figure_fields: list[Row]) -> list[Figure]:
-    """Order each paper's figures: those that it prints, recovery, the rest, and the conditions."""
+    """Sort the figures by paper, and within a paper into the order in which to read them.
+
+    First come those that the paper itself prints, whose names start with "fig". Then come the
+    figure `recovery`, all the others by name, and last the figure `conditions`.
+    """
     figures = [Figure(**fields) for fields in figure_fields]
     papers = [figure.paper for figure in figures]
 

@@ -11,10 +11,13 @@ from collections.abc import Iterable
 from lowrank_audit.base.numerals import in_report, size_in_report
 from lowrank_audit.formula.typeset import COMPOUNDS, symbol
 
+# This matches an id such as "lemma-b.2.gaussian-step", with the kind "lemma", the number "b.2" and
+# the part "gaussian-step".
 _NUMBERED_STATEMENT = re.compile(
     r"(?P<kind>[a-z]+)-(?P<number>(?:[a-z]|\d+)(?:\.\d+)*)"
     r"(?:(?:\.|(?<=\d)-)(?P<part>.+))?"  # the part follows a dot, or a hyphen after a digit
 )
+# This matches the id of a result from another paper, such as "vu-2018".
 _CITATION = re.compile(r"(?P<authors>[a-z-]+)-(?P<year>\d{4})")
 
 # Not every Greek letter is replaced, because "delta" or "pi" may be meant as a word.
@@ -27,7 +30,8 @@ _SYMBOLS_IN_IDS = {
     "linf": "ℓ∞",
     "t2": "T2",
 }
-# This matches no word within a dotted name such as fig3c.beta0, or in an option such as --mu.
+# This matches a word that stands alone, and so not one within a dotted name such as fig3c.beta0, or
+# in an option such as --mu.
 _FREE_WORD = re.compile(r"(?<![\w.-])\w+(?!\.?\w)")
 
 

@@ -4,6 +4,11 @@
 resulting points by distance. `guess_k` estimates k, and `extreme_distances` and `is_clear_cut`
 measure how well an embedding separates the true clusters. The experiments, the `VanillaSVD`
 estimator and `lowrank-audit cluster` all call these.
+
+A vertex's point is its row of VΛ, where Λ holds those k eigenvalues and V their eigenvectors. The
+paper's point ρ(u) = P Ĝᵤ is column u of Ĝ, projected on V. Δ (`delta`) is the distance by which the
+proof separates the clusters, and σ² is the largest variance of an entry of the adjacency matrix.
+quantities.py computes both numbers.
 """
 
 import math
@@ -80,10 +85,11 @@ def cluster_points(
 def guess_k(adjacency: Any, rng: Seed = None, largest: int = LARGEST_GUESS) -> int:
     """Estimate k, from 1 up to `largest`, by counting the eigenvalues that exceed the noise.
 
-    With even degrees, the threshold is the edge of the bulk of the spectrum, about 2σ√n. A hub
-    would pass that by its degree alone, so each vertex u has its own threshold r + (dᵤ − 1)/r,
-    where dᵤ is its degree and r² the mean excess degree. This counts the negative eigenvalues of
-    the Bethe Hessian (Saade, Krzakala and Zdeborová, 2014).
+    If all degrees are alike, noise alone gives eigenvalues up to about 2σ√n, the edge of the bulk
+    of the spectrum. A hub would pass that by its degree alone, so each vertex u has its own
+    threshold r + (dᵤ − 1)/r, where dᵤ is its degree and r² the mean excess degree: the number of
+    further edges at the end of a random edge. This counts the negative eigenvalues of the Bethe
+    Hessian (Saade, Krzakala and Zdeborová, 2014).
     """
     adjacency = _as_csr(adjacency)
     n = adjacency.shape[0]
@@ -98,6 +104,8 @@ def guess_k(adjacency: Any, rng: Seed = None, largest: int = LARGEST_GUESS) -> i
     largest = min(largest, n)
     k = min(_FIRST_GUESS, largest)
     while True:
+        # Only the count of eigenvalues from 1 up matters. So a loose tolerance is enough, and the
+        # solver need not look for repeats of an eigenvalue below 0.99.
         values, _ = largest_eigenpairs(multiply_scaled, n, k, rng, tolerance=1e-3, floor=0.99)
         count = int((values > 1 - 1e-9).sum())  # An eigenvalue of exactly 1 counts.
         if count < k or k == largest:
@@ -192,9 +200,11 @@ def _noise_thresholds(adjacency: sparse.csr_array) -> np.ndarray:
     # In a dense graph, part of a row's sum of squares comes from its mean and is not noise.
     row_sums = adjacency @ np.ones(n)
     noise_share = 1 - (row_sums**2).sum() / n / total_degree
-    # Stay above the random fluctuations of the bulk's edge, which are of order n^(−2/3).
+    # Raise the estimate of the noise a little, to stay above the random fluctuations of the bulk's
+    # edge. Their relative size is of order n^(−2/3), and we allow three times that.
     noise_share = min(1.0, noise_share * (1 + 3 * n ** (-2 / 3)) ** 2)
 
+    # r² is the mean excess degree. It is kept from falling below one edge, so that r is positive.
     r_squared = max(noise_share * (degrees**2).sum() / total_degree - typical_edge, typical_edge)
     excess_degrees = np.maximum(noise_share * degrees - typical_edge, 0)
     return (r_squared + excess_degrees) / math.sqrt(r_squared)

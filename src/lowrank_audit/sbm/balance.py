@@ -37,8 +37,9 @@ def balanced(sizes: ArrayLike) -> bool:
 def balanced_probability(n: float, k: int) -> float:
     """P(balanced) for a uniformly random partition, exact up to a rounding error near 1e-12.
 
-    Multinomial sizes are independent Poisson sizes given that they sum to n, so this is a ratio
-    of two convolutions. For the size of a tiny 1 − P, use `log_unbalanced_bounds`.
+    Multinomial sizes are independent Poisson sizes given that they sum to n, so this is
+    P(all Poisson sizes are in range and sum to n) / P(they sum to n). If P(not balanced) is tiny,
+    it is lost to rounding here, so use `log_unbalanced_bounds` for it.
 
     >>> round(balanced_probability(1000, 2), 3)
     0.224
@@ -71,15 +72,17 @@ def log_unbalanced_bounds(n: float, k: int) -> Bounds:
 
     With T the chance that one given cluster is out of range, the upper bound is kT, and the lower
     1 − (1 − T₊)ᵏ for the larger one-sided tail T₊, since multinomial sizes are negatively
-    associated. They are about a factor 2 apart where P is small.
+    associated. The two bounds are about a factor 2 apart where P(not balanced) is small.
     """
     mean = n / k
     slack = balance_slack(n) * n / k
     if n < _LARGEST_EXACT_INTEGER:
-        # These lead from the mean to the nearest whole sizes that are out of range.
+        # Each offset is the signed distance from the mean to the nearest whole size that is out of
+        # range on that side.
         offset_up = math.floor(mean + slack) + 1 - mean
         offset_down = math.ceil(mean - slack) - 1 - mean
     else:
+        # A float this large cannot tell neighbouring whole numbers apart, so nothing is rounded.
         offset_up, offset_down = slack, -slack
     too_large = _log_binomial_tail(n, mean, offset_up)
     too_small = _log_binomial_tail(n, mean, offset_down)
@@ -116,7 +119,10 @@ def _log_binomial_tail(n: float, mean: float, offset: float) -> Bounds:
 
 
 def _deviance(mean: float, offset: float) -> float:
-    """Return x log(x/mean) − offset at x = mean + offset."""
+    """Return x log(x/mean) − offset at x = mean + offset.
+
+    This is half the Poisson deviance, a measure of how far the count x lies from its mean.
+    """
     t = offset / mean
     if abs(t) < 0.01:  # The two terms nearly cancel, so use the Taylor series of their difference.
         return mean * sum((-t) ** j / (j * (j - 1)) for j in range(2, 12))

@@ -3,6 +3,10 @@
 Two earlier results are listed for comparison: Vu's sufficient condition, and Abbe and Sandon's
 information-theoretic limit. The claims and proofs refer to a condition by its name. `lowrank-audit
 check sbm`, the conditions table and the report's explorer evaluate them all.
+
+In the formulas, `sigma` is σ, where σ² is the largest variance of an entry of the adjacency matrix.
+C and C₀ (`C0`) are constants that the paper leaves unspecified. The noise matrix E is the adjacency
+matrix minus its mean.
 """
 
 from lowrank_audit.paper import Condition, Parameter, Requirement
@@ -31,6 +35,7 @@ def _with_constant(statement: str, name: str, inequality: str) -> Requirement:
     return Requirement(statement, name, inequality, hidden_constant=True, where=WHERE)
 
 
+# Lemmas 3.3 and 3.4 make the same assumption on n.
 _SIZE_FOR_NOISE_LEMMAS = "n >= (100 + C0)**2 * k**2 * p * log(n)**12 / (p - q)**2"
 
 CONDITIONS = [
@@ -61,6 +66,7 @@ BALANCED = Requirement(
     "imbalance <= 1 / (16 * log(n))",
     text="max |sᵢ k/n − 1| ≤ 1/(16 log n)",
 )
+# In a random partition the imbalance shrinks like n^(−1/2), which is what `scales` records.
 IMBALANCE = Parameter("imbalance", "the largest |sᵢ k/n − 1|", 0.0, scales=-0.5)
 
 

@@ -7,6 +7,10 @@ of a repeated eigenvalue, which a graph with identical components has. So a seco
 the orthogonal complement of the vectors found tests for further copies. If it cannot rule them
 out, the full search is repeated there. Vectors that a run stays orthogonal to are called *locked*.
 
+A is the n × n operator, and k the number of eigenpairs wanted. A *Ritz pair* is an approximate
+eigenvalue and eigenvector, found within the span of the Lanczos vectors so far. α and β are the
+diagonal and off-diagonal entries of A in the basis of those vectors.
+
 The private functions store vectors as rows.
 """
 
@@ -82,18 +86,23 @@ def spectral_norm(
 
 
 def _basis_size(k: int) -> int:
-    """Return the number of Lanczos vectors at which a search for k eigenpairs restarts."""
+    """Return the number of Lanczos vectors at which a search for k eigenpairs restarts.
+
+    The vectors beyond k speed up convergence. Their number is a matter of speed, not of accuracy.
+    """
     return 2 * k + 24
 
 
 def _solve_with_repeats(
     multiply: Multiplier, n: int, k: int, rng: np.random.Generator, tolerance: float, floor: float
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Return the top k eigenvalues, and their eigenvectors as rows, with no repeat missed."""
     nothing_locked = np.empty((0, n))
     values, rows, operator_norm = _run_lanczos(multiply, k, nothing_locked, rng, tolerance, 0.0)
     tie = 4 * tolerance * operator_norm  # Eigenvalues that are closer than this count as equal.
     while True:
-        # A missed copy of an eigenvalue matters only if it would displace the k-th one.
+        # A missed copy of an eigenvalue matters only if it would displace the k-th one. The
+        # `suspects` are the eigenvalues that are large enough for that.
         suspects = values[values > max(values[-1] + tie, floor)]
         if suspects.size == 0 or _is_spectrum_below(suspects[-1] - tie / 2, multiply, rows, rng):
             return values, rows
@@ -133,9 +142,11 @@ def _should_test_convergence(j: int, k: int, n: int, has_restarted: bool) -> boo
         return True
     if j < k + 8:  # So few vectors are unlikely to be enough.
         return False
+    # On a large graph, a test is cheap beside a step, so test at every second step.
     if n >= 4000:
         return steps_to_restart % 2 == 0
-    # On a small graph, a test costs as much as several steps.
+    # On a small graph, a test costs as much as several steps. So test only at every eighth step,
+    # and after the first restart only when the basis is full.
     return not has_restarted and steps_to_restart % 8 == 0
 
 
@@ -189,7 +200,8 @@ def _run_lanczos(
             return _RitzPairs(values[:k], coefficients[:k] @ basis[:j], operator_norm)
 
         if j == size:
-            # The basis is full. Restart from the best Ritz vectors and the newest Lanczos vector.
+            # The basis is full. Restart from the newest Lanczos vector and the best Ritz vectors:
+            # the k that are wanted, and a quarter of the others.
             n_kept = k + (size - k) // 4
             basis[:n_kept] = coefficients[:n_kept] @ basis[:size]
             basis[n_kept] = basis[size]

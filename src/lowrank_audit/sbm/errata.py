@@ -2,6 +2,18 @@
 
 Each erratum has a script in counterexamples/ that demonstrates it. Every run executes the scripts
 again, and the report shows their results beside these texts.
+
+An erratum's fields link it to the rest of the audit:
+
+    within        the statements whose text or proof has the mistake
+    claims        the rows of the ledger that it concerns
+    shown_by      the claims and proof steps that fail because of it
+    repaired_by   the claims that test its repair
+    one_symbol    whether it rests on one symbol, which our copy of the paper may have lost
+    main_result   our reading of what it means for Theorem 1.1
+
+The texts use the paper's notation. sbm/__init__.py lists the main symbols, and each script explains
+those of its own erratum.
 """
 
 from lowrank_audit.paper import Erratum

@@ -3,6 +3,10 @@
 The report calls the functions in the lists at the end of this file (see docs/report.md). Each
 returns a template with `{Name}` fields and the numbers for those fields, or None if its table is
 empty.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. `mst`
+(the spanning tree) and `threshold` are our two ways to cluster the embedding, and glossary.py
+explains the other columns.
 """
 
 from typing import Any
@@ -15,7 +19,8 @@ from lowrank_audit.sbm.predictor_script import javascript
 Sentence = tuple[str, dict[str, float]] | None
 
 MODEL = ["n", "k", "p", "q"]
-# A setting counts as well above the information limit from this multiple of it.
+# The information limit is the threshold below which no method recovers the clusters of a large,
+# sparse graph. A cell counts as well above the limit if its `information_ratio` is at least this.
 WELL_ABOVE = 2
 
 
@@ -36,6 +41,8 @@ def exact_recovery(tables: Any) -> Sentence:
     trials = tables["growing_k_trials"]
     if trials.empty:
         return None
+    # Here an embedding is clear-cut if no distance inside a cluster exceeds a quarter of the
+    # smallest distance across clusters.
     trials = trials.assign(clear_cut=trials.inside <= trials.across / 4)
     rates = trials.groupby(MODEL)[["mst", "threshold", "clear_cut"]].mean()
     settings = rates.index.to_frame()
@@ -124,6 +131,8 @@ def measured_power(tables: Any) -> Sentence:
     }
 
 
+# The report looks for these names. HEADLINE opens its paragraph on the main result, FINDINGS fills
+# "In our runs", MEASURED_POWER ends "Power of log n", and EXPLORER adds JavaScript to the explorer.
 HEADLINE = [exact_recovery]
 FINDINGS = [recovery]
 MEASURED_POWER = [measured_power]

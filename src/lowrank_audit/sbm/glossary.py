@@ -1,7 +1,7 @@
 """The meaning of each column in this paper's tables, as `lowrank-audit tables` prints it.
 
 A key is a column's name. A key of the form `table.column` overrides that meaning in one table.
-The package's docstring explains the notation.
+sbm/__init__.py explains the notation. These texts are for users, so they say "setting" for a cell.
 """
 
 from itertools import product

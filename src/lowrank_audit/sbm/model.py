@@ -72,6 +72,7 @@ def sample_blocks(
     del neighbours  # Free the edge list before the matrix's values are allocated.
     n = len(labels)
     adjacency = sparse.csr_array((np.ones(len(indices)), indices, indptr), shape=(n, n))
+    # The sampler's rows are sorted and have no repeats. Saying so saves SciPy from checking.
     adjacency.has_canonical_format = True
     return adjacency
 

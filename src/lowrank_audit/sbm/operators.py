@@ -2,6 +2,9 @@
 
 Both are dense n × n matrices, so they are never formed. The experiments multiply by them to
 measure the terms that the paper's lemmas bound.
+
+Entry (u, v) of G is p if the vertices u and v are in the same one of the k clusters, and q if not.
+`labels` gives each vertex's cluster.
 """
 
 from dataclasses import dataclass
@@ -36,6 +39,7 @@ class BlockMatrix:
         if x.ndim == 1:
             cluster_sums = np.bincount(self.labels, weights=x, minlength=k)
         else:
+            # This k × n matrix has a 1 where a vertex is in a cluster.
             membership = sparse.csc_array((np.ones(n), self.labels, np.arange(n + 1)), shape=(k, n))
             cluster_sums = membership @ x
         return (self.blocks @ cluster_sums)[self.labels]

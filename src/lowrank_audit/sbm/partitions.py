@@ -1,6 +1,7 @@
 """Comparing partitions regardless of how their clusters are numbered.
 
-The experiments use this to decide whether the algorithm recovered the true clusters exactly.
+The experiments use this to decide whether the algorithm recovered the true clusters exactly, and
+algorithm.py to number the clusters that it returns.
 """
 
 import numpy as np
@@ -21,5 +22,6 @@ def by_first_appearance(labels: ArrayLike) -> np.ndarray:
     _, first_positions, sorted_labels = np.unique(
         np.asarray(labels), return_index=True, return_inverse=True
     )
+    # Sorting twice gives each cluster's rank among the positions at which the clusters first occur.
     ranks = np.argsort(np.argsort(first_positions))
     return ranks[sorted_labels]

@@ -2,6 +2,10 @@
 
 No claim in FALSE_CLAIMS may pass. Each of the FAULTS replaces one function by a buggy version, and
 lists the true claims that must then stop passing.
+
+`lowrank-audit selftest` reads both lists. `falsified(claim, how, **changes)` copies a true claim
+with some fields of its check changed, and `reversed_sides` swaps the two sides of its inequality. k
+is the number of clusters.
 """
 
 from collections.abc import Callable
@@ -25,8 +29,9 @@ _TRUE_CLAIMS = {
     for claim in module.CLAIMS
 }
 
-# The selftest makes false claims from tight bounds automatically. These are the kinds that must be
-# written out: a loose bound that is tightened until it is false, and a statement of another form.
+# Where a bound is tight, the selftest makes a false claim by itself, by strengthening it a little.
+# Two kinds must be written out here: a loose bound, which takes a large change to become false, and
+# a false statement of a different form from the true one.
 FALSE_CLAIMS = [
     falsified(_TRUE_CLAIMS["lemma-3.4"], "falls-as-root-n", bound="sqrt(k * p / n)"),
     constant_too_small(_TRUE_CLAIMS["claim-d.1.inside"], 1 / 10),

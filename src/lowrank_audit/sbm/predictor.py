@@ -5,6 +5,10 @@ sbm` and the diagnosis of `lowrank-audit cluster` call `predict`. The formulas a
 strings so that predictor_script.py can translate them for the report's explorer.
 
 docs/predictor.md derives them and gives their accuracy. benchmarks/predictor fits the constants.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. The
+"gap" is p − q. The methods are the four ways to cluster the embedding in algorithm.py. Other words
+in backquotes are the names of formulas in STEPS, where each is explained.
 """
 
 import math
@@ -73,11 +77,13 @@ _FORMULAS = {
     # The mean size of a cluster, and the relative distance of the extreme sizes from it.
     "size": "n / k",
     "spread": "sqrt(log(k) / size)",
-    # The log of the number of ways to misplace one vertex. RIVALS defines `rivals`.
+    # The log of the number of ways to misplace one vertex. `rivals` is the number of wrong clusters
+    # that it could land in, which RIVALS gives below.
     "log_risks": "log(n * rivals)",
     # Recovery can fail in two ways. The first is that a vertex lands in the wrong cluster. It has
     # more edges to a given other cluster than to its own with a chance near exp(−chernoff).
-    # Clustering by distance is less sensitive than that count, so p and q are moved together.
+    # Clustering by distance tells clusters apart less well than counting edges does. To allow for
+    # that, `high` and `low` stand in for p and q, and are a little closer together.
     "high": "p - soft_p * (p - q)",
     "low": "q + soft_q * (p - q)",
     "hellinger": "((sqrt(high) - sqrt(low))**2 + (sqrt(1 - high) - sqrt(1 - low))**2) / 2",
@@ -102,7 +108,8 @@ _FORMULAS = {
         "max(noise, 0.5) * exp(per_spread * spread)"
         " * dimensions**(per_density * p) * k**(per_rival * share)"
     ),
-    # The odds of this first failure are exp(−strays / width).
+    # `strays` is the log of the evidence over the need. The odds of this first failure are
+    # exp(−strays / width), so `width` says how gradual the transition from failure to success is.
     "width": "scale / log_risks**by_log / dimensions**by_dimension",
     "strays": "log(max(evidence / need, 1e-300))",
     # The second way to fail is that a cluster has under `least` vertices, so that its eigenvalue
@@ -112,7 +119,9 @@ _FORMULAS = {
     "least": "max(min(sqrt(bulk) / (p - q) - spare, size), 1e-3)",
     "rate": "size - least + least * log(least / size)",
     "lost": "width * (rate - log(k))",
-    # The odds against recovery are the sum of those two odds, computed here without overflow.
+    # The odds against recovery are the sum of the two failures' odds. `margin` is that sum to the
+    # power −width, computed without overflow. The log odds of recovery are kept within ±50, so that
+    # their exponential is finite.
     "margin": "exp(min(strays, lost) - width * log(1 + exp(-abs(strays - lost) / width)))",
     "chance": "1 / (1 + exp(-max(-50, min(log(margin) / width, 50))))",
 }
@@ -122,6 +131,7 @@ STEPS = {name: Formula(text) for name, text in _FORMULAS.items()}
 # already lost when it is far from its own cluster, in whichever direction.
 RIVALS = {method: Formula("1" if method == "threshold" else "k - 1") for method in CONSTANTS}
 
+# Each key is a formula that is true outside the tested range, and its value says so in words.
 _UNTESTED_FOR_ALL_METHODS = {
     "n > 50000": "n above 50,000",
     "k > 64": "k above 64",

@@ -13,7 +13,9 @@ from lowrank_audit.sbm.predictor import CONSTANTS, RIVALS, SENTENCES, STEPS, unt
 def _method_entry(method: str) -> str:
     """Write a method's entry in the script's look-up table: [rivals, constants, range tests].
 
-    A range test evaluates to false inside the tested range, and to its description outside.
+    `rivals` is the number of wrong clusters that a vertex could land in, and the constants are
+    those fitted for the method. A range test evaluates to false if the predictor was tested on such
+    graphs, and otherwise to a description of what was not tested.
     """
     rivals = RIVALS[method].javascript()
     constants = json.dumps(CONSTANTS[method]._asdict())
@@ -27,8 +29,9 @@ def _method_entry(method: str) -> str:
 def javascript() -> str:
     """Return a script that defines `predictRecovery({n, k, p, q}, method)`.
 
-    That function takes a valid setting, and returns {method, chance, tested, untested, sentence}.
-    Translated formulas read their variables from the object `s`.
+    That function takes the parameters of a valid block model, and returns the fields `method`,
+    `chance`, `tested`, `untested` and `sentence` of a `predictor.Prediction`. Translated formulas
+    read their variables from the object `s`.
     """
     method_entries = "".join(_method_entry(method) for method in CONSTANTS)
     steps = "".join(f"\n  s.{name} = {step.javascript()};" for name, step in STEPS.items())

@@ -1,6 +1,6 @@
 """The numbers that the paper derives from the block model's parameters, such as σ², μ and Δ.
 
-A setting is n vertices in k clusters, with edge probability p inside a cluster and q across. The
+The model has n vertices in k clusters, with edge probability p inside a cluster and q across. The
 experiments, the tables and the diagnosis of `lowrank-audit cluster` use these formulas.
 """
 
@@ -24,7 +24,7 @@ def check_setting(n: float, k: int, p: float, q: float) -> None:
 
 
 def variance(p: float, q: float) -> float:
-    """σ², the largest variance of an entry."""
+    """σ², the largest variance of an entry of the adjacency matrix."""
     return max(p * (1 - p), q * (1 - q))
 
 

@@ -4,6 +4,9 @@
 with it, and the planner asks each field for its `cells()`: the combinations of parameter values at
 which the experiment runs. An `Axis` is a list of values. By default, a `Grid` has a cell for every
 combination of its axes, and runs `trials` trials in each.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
+`q_over_p` is q/p, and μ = (p − q)n/k.
 """
 
 from typing import Annotated, Any, Literal, Self
@@ -67,6 +70,7 @@ class ProbabilityPlane(BlockModelSection):
     q: fields.Axis[ProbabilityAcross]
 
     def pairs_to_check(self) -> list[tuple[float, float]]:
+        # If the largest p is above every q, and the smallest q below every p, no value goes unused.
         return [(max(self.p), max(self.q)), (min(self.p), min(self.q))]
 
 
@@ -127,7 +131,7 @@ class Identities(fields.Grid):
 
 
 class HugeSizes(fields.Grid, BlockModelSection):
-    """Settings at which no graph is drawn, so that n may be astronomically large."""
+    """Cells in which no graph is drawn, so that n may be astronomically large."""
 
     n: fields.Axis[fields.HugeSize]
     k: fields.Axis[ClusterCount]
@@ -155,7 +159,7 @@ class GrowingClusters(fields.Grid, BlockModelSection):
 
 
 class FixedSignal(fields.Grid, BlockModelSection):
-    """Settings at which μ/√(np) equals `signal`: the ratio that Lemma 3.3 bounds from below."""
+    """Cells in which μ/√(np) equals `signal`: the ratio that Lemma 3.3 bounds from below."""
 
     n: fields.Axis[fields.Size]
     k: fields.Axis[ClusterCount]

@@ -4,6 +4,9 @@ The paper's proof replaces the projection on the top k eigenvectors by a polynom
 which is near 1 on those eigenvalues and near 0 on the rest. G is constant on k × k blocks, so
 everything here comes from a k × k problem, at any n. The experiments and the spectrum figure use
 it. `sizes` always means the clusters' sizes.
+
+The model has n vertices in k clusters. G's entry is p for two vertices in one cluster, and q
+otherwise. sₐ is the size of cluster a.
 """
 
 import math
@@ -35,7 +38,7 @@ class Polynomial:
 
     lambda1: float  # the largest eigenvalue of G
     mu: float  # (p − q)n/k, near which its eigenvalues 2 to k lie
-    r: int
+    r: int  # the power in φ = ψʳ
 
     @property
     def a(self) -> float:

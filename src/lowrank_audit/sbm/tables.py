@@ -5,6 +5,10 @@ and with `rules`, the config's statistical thresholds. glossary.py explains ever
 
 An embedding is "clear-cut" if its distances are at most Δ/4 inside clusters and at least Δ across,
 where Δ = 0.8 (p − q)√(n/k). That is what the proof of Theorem 1.1 establishes.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. C is
+the constant that the theorem's conditions leave unspecified. A partition is balanced if its sizes
+are nearly equal (balance.py).
 """
 
 import math
@@ -30,11 +34,12 @@ METHODS = ["mst", "threshold", "kmeans"]
 
 # The chance of an unbalanced partition is computed exactly if its upper bound is above this.
 _EXACT_ABOVE = 1e-3
+# These are the values of n from 10¹⁰ to 10¹⁰⁰ that the table `balance` always has.
 _LARGE_SIZES = [float(f"1e{power}") for power in range(10, 101)]
 
 
 def theorem_margin(n: float, k: int, p: float, q: float) -> float:
-    """The largest C with which a setting meets both conditions of Theorem 1.1."""
+    """The largest C with which a cell meets both conditions of Theorem 1.1."""
     return min(
         condition.margin
         for condition in conditions_at(n, k, p, q)
@@ -43,7 +48,7 @@ def theorem_margin(n: float, k: int, p: float, q: float) -> float:
 
 
 def _with_margins(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add how far each row's setting is from the information limit and from Theorem 1.1."""
+    """Add how far each row's cell is from the information limit and from Theorem 1.1."""
     settings = rows[MODEL].drop_duplicates()
     parameters = list(settings.itertuples(index=False))
     margins = settings.assign(
@@ -54,13 +59,14 @@ def _with_margins(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _success_rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rules) -> pd.DataFrame:
-    """Estimate each setting's success rate, with a confidence interval that allows for stopping.
+    """Estimate each cell's success rate, with a confidence interval that allows for stopping.
 
-    A setting that may stop after `first_trials` has two possible sample sizes. Each gets half of
+    A cell that may stop after `first_trials` has two possible sample sizes. Each gets half of
     the error rate (a Bonferroni correction), so the interval is valid whichever is reached.
     """
     rates = intervals.success_rates(trials, by, success, rules.confidence)
     first_trials = trials.groupby(by, sort=False).first_trials.max()
+    # `first_trials` is NaN for a cell that never stops early, which makes this comparison false.
     may_stop = first_trials.to_numpy(float) < rates.trials.max()
     corrected = intervals.success_rates(trials, by, success, (1 + rules.confidence) / 2)
     interval = ["ci_low", "ci_high"]
@@ -70,7 +76,7 @@ def _success_rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rul
 
 @table(of="recovery")
 def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """How often each method returns the planted partition, at each setting."""
+    """How often each method returns the planted partition, in each cell."""
     by = [*MODEL, "plane"]
     outcomes = trials.melt(
         id_vars=list(trials.columns.drop(METHODS)),
@@ -94,13 +100,13 @@ def clear_cut(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of="recovery")
 def recovery_margins(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """A row per graph. A setting that is on two grids has the same graphs, which count once."""
+    """A row per graph. A cell that is on two grids has the same graphs, which count once."""
     return _with_margins(trials.drop_duplicates([*MODEL, "trial"]))
 
 
 @table(of="constant")
 def constant_margins(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """A row per graph, with the largest C at which Theorem 1.1 covers its setting."""
+    """A row per graph, with the largest C at which Theorem 1.1 covers its cell."""
     return _with_margins(trials)
 
 
@@ -184,6 +190,8 @@ def ef_tail(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of=SETTINGS)
 def conditions(cells: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Every condition at every setting at which graphs are drawn."""
+    """Every condition in every cell in which graphs are drawn."""
+    # Some experiments give q only as a share of p. Those with no p draw no graph at a fixed cell,
+    # and are left out.
     cells = cells.assign(q=cells.q.fillna(cells.p * cells.q_over_p))
     return conditions_table(cells[cells.p.notna()], CONDITIONS, PARAMETERS)

@@ -1,8 +1,11 @@
 """Helpers with which the other modules of claims/ declare claims and their hypotheses.
 
 A `Hypotheses` is a function from a claim's table to the conditions that the statement assumes,
-evaluated at the table's settings. The ledger uses them to say whether the trials were inside the
+evaluated in each of its cells. The ledger uses them to say whether the trials were inside the
 statement's regime. Conditions are named as in conditions.py.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
+sbm/__init__.py lists the notation. glossary.py explains the columns in SYMBOLS.
 """
 
 from typing import Any
@@ -12,7 +15,8 @@ import pandas as pd
 from lowrank_audit.paper import Claim, Condition, Hypotheses, Requirement, along_a_limit, requires
 from lowrank_audit.sbm.conditions import BALANCED, CONDITIONS, IMBALANCE, PARAMETERS
 
-# Several claims share these notes.
+# Several claims show these notes in the ledger. A partition is balanced if its clusters have nearly
+# equal sizes (balance.py).
 ON_BALANCED = "On a balanced partition, with two of its sizes as far apart as that allows."
 AT_FIXED_SIGNAL = (
     "The partitions are balanced. p follows n and k so that each level of μ/√(np) stays fixed; the"
@@ -67,7 +71,11 @@ SYMBOLS = {
 
 
 def claim(id: str, statement: str, table: str, check: Any, **fields: Any) -> Claim:
-    """Make a `Claim` of this paper, by default one whose formula is stated there."""
+    """Make a `Claim` of this paper.
+
+    Its `source` is by default "stated": the paper prints the formula. The other values are
+    "derived" from what the paper prints, and "reconstructed" by us.
+    """
     fields.setdefault("source", "stated")
     fields.setdefault("symbols", SYMBOLS)
     return Claim(id=f"sbm.{id}", statement=statement, table=table, check=check, **fields)
@@ -78,7 +86,7 @@ def _conditions_named(names: tuple[str, ...]) -> list[Requirement]:
 
 
 def needs(*names: str) -> Hypotheses:
-    """Require the named conditions at every setting of the table."""
+    """Require the named conditions in every cell of the table."""
     return requires(*_conditions_named(names), parameters=PARAMETERS)
 
 
@@ -93,14 +101,19 @@ def balanced_and(*names: str) -> Hypotheses:
 
 
 def with_p(column: str, hypotheses: Hypotheses) -> Hypotheses:
-    """Evaluate `hypotheses` with p taken from another column, as a row of `limits` has several."""
+    """Evaluate `hypotheses` with p taken from `column`, and q in the same ratio to it.
+
+    A row of the experiment `limits` holds several values of p, each the least that meets a
+    different hypothesis on n.
+    """
     return lambda table: hypotheses(table.assign(p=table[column], q=table[column] * table.q_over_p))
 
 
 def in_the_limit(*names: str) -> Hypotheses:
     """Require the named conditions as n grows, with p = 1/2 and the table's largest k and q/p.
 
-    This suits a statement that depends on p and q only through their ratio, or not at all.
+    This suits a statement that depends on p and q only through their ratio, or not at all, so that
+    we are free to choose p.
     """
 
     def hypotheses(table: pd.DataFrame) -> list[Condition]:

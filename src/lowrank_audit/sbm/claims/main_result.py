@@ -4,6 +4,14 @@ The theorem says that vanilla SVD recovers every cluster exactly. The proof boun
 error in the embedding by a noise term (Lemma 3.4) plus a deviation term (Lemma 3.1). That makes the
 embedding "clear-cut": distances are at most Δ/4 inside clusters and at least Δ across. The judge
 stage turns each of the CLAIMS into a row of the ledger.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
+Δ = 0.8 (p − q)√(n/k) is the distance by which the proof separates the clusters. C is the constant
+that the theorem's two conditions leave unspecified. ClusterByDistance is the algorithm's last step,
+which our copy of the paper does not spell out. We read it in two ways: `mst` cuts the minimum
+spanning tree, and `threshold` joins points closer than Δ/2.
+
+claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
 """
 
 from dataclasses import dataclass, replace
@@ -31,7 +39,9 @@ from lowrank_audit.sbm.claims.common import (
     needs,
 )
 
+# These are the names that conditions.py gives to the theorem's conditions on σ² and on n.
 THEOREM_HYPOTHESES = needs("variance", "size")
+# This is Lemma 3.4's bound on the noise term, without its constant.
 NOISE_BOUND = "sqrt(k * p) * log(n)**2 + sqrt(log(n))"
 PILOT_NOTE = (
     "We chose the sizes and densities after pilot runs, so that the larger sizes would pass."
@@ -40,7 +50,10 @@ OUR_READING = "Our copy does not spell out ClusterByDistance; this reading of it
 
 
 def _recovers(method: str, for_large_n: bool = True) -> Probability:
-    """Check that the method fails to recover the clusters with probability O(1/n)."""
+    """Check that the method fails to recover the clusters with probability O(1/n).
+
+    The column `method` is 1 after exact recovery and 0 otherwise, so 1 − method ≤ 0 means success.
+    """
     return Probability(
         f"1 - {method}", 0.0, allowed="1 / n", hidden_constant=True, for_large_n=for_large_n
     )
@@ -51,7 +64,7 @@ class SmallestConstant:
     """A check that some constant C makes Theorem 1.1's conditions exclude all failures.
 
     Every fourth trial is used to fit the least such C. The other trials are held out to test twice
-    that C, at the settings that it covers. Doubling is fair because the theorem claims only that
+    that C, in the cells that it covers. Doubling is fair because the theorem claims only that
     some C will do, and needed because failures are still frequent just beyond the last one seen.
     """
 
@@ -59,10 +72,12 @@ class SmallestConstant:
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
         margin = table.theorem_margin  # the largest C with which the theorem covers the trial
+        # The column `mst` is true if the trial recovered the clusters. To exclude a failed trial, C
+        # must exceed its margin. A success asks nothing of C, so it counts as 0.
         margin_of_failures = margin.where(~table.mst, 0.0)
         is_for_fitting = table.trial % 4 == 0
         tested_c = 2 * margin_of_failures[is_for_fitting].max()
-        # If that C covers no setting, judge the one with the largest margin.
+        # If that C covers no cell, judge the cell with the largest margin.
         is_covered = margin >= min(tested_c, margin.max())
         held_out = table[~is_for_fitting & is_covered]
         if held_out.empty:

@@ -3,6 +3,13 @@
 The proof approximates the projection on the top k eigenvectors by φ = ψʳ (see spectrum.py). These
 claims say that φ is near 1 on those eigenvalues and tiny on the rest. The judge stage turns each of
 the CLAIMS into a row of the ledger.
+
+Ĝ is the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. ψ is a quadratic,
+and r is log n rounded up. The "bulk" is all of Ĝ's eigenvalues but the top k. C₀ is the constant in
+Proposition 2.3's bound on ‖E‖. The columns `top_low` and `top_high` are the extremes of φ on the
+top k eigenvalues, and `rest` is the largest |φ| on the bulk.
+
+claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
 """
 
 from dataclasses import replace
@@ -23,7 +30,8 @@ from lowrank_audit.sbm.claims.common import (
 )
 from lowrank_audit.sbm.conditions import BY_NAME, PARAMETERS
 
-# Claim 3.1 bounds φ by this outside the top k eigenvalues.
+# Claim 3.1 says that |φ| is below TINY on the bulk, and that on the top k eigenvalues
+# DISTANCE_FROM_ONE, the largest |φ − 1|, is below 1/2.
 TINY = "n ** -log(log(n))"
 DISTANCE_FROM_ONE = "max(top_high - 1, 1 - top_low)"
 BARELY_BALANCED_NOTE = "From the k × k problem, on random partitions that are only just balanced."
@@ -51,7 +59,12 @@ _GRAPH_SYMBOLS = SYMBOLS | {
 
 
 def _worst_ratio_on_graph(table: pd.DataFrame) -> pd.Series:
-    """Return a ratio that is at most 1 exactly when Lemma 3.2's bounds on φ(Ĝ)x hold for all x."""
+    """Return a ratio that is at most 1 exactly when Lemma 3.2's bounds on φ(Ĝ)x hold for all x.
+
+    The bounds are ‖Px‖/2 ≤ ‖φ(Ĝ)x‖ ≤ 3‖Px‖/2 + TINY · ‖x‖, where P projects on the top k
+    eigenvectors. The three ratios test the lower bound on those eigenvectors, the upper bound on
+    them, and the upper bound on the bulk.
+    """
     tiny = evaluate(TINY, table)
     ratios = [0.5 / table.top_low.clip(lower=0), table.top_high / (1.5 + tiny), table.rest / tiny]
     return pd.concat(ratios, axis=1).max(axis=1)
@@ -141,7 +154,8 @@ CLAIMS = [
             "Up to the largest n tried, both bounds on φ hold where Lemma 3.2's bound on n only"
             " just does."
         ),
-        # The second bound is compared by its r-th root, since n^(−log log n) underflows.
+        # The two bounds are |φ − 1| < 1/2 on the top k eigenvalues, and |φ| < TINY on the bulk.
+        # TINY underflows, so the r-th roots of the second bound's sides are compared.
         lhs="max(2 * worst_top, worst_rest_psi * log(n) ** (log(n) / r))",
         rhs=1.0,
         formula=(

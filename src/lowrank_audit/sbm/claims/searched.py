@@ -2,6 +2,9 @@
 
 Each repeats a claim that polynomial.py or tools.py tests on random inputs, with the table of a
 search in experiments/searches.py. The judge stage turns each into a row of the ledger.
+
+A search records the two sides of its inequality in the columns `left` and `right`, and the check
+`Exact` asks that left ≤ right in every row, up to rounding.
 """
 
 from lowrank_audit.paper import Claim, Exact
@@ -17,7 +20,10 @@ _NOTE_BY_SEARCH = {
 
 
 def _searched(id: str, search: str, inequality: str = "") -> Claim:
-    """Repeat a claim on a search's results. If it covers several inequalities, name the one."""
+    """Repeat the claim `id` on the table of the experiment `search`.
+
+    A search may cover several inequalities. `inequality` then selects the rows for this claim.
+    """
     sampled = _SAMPLED_CLAIMS[f"sbm.{id}"]
     return claim(
         f"{id}.searched",

@@ -5,6 +5,13 @@ the other matrices. The judge stage turns each of the CLAIMS into a row of the l
 
 The lemmas' constants are so large that, on graphs of our size, the bounds are weaker than trivial
 ones. So each lemma has one claim for its bound as stated, and one for its exponents alone.
+
+In brief, Ĝ is the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. ψ is
+the proof's quadratic, φ = ψʳ, F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F. The proof splits φ(Ĝ) − φ(G) into
+M + Dʳ + M′. A check's `trivial` is a bound that holds without the lemma, so a cell counts only if
+the lemma's bound is smaller.
+
+claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
 """
 
 from typing import Any
@@ -30,7 +37,8 @@ LEMMA_4_2_BOUND = "sqrt(k * p) * log(n)**2"
 OUR_M_PRIME = "The bound is the paper's. We take M′ = Σ Dᵗ F F̂^(r−1−t), over t from 1 to r − 1."
 
 _HYPOTHESES = balanced_and("entrywise")
-# Lemma 3.3's hypothesis is a lower bound on the signal μ/√(np), so that is varied instead of p.
+# The exponents are fitted along these columns. Lemma 3.3's hypothesis is a lower bound on the
+# `signal` μ/√(np), where μ = (p − q)n/k, so the experiment varies the signal instead of p.
 _GROWING_AXES = {"n": GROWS, "k": GROWS, "signal": GROWS}
 
 

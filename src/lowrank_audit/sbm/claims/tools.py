@@ -2,6 +2,9 @@
 
 They are facts about matrix norms, eigenvalue perturbation and concentration. The judge stage turns
 each of the CLAIMS into a row of the ledger. Those with no check appear there as `not-checked`.
+
+claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
+sbm/__init__.py lists the notation.
 """
 
 from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Rate

@@ -1,6 +1,16 @@
 """Mao and Zhang (arXiv:2309.15322), Lemma 4.2: Lemma D.1's bound on one term exceeds the lemma's.
 
-Both are multiples of C₂√(kp), so only log n enters. This compares the two bounds, not the matrices.
+The graph has n vertices in k clusters, with edge probability p inside a cluster. The noise E is its
+adjacency matrix minus the mean. Lemma 4.2 claims that the rows of EM′ are at most 6C₂√(kp) log²n
+long, where C₂ is a constant and M′ a sum of matrix products. Its proof bounds each product through
+Lemma D.1, which gives C₂√(kp) (log n)^(5η) for EᵑL at η = 1. (The matrices M′ and L are defined in
+Section 4 and Appendix D.)
+
+Both bounds are multiples of C₂√(kp), so only log n enters. This compares the two bounds, not the
+matrices.
+
+`counterexample()` returns whether the mistake shows, and a sentence with the numbers. lowrank-audit
+calls it in each run, through sbm/errata.py.
 """
 
 import numpy as np

@@ -1,6 +1,14 @@
 """Mao and Zhang (arXiv:2309.15322), Lemma 4.2: its proof meets powers of E beyond Lemma D.1's.
 
-Multiply out E(AE² + BE)ᵗ as a polynomial in E, for the last t.
+The noise E is the adjacency matrix of a graph on n vertices, minus its mean. Lemma D.1 covers the
+powers of E up to log n. The proof of Lemma 4.2 applies it to ERᵗ for t up to log n − 1, where
+R = AE² + BE for two numbers A and B.
+
+Multiply out ERᵗ as a polynomial in E, for the last t. Its degree does not depend on A and B, so
+both are set to 1.
+
+`counterexample()` returns whether the mistake shows, and a sentence with the numbers. lowrank-audit
+calls it in each run, through sbm/errata.py.
 """
 
 import numpy as np

@@ -1,6 +1,15 @@
 """Mao and Zhang (arXiv:2309.15322), the proof of Lemma D.1: a bound on |Aq| has √n for √(np).
 
-Take two equal clusters and q = p/2, at the least p that Lemma 3.3 allows.
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
+A = −1/(λ₁μ) is the leading coefficient of the proof's polynomial. Here λ₁ is the largest eigenvalue
+of the mean adjacency matrix G, and μ = (p − q)n/k. The proof claims that |Aq| ≤ 1/(C n √n log⁶n),
+for a constant C.
+
+Take two equal clusters and q = p/2, at the least p that Lemma 3.3 allows. The claimed bound fails,
+and the bound with √(np) in place of √n holds.
+
+`counterexample()` returns whether the mistake shows, and a sentence with the numbers. lowrank-audit
+calls it in each run, through sbm/errata.py.
 """
 
 import numpy as np

@@ -1,7 +1,13 @@
 """Mao and Zhang (arXiv:2309.15322), Lemma D.1: log n events of chance n⁻² are not O(n⁻²) together.
 
+Lemma D.1 bounds the η-th power of a random n × n matrix, for each η ≤ log n. Each bound is stated
+to fail with probability O(n⁻²), and the lemma claims the same probability for all of them at once.
+
 This shows only that the stated probabilities do not imply the stated total. The true probabilities
 of the paper's events may be far smaller.
+
+`counterexample()` returns whether the mistake shows, and a sentence with the numbers. lowrank-audit
+calls it in each run, through sbm/errata.py.
 """
 
 import numpy as np
@@ -10,7 +16,8 @@ import numpy as np
 def counterexample() -> tuple[bool, str]:
     n = np.array([1e10, 1e50, 1e100])
     events = np.floor(np.log(n))  # one for each η ≤ log n
-    any_fails = -np.expm1(events * np.log1p(-(n**-2.0)))  # if they are independent
+    # This is 1 − (1 − n⁻²)^events, the chance that one of so many independent events fails.
+    any_fails = -np.expm1(events * np.log1p(-(n**-2.0)))
     ratios = any_fails * n**2
     found = ", ".join(f"{ratio:.0f} at n = {size:g}" for ratio, size in zip(ratios, n, strict=True))
     return bool((ratios > np.log(n) / 2).all()), (

@@ -1,6 +1,11 @@
 """Mao and Zhang (arXiv:2309.15322), Proposition 2.2: Weyl's inequality needs symmetric matrices.
 
-It is stated for all square A and E. Here every eigenvalue is real, before and after.
+The proposition claims, for all square matrices A and E, that adding E to A moves no eigenvalue by
+more than the spectral norm ‖E‖. Here neither is symmetric, and the largest eigenvalue moves ten
+times that far. Every eigenvalue is real, before and after.
+
+`counterexample()` returns whether the mistake shows, and a sentence with the numbers. lowrank-audit
+calls it in each run, through sbm/errata.py.
 """
 
 import numpy as np

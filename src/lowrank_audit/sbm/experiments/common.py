@@ -4,6 +4,10 @@ A `Graph` is one random graph, with the matrices that the paper derives from it:
 adjacency matrix Ĝ, the noise E = Ĝ − G, and the projection P on Ĝ's top k eigenvectors V, whose
 eigenvalues are Λ. The planner uses the costs only to size jobs and enforce limits, so they are
 rough, and their coefficients are empirical.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. A
+subscript u picks vertex u's column of a matrix. Δ = 0.8 (p − q)√(n/k) is the distance by which the
+proof separates the clusters.
 """
 
 import math
@@ -28,7 +32,11 @@ from lowrank_audit.sbm import (
 
 
 def graph_cost(n: int, k: int, p: float, q: float, products: float = 0, **_: Any) -> Cost:
-    """Estimate the cost of sampling and embedding a graph, and of further products with it."""
+    """Estimate the cost of sampling and embedding a graph, and of the work that follows.
+
+    `products` measures that further work, as a number of products of Ĝ with a vector.
+    """
+    # This is the expected number of non-zero entries in Ĝ.
     entries = n * n * (q + (p - q) / k)
     sampling_seconds = 7e-9 * entries
     all_products = products + 40 + 12 * k  # The embedding itself takes about 40 + 12k.
@@ -56,8 +64,9 @@ def balanced_sizes(n: int, k: int) -> np.ndarray:
     """
     sizes = np.full(k, n // k)
     sizes[: n % k] += 1
-    room = balance.balance_slack(n) * n / k - np.abs(sizes - n / k).max()
-    moved = max(0, math.floor(room))
+    allowed_offset = balance.balance_slack(n) * n / k  # how far a size may be from n/k
+    largest_offset = np.abs(sizes - n / k).max()
+    moved = max(0, math.floor(allowed_offset - largest_offset))
     sizes[0] += moved
     sizes[-1] -= moved
     return sizes

@@ -1,8 +1,14 @@
 """The experiment `identities`: random small instances of statements that must always hold.
 
 Each trial builds dense matrices or point sets for the paper's deterministic statements, often at an
-edge case, and records both sides of each. The `Exact` checks in claims/ compare them, and
-glossary.py explains each column.
+edge case, and records both sides of each. The claims in claims/ compare the two sides in every
+row, up to rounding, and glossary.py explains each column.
+
+In the statements on the block model, there are n vertices in k clusters, with edge probability p
+inside a cluster and q across. G is the mean adjacency matrix. Δ = 0.8 (p − q)√(n/k) is the distance
+by which the proof separates the clusters. An embedding is "clear-cut" if its distances are at most
+Δ/4 inside clusters and at least Δ across. The statements on matrices are about any A and B, and
+‖A‖₂→∞ is the length of A's longest row.
 """
 
 import math
@@ -38,6 +44,7 @@ def _measure_mean_matrix(rng: Generator, n: int) -> Measurements:
     """
     k, p, q = _draw_setting(rng, n)
     uneven_sizes = 1 + rng.multinomial(n - k, rng.dirichlet(np.full(k, 0.5)))
+    # Seven instances in ten take those very uneven sizes, in which no cluster is empty.
     sizes = uneven_sizes if rng.random() < 0.7 else balanced_sizes(n, k)
     sizes = np.sort(sizes)[::-1]
     labels = np.repeat(np.arange(k), sizes)
@@ -85,6 +92,7 @@ def _measure_largest_allowed_error(rng: Generator, n: int) -> Measurements:
     inside, across = algorithm.extreme_distances(points, labels)
     delta = quantities.delta(n, k, p, q)
     return {
+        # This is at most 1 exactly if the points are clear-cut.
         "clear_cut_excess": max(inside / (delta / 4), delta / across),
         "balanced": balance.balanced(sizes),
     }
@@ -96,6 +104,7 @@ def _measure_clustering_of_clear_cut_points(rng: Generator, n: int) -> Measureme
     With Δ = 1, the clusters are spheres of diameter Δ/4 that lie in a row with gaps of Δ.
     """
     k, _, _ = _draw_setting(rng, n)
+    # Every cluster gets one point, and the other points join clusters at random.
     labels = rng.permutation(np.append(np.arange(k), rng.integers(k, size=n - k)))
     dimensions = rng.integers(1, 5)
     radius = 1 / 8
@@ -119,6 +128,8 @@ def _draw_matrix_pair(rng: Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _measure_row_norms(rng: Generator, a: np.ndarray, b: np.ndarray) -> Measurements:
     """Proposition 2.1: the 2→∞ norm is the longest row, and ‖AB‖₂→∞ ≤ ‖A‖₂→∞ ‖B‖."""
+    # The 2→∞ norm is the largest entry of |Ax| over unit vectors x. A row's own direction attains
+    # it, and the random directions must not exceed it.
     directions = _unit_rows(np.vstack([a, rng.standard_normal(a.shape)]))
     return {
         "two_to_infinity": np.abs(a @ directions.T).max(),

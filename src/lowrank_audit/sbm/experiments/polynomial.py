@@ -4,6 +4,12 @@
 `limits` draws no graph: it computes what depends only on the mean G, up to n = 10¹⁰⁰. The claims in
 claims/polynomial.py and claims/section_4.py read both. spectrum.py defines ψ and φ, and
 section_4.py the matrices F, F̂, D, M and M′.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. Ĝ is
+the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. ψ is a quadratic, and
+r is log n rounded up. F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F, and the proof splits φ(Ĝ) − φ(G) into
+M + Dʳ + M′. A partition is balanced if its sizes are nearly equal (balance.py). C₀ is the constant
+in the bound ‖E‖ ≤ C₀σ√n, where σ² is the largest variance of an entry of Ĝ.
 """
 
 import math
@@ -25,7 +31,8 @@ def _section_4_norms(graph: Graph, values: np.ndarray, vectors: np.ndarray) -> d
     """
     poly = graph.polynomial
     mean_values, mean_vectors = graph.mean_eigenpairs
-    # In that basis, G has the eigenvectors u, and the rows of E are those of e.
+    # The columns of u are G's eigenvectors, and the rows of e are E's rows, both written in Ĝ's
+    # eigenbasis. The change of basis keeps the length of every row.
     u = vectors.T @ mean_vectors
     e = vectors * values - graph.mean @ vectors
     f_hat = poly.psi(values)  # the eigenvalues of F̂
@@ -126,6 +133,8 @@ def limits(trial: Trial, n: float, k: int, q_over_p: float) -> Rows:
     sizes = _draw_barely_balanced_sizes(trial, n, k)
     log_n = math.log(n)
     c0 = conditions.C0
+    # The factors are those of the hypotheses on n in conditions.py: Lemma 3.2's as printed, the
+    # same with our repair, and Lemma 3.3's.
     as_printed = _worst_case_at_bound(sizes, q_over_p, factor=1e4 * c0**2 * log_n)
     repaired = _worst_case_at_bound(sizes, q_over_p, factor=1e4 * c0**2 * log_n**2)
     entrywise = _worst_case_at_bound(sizes, q_over_p, factor=(100 + c0) ** 2 * log_n**12)

@@ -2,6 +2,10 @@
 
 Each function returns the two sides of an inequality left ≤ right. The simulate stage maximises
 left / right over the inputs in the given boxes, and claims/searched.py judges the worst inputs.
+
+`calls` limits how often a search evaluates its function. In `worst_blocks`, n vertices form k
+clusters, of which the largest has s₁. The edge probability is p inside a cluster and q across, and
+λ₁ is the largest eigenvalue of the mean adjacency matrix.
 """
 
 import numpy as np
@@ -80,5 +84,9 @@ def worst_blocks(k: int, sizes: np.ndarray, p: float, q_over_p: float, inequalit
     over={"r": Box(1, 1000, whole=True), "reach": Box(-1, 1)}, maximise="left / right", calls=1500
 )
 def worst_power(r: int, reach: float) -> Rows:
-    """Evaluate Proposition 2.5, |aʳ − 1| ≤ 2r|a − 1|, at a = 1 + reach/(2r)."""
+    """Evaluate Proposition 2.5, |aʳ − 1| ≤ 2r|a − 1|, at a = 1 + reach/(2r).
+
+    The proposition allows a to be within 1/(2r) of 1, so `reach` runs from −1 to 1. The left side
+    is computed through logarithms, which keeps it accurate for a near 1.
+    """
     return {"left": abs(np.expm1(r * np.log1p(reach / (2 * r)))), "right": abs(reach)}

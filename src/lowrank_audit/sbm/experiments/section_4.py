@@ -3,6 +3,11 @@
 The proof replaces the spectral projection by a polynomial φ = ψʳ (see spectrum.py), and bounds the
 rows of E(φ(Ĝ) − φ(G)). Here Ĝ is the adjacency matrix, G its mean and E = Ĝ − G. The paper writes
 F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F. claims/section_4.py tests how the measured norms grow.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
+ψ(t) = At² + Bt is a quadratic, r is log n rounded up, and μ = (p − q)n/k. G has rank k, and the
+array `u` holds its k eigenvectors as columns. A partition is balanced if its sizes are nearly equal
+(balance.py).
 """
 
 import math
@@ -70,13 +75,15 @@ def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
     multiply = multiplier(graph.adjacency)
 
     def f_hat(x: np.ndarray) -> np.ndarray:
+        """Multiply by F̂ = AĜ² + BĜ."""
         return multiply(poly.a * multiply(x) + poly.b * x)
 
     m, m_prime = low_rank_terms(f_hat, u, poly.psi(mean_values), poly.r)
     e_m = LowRank(graph.noise @ m.left, m.right)
     e_m_prime = LowRank(graph.noise @ m_prime.left, m_prime.right)
 
-    # Lemma 3.3 speaks of one vertex. Take the worst for M + M′, since Dʳ is far smaller.
+    # Lemma 3.3 bounds (φ(Ĝ) − φ(G)) times one vertex's column of E. Take the vertex with the
+    # longest row of E(M + M′). The remaining term Dʳ is far smaller, so the choice ignores it.
     worst_vertex = e_m.plus(e_m_prime).row_norms().argmax()
     noise_column = graph.noise.columns([worst_vertex])[:, 0]
     times_phi_of_mean = u @ (poly.phi(mean_values) * (u.T @ noise_column))
@@ -96,6 +103,7 @@ def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
 
 
 def _ef_cost(n: int, k: int, p: float, q_over_p: float) -> Cost:
+    """Estimate the cost of `ef_rows`, which needs no embedding. The coefficients are empirical."""
     entries = n * n * p * (q_over_p + (1 - q_over_p) / k)
     seconds = 1e-3 + (1.2e-8 + 5e-10 * k) * entries  # for sampling, and k products
     return Cost(seconds, graph_cost(n, k, p, p * q_over_p).megabytes)

@@ -3,6 +3,10 @@
 Equation (1) bounds the distance of vertex u's embedding from its mean Gᵤ by a noise term ‖P Eᵤ‖
 plus a deviation term ‖(P − I) Gᵤ‖, where P projects on the top k eigenvectors. The claims on Lemmas
 3.1 and 3.4 and Propositions 2.3 and 2.4 read these trials, as does the figure `noise_deviation`.
+
+Ĝ is the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. Gᵤ and Eᵤ are
+vertex u's columns. The keywords `**cell` are the model's n, k, p and q. In a cost, `products` is a
+rough measure of the work beyond the embedding, in products of Ĝ with a vector.
 """
 
 import math
@@ -16,9 +20,9 @@ from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
 
 
 @experiment(cost=lambda **cell: graph_cost(**cell, products=350))
-def terms(trial: Trial, **setting: Any) -> Rows:
+def terms(trial: Trial, **cell: Any) -> Rows:
     """Measure each term at its worst vertex, and record recovery and the guess of k."""
-    graph = Graph.draw(trial.rng(**setting), **setting)
+    graph = Graph.draw(trial.rng(**cell), **cell)
     deviations = graph.deviation_terms()
     noise_norm = graph.noise_norm()
     cluster_sizes = graph.sizes[graph.labels]  # the size sᵤ of each vertex's cluster
@@ -27,24 +31,26 @@ def terms(trial: Trial, **setting: Any) -> Rows:
         "deviation": deviations.max(),
         "error": graph.largest_error(),
         "deviation_times_root_size": (deviations * np.sqrt(cluster_sizes)).max(),
+        # Equation (2) bounds the deviation by 2‖E‖/√sᵤ, which is largest in the smallest cluster.
         "deviation_bound": 2 * noise_norm / math.sqrt(cluster_sizes.min()),
         "noise_norm": noise_norm,
         "imbalance": graph.imbalance,
-        "separation": quantities.separation(**setting),
-        "information_ratio": quantities.information_ratio(**setting),
+        "separation": quantities.separation(**cell),
+        "information_ratio": quantities.information_ratio(**cell),
         "mst": graph.recovered("mst"),
         "threshold": graph.recovered("threshold"),
+        # `guess_k` refuses a graph with no edges, so such a draw counts as one cluster.
         "guessed_k": algorithm.guess_k(graph.adjacency, graph.rng) if graph.adjacency.nnz else 1,
     }
 
 
 @experiment(cost=graph_cost)
-def deviation(trial: Trial, **setting: Any) -> Rows:
-    """The deviation term on a balanced partition, for settings inside Lemma 3.1's hypotheses."""
-    graph = Graph.draw(trial.rng(**setting), **setting, balanced=True)
+def deviation(trial: Trial, **cell: Any) -> Rows:
+    """The deviation term on a balanced partition, for cells that meet Lemma 3.1's hypotheses."""
+    graph = Graph.draw(trial.rng(**cell), **cell, balanced=True)
     return {
         "deviation": graph.deviation_terms().max(),
-        "separation": quantities.separation(**setting),
+        "separation": quantities.separation(**cell),
         "imbalance": graph.imbalance,
     }
 

@@ -2,6 +2,11 @@
 
 `growing_k` lets the number of clusters grow with n. `constant` crosses the threshold of recovery,
 to find how large the theorem's unspecified constant C must be.
+
+The simulate stage calls them, and claims/main_result.py judges their trials. The keywords `**cell`
+are the model's parameters: n vertices in k clusters, with edge probability p inside a cluster and q
+across. Algorithm 1 is the paper's vanilla SVD. `mst` and `threshold` are our two ways to cluster
+its embedding (algorithm.py), and glossary.py explains the other measurements.
 """
 
 from typing import Any
@@ -12,9 +17,9 @@ from lowrank_audit.sbm.experiments.common import Graph, graph_cost
 
 
 @experiment(cost=graph_cost)
-def growing_k(trial: Trial, **setting: Any) -> Rows:
+def growing_k(trial: Trial, **cell: Any) -> Rows:
     """Run Algorithm 1, and measure the distances and the error that its proof bounds."""
-    graph = Graph.draw(trial.rng(**setting), **setting)
+    graph = Graph.draw(trial.rng(**cell), **cell)
     inside, across = graph.extreme_distances()
     return {
         "mst": graph.recovered("mst"),
@@ -22,12 +27,12 @@ def growing_k(trial: Trial, **setting: Any) -> Rows:
         "inside": inside,
         "across": across,
         "error": graph.largest_error(),
-        "separation": quantities.separation(**setting),
+        "separation": quantities.separation(**cell),
     }
 
 
 @experiment(cost=graph_cost)
-def constant(trial: Trial, **setting: Any) -> Rows:
+def constant(trial: Trial, **cell: Any) -> Rows:
     """Record whether cutting the minimum spanning tree recovers the clusters."""
-    graph = Graph.draw(trial.rng(**setting), **setting)
+    graph = Graph.draw(trial.rng(**cell), **cell)
     return {"mst": graph.recovered("mst")}

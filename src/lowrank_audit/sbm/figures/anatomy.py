@@ -3,6 +3,11 @@
 `embedding` and `spectrum` show single graphs from the experiment `example`, whose rows are told
 apart by the column `part`. `noise_deviation` compares the two terms of the embedding's error with
 the paper's bounds.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. Ĝ is
+the adjacency matrix, and G its mean. Δ = 0.8 (p − q)√(n/k) is the distance by which the proof
+separates the clusters. ψ is the proof's quadratic polynomial, and φ = ψʳ with r = log n rounded up
+(see spectrum.py). The proof needs φ near 1 on the top k eigenvalues, and near 0 on the rest.
 """
 
 from __future__ import annotations
@@ -142,12 +147,12 @@ def spectrum(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
 
 
 class _Term(NamedTuple):
-    """One panel of `noise_deviation`."""
+    """One panel of `noise_deviation`: the error of the embedding, or one of its two terms."""
 
     column: str
     title: str
     needed: float  # The proof needs the term to be below this multiple of (p − q)√(n/k).
-    bound_column: str | None = None
+    bound_column: str | None = None  # the column with the paper's bound on it, if there is one
 
 
 _TERMS = [
@@ -160,6 +165,7 @@ _TERMS = [
 def _draw_term(ax: Axes, terms: pd.DataFrame, term: _Term) -> None:
     for index, (k, rows) in enumerate(terms.sort_values("n").groupby("k")):
         style = series(index)
+        # The column `separation` is (p − q)√(n/k), the unit of the y axis.
         scaled = rows.div(rows.separation, axis=0)
         low, high = scaled[f"{term.column}_low"], scaled[f"{term.column}_high"]
         with_interval(ax, rows.n, scaled[term.column], low, high, label=f"$k$ = {k}", **style)
@@ -181,6 +187,7 @@ def _draw_term(ax: Axes, terms: pd.DataFrame, term: _Term) -> None:
     size=(PAGE, 3.0),
 )
 def noise_deviation(fig: FigureBase, terms: pd.DataFrame) -> pd.DataFrame:
+    # This is Lemma 3.4's bound on the noise term, with its constant set to 1.
     terms = terms.assign(noise_bound=evaluate("sqrt(k * p) * log(n) ** 2 + sqrt(log(n))", terms))
     axes = fig.subplots(1, 3, sharey=True)
     for ax, term in zip(axes, _TERMS, strict=True):

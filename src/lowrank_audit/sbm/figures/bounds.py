@@ -1,8 +1,12 @@
 """Drawing the theoretical conditions for exact recovery over the measured rates of rates.py.
 
 There are three: the information-theoretic limit, Vu's earlier bound, and Theorem 1.1's condition on
-n. Each has the form left ≥ right, and its *margin* at a setting is left / right. A line marks where
+n. Each has the form left ≥ right, and its *margin* in a cell is left / right. A line marks where
 the margin reaches the condition's constant. The region that Theorem 1.1 covers is also hatched.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. C is
+the constant that a condition leaves unspecified. In a table of rates, `theorem_margin` is the
+largest C with which Theorem 1.1 covers the row's cell.
 """
 
 from __future__ import annotations
@@ -63,6 +67,7 @@ def draw_bounds_on_map(
 
     for bound in bounds:
         log_margin = np.log(margins(bound.condition, **parameters) / bound.constant)
+        # The margin is NaN where the parameters make no block model, as where q ≥ p.
         holds_somewhere = np.nanmax(log_margin, initial=0) > 0
         fails_somewhere = np.nanmin(log_margin, initial=0) < 0
         if holds_somewhere and fails_somewhere:
@@ -80,7 +85,8 @@ def draw_bounds_on_curves(ax: Axes, bounds: Sequence[Bound], rates: pd.DataFrame
     p_grid = np.geomspace(max(q, rates.p.min() / 2), rates.p.max(), 600)
     for bound in bounds:
         p_where_met = p_grid[margins(bound.condition, n, k, p_grid, q) >= bound.constant]
-        # A bound that is out of view is drawn at NaN, so that it still appears in the legend.
+        # A bound that holds at every p or at none is out of view. It is drawn at NaN, so that it
+        # still appears in the legend.
         is_in_view = 0 < len(p_where_met) < len(p_grid)
         ax.axvline(p_where_met[0] if is_in_view else np.nan, linewidth=1, zorder=0, **bound.style)
         if bound.hatched and len(p_where_met) > 0:

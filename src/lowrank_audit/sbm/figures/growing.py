@@ -1,6 +1,11 @@
 """The figure for the paper's main claim: exact recovery while the number of clusters grows.
 
 The plot stage draws it from the table `growing_k`, with a curve for each p.
+
+The graph has n vertices in k clusters, and p is the edge probability inside a cluster. `mst` (the
+spanning tree) and `threshold` are our two ways to cluster the embedding. Its *spread* is the
+largest distance inside a cluster over the smallest across. The proof needs a spread of at most 1/4,
+and calls such an embedding clear-cut.
 """
 
 from __future__ import annotations
@@ -22,6 +27,7 @@ THRESHOLD_STYLE = {"linestyle": "--", "fillstyle": "none", "markersize": 5}
 
 def _draw_rate(ax: Axes, rows: pd.DataFrame, label: str, style: dict[str, Any]) -> None:
     # Shift each curve 3% right of the one before, so that equal rates do not hide each other.
+    # Subtracting 1.5 centres four curves on their true n.
     curves_so_far = len(ax.lines)
     x = rows.n * 1.03 ** (curves_so_far - 1.5)
     with_interval(ax, x, rows.rate, rows.ci_low, rows.ci_high, label=label, **style)

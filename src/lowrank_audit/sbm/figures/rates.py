@@ -1,8 +1,14 @@
-"""Figures of how often Algorithm 1 succeeds, and of how far our settings are from the theory.
+"""Figures of how often Algorithm 1 succeeds, and of how far our cells are from the theory.
 
 The plot stage draws them. The experiment `recovery` runs on three grids, which the column `plane`
 names: "pq" and "nk" become heat maps, and "line" becomes curves along p. bounds.py draws the
 theoretical conditions over them.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
+Algorithm 1 is the paper's vanilla SVD. C (`c`) is the unspecified constant of Theorem 1.1, which we
+fit to the trials. Δ = 0.8 (p − q)√(n/k) is the distance by which the proof separates the clusters.
+An embedding is "clear-cut" if its distances are at most Δ/4 inside clusters and at least Δ across.
+The column `miss` is the median factor by which it falls short of that.
 """
 
 from __future__ import annotations
@@ -96,6 +102,7 @@ def _draw_heat_map(
     else:
         x = np.linspace(x_edges[0], x_edges[-1], _CONTOUR_POINTS)
         y = np.linspace(y_edges[0], y_edges[-1], _CONTOUR_POINTS)
+    # y becomes a column, so that x and y broadcast to the whole grid.
     parameters = rows.iloc[0][list(plane.fixed)].to_dict() | {plane.x: x, plane.y: y[:, None]}
     draw_bounds_on_map(ax, bounds, x, y, parameters)
 
@@ -231,7 +238,7 @@ def clear_cut(fig: FigureBase, rates: pd.DataFrame, recovered: pd.DataFrame) -> 
         _draw_clear_cut_share(fig, middle, nk_rows)
     middle.set_title(setting(nk_rows, "p", "q"))
 
-    # The two tables list the same settings in the same order.
+    # The two tables list the same cells in the same order.
     rates = rates.assign(recovery_rate=recovered.rate[recovered.method == "mst"].to_numpy())
     _draw_clear_cut_curves(right, rates[rates.plane == "line"])
     fig.legend(loc="outside lower right", ncols=4)

@@ -94,6 +94,8 @@ def _largest_diameter(
     for g in range(len(starts) - 1):
         for u in range(starts[g + 1] - 1, starts[g], -1):
             for v in range(u - 1, starts[g] - 1, -1):
+                # Two points are no further apart than the sum of their radii, and the remaining
+                # points v have smaller radii still.
                 if (radii[u] + radii[v]) * (1 + _ROUNDING_MARGIN) <= largest:
                     break
                 largest = max(largest, _distance(points, u, v))
@@ -133,6 +135,8 @@ def _closest_pair_distance(
     the two groups can be the closest pair.
     """
     centre_distance = _distance(centres, a, b)
+    # A group's last point is its outermost. If the balls around the two groups are at least `cap`
+    # apart, so is every pair of their points.
     sum_of_radii = radii[starts[a + 1] - 1] + radii[starts[b + 1] - 1]
     margin = _ROUNDING_MARGIN * (centre_distance + sum_of_radii)
     if centre_distance - sum_of_radii - margin >= cap:

@@ -4,6 +4,8 @@ matvec.py uses this for dense graphs. The matrix is stored as bits, so eight ent
 byte. Given a table of the 256 sums over subsets of the matching eight entries of x, one look-up
 does the work of eight additions. The columns are taken in blocks of 64, because a row of a block is
 one machine word and a block's eight tables fit in the L1 cache.
+
+A is the matrix, and x the vector that it multiplies.
 """
 
 import math

@@ -30,7 +30,8 @@ _TIE_TOLERANCE = 1e-13
 # Points are scored this many at a time, so that their scores stay in the CPU's cache.
 _BLOCK_SIZE = 2048
 _SWAPS_PER_CENTRE = 20
-# This limits the number of swaps times the multiplications in one of Lloyd's iterations.
+# A swap moves one centre to a random point, and runs Lloyd's algorithm again. One iteration of that
+# takes points.size · k multiplications, and the number of swaps times that is kept below this.
 _MAX_SWAP_WORK = 2 * 10**9
 
 
@@ -62,6 +63,7 @@ def fit_centres(
     mean = points.mean(axis=0)  # Scores lose precision far from the origin.
     columns = _as_columns(points - mean)
     squared_norms = np.einsum("ij,ij->j", columns[:-1], columns[:-1])
+    # Two losses that differ by less than this count as the same.
     rounding_error = 1e-12 * squared_norms.sum()
     best = _Fit(np.empty((0, points.shape[1])), math.inf)
     agreeing_starts = 0
@@ -106,6 +108,7 @@ def _seed_centres(
     in proportion to their squared distance from the centres so far.
     """
     n = len(squared_norms)
+    # This number of candidates is scikit-learn's.
     candidates_per_centre = 2 + int(math.log(k))
     uniforms = rng.random((k, candidates_per_centre))
     squared_distances = np.full(n, np.inf)
@@ -162,6 +165,7 @@ def _run_lloyd(columns: np.ndarray, squared_norms: np.ndarray, centres: np.ndarr
                 continue
         if movement <= tolerance:
             break
+    # With each centre c at its cluster's mean, the loss is Σ‖x‖² less each c · (sum of its points).
     return _Fit(centres, float(squared_norms.sum() - (centres * sums[:, :-1]).sum()))
 
 

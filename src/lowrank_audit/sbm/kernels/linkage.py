@@ -7,6 +7,9 @@ Prim's algorithm builds the tree by visiting every pair of points. But points th
 steps shorter than the cut end up in one cluster, whatever the tree. So a large input is first
 contracted: it is divided roughly into *cells* by k-means, points of a cell that short steps link
 are merged into a *piece*, and the tree is built over the pieces. Both routes are exact.
+
+A cell here is a region of space, and has nothing to do with the cells of an experiment. k is the
+number of clusters.
 """
 
 import math
@@ -46,6 +49,7 @@ def cut_tree(points: np.ndarray, k: int) -> np.ndarray:
         safe_step = _lower_bound_on_cut(cells, k)
         pieces = _contract(cells, safe_step)
         if pieces is not None:
+            # At least k components are left, so k pieces must be the k clusters themselves.
             if pieces.max() + 1 == k:
                 return pieces
             tree = _tree_of_pieces(points, pieces, floor=safe_step, ceiling=math.inf)
@@ -128,6 +132,8 @@ def _lower_bound_on_cut(cells: distances.Groups, k: int) -> float:
         if cell_gap >= outlier_gap:
             return cell_gap * rounding_margin
 
+    # Measure the gap from each of the 2k likeliest outliers to its nearest neighbour. Steps shorter
+    # than the (k − 1)-th largest gap leave k − 1 outliers alone, and the rest make one more part.
     outliers = np.argpartition(-excess, min(2 * k, len(excess) - 1))[: 2 * k]
     gaps = sorted(distances.to_nearest(cells.points, u) for u in outliers)
     return gaps[-(k - 1)] * rounding_margin
@@ -148,7 +154,11 @@ def _contract(cells: distances.Groups, step: float) -> np.ndarray | None:
 
 
 def _tree_of_pieces(points: np.ndarray, pieces: np.ndarray, floor: float, ceiling: float) -> Tree:
-    """Run Prim's algorithm over pieces. Lengths are exact between `floor` and `ceiling`."""
+    """Run Prim's algorithm over pieces, whose distance is that of their closest points.
+
+    The caller cuts no edge shorter than `floor`, so such a length is only known to be below
+    `floor`. It cuts every edge from `ceiling` up, so a longer one is recorded as `ceiling`.
+    """
     groups = distances.group(points, pieces)
     distance_to_tree = dict.fromkeys(range(len(groups.centres)), ceiling)
     order, lengths = [], []

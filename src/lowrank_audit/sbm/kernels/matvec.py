@@ -8,6 +8,9 @@ Dense graphs then use four_russians.py, and sparse ones the cache blocking in th
 - A row's indices within a tile are stored in groups of four, called quads. The last quad is padded
   with an index at which x is zero.
 - A tile's rows are stored shortest first, so that the CPU can predict where each one ends.
+
+x is the vector, and u a row of the matrix. The matrix is in SciPy's compressed sparse row (CSR)
+format, in which `indices` lists each row's columns and `indptr` says where each row starts.
 """
 
 import math
@@ -101,6 +104,7 @@ def _find_cuts(indices: np.ndarray, width: int, cuts: np.ndarray) -> None:
 
 
 def _lay_out(cuts: np.ndarray) -> _Layout:
+    """Count the quads of each row in each tile, and give the rows their places, shortest first."""
     quad_counts = (np.diff(cuts, axis=0) + 3) // 4
     # NumPy sorts bytes in linear time. The order among very long rows does not affect the speed.
     sort_keys = np.minimum(quad_counts, 255).astype(np.uint8)

@@ -9,8 +9,8 @@ A row's probability depends on the column's cluster, so each row takes several w
 vertices at the row's lowest probability, the *background*, and one over the members of each cluster
 that has a higher probability, a *dense* cluster for that row.
 
-The upper triangle is returned as two CSR arrays: u's neighbours v ≥ u, in increasing order, are
-neighbours[starts[u]:starts[u + 1]].
+The upper triangle is returned in compressed sparse row (CSR) form: u's neighbours v ≥ u, in
+increasing order, are neighbours[starts[u]:starts[u + 1]].
 """
 
 import math
@@ -24,7 +24,8 @@ from numba.extending import intrinsic
 
 from lowrank_audit.paper import jit
 
-# Vertices are banded by weight, within a factor of two. All lighter ones share this last band.
+# `sample_upper_weighted` sorts vertices into bands of weights within a factor of two, from band 0
+# for the heaviest. All vertices too light for the bands before this one share it.
 _LAST_BAND = 16
 # Random numbers are drawn this many at a time, which is few enough to stay in the CPU's cache.
 _DRAWS_PER_BATCH = 2**15
@@ -82,6 +83,7 @@ def sample_upper_weighted(
     This is rejection sampling. Vertices of one cluster and similar weight form a group. Edges are
     proposed at the largest probability between two groups, and then thinned to their own.
     """
+    # A weight's band is how far its binary exponent lies below that of the largest weight.
     _, exponents = np.frexp(weights)
     _, largest_exponent = np.frexp(weights.max())
     bands = np.where(weights > 0, np.clip(largest_exponent - exponents, 0, _LAST_BAND), _LAST_BAND)
@@ -98,6 +100,7 @@ def sample_upper_weighted(
     u = np.repeat(np.arange(len(labels)), np.diff(starts))
     target = weights[u] * weights[v] * probabilities[labels[u], labels[v]]
     accepted = rng.random(len(v)) * proposal[groups[u], groups[v]] < target
+    # A row now starts at the number of accepted edges that came before its old start.
     accepted_before = np.concatenate([[0], np.cumsum(accepted)])
     return accepted_before[starts], v[accepted]
 
@@ -118,6 +121,7 @@ def _index_clusters(labels: np.ndarray, sizes: np.ndarray, probabilities: np.nda
     members_end = np.cumsum(sizes)
     with np.errstate(divide="ignore", over="ignore"):
         scales = 1 / np.abs(np.log1p(-probabilities))
+    # A lower probability gives longer skips, so a row's background has its largest scale.
     background_scales = scales.max(axis=1)
     row_clusters, dense = np.nonzero(scales < background_scales[:, None])
     return _Clusters(

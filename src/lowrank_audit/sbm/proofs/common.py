@@ -9,22 +9,25 @@ from typing import Any
 from lowrank_audit.paper import Step
 from lowrank_audit.sbm.conditions import BY_NAME, C0
 
-# The conditions by name. In the proofs, σ is not replaced by its formula, which has a maximum.
-# It stays a variable, and MODEL_FACTS gives the one fact about it that they need.
+# These are the conditions of conditions.py, by name. There σ stands for a formula with a maximum,
+# √max{p(1 − p), q(1 − q)}. In the proofs it stays a variable, and MODEL_FACTS gives the one fact
+# about it that they need.
 PROOF_CONDITIONS = {
     name: replace(condition, where={"C": 1, "C0": C0}) for name, condition in BY_NAME.items()
 }
 MODEL_FACTS = ["p <= 1", "k >= 1", "sigma**2 <= p"]
 
-# When a step fails, the solver reports a family of settings on which it does. Such steps also
+# When a step fails, the solver reports a family of parameters on which it does. Such steps also
 # assume the facts below, so that the counterexample is not a degenerate block model.
 TYPICAL_SETTING = ["k >= 2", "p <= 1 / 2", "2 * sigma**2 >= p"]
-EQUAL_CLUSTERS = "lam1 == n * q + mu"  # This is λ₁(G) when all clusters have the same size.
+# This is the largest eigenvalue of the mean adjacency matrix, if all clusters have the same size.
+EQUAL_CLUSTERS = "lam1 == n * q + mu"
 
 
 def step(name: str, **fields: Any) -> Step:
-    """Make a `Step` of this paper, in which C₀ is a constant.
+    """Make a `Step` of this paper. C₀, the constant in Proposition 2.3, does not grow with n.
 
-    A step with neither `inequality` nor `shows` is one whose formula our copy of the paper lacks.
+    A step gives its comparison as `inequality`, or names in `shows` the conclusion of its statement
+    that it proves. A step with neither is one whose formula our copy of the paper lacks.
     """
     return Step(id=f"sbm.step.{name}", constants=["C0"], **fields)

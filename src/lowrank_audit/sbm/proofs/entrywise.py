@@ -3,6 +3,15 @@
 The `decide` stage checks each step's inequality for all large n, from the hypotheses of the
 statement that it is `within`, the conclusions that it `cites`, and what it is `given`. A step that
 `repairs` another is our correction of it. statements.py explains the variables.
+
+A step may name in `shows` a conclusion of its statement, in place of an `inequality`. It need hold
+only up to a constant factor, unless it is `exact`. With `little_o`, its left side must be of
+smaller order. A repair `restates` the hypotheses or conclusions that it changes. A step with no
+formula is one that we cannot read, and is listed as not checked.
+
+G is the mean adjacency matrix, and E the noise around it. ψ(t) = At² + Bt is the proof's quadratic,
+F = ψ(G) and D = ψ(G + E) − F. Appendix D splits D into L = A(EG + GE) and R = AE² + BE. Section 4
+splits ψ(G + E)ʳ − Fʳ, for r = log n, into M + Dʳ + M′.
 """
 
 from lowrank_audit.sbm.proofs.common import EQUAL_CLUSTERS, TYPICAL_SETTING, step
@@ -13,7 +22,7 @@ D_TERMS = "(2 * E * lam1 + E**2) / (lam1 * mu) + (1 / lam1 + 1 / mu) * E"
 SECTION_4_UNION = "delta33 <= 1 / n + delta23 + delta42"
 # EM′ is a sum of log n terms, each of the order of EL.
 SUM_OVER_T = "EM1 ≲ log(n) * EL"
-# This is what Lemma 4.2's proof gives. The lemma is printed with log²n.
+# This is the bound on EM′ that Lemma 4.2's proof gives. The lemma is printed with log²n.
 REPAIRED_BOUND = "sqrt(k * p) * log(n)**6"
 
 STEPS = [

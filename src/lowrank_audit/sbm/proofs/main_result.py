@@ -3,6 +3,11 @@
 The `decide` stage checks each step's inequality for all large n, from the hypotheses of the
 statement that it is `within`, the conclusions that it `cites`, and what it is `given`. A step that
 `repairs` another is our correction of it. statements.py explains the variables.
+
+A step may name in `shows` a conclusion of its statement, in place of an `inequality`. It need hold
+only up to a constant factor, unless it is `exact`. With `little_o`, its left side must be of
+smaller order. A repair `restates` the hypotheses or conclusions that it changes. A step with no
+formula is one that we cannot read, and is listed as not checked.
 """
 
 from lowrank_audit.sbm.proofs.common import TYPICAL_SETTING, step

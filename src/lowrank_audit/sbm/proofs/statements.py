@@ -14,6 +14,11 @@ draws its proof map from them. Besides the model's n, k, p, q and sigma, the var
     EF, EL, EDr, EM1    the longest row of EF, EL, EDʳ and EM′, which are products in Section 4
     inside, across      the entries of F = ψ(G) inside a cluster and across clusters
     factor              how much Lemma D.1's bound grows with each further power of E
+    mu, Delta           the paper's μ and Δ, which ABBREVIATIONS defines
+    t                   the index of a term in Lemma 4.2's sum
+
+Ĝ is the adjacency matrix, E = Ĝ − G, and ψ and φ are the polynomials of spectrum.py. The sign ≲
+means "at most a constant times". `also` lists other names under which the paper gives a statement.
 """
 
 from collections.abc import Sequence
@@ -25,6 +30,7 @@ from lowrank_audit.sbm.conditions import BALANCED
 from lowrank_audit.sbm.proofs.common import MODEL_FACTS, PROOF_CONDITIONS
 
 ABBREVIATIONS = {"mu": "(p - q) * n / k", "Delta": "0.8 * (p - q) * sqrt(n / k)"}
+# These lists are the hypotheses that several statements share, by their names in conditions.py.
 THEOREM = [PROOF_CONDITIONS["variance"], PROOF_CONDITIONS["size"]]
 # The first paragraph of Section 3 assumes these for all that follows.
 SECTION_3 = [PROOF_CONDITIONS["variance"], BALANCED]
@@ -108,6 +114,7 @@ STATEMENTS = [
         uses=["section-1.4"],
         hypotheses=[
             *SECTION_3,
+            # This lemma's conclusion has an explicit constant, so its hypothesis must keep its own.
             replace(PROOF_CONDITIONS["deviation"], hidden_constant=False, where={}),
         ],
         conclusions=["deviation <= 0.04 * (p - q) * sqrt(n / k)", "delta31 <= n**-3"],
