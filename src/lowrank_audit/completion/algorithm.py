@@ -7,11 +7,21 @@
 | `leave_one_out` | x⁽ˡ⁾ | (3) | descent with row and column l fully observed and free of noise |
 | `proxy` | x̂ | (15) | descent with the cubic term made linear by using the norm of x̃ |
 
-Each is an endless iterator that yields its start first. `model.py` has the notation. The
-experiments here and in `explore/` run them, and the estimator in `data/` uses `gradient`.
+Each is an endless iterator that yields the start first. The experiments here and in `explore/` run
+them, and the estimator in `data/` uses `gradient`.
 
 Several runs on one matrix can share each pass over its entries. They are then the columns of one
 array, and each is called a lane, as in SIMD.
+
+Notation (`model.py` defines it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
+  matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 """
 
 import math
@@ -31,6 +41,8 @@ DOUBLE_BYTES = 8
 
 def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """∇f(x) = P_Ω(xxᵀ − M) x / p, for x of shape (n,) or (n, r).
+
+    f is the squared error on the observed entries, M holds their values, and r is the rank.
 
     `weights`, if given, has a weight for each of `seen.values`, which multiplies its residual.
     """
@@ -86,6 +98,8 @@ def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray
     rows_exist = all(0 <= row < seen.n for row in rows)
     if lanes > MAX_LANES or not rows_exist or len(x0) != seen.n:
         raise ValueError(f"give at most {MAX_LANES} rows of the matrix, and a start of its size")
+    # Each step is written into `spare`, and the two arrays then swap roles. `x[:-1]` leaves out the
+    # extra row of zeros that the kernels need.
     x, spare = _lane_arrays(np.repeat(x0[:, None], lanes, axis=1))
     while True:
         yield x[:-1, :lanes]
@@ -129,7 +143,7 @@ def descend_side_by_side(
         lanes_in_use = max(run_in_lane) + 1
         step_count = end_of_lane.pop(finishing_lane) - now
         simd.step_lanes(*seen.slices, eta / seen.p, x, spare, lanes_in_use, step_count)
-        if step_count % 2 == 1:
+        if step_count % 2 == 1:  # After an odd number of steps the result is in `spare`.
             x, spare = spare, x
         now += step_count
         last_iterates[:, run_in_lane.pop(finishing_lane)] = x[:-1, finishing_lane]
@@ -137,7 +151,10 @@ def descend_side_by_side(
 
 
 def spectral_start(seen: Observations, rng: np.random.Generator) -> np.ndarray:
-    """Spectral initialisation, our baseline: √λ° times the top eigenvector of M°."""
+    """The usual spectral start, with which we compare the paper's random one.
+
+    It is the top eigenvector of M°, times the square root of its eigenvalue.
+    """
     from scipy.sparse.linalg import eigsh
 
     if not seen.values.any():

@@ -2,10 +2,15 @@
 
 They are the hypotheses of the claims and of the proof's statements. `lowrank-audit check
 completion`, the table `conditions` and the report's explorer evaluate them at a setting.
+
+`PARAMETERS` says what each symbol means. A `Requirement` has the id of the statement that assumes
+it, a short name, and its inequality.
 """
 
 from lowrank_audit.paper import Parameter, Requirement
 
+# After the name and the meaning comes the default. `open_low` excludes the lower end of the range.
+# `scales=-1` makes the parameter go as 1/n when we ask from which n a condition holds.
 PARAMETERS = [
     Parameter("n", "the size of the matrix", 5000, low=2, high=1e100, whole=True),
     Parameter("p", "the sampling rate", 0.1, open_low=True, high=1),
@@ -18,7 +23,7 @@ PARAMETERS = [
 
 
 def _up_to_constant(statement: str, name: str, inequality: str, text: str = "") -> Requirement:
-    """A condition that the paper writes with ≲ or ≳."""
+    """A condition that the paper writes with ≲ or ≳, and so only up to an unknown constant."""
     return Requirement(statement, name, inequality, hidden_constant=True, text=text)
 
 

@@ -1,8 +1,26 @@
 """The settings of the experiments that test the paper's claims and have no figure of their own.
 
 `settings.py` includes these classes in the config's schema. The claims are asymptotic, so most
-classes list cells along a path: a sequence of settings in which p, σ or β₀ is a function of n.
+classes list cells along a path: a sequence of cells in which p, σ or β₀ is a function of n.
 docs/completion.md says why each path was chosen.
+
+A field of the type `Axis` takes several values. `Scaled` and `Descent`, from `grids.py`, turn the
+keys np, nσ and nβ₀ into p, σ and β₀. `left_out` is the number of leave-one-out sequences to run,
+and `extra_steps` the number of steps to run after T2.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
+  free of noise. Its own entry is its entry l.
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
 """
 
 import math
@@ -19,6 +37,7 @@ LogPower = Annotated[fields.NonNegative, Field(le=30)]
 
 
 def _allow_empty_list(value: Any, validate_axis: Callable[[Any], Any]) -> Any:
+    """Let an empty list through, which the validator of an axis would refuse."""
     return [] if value == [] else validate_axis(value)
 
 
@@ -101,9 +120,12 @@ class Theorem(Descent):
 
 
 class Tracking(Theorem):
-    """For Theorem 3.3. No claim reads its leave-one-out columns, so `left_out` may be 0."""
+    """The settings of `tracking`, which tests Theorem 3.3.
 
-    left_out: Annotated[fields.Integer, Field(ge=0, le=16)]
+    No claim reads that experiment's leave-one-out columns, so `left_out` may be 0.
+    """
+
+    left_out: Annotated[fields.Integer, Field(ge=0, le=16)]  # 16 is `simd.MAX_LANES`.
 
 
 class Edges(Theorem):
@@ -152,7 +174,11 @@ class Edges(Theorem):
 
 
 class FixedStart(fields.Grid):
-    """Appendix F's start β₀ = √λ n^−¼, with σ = noise_scale × its limit λ√(np)/n, over log n."""
+    """The settings of `fixed_start`: a cell for each n, from Appendix F's start β₀ = √λ n^−¼.
+
+    That appendix allows σ up to λ√(np)/n. Here σ is `noise_scale` times that limit, divided by
+    log n.
+    """
 
     n: fields.Axis[fields.Size]
     sample_power: fields.Fraction  # The exponent a in np = nᵃ.
@@ -178,6 +204,8 @@ class FixedStart(fields.Grid):
 
 
 class Convergence(GrowingSamples):
+    """The settings of `convergence`, which measures the error at which descent ends."""
+
     n_sigma: fields.Axis[fields.Positive]
     eta: fields.Positive
     lam: fields.Positive
@@ -185,6 +213,8 @@ class Convergence(GrowingSamples):
 
 
 class Sampling(Scaled):
+    """The settings of `sampling`, which tests the concentration lemmas and runs no descent."""
+
     n: fields.Axis[fields.Size]
     np: fields.Axis[fields.Positive]
     mu: fields.Axis[Incoherence]
@@ -197,6 +227,8 @@ class Sampling(Scaled):
 
 
 class FullyObserved(Scaled):
+    """The settings of `fully_observed`, which runs descent with every entry seen and no noise."""
+
     n: fields.Axis[fields.Size]
     beta0: fields.Axis[fields.Positive]
     eta: fields.Positive
@@ -204,7 +236,10 @@ class FullyObserved(Scaled):
 
 
 class ScalarLimits(fields.Once):
-    """The settings of `limits`, which draws nothing and so runs each cell once."""
+    """The settings of `limits`, which draws nothing and so runs each cell once.
+
+    It starts from β₀ = √λ / n^start_power, of which β₀ (log n)^alignment_power / √n lies along u.
+    """
 
     n: fields.Axis[fields.HugeSize]
     eta_lam: fields.Axis[Annotated[fields.Fraction, Field(ge=1e-3)]]

@@ -2,6 +2,11 @@
 
 The audit runs each erratum's script from counterexamples/, and the report prints the script and its
 output. `shown_by` and `repaired_by` are ids of claims in claims/, or of steps in proofs/.
+
+Of an erratum's other fields, `claims` lists the claims that it concerns, `within` the statements in
+which it lies, and `main_result` says what it does to the main theorem. `one_symbol` marks one that
+rests on a single symbol, which our text copy of the paper could have lost or changed. Each script
+explains the symbols of its erratum.
 """
 
 from lowrank_audit.completion.counterexamples import (

@@ -1,6 +1,11 @@
 // This paper's panel in the report's explorer, a form in which a reader tries any setting.
 // It shows the phase lengths, computed as in lengths.py, and charts the recursion behind them.
 // docs/report.md describes `explorer.panel`, and a browser test compares the results with Python's.
+//
+// A setting has the matrix's size n, the sampling rate p, the incoherence μ (mu), the start's norm
+// β₀ (beta0), the step size η (eta) and the true matrix's eigenvalue λ (lam). The recursion follows
+// descent with every entry observed: β is the iterate's norm, α the norm of its part along the true
+// vector u, and γ that of the rest. LENGTHS below says what T1, T2 and their variants are.
 "use strict";
 
 explorer.panel(({ root, warn }) => {
@@ -72,6 +77,7 @@ explorer.panel(({ root, warn }) => {
     const steps = {};
     const reasons = {};
 
+    // Each T1 is the last t at which t·log(1+ηλ) is at most its level.
     const phaseOneLevels = {
       T1: 2 * log(mu) + 10.5 * log(log(n)) - log(p) / 2,
       T1_log_free: -log(p) / 2,
@@ -82,6 +88,7 @@ explorer.panel(({ root, warn }) => {
       else reasons[key] = "no t meets its inequality";
     }
 
+    // T2′ and T2 are the last t at which β² is at most their levels.
     const phaseTwoLevels = { T2_prime: lam / (64 * log(n)), T2: lam * (1 - 1 / log(n)) };
     const last = lastStepsBelow(phaseTwoLevels, setting);
     for (const [key, level] of Object.entries(phaseTwoLevels)) {
@@ -123,6 +130,7 @@ explorer.panel(({ root, warn }) => {
 
   /** Charts log₁₀ of α, β and γ until well after T2, and past T1 if that is later. */
   function draw(setting, steps) {
+    // In 6/(ηλ) steps after T2 the error falls by about e⁶. The chart has at least 20 steps.
     const settledBy = max(steps.T2 ?? growthTime(setting), 0) + 6 / (setting.eta * setting.lam);
     const lastStep = ceil(min(max(settledBy, 1.05 * (steps.T1 ?? 0), 20), MAX_STEPS));
     const stride = ceil(lastStep / CHART_POINTS);
@@ -171,6 +179,7 @@ explorer.panel(({ root, warn }) => {
     });
   }
 
+  /** The explorer calls this with the form's setting, to fill in the chart and the list. */
   function show(setting) {
     const { steps, reasons } = phases(setting);
     draw(setting, steps);

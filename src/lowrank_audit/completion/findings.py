@@ -3,6 +3,18 @@
 The report calls each function listed at the end with the paper's tables. A sentence is returned
 with the numbers that fill its {Fields}, or as None if the tables cannot support it.
 docs/report.md has the details.
+
+`tables` gives a table by its name, and `tables.verdicts` a claim's verdict by its id. The sentence
+of `HEADLINE` is the main finding, and those of `FINDINGS` are further ones.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
 """
 
 from typing import Any
@@ -25,7 +37,10 @@ LENGTH_HEADINGS = {
 
 
 def four_bounds(tables: Any) -> Sentence:
-    """Theorem 3.1's bounds together, as its rows `together` and `probability` measure them."""
+    """How the largest of Theorem 3.1's four errors compares with their bound 1/√log n.
+
+    The claims `theorem-3.1.together` and `theorem-3.1.probability` judge the same measurements.
+    """
     trials = tables["theorem_trials"]
     if trials.empty:
         return None
@@ -61,7 +76,7 @@ def four_bounds(tables: Any) -> Sentence:
 
 
 def small_start(tables: Any) -> Sentence:
-    """What the smallest start of Figure 3c gains over the largest, at the middle p."""
+    """Figure 3c's mean errors from the smallest and from the largest start, at the middle p."""
     cells = tables["fig3c"]
     if cells.empty:
         return None
@@ -84,7 +99,7 @@ def small_start(tables: Any) -> Sentence:
 
 
 def empty_phase(tables: Any) -> Sentence:
-    """How often Lemma 5.1's T1 leaves no step for Phase II, among the settings that were run."""
+    """How often Lemma 5.1's T1 leaves no step for Phase II, among the cells that were run."""
     lengths = tables["phase_lengths"]
     if lengths.empty:
         return None

@@ -2,6 +2,10 @@
 
 `lowrank-audit tables` and the report show these texts. A key is a column's name, or "table.column"
 where the column means something else in that table. `COLUMNS`, at the end, joins all the groups.
+
+`model.py`, `algorithm.py` and `lengths.py` define the symbols that the texts use. The main ones are
+the true vector x* = √λ u, the iterate x of gradient descent, and x̃, which is that iterate with
+every entry observed and no noise.
 """
 
 _SETTINGS = {
@@ -218,6 +222,7 @@ _FIGURES = {
 
 _DEVIATION = _SEQUENCES["relative_deviation"]
 _ERROR = _RUNS["error"]
+# "Our chain" is the heuristic model of descent in chain.py.
 _CHAIN = {"deviation": f"{_DEVIATION}, in our chain", "error": f"{_ERROR}, in our chain"}
 _CHAIN_AND_DESCENT = _CHAIN | {
     "descent_deviation": f"{_DEVIATION}, in real descent",

@@ -3,6 +3,10 @@
 A grid is one experiment's section of the config, and a cell is one combination of its values. Three
 keys of the config are multiplied by n, so that one value suits every size: `n_sigma` is nσ,
 `n_beta0` is nβ₀ and `np` is n times p. The experiments receive σ, β₀ and p themselves.
+
+n is the size of the matrix, p the sampling rate, σ the size of the noise, β₀ the norm of the start,
+η the step size, λ (`lam`) the true matrix's eigenvalue and μ its incoherence. `left_out` is the
+number of leave-one-out sequences that a trial runs (see `algorithm.py`).
 """
 
 from typing import Annotated, Any, Self
@@ -13,7 +17,8 @@ from lowrank_audit.paper import fields
 
 Incoherence = Annotated[fields.Real, Field(ge=1)]
 Steps = Annotated[fields.Integer, Field(ge=0, le=10**6)]
-LeftOutCount = Annotated[fields.Integer, Field(ge=1, le=16)]  # 16 is MAX_LANES in kernels/simd.py.
+# The limit of 16 is MAX_LANES in kernels/simd.py: the most sequences that can run together.
+LeftOutCount = Annotated[fields.Integer, Field(ge=1, le=16)]
 
 _UNSCALED_NAMES = {"n_sigma": "sigma", "n_beta0": "beta0", "np": "p"}
 
@@ -42,7 +47,7 @@ class Scaled(fields.Grid):
     def one_at_a_time(self, *keys: str) -> list[fields.Cell]:
         """The cells in which at most one of `keys` differs from its first value.
 
-        Each of them then varies at every n and np, at a fraction of the cost of all combinations.
+        Each key still varies at every n and np, at a fraction of the cost of all combinations.
         """
         return [
             unscaled(cell)

@@ -7,13 +7,29 @@ which needs no vectors, so n may be 1e100.
 
 The experiments, the table `phase_lengths` and `lowrank-audit check completion` use this module.
 `explorer.js` repeats it for the report's page.
+
+A level is the threshold in the definition of a phase length.
+
+Notation (`model.py` and `algorithm.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+
+The recursion follows x̃ with α, the norm of its part along u, and γ, the norm of the rest. β is its
+whole norm, and α₀ and γ₀ are the values at the start.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-MAX_STEPS = 5_000_000
+MAX_STEPS = 5_000_000  # The recursion is given up after this many steps.
 ROUNDING_SLACK = 1e-9  # Keeps rounding error from deciding a comparison of equal numbers.
 
 
@@ -50,7 +66,7 @@ def scalar_form(
 
 
 def typical_start(n: float, beta0: float) -> tuple[float, float]:
-    """(α₀, γ₀) with α₀ = β₀/√n."""
+    """(α₀, γ₀) with α₀ = β₀/√n, which is the standard deviation of a random start along u."""
     return beta0 / math.sqrt(n), beta0 * math.sqrt(1 - 1 / n)
 
 
@@ -68,6 +84,7 @@ def phase_two_levels(n: float, lam: float) -> dict[str, float]:
 def phase_one_levels(n: float, p: float, mu: float) -> dict[str, float]:
     """The thresholds on log (1+ηλ)ᵗ that define T1 in Lemma 5.1, Section 4 and Appendix F."""
     return {
+        # This is the logarithm of √(μ⁴ log²¹n / p).
         "T1": 2 * math.log(mu) + 10.5 * math.log(math.log(n)) - math.log(p) / 2,
         "T1_log_free": -math.log(p) / 2,
         "T1_fixed_start": math.log(n) / 2,
@@ -136,9 +153,11 @@ def phases(setting: Setting, start: tuple[float, float] | None = None) -> Phases
 def _last_steps_below(
     levels: dict[str, float], start: tuple[float, float], setting: Setting
 ) -> tuple[dict[str, int], str]:
-    """The last t with β² at most each level, and "". If the search fails: {}, and the reason.
+    """Return the last t with β² at most each level, by name, and the reason for any failure.
 
-    From a large start β first falls, so the search ends only once α² alone has passed the levels.
+    The reason is empty if the search succeeds, and the dict is empty if it fails. From a large
+    start β first falls, and may yet drop below a level. So the search ends only once α² alone has
+    passed all the levels, and β² is no longer above λ.
     """
     eta, lam = setting.eta, setting.lam
     alpha0, gamma0 = start

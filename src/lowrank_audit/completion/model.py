@@ -1,9 +1,11 @@
 """The matrix completion problem of the paper's Section 2: its data, and how to draw one.
 
-The true matrix is M* = X*X*ᵀ. At rank 1 it is λuuᵀ for a unit vector u, and x* = √λ u. Each pair
-i ≤ j is observed with probability p, and Ω is the symmetric set of observed pairs. P_Ω sets all
-other entries to zero. With Gaussian noise E, the observed matrix is M° = P_Ω(M* + E)/p, and
-H = M° − M* is its error. Descent starts from a random x₀ whose norm is near β₀.
+The true n × n matrix is M* = X*X*ᵀ, where X* has r columns. At rank 1 it is λuuᵀ for a unit vector
+u, and x* = √λ u. Its incoherence μ = n‖u‖∞² is 1 if all entries of u have one size. Each pair i ≤ j
+is observed with probability p, and Ω is the symmetric set of observed pairs. P_Ω sets all other
+entries to zero. With Gaussian noise E of standard deviation σ, the observed matrix is
+M° = P_Ω(M* + E)/p, and H = M° − M* is its error. Descent starts from a random x₀ whose norm is near
+β₀.
 
 The experiments here and in `explore/` draw problems. `data/` stores a user's matrix in
 `Observations`.
@@ -60,7 +62,7 @@ class Observations:
 
     @cached_property
     def slices(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """`both` in the sliced ELLPACK format of `simd.interleave`, and the order of its rows."""
+        """Both triangles in the format of `simd.interleave`, and the order of the rows in it."""
         # Rows of similar length share a slice, so that little padding is needed.
         by_length = np.argsort(np.diff(self.indptr), kind="stable")
         padding_rows = np.full(-self.n % simd.SLICE, self.n)
@@ -142,7 +144,8 @@ class Observations:
         indptr, indices, _ = self.upper
         # In the upper triangle, a diagonal entry is the first of its row.
         nonempty_rows = np.flatnonzero(np.diff(indptr))
-        rows = nonempty_rows[indices[indptr[nonempty_rows]] == nonempty_rows]
+        first_columns = indices[indptr[nonempty_rows]]
+        rows = nonempty_rows[first_columns == nonempty_rows]
         diagonal = np.zeros(self.n)
         diagonal[rows] = self._upper_values(values)[indptr[rows]] / self.p
         return diagonal
@@ -201,7 +204,7 @@ def two_level_direction(n: int, mu: float, rng: np.random.Generator) -> np.ndarr
 
 
 def gaussian_factors(n: int, eigenvalues: Sequence[float], rng: np.random.Generator) -> np.ndarray:
-    """The X* = UΣ^½ of Section 8, with a uniformly random orthonormal U."""
+    """The X* of Section 8: random orthonormal columns, each times the root of its eigenvalue."""
     eigenvectors, _ = np.linalg.qr(rng.standard_normal((n, len(eigenvalues))))
     return eigenvectors * np.sqrt(eigenvalues)
 
@@ -222,12 +225,15 @@ def sample_pairs(n: int, p: float, rng: np.random.Generator) -> tuple[np.ndarray
         # With four standard deviations to spare, one chunk nearly always reaches the end.
         expected = (pair_count - last_position) * p
         gaps = rng.standard_exponential(int(expected + 4 * math.sqrt(expected)) + 1) / rate
+        # Capping a gap at the number of pairs keeps it from overflowing an integer.
         whole_gaps = np.minimum(gaps, pair_count).astype(np.int64) + 1
         chunks.append(last_position + np.cumsum(whole_gaps))
         last_position = int(chunks[-1][-1])
     position = np.concatenate(chunks)
     indptr = np.searchsorted(position, row_start)
-    columns = position[: indptr[-1]] - np.repeat((row_start - row)[:-1], np.diff(indptr))
+    # Row i begins at column i, so a pair's column is its position less row_start[i] − i.
+    row_offsets = (row_start - row)[:-1]
+    columns = position[: indptr[-1]] - np.repeat(row_offsets, np.diff(indptr))
     return indptr, columns.astype(np.int32)
 
 
@@ -256,5 +262,6 @@ def distance(x: np.ndarray, truth: np.ndarray, norm: float = 2) -> float:
         return math.inf
     if x.ndim == 1:
         return float(min(np.linalg.norm(x - truth, norm), np.linalg.norm(x + truth, norm)))
+    # The best rotation is left @ right, as in the orthogonal Procrustes problem.
     left, _, right = np.linalg.svd(truth.T @ x, full_matrices=False)
     return float(np.linalg.norm(x - truth @ left @ right))

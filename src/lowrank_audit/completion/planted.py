@@ -2,6 +2,11 @@
 
 `lowrank-audit selftest` expects each of `FALSE_CLAIMS` to be rejected. For each of `FAULTS` it
 wraps the named function in a faulty version, and expects the listed claims to stop passing.
+
+`falsified` copies a claim with some fields of its check replaced, and `reversed_sides` copies one
+with the two sides of its inequality swapped. The faults are a gradient that is not divided by the
+sampling rate p, a sample of entries (Ω) whose two triangles are drawn apart, and a leave-one-out
+sequence that leaves out the wrong row.
 """
 
 from collections.abc import Callable
@@ -23,7 +28,10 @@ from lowrank_audit.paper import SHRINKS, Claim, Fault, evaluate, falsified, reve
 
 
 def too_strong(claim: Claim, axis: str) -> Claim:
-    """A `Rate` claim whose bound has its exponent in the column `axis` made stronger by 1/2."""
+    """A `Rate` claim whose bound has its exponent in the column `axis` made stronger by 1/2.
+
+    SHRINKS marks an axis that tends to 0 in the claim's limit, so that a higher power is stronger.
+    """
     check: Any = claim.check
     power = 0.5 if check.axes[axis] == SHRINKS else -0.5
 
@@ -39,7 +47,8 @@ _REAL = {
     for claim in module.CLAIMS
 }
 
-# The selftest strengthens every tight bound by itself. These are false in other ways.
+# The selftest makes false claims of its own, by strengthening each bound that is tight. The claims
+# here are further ones, each made from the real claim with that id.
 FALSE_CLAIMS = [
     falsified(_REAL["lemma-5.2"], "constant-in-time", growth=1.0),
     too_strong(_REAL["lemma-5.3"], "beta0"),

@@ -3,6 +3,21 @@
 Each class validates one experiment's settings, and its `cells` lists the combinations to simulate.
 Those of the experiments behind the figures are here, and the others in `designs.py`.
 docs/completion.md explains every key.
+
+A field of the type `Axis` takes several values. `Scaled` and `Descent`, from `grids.py`, turn the
+keys `n_sigma` and `n_beta0`, which are nσ and nβ₀, into σ and β₀. `Once` marks an experiment that
+draws nothing, and so runs each cell once.
+
+Notation (`model.py` defines it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 """
 
 import math
@@ -63,7 +78,7 @@ class Trajectory(Descent):
     n: fields.Size
     p: fields.Probability
     n_beta0: fields.Positive
-    mu: Incoherence | None  # None stands for the paper's Gaussian u.
+    mu: Incoherence | None  # With None, u is a normalised Gaussian vector, as in the paper.
     extra_steps: Steps
 
 
@@ -71,7 +86,7 @@ class Fig3c(Descent):
     n: fields.Size
     p: fields.Axis[fields.Probability]
     beta0: fields.Axis[fields.Positive]
-    mu: Incoherence | None  # None stands for the paper's Gaussian u.
+    mu: Incoherence | None  # With None, u is a normalised Gaussian vector, as in the paper.
     extra_steps: Steps
 
 
@@ -129,7 +144,7 @@ class Recovery(Descent):
     extra_steps: Steps
 
     def cells(self) -> list[fields.Cell]:
-        """A β₀ of None stands for the spectral start."""
+        """Add a β₀ of None, which stands for starting from the observed top eigenvector."""
         axes = self.model_dump(exclude={"trials"}) | {"beta0": [*self.beta0, None]}
         return [unscaled(cell) for cell in fields.combinations(**axes)]
 

@@ -3,6 +3,13 @@
 M° is the observed matrix of `model.py`. M⁽ˡ⁾ is M° with row and column l replaced by those of the
 true matrix, and λ⁽ˡ⁾ and u⁽ˡ⁾ are its top eigenvalue and eigenvector. The experiments measure these
 for the lemmas of Section 5 and of Appendices A and G.
+
+Notation (`model.py` defines it in full):
+
+- n is the size of the matrix.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
+  matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
 """
 
 from collections.abc import Callable
@@ -18,7 +25,10 @@ RESIDUAL_TOLERANCE = 1e-6  # Of the power iteration, relative to λ.
 
 
 def spectral_norm(product: Product, start: np.ndarray, tolerance: float = 1e-2) -> float:
-    """‖A‖ of a symmetric operator. The value is far more accurate than its residual `tolerance`."""
+    """‖A‖ of a symmetric operator, by Lanczos iteration from the vector `start`.
+
+    `tolerance` bounds the eigenvector's residual. The eigenvalue is far more accurate than that.
+    """
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     if not product(start).any():
@@ -37,16 +47,18 @@ def perturbation_product(problem: Problem) -> Product:
 def leave_one_out_product(problem: Problem, rows: np.ndarray) -> Product:
     """The function that multiplies each column k of an array by M⁽ˡ⁾, where l = rows[k]."""
     seen = problem.seen
-    lanes = np.arange(len(rows))
+    columns = np.arange(len(rows))
     # M⁽ˡ⁾ − M° is zero outside row and column l. Column k of `change` holds that row.
     change = np.outer(problem.truth, problem.truth[rows])
-    for lane, row in enumerate(rows):
+    for k, row in enumerate(rows):
         entries = slice(seen.indptr[row], seen.indptr[row + 1])
-        change[seen.indices[entries], lane] -= seen.values[entries] / seen.p
+        change[seen.indices[entries], k] -= seen.values[entries] / seen.p
 
     def product(vectors: np.ndarray) -> np.ndarray:
-        correction = change * vectors[rows, lanes]
-        correction[rows, lanes] = np.einsum("ia,ia->a", change, vectors)
+        # Column l of M⁽ˡ⁾ − M° adds to every entry of the product, in proportion to entry l of the
+        # vector. Entry l of the correction is instead the dot product of row l with the vector.
+        correction = change * vectors[rows, columns]
+        correction[rows, columns] = np.einsum("ia,ia->a", change, vectors)
         return seen.times(vectors) + correction
 
     return product
@@ -57,9 +69,10 @@ def top_eigenpairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The top eigenvalue and eigenvector of each column's operator, by power iteration.
 
-    Shifting the operator by λ/8 times the identity keeps a negative eigenvalue of the same size
-    from dominating. The results are NaN if the top eigenvalue is too close to the next for the
-    iteration to converge.
+    `product` multiplies each column of an array by an operator of its own, and `start` has a first
+    vector for each. Shifting the operator by λ/8 times the identity keeps a negative eigenvalue of
+    the same size from dominating. The results are NaN if the top eigenvalue is too close to the
+    next for the iteration to converge. An eigenvalue that is not positive is returned as NaN too.
     """
     vectors = start
     for _ in range(MAX_POWER_ITERATIONS):
@@ -85,6 +98,8 @@ def one_row_terms(
 
     W is given by its `product` with a vector, the squared norms of its rows, and its diagonal.
     """
-    wv, ww = product(v), product(w)
-    lengths = np.sqrt(wv**2 + v**2 * np.maximum(row_squares - diagonal**2, 0))
-    return lengths, np.abs(w * wv + v * ww - diagonal * v * w)
+    image_of_v, image_of_w = product(v), product(w)
+    # Entry l of Wₗv is (Wv)ₗ, and each other entry i is Wᵢₗvₗ.
+    off_diagonal_squares = np.maximum(row_squares - diagonal**2, 0)  # Rounding could go below 0.
+    lengths = np.sqrt(image_of_v**2 + v**2 * off_diagonal_squares)
+    return lengths, np.abs(w * image_of_v + v * image_of_w - diagonal * v * w)

@@ -1,7 +1,21 @@
-"""The tables that summarise the experiments' trials, with a row for each setting.
+"""The tables that summarise the experiments' trials, with a row for each cell.
 
 The `aggregate` stage calls each `@table` function, and the figures and findings read the results.
 `glossary.py` explains the columns.
+
+`of` names the experiment whose trials a function gets. With `SETTINGS` it gets the cells of all the
+experiments instead. `rules` has the audit's thresholds, such as the confidence level.
+
+Notation (`model.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
 """
 
 import math
@@ -20,7 +34,7 @@ LENGTHS = ["T1", "T1_log_free", "T1_fixed_start", "T2_prime", "T2"]
 
 @table(of="fig3c")
 def fig3c(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The mean error at each setting, with its confidence interval.
+    """The mean error in each cell, with its confidence interval.
 
     A trial that diverged counts as an infinite error, and so makes its cell's mean infinite. The
     columns that start with `rest_` leave such trials out, so that there is something to draw.
@@ -60,7 +74,8 @@ def fig3c(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of="recovery")
 def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The share of trials that end near ±x* at each setting, with its confidence interval."""
+    """The share of trials that end near ±x* in each cell, with its confidence interval."""
+    # A trial with no β₀ began from the spectral start, the observed matrix's top eigenvector.
     trials["start"] = np.where(trials.beta0.isna(), "spectral", "random")
     trials["success"] = trials.error / np.sqrt(trials.lam) <= rules.success_error
     trials["diverged"] = diverged(trials.error, trials.beta0, trials.lam)
@@ -72,12 +87,12 @@ def recovery(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of="phases")
 def phase_lengths(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The phase lengths predicted from α₀ = β₀/√n, beside those measured in real runs."""
+    """The phase lengths predicted from a typical start, beside those measured in real runs."""
     return pd.DataFrame([_phase_length_row(cell) for _, cell in trials.groupby("cell")])
 
 
 def _phase_length_row(cell: pd.DataFrame) -> dict[str, Any]:
-    """One setting's predictions, and the median and 10th and 90th percentile of its runs."""
+    """One cell's predictions, and the median and 10th and 90th percentile of its runs."""
     row = cell.iloc[0][["n", "p", "mu", "eta", "beta0", "lam", *LENGTHS, "T_star"]].to_dict()
     row["trials"] = int(cell.run.sum())
     row["diverged"] = cell.diverged.sum() if "diverged" in cell else math.nan
@@ -86,6 +101,7 @@ def _phase_length_row(cell: pd.DataFrame) -> dict[str, Any]:
         measured = np.sort(cell[f"{name}_measured"])
         for suffix, quantile in (("measured", 0.5), ("low", 0.1), ("high", 0.9)):
             row[f"{name}_{suffix}"] = measured[round(quantile * (len(measured) - 1))]
+    # `own_T2` is the T2 predicted from the trial's own start.
     steps_off = (cell.T2_measured - cell.own_T2).abs().dropna()
     row["T2_off_own_prediction"] = steps_off.median() if len(steps_off) else math.nan
     row["T1_after_T2"] = bool(row["T1"] > row["T2"])
@@ -94,7 +110,7 @@ def _phase_length_row(cell: pd.DataFrame) -> dict[str, Any]:
 
 
 def _phase_length_note(row: dict[str, Any]) -> str:
-    """Say whether Phase II is empty, and why any length is missing."""
+    """Say whether Phase II is empty, and why any length is undefined."""
     parameters = {name: row[name] for name in ("n", "p", "mu", "beta0", "eta", "lam")}
     predicted = lengths.phases(lengths.Setting(sigma=0, **parameters))
     sentences = []
@@ -105,7 +121,7 @@ def _phase_length_note(row: dict[str, Any]) -> str:
 
 
 def _medians(trials: pd.DataFrame, names: list[str], rules: Rules) -> pd.DataFrame:
-    """The median of each named column at each setting, with its confidence interval."""
+    """The median of each named column in each cell, with its confidence interval."""
     rows = []
     for (n, power, eta), cell in trials.groupby(["n", "log_power", "eta"]):
         row = {"log10_n": math.log10(n), "log_power": power, "eta": eta, "trials": len(cell)}
@@ -130,10 +146,11 @@ def large_n_check(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of=SETTINGS)
 def conditions(cells: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Every condition at every rank-1 setting that samples a matrix.
+    """Every condition of the paper, in every rank-1 cell that samples a matrix.
 
     Where u is Gaussian its μ is random and above 1; we put μ = 1, which favours the theorem most.
     """
+    # A setting that an experiment lacks is NaN. `run` is false where descent is only predicted.
     cells = cells[cells.p.notna() & cells.lam.notna() & cells.eta.notna() & cells.run.ne(False)]
     # `convergence` has no setting for β₀, because it always uses Appendix F's √λ n^−¼.
     fixed_start = (np.sqrt(cells.lam) * cells.n**-0.25).where(cells.experiment == "convergence")

@@ -1,4 +1,8 @@
-"""An estimate with its confidence interval, and how the studies' answers put numbers in words."""
+"""An estimate with its confidence interval, and how the studies' answers put numbers in words.
+
+`laws.py`, `validation.py` and the modules in `tables/` use this. `numerals.in_study` rounds a
+number for those answers.
+"""
 
 import math
 from collections.abc import Iterable

@@ -1,6 +1,10 @@
 """What each column of the studies' tables means, as `lowrank-audit tables` prints it.
 
 An entry "table.column" overrides the entry "column" for that table.
+
+A study finds a threshold in each cell and fits a power law to them; `explore/__init__.py` has the
+outline. In the texts, β₀ is the norm of descent's start and M* the true matrix, and p and q are the
+edge probabilities inside and across clusters.
 """
 
 _SETTINGS = {

@@ -3,6 +3,9 @@
 The log of each cell's median threshold is fitted by least squares, so the confidence intervals
 reflect both sampling noise and the law's lack of fit. The cells with the largest n are held out of
 the fit. `validation.py` then tests the law on the cells fitted, and on those held out.
+
+A threshold is the value, such as a number of samples, at which an algorithm begins to succeed. n is
+the size of the problem. The column `left_out` marks the cells that are held out.
 """
 
 import math
@@ -37,7 +40,7 @@ class Law:
 
     name: str
     terms: Sequence[Term]
-    constant: Estimate
+    constant: Estimate  # The factor C in front of the powers.
     exponents: list[Estimate]  # The coefficient of each term.
     cells: pd.DataFrame  # The thresholds, plus `law`, `left_out`, `predicted` and `verdict`.
     held_out: str  # In words, how it predicts the cells that were held out.
@@ -66,7 +69,8 @@ def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: f
     y = np.log(cells.threshold.where(uncensored).to_numpy())
     fit = fits.least_squares(x[fitted], y[fitted])
     cells = cells.assign(law=name, left_out=left_out, predicted=math.nan, verdict=UNTESTED)
-    # With no residual there is no measure of error, as when all thresholds share one bracket.
+    # The fit needs more cells than coefficients, and some residual from which to estimate its
+    # error. There is no residual if, for example, the search gave every cell the same threshold.
     if fit is None or fit.degrees < 1 or fit.residual_variance < NO_RESIDUAL:
         return _unfitted_law(name, terms, cells)
 
@@ -74,7 +78,7 @@ def fit_law(name: str, cells: pd.DataFrame, terms: Sequence[Term], confidence: f
         Estimate(float(value), *fit.interval(index, alpha))
         for index, value in enumerate(fit.coefficients)
     )
-    cells["predicted"] = np.exp(fit.predict(x, alpha)[0])
+    cells["predicted"] = np.exp(fit.predict(x, alpha)[0])  # Without its interval.
     p_value = lack_of_fit(cells[fitted], x[fitted])
     on_fitted = judge_fit(cells[~left_out], p_value, alpha)
     on_held_out = judge_prediction(fit, x[left_out], cells[left_out], alpha)

@@ -1,6 +1,10 @@
 """A χ² lack-of-fit test: does a law miss its cells by more than their sampling noise explains?
 
 `laws.fit_law` calls `lack_of_fit`. The cells are rows of `thresholds.cell_thresholds`.
+
+Each has the median `threshold` of its trials, and their quartiles. `bracket` says how finely the
+search resolved that median, as the ratio of the two ends of an interval. A value is censored if it
+lies outside the range searched, and is then stored as 0 or infinity.
 """
 
 import math
@@ -21,8 +25,10 @@ IQR_EFFICIENCY = 0.37
 def median_variances(cells: pd.DataFrame) -> np.ndarray:
     """The variance of each log threshold, from its trials' spread and the width of its bracket.
 
-    If one quartile is censored, the other is mirrored. If both are, the widest spread is taken.
+    If one quartile is censored, it is taken to be as far from the median, on a log scale, as the
+    other. If both are, the cell gets the widest spread of any cell.
     """
+    # A censored quartile gives an infinite ratio, which is made NaN so that the mean skips it.
     quartile_ratios = pd.DataFrame(
         [cells.threshold / cells.lower_quartile, cells.upper_quartile / cells.threshold]
     )
@@ -42,6 +48,7 @@ def lack_of_fit(cells: pd.DataFrame, x: np.ndarray) -> float:
     if cells.trials.min() < FEWEST_TRIALS or np.isnan(variances).any():
         return math.nan
     design = np.column_stack([np.ones(len(x)), x])
+    # This matrix turns the log thresholds into their least-squares residuals.
     to_residuals = np.eye(len(x)) - design @ np.linalg.pinv(design)
     # A cell that alone decides a coefficient always has a residual of 0, so it tests nothing.
     informative = np.diag(to_residuals) > 1e-9
@@ -59,4 +66,5 @@ def lack_of_fit(cells: pd.DataFrame, x: np.ndarray) -> float:
     # scaled χ², which has the same mean and variance.
     correlation = covariance / np.outer(standard_errors, standard_errors)
     scale = np.sum(correlation**2) / len(scores)
+    # chdtrc(degrees of freedom, value) is the upper tail of the χ² distribution.
     return float(chdtrc(len(scores) / scale, np.sum(scores**2) / scale))

@@ -1,7 +1,11 @@
 """Locating one trial's threshold, by bisection or on a fixed ladder of values.
 
-The studies use both. Each gives a bracket, an interval that holds the threshold. If the threshold
-is outside the range searched, the bracket reaches 0 or infinity, and we call it censored.
+A threshold is the value at which an algorithm turns from failing to succeeding, or the reverse. A
+ladder is an increasing list of values, its rungs, each of which is tried once. The modules in
+`experiments/`, and `tables/uneven.py`, call these functions.
+
+Both ways give a bracket, an interval that holds the threshold. If the threshold is outside the
+range searched, the bracket reaches 0 or infinity, and we call it censored.
 """
 
 import math

@@ -2,6 +2,11 @@
 
 A class validates its study's settings, and its `cells` lists the combinations to simulate, as the
 keyword arguments of the function in `experiments/`. `glossary.py` says what the settings mean.
+
+`paper.py` hands `ExploreSettings` to the config loader. A field of the type `Axis` takes several
+values. In the studies of descent, n is the size of the matrix, p the sampling rate and np their
+product. In those of graphs, n is the number of vertices, k the number of clusters, and p the edge
+probability inside a cluster.
 """
 
 from typing import Annotated, Any, Literal, Self
@@ -72,7 +77,7 @@ class Bisected(Descent):
     halvings: Halvings
 
     def _axes(self) -> dict[str, Any]:
-        """The settings for `combinations`. The range is wrapped, so that it counts as one value."""
+        """The settings for `combinations`. `search` is put in a list, so that it is not an axis."""
         return self.model_dump(exclude={"trials"}) | {"search": [self.search]}
 
 
@@ -89,7 +94,7 @@ class SampleSize(Bisected):
 
 
 class HigherRank(Bisected):
-    """At every n, one of `kappa`, `r` and `surplus` varies, and the others keep their first."""
+    """`kappa`, `r` and `surplus` vary in turn at every n, with the others at their first values."""
 
     kappa: fields.Axis[Ratio]
     r: fields.Axis[Rank]
@@ -132,7 +137,7 @@ class LogFactor(fields.Grid):
 
 
 class Uneven(fields.Grid):
-    """`sizes`, `densities` and `degrees` list the levels of the three kinds of unevenness."""
+    """`sizes`, `densities` and `degrees` list how uneven the graph is made in each way."""
 
     n: fields.Axis[Size]
     k: Clusters
@@ -159,6 +164,7 @@ class Uneven(fields.Grid):
 
 
 def _check_probability(signal: float, n: int, k: int, q_over_p: float) -> None:
+    """Refuse a signal that would need an edge probability of 1 or more."""
     if probability_at(signal, n, k, q_over_p) >= 1:
         raise ValueError(
             f"n = {n} is too small for k = {k}: "

@@ -3,6 +3,9 @@
 A trial gives a bracket, the interval from `low` to `high` that holds its threshold. If the
 threshold is outside the range searched, the bracket is censored: `low` is 0 or `high` is infinite.
 Censored trials still count towards the median, since we know on which side they lie.
+
+A threshold is the value of one parameter, such as the number of samples, at which an algorithm
+turns from failing to succeeding, or the reverse.
 """
 
 import math
@@ -36,7 +39,9 @@ def bracket_quantile(low: ArrayLike, high: ArrayLike, share: float) -> float:
     log_low = np.log(low[uncensored])
     log_high = np.log(high[uncensored])
     knots = np.unique([log_low, log_high])
-    counts = np.clip((knots[:, None] - log_low) / (log_high - log_low), 0, 1).sum(axis=1)
+    # For each knot and each bracket, the share of the bracket that lies below the knot.
+    shares_below = np.clip((knots[:, None] - log_low) / (log_high - log_low), 0, 1)
+    counts = shares_below.sum(axis=1)
     at_rank = knots[counts == rank]
     if at_rank.size:  # The count is flat in a gap between two brackets, so take the gap's middle.
         return math.exp((at_rank[0] + at_rank[-1]) / 2)
@@ -79,5 +84,6 @@ def _summarise(trials: pd.DataFrame) -> dict[str, Any]:
 def _resolution(median: float, trials: pd.DataFrame) -> float:
     """How finely the search resolves the median: high / low of the bracket nearest to it."""
     uncensored = trials[(trials.low > 0) & np.isfinite(trials.high)]
+    # The factor by which the median lies outside each bracket. It is at most 1 inside the bracket.
     distance = np.maximum(uncensored.low / median, median / uncensored.high)
     return float((uncensored.high / uncensored.low).iloc[distance.argmin()])

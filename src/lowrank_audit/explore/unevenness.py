@@ -2,6 +2,9 @@
 
 The study `experiments/uneven.py` records them for its simulated graphs. The diagnosis of
 `lowrank-audit cluster` computes them for a user's graph, to look up how the methods fared there.
+
+In that model all clusters have the same expected size and density, and all vertices the same
+expected degree. `labels` gives each vertex's cluster.
 """
 
 import math
@@ -39,6 +42,7 @@ def _density_ratio(adjacency: sparse.csr_array, labels: np.ndarray) -> float:
     has_edges = (internal_entries > 0) & (sizes > 1)
     if not has_edges.any():
         return 1.0
+    # Each edge is stored twice, so its count is divided by the number of ordered pairs.
     densities = internal_entries[has_edges] / (sizes[has_edges] * (sizes[has_edges] - 1.0))
     return float(densities.max() / densities.min())
 
@@ -47,5 +51,6 @@ def _degree_variation(degrees: np.ndarray, cluster_of: np.ndarray, sizes: np.nda
     """The degrees' coefficient of variation within clusters, less what Poisson noise explains."""
     means = (np.bincount(cluster_of, degrees) / sizes)[cluster_of]
     # A Poisson degree has a variance equal to its mean.
-    excess_variance = np.sum((degrees - means) ** 2 - means) / max(np.sum(means**2), 1.0)
-    return math.sqrt(max(excess_variance, 0.0))
+    excess_squares = np.sum((degrees - means) ** 2 - means)
+    squared_means = max(np.sum(means**2), 1.0)  # The 1 avoids dividing by 0 if there are no edges.
+    return math.sqrt(max(excess_squares / squared_means, 0.0))

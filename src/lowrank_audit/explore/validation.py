@@ -8,6 +8,10 @@
    whose interval reaches further than WORST_MISS each way is too vague to pass.
 
 A cell is censored if its median threshold is outside the range searched (see `thresholds.py`).
+
+A law is a power law fitted to the cells' median thresholds, and n is the size of the problem. Each
+cell has the measured `threshold` and the law's `predicted` one. If it is censored, `bound` is the
+end of the range beyond which it lies. `alpha` is the significance level of the tests.
 """
 
 import math
@@ -69,6 +73,7 @@ def judge_prediction(fit: fits.Fit, x: np.ndarray, cells: pd.DataFrame, alpha: f
     else:
         text += " no threshold is inside the range searched"
 
+    # With one uncensored cell, the ratio in the text is already the worst cell's error.
     ratio_says_it_all = len(cells) == 1 and uncensored.all()
     if worst > 0 and not ratio_says_it_all:
         at_least = "" if uncensored.all() else "at least "
@@ -84,7 +89,10 @@ def _log_errors(cells: pd.DataFrame) -> pd.Series:
     """log(measured / predicted). For a censored cell, the value nearest to 0 that it can have."""
     measured = cells.threshold.where(cells.censored == "no")
     at_bound = np.log(cells.bound / cells.predicted)
-    if_censored = at_bound.clip(lower=0).where(cells.censored == "above", at_bound.clip(upper=0))
+    # A censored cell has no error if the prediction lies beyond the same end of the range.
+    if_above = at_bound.clip(lower=0)
+    if_below = at_bound.clip(upper=0)
+    if_censored = if_above.where(cells.censored == "above", if_below)
     return np.log(measured / cells.predicted).fillna(if_censored)
 
 
@@ -107,4 +115,5 @@ def _predicted_and_measured(cells: pd.DataFrame) -> str:
 
 
 def _fold(log_ratio: float) -> str:
+    """A ratio, given by its logarithm, as text such as "2-fold"."""
     return f"{numerals.in_study(np.exp(log_ratio))}-fold"

@@ -2,6 +2,16 @@
 
 A formula or a filter is text in the names of a table's columns. A note is a sentence that is shown
 with a claim's verdict. A function of hypotheses evaluates a statement's conditions on a table.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 """
 
 import math
@@ -14,18 +24,22 @@ from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.completion.conditions import FIXED_START, LEMMAS, PARAMETERS, THEOREM
 from lowrank_audit.paper import GROWS, Claim, Condition, Hypotheses, along_a_limit, requires
 
-# Theorem 3.1 bounds four errors, each by a multiple of 1/√log n.
+# Theorem 3.1 bounds four errors, each by a multiple of 1/√log n: those of descent in the ℓ₂ and the
+# ℓ∞ norm, and two of the leave-one-out sequences (see `algorithm.py`).
 ALL_FOUR = "max(error, error_inf, left_out_error, left_out_entry_error)"
 ONE_OVER_ROOT_LOG = "1 / sqrt(log(n))"
 
 # Lemma B.1's condition that the start is not too nearly orthogonal to u.
 GOOD_START = "alignment >= 1 / sqrt(log(n))"
-# Near p = 1 a sampling error vanishes, and only the noise is left to measure.
+# Near p = 1 the sampling error vanishes, and only the noise is left to measure. So claims about the
+# sampling error keep only the rows that pass this filter.
 SPARSE = "p <= 0.5"
 
-# A `Rate` check fits an exponent along each of its axes. With these, np grows as log²n or faster.
+# A `Rate` check fits an exponent along each of its axes, and GROWS marks an axis that tends to
+# infinity in the claim's limit. With these two axes, np grows as log²n or faster.
 ALONG_LOG_SQUARED = {"n": GROWS, "np / log(n) ** 2": GROWS}
 # As a power of n, 1/√log n is so near a constant that a fit in n would pass with no decay at all.
+# So claims with that bound fit the exponent of log n instead.
 ALONG_LOG_N = {"log_n": GROWS}
 
 NOTE_GOOD_STARTS = "Only starts that meet Lemma B.1 count, as in the proof."
@@ -47,7 +61,7 @@ def join_notes(*notes: str) -> str:
 
 
 def theorem_conditions(table: pd.DataFrame) -> list[Condition]:
-    """Theorem 3.1's conditions, at the settings of a table.
+    """Theorem 3.1's conditions, at the cells of a table.
 
     A table without p is of the fully observed case, so p = 1. Where μ is not given we put 1, which
     favours the theorem most.

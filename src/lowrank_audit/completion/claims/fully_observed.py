@@ -1,7 +1,21 @@
 """The claims of Section 4 and Appendix C, on the fully observed sequence, for the audit to judge.
 
-That sequence x̃ is descent with every entry seen and no noise. α, β and γ are the norms of its part
-along u, of x̃, and of the rest. The tables come from `experiments/scalar.py` and `searches.py`.
+That sequence x̃ is descent with every entry seen and no noise. α is the norm of its part along u, β
+is its whole norm, and γ is the norm of the rest. The tables come from `experiments/scalar.py` and
+`experiments/searches.py`.
+
+`Exact(left, right)` checks that left ≤ right in every row of a table, or that they are equal if
+`equal` is set. `Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent
+of their ratio in each axis. `completion/glossary.py` explains the columns in the formulas.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
+- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
 """
 
 from typing import Any
@@ -21,6 +35,7 @@ NOTE_STARTS = "From the scalar form, with α₀ across the range that Lemma B.1 
 
 
 def _claim(name: str, statement: str, formula: str, **fields: Any) -> Claim:
+    """The claim `completion.NAME`. By default its formula is one that the paper states."""
     fields.setdefault("source", "stated")
     return Claim(
         id=f"completion.{name}", statement=statement, formula=formula, symbols=SYMBOLS, **fields
@@ -49,7 +64,11 @@ def _near_one(expression: str, measures: str) -> Observation:
 
 
 def _lemma_c1(part: str, *, norm: str, scale: str, column: str, words: str) -> Claim:
-    """Lemma C.1 in one norm. `norm` and `scale` go into its LaTeX, and `words` into its text."""
+    """Lemma C.1, on the size of x̃ up to T2′, in one norm.
+
+    `norm` is the LaTeX of the norm's subscript, and `scale` that of a factor in the bound. `column`
+    is the measurement, and `words` goes into the middle of the claim's sentence.
+    """
     return _on_vectors(
         f"lemma-c.1.{part}",
         f"Up to T2′, {words} the start plus a signal that grows by 1+ηλ a step.",
@@ -190,7 +209,10 @@ CLAIMS = [
 
 
 def _searched(name: str, inequality: str) -> Claim:
-    """A claim above, tested again at the worst input that the search `worst_start` found."""
+    """A claim above, tested again at the worst input that the search `worst_start` found.
+
+    `inequality` is that search's name for the claim's bound.
+    """
     original = next(claim for claim in CLAIMS if claim.id == f"completion.{name}")
     return _on_recursion(
         f"{name}.searched",

@@ -3,6 +3,25 @@
 Theorem 3.1 bounds four errors at the step T2. Corollary 3.2 says that the error then falls to a
 floor set by the noise. Theorem 3.3 says that up to T2 descent stays near the fully observed
 sequence. Most of the tables come from `experiments/theorem.py`.
+
+`Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
+in each axis. `trivial` is a bound that holds for free, and `falls_with` asks that the error also
+fall along that axis. `Exact(left, right)` checks that left ≤ right in every row of a table, or that
+they are equal if `equal` is set. `completion/glossary.py` explains the columns in the formulas.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
+  and −x*.
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
+- T* (`T_star`) is Theorem 3.1's leading-order prediction of T2.
+- ρ is the factor by which Corollary 3.2 says that the error shrinks at each step after T2.
 """
 
 from typing import Any
@@ -21,8 +40,9 @@ from lowrank_audit.completion.claims.common import (
 )
 from lowrank_audit.paper import EITHER, GROWS, Claim, Exact, Probability, Rate
 
+# The bounds on the last error are claimed for large n and np, and for nσ either large or small.
 _NOISE_AXES = {"n": GROWS, "np": GROWS, "n_sigma": EITHER}
-_NOISE_FLOOR = "sigma / lam * sqrt(n / p)"
+_NOISE_FLOOR = "sigma / lam * sqrt(n / p)"  # The relative error that the noise leaves.
 
 NOTE_POWER_OF_LOG = (
     "np grows as a power of log n, far below the theorem's 22nd, and the exponent fitted is that of"
@@ -66,7 +86,7 @@ def _error_after_t2(
 
 
 def _deviation_up_to_t2(part: str, words: str, column: str) -> Claim:
-    """Theorem 3.3 in one norm, which `words` names."""
+    """Theorem 3.3 in the norm that `words` names. `column` is the largest ‖x − x̃‖/‖x̃‖."""
     return reconstructed_claim(
         f"theorem-3.3.{part}",
         f"Up to T2, descent stays near the fully observed sequence {words}.",
@@ -82,7 +102,10 @@ def _deviation_up_to_t2(part: str, words: str, column: str) -> Claim:
 
 
 def _in_the_limit(name: str, statement: str, check: Exact, **fields: Any) -> Claim:
-    """A claim that is tested on the scalar recursion, at sizes far beyond simulation."""
+    """A claim that is tested on `lengths.scalar_form`, at sizes far beyond simulation.
+
+    That recursion follows x̃ with two numbers, so its cost does not depend on the vectors' length.
+    """
     fields.setdefault("source", "stated")
     fields.setdefault("where", "n >= 1e10")
     fields.setdefault("hypotheses", theorem_conditions_in_the_limit)

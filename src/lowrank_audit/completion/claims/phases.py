@@ -6,6 +6,25 @@ Phase II, from there to T2. The tables come from `experiments/deviations.py`.
 Our copy of the paper lacks these formulas. Each bound here is the main text's leading order, with
 the powers of μ that the proof's steps give and √log n for each maximum over n terms. Any further
 logarithms in the paper would only make its bound weaker than ours.
+
+`Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
+in each axis. Its `growth` is a further factor of the bound, which says how that grows with the step
+t. `Exact(left, right)` checks that left ≤ right in every row of a table, or that they are equal if
+`equal` is set. `completion/glossary.py` explains the columns in the formulas.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- x̂, the proxy, is descent with its cubic term made linear by using the norm of x̃.
+- x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
+  free of noise. Its own entry is its entry l.
 """
 
 from dataclasses import replace
@@ -26,7 +45,9 @@ from lowrank_audit.completion.claims.common import (
 from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Hypotheses, Rate
 
 _AXES = ALONG_LOG_SQUARED | {"beta0": SHRINKS, "mu": GROWS}
+# The size of the error that sampling makes in the matrix's product with the start, over λ.
 _SAMPLING_ERROR = "beta0 * sqrt((1 - p) / np)"
+# The growth of a gap that gains a fixed term at each step, and is multiplied by 1+ηλ.
 _GEOMETRIC_SUM = "(1 + eta * lam) ** t - 1"
 
 NOTE_FACTOR_T = "The paper's logarithms include a factor t ≤ T1, which we write out."
@@ -46,8 +67,8 @@ class _Gap(NamedTuple):
     """A distance between two sequences, which the lemmas of both phases bound."""
 
     part: str  # The last part of its claims' ids.
-    column: str
-    bound: str  # Without its growth in t.
+    column: str  # The column in which it is measured.
+    bound: str  # The lemmas' bound on it, without the factor that grows with t.
     words: str  # Its name in a claim's statement.
     note: str  # Where the bound comes from.
 
@@ -93,6 +114,7 @@ def _phase_one(
     hypotheses: Hypotheses = theorem_conditions,
     restated_as: str = "lemma-d.2",
 ) -> Claim:
+    """A claim about Phase I. `restated_as` is the lemma of Appendix D that states it again."""
     return reconstructed_claim(
         name,
         statement,
@@ -109,6 +131,7 @@ def _phase_one(
 
 
 def _linear_in_phase_one(lemma: str, gap: _Gap) -> Claim:
+    """The claim of `lemma` that this gap grows at most in proportion to t in Phase I."""
     return _phase_one(
         f"{lemma}.{gap.part}",
         f"In Phase I, {gap.words} grows only linearly.",
@@ -138,7 +161,7 @@ def _phase_two(gap: _Gap, growth_by_t1: str = "eta * lam * T1", note: str = "") 
 
 
 def _loosened(claim: Claim) -> Claim:
-    """Our repair of the claim on the own entry in Phase II, with T2² in place of T1²."""
+    """Our weaker form of the Phase II claim on entry l of x⁽ˡ⁾: its bound has T2² for T1²."""
     assert isinstance(claim.check, Rate)
     return replace(
         claim,

@@ -1,7 +1,23 @@
 """The claims of Section 3's remarks and of Appendix F, for the audit to judge.
 
-They concern implicit regularisation, and how large μ, σ and β₀ may be. An "edge" is a path of
-settings on which one of those grows with n as fast as the paper allows (`designs.Edges`).
+They concern implicit regularisation (the iterate's entries stay of similar size with nothing to
+force them), and how large μ, σ and β₀ may be. An "edge" is a sequence of cells along which one of
+those three grows with n as fast as the paper allows (`designs.Edges`).
+
+`Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
+in each axis. `completion/glossary.py` explains the columns in the formulas.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
 """
 
 from typing import Any
@@ -28,10 +44,11 @@ from lowrank_audit.paper import GROWS, Claim, Observation, Rate
 _ALONG_N = {"n": GROWS}
 _AXES_WITH_NOISE = ALONG_LOG_SQUARED | {"n_sigma": GROWS}
 
-# Appendix F bounds the relative deviation by a sampling term plus a noise term.
+# Appendix F bounds descent's relative distance from x̃ by a sampling term plus a noise term.
 _APPENDIX_F_BOUND = "log(n) * (sqrt((1 - p) / np) + sigma / lam * sqrt(n / p))"
-# This is the same within a factor √2. Independent errors add in this way, so the ratio of the
-# measurement to it stays level while one term slowly overtakes the other.
+# This is the root of the sum of the two terms' squares, which is within a factor √2 of their sum.
+# Independent errors add in this way, so the ratio of the measurement to this bound stays constant
+# while one term slowly overtakes the other.
 _APPENDIX_F_BOUND_IN_QUADRATURE = "log(n) * sqrt((1 - p) / np + (sigma / lam) ** 2 * n / p)"
 
 NOTE_NOISE_LIMIT = "μ is 1, σ is a fixed share of the theorem's limit, and np a power of log n."
@@ -56,6 +73,7 @@ def _on_edge(name: str, statement: str, check: Rate, edge: str, note: str, **fie
 
 def _power_of_the_start(runs: pd.DataFrame) -> pd.DataFrame:
     """For each trial, the a for which T2 ∝ β₀^−a, from the smallest and the largest start."""
+    # The experiment also varies n and η, so keep only the cells in which β₀ alone varies.
     first = runs.iloc[0]
     swept = runs[(runs.n == first.n) & (runs.eta == first.eta)]
     log_t2 = np.log(swept.pivot(index="trial", columns="beta0", values="T2_measured"))

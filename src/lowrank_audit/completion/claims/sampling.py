@@ -2,6 +2,18 @@
 
 The audit tests each lemma on the table of `experiments/sampling.py`, by fitting how a measured
 quantity grows with n, np, μ and σ. The textbook inequalities are listed, but not tested.
+
+`Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
+in each axis. `completion/glossary.py` explains the columns in the formulas.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
 """
 
 from typing import Literal
@@ -19,8 +31,9 @@ _MEAN_ERROR = "sqrt((1 - p) * log(n) / np)"
 # Lemma A.1's bound on the norm of the sampling error, over λ.
 _SPECTRAL_ERROR = f"mu * {_MEAN_ERROR}"
 
-# These columns depend on both the signal and the noise. Every other is computed without the μ or σ
-# that its bound lacks, so settings that differ only in those can be pooled as repetitions.
+# These two columns depend on both the signal and the noise. In every other column, a μ or σ that
+# the bound does not name plays no part in the measurement either. There, cells that differ only in
+# such a μ or σ are pooled, as repetitions of one another.
 _UNPOOLED_COLUMNS = ("eigenvalue_gap", "eigenvector_gap")
 
 NOTE_NP_FOLLOWS_MU = "n and μ are raised with np ∝ μ log n, as the lemma assumes."
@@ -46,7 +59,10 @@ def _lemma(
     source: Literal["derived", "reconstructed"] = "derived",
     note: str = "",
 ) -> Claim:
-    """The claim that `column` ≲ `bound`. It assumes the sample size of the lemma `samples`."""
+    """The claim of Lemma `number`, that `column` ≲ `bound`.
+
+    `samples` is the id of the lemma whose condition on np this one assumes, or None if it has none.
+    """
     notes = [note]
     if samples == "lemma-a.2":
         axes = dict(_LEMMA_A2_AXES)
@@ -68,7 +84,7 @@ def _lemma(
     if column in _UNPOOLED_COLUMNS:
         check = Rate(column, bound, axes)
     else:
-        check = Rate(column, bound, axes, settings=())
+        check = Rate(column, bound, axes, settings=())  # This pools the cells.
         notes.append(NOTE_POOLED)
 
     return Claim(
@@ -115,6 +131,7 @@ def _at_two_vectors(number: str, statement: str, column: str) -> list[Claim]:
 
 
 def _textbook_result(name: str, statement: str, formula: str) -> Claim:
+    """A standard result that the paper quotes. It has no check, so it is only listed."""
     return Claim(
         id=f"completion.{name}",
         statement=statement,

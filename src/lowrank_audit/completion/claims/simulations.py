@@ -2,6 +2,22 @@
 
 The audit judges each with an `Observation`. Its function turns our trials of the same figure into a
 column `value`, whose centre must be near a given number or above it.
+
+Figures 3a and 3b follow one run, Figure 3c shows the last error against β₀ and p, and Figure 4
+follows a run at rank r, where the true matrix has the eigenvalues λᵢ. `completion/glossary.py`
+explains the columns in the formulas.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
+  and −x*.
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
 """
 
 from collections.abc import Callable
@@ -14,7 +30,8 @@ from lowrank_audit.completion.claims.common import theorem_conditions
 from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.paper import Claim, Condition, Observation
 
-BATCHES = 20  # `_levelling_shift` splits the trials into this many groups, for an estimate each.
+# `_centre_of_gains` splits the trials into this many groups, and makes an estimate from each.
+TRIAL_GROUPS = 20
 
 
 def _per_run(value: Callable[[pd.DataFrame], float]) -> Callable[[pd.DataFrame], pd.DataFrame]:
@@ -28,51 +45,63 @@ def _per_run(value: Callable[[pd.DataFrame], float]) -> Callable[[pd.DataFrame],
 
 
 def _growth(size: pd.Series, lowest: float, lam: float, eta: float) -> float:
-    """(g − 1)/ηλ, where g is the median growth a step while `size` is from `lowest` to √λ/10."""
+    """(g − 1)/ηλ, where g is the median factor by which `size` grows in a step.
+
+    The paper predicts 1. Only steps with a size from `lowest` to √λ/10 count, because the growth
+    slows as the size nears √λ.
+    """
     relative_steps = size.shift(-1) / size - 1
     growing = relative_steps[size.between(lowest, 0.1 * np.sqrt(lam))]
     return growing.median() / (eta * lam) if len(growing) else np.nan
 
 
 def _signal_growth(run: pd.DataFrame) -> float:
+    """`_growth` of the signal |uᵀx|, from when it has reached β₀."""
     first = run.iloc[0]
     return _growth(run.signal, first.beta0, first.lam, first.eta)
 
 
 def _error_over_floor(run: pd.DataFrame) -> float:
+    """The last error, over the error σ√(n/(pλ)) that the noise should leave."""
     last = run.iloc[-1]
     return last.error / (last.sigma * np.sqrt(last.n / last.p / last.lam))
 
 
 def _gap_throughout(run: pd.DataFrame) -> bool:
-    """Whether ‖x − x̃‖ is below ‖x‖ at every step, in both norms."""
+    """Whether ‖x − x̃‖ is below ‖x‖ at every step, in both the ℓ₂ and the ℓ∞ norm."""
     return bool(((run.deviation < run.norm) & (run.deviation_inf < run.norm_inf)).all())
 
 
-def _errors_by_start(cell: pd.DataFrame) -> pd.DataFrame:
-    """A row per trial and a column per β₀, from the smallest. Diverging gives an infinite error."""
-    cell = cell.assign(error=cell.error.mask(diverged(cell.error, cell.beta0, cell.lam), np.inf))
-    return cell.pivot(index="trial", columns="beta0", values="error")
+def _errors_by_start(at_p: pd.DataFrame) -> pd.DataFrame:
+    """The errors at one p, with a row per trial and a column per β₀, from the smallest.
+
+    A run that diverged gets an infinite error.
+    """
+    has_diverged = diverged(at_p.error, at_p.beta0, at_p.lam)
+    at_p = at_p.assign(error=at_p.error.mask(has_diverged, np.inf))
+    return at_p.pivot(index="trial", columns="beta0", values="error")
 
 
 def _gain(table: pd.DataFrame) -> pd.DataFrame:
     """For each trial, the error from the largest start less that from the smallest."""
     rows = []
-    for p, cell in table.groupby("p"):
-        errors = _errors_by_start(cell)
+    for p, at_p in table.groupby("p"):
+        errors = _errors_by_start(at_p)
         if len(errors.columns) > 1:
             rows += [(p, gain) for gain in errors.iloc[:, -1] - errors.iloc[:, 0]]
     return pd.DataFrame(rows, columns=["p", "value"])
 
 
-def _centre_of_gains(cell: pd.DataFrame) -> np.ndarray:
-    """For each batch of trials, the mean of log₁₀ β₀, weighted by how much lowering β₀ helps there.
+def _centre_of_gains(at_p: pd.DataFrame) -> np.ndarray:
+    """For each group of trials at one p, the value of log₁₀ β₀ around which lowering β₀ helps.
 
-    The sooner the error levels off as β₀ falls, the higher this centre lies.
+    A gain is the fall in the mean error from one β₀ to the next smaller one. The centre is the mean
+    of log₁₀ β₀, weighted by those gains. The sooner the error levels off as β₀ falls, the higher
+    this centre lies.
     """
-    errors = _errors_by_start(cell)
-    batch_means = errors.groupby(errors.index % BATCHES).mean()
-    gains = np.diff(batch_means, axis=1)
+    errors = _errors_by_start(at_p)
+    group_means = errors.groupby(errors.index % TRIAL_GROUPS).mean()
+    gains = np.diff(group_means, axis=1)
     decades = np.log10(errors.columns.to_numpy())
     midpoints = (decades[1:] + decades[:-1]) / 2
     return gains @ midpoints / gains.sum(axis=1)
@@ -109,6 +138,7 @@ def _per_eigenvalue(
 
 
 def _singular_value_growth(run: pd.DataFrame, i: int, lam: float) -> float:
+    """`_growth` of the iterate's i-th singular value, from when it is well above the start's."""
     first = run.iloc[0]
     return _growth(run[f"sigma_{i}"], 10 * first.beta0, lam, first.eta)
 
@@ -118,6 +148,7 @@ def _last_singular_value_over_root(run: pd.DataFrame, i: int, lam: float) -> flo
 
 
 def _rank_r_error_over_floor(run: pd.DataFrame) -> float:
+    """The last error, over the error σ√(n/p · Σ 1/λᵢ) that the noise should leave at rank r."""
     last = run.iloc[-1]
     sum_of_inverses = sum(1 / lam for lam in _eigenvalues(run))
     return last.error / (last.sigma * np.sqrt(last.n / last.p * sum_of_inverses))

@@ -2,6 +2,19 @@
 
 The start is Gaussian, so most of the probabilities are computed exactly instead of simulated. Those
 claims use the table `limits_trials` only for its list of sizes n.
+
+Lemma B.1 says that x₀ has a typical length, typical entries and a part along u that is not too
+small. Lemma B.2 says that x₀ and u cannot cancel in every entry of a mix a·x₀ + b·u. `Exact(left,
+right)` checks that left ≤ right in every row of a table, or that they are equal if `equal` is set.
+Z is a standard normal variable, and chdtr and chdtrc are the lower and the upper tail of χ².
+
+Notation (`completion/model.py` defines it in full):
+
+- n is the size of the matrix.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 """
 
 import math
@@ -28,7 +41,11 @@ def _exact_probability(
     largest_n: float = 1e100,
     **fields: Any,
 ) -> Claim:
-    """The claim that the probability `failure` is at most `allowed`, for n up to `largest_n`."""
+    """The claim that the probability `failure` is at most `allowed`, for n up to `largest_n`.
+
+    Each of the two is a formula or a function of the table. The table's first row at each n is
+    used.
+    """
     return Claim(
         id=f"completion.{name}",
         statement=statement,
@@ -42,7 +59,8 @@ def _exact_probability(
 
 def chance_of_a_large_entry(table: pd.DataFrame) -> pd.Series:
     """P(‖x₀‖∞ > 2 √(log n) β₀/√n)."""
-    return -np.expm1(table.n * np.log1p(-erfc(np.sqrt(2 * np.log(table.n)))))
+    one_entry = erfc(np.sqrt(2 * np.log(table.n)))  # The probability for a single entry.
+    return -np.expm1(table.n * np.log1p(-one_entry))  # 1 − (1 − one_entry)ⁿ, without cancellation.
 
 
 def chance_of_little_signal(n: Any) -> Any:
@@ -65,7 +83,10 @@ def entries_above_average(n: int, mu: float) -> int:
 
 
 def _fewest_large_entries(table: pd.DataFrame) -> pd.Series:
-    """The least k for which k squares of μ/n and n − k squares under 1/(2n) can sum to 1."""
+    """The fewest entries of size 1/√(2n) or more that a unit vector of incoherence μ can have.
+
+    That is the least k for which k squares of μ/n and n − k squares under 1/(2n) can sum to 1.
+    """
     return np.ceil(table.n / (2 * table.mu - 1))
 
 

@@ -1,13 +1,20 @@
 """The LaTeX of each measured column.
 
 The claims pass `SYMBOLS` to `Claim`, which uses it to typeset a check's formulas for the report.
+
+`completion/glossary.py` says in words what each column is, and `model.py` and `algorithm.py` define
+the symbols.
 """
 
+# Pieces that several columns share: the operator that keeps the observed entries and divides them
+# by p; the sampling error, and the sampled noise, in row and column l alone; and the relative
+# errors.
 _SAMPLED = r"\tfrac{1}{p}P_\Omega"
 _ROW = r"\left(\tfrac{1}{p}P_{\Omega_l} - P_l\right)(M^\star)"
 _NOISE_ROW = r"\tfrac{1}{p}P_{\Omega_l}(E)"
 _ERROR = r"\frac{\|x \pm x^\star\|_2}{\|x^\star\|_2}"
 _ERROR_INF = r"\frac{\|x \pm x^\star\|_\infty}{\|x^\star\|_\infty}"
+# The distances between descent and the sequences that the proof compares with it.
 _GAPS = {
     "deviation": r"\|x - \tilde x\|_2",
     "deviation_inf": r"\|x - \tilde x\|_\infty",

@@ -1,12 +1,23 @@
 """Kim and Chung, Appendix E: (1+ηλ)^T2 is about √log n times the claimed √(λn)/β₀.
 
-T2 comes from Section 4's recursion, with λ = 1, β₀ = 1/n and α₀ = β₀/√n.
+Gradient descent with step size η seeks x* = √λ u, where the n × n true matrix is λuuᵀ and u is a
+unit vector. It begins at a random start of norm β₀. With every entry observed and no noise,
+Section 4 follows descent with two numbers: α, the norm of the iterate's part along u, and γ, the
+norm of the rest. T2 is the last step with α² + γ² ≤ λ(1 − 1/log n). The appendix claims that
+(1+ηλ)^T2 is at most a constant times √(λn)/β₀.
+
+Here λ = 1 and β₀ = 1/n, and α begins at its typical value β₀/√n.
 """
 
 import numpy as np
 
 
 def counterexample() -> tuple[bool, str]:
+    """Return whether the erratum stands, and a sentence with the numbers.
+
+    It stands if the ratio of the claim's two sides more than doubles from the least n to the
+    largest. The audit calls this, through completion/errata.py.
+    """
     eta = 0.05
     ratios = []
     for n in (1e10, 1e50, 1e100):

@@ -1,12 +1,23 @@
 """Kim and Chung, Section 3: the time grows as log(1/β₀), not as 1/β₀.
 
-T2 comes from Section 4's recursion, with λ = 1 and α₀ = β₀/√n.
+Gradient descent with step size η seeks x* = √λ u, where the n × n true matrix is λuuᵀ and u is a
+unit vector. It begins at a random start of norm β₀. A remark claims that the time to converge is
+inversely proportional to β₀.
+
+With every entry observed and no noise, Section 4 follows descent with two numbers: α, the norm of
+the iterate's part along u, and γ, the norm of the rest. The time is T2, the last step with
+α² + γ² ≤ λ(1 − 1/log n). Here λ = 1, and α begins at its typical value β₀/√n.
 """
 
 import numpy as np
 
 
 def counterexample() -> tuple[bool, str]:
+    """Return whether the erratum stands, and a sentence with the numbers.
+
+    By the claim, a start ten times smaller takes ten times as long. The erratum stands if it takes
+    less than five times as long. The audit calls this, through completion/errata.py.
+    """
     n, eta = 5000, 0.05
     times = []
     for beta0 in (1 / n, 0.1 / n):

@@ -1,12 +1,20 @@
 """Kim and Chung, Lemma B.1: a weak start has a chance of order 1/√log n, not of smaller order.
 
-uᵀx₀ is N(0, β₀²/n). Any other constant in the threshold scales the three numbers alike.
+The start x₀ of gradient descent has n independent entries N(0, β₀²/n), and u is the true unit
+vector, so uᵀx₀ is N(0, β₀²/n) too. We call a start weak if |uᵀx₀| is below the threshold β₀/√(n
+log n). The proofs exclude weak starts, yet the theorems claim a failure probability of o(1/√log n).
+A constant factor in the threshold would scale the three numbers below alike.
 """
 
 from math import erf, log, sqrt
 
 
 def counterexample() -> tuple[bool, str]:
+    """Return whether the erratum stands, and a sentence with the numbers.
+
+    It stands if the probability of a weak start, times √log n, does not fall as n grows. The audit
+    calls this, through completion/errata.py.
+    """
     # P(|uᵀx₀| < β₀/√(n log n)), times √log n
     scaled = [erf(1 / sqrt(2 * log(n))) * sqrt(log(n)) for n in (1e10, 1e100, 1e300)]
     return scaled[-1] >= scaled[0], (

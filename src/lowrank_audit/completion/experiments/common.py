@@ -1,6 +1,19 @@
 """What the experiments share: drawing a problem, choosing a run's length, and estimating its cost.
 
 The studies in `explore/` use these too, and a user's own experiment may call `draw`.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
 """
 
 import math
@@ -42,9 +55,13 @@ def draw(
 def phases_from_start(
     u: np.ndarray, x0: np.ndarray, p: float, beta0: float, eta: float, lam: float
 ) -> dict[str, float]:
-    """The phase lengths from this x₀ instead of a typical one, with NaN where there is none."""
+    """The steps at which the phases end (T1, T2 and their variants), predicted from this x₀.
+
+    `lengths.phases` names them. A length is NaN if it is undefined, as when the start is too large.
+    """
     n = len(u)
     mu = n * float(np.max(u**2))
+    # These are the norms of the part of x₀ along u, and of the rest.
     alpha = abs(float(u @ x0))
     gamma = math.sqrt(max(float(x0 @ x0) - alpha**2, 0.0))
     setting = lengths.Setting(n=n, p=p, mu=mu, sigma=0.0, beta0=beta0, eta=eta, lam=lam)
@@ -61,7 +78,8 @@ def run_length(
 ) -> int:
     """How many steps to run, as in Figure 3c: ⌈log(√(λn)/β₀) / log(1+ηλ)⌉ + extra_steps.
 
-    Other keywords are ignored, so that a whole cell can be passed.
+    The first term is the time that the start's part along u needs to grow to √λ. Other keywords are
+    ignored, so that a whole cell can be passed.
     """
     return max(0, math.ceil(lengths.growth_time(n, beta0, eta, lam))) + extra_steps
 
@@ -92,8 +110,10 @@ def norm(x: np.ndarray, order: float = 2) -> float:
 def descent_cost(n: float, p: float, steps: float, lanes: float = 0, passes: float = 1) -> Cost:
     """Estimate the time and memory of drawing a problem and running descent on it.
 
-    `passes` runs each make their own pass over the entries at every step, and `lanes` runs share
-    one. The constants are rough seconds and megabytes for each entry, row or step.
+    `passes` is the number of runs that each make their own pass over the entries at every step.
+    `lanes` is the number of runs that share one further pass, as the columns of one array. The
+    constants are rough seconds and megabytes for each entry, matrix row or step. They serve only to
+    plan a run.
     """
     entries = n * n * p
     draw_seconds = 3e-4 + 3e-8 * entries

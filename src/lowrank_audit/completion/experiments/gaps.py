@@ -3,6 +3,28 @@
 A gap is the distance between two sequences at one step. The deviation is the gap between descent x
 and the fully observed sequence x̃, which the code calls `full`. This module declares no experiment:
 `deviations.py`, `theorem.py` and `large_n.py` build their rows from it.
+
+`rows` always lists rows l of the matrix. The argument `left_out` is the number of leave-one-out
+sequences where it is an int, and their iterates where it is an array.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
+  matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
+  and −x*.
+- x̂, the proxy, is descent with its cubic term made linear by using the norm of x̃.
+- x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
+  free of noise. Its own entry is its entry l.
+- M⁽ˡ⁾ is the observed matrix with row and column l replaced by the true ones, and λ⁽ˡ⁾ and u⁽ˡ⁾ are
+  its top eigenvalue and eigenvector.
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
 """
 
 import math
@@ -79,6 +101,7 @@ def first_step_gaps(problem: model.Problem, x0: np.ndarray) -> tuple[np.ndarray,
     """
     seen, truth = problem.seen, problem.truth
     observed = seen.product()
+    # The squared norm of each row of H, found by expanding the square of M° − M*.
     h_row_squares = seen.row_squares() - 2 * truth * observed(truth) + problem.lam * truth**2
     h_diagonal = seen.diagonal() - truth**2
     times_h = spectrum.perturbation_product(problem)
@@ -88,7 +111,8 @@ def first_step_gaps(problem: model.Problem, x0: np.ndarray) -> tuple[np.ndarray,
 def worst_rows(count: int, *scores: np.ndarray) -> np.ndarray:
     """Choose `count` rows l to leave out: the highest by each of `scores` in turn, without repeats.
 
-    The paper bounds the worst of all n rows. Rows drawn at random would miss its logarithms.
+    The paper bounds the worst of all n rows, which is larger than a typical row by a power of
+    log n. Rows drawn at random would not show that factor.
 
     >>> worst_rows(3, np.array([1, 9, 5, 0]), np.array([0, 7, 1, 3])).tolist()
     [1, 2, 3]
@@ -117,15 +141,15 @@ def up_to_t2(
 ) -> tuple[dict[str, Any], np.ndarray]:
     """Run descent to T2, and return a row of measurements and the last iterate.
 
-    The row has what Theorems 3.1 and 3.3 and Lemmas 5.1 and 6.1 bound. `start` is x₀/β₀, and
-    `left_out` is the number of leave-one-out sequences to run.
+    That table row has what Theorems 3.1 and 3.3 and Lemmas 5.1 and 6.1 bound; `glossary.py`
+    explains its columns. `start` is x₀/β₀. The T1 used is the paper's form without logarithms.
     """
     n = len(start)
     x0 = beta0 * start
     ends = phases_from_start(problem.u, x0, problem.seen.p, beta0, eta, lam)
     t1, t2 = ends["T1_log_free"], ends["T2"]
 
-    # These arrays have a row for each step.
+    # The first index of each of these arrays is the step.
     pairs = list(zip_until(t2, *descent_and_full(problem, x0, eta)))
     xs = np.array([x for x, _ in pairs])
     fulls = np.array([full for _, full in pairs])
@@ -174,10 +198,12 @@ def _run_leave_one_out(
     if `count` is 0.
     """
     if count == 0:
-        missing = np.full(len(xs), np.nan)
-        return {"left_out_gap": missing, "left_out_entry": missing}, np.nan
+        not_run = np.full(len(xs), np.nan)
+        return {"left_out_gap": not_run, "left_out_entry": not_run}, np.nan
 
     x0, truth = xs[0], problem.truth
+    # Leave out the rows that are likeliest to be worst: those in which x ends furthest from x̃, and
+    # those with the largest gap after the first step.
     last_deviations = np.abs(xs[-1] - fulls[-1])
     first_gaps, _ = first_step_gaps(problem, x0)
     rows = worst_rows(count, last_deviations, first_gaps)
@@ -187,7 +213,7 @@ def _run_leave_one_out(
     for x, full, left_out in zip(xs, fulls, sequences, strict=False):
         steps.append(left_out_gaps(x, full, left_out, rows))
     gaps = {name: np.array([step[name] for step in steps]) for name in steps[0]}
-    signs = np.sign(truth @ left_out)
+    signs = np.sign(truth @ left_out)  # Whether each last x⁽ˡ⁾ is nearer to x* or to −x*.
     return gaps, np.abs(own_entries(left_out, rows) - signs * truth[rows]).max()
 
 
@@ -206,6 +232,8 @@ def errors_from(
 
 def cost_up_to_t2(n: int, p: float, left_out: int, extra_steps: int = 0, **cell: Any) -> Cost:
     """The cost of `up_to_t2`, which keeps every x and x̃, and of `extra_steps` more of descent."""
-    steps = run_length(n, **cell) + 15  # T2 comes a little after the growth time.
+    # T2 comes roughly 15 steps after the time that `run_length` gives. This and the megabytes for
+    # each stored number are only estimates, for planning a run.
+    steps = run_length(n, **cell) + 15
     seconds, megabytes = descent_cost(n, p, steps, left_out, passes=1 + extra_steps / steps)
     return Cost(seconds, megabytes + 5e-5 * n * steps)

@@ -3,6 +3,20 @@
 It runs no descent. A trial draws one problem and measures what the lemmas of Appendices A, B and G
 bound, for `claims/sampling.py` and `claims/start.py`. A matrix is handled as the function that
 multiplies a vector by it, so no n × n array is formed.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
+  matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
+- M⁽ˡ⁾ is the observed matrix with row and column l replaced by the true ones, and λ⁽ˡ⁾ and u⁽ˡ⁾ are
+  its top eigenvalue and eigenvector.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 """
 
 import math
@@ -16,11 +30,12 @@ from lowrank_audit.paper import Rows, Trial, experiment
 HIGHEST_POWER = 8  # Lemma B.1 is tested on Hˢu for s = 0 … 8.
 
 
+# For planning, a trial's products with the matrix are taken to cost about 400 steps of descent.
 @experiment(cost=lambda n, p, **_: descent_cost(n, p, steps=400))
 def sampling(
     trial: Trial, n: int, p: float, mu: float, sigma: float, lam: float, left_out: int
 ) -> Rows:
-    """One row. The lemmas' fixed vectors y, v and w have entries ±1/√n.
+    """One table row of measurements. The lemmas' fixed vectors y, v and w have entries ±1/√n.
 
     A quantity of one matrix row l is the worst over all l, except that λ⁽ˡ⁾ and u⁽ˡ⁾ are the worst
     over `left_out` rows drawn at random.
@@ -46,13 +61,16 @@ def sampling(
     # The squared norm of each row of the sampling error P_Ω(M*)/p − M*, and its diagonal.
     row_squares = (1 / p - 2) * truth**2 * pattern(truth**2) + lam * truth**2
     diagonal = seen.diagonal(true_entries) - truth**2
-    # With all but row and column l set to zero it has rank 2, so its norm has a closed form.
-    one_row = (np.abs(diagonal) + np.sqrt(np.maximum(4 * row_squares - 3 * diagonal**2, 0))) / 2
+    # With all but row and column l set to zero, that error has rank 2. So its norm is the larger
+    # root of a quadratic, whose discriminant only rounding could make negative.
+    discriminant = np.maximum(4 * row_squares - 3 * diagonal**2, 0)
+    one_row = (np.abs(diagonal) + np.sqrt(discriminant)) / 2
     row_vector, row_form = spectrum.one_row_terms(sampling_error, row_squares, diagonal, v, w)
     noise_vector, noise_form = spectrum.one_row_terms(
         noise, seen.row_squares(noise_entries), seen.diagonal(noise_entries), v, w
     )
 
+    # Lemmas G.8 to G.10 are tested twice: at x = y, and at an x that is y stretched a little.
     errors_at_y = _quartic_term_errors(pattern, y, y, start)
     errors_apart = _quartic_term_errors(pattern, (1 + (n * p) ** -0.25) * y, y, start)
     return {
@@ -80,7 +98,9 @@ def _quartic_term_errors(
 ) -> dict[str, float]:
     """Lemmas G.8 to G.10: sampled quantities at x, against the exact ones at the unit vector y.
 
-    `pattern` multiplies by P_Ω(J)/p, and `start` starts the eigensolver.
+    The quantities are each row's estimate of the squared norm, the outer product, and the Hessian
+    of the loss's term of degree four. `pattern` multiplies by P_Ω(J)/p, where J is the matrix of
+    ones, and `start` is the eigensolver's first vector.
     """
     square_errors = pattern(x**2) - 1
 
@@ -98,7 +118,10 @@ def _quartic_term_errors(
 
 
 def _eigenpair_gaps(problem: model.Problem, rows: np.ndarray, lam: float) -> dict[str, float]:
-    """Lemmas A.4 and A.5: the worst distance of λ° or a λ⁽ˡ⁾ from λ, and of a u⁽ˡ⁾ from ±u."""
+    """Lemmas A.4 and A.5: the worst distance of λ° or a λ⁽ˡ⁾ from λ, and of a u⁽ˡ⁾ from ±u.
+
+    λ° is the top eigenvalue of M°, and l runs over `rows`.
+    """
     u = problem.u
     observed = problem.seen.product()
     values, vectors = spectrum.leave_one_out_eigenpairs(problem, rows)

@@ -3,6 +3,18 @@
 `fig1` and `limits` run its scalar recursion (`lengths.scalar_form`), in which α, β and γ are the
 norms of x̃'s part along u, of x̃, and of the rest. `fully_observed` runs it as a vector. They feed
 Figure 1 and the claims of Section 4 and of Appendices B and C.
+
+α₀ is α at the start. A time constant is 1/(ηλ) steps. The constants in each `cost` are rough, and
+serve only to plan a run.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
+- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
 """
 
 import math
@@ -29,7 +41,7 @@ def _scalar_path(start: tuple[float, float], eta: float, lam: float, last: int) 
 
 @experiment(cost=lambda **cell: Cost(1e-5 * run_length(**cell), 1e-3 * run_length(**cell)))
 def fig1(trial: Trial, n: float, beta0: float, eta: float, lam: float, extra_steps: int) -> Rows:
-    """A row for each step from the typical start, with the phase lengths that Figure 1 marks."""
+    """A row for each step from α₀ = β₀/√n, with the phase lengths that Figure 1 marks."""
     last = run_length(n, beta0, eta, lam, extra_steps)
     alpha, beta, gamma = _scalar_path(lengths.typical_start(n, beta0), eta, lam, last)
     ends = none_to_nan(lengths.fully_observed_phases(n, beta0, eta, lam).lengths)
@@ -48,9 +60,12 @@ def limits(
     start = lengths.aligned_start(n, beta0, alignment_power)
     phases = lengths.fully_observed_phases(n, beta0, eta, lam, start)
     ends = none_to_nan(phases.lengths)
+    # T2 is NaN if it is undefined, as when the start is too large. It then counts as 0.
     t2 = int(np.nan_to_num(ends["T2"]))
 
-    # After T2 the error falls by about a factor e in each time constant.
+    # After T2 the error falls by about a factor e in each time constant. So α has settled after 20
+    # of them. The rate is measured after 5, when it is steady and the error is still far above
+    # rounding.
     time_constant = math.ceil(1 / eta_lam)
     alpha, _, gamma = _scalar_path(start, eta, lam, t2 + 20 * time_constant)
     error = np.hypot(alpha - root_lam, gamma) / root_lam
@@ -79,14 +94,17 @@ def _vector_cost(n: int, beta0: float, eta: float, lam: float) -> Cost:
 
 @experiment(cost=_vector_cost)
 def fully_observed(trial: Trial, n: int, beta0: float, eta: float, lam: float) -> Rows:
-    """One row, from equation (2) on vectors: for Section 4 and Appendices B and C."""
+    """One row of measurements of x̃, run as a vector, for Section 4 and Appendices B and C."""
     rng = trial.rng(n=n, beta0=beta0)
     u = model.two_level_direction(n, 1, rng)
     x0 = beta0 * model.unit_start(n, rng)
     truth = math.sqrt(lam) * u
     ends = phases_from_start(u, x0, 1, beta0, eta, lam)
+    # A phase length is NaN if it is undefined, as when the start is too large. It then counts as 0.
     t2_prime = int(np.nan_to_num(ends["T2_prime"]))
     t2 = int(np.nan_to_num(ends["T2"]))
+    # The run ends 8 time constants after T2, so that α has settled. The decay of γ is measured
+    # halfway through those, at the step `late`.
     time_constant = math.ceil(1 / (eta * lam))
     last = t2 + 8 * time_constant + 1
 
@@ -140,7 +158,7 @@ def _worst_factor(measured: np.ndarray, claimed: np.ndarray) -> float:
 
 def _least_mixed_entry(start: np.ndarray, u: np.ndarray) -> float:
     """Lemma B.2: the least √n‖a·start + b·u‖∞ / (|a| + |b|) over 16 directions (a, b)."""
-    angles = np.linspace(0, np.pi, 18)[1:-1]
+    angles = np.linspace(0, np.pi, 18)[1:-1]  # The two ends, at which b = 0, are left out.
     a, b = np.cos(angles), np.sin(angles)
     mixes = np.outer(a, start) + np.outer(b, u)
     return np.min(np.abs(mixes).max(axis=1) * math.sqrt(len(u)) / (np.abs(a) + b))

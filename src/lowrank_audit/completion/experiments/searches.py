@@ -2,6 +2,20 @@
 
 An optimiser maximises the left side of each bound over its right side, and
 `claims/fully_observed.py` checks the worst case that it finds.
+
+Each `Box` is the range of one input, and `calls` is the optimiser's budget of evaluations. The
+start has β₀ = 1 / n^start_power, of which β₀ (log n)^alignment_power / √n lies along u. `eta_lam`
+is ηλ.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
+- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
 """
 
 import math
@@ -23,7 +37,11 @@ from lowrank_audit.paper import Box, Rows, search
 def worst_start(
     log10_n: float, eta_lam: float, start_power: float, alignment_power: float, inequality: str
 ) -> Rows:
-    """Lemma 4.1 and Appendix C's two bounds, from the starts that `limits` takes, at λ = 1."""
+    """The two sides of the bound that `inequality` names, at λ = 1.
+
+    "lemma" is Lemma 4.1's bound on the steps from T2′ to T2. "t2-prime" and "t2" are Appendix C's
+    bounds on T2′ and on T2.
+    """
     n = 10 ** float(log10_n)
     eta = float(eta_lam)
     beta0 = n ** -float(start_power)

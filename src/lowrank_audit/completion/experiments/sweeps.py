@@ -1,7 +1,20 @@
 """The experiments that sweep the start's size β₀: Figure 3c, and the recovery rates.
 
-A trial draws one problem and one direction, and runs descent from all its values of β₀ together.
-So `beta0` is a list here, in which None stands for the spectral start.
+A trial draws one problem and one direction, and runs descent from all its values of β₀ together,
+which `side_by_side` declares. So `beta0` is a list here. In it None stands for the spectral start,
+the scaled top eigenvector of the observed matrix. The `simulate` stage calls `fig3c` and
+`recovery`, which differ only in their settings.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- λ (`lam`) is the eigenvalue of the true matrix.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 """
 
 from typing import Any
@@ -17,7 +30,7 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 def _steps(
     n: int, beta0: list[float | None], eta: float, lam: float, extra_steps: int, **_: Any
 ) -> list[int]:
-    """The length of each run."""
+    """The number of steps of the run from each β₀."""
     steps = []
     for size in beta0:
         if size is None:
@@ -28,9 +41,12 @@ def _steps(
 
 
 def sweep_cost(**cell: Any) -> Cost:
+    """A trial's seconds and megabytes, for planning a run. The constants affect no result."""
     n, p = cell["n"], cell["p"]
     steps = _steps(**cell)
-    lanes = max(4, 0.8 * len(steps))  # Short runs take turns in a lane.
+    # A lane is one of the columns that are stepped together, at least 4 at a time. Short runs take
+    # turns in a lane, so there are fewer lanes than runs.
+    lanes = max(4, 0.8 * len(steps))
     seconds, megabytes = descent_cost(n, p, max(steps), lanes, passes=0)
     if None in cell["beta0"]:
         seconds += 3e-3 + 1e-7 * n**2 * p  # For the spectral start's eigenvector.
@@ -57,13 +73,14 @@ def sweep(
         else:
             starts.append(size * direction)
     steps = _steps(n, beta0, eta, lam, extra_steps)
-    ends = algorithm.descend_side_by_side(problem.seen, np.array(starts).T, eta, steps)
-    errors = np.array([model.distance(x, problem.truth) for x in ends.T])
+    last_iterates = algorithm.descend_side_by_side(problem.seen, np.array(starts).T, eta, steps)
+    errors = np.array([model.distance(x, problem.truth) for x in last_iterates.T])
     return {
         "steps": steps,
         "error": errors,
         "diverged": diverged(errors, np.array(beta0, dtype=float), lam),
         "incoherence": problem.mu,
+        # The number of rows of the matrix in which no entry is observed.
         "empty_rows": np.count_nonzero(np.diff(problem.seen.indptr) == 0),
     }
 

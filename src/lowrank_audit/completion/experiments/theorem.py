@@ -1,7 +1,21 @@
 """The experiments that test the main results: Theorems 3.1 and 3.3, and Corollary 3.2.
 
-All four measure the same quantities. They differ in how p, μ, σ and β₀ change with n, which
-`designs.py` sets. `claims/main_results.py` and `claims/remarks.py` read their tables.
+The `simulate` stage calls the four `@experiment` functions, which all measure the same quantities.
+They differ in how p, μ, σ and β₀ change with n, which `designs.py` sets. `claims/main_results.py`
+and `claims/remarks.py` read their tables.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
 """
 
 import math
@@ -27,11 +41,15 @@ def _measure_run(
     left_out: int,
     extra_steps: int,
 ) -> Rows:
-    """One row: all that is measured up to T2, then Corollary 3.2's errors for `extra_steps`."""
+    """One row: the measurements of `gaps.up_to_t2`, and the errors of `extra_steps` more steps.
+
+    `left_out` is the number of leave-one-out sequences to run (see `algorithm.py`).
+    """
     problem, start = draw(rng, n, p, sigma, lam, mu)
     row, x = gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)
     after = gaps.errors_from(problem, x, eta, extra_steps)
-    # The corollary's bound, or envelope, is a term that falls geometrically plus a noise floor.
+    # Corollary 3.2 bounds the error after T2 by an envelope: a term that falls geometrically, plus
+    # a floor that the noise sets. In the ℓ∞ norm the floor has a further factor √log n.
     log_n = math.log(n)
     falling = (1 - eta * lam / 10) ** after["t"] / math.sqrt(log_n)
     floor = sigma / lam * math.sqrt(n / p)
@@ -54,7 +72,7 @@ def theorem(trial: Trial, **cell: Any) -> Rows:
 
 @experiment(cost=gaps.cost_up_to_t2)
 def tracking(trial: Trial, **cell: Any) -> Rows:
-    """For Theorem 3.3, that descent tracks the fully observed sequence. It needs more samples."""
+    """For Theorem 3.3, that descent stays near x̃. That needs a larger np than Theorem 3.1 does."""
     return _measure_run(trial.rng(n=cell["n"], p=cell["p"]), **cell)
 
 
@@ -66,5 +84,5 @@ def edges(trial: Trial, edge: str, **cell: Any) -> Rows:
 
 @experiment(cost=gaps.cost_up_to_t2)
 def fixed_start(trial: Trial, **cell: Any) -> Rows:
-    """From Appendix F's start, with σ in proportion to that appendix's limit over log n."""
+    """From Appendix F's start, with σ in proportion to that appendix's limit divided by log n."""
     return _measure_run(trial.rng(n=cell["n"], p=cell["p"]), **cell)

@@ -1,7 +1,24 @@
 """The experiments that follow single runs of descent step by step.
 
 `trajectory` feeds Figures 3a and 3b, `fig4` feeds Figure 4, and `phases` feeds the table and the
-figure `phase_lengths`.
+figure `phase_lengths`. The `simulate` stage calls each once for each trial.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
+  and −x*.
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
+- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
 """
 
 import math
@@ -87,6 +104,7 @@ def fig4(
     last = run_length(n, beta0, eta, min(eigenvalues), extra_steps)
     rows = []
     for x in islice(algorithm.descent(problem.seen, x0, eta), last + 1):
+        # The SVD would fail on an iterate that has diverged.
         values = np.linalg.svd(x, compute_uv=False) if np.isfinite(x).all() else [math.inf] * rank
         singular = {f"sigma_{i}": value for i, value in enumerate(values, start=1)}
         rows.append(singular | {"error": model.distance(x, truth)})
@@ -140,26 +158,28 @@ def _measure_phases(
 ) -> tuple[dict[str, float], np.ndarray]:
     """Run descent past T2, and return the measured phase lengths and the last iterate.
 
-    A measured T1 ends when the signal |uᵀx| has grown by the factor that (1+ηλ)ᵗ stands for in its
-    definition. T2′ and T2 are measured on ‖x‖².
+    Each form of T1 is defined as the last t at which (1+ηλ)ᵗ is under some threshold. We measure it
+    as the last step at which the growth of the signal |uᵀx| is under that threshold. T2′ and T2 are
+    measured on ‖x‖², in place of ‖x̃‖².
     """
     n, eta, lam = setting.n, setting.eta, setting.lam
-    norm_levels = lengths.phase_two_levels(n, lam)
+    norm_thresholds = lengths.phase_two_levels(n, lam)
+    # This leaves ample time after the expected growth. The loop usually ends well before it.
     step_limit = int(run_length(n, setting.beta0, eta, lam) + 30 / (eta * lam))
     signals = []
     squared_norms = []
     for t, x in enumerate(islice(algorithm.descent(problem.seen, x0, eta), step_limit + 1)):
         signals.append(abs(problem.u @ x))
         squared_norms.append(x @ x)
-        if t > 0 and signals[-1] ** 2 > norm_levels["T2"]:
+        if t > 0 and signals[-1] ** 2 > norm_thresholds["T2"]:
             break
 
     measured = {}
     log_growth = np.log(np.array(signals) / signals[0])
-    for name, level in lengths.phase_one_levels(n, setting.p, setting.mu).items():
-        measured[name] = _last_step_where(log_growth <= level)
-    for name, level in norm_levels.items():
-        measured[name] = _last_step_where(np.array(squared_norms) <= level)
+    for name, threshold in lengths.phase_one_levels(n, setting.p, setting.mu).items():
+        measured[name] = _last_step_where(log_growth <= threshold)
+    for name, threshold in norm_thresholds.items():
+        measured[name] = _last_step_where(np.array(squared_norms) <= threshold)
     return measured, x
 
 

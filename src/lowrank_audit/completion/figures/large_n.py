@@ -2,6 +2,12 @@
 
 The model is run with np = (log n)ᵃ for several powers a. The `plot` stage draws the figure from the
 tables `large_n` and `large_n_check`.
+
+The deviation is the largest relative distance of descent from the same descent with every entry
+observed. The error is the distance from the true vector at T2, the step by which descent has come
+near it. The paper bounds both by a multiple of 1/√log n. n is the size of the matrix, and np the
+mean number of observed entries in a row. The argument `chain` is the table `large_n`, and `check`
+is `large_n_check`, which has real descent too.
 """
 
 from __future__ import annotations
@@ -36,6 +42,8 @@ def least_power(chain: pd.DataFrame) -> float:
     """
     scaled = chain.assign(log_scaled=np.log(chain.deviation * np.sqrt(chain.log10_n)))
     by_size = scaled.pivot(index="log10_n", columns="log_power", values="log_scaled")
+    # For each a, the change in the logarithm between the two largest n. It falls as a rises, so it
+    # is negated below for np.interp, which needs increasing values.
     growth = by_size.diff().iloc[-1]
     if not growth.min() < 0 < growth.max():
         return np.nan

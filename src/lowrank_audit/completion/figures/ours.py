@@ -1,6 +1,26 @@
 """Figures that the paper does not have: phase lengths, recovery rates, and its conditions' margins.
 
 The `plot` stage draws each from the table of the same name in `tables.py`.
+
+`setting` writes the named parameters' values as text for a title, and `series` gives the colour and
+the marker of the i-th line.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
+  size.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
+- The paper has three forms of T1. Each is the last t with (1+ηλ)ᵗ under a threshold: 1/√p for
+  `T1_log_free`, √n for `T1_fixed_start`, and √(μ⁴ log²¹n / p) for Lemma 5.1's own `T1`.
+- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
+- T* (`T_star`) is Theorem 3.1's leading-order prediction of T2.
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
 """
 
 from __future__ import annotations
@@ -68,7 +88,7 @@ def _draw_lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title:
 )
 def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     (a, b), (c, d) = fig.subplots(2, 2)  # Named as the panels are.
-    # Each panel varies one of n, nβ₀ and η, and keeps the others as they are in the first row.
+    # Each panel varies one of n, nβ₀ and η, and keeps the others as they are in the first cell.
     base = table.iloc[0]
     n_beta0 = table.n * table.beta0
     same_n = table.n == base.n
@@ -76,6 +96,7 @@ def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     same_start = np.isclose(n_beta0, n_beta0.iloc[0], rtol=1e-9, atol=0)
     start = f"β₀ = {n_beta0.iloc[0]:g}/n"
 
+    # A cell with no trials has only predictions. Panel (d) shows those cells too.
     rows = table[same_eta & same_start & (table.trials > 0)]
     _draw_lengths(a, rows, rows.n, "$n$", f"(a) {start}, {setting(table, 'eta', 'p', 'mu')}")
     ticks_at(a.xaxis, rows.n)
@@ -119,6 +140,7 @@ def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
     size=(PAGE, 3.4),
 )
 def recovery(fig: FigureBase, rates: pd.DataFrame) -> pd.DataFrame:
+    # The panels show the rate against p, against β₀, and for the spectral start, which has no β₀.
     by_p, by_start, baseline = fig.subplots(1, 3, sharey=True, width_ratios=[7, 7, 1.6])
     random = rates[rates.start == "random"]
     spectral = rates[rates.start == "spectral"].sort_values("p")

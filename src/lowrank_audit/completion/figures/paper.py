@@ -1,6 +1,26 @@
 """Our reproductions of the paper's Figures 1 to 4, which the `plot` stage draws.
 
-Each function returns the numbers that it drew, for the figure's CSV file.
+Each function gets the table that it `reads`, and returns the numbers that it drew, for the figure's
+CSV file. `departs` says how our figure differs from the paper's. `setting` writes the named
+parameters' values as text for a title, and `completion/glossary.py` explains the columns.
+
+Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
+
+- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
+  of observed entries in a row.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
+- η (`eta`) is the step size of gradient descent.
+- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
+  and −x*.
+- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- x̂, the proxy, is descent with its cubic term made linear by using the norm of x̃.
+- x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
+  free of noise. Its own entry is its entry l.
+- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
+  has come near ±x*.
+- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
 """
 
 from __future__ import annotations
@@ -91,9 +111,13 @@ def fig2(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
         "left_out_signal",
     ]
     first = run.iloc[0]
+    # From the first step at which the run has diverged, its values become infinite and are not
+    # drawn.
     has_diverged = diverged(run.norm, run.beta0, run.lam).cummax()
     drawn = run[names].mask(has_diverged, np.inf, axis=0)
     drawn.insert(0, "t", run.t)
+    # Two of the paper's forms of T1 are used, so the two ranges overlap. The early one ends where
+    # (1+ηλ)ᵗ reaches √n, and the late one begins where it reaches 1/√p.
     early = drawn[drawn.t <= first.T1_fixed_start]
     late = drawn[drawn.t >= first.T1_log_free]
 
@@ -148,6 +172,7 @@ def fig3a(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
     draw_line(ax, drawn, "signal", r"$|u^\top x|$", BLUE)
     draw_line(ax, drawn, "norm", r"$\Vert x\Vert_2$", ORANGE, "--")
     draw_line(ax, drawn, "error", r"$\Vert x \pm x^\star\Vert_2$", GREEN, "-.")
+    # This is the error that the noise should leave.
     floor = first.sigma * np.sqrt(first.n / first.p / first.lam)
     if floor > 0:
         ax.axhline(
@@ -201,7 +226,7 @@ def fig3b(fig: FigureBase, trials: pd.DataFrame) -> pd.DataFrame:
 def fig3c(fig: FigureBase, cells: pd.DataFrame) -> pd.DataFrame:
     ax = fig.subplots()
     for index, (p, rows) in enumerate(cells.sort_values("beta0").groupby("p")):
-        # These columns leave out the trials that diverged.
+        # The columns that start with `rest_` leave out the trials that diverged.
         mean_and_interval = rows.rest_mean, rows.rest_low, rows.rest_high
         with_interval(ax, rows.beta0, *mean_and_interval, label=f"$p$ = {p:g}", **series(index))
     mark_diverged(ax, cells.beta0, cells.rest_mean, cells.diverged, "diverged, not in the mean")

@@ -1,6 +1,8 @@
 """Drawing a run of descent against time, with bands for the other trials.
 
-The figures in `figures/paper.py` share these functions.
+The figures in `figures/paper.py` share these functions. `trials` has a row for each trial and step
+t, and `drawn` has a row for each step, with the values to draw. μ is the incoherence of the true
+vector u, and `lam` the largest eigenvalue of the true matrix.
 """
 
 from __future__ import annotations
@@ -35,7 +37,7 @@ def first_trial_with_bands(trials: pd.DataFrame, names: list[str], lam: float) -
 
 
 def run_title(trials: pd.DataFrame, drawn: pd.DataFrame) -> str:
-    """The setting, μ if it was set, and how many trials diverged if any did."""
+    """A title with the cell's values, μ if it was set, and how many trials diverged if any did."""
     notes = []
     # If μ was set, it is the same round number in all trials. A Gaussian u has a random μ.
     if "mu" in trials and np.allclose(trials.mu, round(trials.mu.iloc[0], 3), rtol=1e-9):
@@ -52,7 +54,7 @@ def draw_line(
 ) -> None:
     """Draw one column against t on a log scale, with its band of percentiles if it has one.
 
-    Zero and infinity leave a gap.
+    A log scale cannot show zero or infinity, so the line is broken at those values.
     """
     drawn = drawn.where((drawn > 0) & np.isfinite(drawn)).assign(t=drawn.t)
     ax.plot(drawn.t, drawn[name], dashes, color=colour, label=label)

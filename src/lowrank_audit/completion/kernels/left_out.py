@@ -3,6 +3,10 @@
 The l-th leave-one-out sequence, the paper's equation (3), is descent on a matrix whose row and
 column l are fully observed and free of noise. `algorithm.leave_one_out` takes an ordinary step, and
 then corrects it here, which costs O(n) for each l.
+
+p is the probability that an entry is observed, `eta` the step size, and `truth` the true vector,
+whose outer product is the true matrix. CSR is SciPy's sparse format: row i has the entries from
+indptr[i] up to indptr[i + 1], whose columns are in `indices`.
 """
 
 import numpy as np
@@ -41,7 +45,7 @@ def correct_step(
             i = indices[entry]
             stepped[i, lane] += eta / p * (x[i, lane] * x_l[lane] - values[entry]) * x_l[lane]
 
-    # Put the exact column l in their place, and sum along the exact row l.
+    # Add what the true column l contributes instead, and sum the gradient along the true row l.
     for i in range(len(truth)):
         for lane in range(lanes):
             residual = x[i, lane] * x_l[lane] - truth[i] * truth_l[lane]

@@ -1,6 +1,10 @@
 """Sparse matrix-vector products, for `model.Observations`.
 
 Indices are cast to unsigned types, for which numba emits no test for a negative index.
+
+CSR is SciPy's sparse format: row i has the entries from indptr[i] up to indptr[i + 1], whose
+columns are in `indices`. `fastmath={"contract"}` allows fused multiply-adds, but no reordering of
+sums.
 """
 
 import numpy as np

@@ -5,6 +5,9 @@ only the upper triangle, so each entry adds to the sums of both its row and its 
 xⱼ beside its sum, so that an entry touches one cache line instead of two.
 
 Indices are cast to unsigned types, for which numba emits no test for a negative index.
+
+x is the iterate, and M has the observed values. CSR is SciPy's sparse format: row i has the entries
+from indptr[i] up to indptr[i + 1], whose columns are in `indices`.
 """
 
 import numpy as np

@@ -9,6 +9,11 @@ compile time and emits LLVM instructions. The two share their code generator, an
 
 An intrinsic must know at compile time how many vectors make a row of x. A tuple's length is part
 of its numba type, so that number is passed as the length of a tuple of zeros, `vectors_per_row`.
+
+x holds the iterates, with a row for each row of the matrix, and M has the observed values. h is the
+step size divided by the sampling rate p. A slice is a group of SLICE matrix rows whose entries are
+stored interleaved (see `interleave`). Each `_define_` function gives numba an intrinsic's
+signature, and the `_emit_` function that writes its body.
 """
 
 from collections.abc import Iterator
@@ -23,7 +28,7 @@ from numba.extending import intrinsic
 from lowrank_audit.paper import jit
 
 VECTOR = 4  # Doubles in one SIMD vector. On a CPU with shorter vectors, LLVM uses two for it.
-MAX_LANES = 16
+MAX_LANES = 16  # The most runs that `step_lanes` can advance together: four vectors' worth.
 SLICE = 4  # Rows that are summed at once, so that an addition need not wait for the previous one.
 
 _INT64 = ir.IntType(64)
@@ -184,8 +189,8 @@ _step_slice: Any = intrinsic(_define_step_slice)
 def _emit_add_row_sums(context: Any, builder: Any, signature: Any, args: Any) -> None:
     """Emit what row i of the upper triangle adds to the gradient.
 
-    Each entry has the residual r = wᵢⱼ (x[i]·x[j] − Mᵢⱼ). It adds r x[j] to out[i], and if j ≠ i it
-    adds r x[i] to out[j].
+    Each entry has the residual r = wᵢⱼ (x[i]·x[j] − Mᵢⱼ), where wᵢⱼ is its weight, or 1 without
+    weights. It adds r x[j] to out[i], and if j ≠ i it adds r x[i] to out[j].
     """
     arguments = _unpack_arguments(context, builder, signature, args)
     _, x, out, i, indptr, indices, values, weights = arguments
@@ -255,6 +260,8 @@ def interleave(
     for k, i in enumerate(order):
         if i < n:
             for source in range(indptr[i], indptr[i + 1]):
+                # Row i is member k % SLICE of slice k // SLICE, and this is entry number
+                # source − indptr[i] of the row.
                 target = SLICE * (starts[k // SLICE] + source - indptr[i]) + k % SLICE
                 columns[target] = indices[source]
                 entries[target] = values[source]

@@ -1,4 +1,8 @@
-"""Building a symmetric CSR matrix from its upper triangle, for `model.Observations`."""
+"""Building a symmetric CSR matrix from its upper triangle, for `model.Observations`.
+
+CSR is SciPy's sparse format: row i has the entries from indptr[i] up to indptr[i + 1], whose
+columns are in `indices`.
+"""
 
 import numpy as np
 
@@ -11,7 +15,7 @@ def mirror(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return (indptr, indices, values) of both triangles, with each row sorted by column.
 
-    Stored zeros are kept, because an observed zero is not a missing entry.
+    Stored zeros are kept, because an observed zero differs from an entry that is not observed.
     """
     n = len(indptr) - 1
 

@@ -1,7 +1,13 @@
 """The proof's steps in Appendices D and E: the inductions through Phases I and II.
 
-The `decide` stage tests each for all large n. `statements.py` explains the symbols, and
-`common.step` the arguments.
+The `decide` stage tests each step for all large n. The arguments of `step` are its name, the
+statement in whose proof it stands, its place in the paper, the step in words, and its inequality if
+our copy of the paper has it. `common.step` explains the keywords.
+
+In the formulas, n is the size of the matrix, p the sampling rate, mu the incoherence, sigma the
+size of the noise, beta0 the norm of the start, eta the step size and lam the true matrix's
+eigenvalue. H is the norm of the error of the observed matrix. Phase I ends at the step T1 and
+Phase II at T2, t is a step of Phase I, and G1 and G2 are (1+ηλ)^T1 and (1+ηλ)^T2.
 """
 
 from lowrank_audit.completion.proofs.common import BOUNDED_MU, step

@@ -1,10 +1,14 @@
 """What each theorem and lemma assumes, concludes and cites, for the `decide` stage and the report.
 
-Most conclusions are missing, because our copy of the paper lacks its displayed formulas. A lemma
-that an appendix states again is one statement.
+Most conclusions are left out, because our copy of the paper lacks its displayed formulas. A lemma
+that an appendix states again is one statement, and `also` gives its other id.
 
-In the formulas, H and E are the operator norms of M° − M* and of the sampled noise. t is a step of
-Phase I, G1 and G2 are the growths (1+ηλ)^T1 and (1+ηλ)^T2, and delta is a probability of failure.
+In the formulas, n is the size of the matrix, p the sampling rate, mu the incoherence, sigma the
+size of the noise, beta0 the norm of the start, eta the step size and lam the true matrix's
+eigenvalue. H is the operator norm of the observed matrix less the true one, and E that of the
+sampled noise. The proof's Phase I ends at the step T1, and Phase II at T2. t is a step of Phase I,
+and G1 and G2 are the growths (1+ηλ)^T1 and (1+ηλ)^T2. delta, delta1 and delta2 are probabilities of
+failure.
 """
 
 from collections.abc import Sequence
@@ -22,7 +26,7 @@ from lowrank_audit.completion.conditions import (
 )
 from lowrank_audit.paper import Requirement, Statement
 
-# Lemma 5.1's definition of T1.
+# Lemma 5.1 defines T1 as the last step at which (1+ηλ)ᵗ is at most this.
 DEFINITIONS = {"G1": "sqrt(mu**4 * log(n)**21 / (n * p)) * sqrt(n)"}
 # These hold in the model, so they join any statement's own hypotheses.
 MODEL_FACTS = ["mu >= 1", "p <= 1"]
@@ -119,8 +123,9 @@ STATEMENTS = [
         ],
     ),
     _statement("lemma-b.2", conclusions=["delta2 <= exp(-n / (2 * mu))"]),
-    # This stands for (C.1), (C.2), and the bound on T2′. The paper assumes that bound for Lemma C.1
-    # and then proves it from the lemma. We leave out that citation, which would make a cycle.
+    # This stands for equations (C.1) and (C.2), and for the bound on T2′, the last step at which
+    # the iterate is still small. The paper assumes that bound for Lemma C.1, and then proves it
+    # from the lemma. We leave out that citation, which would make a cycle.
     _statement("appendix-c", ["lemma-b.1"], THEOREM),
     _statement(
         "appendix-c.t2",

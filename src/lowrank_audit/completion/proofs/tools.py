@@ -1,7 +1,13 @@
 """The proof's steps in Appendices A, B, C and G: the spectrum, the start, and concentration.
 
-The `decide` stage tests each for all large n. `statements.py` explains the symbols, and
-`common.step` the arguments.
+The `decide` stage tests each step for all large n. The arguments of `step` are its name, the
+statement in whose proof it stands, its place in the paper, the step in words, and its inequality if
+our copy of the paper has it. `common.step` explains the keywords.
+
+In the formulas, n is the size of the matrix, p the sampling rate, mu the incoherence, sigma the
+size of the noise, beta0 the norm of the start, eta the step size and lam the true matrix's
+eigenvalue. H is the norm of the error of the observed matrix, and E that of the sampled noise. G1
+is (1+ηλ)^T1, the growth by the end of Phase I.
 """
 
 from lowrank_audit.completion.proofs.common import step

@@ -2,6 +2,15 @@
 
 A trial bisects on the edge probability p, at a fixed q/p, for the point from which their
 Algorithm 1 recovers the clusters exactly. `tables/log_factor.py` fits a law to the results.
+
+Algorithm 1 embeds the vertices by the adjacency matrix's top eigenvectors, and we cluster the
+points by cutting their minimum spanning tree. The graph has n vertices in k clusters. An edge has
+the probability p inside a cluster and q across two, and `q_over_p` is q/p. The information limit is
+the least signal at which exact recovery is possible (`strength.py`).
+
+`search` is the range that is searched, and `halvings` the number of bisections. A trial returns a
+bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage calls the
+`@experiment` function once for each trial.
 """
 
 import math
@@ -23,7 +32,8 @@ def _range_of_p(n: int, k: int, q_over_p: float, search: list[float]) -> tuple[f
 def _cost(n: int, k: int, q_over_p: float, search: list[float], halvings: int) -> Cost:
     """A rough estimate for planning. Its constants affect no result."""
     low, high = _range_of_p(n, k, q_over_p, search)
-    entries_over_p = n * n * (1 + (k - 1) * q_over_p) / k  # Of the adjacency matrix, on average.
+    # The expected number of non-zero entries of the adjacency matrix, divided by p.
+    entries_over_p = n * n * (1 + (k - 1) * q_over_p) / k
     seconds_per_graph = 0.004 + 6e-8 * entries_over_p * math.sqrt(low * high) + 7e-7 * n * k
     megabytes = 30e-6 * entries_over_p * high + 1e-4 * n * (k + 10)
     return Cost(halvings * seconds_per_graph, megabytes)

@@ -3,6 +3,14 @@
 A trial bisects on np, the mean number of samples in a row, for the point from which gradient
 descent recovers the matrix. The cells vary the condition number κ, the rank, and the number of
 surplus columns in the fitted factor X. `tables/rank.py` fits laws to the results.
+
+The true n × n matrix is M* = X*X*ᵀ, and the code calls X* `truth`. λᵣ is its smallest non-zero
+eigenvalue, and κ (`kappa`) is its largest over λᵣ. Descent has the step size `eta`, and there is no
+noise.
+
+`search` is the range that is searched, and `halvings` the number of bisections. A trial returns a
+bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage calls the
+`@experiment` function once for each trial.
 """
 
 import math
@@ -76,7 +84,7 @@ def rank(
     cell = {"n": n, "kappa": kappa, "r": r, "surplus": surplus}
     rng = trial.rng(**cell)
     truth = model.gaussian_factors(n, np.geomspace(1, 1 / kappa, r).tolist(), rng)
-    start = model.unit_start((n, r + surplus), rng) / n
+    start = model.unit_start((n, r + surplus), rng) / n  # Each column has a norm near 1/n.
     steps = _steps(n, kappa, eta, extra_steps)
     allowed_error = tolerance / kappa
 

@@ -3,6 +3,14 @@
 A trial bisects on np, the mean number of samples in a row, for the point from which gradient
 descent gets every entry right. It starts from a small random vector or from the spectral estimate.
 `tables/sample_size.py` fits laws to the results.
+
+The matrix is n × n, with the eigenvalue 1 and no noise. `truth` is the vector sought, `mu` its
+incoherence (n times its largest squared entry), and `eta` the step size. The spectral estimate is
+the scaled top eigenvector of the observed matrix.
+
+`search` is the range that is searched, and `halvings` the number of bisections. A trial returns a
+bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage calls the
+`@experiment` function once for each trial.
 """
 
 import math
@@ -20,7 +28,7 @@ CHECK_EVERY = 10  # The error is computed only once in so many steps, to save ti
 
 
 def worst_entry_error(x: np.ndarray, truth: np.ndarray) -> float:
-    """The largest relative error of an entry of x or of −x, whichever is smaller.
+    """The largest relative error of an entry, for whichever of x and −x makes that smaller.
 
     >>> worst_entry_error(np.array([-1.0, -3.0]), np.array([1.0, 4.0]))
     0.25
@@ -66,7 +74,8 @@ def sample_size(
 ) -> Rows:
     """Bracket the np from which descent gets every entry right within `tolerance`.
 
-    Both starts see the same problems, and get the same number of steps.
+    The seeds leave out `start`, so the random and the spectral start see the same problems. They
+    also get the same number of steps.
     """
     rng = trial.rng(n=n, mu=mu)
     truth = model.two_level_direction(n, mu, rng)

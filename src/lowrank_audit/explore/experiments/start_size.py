@@ -2,6 +2,11 @@
 
 A trial draws one problem and one direction, and runs gradient descent from each size β₀ of start
 along that direction. `tables/start_size.py` fits laws to the largest β₀ that succeeds.
+
+The start is descent's first iterate, and β₀ is about its norm. The matrix is n × n, with the
+eigenvalue 1 and no noise. x* is the vector sought, `mu` its incoherence, p the sampling rate and
+`eta` the step size. A trial returns a bracket: the interval from `low` to `high` that holds its
+threshold. The `simulate` stage calls `start_size` once for each trial.
 """
 
 from typing import Any
@@ -35,11 +40,13 @@ def start_size(
 
     `largest_stable` is the largest β₀ from which descent does not diverge.
     """
-    problem, direction = draw(trial.rng(n=n, p=p, mu=mu), n, p, 0.0, 1.0, mu)
+    problem, direction = draw(trial.rng(n=n, p=p, mu=mu), n, p, sigma=0.0, lam=1.0, mu=mu)
     steps = [run_length(n, size, eta, 1.0, extra_steps) for size in beta0]
     starts = np.outer(direction, beta0)  # One column for each β₀.
     final_iterates = algorithm.descend_side_by_side(problem.seen, starts, eta, steps)
     errors = np.array([model.distance(x, problem.truth) for x in final_iterates.T])
+    # `beta0` is increasing. If m of the runs succeed, the bracket is from its m-th value to the
+    # next.
     succeeds = on_ladder(beta0, int(np.sum(errors <= tolerance)))
     stays_finite = on_ladder(beta0, int(np.isfinite(errors).sum()))
     return {"low": succeeds.low, "high": succeeds.high, "largest_stable": stays_finite.low}

@@ -2,6 +2,11 @@
 
 A trial draws a block model whose cluster sizes, cluster densities or degrees are uneven, and scores
 three ways of clustering its embedding. `tables/uneven.py` finds the level at which each one breaks.
+
+A level is a degree of unevenness, which `uneven_graph` defines for each kind. The graph has n
+vertices in k clusters. An edge has the probability p inside a cluster and q across two, and
+`q_over_p` is q/p. The signal is the strength of the clusters, in multiples of the least at which
+exact recovery is possible (`strength.py`). The `simulate` stage calls `uneven` once for each trial.
 """
 
 import math
@@ -16,6 +21,7 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 from lowrank_audit.sbm.algorithm import cluster_points, embed
 from lowrank_audit.sbm.model import sample_blocks
 
+# These cut the minimum spanning tree, run k-means, and run k-means on points scaled to length 1.
 METHODS = ("mst", "kmeans", "normalized")
 
 
@@ -42,6 +48,8 @@ def uneven_graph(
 
     propensities = None
     if kind == "degrees":
+        # A log-normal variable whose logarithm has the variance s² has the coefficient of variation
+        # √(exp(s²) − 1).
         propensities = rng.lognormal(0, math.sqrt(math.log1p(level**2)), n)
         propensities /= propensities.mean()
     return sample_blocks(labels, probabilities, rng, propensities), labels
@@ -86,5 +94,6 @@ def uneven(
     return {
         "method": METHODS,
         "accuracy": [accuracy(cluster_points(points, k, name, rng), labels) for name in METHODS],
+        # The unevenness as it is measured on the graph that was drawn.
         "statistic": measure(adjacency, labels)[kind],
     }

@@ -1,6 +1,9 @@
 """What the studies' figures share: thresholds drawn beside their fitted law, and the CSV.
 
-`cells` is always a part of a study's table of thresholds; `glossary.py` explains its columns.
+`figures/completion.py` and `figures/sbm.py` use these. `cells` is always a part of a study's table
+of thresholds, and `glossary.py` explains its columns. A law is the power law fitted to them.
+`left_out` marks the cells with the largest n, which are held out of that fit. A median is censored
+if it lies outside the range searched.
 """
 
 from __future__ import annotations
@@ -52,7 +55,7 @@ def _draw_medians(ax: Axes, cells: pd.DataFrame, x: str, style: dict[str, Any]) 
 
 
 def _bar_end(quartile: pd.Series, median: pd.Series) -> pd.Series:
-    """A quartile that is outside the range searched gets no bar."""
+    """Where each bar ends: at the quartile, or at the median if the quartile is censored."""
     return quartile.where((quartile > 0) & np.isfinite(quartile), median)
 
 
@@ -90,7 +93,8 @@ def csv_table(law: pd.DataFrame, **tables: pd.DataFrame) -> pd.DataFrame:
     The first column, `row`, holds the keyword of each row's table, or "term".
     """
     tables["term"] = law.drop(columns=["question", "hypothesis", "answer"])
-    # As objects, whole numbers and booleans keep their types beside another table's gaps.
+    # Joining fills the columns that a table lacks with NaN, which would turn whole numbers and
+    # booleans into floats. As objects they keep their types.
     parts = [rows.astype(object).assign(row=name) for name, rows in tables.items()]
     joined = pd.concat(parts, ignore_index=True)
     return joined[["row", *joined.columns.drop("row")]]

@@ -1,6 +1,9 @@
 """The figures of the three studies of matrix completion, for `snakemake explore`.
 
-Each gets its study's two tables: the thresholds as `cells`, and the fitted terms as `law`.
+The `plot` stage gives each its study's two tables: the thresholds as `cells`, and the terms of the
+fitted power laws as `law`. `explore/glossary.py` explains their columns. n is the size of the
+matrix, np the mean number of samples in a row, μ the incoherence of the true vector, and β₀ the
+norm of descent's start.
 """
 
 from __future__ import annotations
@@ -49,7 +52,10 @@ def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
 
 
 def _draw_start_limits(ax: Axes, cells: pd.DataFrame) -> None:
-    """The theorem's limit as a band over the values of np, and the step size's limit as a line."""
+    """Draw two limits on β₀: that of Theorem 3.1, and that beyond which the first step overshoots.
+
+    The theorem's limit depends on np, so it is a band that spans the values of np.
+    """
     theorem = cells.groupby("n").theorem
     low, high = theorem.min(), theorem.max()
     label = "$n^{-1/4}(np)^{1/4}$"
@@ -100,6 +106,7 @@ def sample_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataF
     size=(PAGE, 3.4),
 )
 def rank(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
+    # There is a panel for each setting that the study varies, which the column `swept` names.
     names = {"kappa": "κ", "r": "$r$", "surplus": "surplus"}
     axes = fig.subplots(1, len(names), sharey=True)
     for ax, (swept, name) in zip(axes, names.items(), strict=True):

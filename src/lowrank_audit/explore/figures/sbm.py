@@ -1,6 +1,12 @@
 """The figures of the two studies of the stochastic block model, for `snakemake explore`.
 
-Each gets its study's tables: the thresholds as `cells`, and the fitted terms as `law`.
+The `plot` stage gives each its study's tables: the thresholds as `cells`, and the terms of the
+fitted power laws as `law`. `explore/glossary.py` explains their columns.
+
+The graph has n vertices in k clusters. An edge has the probability p inside a cluster and q across
+two, and `q_over_p` is q/p. A condition's margin is the factor by which it is met. The signal is the
+clusters' strength (`strength.py`), and a level is a degree of unevenness. `left_out` marks the
+cells with the largest n, which are held out of the fit.
 """
 
 from __future__ import annotations
@@ -52,6 +58,7 @@ METHOD_OFFSET = 1.06
 )
 def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
     (gap_by_n, gap_by_k), (margins_by_n, margins_by_k) = fig.subplots(2, 2)
+    # The study has two laws: one in n alone, at the smallest k, and one in both n and k.
     smallest_k = cells[cells.swept == "n"].sort_values("n")
     every_k = cells[cells.swept == "k"]
     first = smallest_k.iloc[0]
@@ -79,6 +86,7 @@ def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFr
 def _draw_powers_of_log(ax: Axes, cells: pd.DataFrame) -> None:
     """Curves that grow as log⁶n and as √log n, from the threshold of the first cell."""
     first = cells.iloc[0]
+    # If that threshold is outside the range searched, the curves begin at the end of the range.
     origin = first.threshold if first.censored == "no" else first.bound
     n = np.geomspace(cells.n.min(), cells.n.max())
     for power, label, dashes in ((6, r"$\log^6 n$", "--"), (0.5, r"$\sqrt{\log n}$", ":")):
@@ -91,7 +99,7 @@ def _draw_margins(ax: Axes, cells: pd.DataFrame, x: str, title: str) -> None:
     """Each condition's margin at the threshold, relative to the first one that was measured."""
     cells = cells.sort_values(x)
     for index, (column, label) in enumerate(CONDITIONS.items()):
-        first = cells[column].bfill().iloc[0]
+        first = cells[column].bfill().iloc[0]  # The first value that is not NaN.
         ax.plot(cells[x], cells[column] / first, label=label, linewidth=0.9, **series(index))
     ax.axhline(1, color=GREY, linewidth=0.6, zorder=0)
     ax.set(xscale="log", yscale="log", xlabel=f"${x}$", title=title)
@@ -135,6 +143,7 @@ def _draw_accuracy(ax: Axes, rates: pd.DataFrame, level_name: str, ylabel: str) 
     """Each method's accuracy against the level of unevenness."""
     for index, (method, rows) in enumerate(rates.groupby("method", sort=False)):
         ax.plot(rows.level, rows.accuracy, label=METHODS[method], linewidth=0.9, **series(index))
+    # This line is the accuracy from which a method counts as having found the clusters.
     ax.axhline(rates.holds_from.iloc[0], color=GREY, linewidth=0.7, linestyle=":", zorder=0)
     ax.set(xscale="log", xlabel=level_name)
     rate_axis(ax, ylabel)

@@ -1,4 +1,9 @@
-"""The two tables that every study makes from its laws: the thresholds, and the fitted terms."""
+"""The two tables that every study makes from its laws: the thresholds, and the fitted terms.
+
+The other modules in `tables/` call these functions. A law is a power law that `laws.fit_law` has
+fitted to a study's thresholds and tested, and a term is one of its exponents. `explore/glossary.py`
+explains the columns.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -15,7 +20,7 @@ def threshold_table(laws: Iterable[Law]) -> pd.DataFrame:
 
 
 def law_table(question: str, hypothesis: str, laws: Sequence[Law], answer: str) -> pd.DataFrame:
-    """A row for each fitted term of each law, and one for the law's constant C."""
+    """A row for each fitted term of each law, and one for the factor C in front of its powers."""
     answer = f"{answer} {_summary_of_tests(laws)}"
     rows = []
     for law in laws:

@@ -2,6 +2,14 @@
 
 Mao and Zhang's Theorem 1.1 needs a gap between p and q that grows as log⁶n. This fits the power of
 log n at which recovery really starts, and compares the threshold with three known conditions.
+
+The graph has n vertices in k clusters. An edge has the probability p inside a cluster and q across
+two, and `q_over_p` is q/p. The three conditions are the theorem's, Vu's earlier bound, and the
+information limit, below which no method recovers the clusters exactly.
+
+A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
+cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
+calls the `@table` functions.
 """
 
 import math
@@ -34,6 +42,7 @@ def _margins(n: int, k: int, p: float, q_over_p: float) -> dict[str, float]:
 
     If a condition scales as the true threshold does, this factor is the same in every cell.
     """
+    # A censored threshold gives a p of 0 or infinity.
     if not 0 < p <= 1:
         return dict.fromkeys(MARGINS, math.nan)
     conditions = conditions_at(n, k, p, p * q_over_p)
@@ -43,11 +52,14 @@ def _margins(n: int, k: int, p: float, q_over_p: float) -> dict[str, float]:
 
 def _gap_thresholds(trials: pd.DataFrame) -> pd.DataFrame:
     """Each cell's threshold as the gap (p − q)√(n/p), with the p and the margins there."""
+    # A trial's `low` and `high` bracket its threshold of p. Since q/p is fixed, the gap is
+    # (1 − q/p)√(np).
     gaps = trials.assign(
         low=(1 - trials.q_over_p) * np.sqrt(trials.n * trials.low),
         high=(1 - trials.q_over_p) * np.sqrt(trials.n * trials.high),
     )
     cells = cell_thresholds(gaps, ["n", "k", "q_over_p"])
+    # Turn the median gap back into a p.
     cells["p"] = (cells.threshold / (1 - cells.q_over_p)) ** 2 / cells.n
     margins = [_margins(cell.n, cell.k, cell.p, cell.q_over_p) for cell in cells.itertuples()]
     return cells.join(pd.DataFrame(margins))

@@ -2,6 +2,13 @@
 
 The main question is whether the samples needed grow as a power of n that depends on the condition
 number κ. There is a law for each setting that the study varies.
+
+n is the size of the matrix, r its rank, and κ (`kappa`) its largest eigenvalue over its smallest
+non-zero one. `surplus` is the number of columns that the fitted factor has beyond r. The threshold
+is the np, the mean number of samples in a row, from which descent succeeds.
+
+A law is a power law fitted to the cells' median thresholds, and a `Term` is one of its regressors
+(`laws.py`). The `aggregate` stage calls the `@table` functions.
 """
 
 import numpy as np
@@ -34,6 +41,7 @@ def _n_term(cells: pd.DataFrame) -> Term:
 
 
 def _kappa_law(cells: pd.DataFrame, confidence: float) -> Law:
+    # Dividing n by 1000 makes b the power of κ at n = 1000, instead of at n = 1.
     terms = [
         _n_term(cells),
         Term("b, the power of κ", np.log(cells.kappa)),

@@ -2,6 +2,14 @@
 
 From the trials of `experiments/sample_size.py`, this fits a law for each kind of start, and
 compares its powers with those that Kim and Chung's Theorem 3.1 asks for.
+
+The threshold is the np, the mean number of samples in a row of the n × n matrix, from which
+gradient descent gets every entry right. Descent starts from a small random vector or from the
+spectral estimate. μ (`mu`) is the incoherence of the true vector.
+
+A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
+cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
+calls the `@table` functions.
 """
 
 import numpy as np
@@ -24,7 +32,8 @@ THEOREM_POWER_OF_MU = 5
 
 def coverage_limit(n: pd.Series) -> pd.Series:
     """The np at which, with probability 1/2, every row has a sample. Rows count as independent."""
-    # Solve (1 − empty_row)ⁿ = 1/2, and then (1 − p)ⁿ = empty_row.
+    # `empty_row` is the probability that one row has no sample. Solve (1 − empty_row)ⁿ = 1/2 for
+    # it, and then (1 − p)ⁿ = empty_row for the sampling rate p.
     empty_row = -np.expm1(-np.log(2) / n)
     return -n * np.expm1(np.log(empty_row) / n)
 

@@ -2,6 +2,13 @@
 
 From the trials of `experiments/start_size.py`, this fits laws to the largest start β₀ from which
 descent succeeds, and compares them with the bound in Kim and Chung's Theorem 3.1.
+
+β₀ is about the norm of descent's first iterate, and η (`eta`) is its step size. n is the size of
+the matrix, np the mean number of samples in a row, and μ (`mu`) the incoherence of the true vector.
+
+A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
+cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
+calls the `@table` functions.
 """
 
 import numpy as np
@@ -29,20 +36,24 @@ def _start_thresholds(trials: pd.DataFrame) -> pd.DataFrame:
     """Each cell's largest β₀ that succeeds, beside the two limits that could explain it."""
     trials = trials.assign(
         np=(trials.n * trials.p).round(9),  # Rounding gives back the config's np at every n.
+        # True if some start fails, and the largest that succeeds is also the largest that does not
+        # diverge. `low` and `high` bracket the trial's threshold.
         ends_by_diverging=(trials.low == trials.largest_stable) & np.isfinite(trials.high),
     )
     cells = cell_thresholds(trials, CELL)
     diverging = trials.groupby(CELL, sort=False).ends_by_diverging.sum()
     cells["ends_by_diverging"] = diverging.to_numpy()
+    # This is Theorem 3.1's largest β₀, without its constant, its logarithms and μ.
     cells["theorem"] = (cells.np / cells.n) ** 0.25
-    # The first step multiplies a fully observed start by about 1 − ηβ₀².
+    # With every entry observed, the first step multiplies the start by about 1 − ηβ₀². Beyond this
+    # β₀ that factor is below −1, so the step overshoots.
     cells["step_limit"] = np.sqrt(2 / cells.eta)
     cells["samples"] = np.where(cells.np < np.median(cells.np.unique()), "scarce", "ample")
     return cells
 
 
 def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
-    """At each μ, a law for the lower half of the np and another for the upper half."""
+    """At each μ, a law for the lower half of the values of np, and another for the upper half."""
     cells = _start_thresholds(trials).sort_values(CELL)
     laws = []
     for (mu, samples), rows in cells.groupby(["mu", "samples"], sort=False):

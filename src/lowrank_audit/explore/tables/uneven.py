@@ -2,6 +2,14 @@
 
 For each kind of unevenness and each clustering method, this finds the level at which the method
 breaks, and fits a law to it. The paper's method is `mst`, a cut of the minimum spanning tree.
+
+A level is a degree of unevenness, as `LEVELS` describes, and a method breaks where its accuracy
+falls below `REQUIRED_ACCURACY`. That level is its threshold. The graph has n vertices in k
+clusters, whose strength is the signal (`strength.py`).
+
+A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
+cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
+calls the `@table` functions.
 """
 
 import numpy as np
@@ -33,6 +41,7 @@ CELL = ["kind", "method", "n", "k", "signal"]
 def _brackets(trials: pd.DataFrame) -> pd.DataFrame:
     """For each method and trial number, the two levels between which the method breaks."""
     rows = []
+    # The trials with one number, one at each level, together form a ladder (`search.on_ladder`).
     for _, ladder in trials.groupby([*CELL, "trial"], sort=False):
         successes = int((ladder.accuracy >= REQUIRED_ACCURACY).sum())
         bracket = on_ladder(sorted(ladder.level), successes)
@@ -55,7 +64,7 @@ def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
 
 
 def _finding(kind: str, cells: pd.DataFrame, confidence: float) -> str:
-    """Where mst breaks, and how many times as far each other method goes on the same graphs."""
+    """A sentence on the level at which mst breaks, and the other methods' levels over that one."""
     thresholds = cells.pivot(index=["n", "signal"], columns="method", values="threshold")
     uncensored = thresholds.where((thresholds > 0) & np.isfinite(thresholds))
 
@@ -71,7 +80,7 @@ def _finding(kind: str, cells: pd.DataFrame, confidence: float) -> str:
 
 
 def _censoring_phrases(thresholds: pd.Series) -> list[str]:
-    """In how many settings a method fails at every level, and in how many at none."""
+    """Phrases that count the cells where a method fails at every level, and at none."""
     counts = {"always fails": (thresholds == 0).sum(), "never fails": np.isinf(thresholds).sum()}
     return [f"{outcome} in {count}" for outcome, count in counts.items() if count]
 
