@@ -3,6 +3,10 @@
 A glossary is a dictionary from a column's name to its meaning. `audit` and `proofs` take their
 tables' columns from the glossaries here, in this order, and `lowrank-audit tables` prints the
 meanings. A paper explains the columns of its own experiments in its own glossary, `COLUMNS`.
+
+The meanings are printed for users, who call a cell (one combination of the settings' values) a
+setting. In them, a *row* of the ledger is a claim, and the "9 times in 10" of `resolution` is the
+power of the test: the probability that it would reject the strengthened claim.
 """
 
 from collections.abc import Mapping
@@ -89,7 +93,7 @@ EVIDENCE = {
     "count": "The number of rows behind the point.",
 }
 
-# The tables in results/proofs/, by name. A cell that lists several ids separates them by spaces.
+# The tables in results/proofs/, by name. A field that lists several ids separates them by spaces.
 PROOF_TABLES = {
     "steps": {
         "id": "the step's id",

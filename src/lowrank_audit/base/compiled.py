@@ -1,4 +1,7 @@
-"""Compiling a hot loop with numba."""
+"""Compiling a hot loop with numba.
+
+Papers import `jit` from `lowrank_audit.paper`, and the data tasks use it for their own loops.
+"""
 
 from collections.abc import Callable
 from functools import partial

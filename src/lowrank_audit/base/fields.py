@@ -38,9 +38,11 @@ T = TypeVar("T")
 
 
 def _parse_number(value: Any) -> Any:
-    """Convert text to a number, since YAML gives 1e-9 as text, as Snakemake does nested values.
+    """Convert text to a number.
 
-    Text that has only digits is left to pydantic, because a float would round a long integer.
+    Numbers can arrive as text: YAML reads 1e-9 as text, and Snakemake passes on nested values of
+    --config as text. Text that has only digits is left to pydantic, because a float would round a
+    long integer.
     """
     if isinstance(value, bool):
         raise ValueError("must be a number, not true or false")
@@ -91,6 +93,7 @@ def explain(error: ValidationError, prefix: str = "") -> str:
     """A line for each bad value: its key, what is allowed, and what was given."""
     lines = []
     for problem in error.errors():
+        # `loc` is the path to the bad value. Positions in lists, which are ints, are left out.
         key = ".".join(part for part in problem["loc"] if isinstance(part, str))
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
         if not key:

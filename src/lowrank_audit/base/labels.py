@@ -12,8 +12,9 @@ from typing import Any
 def label(value: Any, opaque: list[Any] | None = None) -> str:
     """A text for the value, without quote marks.
 
-    Functions and arbitrary objects are only named, so the label does not determine their behaviour.
-    Each of these that the value contains is appended to `opaque`, if that is given.
+    A function or an arbitrary object is *opaque*: its label only names it, and stays the same when
+    its code changes. If a list is given as `opaque`, each such part of the value is appended to it,
+    so that the caller can track their source.
 
     >>> label([(64, 32), {"rule": "l1", "f": abs}, None, (0.5,)])
     '[(64, 32), {rule: l1, f: abs}, None, (0.5,)]'

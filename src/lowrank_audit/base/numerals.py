@@ -14,11 +14,13 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
+# This turns an exponent's characters into superscripts.
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-MISSING = "–"
+MISSING = "–"  # what the report shows for None or NaN
 LARGEST_SIZE = "10³⁰⁰"  # the search for the n from which a condition holds stops here
 
-# Each style writes magnitudes from the first limit up to the second as whole numbers.
+# Each pair is a range of magnitudes. Within its range, a style writes a number in full, rounded to
+# a whole number, and not to a few significant digits.
 _WHOLE_IN_LEDGER = (1000, 1e6)
 _WHOLE_IN_STUDY = (100, 1e6)
 _WHOLE_IN_REPORT = (99.5, 999_500)  # to three digits, anything larger rounds to 10⁶
@@ -30,7 +32,10 @@ _DIGITS_OF_A_FLOAT = 16
 _PYTHON_FLOAT = re.compile(r"(?<![^\s(\[=$])(?P<mantissa>-?\d(?:\.\d+)?)e(?P<power>[-+]\d\d+)\b")
 # Any number with an exponent, also as people type it: 1e68 or 25e−3.
 _SCIENTIFIC = re.compile(r"(?<![\w.])(?P<mantissa>\d+(?:\.\d+)?)e(?P<power>[-+−]?\d+)(?!\w)")
+# A power such as the ^8 of 10^8.
 _WHOLE_POWER = re.compile(r"\^(\d+)")
+# The sign of a number such as -0.00. Here and below, `(?<![^\s(\[=])` requires the start of the
+# text, a space, an opening bracket or = before the sign, so the hyphen of lemma-3 does not match.
 _SIGN_OF_ZERO = re.compile(r"(?<![^\s(\[=])[-−+](?=0\.0+(?!\d))")
 _HYPHEN_AS_MINUS = re.compile(r"(?<![^\s(\[=])-(?=\d)")
 
@@ -85,7 +90,8 @@ def in_report(value: float | None, digits: int = 3) -> str:
     if whole_from <= magnitude < whole_below:
         return f"{sign}{magnitude:,.0f}"
     if magnitude == 0 or _SMALLEST_DECIMAL_IN_REPORT <= magnitude < whole_from:
-        # With room for only one digit, Python would write 50 as 5e+01.
+        # Round to `digits` first, and then format with at least three. Asked to format with one
+        # digit, Python would write 50 as 5e+01.
         return sign + _rounded(round_nearest(magnitude, digits), max(digits, 3))
     mantissa, power = f"{magnitude:.{digits - 1}e}".split("e")
     return sign + _power_of_ten(f"{float(mantissa):g}", power)

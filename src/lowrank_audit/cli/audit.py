@@ -2,6 +2,8 @@
 
 `claims` prints the ledger, which is the table with a row and a verdict for each claim;
 `cli/explain.py` writes the text. The work of the other two is in `cli/maintenance/`.
+
+`cli/main.py` registers the functions in `COMMANDS`, and their docstrings are the text of --help.
 """
 
 from __future__ import annotations
@@ -106,7 +108,8 @@ def _select(
     shown_claims = ledger
     shown_errata = no_errata
     if id is not None:
-        # A claim is also found by the ids under which its paper restates it.
+        # A paper may state a result twice, under two numbers. `restated_as` has the other number's
+        # id, by which the claim is found too.
         shown_claims = ledger[_id_mask(id, ledger.id + " " + ledger.restated_as)]
         shown_errata = errata[_id_mask(id, errata.id)]
         if shown_claims.empty and shown_errata.empty:
@@ -180,6 +183,7 @@ def settle(
         config = Config.load(last_run["config"])
         claims_by_id = {claim.id: claim for claim in all_claims(config.plugins, config.papers)}
         full_id = _resolve_id(id, list(claims_by_id))
+        # The budget is in minutes, and `settle` takes seconds.
         outcome = settling.settle(claims_by_id[full_id], config, 60 * budget, typer.echo)
     fields = [
         ("verdict", outcome.row.verdict),
@@ -196,6 +200,7 @@ def settle(
 
 def _resolve_id(query: str, ids: list[str]) -> str:
     """The one id that the query names. A whole id, with or without its paper, beats a part."""
+    # An id is PAPER.REST, and the query may be all of it or just the REST.
     matches = [id for id in ids if query.lower() in (id.lower(), id.partition(".")[2])]
     if not matches:
         matches = [id for id in ids if _id_matches(query, id)]

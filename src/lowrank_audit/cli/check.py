@@ -1,7 +1,18 @@
-"""`lowrank-audit check completion` and `check sbm`: a paper's formulas at any setting.
+"""`lowrank-audit check completion` and `check sbm`: a paper's formulas at any parameters.
 
 Neither simulates anything. Each says which conditions of its paper's theorem hold, and from which
 n. The first adds the lengths of gradient descent's phases, and the second the chance of recovery.
+
+For `completion`, an n × n matrix has the eigenvalue λ (`lam`) and the incoherence μ, which is
+larger the more uneven its eigenvector is. Each entry is observed with probability p, with noise of
+standard deviation σ. Descent has the step size η, and starts from a vector of length β₀. Phase I
+ends at step T1 and Phase II, near the solution, at T2; `completion/lengths.py` defines them.
+
+For `sbm`, n nodes are in k clusters, with the edge probability p inside a cluster and q across. C
+and C₀ are constants that the paper leaves unknown.
+
+A condition's *margin* is the factor by which it holds (above 1) or fails (below 1). `setting` is
+the dict of all the parameters' values, as in the JSON output. `cli/main.py` registers `app`.
 """
 
 import json
@@ -32,6 +43,8 @@ N = Annotated[float, typer.Option(help="The size: a whole number up to 1e100.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 LARGEST_N = 1e100
+# What is printed beside each number of steps. β is the length of the iterate when all entries are
+# observed.
 LENGTHS = {
     "T1": "end of Phase I, as Lemma 5.1 defines it",
     "T1_log_free": "the same without logarithms and μ (Section 4)",
@@ -65,7 +78,8 @@ def completion(
     """Kim and Chung's phase lengths, and the conditions of their Theorem 3.1."""
     from lowrank_audit.completion import conditions, lengths, settings
 
-    # These scale with n, so whoever typed one must change it too when trying the smallest n.
+    # The search for the smallest n scales β₀ and σ as 1/n. If the user typed either, the table says
+    # which value to type along with that n.
     typed_options = {name for name, value in {"beta0": beta0, "sigma": sigma}.items() if value}
     if beta0 is None:
         beta0 = 1 / n if 1 <= n < math.inf else 1.0  # A bad n is reported below.
@@ -171,7 +185,10 @@ def _condition_rows(
     setting: dict[str, Any],
     typed_options: Collection[str] = (),
 ) -> list[Row]:
-    """Evaluate each requirement. `typed_options` names those typed that must scale with n."""
+    """Evaluate each of the theorem's conditions at `setting`.
+
+    `typed_options` names the options that the user typed and whose values must change with n.
+    """
     rows = []
     for requirement in requirements:
         condition = requirement.examined(setting, parameters)
@@ -195,6 +212,7 @@ def _smallest_n_text(
     text = size_in_terminal(condition.smallest_n)
     for parameter in parameters:
         if parameter.name in typed_options:
+            # A parameter changes with n as n to the power `scales`.
             scaled = setting[parameter.name] * (n / setting["n"]) ** parameter.scales
             text += f" with --{parameter.name} {scaled:.12g}"
     return text
@@ -215,8 +233,9 @@ def _print_conditions(rows: list[Row], footnote: str) -> None:
 def _print_json(setting: dict[str, Any], results: dict[str, Any], rows: list[Row]) -> None:
     conditions = [_condition_as_json(row.condition) for row in rows]
     document = {"setting": setting, **results, "conditions": conditions}
+    # A number too small for a float is a Decimal here, which `in_terminal` writes as a string.
     text = json.dumps(document, indent=2, default=in_terminal)
-    # JSON can spell 1e-1000, but the json module writes it only as a string: take the quotes off.
+    # JSON allows a number such as 1e-1000, so take the quotes off those strings.
     typer.echo(re.sub(r'"([\d.]+e-\d+)"', r"\1", text))
 
 

@@ -1,6 +1,9 @@
 """Which tables a run has, and what their columns mean, for `lowrank-audit tables`.
 
 The meanings come from `lowrank_audit/glossary.py` and from each paper's `COLUMNS`.
+
+A *glossary* is a dict from a column's name to its meaning. The *published run* is the one whose
+figures come with the package. `cli/tables_and_diff.py` calls `tables`, and prints the result.
 """
 
 import csv
@@ -30,7 +33,7 @@ class TableFile(NamedTuple):
 
 
 def tables(folder: Path) -> dict[str, list[TableFile]]:
-    """By name: the parquet table, the figure's CSV, or both.
+    """For each table's name, its files: the parquet table, the figure's CSV, or both.
 
     A file that the folder lacks is described by its columns in the published run.
     """

@@ -3,6 +3,10 @@
 Each checks the names of its outputs, calls `run` in the module of `lowrank_audit.data` that has its
 name, and writes the result. Those modules load SciPy and pandas, so they are imported only when
 needed, which keeps `--help` quick.
+
+`cli/main.py` registers the functions in `COMMANDS`, and their docstrings are the text of --help.
+The `diagram` that each passes on is a table of simulated recovery rates that comes with the
+package, with which the diagnosis compares the user's data.
 """
 
 import os

@@ -3,6 +3,8 @@
 The numbers are those in the CSV files under each run's figures/. By convention, a table's estimate
 is the column just before `ci_low` and `ci_high`, and the columns before that identify the row. An
 estimate is reported only if its two confidence intervals do not overlap.
+
+Such an estimate is said to have *moved*. `cli/tables_and_diff.py` calls `between`.
 """
 
 from collections.abc import Iterator
@@ -134,6 +136,7 @@ def _moved_claims(old_ledger: pd.DataFrame, new_ledger: pd.DataFrame) -> list[st
     """The moved estimates of those claims that measure the same quantity in both runs."""
     old = old_ledger.set_index("id")
     new = new_ledger.set_index("id")
+    # The ledger's column `measures` says which quantity a claim's estimate is of.
     ids = old.index[old.measures.eq(new.measures.reindex(old.index))]
     return _moved_estimates(old.loc[ids].reset_index(), new.loc[ids].reset_index(), ["id"])
 
@@ -159,6 +162,7 @@ def _moved_estimates(old: pd.DataFrame, new: pd.DataFrame, keys: list[str]) -> l
     column = old.columns[_estimate_position(old)]
     if column not in new or not keys:
         return []
+    # A column that is empty in both tables tells no rows apart, and would only clutter their names.
     keys = [key for key in keys if old[key].notna().any() or new[key].notna().any()]
     pairs = _estimates(old, column, keys).merge(
         _estimates(new, column, keys), on=["name", "occurrence"], suffixes=("_old", "_new")

@@ -2,6 +2,8 @@
 
 A `claim` or an `erratum` here is a row of its table, as `DataFrame.itertuples` gives it.
 `glossary.py` says what each column means.
+
+`cli/audit.py` calls `listing`, `claim_text` and `erratum_text`.
 """
 
 from __future__ import annotations
@@ -52,6 +54,7 @@ def claim_text(claim: Any, errata: pd.DataFrame) -> str:
     """One claim, with its verdict, the evidence for that, and the errata that concern it."""
     fields = _summary_fields(claim) + _evidence_fields(claim)
     fields.append(("note", claim.note))
+    # `settle` can help if the claim needs more trials, or a wider range of a setting (`widen`).
     if claim.settled_by == "more trials" or claim.widen:
         fields.append(("next", f"lowrank-audit settle {claim.id}, with the same --directory"))
     for erratum in errata[errata.id.isin(claim.errata.split())].itertuples():

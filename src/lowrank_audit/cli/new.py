@@ -2,6 +2,8 @@
 
 `new` writes a paper's folder from the templates in `cli/starters/`. `accept` records that a check
 still fits a statement whose LaTeX text was edited.
+
+`cli/main.py` registers the functions in `COMMANDS`, and their docstrings are the text of --help.
 """
 
 import json
@@ -44,6 +46,7 @@ def new(
     folder = directory.resolve()
     # The project's folder is the one that gets figures/: that of the LaTeX source, if there is one.
     project = source.parent.resolve() if source else Path.cwd()
+    # `run` is the folder to run in, as it is shown in the commands that are printed at the end.
     run = os.path.relpath(project) if source or repository else f"{folder.name}-run"
     _check_name(folder, Path(run).resolve())
     if not _is_free(folder, source):
@@ -56,6 +59,8 @@ def new(
     if repository:
         files |= _repository_files(folder, project)
     if source:
+        # The record keeps the wording that each check was written for (see `paper/stated.py`). It
+        # starts empty.
         files[folder / RECORD] = "{}\n"
     for path, text in files.items():
         _write_unless_present(path, text)

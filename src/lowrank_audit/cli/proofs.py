@@ -1,6 +1,11 @@
 """`lowrank-audit implies`: decide one step of a proof for all large n.
 
 The solver needs SymPy and Z3, so it is imported only when this command runs.
+
+A *step* is a comparison between orders of growth, and its *givens* are the comparisons that it may
+assume. `proofs/decide.py` gives the answer, and `proofs/wording.py` puts it in words. The
+*certificate* lets a reader check the answer: for a no, it is a *family* of values, growing with n,
+at which the givens hold and the step fails. `cli/main.py` registers `COMMANDS`.
 """
 
 import json

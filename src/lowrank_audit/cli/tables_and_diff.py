@@ -1,6 +1,8 @@
 """The commands `tables` and `diff`, which inspect finished runs.
 
 Their work is in `cli/columns.py` and `cli/differences.py`, which load heavy libraries.
+
+`cli/main.py` registers the functions in `COMMANDS`, and their docstrings are the text of --help.
 """
 
 import textwrap

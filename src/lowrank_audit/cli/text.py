@@ -9,11 +9,11 @@ LABEL_WIDTH = 14
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:
     """The rows as a table, with each column as wide as its longest entry."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    texts = [[str(entry) for entry in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     lines = []
-    for row in cells:
-        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+    for row in texts:
+        padded = [entry.ljust(width) for entry, width in zip(row, widths, strict=True)]
         lines.append("  ".join(padded).rstrip())
     return "\n".join(lines)
 

@@ -2,6 +2,8 @@
 
 Each entry has a name, a path, a task (cluster, complete or crowd) and that task's options.
 workflow/rules/data.smk makes a rule of each entry, and `stages/data.py` runs it.
+
+The options are those of the command of the same name, which `cli/data.py` describes.
 """
 
 import re
@@ -16,11 +18,12 @@ class DataFile(Section):
     """The keys that every task takes."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    # The report marks the data set on this paper's diagram of where recovery succeeds.
+    # The key of the paper whose theory the task uses. The diagnosis compares the data with that
+    # paper's simulated recovery rates.
     paper: ClassVar[str] = "completion"
 
     path: str  # A relative path starts from the run's folder.
-    truth: str | None = None
+    truth: str | None = None  # The true classes or entries, to score the result against.
     label: str = ""  # The heading in the report, which defaults to the entry's name.
     columns: list[str] = Field(default_factory=list)
     encoding: str | None = None  # This applies to every file that the entry reads.

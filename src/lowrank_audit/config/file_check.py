@@ -2,7 +2,7 @@
 
 `settings.read` calls `check_config_file` for every file that it reads. Snakemake parses the files
 of `--configfile` by itself, so those need a call too. This module imports nothing heavy, so that
-the call can come before Snakemake starts.
+`cli/workflow.py` can make that call before Snakemake starts.
 """
 
 from pathlib import Path
@@ -21,7 +21,8 @@ def check_config_file(path: Path) -> None:
 
     A file that is missing, or is not valid YAML, passes: whoever reads it next reports that.
     """
-    if not path.is_file():  # It may also be a pipe, which can be read only once.
+    # This also passes over a pipe. It can be read only once, so a check would leave it empty.
+    if not path.is_file():
         return
     try:
         root = yaml.compose(path.read_bytes().decode("utf-8"), LOADER)

@@ -3,6 +3,10 @@
 A section has an entry for each of the paper's experiments. A paper declares its settings either
 as a `Section` class or as plain values in a dict, and from plain values we build the class here.
 `config/settings.py` calls all of this while it loads a config.
+
+A `Folder` is a loaded paper, and its `additions` are the folders that extend it. `Choices` holds
+the default values of one setting. A `Grid` is the class of one experiment's settings.
+`folder.place_of(text)` gives the file and line that hold the text, to start an error message with.
 """
 
 import copy
@@ -25,7 +29,8 @@ from lowrank_audit.paper.choices import Choices
 from lowrank_audit.paper.tables_and_figures import SETTINGS
 
 DEFAULT_TRIALS = 20
-# A field has this title if one value of its setting may itself be a list, such as a vector.
+# A mark for `config/what_if.py`, kept in a pydantic field's `title`. It says that one value of the
+# setting may itself be a list, such as a vector, so a list of lists makes no variants.
 LABELLED = "labelled"
 
 Keys = tuple[str, ...]  # The path to a value in nested dicts, such as ("completion", "fig3c", "p").
@@ -37,7 +42,8 @@ def defaults(folder: Folder) -> dict[str, dict[str, Any]]:
     for part in [folder, *folder.additions]:
         if not isinstance(part.paper.settings, Mapping):
             continue
-        # A quantity (an experiment with `of`) uses the settings of the experiment that it is of.
+        # An experiment with `of` only adds a measurement to the trials of the experiment that `of`
+        # names. It uses that experiment's settings, and has none of its own.
         names = [
             experiment.name
             for experiment in folder.experiments
@@ -86,7 +92,8 @@ def model(folder: Folder) -> type[Section]:
 def _refuse_reserved_column(folder: Folder, setting: str) -> None:
     """Refuse a setting whose column in the tables would clash with one that the pipeline adds."""
     if setting in RESERVED_COLUMNS or (setting == "experiment" and _has_table_of_settings(folder)):
-        # Without its quotes, the name would also be found inside words such as "trials".
+        # Look for the name in quotes first. Without them, "trial" would also be found inside
+        # "trials".
         place = folder.place_of(f'"{setting}"') or folder.place_of(f"'{setting}'")
         raise InputError(f"{place or folder.place_of(setting)}{reserved_column_message(setting)}")
 
@@ -117,6 +124,8 @@ def _setting_type(choices: Choices) -> Any:
     """The type annotation of a setting, inferred from its default values."""
     default_types = {type(value) for value in choices.stored}
     value_type: Any
+    # If the defaults are all booleans or all text, pydantic checks that type. Any other setting is
+    # checked by `Choices.read`.
     if not choices.labelled and default_types in ({bool}, {str}):
         (value_type,) = default_types
     else:

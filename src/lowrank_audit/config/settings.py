@@ -2,6 +2,9 @@
 
 The Snakefile, the commands and the notebook functions all get theirs from `Config.load`, which
 lays the user's config files over config/config.yaml.
+
+An *overlay* (or layer) is a file or mapping that names only the keys that it changes. A *what-if
+list* is a list given for a setting that takes one value, and makes a variant for each value.
 """
 
 import os
@@ -98,7 +101,8 @@ class Limits(Section):
     # A config that is estimated to need more than these is refused before anything runs.
     cpu_hours: Positive
     job_memory_gb: Positive
-    replay_seconds: NonNegative  # A trial that takes longer is not replayed.
+    # To check the cache, one trial is run again (replayed), unless it takes longer than this.
+    replay_seconds: NonNegative
 
 
 class _PaperList(BaseModel):

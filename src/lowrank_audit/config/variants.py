@@ -56,16 +56,17 @@ def stacked(parts: Iterable[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFram
 def panels(tables: Sequence[pd.DataFrame]) -> dict[str, list[pd.DataFrame]]:
     """Split a figure's tables by variant: for each panel's title, the tables that it draws.
 
-    Tables with the same variants are split in step. If the tables have different sets of variants,
-    there is a panel for every combination. Without variants there is one panel, with no title.
+    If two tables have the same variants, each panel takes the same variant from both. If the tables
+    have different sets of variants, there is a panel for every combination. Without variants there
+    is one panel, with no title.
     """
     variants_by_table = [_variant_names(table) for table in tables]
     distinct_sets = list(dict.fromkeys(names for names in variants_by_table if names))
     tables_by_title = {}
     for combination in itertools.product(*distinct_sets):
-        chosen = dict(zip(distinct_sets, combination, strict=True))
+        variant_of_set = dict(zip(distinct_sets, combination, strict=True))
         tables_by_title["; ".join(combination)] = [
-            _rows_of_variant(table, chosen[names]) if names else table
+            _rows_of_variant(table, variant_of_set[names]) if names else table
             for table, names in zip(tables, variants_by_table, strict=True)
         ]
     return tables_by_title

@@ -34,7 +34,9 @@ class Variant(NamedTuple):
 def validate_with_variants(
     model: type[BaseModel], sections: Mapping[str, Any]
 ) -> tuple[BaseModel, dict[Keys, list[Variant]]]:
-    """Validate the papers' sections, which may hold what-if lists. `model` has a field a paper.
+    """Validate the papers' sections, which may hold what-if lists.
+
+    `model` is a pydantic class with a field for each paper.
 
     Returns the sections with the first value of each list, and the variants of every experiment
     that has several, under (paper, experiment).
@@ -42,6 +44,7 @@ def validate_with_variants(
     first_values = {paper: copy.deepcopy(section) for paper, section in sections.items()}
     lists_by_experiment: dict[Keys, Lists] = defaultdict(dict)
     for keys, values in list(_find_lists(model, first_values)):
+        # The first two keys of a path are the paper and the experiment.
         lists_by_experiment[keys[:2]][keys] = values
         set_at(first_values, keys, values[0])
     validated = model.model_validate(first_values)
@@ -79,7 +82,11 @@ def _find_lists(
 
 
 def _is_what_if_list(value: Any, field: FieldInfo) -> bool:
-    """Whether it is a list for a field that takes one value, or lists for one that takes a list."""
+    """Whether the config's value asks for variants.
+
+    It does if it is a list and the field takes one value, or if it is a list of lists and the field
+    takes one list.
+    """
     if not isinstance(value, list | tuple) or not value:
         return False
     if get_origin(field.annotation) not in (list, tuple):

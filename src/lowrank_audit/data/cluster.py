@@ -1,6 +1,11 @@
 """The `cluster` task: spectral clustering of a user's graph, with a diagnosis and scores.
 
 The `cluster` command calls `run`, and so does the workflow for an entry of the config's `data`.
+
+The *embedding* gives each node a point in k dimensions, from the top k eigenvectors of the
+adjacency matrix, and the clusters are groups of nearby points. The *diagnosis* says whether the
+theorem of the `sbm` paper applies to the graph. The *scores* compare the clusters with the true
+classes, if the user gives those. *Notes* are sentences that tell the user what was read or chosen.
 """
 
 import logging
@@ -29,10 +34,13 @@ from lowrank_audit.data.result import Result
 from lowrank_audit.sbm.algorithm import LARGEST_GUESS, guess_k
 
 METHODS = ("mst", "kmeans", "normalized")
-# Where shortest paths have more edges than this, the top eigenvalues nearly coincide.
+# A graph whose shortest paths have more edges than this is like a chain or a ring. Its top
+# eigenvalues nearly coincide, which makes their eigenvectors slow to find, so the user is warned.
 LONG_PATH = 200
+# The time between two messages that a slow step is still running.
 PROGRESS_SECONDS = 10
-LOG = logging.getLogger(__name__)  # This goes to standard error unless logging is set up.
+# Its warnings go to standard error, unless the program that calls us has set up logging.
+LOG = logging.getLogger(__name__)
 
 
 def run(
@@ -106,7 +114,9 @@ def run(
     if k is None:
         k, note = _guess_cluster_count(adjacency, seed)
         notes.append(note)
-    if k <= len(names):  # The estimator has a better message for a larger k.
+    # If k is above the number of nodes, skip the limit on memory: `VanillaSVD` refuses such a k
+    # below, with a message that says what is really wrong.
+    if k <= len(names):
         limits.require(path, len(names) * k, limits.EMBEDDING_CELLS, "nodes × clusters")
     if method is None:
         method = "normalized"
@@ -115,20 +125,26 @@ def run(
     rng = np.random.default_rng(seed)
     with _reporting_progress("finding the eigenvectors and clusters"):
         labels = VanillaSVD(k, method, rng).fit_predict(adjacency)
-    formed = int(labels.max()) + 1
-    if formed < k:
-        notes.append(f"Formed only {formed} clusters: other nodes share a point in the embedding.")
+    # `labels` has each node's cluster, numbered from 0, or −1 for a node with no edges. Nodes at
+    # one point of the embedding cannot be told apart, so there may be fewer clusters than k.
+    cluster_count = int(labels.max()) + 1
+    if cluster_count < k:
+        notes.append(
+            f"Formed only {cluster_count} clusters: other nodes share a point in the embedding."
+        )
 
     nodes = pd.Categorical.from_codes(np.arange(len(names)), names)
     table = pd.DataFrame({"node": nodes, "cluster": labels})
     scores = {} if true_classes is None else _score(true_classes.iloc[kept], labels)
     diagnosis = diagnose_graph(adjacency, labels.astype(np.int32), method, diagram, rng)
+    # A `Result` takes a function that gives its table in blocks of rows. This table is one block.
     return Result("cluster", lambda: [table], notes, diagnosis, scores)
 
 
 def largest_component_of(graph: Graph) -> np.ndarray:
     """Return the positions of the nodes in the largest connected component."""
-    # On a symmetric matrix, strong components are the usual ones, and need no transposed copy.
+    # The matrix is symmetric, so its strongly connected components are simply its components.
+    # Asking SciPy for the strong ones saves it from making a transposed copy.
     _, component = connected_components(graph.adjacency, connection="strong")
     return np.flatnonzero(component == np.bincount(component).argmax())
 
@@ -163,6 +179,7 @@ def _eccentricity_of_hub(adjacency: sparse.csr_array) -> int:
     """Count the edges from the node of highest degree to the farthest node that it reaches."""
     hub = np.diff(adjacency.indptr).argmax()
     order, parent = breadth_first_order(adjacency, hub)
+    # A breadth-first search reaches the farthest node last. Walk back from there to the hub.
     node = order[-1]
     distance = 0
     while node != hub:
@@ -173,9 +190,11 @@ def _eccentricity_of_hub(adjacency: sparse.csr_array) -> int:
 
 def _guess_cluster_count(adjacency: sparse.csr_array, seed: int) -> tuple[int, str]:
     """Return the guess, and a note on it."""
+    # The guess must not make the embedding, of nodes × k numbers, exceed the limit on memory.
     largest = min(LARGEST_GUESS, limits.EMBEDDING_CELLS // adjacency.shape[0])
     with _reporting_progress("guessing k"):
-        # With a generator of its own, the guess leads to the same clusters as that --k would.
+        # The guess draws from a generator of its own, and leaves the clustering's draws alone. So a
+        # later run that gives the guessed number as --k finds the same clusters.
         k = guess_k(adjacency, np.random.default_rng(seed), largest)
     capped = ", the most that a guess gives" if k == largest else ""
     return k, f"Guessed k = {k} from the large eigenvalues{capped}; --k sets it."
@@ -201,7 +220,7 @@ def _reporting_progress(activity: str) -> Iterator[None]:
 
 
 def _score(true_classes: pd.Series, labels: np.ndarray) -> dict[str, float]:
-    """Compare the clusters with the true classes, on the nodes that have both."""
+    """Compare the clusters with the true classes, on the nodes with a cluster and a class."""
     is_scored = true_classes.notna().to_numpy() & (labels >= 0)
     if not is_scored.any():
         raise InputError("the truth has no class for any of the nodes that were clustered")

@@ -2,6 +2,10 @@
 
 The `crowd` command calls `run`, and so does the workflow for an entry of the config's `data`.
 The methods themselves are in `crowds`.
+
+In `votes`, a label is a position in `votes.classes`. An answer is such a position too, or −1 for an
+item with no vote. A worker's *skill* is their accuracy, rescaled to be 1 if they are always right
+and 0 if they guess; `crowds.skills` estimates it from how often pairs of workers agree.
 """
 
 from collections.abc import Sequence
@@ -98,6 +102,7 @@ def run(
         notes.append(f"Counted as one worker, since they share their errors: {copiers}.")
 
     rng = np.random.default_rng(seed)
+    # Every method needs the skills, and so does the diagnosis.
     skills = estimate_skills(*measure_agreements(merged_votes, weigh_votes_equally=True), rng)
     if method == "auto":
         chosen_method, model, reason = choose_method(merged_votes, skills)
@@ -115,6 +120,8 @@ def run(
     elif not skills.fit.converged:
         notes.append("Warning: the descent had not settled when it was stopped.")
 
+    # The diagnosis needs the plain number of items that each pair of workers shares (`overlap`), so
+    # the agreements are measured again, without the weights that the skills were fitted with.
     agreements, overlap = measure_agreements(merged_votes)
     assumptions = check_one_coin_model(len(votes.classes), agreements, overlap, skills)
     notes += _warnings_on_model(assumptions, requested_method=method)
@@ -143,8 +150,9 @@ def _notes_on_workers(
     unknown = votes.workers[~has_estimated_skill]
     if method == "rank1" and len(unknown):
         notes.append(f"Taken to be typical, since too few votes overlap: {listed(unknown)}.")
-    chance = 1 / len(votes.classes)
-    below_chance = votes.workers[accuracy < chance - 1e-6]
+    guessing_accuracy = 1 / len(votes.classes)
+    # The 1e-6 keeps rounding error from putting a worker who merely guesses on this list.
+    below_chance = votes.workers[accuracy < guessing_accuracy - 1e-6]
     if len(below_chance):
         effect = ", so their votes count against a label" if method == "rank1" else ""
         notes.append(f"Worse than chance{effect}: {listed(below_chance)}.")
@@ -202,7 +210,7 @@ def _tabulate_workers(votes: Votes, answers: Answers, accuracy: np.ndarray | Non
 def true_classes(votes: Votes, path: Path) -> tuple[pd.Series, list[str]]:
     """Read each item's true class as a position in `votes.classes`, and return notes too.
 
-    The position is −1 for a class that no worker chose, and missing if the truth lacks the item.
+    The position is −1 for a class that no worker chose, and NaN if the truth lacks the item.
     """
     labels, notes = read_truth(path, [votes.items])
     true_labels = labels.dropna().unique()
@@ -214,6 +222,8 @@ def true_classes(votes: Votes, path: Path) -> tuple[pd.Series, list[str]]:
     if is_foreign.any():
         foreign = listed(labels[is_foreign].unique())
         problem = f"has the labels {foreign}, but the votes have {listed(votes.classes)}"
+        # If half or more of the true labels are ones that no worker gave, the two files probably
+        # name the classes differently, and a score would mean nothing.
         if is_foreign.sum() >= true.notna().sum() / 2:
             raise InputError(f"{path} {problem}")
         notes.append(f"Warning: {path.name} {problem}.")
@@ -234,6 +244,7 @@ def _score(votes: Votes, answers: Answers, true: pd.Series) -> dict[str, float]:
 def _majority_error(votes: Votes, true: pd.Series) -> float:
     """Return the error of a plain majority vote, on average over the ways to break its ties."""
     counts = pd.DataFrame({"item": votes.item, "label": votes.label}).value_counts()
+    # Keep each item's labels that have the most votes. There are several where the vote is a tie.
     winners = counts[counts == counts.groupby("item").transform("max")].reset_index()
     winners = winners.assign(true=true.to_numpy()[winners["item"]]).dropna()
     chance_right = (winners["label"] == winners["true"]).groupby(winners["item"]).mean()

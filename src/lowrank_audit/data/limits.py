@@ -2,6 +2,8 @@
 
 The readers and the tasks check each size before they allocate memory for it, so that too large a
 file gets a message instead of exhausting the machine. docs/file-formats.md lists these for users.
+
+In the names here, CELLS counts the numbers in an array.
 """
 
 from lowrank_audit.base.errors import InputError

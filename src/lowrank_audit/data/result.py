@@ -23,7 +23,8 @@ from lowrank_audit.data.diagnosis.common import Diagnosis
 from lowrank_audit.data.readers.cells import NUMBER
 
 CSV_SUFFIXES = (".csv", ".txt", ".dat", ".out", ".tmp")
-# A suffix like .xlsx or .7z names a format. A date or a random ending does not match.
+# This matches a suffix that seems to name a file format, such as .xlsx or .7z. It does not match
+# one that is only a part of the name, such as the .2024 of results.2024.
 FORMAT_SUFFIX = re.compile(r"\.\d?[a-z][a-z\d]{0,6}")
 # The readers can decompress each of these, so that one run's result can be another's input.
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
@@ -58,7 +59,11 @@ class Result:
         return "\n".join(output)
 
     def summary(self, label: str) -> dict[str, Any]:
-        """Return the same as `text`, in a form that the workflow saves as JSON for the report."""
+        """Return what `text` does, in a form that the workflow saves as JSON for the report.
+
+        `label` is the heading that the data set gets there. JSON has no NaN or infinity, so such a
+        score becomes None.
+        """
         scores = {
             name: value if math.isfinite(value) else None for name, value in self.scores.items()
         }
@@ -71,7 +76,10 @@ class Result:
         }
 
     def write(self, table: Path, plot: Path | None = None, label: str = "") -> None:
-        """Write the CSV and, if asked, the plot. If either fails, an older CSV stays as it was."""
+        """Write the CSV and, if asked, the plot. If either fails, an older CSV stays as it was.
+
+        `table` and `plot` are the paths to write. `label` names the data in the plot's title.
+        """
 
         def blocks_then_plot() -> Iterator[pd.DataFrame]:
             # The plot is drawn after the last block, but before the new CSV replaces the old.
@@ -120,7 +128,9 @@ def _open_output(path: Path) -> Iterator[BinaryIO]:
     """Open a stream for appending, or a regular file so that it is replaced only once whole."""
     try:
         if is_stdout(path):
-            # Opening it again by name would give a second offset, and later output would clash.
+            # Write through a copy of the descriptor. Opened again by name, the file would have a
+            # second write position, and the table and anything printed later would overwrite each
+            # other.
             with os.fdopen(os.dup(STDOUT_DESCRIPTOR), "wb") as file:
                 yield file
         elif _is_stream(path):

@@ -1,7 +1,7 @@
 """Settings whose values JSON cannot hold, such as tuples, vectors, dicts and functions.
 
 An author may write any Python value in `Paper(settings=…)`, but configs and cells (a cell is one
-combination of settings) are stored as JSON. So such a value has three forms:
+combination of the settings' values) are stored as JSON. So such a value has three forms:
 
 - in the config, its label, such as "(64, 32)";
 - in a cell, {"label": …, "hash": …}, so that a changed value changes the cache key. A list or dict
@@ -76,6 +76,8 @@ class Choices:
             return number
         if only_numbers:
             raise ValueError("must be a number")
+        # Refuse text that is no label, unless the setting also takes plain text. Refuse a function
+        # or other object too, which a config could not store.
         is_unknown_label = isinstance(value, str) and self.labelled and str not in types
         if is_unknown_label or _opaque_parts(value):
             raise ValueError(f"must be one of {', '.join(map(str, self.stored))}")
@@ -91,7 +93,10 @@ class Choices:
         if isinstance(value, float):  # An infinity or NaN, which a cell can hold as it is.
             return value
         definitions = self.roots({"label": stored})
-        if definitions:  # The cache tracks their source, and their repr may hold an address.
+        if definitions:
+            # The value holds functions or other objects. Their repr may have a memory address,
+            # which differs between runs. So they are identified by where they are defined, and the
+            # cache tracks that source.
             identity = [label(value), definitions]
         else:
             identity = [label(value), repr(value), getattr(value, "dtype", "")]
@@ -106,6 +111,8 @@ class Choices:
             return cell_value
         if "value" not in cell_value:
             default = self.labelled[cell_value["label"]]
+            # Plain data are copied. A value that holds a function or another object is passed as it
+            # is.
             return default if self.roots(cell_value) else deepcopy(default)
         # A list from the config gets the type of the author's own values.
         value = deepcopy(cell_value["value"])

@@ -3,6 +3,10 @@
 They come from the papers' own folders, from folders that extend a paper, and from plugins. The last
 two are said to be a *reader's* claims. The stages `judge` and `audit` use this, as does every
 command that judges claims.
+
+Besides a `Claim`, such a list may hold a `Stated`, which ties a check to a statement of the paper's
+LaTeX source, or a `Printed`, which replaces the formula of an existing claim. A folder that extends
+a paper is one of that paper's `additions`.
 """
 
 import re
@@ -18,7 +22,9 @@ from lowrank_audit.paper.printed import Printed
 
 # The number of a statement in a claim's id, such as "-3.1" or "-a.5" for one in an appendix.
 _STATEMENT_NUMBER = re.compile(r"-(?P<appendix>[a-z]?)\.?(?P<major>\d*)\.?(?P<minor>\d*)(?=\.|$)")
-# Claims without a number come last.
+# Claims are sorted by (appendix letter, section, number), where the main text has the letter "".
+# These two values stand in for a missing letter or section, so that a claim without a number comes
+# last.
 _LAST_APPENDIX = "z"
 _LAST_SECTION = 99
 
@@ -114,7 +120,8 @@ def _claim_named_in(message: str, claims: Sequence[Claim]) -> Claim | None:
 def _place_of_claim(claim: Claim, folders: Sequence[Folder]) -> str:
     """The file and line that declare the claim, found by searching its paper's code; or ""."""
     papers_folders = [folder for folder in folders if folder.key == claim.paper]
-    # An id may be put together at run time, so try ever shorter prefixes of it.
+    # The code may put an id together at run time, so that the whole id is nowhere in it. Search for
+    # the id, and then for ever shorter prefixes: "a.b.c", then "a.b".
     search_texts = [claim.id.rsplit(".", parts)[0] for parts in range(claim.id.count("."))]
     for folder in papers_folders:
         statement = folder.manuscript.result_of(claim.id) if folder.paper.latex else None

@@ -84,6 +84,8 @@ def plain_log_ticks(axis: Axis) -> None:
     from matplotlib.ticker import LogLocator
 
     low, high = sorted(axis.get_view_interval())
+    # Over less than three decades, write plain numbers. `steps` are the ticks within each decade,
+    # and a short axis gets more of them.
     if high / low < 1000:
         # Labels are wider than they are high, so fewer fit along x.
         has_room = high / low < (4 if isinstance(axis, XAxis) else 20)
@@ -189,6 +191,7 @@ def condition_margins(figure: FigureBase, conditions: pd.DataFrame) -> pd.DataFr
 
 
 def _draw_margins(ax: Axes, line: int, rows: pd.DataFrame) -> None:
+    """Mark log₁₀ of one condition's margin in each cell, at the height `line`."""
     decades = np.log10(rows.margin.clip(10**-_MARGIN_DECADES, 10**_MARGIN_DECADES))
     for met, label, color, marker in (
         (True, "met", style.BLUE, "o"),
@@ -207,6 +210,11 @@ def _draw_margins(ax: Axes, line: int, rows: pd.DataFrame) -> None:
 
 
 def _draw_smallest_sizes(ax: Axes, line: int, rows: pd.DataFrame) -> None:
+    """Mark log₁₀ of the n from which one condition holds, for each cell, at the height `line`.
+
+    That n is infinite if the search found none up to 10³⁰⁰. Those cells are counted in the margin
+    of the panel.
+    """
     decades = np.log10(rows.smallest_n[np.isfinite(rows.smallest_n)])
     ax.plot(decades, [line] * len(decades), "|", color=style.INK, markersize=6)
     unreached = len(rows) - len(decades)
@@ -223,6 +231,7 @@ def _draw_smallest_sizes(ax: Axes, line: int, rows: pd.DataFrame) -> None:
 
 def _condition_label(statement: str, condition: str) -> str:
     label = f"{statement.replace('-', ' ').title()}:  {condition}"
+    # Typeset the exponents ^¼ and ^−¼ as superscripts.
     label = re.sub(r"\^(−?)¼", r"$^{\1 1/4}$", label)
     # A cited result such as "Abbe Sandon 2015" has two authors.
     return re.sub(r"^(\w+) (\w+ \d{4}:)", r"\1 and \2", label)

@@ -54,7 +54,9 @@ class Printed:
         return replace(
             claim,
             source="stated",
-            formula="" if self.parts else claim.formula,  # an empty one is typeset from the check
+            # The old LaTeX formula no longer fits a changed check. Left empty, it is typeset from
+            # the check.
+            formula="" if self.parts else claim.formula,
             check=replace(check, **self.parts),
             note=f"The formula is the printed one, as a reader gave it{citation}.",
         )

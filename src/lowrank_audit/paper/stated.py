@@ -52,7 +52,8 @@ class Stated:
         self.label = label
         self.part = part
         self._fields = fields
-        # Make a claim now, so that a mistake in the fields is reported at the author's line.
+        # Make a throwaway claim with a dummy id now, so that a mistake in the fields is reported at
+        # the author's line, and not later when the source is read.
         self.claim("KEY.label", "")
 
     def claim(self, id: str, text: str) -> Claim:
@@ -80,7 +81,8 @@ def claims_in_source_order(folder: Folder, declared: list[Any]) -> list[Any]:
     for statement in folder.manuscript.results.values():
         claim_id = f"{folder.key}.{statement.id}"
         claims = by_statement[statement.id]
-        # A check of our repair or of our code is not a check of the statement.
+        # A claim's `about` says whether it tests the paper, a repair of it, or our own code. Only
+        # the first kind checks the statement. But no claim is added if another already has its id.
         if not any(claim.about == "paper" or claim.id == claim_id for claim in claims):
             note = "No check has been written for it."
             ordered.append(Claim(id=claim_id, statement=statement.text, source="stated", note=note))
@@ -95,6 +97,7 @@ def ledger_columns(
     statement = folder.manuscript.result_of(row["id"])
     if not statement:
         return {}
+    # What follows the statement's id is the part: ".upper" becomes ", upper" in the printed name.
     part = row["id"].removeprefix(f"{folder.key}.{statement.id}").replace(".", ", ")
     has_changed = row["id"] in changed_ids
     note = row["note"]
@@ -109,7 +112,8 @@ def ledger_columns(
         "place": statement.place,
         "text_changed": has_changed,
         "note": note,
-        # Elsewhere a claim without a check is a textbook tool. Here it is waiting for one.
+        # A claim without a check gets the kind "tool", meant for a textbook result that needs none.
+        # A statement of the source is only waiting for its check, so its kind is "none".
         "kind": "none" if row["kind"] == "tool" else row["kind"],
     }
 

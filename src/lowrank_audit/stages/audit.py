@@ -2,6 +2,9 @@
 
 The `judge` stage has already judged each paper's own claims. This stage adds those of readers and
 plugins, through audit/ledger/policy.py, and the columns that link a row to the rest of the run.
+
+A *reader* is anyone who adds claims from outside the paper's own folder. A claim's *evidence* is a
+small table with the points that its plot shows. `scripts/audit.py` calls `run`.
 """
 
 from pathlib import Path
@@ -31,7 +34,12 @@ def run(
     ledger_key: str,
     **options: Any,
 ) -> list[Path]:
-    """Return the evidence files. `options` are those of `audit.ledger.judging.judge`."""
+    """Write the ledger and the errata, and return the evidence files.
+
+    `rules` is the config's section `audit`. `ledger_key` is a hash that is stored with the ledger,
+    by which a later command can tell whether it is out of date. `options` are passed on to
+    `audit.ledger.judging.judge`.
+    """
     folders = catalogue.audited(papers)
     claims = all_claims(plugins, papers)
     declared = papers_claims(folders)
@@ -64,6 +72,7 @@ def run(
     claims_file, errata_file, claims_csv, errata_csv = job.outputs
     store.write(ledger, claims_file, metadata)
     store.write(errata, errata_file, metadata)
+    # The CSVs are for people to read. They leave out a plot's axis label and each erratum's script.
     store.write_csv(ledger.drop(columns="quantity"), claims_csv)
     store.write_csv(errata.drop(columns="script"), errata_csv)
     return evidence_files

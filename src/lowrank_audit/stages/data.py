@@ -1,6 +1,9 @@
 """The rules `data_NAME`: run `cluster`, `complete` or `crowd` on one of the config's data files.
 
 Each does what the command of that name does, and writes under results/data/NAME.
+
+workflow/rules/data.smk calls `entries` and `files` to make the rules, and `scripts/data.py` calls
+`run`.
 """
 
 from __future__ import annotations
@@ -24,7 +27,12 @@ if TYPE_CHECKING:
 
 
 def entries(plan: Plan) -> dict[str, DataFile]:
-    """Those of the config's `data` that run. The example runs only along with its paper."""
+    """The entries of the config's `data` that get a rule, by name.
+
+    An entry that a config has set to null is left out. The default config has an example, the
+    karate club. Unless the user has changed it, that runs only if the paper whose theory it uses is
+    among the config's papers.
+    """
     listed = {folder.key for folder in plan.folders}
     return {
         name: entry
@@ -53,10 +61,14 @@ def files(plan: Plan, name: str) -> list[Path]:
 
 
 def run(job: Job, task: str, path: str, label: str, options: dict[str, Any], style: Any) -> None:
+    """Run the task on the file at `path`. `label` names the data in the plot and the report."""
     from lowrank_audit.data.result import write_table
 
     styles.use(style)
+    # There is a fourth output, the table of workers, only for a `crowd` entry that asks for it.
     plot, table, summary, *workers = job.outputs
+    # The paper's simulated recovery rates, for the diagnosis. There are none if this run lacks the
+    # paper.
     diagram = next(map(pd.read_csv, job.inputs["diagram"]), None)
     result = import_module(f"lowrank_audit.data.{task}").run(Path(path), diagram=diagram, **options)
     result.write(table, plot, label)

@@ -2,6 +2,9 @@
 
 It needs no trials, so it has a rule of its own and is not redone when a simulation changes. It
 writes the rows of the table of steps as JSON, which the rule `prove` reads.
+
+A *step* is a line of a proof that compares orders of growth, and to *decide* it is to find whether
+it follows from what it may assume. `scripts/decide.py` calls `run`.
 """
 
 import json
@@ -21,6 +24,7 @@ def run(job: Job, papers: list[str]) -> None:
     decided = {
         folder.key: step_rows(declared_proof(folder)) for folder in catalogue.audited(papers)
     }
+    # `default` writes numbers that JSON does not know, such as fractions, as floats.
     write_text(job.outputs[0], json.dumps(decided, default=float))
 
 
@@ -54,6 +58,8 @@ def _merge_with_latex(folder: catalogue.Folder, statements: list[Statement]) -> 
     in_source = folder.manuscript.results
     declared_by_id = {statement.id: statement for statement in statements}
     merged = []
+    # A `result` is a theorem, lemma or the like in the source. `uses` lists the statements that it
+    # cites.
     for name, result in in_source.items():
         statement = declared_by_id.get(name, Statement(name))
         merged.append(replace(statement, title=result.name, uses=[*result.uses, *statement.uses]))

@@ -1,7 +1,14 @@
 """The rules that write the galleries: Markdown pages in figures/, for reading on a git host.
 
-The main gallery has the findings, figures, errata, proofs and ledger of the papers, with the
-pictures of their proof maps and the LaTeX files beside it. A folder of studies has one page.
+`scripts/gallery.py` calls `run`, for the rules in workflow/rules/report.smk.
+
+The *main gallery* covers the papers that a plain run builds, which are those with `main_job=True`.
+It has four pages: README.md, with the findings and figures, and errata.md, proofs.md and ledger.md.
+Beside them go a picture of each paper's *proof map* (which statements rest on which), and LaTeX
+files with the results, for an author to include in a paper.
+
+A *study* is a paper with `main_job=False`, such as `explore`. It is built only on request, and gets
+one page of its own, with its figures.
 """
 
 from pathlib import Path
@@ -15,17 +22,19 @@ from lowrank_audit.report.papers import papers_of
 from lowrank_audit.report.rendering import render
 
 
-def run(job: Job, figures: list[dict[str, Any]], study: str = "", **main: Any) -> list[Path]:
-    """Write the page of the studies with the key `study`, or else the main gallery.
+def run(job: Job, figures: list[dict[str, Any]], study: str = "", **main_params: Any) -> list[Path]:
+    """Write the page of the study whose key is `study`, or the main gallery if `study` is empty.
 
-    `main` has the main gallery's params. Returns the files written besides the rule's pages.
+    `figures` describes each figure to show. `main_params` are the further params of the main
+    gallery's rule, which `_write_main_gallery` explains. Return the files that were written besides
+    the pages, for the job's receipt.
     """
     ordered = sources.figures_in_reading_order(figures)
     if study:
         write_text(job.outputs[0], render("studies.md", key=study, figures=ordered))
         return []
     pages = [path for path in job.outputs if path.suffix == ".md"]
-    return _write_main_gallery(pages, ordered, **main)
+    return _write_main_gallery(pages, ordered, **main_params)
 
 
 def _write_main_gallery(
@@ -36,13 +45,21 @@ def _write_main_gallery(
     label: str,
     seed: int,
 ) -> list[Path]:
+    """Write the pages, the LaTeX files and the proof maps. Return the paths of the last two kinds.
+
+    `papers` is the config's list of papers, and `tables` has the ids of their tables. `label` is
+    a short text that describes the run, and the pages quote it along with the run's `seed`.
+    """
     papers_and_studies = papers_of(papers)
+    # `audit` holds what the run found about the papers: the ledger, the errata and the proofs'
+    # tables.
     audit = sources.read_audit(tables, [paper for paper in papers_and_studies if paper.main_job])
     maps = proof_map.maps_of(audit)
     summaries = findings.summarise(audit)
     latex_files = latex.files(audit, summaries, label=label, seed=seed)
     latex_paths = _write_latex(latex_files)
     for page in pages:
+        # Each page has a template of its own name, except for the front page.
         template = "gallery.md" if page.name == "README.md" else page.name
         text = render(
             template,
@@ -61,7 +78,8 @@ def _write_main_gallery(
 
 def _write_latex(files: dict[str, latex.File]) -> list[Path]:
     texts = {paths.FIGURES / "latex" / name: file.text for name, file in files.items()}
-    # In an author's own folder, a file of such a name may be theirs.
+    # A run may be in an author's own folder, where figures/latex/ could hold a file of theirs with
+    # one of these names. Stop with an error unless each existing file is known to be ours.
     ownership.refuse_to_overwrite(texts)
     for path, text in texts.items():
         write_text(path, text)
@@ -72,6 +90,8 @@ def _write_proof_maps(maps: dict[str, proof_map.ProofMap]) -> list[Path]:
     pictures = []
     for key, paper_map in maps.items():
         path = paths.figure(f"{key}/proof_map", "svg")
+        # The report's copy of this picture links each box to a statement. A file on its own has no
+        # links.
         write_text(path, render("proof_map.svg", map=paper_map, key=key, linked=False))
         pictures.append(path)
     return pictures

@@ -3,6 +3,10 @@
 It writes that paper's rows of the ledger, with each claim's evidence beside them. The `audit` stage
 then joins the papers' rows with the claims that readers have added, so adding one does not rerun
 this. audit/ledger/policy.py says how the claims are judged.
+
+A claim's *evidence* is a small table with the points that its plot shows (see `glossary.EVIDENCE`).
+A *reader* is anyone who adds claims from outside the paper's own folder. `scripts/judge.py` calls
+`run`.
 """
 
 from __future__ import annotations
@@ -29,12 +33,18 @@ if TYPE_CHECKING:
 def run(
     job: Job, paper: str, papers: list[str], seed: int, rules: dict[str, Any], **options: Any
 ) -> list[Path]:
-    """Return the evidence files. `options` are those of `audit.ledger.judging.judge`."""
+    """Judge the claims of the paper with the key `paper`, and return the evidence files written.
+
+    `papers` is the config's list of papers, and `rules` is its section `audit`. `options` are
+    passed on to `audit.ledger.judging.judge`.
+    """
     folders = catalogue.find(papers)
     declared = papers_claims(folders)
     for folder in folders:
         if folder.key == paper and folder.paper.latex:
-            # `onstart` usually does this, but it does not run if the workflow is used as a module.
+            # Record the wording of each newly checked statement, so that a later edit of it is
+            # noticed. Snakemake's `onstart` hook usually does this, but it does not run if another
+            # workflow uses ours as a module.
             stated.remember(folder)
     claims = [claim for claim in declared.values() if claim.paper == paper]
     with locate_errors(claims, folders):
@@ -55,7 +65,8 @@ def table_reader(job: Job) -> Tables:
         if name not in files:
             raise InputError(f"there is no table {name}; there are {', '.join(files)}")
         table = store.read(files[name])
-        # The design tells the checks which columns are settings, and which trials were skipped.
+        # The table's *design*, kept in its file's metadata, tells the checks which columns are
+        # settings, and which trials were skipped.
         table.attrs = store.metadata(files[name]).get("design", {})
         return table
 

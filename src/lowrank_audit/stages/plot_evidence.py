@@ -3,6 +3,9 @@
 Each claim gets an SVG and a CSV beside its evidence table. The rule's output is a JSON index from
 claim ids to the SVGs, which the report reads. The stage runs for each paper's own claims, and again
 for the whole ledger, where it reuses those plots so that adding one claim draws only one.
+
+A claim's *evidence* is the small table of points that `judge` or `audit` wrote for it (see
+`glossary.EVIDENCE`). `scripts/plot_evidence.py` calls `run`.
 """
 
 import filecmp
@@ -33,11 +36,13 @@ def run(job: Job, style: Any) -> list[Path]:
         svg = table.with_suffix(".svg")
         csv = table.with_suffix(".csv")
         earlier = Path(earlier_plots[row.id]) if row.id in earlier_plots else None
+        # Reuse an earlier plot only if the evidence table beside it is byte for byte the same.
         if earlier and filecmp.cmp(earlier.with_suffix(".parquet"), table, shallow=False):
             copy(earlier, svg)
             copy(earlier.with_suffix(".csv"), csv)
         else:
             points = store.read(table)
+            # A claim with no points, such as one with no check, gets no plot.
             if points.empty:
                 continue
             with styles.canvas(*plots.size(points)) as figure:

@@ -2,6 +2,9 @@
 
 It joins the steps that the rule `decide` has decided with the ledger of verdicts and the errata.
 That gives each statement a status, and shows which statements each erratum touches.
+
+An erratum *touches* the statements that it is in, and every statement that rests on one of them.
+`scripts/prove.py` calls `run`.
 """
 
 import json

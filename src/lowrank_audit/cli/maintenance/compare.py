@@ -12,13 +12,15 @@ from lowrank_audit.paper import catalogue
 
 TEXT_SUFFIXES = (".csv", ".md")
 PICTURE_SUFFIXES = (".png", ".pdf")
-SHOWN_PER_FILE = 20  # Changed verdicts do not count towards this: they are always shown.
+# The most differences that are listed for one file. Changed verdicts are listed besides these.
+SHOWN_PER_FILE = 20
 
 
 def folders(committed: Path, rebuilt: Path, explore: bool) -> tuple[list[str], int]:
     """A line for each difference, and how many files were compared. Pictures need only exist.
 
-    The papers outside the main job are compared only with `explore`.
+    A paper with `main_job=False`, such as our own studies, is left out of a plain run. Its figures
+    are compared only if `explore` is true.
     """
     names = _file_names(committed) | _file_names(rebuilt)
     if not explore:
@@ -64,6 +66,8 @@ def _differences(name: Path, old_rows: list[list[str]], new_rows: list[list[str]
             if old == new or same(old, new):
                 continue
             place = f"row {number}"
+            # A row of a CSV file is named by its first field too. A line of Markdown has no
+            # columns.
             if len(old_row) > 1:
                 place += f" ({old_row[0]}), {column}"
             line = f"{name}, {place}: {old} became {new}"

@@ -3,6 +3,11 @@
 It judges the ledger at several seeds, together with claims that are known to be false. It also
 plants bugs in the algorithms, to see that the claims about them stop passing. selftest_summary.py
 then decides whether the results are good enough.
+
+The false claims are of two kinds. *Planted* ones are written by hand, in a paper's `FALSE_CLAIMS`.
+*Strengthened* ones are made from claims that pass and are *tight*, which means that their bound has
+little room to spare (see `audit/strengthening.py`). A *fault* is a planted bug, from a paper's
+`FAULTS`. `cli/audit.py` calls `run`.
 """
 
 import sys
@@ -44,6 +49,7 @@ def run(config: Config, seeds: int, jobs: int, faults: bool = True) -> tuple[lis
     run which was stopped resumes.
     """
     plan = make_plan(config)
+    # `plan.main()` lists the papers that a plain run builds.
     plan.check(plan.main())
     checkpoints = Checkpoints(Path.cwd(), _cache_key(plan), type(config), config.model_dump())
     planted_faults = declared(config, "planted", "FAULTS") if faults else []
@@ -74,7 +80,10 @@ def verdicts(claims: Sequence[Claim], config: Config, cached: bool = False) -> p
 
 
 def verdicts_with(fault: Fault, config: Config) -> pd.Series:
-    """The verdicts that the fault should change, from trials that are never cached."""
+    """With the fault planted, the verdicts of the claims that it should make fail.
+
+    The faulty trials are neither read from the cache nor added to it.
+    """
     broken = fault.broken(catalogue.resolve(fault.target))
     claims = {claim.id: claim for claim in all_claims(config.plugins, config.papers)}
     with mock.patch(fault.target.replace(":", "."), broken):
@@ -92,7 +101,7 @@ class Checkpoints:
     folder: Path
     key: str
     config_type: type[Config]
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # the whole config, as plain data
 
     def load_or_compute(
         self, name: str, compute: Callable[..., pd.DataFrame], *arguments: Any
@@ -111,7 +120,8 @@ class Checkpoints:
 
 def _cache_key(plan: Plan) -> str:
     """A hash of everything that the results depend on: config, code, libraries and trials."""
-    # Importing the papers' modules makes `file_tracking` record their files.
+    # Import the papers' modules, so that `file_tracking` records their files in `ACTIVITY`, from
+    # which they are hashed below.
     for folder in plan.main():
         for part in ("tables", "conditions", "claims", "errata", "planted"):
             for module in folder.modules(part):

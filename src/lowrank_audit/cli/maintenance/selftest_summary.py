@@ -1,6 +1,11 @@
 """Summing up the verdicts that selftest.py has collected, and deciding whether it passed.
 
 There are five criteria, and each gives a section of the summary that the command prints.
+
+A *planted* claim was written to be false. A *strengthened* claim was made from a true one with
+little room to spare, by a change that the column `how` names. A *fault* is a bug planted in an
+algorithm. The table `faulty` has each claim's verdict without the fault (`sound`) and with it
+(`faulty`).
 """
 
 from typing import Any, NamedTuple
@@ -11,8 +16,10 @@ from lowrank_audit.audit.verdict import PASSING
 from lowrank_audit.config.settings import Config
 from lowrank_audit.paper import catalogue
 
-MAX_SURVIVING_SHARE = 0.05  # of the strengthened claims, which may pass at any one seed
-MAX_UNSTABLE_VERDICTS = 3  # which may differ between seeds
+# The largest share of the strengthened claims that may pass at any one seed.
+MAX_SURVIVING_SHARE = 0.05
+# The most claims whose verdict may differ between seeds.
+MAX_UNSTABLE_VERDICTS = 3
 
 
 class Criterion(NamedTuple):
@@ -26,6 +33,7 @@ def declared(config: Config | None, part: str, name: str) -> list[Any]:
     Without a config, the papers are the built-in ones.
     """
     folders = catalogue.find(config.papers if config else catalogue.BUILT_IN)
+    # A paper with `main_job=False` is left out of a plain run, and so of the ledger.
     audited = [folder for folder in folders if folder.paper.main_job]
     return [item for folder in audited for item in folder.listed(part, name)]
 
@@ -71,7 +79,9 @@ def _few_strengthened_claims_pass(stronger: pd.DataFrame) -> Criterion:
     )
     for how, group in shares.groupby(level="how", sort=False):
         share = group.mean()
-        failed = abs(1 - share.sum())  # a rounding error must not print as -0%
+        # Without `abs`, rounding error could make this slightly negative, and it would print as
+        # -0%.
+        failed = abs(1 - share.sum())
         lines.append(
             f"  by {how}: {len(group)} claims; over all seeds {share.passed:.0%} pass,"
             f" {share.unsure:.0%} are inconclusive and {failed:.0%} fail"

@@ -3,6 +3,10 @@
 It doubles the trials, or adds a level to a setting, and judges the claim again. Each such analysis
 is a *look*, as in sequential testing. The config's `audit.looks` counts them, and the ledger halves
 its error rates for each, so that all the looks together stay within the rates of the config.
+
+A *level* is one of the values that a setting takes. The claim's row of the ledger says what would
+help: `settled_by` may ask for more trials, and `widen` for a wider range, as in "larger n".
+`cli/audit.py` calls `settle`.
 """
 
 import time
@@ -30,7 +34,9 @@ from lowrank_audit.pipeline.cache import receipts
 from lowrank_audit.pipeline.plan import Plan, make_plan
 
 CONFIGS = paths.RESULTS / "settle"
-DEFAULT_LEVEL_RATIO = 4  # between a setting's only level and the one that is added
+# A new level is this many times beyond the old one, if the setting has only one.
+DEFAULT_LEVEL_RATIO = 4
+# Otherwise it continues the ratio of the last two levels, but by at least this factor.
 MIN_LEVEL_RATIO = 2
 MAX_BATCH_SECONDS = 20  # the longest stretch of trials between two readings of the clock
 MAX_BATCH_GROWTH = 16  # how many times larger a batch of trials may be than the one before
@@ -59,6 +65,8 @@ def settle(claim: Claim, config: Config, seconds: float, tell: Callable[[str], A
             raise InputError(f"the cache lacks the last run's trials of {experiment}: run it again")
         trial_keys = [plan.wanted[name].key for name in (experiment, *source.get("quantities", ()))]
 
+    # `source["makes"]` lists the tables made from the experiment. Continue from the looks that they
+    # have already had.
     look = max(config.audit.looks.get(table, 0) for table in source["makes"])
     design = _describe_change({"trials": source["trials"]})
     while True:
@@ -161,6 +169,7 @@ def _next_level(levels: list[float], upwards: bool) -> float:
     end, *inner = sorted(levels, reverse=upwards)
     ratio = max(end / inner[0], inner[0] / end, MIN_LEVEL_RATIO) if inner else DEFAULT_LEVEL_RATIO
     exact = end * ratio if upwards else end / ratio
+    # Round to six digits, so that the config that is written stays readable.
     new_level = float(f"{exact:.6g}")
     if new_level >= 1 and all(type(level) is int for level in levels):
         return round(new_level)
@@ -168,17 +177,18 @@ def _next_level(levels: list[float], upwards: bool) -> float:
 
 
 def _simulate_until(deadline: float, config: Config, table: str, experiment: str) -> float:
-    """Cache the config's trials. Return 0, or the seconds still needed when the deadline came.
+    """Cache the config's trials. Return 0, or the seconds still needed if time runs out.
 
     An experiment's declared cost is rough, so the batches start small and are timed.
     """
     plan = make_plan(config)
     wanted = plan.wanted[experiment]
-    missing = [
+    # Each `work` is a range of trials that the cache lacks. All trials before `done` are cached.
+    uncached = [
         work for batch in plan.batches(experiment) if not batch.cached for work in batch.work
     ]
-    done = min((work.start for work in missing), default=wanted.trials)
-    estimated_seconds = sum(wanted.cost(work).seconds for work in missing)
+    done = min((work.start for work in uncached), default=wanted.trials)
+    estimated_seconds = sum(wanted.cost(work).seconds for work in uncached)
     seconds_per_trial = estimated_seconds / max(wanted.trials - done, 1)
     largest_batch = 1
     while done < wanted.trials:

@@ -3,7 +3,8 @@
 import math
 import re
 
-# Another CPU rounds differently, by about 1e-16 an operation, and a few hundred steps amplify that.
+# Another CPU may round each operation differently, by about 1e-16 of its result. A few hundred
+# steps of an iteration amplify that, so the relative tolerance is much wider.
 RELATIVE = 1e-6
 NOISE = 1e-12  # Smaller numbers, such as the residual of an identity, are only rounding error.
 TOLERANCE = f"{RELATIVE:g} relative, or between numbers both under {NOISE:g}"

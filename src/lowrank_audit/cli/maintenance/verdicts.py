@@ -1,6 +1,7 @@
 """Judging some claims in this process, without Snakemake.
 
-The commands `settle` and `selftest` use this, as do the casebook and the tests.
+The commands `settle` and `selftest` use this, as do the tests and the casebook (our
+collection of claims of known truth from other fields).
 """
 
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ def ledger_of(claims: Sequence[Claim], config: Config, cached: bool = False) -> 
     table_ids = sorted({claim.table_id for claim in claims if claim.check})
     tables = compute_tables(config, table_ids, cached)
     plan = make_plan(config)
+    # The allowed probability of a false failure is shared among all the ledger's claims, so their
+    # number is needed even to judge a few.
     ledger_size = len(all_claims(config.plugins, config.papers))
     declared = papers_claims(plan.main())
     deterministic = plan.deterministic()

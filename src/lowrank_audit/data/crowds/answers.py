@@ -10,7 +10,8 @@ from scipy import sparse
 
 from lowrank_audit.data.readers.votes import Votes
 
-TIE_TOLERANCE = 1e-6  # in log-odds
+# Classes whose log-odds are closer than this count as tied.
+TIE_TOLERANCE = 1e-6
 BLOCK_CELLS = 5_000_000  # At most this many items × classes are made dense at a time.
 
 
@@ -20,7 +21,7 @@ class Answers:
 
     label: np.ndarray  # −1 for an item with no vote
     confidence: np.ndarray  # the label's probability, if the model holds
-    tied: np.ndarray
+    tied: np.ndarray  # True where another class is as likely as the label
 
 
 def tally(votes: Votes, worker_weights: np.ndarray) -> sparse.csr_array:
@@ -30,7 +31,11 @@ def tally(votes: Votes, worker_weights: np.ndarray) -> sparse.csr_array:
 
 
 def pick_answers(votes: Votes, log_odds: sparse.csr_array | np.ndarray) -> Answers:
-    """Pick the likeliest class in each item's row. A tie goes to the first, and is flagged."""
+    """Pick the likeliest class in each item's row. A tie goes to the first, and is flagged.
+
+    `log_odds` has a row for each item and a column for each class. It holds the log of the class's
+    probability, up to a constant in each row.
+    """
     item_count, k = log_odds.shape
     label = np.empty(item_count, int)
     confidence = np.empty(item_count)
@@ -43,7 +48,8 @@ def pick_answers(votes: Votes, log_odds: sparse.csr_array | np.ndarray) -> Answe
         is_best = against_best > -TIE_TOLERANCE
         label[rows] = is_best.argmax(axis=1)
         tied[rows] = is_best.sum(axis=1) > 1
-        # This is the softmax of the best class, with the tied ones made exactly equal.
+        # The best class's probability is 1 / Σ exp(a class's log-odds − the best log-odds). A tied
+        # class counts as exactly equal to the best, so that a tie of two alone gives exactly 1/2.
         confidence[rows] = 1 / np.exp(np.where(is_best, 0, against_best)).sum(axis=1)
 
     has_no_vote = np.bincount(votes.item, minlength=item_count) == 0

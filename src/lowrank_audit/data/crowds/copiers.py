@@ -1,9 +1,13 @@
 """Find workers who copy one another, and count each such group as one worker.
 
 The `crowd` task does this before it fits a model, since every model would take copiers for experts.
-Both seldom disagree among themselves. The difference is that experts are seldom wrong, so their
-vote explains why the other workers agree on an item. Where copiers are wrong, the other workers
-agree against them.
+A group of copiers seldom disagrees, and neither does a group of experts. The difference is that
+experts are seldom wrong, so their vote explains why the workers outside the group (the *outsiders*)
+agree on an item. Where copiers are wrong, the outsiders agree against them.
+
+So `_close_groups` first finds the groups that seldom disagree, and `_copying_z_score` then tests
+each. Here k is the number of classes, and the *overlap* of two workers is the number of items on
+which their votes were compared.
 """
 
 from collections.abc import Iterator
@@ -19,9 +23,13 @@ from lowrank_audit.data.crowds.skills import measure_agreements
 from lowrank_audit.data.readers.votes import Votes
 
 CLOSENESS = 2  # Copiers disagree at least this many times less often than independent workers.
-SIGNIFICANCE = 0.01  # A pair is close only if a typical pair has this chance of so few differences.
-# These are added to a group's disagreements, since it was selected for having few.
+# Workers count as close only if, at the whole crowd's rate of disagreement, the probability of
+# disagreeing as seldom as they do is below this.
+SIGNIFICANCE = 0.01
+# This many disagreements are added to those of a group before it is tested. The group was selected
+# for having few, so its own count is too low.
 EXTRA_DISAGREEMENTS = 2
+# A group is merged only if its `_copying_z_score` is above this.
 LEAST_Z_SCORE = 3
 
 
@@ -56,51 +64,57 @@ def _vote_by_representative(votes: Votes, representative: np.ndarray) -> Votes:
 
 
 def _close_groups(votes: Votes) -> Iterator[np.ndarray]:
-    """Yield groups in which each worker disagrees with the others far less often than is usual."""
+    """Yield groups in which each worker disagrees with the others far less often than the crowd."""
     agreements, overlap = measure_agreements(votes)
-    # This undoes the scaling of the agreements, to count the items on which each pair disagrees.
+    # `agreements.values` holds (k · a − 1)/(k − 1), where a is the share of a pair's items on which
+    # they agree. So 1 − a = (1 − value)(1 − 1/k), and times the overlap that counts the items on
+    # which they disagree.
     disagreements = np.rint(overlap * (1 - agreements.values) * (1 - 1 / len(votes.classes)))
-    usual_rate = disagreements.sum() / max(overlap.sum(), 1)
-    if usual_rate == 0:
+    # The share of all comparisons between two workers in which they disagree.
+    crowd_rate = disagreements.sum() / max(overlap.sum(), 1)
+    if crowd_rate == 0:
         return
 
     def as_matrix(pair_values: np.ndarray) -> sparse.csr_array:
         shape = agreements.n, agreements.n
         return sparse.csr_array((pair_values, (agreements.rows, agreements.indices)), shape=shape)
 
-    close_pairs = as_matrix(_are_close(disagreements, overlap, usual_rate)) > 0
+    # Each set of two or more workers that close pairs link together is a candidate group.
+    close_pairs = as_matrix(_are_close(disagreements, overlap, crowd_rate)) > 0
     _, component = connected_components(close_pairs)
     candidates = [
         np.flatnonzero(component == i) for i in np.flatnonzero(np.bincount(component) > 1)
     ]
-    # With few votes each, no pair stands out. But a large group is still what remains of the
-    # whole crowd once its most independent workers are removed.
+    # If each worker has few votes, no single pair is significantly close. So the whole crowd is a
+    # candidate too: a large group of copiers is what remains once the distant workers are removed.
     candidates.append(np.arange(agreements.n))
 
     disagreement_matrix = as_matrix(disagreements)
     overlap_matrix = as_matrix(overlap)
     for candidate in candidates:
-        group = _remove_distant_workers(candidate, disagreement_matrix, overlap_matrix, usual_rate)
+        group = _remove_distant_workers(candidate, disagreement_matrix, overlap_matrix, crowd_rate)
         if len(group) > 1:
             yield group
 
 
-def _are_close(disagreements: np.ndarray, comparisons: np.ndarray, usual_rate: float) -> np.ndarray:
-    """Mark the counts of disagreements that are far below the usual rate, and significantly so."""
-    p_values = binomial_cdf(disagreements, np.rint(comparisons).astype(int), usual_rate)
-    return (CLOSENESS * disagreements < usual_rate * comparisons) & (p_values < SIGNIFICANCE)
+def _are_close(disagreements: np.ndarray, comparisons: np.ndarray, crowd_rate: float) -> np.ndarray:
+    """Mark the counts of disagreements that are far, and significantly, below the crowd's rate."""
+    p_values = binomial_cdf(disagreements, np.rint(comparisons).astype(int), crowd_rate)
+    return (CLOSENESS * disagreements < crowd_rate * comparisons) & (p_values < SIGNIFICANCE)
 
 
 def _remove_distant_workers(
-    group: np.ndarray, disagreements: sparse.csr_array, overlap: sparse.csr_array, usual_rate: float
+    group: np.ndarray, disagreements: sparse.csr_array, overlap: sparse.csr_array, crowd_rate: float
 ) -> np.ndarray:
     """Remove workers from the group, the most distant first, until each is close to the rest."""
     while len(group) > 1:
         disagreed = disagreements[group][:, group].sum(axis=1)
         compared = overlap[group][:, group].sum(axis=1)
-        distant = np.flatnonzero(~_are_close(disagreed, compared, usual_rate))
+        distant = np.flatnonzero(~_are_close(disagreed, compared, crowd_rate))
         if not len(distant):
             break
+        # Each distant worker's rate of disagreement with the group. The added 1s keep it defined
+        # for a worker who shares no item with the others, and rank that worker as the most distant.
         rates = (disagreed[distant] + 1) / (compared[distant] + 1)
         worst_first = distant[np.argsort(-rates, kind="stable")]
         # A tenth of them go at a time, so that a large crowd takes few passes.
@@ -130,6 +144,8 @@ def _copying_z_score(votes: Votes, group: np.ndarray) -> float:
     # A stratum holds one worker's votes on the items to which the group gave one label.
     _, stratum = np.unique(worker * k + group_label[item], return_inverse=True)
 
+    # Each sum below runs over the pairs of votes on one item, and over the classes. A vote enters
+    # as its indicator of the class, minus its worker's mean of that indicator.
     member_variance = np.zeros(len(item))
     member_covariance = np.zeros(len(item))
     outsider_covariance = np.zeros(len(item))
@@ -145,7 +161,9 @@ def _copying_z_score(votes: Votes, group: np.ndarray) -> float:
 
         predicted = _group_means(outsiders, by=stratum)  # from the group's label
         others_predicted = _sum_of_others(predicted, item)
-        # This term sums to 0. It lets the standard error include that of `predicted` itself.
+        # `predicted` is itself estimated from these votes. This term sums to 0 over all the votes,
+        # so it leaves the total alone, but it adds the error of that estimate to the spread between
+        # items, from which the standard error comes.
         estimation_error = 2 * _group_means(others_predicted, by=stratum) * (outsiders - predicted)
         explained_covariance += predicted * others_predicted + estimation_error
 

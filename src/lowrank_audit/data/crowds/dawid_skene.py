@@ -5,6 +5,9 @@ with few votes would be overfitted, so each matrix has a Dirichlet prior, which 
 *pseudo-votes* on each true class. A strong prior, with all errors alike, suits a crowd of similar
 workers. A weak one, spread as all the workers' votes on that class are, suits a crowd that confuses
 some classes more than others, as with grades. Leave-one-out likelihood chooses among the priors.
+
+Here k is the number of classes. An item's *posterior* is the probability of each true class, given
+the item's votes.
 """
 
 from collections.abc import Sequence
@@ -21,7 +24,9 @@ from lowrank_audit.data.readers.votes import Votes
 
 class Prior(NamedTuple):
     pseudo_votes: float
-    pooled: bool  # Its errors follow those of all the workers together, instead of being alike.
+    # True spreads the pseudo-votes over the wrong labels as all the workers together do. False
+    # spreads them evenly over the wrong labels.
+    pooled: bool
 
 
 PRIORS = (Prior(100, pooled=False), Prior(10, pooled=False), Prior(3, pooled=True))
@@ -38,7 +43,7 @@ class Confusions:
 
     @property
     def matrices(self) -> np.ndarray:
-        """The chance of each label, given the worker and the true class."""
+        """The probability of each label, given the worker and the true class."""
         return self.counts / self.counts.sum(axis=1, keepdims=True)
 
     @property
@@ -47,7 +52,7 @@ class Confusions:
 
     @property
     def accuracy(self) -> np.ndarray:
-        """The chance that each worker is right about a random item."""
+        """The probability that each worker is right about a random item."""
         return np.einsum("wkk,k->w", self.matrices, self.class_shares)
 
     def log_joint(self, one_hot: sparse.csr_array) -> np.ndarray:
@@ -91,8 +96,12 @@ def _run_em(votes: Votes, start: np.ndarray, prior: Prior) -> tuple[Confusions, 
     next_posterior = to_posterior(start)
     for _ in range(MOST_ITERATIONS):
         posterior = next_posterior
+        # The M step counts each worker's labels by true class, with each item split among the
+        # classes by its posterior. Every class gets one extra item, so that no class has a share of
+        # 0.
         counts = (one_hot.T @ posterior).reshape(-1, k, k)
         confusions = Confusions(counts + _pseudo_counts(counts, prior), posterior.sum(axis=0) + 1)
+        # The E step finds the posteriors under the new model.
         next_posterior = to_posterior(confusions.log_joint(one_hot))
         if np.abs(next_posterior - posterior).sum() < TOLERANCE * has_votes.sum():
             break
@@ -102,8 +111,10 @@ def _run_em(votes: Votes, start: np.ndarray, prior: Prior) -> tuple[Confusions, 
 def _pseudo_counts(counts: np.ndarray, prior: Prior) -> np.ndarray:
     """Spread the prior's pseudo-votes over the labels, for each true class, as a typical worker."""
     k = counts.shape[1]
-    typical = counts.sum(axis=0) + np.eye(k) + 1 / k  # The added terms keep every cell positive.
-    # With two classes there is no pattern of errors to learn, and pooling lets a rare class drift.
+    typical = counts.sum(axis=0) + np.eye(k) + 1 / k  # The added terms keep all counts positive.
+    # Give all classes the same accuracy, and all wrong labels the same share. This is done for two
+    # classes even under a pooled prior: each then has only one wrong label, so there is no pattern
+    # of errors to learn, and pooling would let the estimates for a rare class drift.
     if not prior.pooled or k == 2:
         right = np.trace(typical)
         typical = np.where(np.eye(k), right, (typical.sum() - right) / max(k - 1, 1))
@@ -113,13 +124,19 @@ def _pseudo_counts(counts: np.ndarray, prior: Prior) -> np.ndarray:
 def _leave_one_out_likelihood(
     votes: Votes, confusions: Confusions, posterior: np.ndarray
 ) -> np.ndarray:
-    """Return the log-likelihood of each item's votes, with its own share taken off the counts."""
+    """Return the log-likelihood of each item's votes, under the model fitted to the other items.
+
+    That model is not fitted afresh. What the item added to the counts, which is its posterior, is
+    subtracted from them.
+    """
     totals = confusions.counts.sum(axis=1)
     log_joint = np.log(confusions.class_sizes - posterior)
     for true_class in range(len(confusions.class_sizes)):
         item_share = posterior[votes.item, true_class]
         same_label = confusions.counts[votes.worker, votes.label, true_class] - item_share
-        chance = same_label / (totals[votes.worker, true_class] - item_share)
-        log_joint[:, true_class] += np.bincount(votes.item, np.log(chance), len(log_joint))
+        vote_probability = same_label / (totals[votes.worker, true_class] - item_share)
+        log_joint[:, true_class] += np.bincount(
+            votes.item, np.log(vote_probability), len(log_joint)
+        )
     other_items = confusions.class_sizes.sum() - posterior.sum(axis=1)
     return logsumexp(log_joint, axis=1) - np.log(other_items)

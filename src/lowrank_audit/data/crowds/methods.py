@@ -3,6 +3,10 @@
 Each is a model of how votes arise: with one accuracy for all (`majority`), one for each worker
 (`rank1`), or a confusion matrix for each (`dawid-skene`). So each can be scored without the truth,
 by how well it would predict an item's votes from the other items.
+
+The *one-coin model* is that of `majority` and `rank1`: a worker is right with some probability, and
+otherwise picks a wrong class at random. `skills.py` explains a worker's *skill*, which rescales
+that probability. Here k is the number of classes.
 """
 
 from dataclasses import dataclass
@@ -28,7 +32,9 @@ class CrowdModel:
 
 
 def fit_method(method: str, votes: Votes, skills: Skills) -> CrowdModel:
-    if method == "majority":  # The common skill sets the confidences, and never the answers.
+    # With one skill for all, every vote has the same weight. So the value of that skill affects
+    # only the confidences, and not which class wins.
+    if method == "majority":
         return _fit_one_coin(votes, np.full(len(votes.workers), skills.common), parameter_count=1)
     shrunk_skills, parameter_count = shrink_skills(skills.values, votes)
     if method == "rank1":
@@ -68,15 +74,20 @@ def _fit_one_coin(votes: Votes, skills: np.ndarray, parameter_count: float) -> C
     matches_answer = votes.label == answers.label[votes.item]
     chance_of_vote = np.where(matches_answer, chance_right, (1 - chance_right) / max(k - 1, 1))
     given_answer = np.bincount(votes.item, np.log(chance_of_vote), item_count)
+    # An item with no vote has the confidence NaN. Its log-likelihood becomes 0, as it has no votes
+    # to explain.
     log_likelihood = np.nan_to_num(given_answer - np.log(k * answers.confidence))
-    # Akaike's correction takes 1 off the total for each parameter.
+    # Akaike's correction for overfitting takes 1 off the total log-likelihood for each parameter.
+    # Each item bears an equal part of that.
     return CrowdModel(answers, accuracy, log_likelihood - parameter_count / item_count)
 
 
 def _fit_dawid_skene(votes: Votes, skills: np.ndarray) -> CrowdModel:
     limits.require("the votes", _dawid_skene_size(votes), limits.CONFUSION_CELLS, "parameters")
-    # Workers who always give one label look skilled, and a start that trusts them can end with
-    # the classes swapped, which scores as well. So the start from equal weights is preferred.
+    # The fit starts twice: from a vote with equal weights, and from one weighted by skill. Workers
+    # who always give one label look skilled, and a start that trusts them can end with the classes
+    # swapped, at an equally good score. So the equal weights come first, and are kept unless the
+    # other start clearly wins.
     _, skill_weights = accuracies_and_weights(skills, len(votes.classes))
     equal_start = tally(votes, np.ones(len(skills))).toarray()
     skill_start = tally(votes, skill_weights).toarray()

@@ -1,4 +1,7 @@
-"""Choose among models by the one-standard-error rule, for `methods` and `dawid_skene`."""
+"""Choose among models by the one-standard-error rule, for `methods` and `dawid_skene`.
+
+The rule takes the simplest model whose score is within one standard error of the best score.
+"""
 
 import math
 
@@ -14,6 +17,8 @@ def first_near_best(scores: list[np.ndarray]) -> int:
     `scores` has an array for each model, simplest first, with its log-likelihood on each item.
     """
     best = max(scores, key=np.sum)
+    # `deficits[m, i]` is how far model m's log-likelihood on item i is below the best model's. The
+    # standard error is that of a model's total deficit.
     deficits = best - np.array(scores)
     item_count = deficits.shape[1]
     standard_errors = math.sqrt(item_count) * deficits.std(axis=1)

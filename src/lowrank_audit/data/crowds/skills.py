@@ -21,7 +21,8 @@ from lowrank_audit.data.estimators.fitting import Fit, fit
 from lowrank_audit.data.readers.votes import Votes
 
 ACCURACY_MARGIN = 0.01  # Accuracies stay away from 0 and 1, so that no vote has infinite weight.
-DEFAULT_SKILL = 0.5  # Everyone gets this if no skill can be estimated, which is a majority vote.
+# Every worker gets this skill if none can be estimated. Equal skills amount to a majority vote.
+DEFAULT_SKILL = 0.5
 PRIOR_VOTES = 8  # A worker with this many votes is shrunk halfway to the mean skill.
 # A *panel* is a set of votes on one item that are all compared with each other. It is all of the
 # item's votes, unless that would compare more than MOST_PAIRS pairs of workers in all.
@@ -34,7 +35,7 @@ class Skills:
     values: np.ndarray
     estimated: np.ndarray  # False where the shared items do not determine a worker's skill
     common: float  # the skill that fits best if all workers have the same
-    fit: Fit
+    fit: Fit  # the rank-1 fit to C, from which the skills come
 
 
 def measure_agreements(
@@ -69,6 +70,8 @@ def measure_agreements(
     same_label.sort_indices()
     agreement = same_label[rows, cols] / overlap.data if len(rows) else np.empty(0)
     scaled = (k * agreement - 1) / (k - 1) if k > 1 else agreement
+    # `from_entries` stores each pair twice, as (i, j) and (j, i). The overlaps go through it too,
+    # so that they come in the same order as the agreements.
     agreements = Observations.from_entries(n, rows, cols, scaled)
     return agreements, Observations.from_entries(n, rows, cols, overlap.data).values
 
@@ -85,6 +88,8 @@ def _deal_into_small_panels(item: np.ndarray) -> np.ndarray:
     first_panel = np.cumsum(panels_of_item) - panels_of_item
     # The seed is fixed, so that the agreements depend on the votes alone.
     shuffled = np.lexsort((np.random.default_rng(0).random(len(item)), item))
+    # A vote's turn is its position once the votes are sorted by item, and shuffled within each
+    # item.
     turn = np.empty(len(item), np.int64)
     turn[shuffled] = np.arange(len(item))
     return first_panel[item] + turn % panels_of_item[item]
@@ -94,17 +99,21 @@ def estimate_skills(
     agreements: Observations, overlap: np.ndarray, rng: np.random.Generator
 ) -> Skills:
     """Find the s for which ssᵀ fits C best, with each entry weighted by its overlap."""
+    # Descend from two starts (see `estimators.fitting.fit`), and keep the better result.
     rank_one_fit = fit(agreements, 1, rng, overlap, ["positive", "spectral"])
     skills = rank_one_fit.factors[:, 0]
     structure = determinacy(agreements, 1)
 
-    # In each connected component of workers, −s fits as well as s. Take the sign by which most
-    # of the work is better than chance.
+    # Workers who share items form connected components, and within each, −s fits as well as s. Take
+    # the sign that makes the component's total skill positive, with each worker weighted by how
+    # often their votes were compared.
     component = structure.row_part
     balance = np.bincount(component, weigh_by_overlap(skills, agreements, overlap))
     skills = np.where(balance[component] < 0, -skills, skills)
 
-    # A skill is determined if the diagonal entry sᵢ² is. The other workers get a typical skill.
+    # The agreements determine a worker's skill if they determine the diagonal entry sᵢ². Any other
+    # worker gets the median of the determined skills, or DEFAULT_SKILL unless that median is
+    # clearly above 0.
     workers = np.arange(agreements.n)
     estimated = structure.known(workers, workers)
     median = float(np.median(skills[estimated])) if estimated.any() else 0.0
@@ -129,9 +138,10 @@ def shrink_skills(skills: np.ndarray, votes: Votes) -> tuple[np.ndarray, float]:
 
     Also return the effective number of parameters that is left.
     """
+    # Only a vote on an item that has other votes says anything about its worker's skill.
     has_company = np.bincount(votes.item)[votes.item] > 1
     compared_votes = np.bincount(votes.worker, has_company, len(skills))
-    always_wrong = -1 / max(len(votes.classes) - 1, 1)
+    always_wrong = -1 / max(len(votes.classes) - 1, 1)  # the skill at an accuracy of 0
     skills = np.clip(skills, always_wrong, 1)
     mean = np.average(skills, weights=compared_votes) if compared_votes.any() else DEFAULT_SKILL
     trust = compared_votes / (compared_votes + PRIOR_VOTES)
@@ -139,7 +149,7 @@ def shrink_skills(skills: np.ndarray, votes: Votes) -> tuple[np.ndarray, float]:
 
 
 def accuracies_and_weights(skills: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the chance that each worker's vote is right, and the log-odds that it adds to a class.
+    """Return each worker's accuracy, and the log-odds that their vote adds to its class.
 
     >>> accuracies, weights = accuracies_and_weights(np.array([0.0, 0.5]), k=2)
     >>> accuracies.tolist(), weights.round(4).tolist()
@@ -147,6 +157,7 @@ def accuracies_and_weights(skills: np.ndarray, k: int) -> tuple[np.ndarray, np.n
     """
     if k == 1:
         return np.ones_like(skills), np.ones_like(skills)
-    lowest = 2 * ACCURACY_MARGIN / k  # This is below chance, however many classes there are.
+    # This floor is below a guesser's accuracy of 1/k, however many classes there are.
+    lowest = 2 * ACCURACY_MARGIN / k
     accuracy = np.clip((1 + (k - 1) * skills) / k, lowest, 1 - ACCURACY_MARGIN)
     return accuracy, np.log((k - 1) * accuracy / (1 - accuracy))

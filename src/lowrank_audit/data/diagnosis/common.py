@@ -2,6 +2,10 @@
 
 A theorem has *conditions*, which are inequalities between the model's parameters, and it also rests
 on *assumptions* about the model itself, such as equal degrees. A diagnosis reports on both.
+
+A condition's *margin* is the factor by which its inequality holds (above 1) or fails (below 1). The
+theorems leave some constants unknown, and we take those to be 1. `graphs` and `matrices` build a
+`Diagnosis`, `result` prints it, and `plot` draws it.
 """
 
 import math
@@ -13,7 +17,9 @@ from lowrank_audit.audit.conditions import Condition
 from lowrank_audit.base.numerals import in_diagnosis
 from lowrank_audit.data.diagnosis.placement import Placement
 
-UNEVEN_RATIO = 2.0  # Counts are uneven only if their variance is this many times the model's.
+# `spread` calls counts uneven only if their variance is more than UNEVEN_RATIO times the model's,
+# and also more than UNEVEN_STANDARD_ERRORS standard errors above the model's.
+UNEVEN_RATIO = 2.0
 UNEVEN_STANDARD_ERRORS = 4
 
 
@@ -21,7 +27,7 @@ UNEVEN_STANDARD_ERRORS = 4
 class Assumption:
     name: str  # what is wrong if it is broken, such as "uneven degrees"
     broken: bool
-    evidence: str
+    evidence: str  # a phrase with what was measured, which is printed if it is broken
 
 
 @dataclass(frozen=True)
@@ -39,9 +45,9 @@ class Diagnosis:
     fitted: dict[str, float]  # the model's parameters, by their symbols
     assumptions: list[Assumption]
     counts: Counts
-    theorem: str
+    theorem: str  # its name, as it is printed
     conditions: list[Condition] = field(default_factory=list)
-    placement: Placement | None = None
+    placement: Placement | None = None  # how often the algorithm succeeds on similar data
     outside: str = ""  # why this kind of problem is outside the theorem's scope, if it is
     # The RMSE on held-out entries: first that of the fit, and then those of simple baselines.
     errors: dict[str, float] = field(default_factory=dict)
@@ -74,7 +80,8 @@ class Diagnosis:
     def verdict(self) -> str:
         if self.outside:
             return f"{self.theorem} does not cover this case: {self.outside}."
-        # The other conditions come from other papers, and are shown only for comparison.
+        # Only the theorem's own conditions decide the verdict. Any other condition is from another
+        # paper, and is shown only for comparison.
         required = [c for c in self.conditions if c.statement.startswith("theorem")]
         if not required:
             return (
@@ -102,8 +109,10 @@ def cite(condition: Condition) -> str:
 def spread(counts: np.ndarray, expected: np.ndarray, variance: np.ndarray) -> tuple[float, bool]:
     """Test counts for overdispersion, given the mean and the variance of each under the model.
 
-    Return their variance as a multiple of the model's, and whether that is too large for chance.
+    Return their variance as a multiple of the model's, and whether that is significantly large.
     """
     ratio = float(np.sum((counts - expected) ** 2) / max(np.sum(variance), 1e-9))
-    standard_error = math.sqrt(2 / len(counts))  # of χ² over its degrees of freedom
+    # Under the model, the ratio is about a χ² variable divided by its degrees of freedom, of which
+    # there is one for each count.
+    standard_error = math.sqrt(2 / len(counts))
     return ratio, ratio > max(UNEVEN_RATIO, 1 + UNEVEN_STANDARD_ERRORS * standard_error)

@@ -2,6 +2,11 @@
 
 The `cluster` task calls `diagnose_graph`. In the model, each of n nodes is in one of k clusters,
 and two nodes are joined with probability p if they share a cluster, and q if they do not.
+
+The diagnosis also reports μ = (p − q)n/k, the size of the eigenvalues that carry the clusters, and
+σ, the largest standard deviation of an entry of the adjacency matrix (see `sbm.quantities`). An
+`Assumption` has the name of a departure from the model, whether the graph shows it, and a phrase of
+`evidence` with what was measured.
 """
 
 from dataclasses import dataclass, replace
@@ -20,8 +25,10 @@ from lowrank_audit.sbm import quantities
 from lowrank_audit.sbm.conditions import conditions_at
 
 THEOREM = "Mao and Zhang's Theorem 1.1"
+# Names of conditions in `sbm.conditions`: the theorem's two, and for comparison Vu's condition and
+# the information limit, below which no method recovers the clusters exactly.
 CONDITIONS_SHOWN = ("variance", "size", "vu", "information-limit")
-SIGNIFICANCE = 1e-3
+SIGNIFICANCE = 1e-3  # Cluster sizes are called unequal if their test's p-value is below this.
 # A smaller ratio between clusters' densities is not worth naming, however significant it is.
 LEAST_DENSITY_RATIO = 1.5
 
@@ -66,10 +73,12 @@ def diagnose_graph(
 
     assumptions = _check_evenness(model, unevenness.measure(adjacency, labels))
     assumptions.append(_check_components(model, adjacency, labels))
+    # The edges have weights, unless all the stored values are equal.
     if np.ptp(adjacency.data) > 0:
         evidence = "the model's edges have none, so p and q ignore them"
         assumptions.append(Assumption("weights", True, evidence))
 
+    # Draw one degree for each node from the fitted model, to plot beside the real degrees.
     drawn_degrees = rng.binomial(model.nodes_inside, p) + rng.binomial(model.nodes_outside, q)
     counts = Counts("degree", "nodes", model.degrees, drawn_degrees)
     fitted = {"n": n, "k": k, "p": p, "q": q}
@@ -117,6 +126,7 @@ def _check_evenness(model: _BlockModel, statistics: dict[str, float]) -> list[As
         "densities": _check_densities(model, statistics["densities"]),
     }
     study = uneven_study.shipped_rates()
+    # The simulations are looked up by their signal: how many times the information limit they are.
     signal = 0.0
     if model.p > model.q:
         signal = quantities.information_ratio(model.n, model.k, model.p, model.q)

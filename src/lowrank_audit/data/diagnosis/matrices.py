@@ -2,6 +2,11 @@
 
 It estimates the completion model's parameters from a fit, evaluates the theorem's conditions at
 them, and tests whether the observed entries look like the uniform sample that the model assumes.
+
+In the model, an n × n matrix of rank 1 has the eigenvalue λ, and each entry is observed with
+probability p, with noise of standard deviation σ. The *incoherence* μ is n times the largest
+squared entry of the unit eigenvector, so it is 1 if all entries have one size. Gradient descent
+starts from a vector of length β₀ and has the step size η. `seen` holds the observed entries.
 """
 
 import math
@@ -30,8 +35,9 @@ def diagnose_matrix(
 ) -> Diagnosis:
     """Diagnose a plain fit to a symmetric matrix.
 
-    λ is the fit's largest eigenvalue, μ its incoherence and σ its residual deviation. `diagram` is
-    a table of simulated recovery rates, in which the data are placed.
+    *Plain* means with no penalty. λ is estimated by the fit's largest eigenvalue, μ by the fit's
+    incoherence, and σ from its residuals. `diagram` is a table of simulated recovery rates, from
+    which `placement` quotes those nearest to the data.
     """
     n, p, rank = seen.n, seen.p, fit.rank
     evenness, counts = _row_counts(np.diff(seen.indptr), n, p, rng)
@@ -43,12 +49,16 @@ def diagnose_matrix(
 
     vectors, singular_values, _ = np.linalg.svd(fit.factors, full_matrices=False)
     lam = float(singular_values[0] ** 2)
-    if n < 2 or lam <= 1e-9 * np.abs(seen.values).max(initial=0):  # nothing was fitted
+    # If the fit is 0 up to rounding error, there are no parameters to estimate.
+    if n < 2 or lam <= 1e-9 * np.abs(seen.values).max(initial=0):
         return Diagnosis({"n": n, "p": p}, assumptions, counts, THEOREM)
+    # Directions that are negligible in the fit are arbitrary, and must not count in μ.
     vectors = vectors[:, singular_values > 1e-3 * singular_values[0]]
     mu = float(n * np.mean(vectors**2, axis=1).max())
     sigma = _residual_deviation(seen, fit)
-    if sigma < 1e-8 * lam / n:  # what is left is the descent's tolerance, not noise
+    # λ/n is the size of a typical entry. Residuals this far below it are no noise in the data: they
+    # remain only because the descent stops at a tolerance.
+    if sigma < 1e-8 * lam / n:
         sigma = 0.0
 
     setting = asdict(Setting(n, p, mu, sigma, fit.beta0, fit.eta, lam))
@@ -88,6 +98,8 @@ def _row_counts(
 ) -> tuple[Assumption, Counts]:
     """Test whether the rows' numbers of entries are uneven, and draw a uniform sample's to plot."""
     widths = np.full(len(counts), width)
+    # A row's count is binomial under the model. The added 0.25 keeps the variance from vanishing
+    # when p is near 0 or 1.
     ratio, uneven = spread(counts, widths * p, widths * p * (1 - p) + 0.25)
     span = f"rows have {counts.min():,} to {counts.max():,} entries"
     evidence = f"{span}, with {ratio:.3g} times the model's variance"
@@ -96,20 +108,30 @@ def _row_counts(
 
 
 def _pattern_of_gaps(seen: Observations, rng: np.random.Generator) -> Assumption:
-    """Test for bands and blocks, which give rows even counts but Ω a second large eigenvalue."""
+    """Test whether the observed entries lie in bands or blocks, though rows may have even counts.
+
+    Take the graph with an edge for each observed entry. In its normalised adjacency matrix, the
+    largest eigenvalue is 1. Bands and blocks give it a second large one, and a uniform sample does
+    not.
+    """
     counts = np.diff(seen.indptr)
     scale = 1 / np.sqrt(np.maximum(counts, 1))
     second = 0.0
     if seen.p:
-        # The power method on the normalised adjacency matrix, away from its known top eigenvector.
+        # `sampled` divides by p, so this is the matrix with a 1 at each observed entry.
         pattern = seen.sampled(np.full(len(seen.values), seen.p))
+        # The top eigenvector is known. The power method, with that vector projected out at each
+        # step, finds the size of the second eigenvalue. A rough value will do, so it takes a fixed
+        # 40 steps.
         top_vector = np.sqrt(counts / counts.sum())
         x = rng.standard_normal(seen.n)
         for _ in range(40):
             x = scale * (pattern @ (scale * (x - (top_vector @ x) * top_vector)))
             second = float(np.linalg.norm(x))
             x /= max(second, 1e-300)
-    uniform = 2 / math.sqrt(max(counts.mean(), 1))  # the edge of a random graph's spectrum
+    # A random graph of mean degree d has a second eigenvalue of about 2/√d. The test allows half as
+    # much again.
+    uniform = 2 / math.sqrt(max(counts.mean(), 1))
     return Assumption(
         "gaps that form a pattern",
         second > 1.5 * uniform,

@@ -1,9 +1,13 @@
 """Say how often the paper's algorithm succeeds on simulated data like the user's.
 
-A *recovery diagram* is a table of simulated settings, each a *cell* with its number of trials and
+A *recovery diagram* has a row for each simulated cell, with its number of trials and
 of successes, such as figures/sbm/recovery.csv. A *placement* puts the user's data on one axis with
 those cells. For a matrix, it quotes the nearest cells. For a graph, it quotes the formula in
 `sbm.predictor`, and the cells are only drawn. `graphs` and `matrices` add it to their diagnoses.
+
+A graph's model has n nodes in k clusters, with the edge probability p inside a cluster and q
+between clusters. A matrix's model has n rows and the eigenvalue λ, and each entry is observed with
+probability p. β₀ is the length of the vector from which gradient descent starts.
 """
 
 import math
@@ -40,6 +44,8 @@ class Placement:
             side = "below" if self.value < low else "above"
             position += f", {side} the measured range ({low:.3g} to {high:.3g})"
 
+        # Quote the cells near the data's own value or, if there are none, those near the closest
+        # cell.
         centre = self.value
         if self._cells_near(centre).empty:
             distance = np.abs(np.log(coordinates / self.value))
@@ -61,7 +67,11 @@ class Placement:
 
 @dataclass(frozen=True)
 class PredictedPlacement(Placement):
-    """A graph's placement. Its axis is the predictor's margin, at 1 of which the chance is 1/2."""
+    """A graph's placement, whose axis is the *margin* of `sbm.predictor`.
+
+    The margin is the signal in the graph, over the signal that the method needs. At a margin of 1,
+    the predicted probability of exact recovery is 1/2.
+    """
 
     prediction: Prediction  # for the method that was used
     paper_prediction: Prediction  # for the paper's own method
@@ -111,18 +121,20 @@ def _select_graph_cells(diagram: pd.DataFrame | None, method: str) -> tuple[pd.D
     if with_clusters.empty:
         return _no_cells(), method
     simulated = list(with_clusters["method"].unique())
-    shown = next(name for name in (method, "kmeans", "mst", *simulated) if name in simulated)
+    by_preference = (method, "kmeans", "mst", *simulated)
+    shown = next(name for name in by_preference if name in simulated)
     cells = with_clusters[with_clusters["method"] == shown]
-    settings = cells[["n", "k", "p", "q", "method"]].itertuples(index=False)
-    return cells.assign(coordinate=[predict(*setting).margin for setting in settings]), shown
+    arguments = cells[["n", "k", "p", "q", "method"]].itertuples(index=False)
+    return cells.assign(coordinate=[predict(*cell).margin for cell in arguments]), shown
 
 
 def place_matrix(
     diagram: pd.DataFrame | None, n: int, p: float, beta0: float, rank: int
 ) -> Placement:
-    """Place a matrix by np/log n. `beta0` is the size of the start, relative to √λ."""
+    """Place a matrix by np/log n. `beta0` is β₀/√λ, which does not depend on the data's units."""
     axis = "np/log n"
     value = n * p / math.log(n)
+    # The diagram may compare several ways to start the descent. The paper's is the random one.
     if diagram is not None and "start" in diagram:
         diagram = diagram[diagram["start"] == "random"]
     if diagram is None or diagram.empty:

@@ -2,6 +2,9 @@
 
 Panel (a) shows the chance of recovery, (b) the degrees or row counts beside the model's, and (c)
 each condition's *margin*: the factor by which it holds (above 1) or fails (below 1).
+
+`Result.write` calls `save_plot`. For a problem that the theorem does not cover, panel (a) shows the
+fit's error on held-out entries, and there is no panel (c).
 """
 
 import textwrap
@@ -22,10 +25,12 @@ from lowrank_audit.paper import style
 from lowrank_audit.paper.drawing import legend_below, plain_log_ticks, rate_axis
 from lowrank_audit.sbm.predictor import in_words
 
+# The figure's height, with one row of panels and with two.
 ONE_ROW_INCHES = 3.4
 TWO_ROWS_INCHES = 5.6
 LONGEST_BAR = 1e4  # A margin's bar stops at this factor, and its label gives the true value.
-PREDICTION_RANGE = (0.01, 100)  # A graph that is further out is drawn at the nearer end.
+# The limits of a graph's position in panel (a). A graph beyond them is drawn at the nearer one.
+PREDICTION_RANGE = (0.01, 100)
 MOST_QUANTILES = 2000
 LOG_SCALE_RATIO = 20  # Counts get a log axis if the largest is this many times the median.
 
@@ -89,8 +94,11 @@ def _draw_prediction(axes: Axes, placement: PredictedPlacement) -> None:
     """Draw a graph's predicted chance of recovery as a curve, with the simulations as points."""
     prediction, cells = placement.prediction, placement.cells
     position = float(np.clip(placement.value, *PREDICTION_RANGE))
-    # The axis spans the transition, from 0.2 to 5, and the user's graph, with room on both sides.
+    # The x axis is the predictor's margin: the graph's signal over what the method needs. It covers
+    # 0.2 to 5, where the curve rises, and the user's graph, with a factor of 1.3 to spare at each
+    # end.
     margins = np.geomspace(min(position, 0.2) / 1.3, max(position, 5) * 1.3, 200)
+    # This is the formula of `sbm.predictor`: the log-odds of recovery are log(margin) / width.
     chances = expit(np.log(margins) / prediction.width)
     kind = "predicted" if prediction.tested else "extrapolated"
     label = f"{kind} for {prediction.method} at this size"

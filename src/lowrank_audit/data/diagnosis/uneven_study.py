@@ -18,6 +18,7 @@ def shipped_rates() -> pd.DataFrame | None:
     if not SHIPPED_STUDY.is_file():
         return None
     table = pd.read_csv(SHIPPED_STUDY)
+    # The file holds several kinds of result, and its column `row` says which kind each line is.
     return table[table["row"] == "rate"]
 
 
@@ -26,20 +27,23 @@ def how_methods_fared(
 ) -> str:
     """Describe the methods' accuracy on the nearest simulated graphs, with no final full stop.
 
-    `kind` and `statistic` come from `unevenness.measure`, and `signal` is in multiples of the
-    information limit.
+    `kind` is what is uneven ("degrees", "sizes" or "densities"), and `statistic` is how uneven it
+    is, from `unevenness.measure`. The graph has n nodes. `signal` is its strength in multiples of
+    the information limit, below which no method recovers the clusters exactly.
     """
     same_kind = rates[rates["kind"] == kind]
+    # Narrow the simulations to the nearest signal, then the nearest n, and then the nearest
+    # statistic.
     similar = _nearest_rows(_nearest_rows(same_kind, "signal", signal), "n", n)
     nearest = _nearest_rows(similar, "statistic", statistic)
-    setting = nearest.iloc[0]
+    cell = nearest.iloc[0]
     accuracies = nearest.groupby("method", sort=False)["accuracy"].mean()
     results = ", ".join(f"{accuracy:.0%} for {method}" for method, accuracy in accuracies.items())
     beyond = ", beyond what was simulated" if statistic > similar["statistic"].max() else ""
     return (
         f"The {STATISTICS[kind]} is {statistic:,.2f}{beyond}. On simulated graphs where it is"
-        f" {setting.statistic:.2f} and all else is even (n = {setting.n:,.0f}, k = {setting.k:.0f},"
-        f" signal {setting.signal:g} times the information limit), the mean share of a cluster"
+        f" {cell.statistic:.2f} and all else is even (n = {cell.n:,.0f}, k = {cell.k:.0f},"
+        f" signal {cell.signal:g} times the information limit), the mean share of a cluster"
         f" placed right was {results}"
     )
 

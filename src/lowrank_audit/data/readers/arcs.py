@@ -1,6 +1,9 @@
 """A graph as its file lists it, with any directions, repeated edges and loops.
 
 The reader of each graph format returns `Arcs`, which `graphs` turns into a simple graph.
+
+An *arc* is one listed edge, from its source to its target. *Notes* are sentences for the user on
+how the file was read.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
@@ -65,6 +68,7 @@ def build_arcs(
 
     if 0 < weighted_count < len(ends):
         notes.append(f"{len(ends) - weighted_count:,} of the edges have no weight, and count as 1.")
+    # The reshape gives the array its two columns even if there are no edges.
     sources, targets = np.array(ends, np.int32).reshape(-1, 2).T
     weight_array = np.array(weights) if weighted_count else None
     return Arcs(names, sources, targets, weight_array, directed, attributes, notes)
@@ -75,7 +79,11 @@ def _as_text(attributes: Attributes) -> dict[str, str]:
 
 
 def _choose_names(ids: pd.Index, attributes: pd.DataFrame) -> tuple[pd.Index, list[str]]:
-    """Name the nodes by their labels if each has its own, or else by their ids. Add any note."""
+    """Return the nodes' names, and any note on the choice.
+
+    The names are the attribute `label` or `name` if every node has a different one, and otherwise
+    the ids.
+    """
     key = next((key for key in attributes if key.casefold() in ("label", "name")), None)
     if key is None:
         return ids, []

@@ -1,6 +1,7 @@
 """Tell what the text in a table's cells is, and parse the numbers among it.
 
-A cell is a number, a *gap* (a missing value, such as `NA` or nothing) or a *word* (anything else).
+A cell here is one field of the user's file. It is a number, a *gap* (a missing value, such as `NA`
+or nothing) or a *word* (anything else).
 The readers use these tests to guess how a table is laid out.
 """
 
@@ -18,9 +19,11 @@ from lowrank_audit.base.quoting import quoted
 # A number may have a decimal point or a decimal comma, and an ASCII or a typographic minus.
 NUMBER = r"[-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 GAP_MARKERS = ("", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
-# pandas and R head a column of row names with nothing, "Unnamed: 0" or "...1".
+# The titles that pandas and R put over a column of row names: "", "Unnamed: 0" or "...1".
 ROW_NAMES_TITLE = re.compile(r"|Unnamed: \d+|\.\.\.1")
-UNIX_SECONDS = (1e8, 5e9)  # from 1973 to 2128
+# The range of numbers that could be Unix times in seconds: the years 1973 to 2128.
+UNIX_SECONDS = (1e8, 5e9)
+# Text that starts like 2024-01-31 or 31/1/24.
 DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d\d.*"
 
 
@@ -65,6 +68,8 @@ def are_ids(cells: list[str]) -> bool:
 
 def are_times(cells: pd.Series) -> bool:
     """Return True if the cells are dates, or Unix times in seconds or milliseconds."""
+    # The first 1,000 cells are enough to tell Unix times, which are tried as seconds and
+    # milliseconds.
     values = pd.to_numeric(cells.head(1000), errors="coerce")
     if values.between(*UNIX_SECONDS).all() or (values / 1000).between(*UNIX_SECONDS).all():
         return True

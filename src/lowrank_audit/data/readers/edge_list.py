@@ -28,6 +28,7 @@ WIDEST_EDGE_LIST = 8  # With more columns, a table is more likely an adjacency m
 
 
 def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
+    """Read the graph. `columns` is the value of --columns, and --unweighted clears `weighted`."""
     start = text.read_start(path)
     if NETWORKX_LINE.search(start):
         return _read_networkx_edge_list(path, weighted)
@@ -42,7 +43,8 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
 
     roles = EDGE_ROLES if weighted or len(columns) > 2 else (SOURCE, TARGET)
     records = read_records(sheet, roles, columns)
-    # The text of a large file takes far more memory than its codes, so it is freed early.
+    # The text of a large file takes far more memory than the integer codes that replace its names,
+    # so each copy of the text is freed as soon as it is not needed.
     del sheet
     release_memory()
     names, (sources, targets) = records.encode_names("source", "target")
@@ -50,7 +52,9 @@ def read_edge_list(path: Path, weighted: bool, columns: Sequence[str]) -> Arcs:
     records.columns.clear()
     release_memory()
 
-    if konect_kind == "bip":  # KONECT numbers each side from 1, so equal names are two nodes.
+    # KONECT numbers each side of a bipartite graph from 1, so source 1 and target 1 are different
+    # nodes, and need different names.
+    if konect_kind == "bip":
         left, sources = np.unique(sources, return_inverse=True)
         right, targets = np.unique(targets, return_inverse=True)
         names = pd.Index("left " + names[left]).append("right " + names[right])
@@ -78,6 +82,7 @@ def _parse_weights(records: Records) -> np.ndarray:
 def _read_adjacency_matrix(sheet: Sheet, weighted: bool) -> Arcs | None:
     """Read the sheet as an adjacency matrix, or return None if it could as well list edges."""
     width = sheet.widths.max()
+    # A square matrix has about as many rows as columns, plus any lines of titles above it.
     is_too_long = len(sheet) > 2 * width + PREAMBLE_ROWS
     if width < 3 or is_too_long or find_known_header(sheet, EDGE_ROLES) is not None:
         return None
@@ -90,17 +95,18 @@ def _read_adjacency_matrix(sheet: Sheet, weighted: bool) -> Arcs | None:
             raise
         return None
 
-    # Three weighted edges also make a square, so a matrix needs two pieces of evidence.
-    matrix = np.nan_to_num(grid.values)
+    matrix = np.nan_to_num(grid.values)  # An empty cell is read as NaN, and means no edge.
     diagonal = np.diag(matrix)
-    evidence = [
+    # A list of three weighted edges is also a square table. So the table is taken for a matrix only
+    # if it shows at least two of these signs of one.
+    signs_of_matrix = [
         np.all(diagonal == 0) or np.all(diagonal == 1),
         np.allclose(matrix, matrix.T),
         np.isin(matrix, (0, 1)).all(),
         width > 3,
         width > WIDEST_EDGE_LIST,
     ]
-    if len([sign for sign in evidence if sign]) < 2:
+    if len([sign for sign in signs_of_matrix if sign]) < 2:
         return None
 
     is_symmetric = np.array_equal(matrix, matrix.T)

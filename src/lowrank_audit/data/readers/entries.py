@@ -2,6 +2,9 @@
 
 The file may be a `row,col,value` list, a grid (the matrix written out in full) or Matrix Market.
 Most of this module tells the first two apart, since a short list also looks like a narrow grid.
+
+A *gap* is an entry with no value. `columns` is the value of --columns, and `rectangular` says that
+rows and columns are different things, as users and films are.
 """
 
 from dataclasses import dataclass
@@ -65,7 +68,7 @@ def read_entries(path: Path, columns: Chosen = (), rectangular: bool = False) ->
 
 def read_pairs(path: Path) -> Entries:
     """Read the `row,col` table of --predict, in the file's order, with NaN for every value."""
-    records = read_records(read_sheet(path), PAIR_ROLES, chosen=None)
+    records = read_records(read_sheet(path), PAIR_ROLES, user_columns=None)
     row_names, (rows,) = records.encode_names("row")
     col_names, (cols,) = records.encode_names("col")
     row, col = quoted(row_names[rows[0]]), quoted(col_names[cols[0]])
@@ -94,10 +97,13 @@ def _read_list_or_grid(sheet: Sheet, columns: Chosen, rectangular: bool) -> Entr
         return _read_list(sheet, columns, rectangular)
 
     rows = np.flatnonzero(sheet.widths)
+    # A list has three columns. The last 100 rows are checked too, because a lower triangle also
+    # starts with short rows.
     is_narrow = usual_width(sheet, rows) <= 3 and sheet.widths[rows[-100:]].max() <= 3
     try:
         grid = read_grid(sheet, square=not rectangular)
     except InputError as error:
+        # An empty first cell suggests a grid's header, which has nothing above the row names.
         has_empty_corner = sheet.row(rows[0])[0] == ""
         if not rectangular and ((is_narrow and not has_empty_corner) or _looks_like_list(sheet)):
             return _read_list(sheet, columns, rectangular)
@@ -107,7 +113,8 @@ def _read_list_or_grid(sheet: Sheet, columns: Chosen, rectangular: bool) -> Entr
         raise InputError(f"{error}. {advice}") from error
 
     if not rectangular and is_narrow and _could_be_three_entries(grid.values):
-        # A header, or fractions in the last column alone, show that it is a list.
+        # It is a list if it has a header, which makes a fourth row, or has fractions in its last
+        # column, where a list has its values.
         if len(rows) > 3 or np.any(grid.values[:, 2] % 1 > 0):
             return _read_list(sheet, columns, rectangular)
         raise InputError(
@@ -122,6 +129,7 @@ def _could_be_three_entries(values: np.ndarray) -> bool:
     """Return True for a 3 × 3 grid that is not symmetric and starts with two columns of indices."""
     if len(values) != 3 or not np.all(values[:, :2] % 1 == 0):
         return False
+    # Differences below a millionth of the largest value are taken for rounding, and not asymmetry.
     return np.nanmax(abs(values - values.T)) > 1e-6 * np.nanmax(abs(values))
 
 
@@ -136,11 +144,13 @@ def _looks_like_list(sheet: Sheet) -> bool:
         return False
 
     has_gaps = [cells.mask_gaps(sample[i]).any() for i in columns]
+    # In a list, the first two columns name an entry's row and column, and those names recur.
     rows_repeat, cols_repeat = sample[columns[:2]].nunique() < len(sample)
     if table.width == 3:
         if has_gaps[0] or has_gaps[1]:
             return False
         return rows_repeat or (cols_repeat and not has_gaps[2])
+    # The table has more than three columns. Lists of ratings often end in a column of times.
     if cells.are_times(sample[columns[-1]]):
         return True
     return cols_repeat and table.is_key(columns[:2], most_repeats=0.1) and not any(has_gaps)
@@ -179,6 +189,8 @@ def _add_absent_rows(entries: Entries) -> Entries:
     if not cells.mask_matching(entries.names, r"0|[1-9]\d{0,8}").all():
         return entries
     numbers = entries.names.astype(int).to_numpy()
+    # The names are sorted as numbers. The range starts at 0 if there is a row 0, and otherwise at
+    # 1.
     first, last = min(numbers[0], 1), numbers[-1]
     size = last - first + 1
     if not len(numbers) < size <= min(2 * len(numbers), limits.MATRIX_ROWS):
@@ -194,12 +206,14 @@ def _looks_like_ratings(
     table: Table, rows: np.ndarray, cols: np.ndarray, values: np.ndarray
 ) -> bool:
     """Return True for star ratings that have times beside them, or rows unlike their columns."""
-    levels = np.unique(values[~np.isnan(values)])
-    if not np.isin(levels, STAR_RATINGS).all():
+    distinct_values = np.unique(values[~np.isnan(values)])
+    if not np.isin(distinct_values, STAR_RATINGS).all():
         return False
     if table.width > 3 and not table.header and cells.are_times(table.sample[3]):
         return True
+    # The share of all names that occur both as a row and as a column. It is near 1 in a symmetric
+    # matrix, unless only one triangle is listed.
     overlap = len(np.intersect1d(rows, cols)) / len(np.union1d(rows, cols))
     is_triangle = overlap > 0 and ((rows <= cols).all() or (rows >= cols).all())
-    enough_to_judge = len(values) > 20 and len(levels) > 2
+    enough_to_judge = len(values) > 20 and len(distinct_values) > 2
     return enough_to_judge and overlap < 0.75 and not is_triangle

@@ -11,7 +11,9 @@ from lowrank_audit.data.readers.arcs import Arcs, build_arcs
 
 GRAPH_START = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
 UTF8_READ_AS_LATIN1 = re.compile("[Â-ô][\x80-\xbf]+")  # such as Ã© for é
-# Strings are matched too, so that what looks like a number inside one is left alone.
+# This matches what networkx would refuse: a quoted string, which may span lines; the 1 of 1e-05,
+# which lacks a decimal point; and inf or nan. Matching a whole string also leaves alone anything
+# inside it that looks like a number.
 VALUE_TO_RESPELL = re.compile(
     r'(?P<string>"[^"]*")'
     r"|(?<=\s)(?P<mantissa>[-+]?\d+)(?=[eE][-+]?\d)"
@@ -23,6 +25,8 @@ def read_gml(path: Path, weighted: bool) -> Arcs:
     import networkx as nx
 
     content = "".join(text.read_blocks(path, limits.MARKUP_BYTES, default_encoding="latin-1"))
+    # GML is Latin-1 by its standard, but many files are UTF-8. Unless the user gave --encoding,
+    # refuse a file that looks like UTF-8, since its names would come out garbled.
     if not text.CHOSEN_ENCODING.get():
         garbled = UTF8_READ_AS_LATIN1.search(content)
         if garbled:

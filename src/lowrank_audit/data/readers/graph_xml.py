@@ -52,6 +52,7 @@ def read_graph_xml(path: Path, weighted: bool) -> Arcs:
     for name in groups - ends:
         del nodes[name]
 
+    # GraphML calls this attribute `edgedefault`, and GEXF calls it `defaultedgetype`.
     edge_type = graphs[0].get("edgedefault", graphs[0].get("defaultedgetype"))
     return build_arcs(path, nodes, edges, edge_type == "directed", weighted)
 
@@ -83,7 +84,7 @@ def _read_declarations(root: Element, kind: str) -> dict[str, _Declaration]:
 
 def _read_attributes(element: Element, declarations: dict[str, _Declaration]) -> dict[str, str]:
     attributes = {title: default for title, default in declarations.values() if default}
-    # GEXF puts these two on the element itself.
+    # GEXF gives a label or a weight as an XML attribute of the node or edge, and not in a child.
     attributes |= {name: value for name, value in element.items() if name in ("label", "weight")}
     for child in element.findall("{*}data") + element.findall("{*}attvalues/{*}attvalue"):
         yed_label = child.findtext(".//{*}NodeLabel")  # The editor yEd keeps a node's label here.

@@ -83,7 +83,9 @@ def _read_karate_club(path: Path, weighted: bool) -> Arcs:
 def _read_matrix_market(path: Path, weighted: bool) -> Arcs:
     matrix = read_matrix_market(path, limits.NODES)
     keep = matrix.values != 0
-    if matrix.is_mirrored:  # The triangle that SciPy added would be reported as repeated edges.
+    # The file lists one triangle of a symmetric matrix, and SciPy has added the other. Keep only
+    # one, or every edge would be reported as repeated.
+    if matrix.is_mirrored:
         keep &= matrix.rows >= matrix.cols
     weights = matrix.values[keep] if weighted and not matrix.is_pattern else None
     return Arcs(cells.numbered(matrix.height, 1), matrix.rows[keep], matrix.cols[keep], weights)
@@ -94,6 +96,7 @@ def _simplify(arcs: Arcs, path: Path) -> Graph:
     limits.require(path, n, limits.NODES, "nodes")
     keep, dropping_notes = _select_arcs(arcs, path)
     pairs, weights, merging_notes = _merge_arcs(arcs, keep)
+    # `_merge_arcs` codes the pair of nodes i < j as the one number i·n + j.
     lower_ends = (pairs // n).astype(np.int32)
     higher_ends = (pairs % n).astype(np.int32)
     upper = sparse.csr_array((weights, (lower_ends, higher_ends)), shape=(n, n))
@@ -145,7 +148,8 @@ def _merge_arcs(arcs: Arcs, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray, l
     # Sorting puts the arcs of each pair in one run, which `reduceat` then reduces to one value.
     order = np.argsort(pairs)
     pairs = pairs[order]
-    run_starts = np.flatnonzero(np.r_[True, pairs[1:] != pairs[:-1]])
+    differs_from_previous = np.r_[True, pairs[1:] != pairs[:-1]]
+    run_starts = np.flatnonzero(differs_from_previous)
     edge_count = len(run_starts)
     is_forward = (sources < targets)[order]
     has_forward = np.logical_or.reduceat(is_forward, run_starts)
@@ -154,11 +158,13 @@ def _merge_arcs(arcs: Arcs, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray, l
 
     notes = []
     weights = np.ones(edge_count)
+    # Weights that are all equal say nothing, and are replaced by 1.
     if arcs.weights is not None and np.ptp(arcs.weights[keep]) > 0:
         weights = np.maximum.reduceat(arcs.weights[keep][order], run_starts)
         span = f"{weights.min():g} to {weights.max():g}"
         notes.append(f"Used the edge weights ({span}); --unweighted ignores them.")
-    # A file that lists every edge both ways, or none, has no directions to ignore.
+    # Direction matters if the file declares it, or lists only some of its edges both ways. Listing
+    # all edges both ways, or all one way, is just how undirected graphs are written.
     if arcs.directed or 0 < two_way_count < edge_count:
         notes.append("Ignored direction: an arc either way is an edge.")
     repeat_count = len(pairs) - edge_count

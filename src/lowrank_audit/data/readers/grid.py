@@ -2,6 +2,9 @@
 
 It may have a header of column names and a first column of row names. `entries` reads matrices to
 complete with this, and `edge_list` reads adjacency matrices.
+
+A cell here is one field of the user's file, and a *gap* is an entry with no value. `grid_layout`
+finds where the matrix starts and which names it has.
 """
 
 import re
@@ -25,6 +28,7 @@ TOTAL = re.compile(r"(?i)(grand )?total|all|sum|mean|average")
 # In a journal's correlation table, these name the rows that are no variables.
 STATISTIC_OR_FOOTNOTE = re.compile(rf"{TOTAL.pattern}|m|sd|s\.d\.|n|α|alpha|notes?\b.*|\*.*")
 COLUMN_NUMBER = re.compile(r"\(?\d+[.)]?")  # such as 1, 1. or (1)
+# What journals add to a correlation table: significance marks after a number, or a lone dash.
 STARS_OR_DASHES = r"\s*[*†]+$|^[-–—]+$"
 
 
@@ -105,18 +109,23 @@ def _rows_of_square(sheet: Sheet, layout: Layout) -> np.ndarray:
         _refuse_extra_names(sheet, set(layout.row_names), set(layout.col_names))
 
     has_names = layout.has_header or bool(layout.row_names)
+    # With no names, a table with as many rows as each row has cells is square as it stands, even if
+    # its last rows or columns are all gaps.
     if not has_names and np.all(sheet.lengths[layout.rows] == len(layout.rows)):
         size = len(layout.rows)
     else:
         size = max(height, layout.width)
     rows = layout.filled_rows if height == size else layout.rows[:size]
 
+    # Refuse it if there are too few rows, a filled row is left over, or no row is long enough.
     if (
         len(rows) != size
         or layout.filled_rows[-1] > rows[-1]
         or sheet.lengths[rows].max() - layout.first_value_column < size
     ):
         shape = f"{height:,} rows and {layout.width:,} columns of values"
+        # A column SD (standard deviation) suggests a correlation table with extra columns of
+        # statistics.
         verdict = (
             "not square; delete those such as 'SD'" if "SD" in layout.col_names else NOT_SQUARE
         )
@@ -159,6 +168,8 @@ def _parse_values(
             "write a gap as an empty cell or as ?",
         )
     columns = np.arange(width, dtype=np.int32)
+    # Find each entry's position in `sheet.cells`, row by row. Entries past the end of a triangle's
+    # row are masked, and become gaps.
     positions = (sheet.starts[rows][:, None] + first_column + columns).ravel()
     is_past_row_end = (columns >= lengths[:, None]).ravel()
     text = sheet.cells.take(pa.array(positions, mask=is_past_row_end)).fill_null("")
@@ -170,6 +181,8 @@ def _match_columns_to_rows(
     sheet: Sheet, row_names: list[str], col_names: list[str], notes: list[str]
 ) -> np.ndarray:
     """Return the column that has each row's name. If no names agree, add a note to `notes`."""
+    # Match the names exactly if possible, then without letter case, and then as R would rewrite
+    # them.
     for normalise in (str, str.casefold, _ignore_r_renaming):
         row_keys = [normalise(name) for name in row_names]
         col_keys = pd.Index([normalise(name) for name in col_names])

@@ -2,6 +2,10 @@
 
 `grid` calls this before it reads the values. The *corner* is the first cell of the first row,
 which stands above the row names and left of the column names.
+
+A *title* is a line of text above the matrix. A row's *width* counts its cells (the fields of the
+file) up to the last filled one, and its *length* counts them all. A *word* is a cell that is
+neither a number nor a gap (a missing value). `square` says that the matrix must be square.
 """
 
 from dataclasses import dataclass
@@ -106,7 +110,9 @@ def _guess_where_names_are(sheet: Sheet, rows: np.ndarray, square: bool) -> tupl
     )
 
     if has_words_below:
-        # One word in the first row could be its own name, so a header needs more evidence.
+        # The first column holds names. One word in the first row could be just that row's name, so
+        # the row is a header only if it has more words, has a corner such as "id", or repeats the
+        # row names.
         if words_in_first_row > 1:
             return True, True
         repeats_row_names = set(right_of_corner) == set(below_corner)
@@ -124,7 +130,8 @@ def _guess_where_names_are(sheet: Sheet, rows: np.ndarray, square: bool) -> tupl
 
     if _has_numbers_as_names(sheet, rows[0], below_corner, square):
         return True, True
-    # What is left is pandas' header 0,1,2,… over a matrix with no row names.
+    # The one header still possible is pandas' 0,1,2,… over a matrix with no row names. In a
+    # rectangular matrix it must have at least three columns, since a row 0,1 could well be data.
     width = len(below_corner) if square else max(shortest, 3)
     return False, first_row == list(cells.numbered(width))
 
@@ -140,7 +147,8 @@ def _has_numbers_as_names(sheet: Sheet, top: int, below_corner: list[str], squar
     if corner != "":
         return cells.is_word(corner)
 
-    # An empty corner could also be a gap in a matrix of whole numbers.
+    # An empty corner could also be a gap in a matrix of whole numbers that has no names. The first
+    # row and column are names if one of them counts 1, 2, 3, …, or if other cells have decimals.
     if cells.is_counting(below_corner) or cells.is_counting(right_of_corner):
         return True
     if cells.mask_matching(sheet.cells, r".*[.,]\d.*").any():  # Other cells have decimals.

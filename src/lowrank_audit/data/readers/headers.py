@@ -2,6 +2,11 @@
 
 `table.find_table` puts these guesses together. The main evidence is that the words of a header
 occur nowhere else in the file, whereas names and labels recur.
+
+A cell here is one field of the user's file, and a *word* is a cell that is neither a number nor a
+missing value. A *role* is a column that the reader needs, such as an edge's source (see `roles`).
+`user_columns` is the value of --columns. A *default header* is one that a program gives to unnamed
+columns, such as pandas' 0,1,2 or R's V1,V2.
 """
 
 import re
@@ -17,6 +22,7 @@ from lowrank_audit.data.readers.separator import SAMPLE_ROWS
 from lowrank_audit.data.readers.sheet import Sheet
 
 PREAMBLE_ROWS = 20  # Titles and the header must be within this many rows of the top.
+# These two bound the work on a very wide or very long file.
 COLUMNS_EXAMINED = 20
 ROWS_EXAMINED = 100_000
 # A rule such as `---`, or a unit such as `(kg)`, may stand between a header and the data.
@@ -30,20 +36,20 @@ def usual_width(sheet: Sheet, rows: np.ndarray) -> int:
 
 
 def find_known_header(
-    sheet: Sheet, roles: Sequence[Role], chosen: Sequence[str] = ()
+    sheet: Sheet, roles: Sequence[Role], user_columns: Sequence[str] = ()
 ) -> int | None:
     """Return the row near the top that has the most known titles, unless its words are data too.
 
-    A title is known if it names one of `roles` or is in `chosen`, the value of --columns.
+    A title is known if it names one of `roles` or is in `user_columns`.
     """
     required = {role.name for role in roles if not role.optional}
-    chosen_titles = {title.casefold() for title in chosen}
+    chosen_titles = {title.casefold() for title in user_columns}
     best_row = None
     most_known = 1  # One known word alone is as likely to be a name, so a header needs two.
     for index in range(min(len(sheet), PREAMBLE_ROWS)):
         row = sheet.row(index)
         # --columns counts from 1, so a 0 in it refers to pandas' header 0,1,2.
-        if "0" in chosen and cells.is_default_header(row):
+        if "0" in user_columns and cells.is_default_header(row):
             return index
         if any(cells.is_number(cell) for cell in row):
             continue
@@ -52,13 +58,13 @@ def find_known_header(
         known += sum(title in chosen_titles for title in titles)
         # `source,target` at the top of a long file is a header even if a node is called `target`.
         is_certain = index == 0 and len(sheet) > PREAMBLE_ROWS and required <= set(titles)
-        if known > most_known and (is_certain or _is_unlike_data(sheet, index, chosen)):
+        if known > most_known and (is_certain or _is_unlike_data(sheet, index, user_columns)):
             best_row = index
             most_known = known
     return best_row
 
 
-def _is_unlike_data(sheet: Sheet, index: int, chosen: Sequence[str]) -> bool:
+def _is_unlike_data(sheet: Sheet, index: int, user_columns: Sequence[str]) -> bool:
     """Return True if a row's cells are not names of the kind that the rows near it hold."""
     row = sheet.row(index)
     stems = Counter(_stem(cell) for cell in row if cell)
@@ -69,7 +75,7 @@ def _is_unlike_data(sheet: Sheet, index: int, chosen: Sequence[str]) -> bool:
         if other != row and any(_stem(cell) in stems for cell in other):
             return False
     # node1,node2 is a usual header, but gene1,gene2,gene3 are the names of a matrix's columns.
-    if not chosen and max(stems.values()) > 2:
+    if not user_columns and max(stems.values()) > 2:
         return False
     # Single letters such as `u,v`, below other rows of that width, are names in a small example.
     follows_similar_row = (sheet.widths[:index] == len(row)).any()
@@ -86,7 +92,9 @@ def starts_with_unknown_header(sheet: Sheet, rows: np.ndarray, roles: Sequence[R
     row = sheet.row(rows[0])
     has_empty_corner = row[0] == ""
     titles = row[1:] if has_empty_corner else row
-    # Among many votes or entries, each name recurs. In an edge list a name may occur just once.
+    # In a table of votes or matrix entries (whose last role may be empty) with more than a few
+    # rows, each name occurs several times, so a first row of unique words is suspect. In an edge
+    # list a name may well occur just once.
     names_should_recur = len(rows) > 6 and len(row) > 2 and roles[-1].may_be_empty
 
     if not cells.is_default_header(titles):
@@ -98,7 +106,8 @@ def starts_with_unknown_header(sheet: Sheet, rows: np.ndarray, roles: Sequence[R
         return True
     if row[0] == "0":
         return _is_pandas_header(sheet, rows, roles, names_should_recur)
-    # V1,V2 is an edge if V1, V2 or V3 is the name of a node.
+    # The row is R's or a spreadsheet's default header, such as V1,V2. It is an edge after all if
+    # V1, V2 or V3 occurs further down, as the name of a node.
     third_name = row[-1][:-1] + "3"
     return not sheet.occurs_below(rows[0], [*row, third_name])
 
@@ -112,16 +121,19 @@ def _is_pandas_header(
     first_column = sheet.column(0, below)
     last_column = sheet.column(len(row) - 1, below)
 
+    # It is a header if its last cell would be the only whole number in a column of some length.
     last_has_integers = cells.mask_matching(last_column, r"\d{1,8}").any()
     if len(rows) > 5 and len(row) > 2 and not last_has_integers:
         return True
 
+    # It is also a header if none of 0, 1 and 2 occurs as a name further down.
     names = first_column
     if not roles[1].may_be_empty:  # The second column holds names too, and not labels.
         names = pa.concat_arrays([first_column, sheet.column(1, below)])
     if not cells.mask_among(names, ["0", "1", "2"]).any():
         return True
 
+    # Where names should recur, it is enough that its first name or its label never does.
     first_name_is_new = not cells.mask_among(first_column, ["0"]).any()
     label_is_new = not roles[-1].numeric and not cells.mask_among(last_column, [row[-1]]).any()
     return names_should_recur and (first_name_is_new or label_is_new)
@@ -159,6 +171,8 @@ def count_title_rows(sheet: Sheet, rows: np.ndarray) -> int:
 
         # If there are more lines than rows between this row and the body, some are blank.
         line = sheet.lines[index]
+        # Blank lines and comments have line numbers but are no rows. So if there are more lines
+        # than rows between this row and the body, such a line lies between them.
         blank_line_follows = sheet.lines[body[0]] - line > most - count
         is_set_apart = len(row) != width and (blank_line_follows or line in sheet.possible_comments)
         if not (is_header or is_set_apart or len(row) == 1 or row[0].endswith(":")):

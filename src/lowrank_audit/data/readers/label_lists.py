@@ -15,6 +15,7 @@ WRAPPERS = (
     re.compile(r"\{(.*)\}", re.DOTALL),
     re.compile(r"c?\((.*)\)", re.DOTALL),  # a tuple, or R's c(…)
 )
+# One member of a list, in quotes or bare, with any separator (, ; or |) that follows it.
 MEMBER = re.compile(
     r"""
     \s*+

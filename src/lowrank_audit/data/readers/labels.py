@@ -50,6 +50,7 @@ def _members(label: str) -> tuple[str, ...]:
 
 def _standard_spelling(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).casefold()
+    # Drop the .0 of a whole number, or else a final full stop.
     return re.sub(r"^([-+]?\d+)\.0*$|\.$", r"\1", folded)
 
 
@@ -63,6 +64,7 @@ def encode_labels(path: Path, column: pa.Array) -> Labels:
     counts = np.bincount(spelling_of_cell)
     notes = []
 
+    # A gap is a cell that says "no label", such as an empty one or NA.
     is_gap = cells.mask_gaps(spellings)
     is_answer = spellings.isin(_markers_that_are_answers(spellings[~is_gap]))
     if is_answer.any():
@@ -74,6 +76,7 @@ def encode_labels(path: Path, column: pa.Array) -> Labels:
 
     labels = spellings[~is_gap]
     notes += check_list_order(path, labels) + _notes_on_decimal_commas(labels)
+    # Go through the spellings from the most frequent down, so that each class keeps its commonest.
     commonest: dict[tuple[str, ...], str] = {}
     for label in labels[np.argsort(-counts[~is_gap], kind="stable")]:
         commonest.setdefault(class_key(label), label)
@@ -127,7 +130,8 @@ def _notes_on_decimal_commas(labels: pd.Index) -> list[str]:
 def _markers_that_are_answers(labels: pd.Index) -> list[str]:
     """Return the markers of a missing value that would be real answers beside these labels.
 
-    `-` is an answer beside `+`, and `none` is one if other labels are written in the same case.
+    `-` is an answer if `+` is a label. `none` is an answer if another label is in lower case, and
+    `None` is one if another label is capitalised.
     """
     markers = []
     if "+" in labels:

@@ -2,6 +2,10 @@
 
 `graphs` and `entries` call this. The file starts with a banner such as `%%MatrixMarket matrix
 coordinate real symmetric`, whose last three words are its layout, its field and its symmetry.
+
+The layout is `coordinate` (a line for each entry, with its row and column) or `array` (all values,
+column by column). The field is the type of the values, or `pattern` if there are none. The symmetry
+is `general` unless the file lists only one triangle.
 """
 
 import io
@@ -100,6 +104,8 @@ def _tidy_header(raw_header: str) -> str:
     """Rewrite the header in the exact form that SciPy needs, keeping the file's line numbers."""
     qualifiers = BANNER.sub("", raw_header, count=1).split("\n")[0].lower()
     banner = " ".join(f"%%MatrixMarket{qualifiers}".split())
+    # Each line between the banner and the size becomes an empty comment, so that the line numbers
+    # in SciPy's errors are still those of the file.
     comments = "%\n" * (raw_header.rstrip().count("\n") - 1)
     size_line = raw_header.splitlines()[-1]
     return f"{banner}\n{comments}{size_line}\n"
@@ -150,6 +156,7 @@ def _copy_checked_entries(
                 f"{header.field} {header.layout} matrix"
             )
         line += block.count("\n")
+        # Turn Fortran's exponents into ordinary ones, and drop plus signs, for SciPy's parser.
         content.write(block.encode().translate(FORTRAN_EXPONENTS, delete=b"+"))
     content.write(b"\n")
 

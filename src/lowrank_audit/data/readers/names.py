@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from lowrank_audit.data.readers import cells
 
-INT64 = r"-?\d{1,18}"
+INT64 = r"-?\d{1,18}"  # a whole number that surely fits in 64 bits
 WHOLE_FLOAT = r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d+"  # such as 12.0 or 1.2e+01
 
 
@@ -41,6 +41,8 @@ def encode_names(*columns: pa.Array) -> tuple[pd.Index, list[np.ndarray]]:
     if cells.mask_matching(names, INT64).all():  # Sort numerically, so that 9 comes before 10.
         names = names.take(pc.sort_indices(names.cast(pa.int64())))
 
+    # Look up each column's distinct cells in `names`, and spread the positions over the column's
+    # rows.
     codes = [
         pc.index_in(vocabulary, names).to_numpy()[column.indices.to_numpy()]
         for vocabulary, column in zip(vocabularies, encoded, strict=True)
@@ -66,6 +68,7 @@ def floats_as_integers(names: pa.Array) -> pa.Array:
     if not cells.mask_matching(names, WHOLE_FLOAT).all():
         return names
     values = names.cast(pa.float64()).to_numpy()
+    # From 2⁵³ on, a float cannot hold every whole number, so the digits may not be the user's.
     are_exact = np.all(np.abs(values) < 2**53) and np.all(values == np.round(values))
     if not are_exact or len(np.unique(values)) < len(values):
         return names

@@ -15,10 +15,13 @@ from lowrank_audit.data.readers.arcs import Arcs, Edge, build_arcs
 from lowrank_audit.data.readers.cells import is_number
 
 VERTICES_LINE = re.compile(r"^\s*\*vertices\b", re.IGNORECASE | re.MULTILINE)
-TOKEN = re.compile(r'"([^"]*)"|(\S+)')
+TOKEN = re.compile(r'"([^"]*)"|(\S+)')  # text in double quotes, or else a run without spaces
 RELATION_PREFIX = re.compile(r"^\s*\d+\s*:")  # In `2: 1 3`, the edge belongs to relation 2.
-DRAWING_OPTION = re.compile("(?i)(?!inf|na)[a-z]+[12]?")  # such as the `c` of `c Blue`
-SECTIONS_AFTER_NETWORK = ("partition", "vector", "permutation")  # A project file has these too.
+# The name of an option for drawing an edge, such as the `c` of `c Blue`. Words that start with inf
+# or na do not match, because they may be meant as weights.
+DRAWING_OPTION = re.compile("(?i)(?!inf|na)[a-z]+[12]?")
+# A Pajek project file has these sections after its network. Reading stops at the first of them.
+SECTIONS_AFTER_NETWORK = ("partition", "vector", "permutation")
 MOST_VERTICES = 1_000_000
 
 
@@ -39,8 +42,8 @@ class _Parser:
         # In a two-mode (bipartite) network, this many vertices are of the first mode. They are
         # the rows of a `*Matrix`, and the other vertices are its columns.
         self.first_mode_size = 0
-        self.matrix_row = 0
-        self.matrix_rows_awaited = 0
+        self.matrix_row = 0  # the number, from 1, of the last row read in a `*Matrix`
+        self.matrix_rows_awaited = 0  # above 0 at the end of the file if a matrix is cut short
 
     @property
     def matrix_height(self) -> int:
@@ -113,6 +116,7 @@ class _Parser:
         if len(tokens) != width or not all(is_number(token) for token in tokens):
             raise self._error(f"a row of the matrix needs {width} numbers")
         for column, weight in enumerate(tokens, self.first_mode_size + 1):
+            # A zero, such as 0, 0.0 or -0, has no other characters than these, and means no edge.
             is_zero = not weight.strip("-0.")
             if not is_zero:
                 self.edges.append((self._vertex(str(self.matrix_row)), column, {"weight": weight}))

@@ -2,6 +2,10 @@
 
 A *record* is one row of a list: an edge, a matrix entry, a vote or a true label. The readers of
 all four get their columns from here. `columns` decides which column is which.
+
+A *role* is what a column means, such as an edge's source (see `roles`). `user_columns` is the value
+of --columns: empty if the user gave none, and None for a file that the option does not apply to.
+*Notes* are sentences for the user on how the file was read.
 """
 
 from collections.abc import Sequence
@@ -61,7 +65,8 @@ class Records:
             if cells.mask_gaps(names[non_numbers]).all():
                 problem = f"the {' or '.join(roles)} is missing ({shown} among numbers)"
                 raise self.error(first_record, problem)
-            # They stand out if they are at most 1 in 20 of the names, or 1 in a short list.
+            # A few words among names that are otherwise numbers may be typing errors. They are
+            # pointed out if they are at most 1 in 20 of the names, or if there is just one.
             if len(names) > 3 and len(non_numbers) <= max(len(names) // 20, 1):
                 self.notes.append(
                     f"Each {' and '.join(roles)} is a whole number except {shown} "
@@ -74,19 +79,23 @@ class Records:
         return names, codes
 
 
-def read_records(sheet: Sheet, roles: Sequence[Role], chosen: Chosen = ()) -> Records:
-    return take_records(find_table(sheet, roles, chosen or ()), roles, chosen)
+def read_records(sheet: Sheet, roles: Sequence[Role], user_columns: Chosen = ()) -> Records:
+    return take_records(find_table(sheet, roles, user_columns or ()), roles, user_columns)
 
 
-def take_records(table: Table, roles: Sequence[Role], chosen: Chosen = ()) -> Records:
-    """Take the table's column for each of `roles`. `chosen` is the value of --columns."""
+def take_records(table: Table, roles: Sequence[Role], user_columns: Chosen = ()) -> Records:
+    """Take the table's column for each of `roles`."""
     required = [role.name for role in roles if not role.optional]
     width = table.width
     if roles[-1].may_be_empty and not table.header and width > 1:
         width = max(width, len(required))  # The last column may be empty in most rows.
     _check_row_widths(table, width, required)
 
-    positions = look_up_columns(table, chosen) if chosen else guess_columns(table, roles, chosen)
+    positions = (
+        look_up_columns(table, user_columns)
+        if user_columns
+        else guess_columns(table, roles, user_columns)
+    )
     are_distinct = len(set(positions)) == len(positions)
     if not are_distinct or not len(required) <= len(positions) <= len(roles):
         raise InputError(f"--columns takes a different column for each of {','.join(required)}")
@@ -100,9 +109,9 @@ def take_records(table: Table, roles: Sequence[Role], chosen: Chosen = ()) -> Re
         titles = [table.header[position] for position in positions]
         if [title.casefold() for title in titles] != list(columns):
             notes.append(f"Took {listed(titles)} as {', '.join(columns)}.")
-    notes += _notes_on_ignored_columns(table, width, roles, positions, chosen)
+    notes += _notes_on_ignored_columns(table, width, roles, positions, user_columns)
     # Only a user who could have given --columns, and did not, is asked about the first row.
-    if not table.header and chosen is not None and not chosen and len(table.rows) > 2:
+    if not table.header and user_columns is not None and not user_columns and len(table.rows) > 2:
         notes += _check_first_row_is_data(table, roles, positions)
     return Records(table.sheet.path, table.sheet.lines[table.rows], columns, notes, positions)
 
@@ -111,7 +120,9 @@ def _check_row_widths(table: Table, width: int, required: list[str]) -> None:
     sheet, rows = table.sheet, table.rows
     if width < len(required):
         raise sheet.error(rows[0], f"found {counted(width, 'column')}, not {', '.join(required)}")
-    # Where most rows end in empty cells, a few may have a remark there, which is no fault.
+    # A row's width leaves out the empty cells at its end, and its length counts them. Where most
+    # rows end in empty cells, a few may have a remark there. So a row is refused only if it is both
+    # wider than the table and longer than most rows.
     usual_length = max(width, int(np.median(sheet.lengths[rows])))
     too_long = rows[(sheet.widths[rows] > width) & (sheet.lengths[rows] > usual_length)]
     if len(too_long):
@@ -133,7 +144,7 @@ def _take_column(table: Table, role: Role, position: int) -> pa.StringArray:
 
 
 def _notes_on_ignored_columns(
-    table: Table, width: int, roles: Sequence[Role], positions: list[int], chosen: Chosen
+    table: Table, width: int, roles: Sequence[Role], positions: list[int], user_columns: Chosen
 ) -> list[str]:
     widest = max(width, table.sheet.widths[table.rows].max())
     titles = [*table.header, *range(len(table.header) + 1, widest + 1)]
@@ -141,11 +152,11 @@ def _notes_on_ignored_columns(
     if not ignored:
         return []
     notes = [f"Ignored {counted(len(ignored), 'column')}: {listed(ignored)}."]
-    found_no_weights = roles[-1].numeric and len(positions) == 2 and not chosen
+    found_no_weights = roles[-1].numeric and len(positions) == 2 and not user_columns
     if found_no_weights:
         weight_column = find_value_column(table, positions)
         if weight_column is not None:
-            advice = advise_columns(roles, [*positions, weight_column], chosen)
+            advice = advise_columns(roles, [*positions, weight_column], user_columns)
             notes.append(f"Used no weights. {advice}.")
     return notes
 
@@ -162,7 +173,7 @@ def _check_first_row_is_data(
         raise sheet.error(
             index,
             f"these words occur nowhere else, so may be a header. --columns {titles} reads a "
-            f"header; if they are data, {advise_columns(roles, positions, chosen=())}",
+            f"header; if they are data, {advise_columns(roles, positions, user_columns=())}",
         )
     if cells.is_default_header(row) and sheet.separator == ",":
         return [f"Read line {sheet.lines[index]} as data, not as pandas' header."]

@@ -76,7 +76,8 @@ PAIR_ROLES = (
     Role("value", VALUE.aliases, optional=True, may_be_empty=True),
 )
 
-# Votes. A `$` rules out a suffix such as `_id`, since an annotation_id only numbers the rows.
+# Votes. `Role.find` lets a title end in id, idx, index or name, unless its alias ends in `$`. So a
+# column `annotation` is a label, but `annotation_id`, which only numbers the rows, is not.
 ITEM = Role("item", "task question example instance object image doc document hit unit orig sample")
 WORKER = Role("worker", "annotator rater labell?er judge coder user voter turker amtworkers?(ids)?")
 LABEL = Role(

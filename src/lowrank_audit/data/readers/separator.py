@@ -11,15 +11,20 @@ SAMPLE_ROWS = 200  # Guesses about a file's layout look at this many rows.
 # Ties go to the earlier separator, because a file with semicolons may also hold decimal commas.
 SEPARATORS = "\t;,|"
 WHITE_SPACE = " "  # As a separator, this stands for any run of spaces and tabs.
-MOVIELENS_ROW = re.compile(r"([\w.-]+::){2,}[\w.-]*")
+MOVIELENS_ROW = re.compile(r"([\w.-]+::){2,}[\w.-]*")  # such as 1::1193::5, in MovieLens's ratings
 # A comment or a Markdown fence. `#word` does not match, because it could be a name.
 COMMENT = re.compile(r"\s*([#%](?!\w)|```)")
+# A whole line of comment, or text in double quotes, which is then the match's group 1.
 COMMENT_OR_QUOTED_CELL = re.compile(r'(?m)^\s*[#%](?!\w).*|("[^"]*")')
 SPACED_NUMBERS = re.compile(r"(?=.*\d +[-+.\d])[-+.,eE\d\s]*")  # a line such as `1 2 0.5`
 
 
 def guess_separator(path: Path) -> tuple[str, str]:
-    """Return the separator, and the terminator: a `;` or `,` that only ends the lines, or ""."""
+    """Return the separator, and the terminator.
+
+    The *terminator* is a `;` or `,` that ends most lines and occurs nowhere else, as in `1 2;`. It
+    is "" if the file has none.
+    """
     sample = _read_sample(path)
     lines = [line for line in sample.split("\n") if line.strip() and not COMMENT.match(line)]
     terminator = _find_terminator(sample, len(lines))
@@ -51,7 +56,10 @@ def _find_terminator(sample: str, line_count: int) -> str:
 
 
 def _count_even_lines(lines: list[str], separator: str) -> int:
-    """Count the most lines that `separator` cuts into equally many cells; 0 if most lack it."""
+    """Return the size of the largest set of lines that `separator` cuts into equally many cells.
+
+    Return 0 if more than half of the lines do not have the separator at all.
+    """
     lines_by_count = Counter(line.count(separator) for line in lines if separator in line)
     if not lines or lines_by_count.total() < len(lines) / 2:
         return 0

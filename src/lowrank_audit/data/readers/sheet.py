@@ -2,6 +2,9 @@
 
 The result is a `Sheet`, as a spreadsheet would show the file: nothing is yet known about which
 rows are titles, a header or data. Every reader of tables starts from one.
+
+A cell here is one field of the file. The readers call `read_sheet`, and pass the result on to
+`table` or `grid`, which find the data in it.
 """
 
 import csv
@@ -27,6 +30,8 @@ from lowrank_audit.data.readers.separator import (
     guess_separator,
 )
 
+# Cells are moved from a Python list into an Arrow array once this many have been read, because
+# Arrow holds text in a fraction of the memory.
 BATCH_CELLS = 100_000
 
 
@@ -39,7 +44,10 @@ class Sheet:
     lines: np.ndarray  # the number of the line on which each row ends
     starts: np.ndarray  # Row i is cells[starts[i] : starts[i + 1]].
     cells: pa.StringArray
-    possible_comments: list[int]  # lines that start like `#word`, which could also be a name
+    # The numbers of the lines that start like `#word` or `%word`. Such a line may be a comment, or
+    # data whose first name is a hashtag, so it is kept as a row for `table` or `grid_layout` to
+    # judge.
+    possible_comments: list[int]
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -53,18 +61,22 @@ class Sheet:
     def widths(self) -> np.ndarray:
         """The number of cells in each row, without empty ones at its end: 2 for `a,b,`."""
         is_filled = pc.not_equal(self.cells, "").to_numpy(zero_copy_only=False)
-        # Number the filled cells from 1 through the whole sheet, and take each row's largest.
+        # Number all the sheet's cells from 1, and give the empty ones 0. The largest number in a
+        # row is then that of its last filled cell.
         cell_numbers = np.arange(1, len(is_filled) + 1, dtype=np.int32)
         cell_numbers[~is_filled] = 0
         row_starts = self.starts[:-1]
-        return np.maximum(np.maximum.reduceat(cell_numbers, row_starts) - row_starts, 0)
+        last_filled = np.maximum.reduceat(cell_numbers, row_starts)
+        # Subtracting the cells of all earlier rows leaves that cell's number within its row. A row
+        # with no filled cell would come out negative, and has the width 0.
+        return np.maximum(last_filled - row_starts, 0)
 
     def row(self, index: int) -> list[str]:
         """Return a row's cells, without empty ones at its end."""
         return self.cells.slice(self.starts[index], self.widths[index]).to_pylist()
 
     def column(self, index: int, rows: np.ndarray) -> pa.StringArray:
-        """Return one cell of each of `rows`, which is empty where the row is too short."""
+        """Return the cell in column `index` of each of `rows`, or "" where the row is too short."""
         positions = pa.array(self.starts[rows] + index, mask=self.widths[rows] <= index)
         return self.cells.take(positions).fill_null("")
 
@@ -85,7 +97,7 @@ class Sheet:
 def read_sheet(path: Path) -> Sheet:
     """Split a file into cells. Comments and blank lines are dropped, but a row like `,,` stays."""
     separator, terminator = guess_separator(path)
-    source = _TidyLines(path, separator, terminator)
+    source = _TidyLines(path, separator, terminator)  # This class explains the terminator.
     reader = csv.reader(source, delimiter=source.delimiter, skipinitialspace=True, strict=True)
 
     batches: list[pa.Array] = []
@@ -99,7 +111,7 @@ def read_sheet(path: Path) -> Sheet:
                 batch += row
                 lengths.append(len(row))
                 lines.append(source.last_row_end)
-            if len(batch) >= BATCH_CELLS:  # Arrow holds text in a fraction of Python's memory.
+            if len(batch) >= BATCH_CELLS:
                 limits.require(path, len(lines), limits.TABLE_ROWS, "rows")
                 batches.append(pa.array(batch))
                 batch.clear()
@@ -118,12 +130,20 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def release_memory() -> None:
-    """Make Arrow return freed memory to the system. It would keep it, out of NumPy's reach."""
+    """Make Arrow return its freed memory to the system, so that NumPy can use it.
+
+    Otherwise Arrow keeps that memory for its own later arrays.
+    """
     pa.default_memory_pool().release_unused()
 
 
 class _TidyLines:
-    """A file's lines, rewritten as strict CSV. Comments become blank, to keep the line numbers."""
+    """A file's lines, rewritten so that the `csv` module can parse them in its strict mode.
+
+    Comments become blank lines, which keeps the line numbers right. `separator` is what stands
+    between cells. `terminator` is a `;` or `,` that only ends the lines, as in `1 2;`, and is
+    removed; it is "" if the file has none.
+    """
 
     def __init__(self, path: Path, separator: str, terminator: str) -> None:
         self.path = path
@@ -132,16 +152,22 @@ class _TidyLines:
         # The csv module takes only delimiters of one character.
         self.delimiter = "\t" if separator == "::" else separator
         self.possible_comments: list[int] = []
-        # The caller sets this to the line on which the last row ended. Any line but the next
-        # one is inside a quoted cell, and so cannot be a comment.
+        # `read_sheet` sets this to the number of the line on which the last complete row ended. The
+        # next line starts a new row. If the parser asks for further lines before it completes that
+        # row, they are inside a quoted cell, and so cannot be comments.
         self.last_row_end = 0
 
     def __iter__(self) -> Iterator[str]:
         separator, terminator = self.separator, self.terminator
-        # Strict parsing catches an unclosed quote, but also objects to a space after a closed one.
-        padded_quote = re.compile(rf'"[ \xa0]+(?=[{self.delimiter.strip(" ")}\n]|$)')
+        # Strict parsing catches an unclosed quote, but also objects to a space after a closing one,
+        # as in `"a" ,b`. This pattern finds a quote with spaces (ordinary or no-break) between it
+        # and the end of its cell. A delimiter that is itself a space must not be taken for padding.
+        delimiter_unless_space = self.delimiter.strip(" ")
+        end_of_cell = rf"[{delimiter_unless_space}\n]|$"
+        padded_quote = re.compile(rf'"[ \xa0]+(?={end_of_cell})')
         for number, line in enumerate(text.read_lines(self.path), 1):
             first_character = line.lstrip()[:1]
+            # Only a line that starts a new row can be blank, a comment, or a Markdown fence (```).
             if first_character in ("", "#", "%", "`") and number == self.last_row_end + 1:
                 if COMMENT.match(line) or not line.strip(" \n"):
                     line = "\n"

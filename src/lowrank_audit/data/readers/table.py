@@ -2,6 +2,10 @@
 
 The readers of edge lists, entries, votes and true labels all call `find_table`, and then take
 their columns from the result with `records`.
+
+A *sheet* is the file split into rows of cells (its fields), with nothing yet known about them. A
+*role* is a column that the reader needs, and a header is *known* if it names such roles. `headers`
+makes the guesses that this module puts together.
 """
 
 from collections.abc import Sequence
@@ -18,7 +22,7 @@ from lowrank_audit.data.readers.roles import Role
 from lowrank_audit.data.readers.separator import WHITE_SPACE
 from lowrank_audit.data.readers.sheet import Sheet
 
-SAMPLE_CELLS = 300_000
+SAMPLE_CELLS = 300_000  # `Table.sample` has about this many cells at most.
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,9 @@ class Table:
     def is_key(self, columns: Sequence[int], most_repeats: float = 0.3) -> bool:
         """Return True if these columns together tell most rows apart, as item and worker do.
 
-        Fewer than the share `most_repeats` of the rows may repeat an earlier one. Several columns
-        are no key if the first is enough alone.
+        The share of rows that repeat an earlier row in these columns must be below `most_repeats`.
+        If the first of several columns tells all rows apart by itself, return False: it then looks
+        like a row id, and says nothing about the others.
         """
         if len(columns) > 1 and self.sample[columns[0]].is_unique:
             return False
@@ -61,10 +66,13 @@ class Table:
         return self.sheet.error(self.rows[0], f"{problem}. The row's columns are {shown}. {advice}")
 
 
-def find_table(sheet: Sheet, roles: Sequence[Role], chosen: Sequence[str] = ()) -> Table:
-    """Find a table with these roles. `chosen` is the value of --columns, which may name titles."""
+def find_table(sheet: Sheet, roles: Sequence[Role], user_columns: Sequence[str] = ()) -> Table:
+    """Find a table with these roles.
+
+    `user_columns` is the value of --columns. Any titles in it help to recognise the header.
+    """
     filled_rows = np.flatnonzero(sheet.widths).astype(np.int32)
-    header_row = headers.find_known_header(sheet, roles, chosen)
+    header_row = headers.find_known_header(sheet, roles, user_columns)
     is_known = header_row is not None
     start = _count_rows_above_data(sheet, filled_rows, header_row, roles)
     rows_above, rows = filled_rows[:start], filled_rows[start:]
@@ -122,6 +130,7 @@ def _drop_repeated_headers(sheet: Sheet, rows: np.ndarray, header: list[str]) ->
     """Drop the copies of the header that appear where files were joined end to end."""
     if not header or cells.is_number(header[-1]):
         return rows
+    # A row is taken for a copy if its first three cells equal the header's.
     equal = [cells.mask_among(sheet.column(i, rows), [title]) for i, title in enumerate(header[:3])]
     return rows[~np.all(equal, axis=0)]
 

@@ -18,7 +18,7 @@ from lowrank_audit.base.quoting import quoted
 from lowrank_audit.data import limits
 
 BLOCK_CHARACTERS = 1 << 20
-LONGEST_LINE = 1 << 24
+LONGEST_LINE = 1 << 24  # in characters; this bounds the memory for a file with no line ends
 # The second form is how UTF-8's byte order mark looks when it is decoded as Latin-1.
 BYTE_ORDER_MARK = re.compile("^(\ufeff|ï»¿)")
 ARCHIVE_OR_BINARY = re.compile(
@@ -58,8 +58,8 @@ def read_blocks(
     path: Path, limit: int = limits.FILE_BYTES, default_encoding: str = "utf-8"
 ) -> Iterator[str]:
     """Yield the text in blocks of whole lines, with every kind of line end turned into `\\n`."""
-    chosen = CHOSEN_ENCODING.get()
-    encoding = chosen or default_encoding
+    user_encoding = CHOSEN_ENCODING.get()
+    encoding = user_encoding or default_encoding
     size = 0
     with _open_bytes(path, limit) as stream:
         try:
@@ -70,7 +70,9 @@ def read_blocks(
                 size += len(block) + len(rest_of_line)
                 limits.require(path, size, limit, "bytes")
                 limits.require(path, len(rest_of_line), LONGEST_LINE - 1, "characters in a line")
-                if "\0" in block:  # UTF-16 can pass for UTF-8 that is full of zero bytes.
+                # Text in UTF-16 can decode as UTF-8 without an error, but is then full of zero
+                # bytes.
+                if "\0" in block:
                     raise UnicodeError("it has a zero byte")
                 if is_first:
                     block = BYTE_ORDER_MARK.sub("", block)
@@ -79,7 +81,7 @@ def read_blocks(
             raise InputError(f"--encoding {quoted(encoding)} is no encoding of text") from error
         except UnicodeError as error:
             raise InputError(
-                f"{path} is not {chosen or 'UTF-8'} text ({error}). "
+                f"{path} is not {user_encoding or 'UTF-8'} text ({error}). "
                 "Name its encoding with --encoding: a spreadsheet's is cp1252 or utf-16"
             ) from error
 

@@ -1,7 +1,15 @@
 """Read the *truth*: the true classes of nodes or items, against which a result is scored.
 
-The `cluster` and `crowd` tasks call this for --truth. Each function returns a label for every node
-or item, in the data's order and missing where the truth has none, and a list of notes.
+For --truth, the `cluster` task calls `graph_truth`, and the `crowd` task calls `read_truth`. "The
+data" are the graph or the votes that the task works on. A *name* identifies a node or an item, and
+a *label* is the text that gives its class.
+
+Both functions return a pair. The first part is a Series with the true label of each node or item,
+in the order that the data have them, and NaN where the truth gives none. The second is a list of
+*notes*: sentences that tell the user how the truth was read.
+
+A *naming* is a list with one name for each node or item of the data. A graph may have two, since
+GML and GraphML give a node both a display name and an id, and the truth may use either.
 """
 
 from collections.abc import Sequence
@@ -24,9 +32,14 @@ from lowrank_audit.data.readers.sheet import Sheet, read_sheet
 
 
 def graph_truth(graph: Graph, truth: str | Path) -> tuple[pd.Series, list[str]]:
-    """Read the nodes' classes from an attribute of theirs, a table, or another graph file."""
+    """Read the nodes' classes from an attribute of theirs, a table, or another graph file.
+
+    `truth` is the value of --truth: the name of an attribute, or a path. If it could be either, the
+    file wins.
+    """
     path = Path(truth)
     attributes = graph.attributes
+    # Case 1: the truth is an attribute that the graph's own nodes have, such as `club`.
     if str(truth) in attributes and not path.is_file():
         labels = attributes[str(truth)].set_axis(graph.names)
         return _align_with_data(path, labels, [graph.names], [])
@@ -35,16 +48,22 @@ def graph_truth(graph: Graph, truth: str | Path) -> tuple[pd.Series, list[str]]:
             f"the truth {quoted(truth)} is neither a file nor an attribute of the nodes, "
             f"which have {listed(attributes.columns, 12)}"
         )
+    # Case 2: the truth is a text table. Of the graph formats, only GML and the XML ones (GraphML
+    # and GEXF) can give a node's class, so any other file is read as a table.
     if detect_graph_format(path) not in ("gml", "xml"):
         namings = [graph.names]
         if "id" in attributes:
             namings.append(pd.Index(attributes["id"]))
         return read_truth(path, namings)
 
+    # Case 3: the truth is another graph file, whose nodes have their class as an attribute.
     labelled_graph = read_graph(path, weighted=False)
     titles = list(labelled_graph.attributes)
-    # In a graph file, `label` is a node's name and not its class.
-    position = TRUE_LABEL.find([title.replace("label", "") for title in titles])
+    # `TRUE_LABEL.find` gives the position of a title that means a class, such as `community` or
+    # `label`. But in a graph file the attribute `label` is a node's display name. So that word is
+    # removed from the titles first: `label` then matches nothing, and `class_label` still matches.
+    titles_without_label = [title.replace("label", "") for title in titles]
+    position = TRUE_LABEL.find(titles_without_label)
     if position is None:
         raise InputError(f"{truth}: none of the attributes {listed(titles, 12)} names a class")
     labels = labelled_graph.attributes[titles[position]].set_axis(labelled_graph.names)
@@ -59,12 +78,19 @@ def read_truth(path: Path, namings: Sequence[pd.Index]) -> tuple[pd.Series, list
     same things, such as their ids, which the file may use instead.
     """
     sheet = read_sheet(path)
-    rows = np.flatnonzero(sheet.widths)
+    # A row's width is its number of fields, without any empty ones at its end.
+    rows = np.flatnonzero(sheet.widths)  # the rows that are not empty
+    # A file of labels alone has one field in each row. Its first row is left out of this test,
+    # because it may be a heading of several words.
     rows_below_any_heading = rows[1:] if len(rows) > 1 else rows
     if sheet.widths[rows_below_any_heading].max() == 1:
         return _read_labels_in_order(sheet, rows, namings[0])
 
-    records = read_records(sheet, TRUTH_ROLES, chosen=None)
+    # Find the columns of names and of labels. None says that --columns is not about this file.
+    records = read_records(sheet, TRUTH_ROLES, user_columns=None)
+
+    # Refuse a name that is listed with two different classes. The codes number the distinct names
+    # and classes, so two spellings of a class have one code. A row with no label has the code −1.
     names, (name_codes,) = records.encode_names("name")
     label_codes = encode_labels(path, records.columns["label"]).codes
     pairs = pd.DataFrame({"name": name_codes, "label": label_codes})
@@ -73,6 +99,7 @@ def read_truth(path: Path, namings: Sequence[pd.Index]) -> tuple[pd.Series, list
     if len(conflicts):
         name = quoted(names[name_codes[conflicts[0]]])
         raise records.error(conflicts[0], f"{name} has a second, different label")
+
     labels = records.columns["label"].to_pandas().set_axis(names[name_codes])
     notes = [f"In {path.name}: {note}" for note in records.notes]
     return _align_with_data(path, labels, namings, notes)
@@ -81,8 +108,12 @@ def read_truth(path: Path, namings: Sequence[pd.Index]) -> tuple[pd.Series, list
 def _read_labels_in_order(
     sheet: Sheet, rows: np.ndarray, names: pd.Index
 ) -> tuple[pd.Series, list[str]]:
+    """Read a file of labels alone: the first label is for the first of `names`, and so on."""
     path, n = sheet.path, len(names)
-    # The labels may have a heading: a word, pandas' 0, or `*Vertices n` in Pajek's .clu files.
+    # If there is one row more than there are names, the first may be a heading, which is skipped. A
+    # heading starts with a word, such as `class`, or the `*Vertices` with which the program Pajek
+    # starts its .clu files of clusters. Or it is `0`, the title that pandas writes over an unnamed
+    # column.
     first_cell = sheet.row(rows[0])[0]
     if len(rows) == n + 1 and (cells.is_word(first_cell) or first_cell == "0"):
         rows = rows[1:]
@@ -91,6 +122,8 @@ def _read_labels_in_order(
     if len(rows) != n:
         problem = f"one column of {len(rows):,} labels where {n:,} are needed"
         raise InputError(f"{path} has {problem}; {advice}")
+    # If no value repeats, every node would be a class of its own. The column more likely holds
+    # names.
     if n > 2 and labels.is_unique:
         raise InputError(f"{path} has names but no labels; {advice}")
     note = f"{path.name} has labels only, taken to be in the order {listed(names, 3)}."
@@ -100,14 +133,26 @@ def _read_labels_in_order(
 def _align_with_data(
     path: Path, raw_labels: pd.Series, namings: Sequence[pd.Index], earlier_notes: list[str]
 ) -> tuple[pd.Series, list[str]]:
-    """Put the labels, which are indexed by the truth's names, in the order of the data."""
+    """Match the truth's labels with the data by name, and return them in the data's order.
+
+    `raw_labels` has the labels as they were written, indexed by the names that the truth uses. The
+    notes returned start with `earlier_notes`.
+    """
+    # Merge the spellings of each class, such as `Yes` and `yes`. `labels.codes` has each label's
+    # position in `labels.classes`, or −1 for no label, which `reindex` turns into NaN.
     labels = encode_labels(path, pa.array(raw_labels.fillna(""), pa.string()))
     notes = earlier_notes + [f"In the truth: {note}" for note in labels.notes]
-    truth = pd.Series(labels.classes).reindex(labels.codes).set_axis(_normalise(raw_labels.index))
-    truth = truth.groupby(level=0, sort=False).first()  # A name may be listed more than once.
-    names = max(map(_normalise, namings), key=lambda naming: naming.isin(truth.index).sum())
+    class_of_row = pd.Series(labels.classes).reindex(labels.codes)
+    truth = class_of_row.set_axis(_normalise(raw_labels.index))
+    # A name may be listed more than once. Keep its first label that is not NaN.
+    truth = truth.groupby(level=0, sort=False).first()
 
-    # One side may number its nodes from 0 and the other from 1.
+    # Of the data's namings, use the one that has the most names in common with the truth.
+    normalised_namings = [_normalise(naming) for naming in namings]
+    names = max(normalised_namings, key=lambda naming: naming.isin(truth.index).sum())
+
+    # The truth may number the n nodes from 0 to n − 1 and the data from 1 to n, or the other way
+    # round. If both use exactly those ranges, renumber the truth to match the data.
     for truth_start, data_start in ((0, 1), (1, 0)):
         truth_numbers = cells.numbered(len(names), truth_start)
         data_numbers = cells.numbered(len(names), data_start)
@@ -132,6 +177,7 @@ def _align_with_data(
         count = counted(len(extra), "name")
         notes.append(f"{path.name} has {count} not in the data: {listed(extra)}.")
     aligned = truth.reindex(names).reset_index(drop=True)
+    # Show the user one matched pair, so that they can see whether the file was read as they meant.
     first = aligned.first_valid_index()
     if first is not None:
         label, name = quoted(aligned[first]), quoted(names[first])
@@ -140,4 +186,5 @@ def _align_with_data(
 
 
 def _normalise(names: pd.Index) -> pd.Index:
+    """Give one spelling to names that look identical but differ in their Unicode code points."""
     return pd.Index(normalise_unicode(pa.array(names)))

@@ -74,6 +74,7 @@ def _refuse_if_swapped(table: Table, records: Records, items: pd.Index, workers:
     if ITEM.find(table.header) is not None or WORKER.find(table.header) is not None:
         return
     prefixes = [_name_prefix(items[0]), _name_prefix(workers[0])]
+    # `find` gives 0 if the first column's names look like that role's, and 1 if the second's do.
     item_position = ITEM.find(prefixes)
     worker_position = WORKER.find(prefixes)
     named_as_swapped = item_position == 1 or worker_position == 0

@@ -2,6 +2,8 @@
 
 `votes` tries this first. Such a table can look much like an `item,worker,label` list, so it is
 read only once the user has listed its columns with --columns.
+
+*Rater* and *worker* mean the same here. `user_columns` is the value of --columns.
 """
 
 from collections import Counter
@@ -24,13 +26,13 @@ from lowrank_audit.data.readers.table import Table
 ROWS_ARE_ITEMS = "row"
 
 
-def take_wide_votes(table: Table, chosen: Sequence[str]) -> Records | None:
+def take_wide_votes(table: Table, user_columns: Sequence[str]) -> Records | None:
     """Return the votes of a wide table, or None if the table is a list of votes.
 
-    `chosen` is the value of --columns: the column of items, and then those of the raters.
+    `user_columns` has the column of items, and then those of the raters.
     """
     table = _as_wide_table(table)
-    if not chosen:
+    if not user_columns:
         columns = list(range(table.width))
         if _are_raters(table, columns, raters=columns):
             raise _ask_for_columns(table, has_items=False)
@@ -39,8 +41,8 @@ def take_wide_votes(table: Table, chosen: Sequence[str]) -> Records | None:
         return None
 
     titles = [title.casefold() for title in table.header]
-    if chosen[0] == ROWS_ARE_ITEMS and ROWS_ARE_ITEMS not in titles:
-        raters = look_up_columns(table, chosen[1:])
+    if user_columns[0] == ROWS_ARE_ITEMS and ROWS_ARE_ITEMS not in titles:
+        raters = look_up_columns(table, user_columns[1:])
         if not raters:
             example = ",".join([ROWS_ARE_ITEMS, *cells.numbered(table.width, 1)])
             raise InputError(
@@ -49,7 +51,7 @@ def take_wide_votes(table: Table, chosen: Sequence[str]) -> Records | None:
             )
         return _stack_raters(_restore_skipped_votes(table), None, raters)
 
-    columns = look_up_columns(table, chosen)
+    columns = look_up_columns(table, user_columns)
     # Three columns are either item,worker,label or an item and two raters.
     if len(columns) <= 3 and not _are_raters(table, columns, raters=columns[1:]):
         return None
@@ -57,7 +59,10 @@ def take_wide_votes(table: Table, chosen: Sequence[str]) -> Records | None:
 
 
 def _as_wide_table(table: Table) -> Table:
-    """Widen the table to its widest row, and take a first row of new words as the raters' names."""
+    """Widen the table to its widest row, and look for a header with the raters' names.
+
+    If the table has no header yet, its first row is one if nothing in it occurs further down.
+    """
     sheet, rows, header = table.sheet, table.rows, table.header
     width = max(table.width, int(sheet.widths[rows].max()))
     first_row = sheet.row(rows[0])
@@ -118,6 +123,7 @@ def _are_raters(table: Table, columns: list[int], raters: list[int]) -> bool:
     sample = table.sample
     label_sets = [set(sample[i][~cells.mask_gaps(sample[i])]) for i in raters]
     raters_using = Counter(chain.from_iterable(label_sets))
+    # Each rater must share at least half of their distinct labels with some other rater.
     for labels in label_sets:
         shared = [label for label in labels if raters_using[label] > 1]
         if len(shared) < len(labels) / 2:
@@ -136,9 +142,12 @@ def _is_list_of_numbered_votes(table: Table, columns: list[int], raters: list[in
         item, worker = columns[:2]
     sample = table.sample
     rows_per_item = len(sample) / sample[item].nunique()
+    # A wide table has one row for each item, and a list has one for each vote.
     if rows_per_item < 1.5:
         return False
-    if raters[0] > item:  # A wide table's column of items would not repeat.
+    # If the repeating column is not among the supposed raters, it would be the wide table's column
+    # of items. That would not repeat, so this is a list.
+    if raters[0] > item:
         return True
     has_gaps = cells.mask_gaps(sample[item]).any() or cells.mask_gaps(sample[worker]).any()
     return not has_gaps and table.is_key([item, worker], most_repeats=0.1)
