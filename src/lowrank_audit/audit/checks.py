@@ -2,8 +2,8 @@
 
 A check is called with a table of trials, the config's thresholds and `alpha`, the allowed
 probability that a true claim fails, and it returns a `Finding`. A claim passes on a confidence
-interval at `rules.confidence`, and only if it passes at every setting. It fails only on the far
-wider interval at level 1 − `alpha`. In between it is inconclusive.
+interval at `rules.confidence`, and only if it passes in every cell. It fails only on the far
+wider interval at confidence 1 − `alpha`. In between it is inconclusive.
 """
 
 from lowrank_audit.audit.contraction import Contraction

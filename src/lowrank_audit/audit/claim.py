@@ -28,7 +28,7 @@ Severity = Literal["gap", "constant", "misprint", "wording"]
 
 _UNCONDITIONAL = requires()
 
-# The columns of the table behind the plot of a claim's evidence.
+# A claim's evidence is the table of points from which its plot is drawn. These are its columns.
 EVIDENCE_COLUMNS = list(glossary.EVIDENCE)
 
 # A sort key for `Finding.held` that puts the least favourable outcome first.
@@ -68,7 +68,7 @@ class Finding:
     deterministic: bool = False  # nothing was random, so `trials` counts distinct instances
     widen: str = ""  # "larger NAME" or "smaller NAME" if the remedy is a wider range, for `settle`
     witness: str = ""  # lines of Python that reproduce a counterexample
-    room: float = 0.0  # the distance from failing, which ranks findings with the same outcome
+    room: float = 0.0  # the distance from failing; it ranks findings that have the same outcome
     scope: str = ""  # the settings and trials that were judged; the ledger fills this in
     can_refute: bool = True  # if false, a failure is `not-observed` even for a stated formula
 
@@ -249,7 +249,8 @@ class Erratum:
         function = getattr(self.script, "counterexample", self.counterexample)
         if function is None:
             raise InputError(f"the erratum {self.id} needs a script or a counterexample function")
-        # The class is frozen, so a plain assignment would raise.
+        # Wrap the function so that its plain pair comes back as a `Counterexample`. The class is
+        # frozen, so a plain assignment would raise.
         object.__setattr__(self, "counterexample", lambda: Counterexample(*function()))
 
     def examine(self) -> Counterexample:

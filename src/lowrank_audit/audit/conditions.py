@@ -3,6 +3,10 @@
 A paper declares each as a `Requirement` on its `Parameter`s. Evaluating one at a setting gives a
 `Condition`. The ledger uses them through hypotheses.py. So do `lowrank-audit check`, the proof map
 and the report's explorer, directly.
+
+In this module `setting` is a value for each of the theorem's parameters, such as {"n": 1000, "p":
+0.1}: what an experiment would call a cell. n is the size of the problem. A *hidden constant* is the
+unstated factor in a condition that is written with ≳ or ≲.
 """
 
 import math
@@ -15,7 +19,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula import Formula
 from lowrank_audit.formula.evaluation import SCALAR, Number
 
-LARGEST_N = 1e300
+LARGEST_N = 1e300  # near the largest float; a condition that fails here is said never to hold
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Condition:
     hidden_constant: bool
     precise: tuple[Number, Number]  # both sides again: Decimals where a float is 0 or infinite
     setting: str = ""  # in words; this and the next are filled in by `Requirement.examined`
-    smallest_n: float = math.nan  # from which it holds for good; infinite for "never"
+    smallest_n: float = math.nan  # the n from which it always holds; infinite for "never"
     in_the_limit: bool = False  # its margin grows without bound, so it meets any constant
 
     @property
@@ -255,6 +259,8 @@ def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:
         return math.inf
     # Step down until it fails, in long strides while n is large.
     while True:
+        # Above n = 1000, a stride divides n by n^0.05, and by at least 4. Below, it divides by
+        # 1.05.
         stride = max(4, high**0.05) if high > 1e3 else 1.05
         low = max(float(start), float(math.floor(high / stride)))
         if not met(low):

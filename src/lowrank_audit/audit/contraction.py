@@ -1,7 +1,8 @@
 """`Contraction`, the check of linear convergence: an error that shrinks by a factor at each step.
 
-Authors put it in a `Claim`. With the claimed gain g = 1 / factor**step, the claim is that the error
-is O(1/g). So it runs a `Rate` with g as the axis, and rewords the result in terms of the factor.
+Authors put it in a `Claim`. The *claimed gain* g = 1 / factor**step is how many times smaller the
+error should have become by that step, so the claim is that the error is O(1/g). The check therefore
+runs a `Rate` (rate.py) to fit the exponent of g, and rewords the result in terms of the factor.
 """
 
 from collections.abc import Mapping
@@ -21,7 +22,7 @@ from lowrank_audit.base.numerals import in_ledger
 GAIN = "claimed_gain"  # the name of the column g
 ROUNDING_FLOOR = 1e-12  # below this share of a trial's largest error, only rounding may be left
 SMALLEST_BOUND = 1e-100  # steps with a smaller factor**step are left out, so that g stays finite
-MAX_FITTED_STEPS = 24
+MAX_FITTED_STEPS = 24  # in each cell; a longer run is thinned to evenly spaced steps
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,11 @@ class Contraction:
         errors = missing_trials.evaluate_or_nan(self.measured, table).abs()
         cell = design.cell_ids(table)
         trial = design.trial_ids(table) if "trial" in table else cell
+        # Each trial has a floor, below which its error is only rounding and can shrink no further.
         floor = ROUNDING_FLOOR * errors.where(np.isfinite(errors)).groupby(trial).transform("max")
         last_step = _first_step_at_floor(errors <= floor, step, cell)
         kept = contracts & (step <= last_step) & (factor**step > SMALLEST_BOUND)
-        # Rows without a value stay in, so that the rate reports them.
+        # Thin out the steps. Rows without a value stay in, so that the rate reports them.
         kept &= _evenly_spaced(step[kept], cell) | errors.isna()
 
         # An error of exactly 0 has no logarithm, so it is raised to well below the floor.
@@ -96,6 +98,7 @@ class Contraction:
         finding = replace(finding, remedy=remedy, widen="")
         if not finding.exponents:
             return finding
+        # The rate would reject a bound that is stronger by g^−b, which is factor^(1 + b) a step.
         rejected_power = 1 + finding.power[0].by
         resolution = finding.resolution
         if finding.held is not False and not np.isnan(rejected_power):

@@ -2,6 +2,10 @@
 
 Authors put it in a `Claim`. It is a goodness-of-fit test on the Kolmogorov–Smirnov distance. For a
 limit, statistics/convergence.py decides whether that distance tends to zero.
+
+A *law* is a probability distribution, and the *band* is the confidence band around the sample's
+distribution function. A *stratum* is the rows that share the settings other than `axis`, and a
+*level* is one value of `axis`. `alpha` is the allowed probability that a true claim fails.
 """
 
 from dataclasses import dataclass, replace
@@ -70,7 +74,10 @@ class Distribution:
     def _judge_stratum(
         self, rows: pd.DataFrame, rules: Rules, alpha: float, share: float
     ) -> Finding:
-        """`share` is 1 over the number of strata."""
+        """Test one stratum, whose rows have the value in `_value` and the axis in `_x`.
+
+        `alpha` is already this stratum's part, and `share` is 1 over the number of strata.
+        """
         rows = rows.assign(_trial=design.trial_ids(rows))
         by_level = rows.groupby("_x")
         points = pd.DataFrame(
@@ -80,9 +87,10 @@ class Distribution:
         gaps = Gaps(
             x=points.index.to_numpy(),
             gap=points.y.to_numpy(),
-            # Bonferroni's correction keeps a true law from leaving its band in one of many strata.
+            # The law passes on this band. With many strata a true law would leave one of the bands
+            # by bad luck, so each is widened for their number (Bonferroni's correction).
             usual_error=_dkw_band(sizes, (1 - rules.confidence) * share),
-            # The other half of alpha is for the tails.
+            # The law fails on this band. The other half of alpha is for the test of the tails.
             wide_error=_dkw_band(sizes, alpha / 2),
         )
         distance = gaps.gap[-1]
@@ -102,7 +110,9 @@ class Distribution:
             else:
                 held = None
             detectable = gaps.wide_error[0]
-        # An empirical distribution function has a standard error of at most 1 / (2√n).
+        # So far `detectable` is the distance beyond which a law is rejected. Add enough standard
+        # errors for that to happen 9 times in 10. An empirical distribution function of n trials
+        # has a standard error of at most 1 / (2√n).
         detectable += power.Z_POWER / 2 / np.sqrt(sizes[-1])
         strengthening, resolution = _resolution(detectable)
 
@@ -127,6 +137,7 @@ class Distribution:
         for cutoff in self.law.ppf([*TAIL_PROBABILITIES, *(1 - TAIL_PROBABILITIES)]):
             shares = (rows._value <= cutoff).groupby(rows._trial).mean()
             expected = self.law.cdf(cutoff)
+            # There are two cutoffs for each of TAIL_PROBABILITIES, and they share alpha equally.
             cutoff_alpha = alpha / 2 / len(TAIL_PROBABILITIES)
             low, high = clopper_pearson(shares.sum(), len(shares), cutoff_alpha)
             if not low <= expected <= high:
@@ -144,7 +155,8 @@ class Distribution:
         empirical = weights.cumsum().to_numpy() / weights.sum()
         # Compare the left limits too, since a discrete law jumps at the values themselves.
         empirical_before = np.append(0, empirical[:-1])
-        law_before = self.law.cdf(values - 1e-9 * np.abs(values).clip(1e-300, 1e300))
+        tiny_step = 1e-9 * np.abs(values).clip(1e-300, 1e300)  # clipped for values of 0 and ±∞
+        law_before = self.law.cdf(values - tiny_step)
         excess = (empirical - self.law.cdf(values)).max()
         shortfall = (law_before - empirical_before).max()
         return float(max(excess, shortfall))

@@ -2,6 +2,11 @@
 
 Authors put it in a `Claim`, on a table of random trials or on that of a `search` for the worst
 input. It needs no statistics: one violation beyond rounding error is a counterexample.
+
+A `search` is an experiment in which each trial runs an optimiser. Its table has two extra columns:
+WITNESS, a script that reproduces the worst input, and RECHECKED, which says how that input was
+verified. In the methods, `table` has the trials, and `rows` has the two sides for each of its rows.
+`along` is the column on the x axis of the claim's plot, and its values are called sizes.
 """
 
 from collections.abc import Mapping
@@ -86,10 +91,16 @@ class Exact:
         """For each row, both sides, the relative `excess` of the left, and whether it `holds`."""
         lhs = missing_trials.evaluate_or_nan(self.lhs, table)
         rhs = missing_trials.evaluate_or_nan(self.rhs, table)
-        scale = np.maximum(np.maximum(lhs.abs(), rhs.abs()), evaluate(self.scale, table))
-        start = lhs.abs().groupby(design.trial_ids(table)).transform("first").replace(np.inf, 0)
+        larger_side = np.maximum(lhs.abs(), rhs.abs())
+        scale = np.maximum(larger_side, evaluate(self.scale, table))
+        # Put a floor under the scale, for the two reasons given at the top of this file.
+        first_value = (
+            lhs.abs().groupby(design.trial_ids(table)).transform("first").replace(np.inf, 0)
+        )
         has_no_scale = (self.scale == 0) & ((lhs == 0) | (rhs == 0))
-        floor = np.maximum(MIN_SCALE_OF_START * start, np.where(has_no_scale, SCALE_OF_ZERO, 0.0))
+        floor = np.maximum(
+            MIN_SCALE_OF_START * first_value, np.where(has_no_scale, SCALE_OF_ZERO, 0.0)
+        )
         scale = np.fmax(scale, floor)
 
         gap = (lhs - rhs).abs() if self.equal else lhs - rhs
@@ -132,7 +143,8 @@ class Exact:
             and design.looks_deterministic(table, rows.lhs, design.cell_ids(table))
         )
 
-        # A claim for large n must hold in the larger half of the sizes, the decisive ones.
+        # A claim for large n must hold in the larger half of the sizes, the decisive ones. If it
+        # does, it is judged from `start`, the size from which it holds in every row.
         start = None
         decisive = rows
         if self.for_large_n:
@@ -143,7 +155,9 @@ class Exact:
             judged = judged[~judged[["lhs", "rhs"]].apply(design.rounded).duplicated()]
         worst = judged.loc[judged.y.idxmax()]
         held = bool(judged.holds.all())
-        # A residual that is always 0, or a count of violations, is no identity between two values.
+        # An identity that holds over varied values counts as tested in full, so it can be
+        # confirmed. Sides that never vary, such as a residual or a count of violations that is
+        # always 0, do not.
         is_identity = self.equal and rows[["lhs", "rhs"]].nunique().max() > 1
 
         summary = _count_violations(table, judged, deterministic)
@@ -174,6 +188,7 @@ class Exact:
             trials=len(judged),
             holds_from_n=np.nan if start is None else start,
             constant=worst.y if as_ratio else np.nan,
+            # The bound is tight if half of it would be violated.
             tight=bool(decisive.y.max() > 0.5 + rules.rounding) if as_ratio else None,
             quantity=f"worst {quantity}",
             evidence=points.assign(
@@ -192,13 +207,16 @@ class Exact:
     def _reported_values(self, rows: pd.DataFrame, as_ratio: bool, rules: Rules) -> pd.Series:
         """The number that says how close each row comes to a violation."""
         if as_ratio:
+            # The right side is positive here, so a NaN can only be ∞/∞, where the sides are equal.
             values = (rows.lhs / rows.rhs).fillna(1.0)
         elif self.equal:
             values = rows.excess
         else:
-            # Where the sides meet, what is left between them depends on the processor.
+            # Where the sides are equal but for rounding, the tiny excess differs from one processor
+            # to another. Report it as 0, so that the ledger is the same on all of them.
             values = rows.excess.mask(rows.excess.abs() <= rules.rounding / 10, 0.0)
-        # Tiny sides can have a large ratio and still agree to rounding error.
+        # Tiny sides can have a large ratio and still agree to rounding error. Report 1 for such a
+        # row, so that it does not look like a violation.
         return values.mask(rows.holds & (values > 1 + rules.rounding), 1.0)
 
     def _resolution(
@@ -210,6 +228,8 @@ class Exact:
                 f"Rejects any relative gap above {in_ledger(rules.rounding)} between the sides."
             )
             return Strengthening("value", "gap", rules.rounding), sentence
+        # `reached` is how close to a violation fresh trials would come, at least 9 times in 10.
+        # A cluster is a set of rows that may share random draws, so it counts as one observation.
         if deterministic:
             reached = rows.y.max()
         else:

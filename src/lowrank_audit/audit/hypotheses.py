@@ -1,8 +1,12 @@
-"""Checking whether the settings of an experiment meet the hypotheses of a theorem.
+"""Checking whether the cells of an experiment meet the hypotheses of a theorem.
 
 The hypotheses are `Requirement`s (conditions.py). An author attaches them to a `Claim` with
 `requires` or `along_a_limit`, and the ledger sums them up with `in_regime`. The aggregate stage
-lists them all at every setting with `conditions_table`.
+lists them all for every cell with `conditions_table`.
+
+In this module `setting` is a value for each name in the requirements, such as {"n": 1000, "p":
+0.1}, taken from one cell. A condition's *margin* is the factor by which it holds: above 1 it is
+met. A *hidden constant* is the unstated factor in a condition that is written with ≳ or ≲.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -2,6 +2,11 @@
 
 Authors put it in a `Claim`. It estimates the gap between the mean and the limit at each level of
 the variable, and statistics/convergence.py decides whether that gap tends to zero.
+
+A *level* is one of the distinct values of the variable. A *stratum* is the rows that share the
+other settings. `alpha` is the allowed probability that a true claim fails. A claim passes on the
+*usual* interval, at `rules.confidence`, and fails only on the *wide* one, at confidence 1 −
+`alpha`.
 """
 
 from collections.abc import Mapping
@@ -79,6 +84,10 @@ class Limit:
     def _judge_stratum(
         self, rows: pd.DataFrame, centre: str, rules: Rules, alpha: float
     ) -> Finding:
+        """Test one stratum, whose rows have the value in `_value` and the axis in `_x`.
+
+        `centre` is "frequency" for a value that is 0 or 1, and otherwise "mean".
+        """
         rows = rows.assign(_limit=evaluate(self.tends_to, rows), _trial=design.trial_ids(rows))
         by_trial = rows.groupby(["_x", "_trial"])[["_value", "_limit"]].mean()
         if len(by_trial) < len(rows):
@@ -101,7 +110,11 @@ class Limit:
         if centre == "frequency":
             deviation = frequency_deviation(last.claimed, rules)
         else:
+            # A level with a single trial has a standard deviation of NaN, which is taken as 0.
             deviation = by_level._value.std().fillna(0).iloc[-1]
+        # The last level is precise if its whole interval is within `mean_tolerance` standard
+        # deviations of the limit. Rounding is allowed twice: once in the gap, and once in its
+        # error.
         precise = abs(gap[-1]) + usual_error[-1] <= rules.mean_tolerance * deviation + 2 * rounding
 
         low, high = _limits_rejected(last.y, gaps, deterministic, alpha)

@@ -84,14 +84,17 @@ class Mean:
         table = table.reset_index(drop=True)
         along = self.along or design.size_column(table)
         value = missing_trials.evaluate_or_nan(self.value, table)
-        setting = design.step_ids(table, [along])
+        # Each cell is tested apart, and so is each step if a trial has several rows.
+        group = design.step_ids(table, [along])
         least, most = self._range(table)
         measures = describe_value(self.value)
         centre = "frequency" if is_boolean(self.value, table) else "mean"
 
-        rival = _measured_rival([least, most], setting)
+        rival = _measured_rival([least, most], group)
         if rival is not None:
-            # This is a paired comparison, so compare the difference in each trial with 0.
+            # An end of the range is itself measured, such as a rival method's error. This is a
+            # paired comparison, so take the difference in each trial, and move that end of the
+            # range to 0.
             value = value - rival
             least = least if _is_unbounded(least) else pd.Series(0.0, table.index)
             most = most if _is_unbounded(most) else pd.Series(0.0, table.index)
@@ -99,9 +102,9 @@ class Mean:
             centre = "mean"
 
         deterministic = self.deterministic or (
-            centre == "mean" and design.looks_deterministic(table, value, setting)
+            centre == "mean" and design.looks_deterministic(table, value, group)
         )
-        rows = pd.DataFrame({"value": value, "least": least, "most": most, "setting": setting})
+        rows = pd.DataFrame({"value": value, "least": least, "most": most, "group": group})
         test = LocationTest(centre, measures, along, closed=True, deterministic=deterministic)
         finding = test.judge(table, rows, rules, alpha)
         return replace(finding, decided_by=f"{finding.decided_by}, at each setting")
@@ -116,10 +119,13 @@ class Mean:
         return evaluate(least, table).astype(float), evaluate(most, table).astype(float)
 
 
-def _measured_rival(ends: list[pd.Series], setting: pd.Series) -> pd.Series | None:
-    """The end of the range that varies between the trials of one setting, if there is one."""
+def _measured_rival(ends: list[pd.Series], group: pd.Series) -> pd.Series | None:
+    """The end of the range that varies between the trials of one group, if there is one.
+
+    Such an end is a measurement, such as the error of a rival method, and not a stated number.
+    """
     for end in ends:
-        if design.rounded(end).groupby(setting).nunique(dropna=False).max() > 1:
+        if design.rounded(end).groupby(group).nunique(dropna=False).max() > 1:
             if not all(other.equals(end) or _is_unbounded(other) for other in ends):
                 raise InputError("compare a Mean with one measured value at a time")
             return end

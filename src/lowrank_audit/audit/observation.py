@@ -56,7 +56,8 @@ class Observation:
     deterministic: bool = False
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        # The author's function must not see the placeholder rows of skipped trials.
+        # The ledger adds a placeholder row for each skipped trial. The author's function must not
+        # see those rows, so they are taken out here, and put back below as trials without a value.
         skipped = table.get(missing_trials.SKIPPED, pd.Series(False, table.index))
         trials = self.values(table[~skipped]).reset_index(drop=True)
         if trials.empty:
@@ -76,7 +77,7 @@ class Observation:
                 "value": missing_trials.evaluate_or_nan("value", trials),
                 "least": least,
                 "most": most,
-                "setting": design.setting_ids(trials, [along], self.settings),
+                "group": design.setting_ids(trials, [along], self.settings),
             }
         )
         test = LocationTest(
@@ -95,6 +96,7 @@ class Observation:
         )
 
     def _range(self, relative_tolerance: float) -> tuple[float, float]:
+        """The least and the most that the centre (the median, mean or frequency) may be."""
         if self.near is None:
             return self.above, self.below
         tolerance = abs(self.near) * relative_tolerance

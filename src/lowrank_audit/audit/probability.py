@@ -1,7 +1,13 @@
 """`Probability`, the check of a bound that is claimed to hold with high probability.
 
-Authors put it in a `Claim`. It counts the trials that break the bound at each setting, and compares
+Authors put it in a `Claim`. It counts the trials that break the bound in each group, and compares
 the Clopper–Pearson interval of that failure rate with the rate that the claim allows.
+
+A *group* is the rows that are tested together: usually the trials of one cell, at one value of the
+column `along`. Messages to users call it a "setting", and values of `along` are called sizes.
+`alpha` is the allowed probability that a true claim fails. A claim passes on the *usual* interval,
+at `rules.confidence`, and fails only on the *wide* one, at confidence 1 − `alpha`. In this module a
+*level* is a failure probability that serves as a threshold.
 """
 
 from collections.abc import Mapping, Sequence
@@ -71,18 +77,19 @@ class Probability:
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
         along = self.along or design.size_column(table)
         rows = self._evaluate_rows(table, along)
-        kept = design.is_informative(rows.allowed, pd.Series(1.0, rows.index), rows.setting)
+        # Leave out the groups in which the claim allows a failure probability of 1 or more.
+        kept = design.is_informative(rows.allowed, pd.Series(1.0, rows.index), rows.group)
         if not kept.any():
             reason = "The chance of failure that it allows is 1 or more wherever we ran it."
             return untestable(reason, "a setting at which it is below 1", "the trivial bound")
         if self.trivial is not None:
             trivial = evaluate(self.trivial, table)
             # A failure counts even where the bound was thought to be trivial.
-            has_failure = rows.groupby("setting").failed.transform("any")
-            kept &= design.is_informative(rows.rhs, trivial, rows.setting) | has_failure
+            has_failure = rows.groupby("group").failed.transform("any")
+            kept &= design.is_informative(rows.rhs, trivial, rows.group) | has_failure
             if not kept.any():
                 return trivial_everywhere(rows.rhs / trivial)
-        dropped_note = wording.describe_trivial_settings(kept, rows.setting)
+        dropped_note = wording.describe_trivial_settings(kept, rows.group)
         return self._judge(table[kept], rows[kept], along, rules, alpha, dropped_note)
 
     def _evaluate_rows(self, table: pd.DataFrame, along: str) -> pd.DataFrame:
@@ -96,7 +103,7 @@ class Probability:
                 "allowed": evaluate(self.allowed, table).astype(float),
                 "failed": lhs > rhs,
                 "missing": lhs.isna() | rhs.isna(),
-                "setting": design.step_ids(table, [along], self.settings),
+                "group": design.step_ids(table, [along], self.settings),
             }
         )
 
@@ -109,34 +116,37 @@ class Probability:
         alpha: float,
         dropped_note: str,
     ) -> Finding:
-        alpha /= rows.setting.nunique()
-        settings = self._test_settings(rows, rules, alpha)
+        alpha /= rows.group.nunique()
+        groups = self._test_groups(rows, rules, alpha)
 
         # A claim for large n can fail only in the larger half of the sizes, the decisive ones. If
         # it passes there, it is judged from the first size at which it starts to pass.
         start = None
-        decisive = settings
+        decisive = groups
         if self.for_large_n:
-            start = design.first_passing_size(settings.groupby("x").passed.all())
-            decisive = settings[design.in_larger_half(settings.x)]
-        judged = decisive if start is None else settings[settings.x >= start]
+            start = design.first_passing_size(groups.groupby("x").passed.all())
+            decisive = groups[design.in_larger_half(groups.x)]
+        judged = decisive if start is None else groups[groups.x >= start]
         held, worst = _decide(judged)
 
         summary = _describe_worst(table, rows, along, worst, len(judged))
-        if held is None and not settings.rejected.any():
-            judged = settings  # nothing yet sets the smaller sizes apart
-        summary += _describe_smaller_sizes(settings, judged, along)
+        if held is None and not groups.rejected.any():
+            # No group is rejected, so there is no reason yet to leave the smaller sizes out.
+            judged = groups
+        summary += _describe_smaller_sizes(groups, judged, along)
         summary += missing_trials.describe(rows.missing, table) + dropped_note
 
         ratios = None
         constant = np.nan
         if (rows.rhs > 0).all():
+            # A ratio is NaN if its trial has no value, or if it is ∞/∞. Neither counts as a
+            # failure.
             ratios = (rows.lhs / rows.rhs).fillna(0)
-            constant = ratios[rows.setting.isin(judged.index)].max()
-        strengthenings, resolution = self._resolution(decisive, ratios, rows.setting, rules, alpha)
+            constant = ratios[rows.group.isin(judged.index)].max()
+        strengthenings, resolution = self._resolution(decisive, ratios, rows.group, rules, alpha)
         resolution += wording.describe_untested(table, [along, *names_in(self.rhs, self.allowed)])
         remedy, widen = _remedy(judged, along) if held is None else ("", "")
-        worst_at_each_x = settings.sort_values(["x", "rejected", "y", "high"]).drop_duplicates(
+        worst_at_each_x = groups.sort_values(["x", "rejected", "y", "high"]).drop_duplicates(
             "x", keep="last"
         )
         resolves_claimed_rate = bool((judged.high <= judged.claimed).all())
@@ -150,7 +160,7 @@ class Probability:
             trials=int(judged["count"].sum()),
             holds_from_n=np.nan if start is None else start,
             constant=constant,
-            tight=None if ratios is None else _is_tight(ratios, rows.setting, decisive),
+            tight=None if ratios is None else _is_tight(ratios, rows.group, decisive),
             quantity="failure rate at the worst setting",
             evidence=worst_at_each_x.assign(panel=design.axis_label(table, along)),
             resolution=resolution,
@@ -160,56 +170,61 @@ class Probability:
             decided_by=_describe_threshold(worst, held, rules),
         )
 
-    def _test_settings(self, rows: pd.DataFrame, rules: Rules, alpha: float) -> pd.DataFrame:
-        """A row for each setting, with its failure rate `y`, that rate's interval and the outcome.
+    def _test_groups(self, rows: pd.DataFrame, rules: Rules, alpha: float) -> pd.DataFrame:
+        """A row for each group, with its failure rate `y`, that rate's interval and the outcome.
 
-        A setting has `passed` if the usual interval is below `pass_level`, and is `rejected` if the
-        wide one is above `fail_level`.
+        A group has `passed` if the usual interval is below `pass_level`, and is `rejected` if the
+        wide one is above `fail_level`. Both levels are the `claimed` probability, except that
+        sampling cannot show a tiny rate, so `pass_level` is at least `rules.failure_rate`, and that
+        a hidden constant raises `fail_level`.
         """
-        settings = rows.groupby("setting").agg(
+        groups = rows.groupby("group").agg(
             x=("x", "first"),
             failures=("failed", "sum"),
             missing=("missing", "sum"),
             count=("failed", "size"),
             claimed=("allowed", "mean"),
         )
-        claimed = settings.claimed
-        settings["y"] = settings.failures / settings["count"]
-        settings["pass_level"] = np.maximum(claimed, rules.failure_rate)
-        settings["fail_level"] = claimed
+        claimed = groups.claimed
+        groups["y"] = groups.failures / groups["count"]
+        groups["pass_level"] = np.maximum(claimed, rules.failure_rate)
+        groups["fail_level"] = claimed
         if self.hidden_constant:
             generous = np.minimum(HIDDEN_CONSTANT * claimed, 1)
-            settings["fail_level"] = np.maximum(generous, rules.failure_rate)
+            groups["fail_level"] = np.maximum(generous, rules.failure_rate)
 
-        usual_low, usual_high = _failure_rate_interval(settings, 1 - rules.confidence)
-        wide_low, wide_high = _failure_rate_interval(settings, alpha)
-        settings["rejected"] = wide_low > settings.fail_level
-        settings["low"] = np.where(settings.rejected, wide_low, usual_low)
-        settings["high"] = np.where(settings.rejected, wide_high, usual_high)
+        usual_low, usual_high = _failure_rate_interval(groups, 1 - rules.confidence)
+        wide_low, wide_high = _failure_rate_interval(groups, alpha)
+        groups["rejected"] = wide_low > groups.fail_level
+        groups["low"] = np.where(groups.rejected, wide_low, usual_low)
+        groups["high"] = np.where(groups.rejected, wide_high, usual_high)
 
-        # A true rate equal to the claimed one can pass only by an equivalence test, as in `Mean`.
+        # If the true rate equals the claimed one, the interval will seldom lie below it. So a group
+        # also passes if its interval reaches down to the claimed rate, and up to no more than
+        # `tolerated` (an equivalence test). That is `mean_tolerance` standard deviations above the
+        # claimed rate, or just `failure_rate` if the claimed rate is smaller than that.
         margin = rules.mean_tolerance * np.sqrt((claimed * (1 - claimed)).clip(lower=0))
-        settings["tolerated"] = settings.pass_level + margin.where(claimed >= rules.failure_rate, 0)
-        equivalent = (settings.low <= claimed) & (settings.high <= settings.tolerated)
-        below = settings.high <= settings.pass_level
-        settings["passed"] = (below | equivalent) & ~settings.rejected
-        return settings
+        groups["tolerated"] = groups.pass_level + margin.where(claimed >= rules.failure_rate, 0)
+        equivalent = (groups.low <= claimed) & (groups.high <= groups.tolerated)
+        below = groups.high <= groups.pass_level
+        groups["passed"] = (below | equivalent) & ~groups.rejected
+        return groups
 
     def _resolution(
         self,
-        settings: pd.DataFrame,
+        groups: pd.DataFrame,
         ratios: pd.Series | None,
-        setting_ids: pd.Series,
+        group_ids: pd.Series,
         rules: Rules,
         alpha: float,
     ) -> tuple[tuple[Strengthening, ...], str]:
         """The stronger claims that would be rejected, in numbers and in words.
 
-        Each number is from a single setting, so it understates the power of all of them together.
+        Each number is from a single group, so it understates the power of all of them together.
         """
-        rates = []  # for each setting, the true failure rate that it would reject
-        levels = []  # for each setting, the claimed probability that it would reject
-        for row in settings.to_dict("records"):
+        rates = []  # for each group, the true failure rate that it would reject
+        levels = []  # for each group, the claimed probability that it would reject
+        for row in groups.to_dict("records"):
             rates.append(power.rate_to_reject(row["count"], row["fail_level"], alpha))
             levels.append(power.level_rejected(row["failures"], row["count"], alpha))
         level = max(levels)
@@ -218,12 +233,14 @@ class Probability:
         elif level <= 0:
             level = np.nan
 
+        # Find the largest factor such that factor × the bound would be rejected. It must be broken
+        # by a share of some group's trials that is as high as that group's entry in `rates`.
         factor = np.nan
         if ratios is not None:
-            by_setting = ratios.groupby(setting_ids)
+            by_group = ratios.groupby(group_ids)
             factors = [
-                power.upper_quantile(by_setting.get_group(setting), rate)
-                for setting, rate in zip(settings.index, rates, strict=True)
+                power.upper_quantile(by_group.get_group(group), rate)
+                for group, rate in zip(groups.index, rates, strict=True)
             ]
             positive = [value for value in factors if value > 0]
             if positive:
@@ -236,56 +253,59 @@ class Probability:
         return strengthenings, _describe_resolution(factor, level, np.max(rates))
 
 
-def _failure_rate_interval(settings: pd.DataFrame, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+def _failure_rate_interval(groups: pd.DataFrame, alpha: float) -> tuple[np.ndarray, np.ndarray]:
     """Trials without a value count as passes for the lower end, and as failures for the upper."""
-    low, _ = clopper_pearson(settings.failures, settings["count"], alpha)
-    _, high = clopper_pearson(settings.failures + settings.missing, settings["count"], alpha)
+    low, _ = clopper_pearson(groups.failures, groups["count"], alpha)
+    _, high = clopper_pearson(groups.failures + groups.missing, groups["count"], alpha)
     return low, high
 
 
-def _decide(settings: pd.DataFrame) -> tuple[bool | None, pd.Series]:
-    """Return whether the claim held at these settings, and the least favourable of them."""
-    if settings.rejected.any():
-        return False, settings.loc[settings.low[settings.rejected].idxmax()]
-    held = True if settings.passed.all() else None
-    return held, settings.loc[(settings.high / settings.pass_level).idxmax()]
+def _decide(groups: pd.DataFrame) -> tuple[bool | None, pd.Series]:
+    """Return whether the claim held in these groups, and the least favourable of them."""
+    if groups.rejected.any():
+        return False, groups.loc[groups.low[groups.rejected].idxmax()]
+    held = True if groups.passed.all() else None
+    return held, groups.loc[(groups.high / groups.pass_level).idxmax()]
 
 
-def _remedy(settings: pd.DataFrame, along: str) -> tuple[str, str]:
-    """The `remedy` and `widen` of an inconclusive finding. Both are empty if trials may help."""
-    worst_case_rate = (settings.failures + settings.missing) / settings["count"]
+def _remedy(groups: pd.DataFrame, along: str) -> tuple[str, str]:
+    """What would settle an inconclusive claim: in words, and as a request such as "larger n".
+
+    These are the finding's `remedy` and `widen`. Both are empty if more trials may be enough.
+    """
+    worst_case_rate = (groups.failures + groups.missing) / groups["count"]
     blocked_by_missing = (
-        (settings.missing > 0)
-        & (worst_case_rate > settings.pass_level)
-        & (settings.y <= settings.fail_level)
+        (groups.missing > 0)
+        & (worst_case_rate > groups.pass_level)
+        & (groups.y <= groups.fail_level)
     )
     if blocked_by_missing.any():
         return missing_trials.REMEDY, ""
     # A rate that is too high to pass and too low to fail would stay so with more trials.
-    if ((settings.low > settings.pass_level) & (settings.y < settings.fail_level)).any():
+    if ((groups.low > groups.pass_level) & (groups.y < groups.fail_level)).any():
         return f"larger values of {spoken(along)}", wording.widen_request(along, 1)
     return "", ""
 
 
-def _is_tight(ratios: pd.Series, setting_ids: pd.Series, settings: pd.DataFrame) -> bool:
-    """Return True if, at some setting, half the bound would fail more often than a pass allows."""
-    rate_at_half = (ratios > 0.5).groupby(setting_ids).mean()
-    return bool((rate_at_half[settings.index] > settings.tolerated).any())
+def _is_tight(ratios: pd.Series, group_ids: pd.Series, groups: pd.DataFrame) -> bool:
+    """Return True if, in some group, half the bound would fail more often than a pass allows."""
+    rate_at_half = (ratios > 0.5).groupby(group_ids).mean()
+    return bool((rate_at_half[groups.index] > groups.tolerated).any())
 
 
 def _describe_worst(
     table: pd.DataFrame, rows: pd.DataFrame, along: str, worst: pd.Series, setting_count: int
 ) -> str:
     text = f"{worst.failures} failures in {worst['count']}"
-    text += wording.describe_location(table, rows.setting == worst.name, rows.setting, along)
+    text += wording.describe_location(table, rows.group == worst.name, rows.group, along)
     if setting_count > 1:
         text += f", the least favourable of {setting_count} settings"
     claimed = in_ledger(worst.claimed, 2)
     return f"{text}: {worst.low:.2%} to {worst.high:.2%}, against a claimed {claimed}."
 
 
-def _describe_smaller_sizes(settings: pd.DataFrame, judged: pd.DataFrame, along: str) -> str:
-    smaller = settings.drop(judged.index)
+def _describe_smaller_sizes(groups: pd.DataFrame, judged: pd.DataFrame, along: str) -> str:
+    smaller = groups.drop(judged.index)
     if smaller.empty:
         return ""
     return (

@@ -2,6 +2,10 @@
 
 Authors put it in a `Claim`, and `Contraction` is built on it. This module computes the ratio of the
 measured value to the bound in each trial. statistics/ratios.py tests whether it stays bounded.
+
+An *axis* is a variable in which an exponent is fitted, and a *level* is one of its values. A
+*stratum* is the rows that share the other settings, and each is judged apart. `alpha` is the
+allowed probability that a true claim fails.
 """
 
 from collections.abc import Mapping, Sequence
@@ -106,7 +110,7 @@ class Rate:
     def judge(
         self, table: pd.DataFrame, rules: Rules, alpha: float, geometric: bool = False
     ) -> Finding:
-        """Judge the table. `Contraction` sets `geometric`, since its axis is a power of a step."""
+        """Judge the table. `Contraction` sets `geometric`, since its axis is factor^(−step)."""
         axes = dict(self.axes)
         if len(self.tail):
             axes.setdefault("delta", SHRINKS)
@@ -176,11 +180,15 @@ class Rate:
         """The axes and what the fit needs. The underscores keep its names apart from the axes'.
 
         `_ratio` is measured / (growth · bound), and NaN in a trial without a value. `_measured` is
-        measured / growth. `_trial`, `_cluster` and `_setting` number the rows, as in design.py.
+        measured / growth, and `_full_bound` is growth · bound. Three columns number the rows:
+        `_trial` by trial, `_cluster` by the sets of rows that may share random draws, and
+        `_setting` by cell and point of the axes (see design.py).
         """
         growth = evaluate(self.growth, table)
         bound = evaluate(self.bound, table)
         measured = missing_trials.evaluate_or_nan(self.measured, table)
+        # A measured 0 against a bound of 0 gets the ratio 0, since NaN would mean that it has no
+        # value.
         ratio = (measured / growth / bound).mask((measured == 0) & (growth * bound == 0), 0.0)
         trivial = self.trivial
         if trivial is None:

@@ -18,7 +18,9 @@ from lowrank_audit.audit.statistics.exponents import SHRINKS
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken
 from lowrank_audit.audit.verdict import PASSING
 
-# The power of each variable by which a bound is made stronger.
+# The power of each variable by which a bound is made stronger. The names are those of the built-in
+# papers: the size n, its logarithm, np = n × a sampling or edge probability, the incoherence mu,
+# and the number of clusters k.
 POWERS = {"n": 0.1, "log_n": 1.0, "np": 0.15, "mu": 0.5, "k": 0.5}
 DEFAULT_POWER = 0.15
 
@@ -33,8 +35,8 @@ def stronger_forms(claim: Claim, row: Any) -> list[StrongerClaim]:
     """The false claims that can be made from a claim, given its `row` of the ledger.
 
     Only a row that passes gives any, and only where it is tight: a loose bound made stronger may
-    well be true. A rate is tight in a variable whose fitted exponent is within the slack of the
-    claimed one. An explicit constant is tight if the trials contradict half of it.
+    well be true. A rate is tight in a variable whose fitted exponent is within `exponent_slack` of
+    the claimed one. An explicit constant is tight if the trials contradict half of it.
     """
     if row.verdict not in PASSING:
         return []
@@ -57,6 +59,8 @@ def stronger_forms(claim: Claim, row: Any) -> list[StrongerClaim]:
 def _rate_factors(check: Rate, row: Any) -> Iterator[tuple[str, str]]:
     """Yield a description of each strengthening, and the factor that multiplies the bound."""
     directions = {"delta": SHRINKS} | dict(check.axes)
+    # The ledger's column `power` lists the strengthenings that the check measured. It has an entry
+    # such as "log n" only if the fitted exponents would show a factor of log n.
     resolved_variables = [part["variable"] for part in json.loads(row.power)]
     for axis in _tight_axes(check, json.loads(row.exponents)):
         name = _main_variable(axis)

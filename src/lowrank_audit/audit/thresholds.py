@@ -33,8 +33,11 @@ class Rules(Section):
     observation_tolerance: Fraction  # how far a measured rate or level may be from the stated one
     mean_tolerance: Positive  # the margin of an equivalence test on a mean, in standard deviations
     law_tolerance: Fraction  # the widest confidence band on which a distribution may pass
-    success_error: Positive  # ‖x ± x*‖/‖x*‖ at which completion has succeeded
-    # How often `settle` has enlarged each table, PAPER/NAME. Each time halves the error rates.
+    # Matrix completion has succeeded once ‖x ± x*‖/‖x*‖ is this small, with the better sign. Here
+    # x is the estimate, and x* the true vector.
+    success_error: Positive
+    # How often the command `settle` has added trials to each table, by PAPER/NAME. Each time halves
+    # the allowed probabilities of a wrong verdict, since the claims are then judged once more.
     looks: dict[str, Annotated[Integer, Field(ge=0, le=30)]] = Field(default_factory=dict)
 
     def __hash__(self) -> int:

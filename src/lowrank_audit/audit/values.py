@@ -69,8 +69,10 @@ def is_boolean(value: Value, table: pd.DataFrame) -> bool:
 def names_in(*values: Value | None) -> list[str]:
     """The distinct identifiers in those of the values that are text, in order of appearance."""
     text = " ".join(value for value in values if isinstance(value, str))
-    # The look-behind skips attributes, and the "e" of a number such as 1e-9.
-    return list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*", text)))
+    # An identifier is a letter or underscore, and then any word characters. The look-behind skips
+    # attributes, and the "e" of a number such as 1e-9.
+    identifiers = re.findall(r"(?<![\w.])[^\W\d]\w*", text)
+    return list(dict.fromkeys(identifiers))
 
 
 def spoken(name: str) -> str:

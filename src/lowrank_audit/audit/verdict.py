@@ -51,8 +51,9 @@ def meaning(verdict: str, about: str = "paper") -> str:
 def verdict(finding: Finding | None, kind: str, source: Source, in_regime: str) -> str:
     """The verdict for a finding, which is None if the claim has no check.
 
-    `kind` is the check's, `source` says where the formula comes from, and `in_regime` whether the
-    tested settings meet the statement's hypotheses.
+    `kind` is the kind of check, such as "rate". `source` says where the claim's formula comes from.
+    `in_regime` says whether the tested cells meet the statement's hypotheses: "yes", "no", or
+    "assumed" if they do only for a guess at an unknown constant.
     """
     if finding is None:
         return "not-checked"

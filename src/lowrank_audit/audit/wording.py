@@ -2,6 +2,10 @@
 
 A function that returns whole sentences starts them with a space, or returns an empty string, so
 that the caller can append the result to a summary as it is.
+
+A *group* is a set of rows that a check tests together, usually those of one cell, and `group`
+numbers each row by it. The sentences call a group a "setting". A *level* is one of the distinct
+values of a column.
 """
 
 from collections.abc import Iterable
@@ -26,12 +30,12 @@ def widen_request(variable: str, direction: int) -> str:
     return f"smaller {variable}" if direction < 0 else f"larger {variable}"
 
 
-def describe_trivial_settings(kept: pd.Series, setting: pd.Series) -> str:
-    """A sentence that counts the settings which were left out because the bound is trivial."""
-    dropped = setting[~kept].nunique()
+def describe_trivial_settings(kept: pd.Series, group: pd.Series) -> str:
+    """A sentence that counts the groups left out because their bound would hold for free."""
+    dropped = group[~kept].nunique()
     if not dropped:
         return ""
-    total = setting.nunique()
+    total = group.nunique()
     return f" At {dropped} of {total} settings the bound is trivial, and they do not count."
 
 
@@ -49,11 +53,11 @@ def describe_untested(table: pd.DataFrame, names: Iterable[str]) -> str:
 
 
 def describe_location(
-    table: pd.DataFrame, selected: pd.Series, setting: pd.Series, along: str
+    table: pd.DataFrame, selected: pd.Series, group: pd.Series, along: str
 ) -> str:
     """Say where the `selected` rows are, as in " at n = 500, μ = 7".
 
-    It names the axis `along`, and each other column that helps to tell their setting from the rest.
+    It names the axis `along`, and each other column that helps to tell their group from the rest.
     """
     candidates = [along] if along in table else []
     candidates += design.setting_columns(table)
@@ -67,9 +71,7 @@ def describe_location(
     parts = []
     for name in dict.fromkeys(candidates):
         narrowed = matching & (table[name] == first_row[name])
-        helps = (
-            narrowed[selected].all() and setting[narrowed].nunique() < setting[matching].nunique()
-        )
+        helps = narrowed[selected].all() and group[narrowed].nunique() < group[matching].nunique()
         if name == along or helps:
             parts.append(f"{spoken(name)} = {format_level(first_row[name])}")
             matching = narrowed

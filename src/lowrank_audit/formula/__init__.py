@@ -3,7 +3,7 @@
 A `Formula` is written once, as Python arithmetic, and every other form comes from that text:
 
     syntax       parses it into a tree, without executing it
-    evaluation   gives its value, for one setting or for each row of a table
+    evaluation   gives its value, for one set of values or for each row of a table
     typeset      writes it as LaTeX or Unicode, for figures and the report
     translation  turns it into SymPy for the proof solver, and JavaScript for the report's explorer
 

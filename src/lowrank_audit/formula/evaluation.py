@@ -1,4 +1,6 @@
-"""Evaluates a `Formula`, for one setting or for whole columns at once.
+"""Evaluates a `Formula`, for one value of each name or for whole columns at once.
+
+`Formula` calls `compile_tree` for the first, and `evaluate_columns` for the second.
 
 A paper's conditions are also evaluated at sizes such as n = 10¹⁰⁰, where n⁻¹⁰ is too small for a
 float. So each scalar operation works in floats while it can, and otherwise in Decimals:
@@ -44,6 +46,7 @@ def _is_true(value: Any) -> Any:
 
 
 def _is_false(value: Any) -> Any:
+    """`^ True` negates a Python boolean and a NumPy array alike, as neither `not` nor `~` does."""
     return _is_true(value) ^ True
 
 
@@ -67,6 +70,8 @@ def _without_overflow(on_floats: Operation, on_decimals: Operation) -> Callable[
             except (ArithmeticError, ValueError):
                 pass
         result = on_decimals(*map(DECIMALS.create_decimal, args))
+        # `adjusted` is the number's power of ten. Keep the Decimal only if a float is not safe for
+        # it.
         if result.is_finite() and result != 0 and abs(result.adjusted()) >= FLOAT_DECADES:
             return result
         return float(result)
@@ -78,6 +83,7 @@ def _guard_nan(operation: Operation, result_for_nan: Any) -> Operation:
     """Python's max and min can lose a NaN, and comparing one with a Decimal can raise an error."""
 
     def guarded(*args: Any) -> Any:
+        # Only a NaN differs from itself.
         if all(arg == arg for arg in args):
             return operation(*args)
         return result_for_nan

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from lowrank_audit.base.errors import InputError
 
+# These limits keep a formula from taking too much time or memory, here or later in SymPy.
 MAX_CHARACTERS = 1000
 MAX_DEPTH = 50
 MAX_POWER = 1000  # powers of powers multiply, so (x**40)**40 counts as 1600
@@ -51,7 +52,8 @@ NUMPY_ONLY = {
     **{name: name for name in ("sin", "cos", "tan", "arctan", "tanh", "floor", "ceil")},
     **{name: name for name in ("log2", "log10", "log1p", "expm1")},
 }
-# What people type, and what Python calls it. As words, & and | bind more loosely than a comparison.
+# What people type, and what Python calls it. & and | become the words `and` and `or`, so that "a >
+# 0 & b > 0" joins two comparisons. Python's own & would be applied to 0 and b first.
 PYTHON_SPELLING = str.maketrans(
     {
         "≥": ">=",
@@ -114,8 +116,12 @@ def split_sides(text: str) -> tuple[str, str]:
 
 
 def _parse_python(text: str) -> ast.expr:
-    pieces = re.split(r"""('[^']*'|"[^"]*")""", text)
-    for index in range(0, len(pieces), 2):  # The pieces in between are quoted, and are kept.
+    """Respell the text as Python, except inside quotes, and parse it."""
+    single_quoted = r"'[^']*'"
+    double_quoted = r'"[^"]*"'
+    pieces = re.split(f"({single_quoted}|{double_quoted})", text)
+    # The split leaves code at the even indices, and quoted text at the odd ones.
+    for index in range(0, len(pieces), 2):
         code = pieces[index].translate(PYTHON_SPELLING)
         code = re.sub(r"\blambda\b", "lam", code)  # Python reserves the word lambda.
         pieces[index] = re.sub(r"\s+", " ", code)
@@ -191,7 +197,8 @@ def _comparison(op: ast.cmpop, left: ast.expr, right: ast.expr, depth: int) -> N
 def _join(op: str, comparisons: list[Node]) -> Node:
     if len(comparisons) == 1:
         return comparisons[0]
-    # A chain repeats its middle sides, so nested chains would double the tree at each level.
+    # a < b < c becomes (a < b) and (b < c), which has b twice. If b could hold a chain of its own,
+    # the tree would double in size with each depth of nesting, so that is refused.
     sides = [side for comparison in comparisons for side in comparison.args]
     if any(node.op in BOOLEAN_OPS for side in sides for node in side.walk()):
         raise InputError("a chain of comparisons, or `in`, cannot hold another comparison")

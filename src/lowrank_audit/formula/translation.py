@@ -19,7 +19,8 @@ from lowrank_audit.formula.syntax import FUNCTIONS, MAX_POWER, Node
 
 ROOT_DIGITS = 30  # the precision of a number that is raised to an awkward power
 
-# A JavaScript function that gives log10 of a sum, from log10 of its two terms.
+# A JavaScript function that gives log10 of a sum, from a and b, the log10 of its two terms. Equal
+# values are a case of their own, since a − b is NaN if both are the same infinity.
 _LOG_SUM = (
     "((a, b) => a === b ? a + Math.log10(2)"
     " : Math.max(a, b) + Math.log10(1 + 10 ** -Math.abs(a - b)))"
@@ -68,6 +69,7 @@ def _power(base: Any, exponent: Any) -> Any:
         constant, rest = base, 1
     else:
         constant, rest = base.as_independent(*base.free_symbols, as_Add=False)
+    # SymPy is quick with a whole power, and with a whole power of a fraction's square root.
     is_cheap = exponent.is_Integer or (constant.is_Rational and (2 * exponent).is_Integer)
     if exponent.is_number and constant.is_positive and constant != 1 and not is_cheap:
         return constant.evalf(ROOT_DIGITS) ** exponent * rest**exponent

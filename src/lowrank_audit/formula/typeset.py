@@ -63,9 +63,11 @@ def symbol(name: str) -> str:
 
 
 class UnicodeWriter:
-    """The private methods lay a formula out. The methods after them supply the notation.
+    """Writes a formula's tree as one line of Unicode text.
 
-    `symbols` gives the author's own text for any name, and `hidden_constant` writes ≲ for ≤.
+    The private methods lay the formula out. The methods after them supply the notation, and
+    `LatexWriter` overrides those. `symbols` gives the author's own text for any name, and
+    `hidden_constant` writes ≲ for ≤.
     """
 
     def __init__(self, symbols: Mapping[str, str], hidden_constant: bool) -> None:
@@ -121,6 +123,7 @@ class UnicodeWriter:
     def _name(self, name: str) -> Piece:
         if name in self.symbols:
             return Piece(self.symbols[name], _guess_precedence(self.symbols[name]))
+        # Three names of columns spell an expression: log n, the product n p, and the product η λ.
         if name == "log_n":
             return Piece(self.function_name("log") + " n", Precedence.FUNCTION)
         if name == "np":
@@ -170,6 +173,7 @@ class UnicodeWriter:
         text, precedence = self._piece(argument)
         if precedence < Precedence.ATOM and argument.op != "log":
             text = self.bracket(text)
+        # Write "log n" with a space, but "log²n" without one.
         elif log[-1] not in "⁰¹²³⁴⁵⁶⁷⁸⁹":
             text = " " + text
         return Piece(log + text, Precedence.FUNCTION)
@@ -268,6 +272,7 @@ class LatexWriter(UnicodeWriter):
 
 def _guess_precedence(text: str) -> Precedence:
     """Judge an author's own symbol by what lies outside its norm bars, brackets and braces."""
+    # Remove whatever is enclosed: in LaTeX's norm bars, in plain bars, in brackets or in braces.
     outside = re.sub(r"\\\|.*?\\\||\|.*?\||\(.*\)|\{.*?\}", "", text)
     if re.search(r"[-+±]|\\pm", outside):
         return Precedence.SUM

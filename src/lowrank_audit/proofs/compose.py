@@ -4,6 +4,10 @@ A step may assume the hypotheses of the statement that it helps to prove, its ow
 it cites. To cite a lemma it must first meet the lemma's hypotheses, so each of those becomes an
 extra step. Only if they all hold does it get the lemma's conclusions. `step_table` makes a row of
 each result.
+
+A *given* is a comparison that a step may assume. A *repair* is a step of our own that mends a
+faulty step or claim, and it may *restate* a statement's hypotheses or conclusions. *As printed*
+means without any repair. A step is *reconstructed* if we had to guess its formula.
 """
 
 from collections import Counter
@@ -138,6 +142,7 @@ class Composer:
         for name in step.cites:
             if name in citable:
                 earlier = citable[name]
+                # A step that rests on a reconstructed one counts as reconstructed too.
                 if earlier.source == "reconstructed" and step.inequality:
                     step = replace(step, source="reconstructed")
                 givens += _results_of(earlier)
@@ -200,7 +205,10 @@ def _citable_steps(steps: list[Step]) -> dict[str, Step]:
 
 
 def _results_of(step: Step) -> list[Given]:
-    """Whoever cites a step gets its constant only if the step was checked with that constant."""
+    """What a later step may assume by citing this one.
+
+    It gets the comparison with its constant only if this step was checked with that constant.
+    """
     formulas = [step.formula] if step.exact else up_to_a_constant(step.formula)
     return [Given(formula, step.id) for formula in formulas]
 

@@ -5,6 +5,11 @@ such as p − q or a logarithm such as log d is taken to be positive. Nothing el
 
 `decide` looks for a proof, and failing that for a counterexample, as the `solver` package explains.
 `lowrank-audit implies` calls it for one step, and `compose` for each step of a paper.
+
+The step's *margin* is the side that should be larger over the other, as a function of n. A margin's
+`trend` is 1 if it grows, 0 if it is constant and −1 if it tends to 0. Its `scales` are the factors
+in it, such as n and log n, from the one that grows fastest. A *family* gives each name as a
+function of n, and a counterexample is a family along which the givens hold and the step fails.
 """
 
 import re
@@ -44,7 +49,7 @@ class Answer:
     parsed : the question in the solver's forms.
     large : the name that tends to infinity.
     ratio_bound : for a yes that depends on constants, a bound on the smaller side over the larger.
-    witness : for a no, the family of settings along which the step fails.
+    witness : for a no, the family along which the step fails.
     """
 
     holds: bool
@@ -172,7 +177,9 @@ def _as_formula(comparison: str | Formula) -> Formula:
 
 def _try_to_prove(parsed: ParsedQuestion, large: str, little_o: bool, exact: bool) -> Answer:
     """If the answer does not hold, that means only that no proof was found."""
-    # Orders of size prove an exact step only if the margin grows, and so outweighs any constant.
+    # A constant margin is enough for a step that is read up to a constant. A little-o step needs a
+    # margin that grows. So does an exact step, if orders of size alone are to prove it, since only
+    # a growing margin outweighs any constant.
     least_trend = 1 if little_o or exact else 0
     parsed.derive_more_facts()
     for _ in range(MAX_ROUNDS):
@@ -223,6 +230,8 @@ def _refute(unproved: Answer, little_o: bool, exact: bool) -> Answer:
             " logarithm, exponential or difference in it a name and say what is known of it"
         )
     margin = witness.margin.term
+    # The shortfall is known as well as it can be if the witness reaches the linear programs' lower
+    # bound on the margin, or if it already falls short by more than any power of log n.
     is_worst_family = margin == unproved.margin
     short_beyond_logs = margin.trend < 0 and margin.scales[0] > LOG_N
     sharp = is_worst_family or short_beyond_logs

@@ -3,6 +3,10 @@
 An erratum is a mistake found in a paper. It touches the statements that it is in, and all that rest
 on them. Its repair is a set of proof steps and ledger rows, whose verdicts show whether the mistake
 can be mended. `proofs.tables` calls this module, and docs/proofs.md defines each outcome.
+
+In the arguments, `graph` is the proof map of which statement rests on which, `theorem` is the id of
+the main theorem, and `steps` and `ledger` are the rows of those two tables. A verdict is *firm* if
+it does not rest on a formula that we had to reconstruct.
 """
 
 from typing import NamedTuple
@@ -37,7 +41,8 @@ def erratum_row(
     within = _location(erratum, graph)
     touches = graph.touched_by(within)
     repair = _examine_repair(erratum, graph, steps, ledger)
-    # The statements from the erratum to the theorem, if the map can tell which those are.
+    # `path` has the statements from the erratum to the theorem. It is empty if the theorem does not
+    # rest on the erratum, and None if the map cannot tell.
     path = None
     if within and theorem in graph and all(name in graph for name in within):
         path = graph.rests_on[theorem] & set(touches)
@@ -75,7 +80,8 @@ def _survival(
         return "reading", f"We could not check the repair in {_places(repair.unsettled, graph)}."
     if not repair.checks:
         return "reading", "Nothing checks the repair."
-    # A test of an inequality can support it at best. That is enough beside a step that proves it.
+    # Trials can at best support an inequality, and never prove it. So the repair counts only as
+    # "tested", unless one of its checks is a proof step that holds.
     if repair.supported and not any(has_firm_verdict(row, "holds") for row in repair.checks):
         return "tested", "The repaired statement held in every test."
     if path:

@@ -58,7 +58,7 @@ class Graph:
     def of_claim(self, claim: str, restated_as: str = "") -> list[str]:
         """The statements that a claim tests: the one that its id names, and `restated_as`.
 
-        The id sbm.lemma-3.2.norm names lemma-3.2. The longest match counts, and not lemma-3.
+        The id sbm.lemma-3.2.norm could name lemma-3 or lemma-3.2. The longest match counts.
         """
         paper, _, rest = claim.partition(".")
         if paper != self.paper:

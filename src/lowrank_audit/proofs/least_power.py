@@ -3,6 +3,10 @@
 Suppose that the condition is n·p ≥ log⁹n. For each step, `step_table` asks how far the 9 could be
 lowered before that step fails. `power_table` then reports the highest of these needs.
 
+A `Term` is a product of powers, and term[LOG_N] is its power of log n. It is ≳ 1 if it stays above
+a positive constant. The *printed* power is the one in the paper. A step's *margin* is the side that
+should be larger over the other, and the step holds unless that tends to 0.
+
 >>> condition = Requirement("theorem-1", "size", "n * p >= log(n)**9")
 >>> answer = decide("sqrt(n * p) >= log(n)**2", [condition.formula])
 >>> power_needed(answer.question, highest_log_condition([condition]), is_hypothesis=False)
@@ -36,7 +40,10 @@ class LogCondition(NamedTuple):
         return -self.term[LOG_N]
 
     def lower(self, order: Order, power: Fraction) -> Order:
-        """Use this power of log n in place of the printed one, in every power of the term."""
+        """Rewrite an order of size as if the condition had this power of log n.
+
+        Only the terms that are a power of the condition's own term change.
+        """
         slack = Term({LOG_N: self.printed_power - power})
 
         def lower_term(term: Term) -> Term:
@@ -77,6 +84,7 @@ def power_needed(question: OrderQuestion, condition: LogCondition, is_hypothesis
     """
 
     def trend_of_margin(power: Fraction) -> int:
+        """With this power: 1 if the margin grows, 0 if it is constant, −1 if the step fails."""
         premises = [
             premise._replace(order=condition.lower(premise.order, power))
             for premise in question.premises
@@ -92,6 +100,7 @@ def power_needed(question: OrderQuestion, condition: LogCondition, is_hypothesis
     if trend_of_margin(Fraction(0)) >= 0:
         return 0.0
     powers = [i * RESOLUTION for i in range(int(condition.printed_power / RESOLUTION) + 1)]
+    # A higher power is a stronger assumption, so bisect for the first whose trend is at least 0.
     first_that_holds = bisect_left(powers, 0, key=trend_of_margin)
     if first_that_holds < len(powers) and trend_of_margin(powers[first_that_holds]) == 0:
         return float(powers[first_that_holds])

@@ -2,6 +2,9 @@
 
 `least_power` has found each step's need. The proof needs the highest of them, and a step with that
 need is said to bind. `proofs.tables` calls this module.
+
+The condition is the main theorem's, such as n·p ≥ log⁹n, whose *printed* power is 9. A step's
+*need* is the least power with which that step would still hold.
 """
 
 import math
@@ -26,7 +29,9 @@ def power_row(proof: Proof, condition: LogCondition, steps: list[Row]) -> Row:
     binding = [step for step in steps if least > 0 and step["needs_power"] == least]
     unreadable = sum(step["kind"] == "not-checked" for step in steps)
 
-    # The other printed powers were written from this one, so they cannot show that it is needed.
+    # A step of the kind "exponents" or "repeat" only compares one printed power with another, or
+    # repeats an assumption or an earlier step. The paper's other powers were derived from the
+    # condition's, so such steps cannot show that the condition's power is needed.
     if least == printed and all(step["kind"] in ("exponents", "repeat") for step in binding):
         least = math.nan
         next_need = math.nan

@@ -1,4 +1,8 @@
-"""What the tables of the proof stage need to know about a row of the steps or of the ledger."""
+"""What the tables of the proof stage need to know about a row of the steps or of the ledger.
+
+The four modules named *_table, and tables.py, use these. A row's `source` says where its formula
+comes from: the paper states it, it is derived from what the paper states, or we reconstructed it.
+"""
 
 from typing import Any
 
@@ -9,9 +13,9 @@ FROM_PAPER = ("stated", "derived")
 
 
 def ids_in(row: Row, column: str) -> list[str]:
-    """Split a cell that lists ids. A missing or empty cell lists none."""
-    cell = row.get(column)
-    return cell.split() if isinstance(cell, str) else []
+    """The ids that a row lists in this column, with spaces between them. It may list none."""
+    entry = row.get(column)
+    return entry.split() if isinstance(entry, str) else []
 
 
 def has_firm_verdict(row: Row, *verdicts: str) -> bool:
@@ -24,7 +28,8 @@ def status_from_claim(claim: Row) -> str:
 
     A claim whose id ends in -step tests a step of the proof, so it cannot refute the statement.
     """
-    # A statement from a LaTeX source has a `name`, and its own label may happen to end in -step.
+    # The row of a statement that was read from a LaTeX source has a `name`. Its id is PAPER.LABEL,
+    # where the author's label may happen to end in -step without meaning a step of a proof.
     is_latex_statement = claim.get("name") and claim["id"].count(".") <= 1
     if claim["verdict"] == "refuted" and claim["id"].endswith("-step") and not is_latex_statement:
         return "step-fails"

@@ -17,7 +17,11 @@ STATUSES = ("step-fails", "refuted", "not-observed", "inconclusive", "supported"
 def statement_rows(
     graph: Graph, theorem: str, steps: list[Row], ledger: list[Row], errata: list[Row]
 ) -> list[Row]:
-    """`errata` are the rows from `errata_table`, which say what each erratum touches."""
+    """A row for each statement of the proof map `graph`, whose main theorem is `theorem`.
+
+    `errata` are the rows from `errata_table`. They say which statements each erratum is in, and
+    which it touches: those, and all that rest on them.
+    """
     claims_of: dict[str, list[Row]] = {statement.id: [] for statement in graph.statements}
     for claim in ledger:
         for name in graph.of_claim(claim["id"], claim.get("restated_as") or ""):

@@ -2,6 +2,10 @@
 
 This is the slow part of the proof stage, and it needs no ledger, so the rule `decide` does it apart
 from the other tables. `lowrank_audit.glossary` explains each column.
+
+A *repair* is a step of our own that mends a faulty step or claim, and *as printed* means without
+any repair. An *extra step* is one that `compose` adds, to check that a step meets a hypothesis of a
+statement that it cites. A *given* is a comparison that a step may assume.
 """
 
 import json
@@ -51,7 +55,8 @@ class Proof(NamedTuple):
 def step_rows(proof: Proof) -> list[Row]:
     """Decide every step as printed, and again with all repairs in place.
 
-    A row shows the first of these, and sums up the second. A repair has only the second.
+    A row gives the decision as printed in full, and only the verdict and what is to spare after
+    the repairs. A repair is decided only with the repairs in place, so its row gives that decision.
     """
     graph = proof.graph
     log_condition = proof.log_condition
@@ -135,16 +140,16 @@ def _after_repairs(decision: Decision, log_condition: LogCondition | None) -> Ro
     """The columns that come from deciding the step with every repair in place."""
     step = decision.step
     answer = decision.answer
-    cells: Row = {"after_repairs": decision.verdict}
+    columns: Row = {"after_repairs": decision.verdict}
     if answer is None or not answer.holds:
-        return cells
-    cells["spare_after_repairs"] = wording.spare(answer)
+        return columns
+    columns["spare_after_repairs"] = wording.spare(answer)
     counts_for_power = step.source != "reconstructed" and not step.repeats_condition
     by_orders_in_n = step.large == "n" and answer.ratio_bound is None
     if log_condition and counts_for_power and by_orders_in_n:
         is_hypothesis = bool(decision.hypothesis_of)
-        cells["needs_power"] = power_needed(answer.question, log_condition, is_hypothesis)
-    return cells
+        columns["needs_power"] = power_needed(answer.question, log_condition, is_hypothesis)
+    return columns
 
 
 def _in_declared_order(rows: list[Row], steps: Sequence[Step]) -> list[Row]:
@@ -154,7 +159,12 @@ def _in_declared_order(rows: list[Row], steps: Sequence[Step]) -> list[Row]:
 
 
 def _classify(decision: Decision, questions_asked: set[Hashable]) -> str:
-    """Say how much the answer shows, for the column `kind`, and add to `questions_asked`."""
+    """Say how much the answer shows, for the column `kind`, and add to `questions_asked`.
+
+    A "repeat" restates a given, has sides of the same order, or asks what an earlier step asked.
+    "exponents" only compares printed powers. "reconstructed" rests on a formula that we had to
+    guess, and "not-checked" has no answer. Any other step is a "test".
+    """
     step = decision.step
     answer = decision.answer
     if answer is None:
@@ -212,13 +222,13 @@ def _row(decision: Decision, graph: Graph) -> Row:
     }
     if not step.inequality:
         return row
-    row |= _question_cells(decision)
+    row |= _question_columns(decision)
     if decision.answer is None:
         return row | {"certificate": f"Not decided: {decision.reason}."}
-    return row | _answer_cells(decision, decision.answer)
+    return row | _answer_columns(decision, decision.answer)
 
 
-def _question_cells(decision: Decision) -> Row:
+def _question_columns(decision: Decision) -> Row:
     step = decision.step
     givens = [given.formula for given in decision.givens]
     definitions = wording.definitions([step.formula, *givens])
@@ -236,12 +246,12 @@ def _question_cells(decision: Decision) -> Row:
     }
 
 
-def _answer_cells(decision: Decision, answer: Answer) -> Row:
+def _answer_columns(decision: Decision, answer: Answer) -> Row:
     withheld = [
         f"It does not meet the hypotheses of {Statement(name).title}, so it gets nothing from it."
         for name in decision.unmet
     ]
-    cells: Row = {
+    columns: Row = {
         "holds": answer.holds,
         "spare_logs": math.nan if answer.spare_logs is None else answer.spare_logs,
         "spare": wording.spare(answer),
@@ -250,8 +260,8 @@ def _answer_cells(decision: Decision, answer: Answer) -> Row:
     }
     if answer.holds:
         needed = [decision.givens[index].formula for index in answer.needs]
-        cells["needs"] = "; ".join(wording.as_declared(needed))
+        columns["needs"] = "; ".join(wording.as_declared(needed))
     if decision.step.source == "reconstructed":
         caveat = "It rests on a formula that we reconstructed, so it is not held against the paper."
-        cells["note"] = f"{decision.step.note} {caveat}".strip()
-    return cells
+        columns["note"] = f"{decision.step.note} {caveat}".strip()
+    return columns

@@ -2,6 +2,11 @@
 
 An answer's certificate is its reason, in a form that a reader can check by hand.
 
+The *margin* is the side of the step that should be larger over the other. A *family* is a
+counterexample, which gives each name as a function of n. A `Term` is a product of powers of names
+and of *scales*, the factors that depend on n alone. Scales compare by how fast they grow, and `N`
+and `LOG_N` are those of n and log n.
+
 >>> from lowrank_audit.proofs.decide import decide
 >>> answer = decide("n * p >= log(n)**2", ["n * p >= log(n)**5"])
 >>> spare(answer)
@@ -219,6 +224,7 @@ def _term(term: Term, large: str) -> str:
 
 def _product_source(term: Term) -> str:
     """Write a term as Python arithmetic, in the usual order of factors: n p (1 − p) log n."""
+    # Plain names come first, then those with brackets, such as (1 - p) and log(d).
     names = sorted(term.names, key=lambda name: ("(" in name, name))
     factors = [_power_source(name, term[name]) for name in names]
     of_n = [str(Term({scale: _rounded(term[scale])}).to_sympy()) for scale in term.scales]

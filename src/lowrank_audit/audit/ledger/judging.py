@@ -2,6 +2,9 @@
 
 policy.py calls `judge` with the error rate that the claims are entitled to. This module selects the
 rows that a claim is about, and turns a mistake in a claim into a plain message.
+
+A claim's *evidence* is the table of points from which its plot is drawn. `alpha` is the allowed
+probability that one true claim fails, which is also called its error rate.
 """
 
 from collections import Counter
@@ -102,9 +105,11 @@ def _judge_claim(
         finding = _no_trials(archived)
         return make_row(claim, finding, []), finding.evidence
 
-    # Each time that `settle` enlarges a table and looks again, the error rates are halved (alpha
-    # spending). Only one end of an interval decides, so the first look spends half of each rate.
-    # Later looks spend a quarter, an eighth and so on, and all together never exceed it.
+    # The command `settle` adds trials to an inconclusive claim's table and judges it again. Each
+    # such *look* is another opportunity for a wrong verdict, so each halves both alpha and 1 −
+    # confidence (alpha spending). Those are the error rates of two-sided intervals, and only one
+    # end decides, so the first look uses half of each. Later looks use a quarter, an eighth and so
+    # on, and all looks together stay within the stated rates.
     extra_looks = rules.looks.get(claim.table_id, 0)
     divisor = 2**extra_looks
     if extra_looks:
@@ -156,7 +161,8 @@ def _examine(
 def _run_check(claim: Claim, rows: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
     """Call the check, and make sure that it takes account of the trials that were skipped."""
     assert claim.check is not None
-    # The list is taken out of `attrs`, which pandas would copy in every operation.
+    # The aggregate stage lists each cell's skipped trials in the table's `attrs`. The list is
+    # removed from there, since pandas would copy it in every operation.
     skipped_by_cell = rows.attrs.pop("skipped", ())
     skipped = pd.DataFrame(
         {**cell, "trial": trial} for cell, trials in skipped_by_cell for trial in trials
@@ -164,7 +170,9 @@ def _run_check(claim: Claim, rows: pd.DataFrame, rules: Rules, alpha: float) -> 
     all_rows = missing_trials.add_skipped_rows(rows, design.round_settings(skipped), claim.where)
     if isinstance(claim.check, BUILT_IN):
         return claim.check(all_rows, rules, alpha)
-    # An author's own check would take the placeholder rows for measurements.
+    # The built-in checks treat the placeholder rows of skipped trials as missing values. An
+    # author's own check would take them for measurements, so it gets only the real rows, and its
+    # finding is made inconclusive if any trial in the claim's range was skipped.
     finding = claim.check(rows, rules, alpha)
     if len(skipped) == 0:
         return finding

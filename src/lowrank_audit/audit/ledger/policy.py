@@ -1,15 +1,17 @@
 """How the claims of a ledger share the probability of a false failure, and the order of its rows.
 
-The stages `judge` and `audit`, and `ledger_of` outside Snakemake, all judge through this module, so
-a claim gets the same verdict from each.
+The stages `judge` and `audit` judge through this module. So does `ledger_of` in
+cli/maintenance/verdicts.py, which works without Snakemake. A claim gets the same verdict from each.
 
 The probability that any true claim fails, 1 − `ledger_confidence`, is divided equally among the
-claims that the papers declare themselves (Bonferroni's correction). A claim that a reader adds gets
-the share that it would have among all the claims, on top of that total. So adding a claim never
-changes the verdict of a paper's own.
+claims that the papers declare themselves (Bonferroni's correction). A user may add further claims,
+which the code calls a *reader's*. Each of those gets 1 − `ledger_confidence` divided by the number
+of all claims, and takes nothing from the papers' shares. So adding a claim never changes the
+verdict of a paper's own.
 
 In each function, `papers_claims` are the own claims of all the papers in the run, by id, and
-`options` are `archived` and `deterministic` of `judging.judge`.
+`options` are the arguments `archived` and `deterministic` of `judging.judge`. Each function returns
+rows of the ledger, and the claims' evidence: the points from which their plots are drawn.
 """
 
 from collections.abc import Mapping, Sequence

@@ -21,9 +21,10 @@ COLUMN_TYPES = {"tight": "boolean", "deterministic": bool}
 
 
 def make_row(claim: Claim, finding: Finding | None, hypotheses: list[Condition]) -> dict[str, Any]:
-    """`finding` is None for a claim without a check."""
+    """The claim's row of the ledger. `finding` is None for a claim without a check."""
     result = finding or Finding(None, "")
     kind = _kind(claim)
+    # With no trials and no examined hypotheses, nothing was tested in the statement's regime.
     regime = in_regime(hypotheses) if result.trials or hypotheses else "no"
     settled_by = _settled_by(finding) if finding else ""
     return {
@@ -64,6 +65,7 @@ def make_row(claim: Claim, finding: Finding | None, hypotheses: list[Condition])
 
 
 def _kind(claim: Claim) -> str:
+    """The kind of its check. Without one, it is a textbook "tool" or an "unreadable" formula."""
     if claim.check:
         return claim.check.kind
     return "unreadable" if claim.source == "unreadable" else "tool"

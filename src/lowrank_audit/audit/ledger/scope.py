@@ -23,6 +23,7 @@ def describe_scope(
     """
     size = design.size_column(table)
     along = getattr(claim.check, "along", None) or size
+    # A claim for large n may have been judged only from some size on, so leave out smaller ones.
     judged = selected
     if along in selected and finding.holds_from_n > 0:
         judged = selected[design.position(selected, along) >= finding.holds_from_n]

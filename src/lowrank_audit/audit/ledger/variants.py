@@ -15,8 +15,9 @@ from lowrank_audit.audit.values import names_in
 def split_variants(table: pd.DataFrame, axes: Iterable[str] = ()) -> dict[str, pd.DataFrame]:
     """The table of each variant, by name.
 
-    If one of a rate's `axes` varies only from variant to variant, its exponent needs them all, so
-    the table stays whole.
+    `axes` are the variables along which the claim's check looks for a trend. If one of them varies
+    only from variant to variant, the trend needs all the variants, so the table stays whole, under
+    the name "".
 
     >>> table = pd.DataFrame({"variant": ["mu = 1", "mu = 2"], "mu": [1, 2]})
     >>> list(split_variants(table)), list(split_variants(table, ["mu"]))

@@ -1,6 +1,10 @@
 """Maximising a black-box function over the unit cube, with SciPy's optimisers.
 
 witness.py uses it for one restart of a search, within a budget of calls to the function.
+
+A search looks for the input that comes closest to breaking an inequality, and a restart is one of
+its trials. The *score* is the number to maximise, and the *loss* is minus a monotone function of
+it, for SciPy to minimise. A *start* is a random point from which an optimiser may set out.
 """
 
 from collections.abc import Callable
@@ -43,6 +47,8 @@ class Optimiser:
     def search_globally(self, calls: int) -> list[np.ndarray]:
         """Try many starts, evolve them, and refine the best. Return each stage's best point."""
         self.calls_left = calls
+        # A quarter of the calls go to scoring random starts, with enough of them for one
+        # population.
         start_count = max(calls // 4, POPULATION)
         self.starts = [self.space.random_start(self.rng) for _ in range(start_count)]
         stage_bests = []
@@ -73,16 +79,18 @@ class Optimiser:
         return self.best_point
 
     def _evolve(self) -> None:
-        # The best starts may all be the same point, so half the population is drawn at random.
+        # Differential evolution begins from a population of starts. The best starts may all be the
+        # same point, so they make only half of it. The rest is drawn from the better half of all
+        # starts.
         half = POPULATION // 2
-        chosen = [*range(half), *self.rng.choice(len(self.starts) // 2, half)]
+        start_indices = [*range(half), *self.rng.choice(len(self.starts) // 2, half)]
         # Spend half the remaining calls, or a fifth in high dimension, where gradients do better.
         affordable_generations = self.calls_left // POPULATION
         optimize.differential_evolution(
             self._rounded_loss,
             self.bounds,
             maxiter=affordable_generations // (2 if self.is_low_dimensional else 5),
-            init=np.array([self.starts[index] for index in chosen]),
+            init=np.array([self.starts[index] for index in start_indices]),
             tol=0,
             polish=False,
             rng=self.rng,
@@ -128,6 +136,7 @@ class Optimiser:
 
 
 def _local_method(dimension: int) -> str:
+    """Nelder–Mead suits only a few dimensions, and SLSQP only a moderate number."""
     if dimension <= 8:
         return "Nelder-Mead"
     return "SLSQP" if dimension <= 100 else "L-BFGS-B"

@@ -17,9 +17,10 @@ DIGITS = 60
 # A private context, whose number type can be changed without affecting other users of mpmath.
 _MP = mpmath.mp.clone()
 _MP.dps = DIGITS
+# The functions that get a precise version.
 _NAMES = "sqrt exp log sin cos tan sinh cosh tanh log1p expm1 log10 floor ceil".split()  # noqa: SIM905
 _FUNCTIONS = {name: getattr(_MP, name) for name in _NAMES} | {"log2": lambda x: _MP.log(x, 2)}
-_to_float = _MP.mpf.__float__
+_to_float = _MP.mpf.__float__  # saved for our own use, since the method is replaced below
 
 
 def _refuse_conversion(number: Any) -> float:

@@ -1,7 +1,10 @@
 """The search space: the inputs of an author's function, encoded as points of a unit cube.
 
-An author gives `@search` a `Box` for each input. `Space` maps the optimiser's points to those
-inputs, and draws the points from which it starts.
+A *search* is an experiment that looks for the input at which an inequality comes closest to
+failing. Each of its trials is one *restart*: a run of the optimisers from fresh random points. An
+author gives the decorator `@search` (paper/searches.py) a `Box` for each input, and it builds a
+`Space` from them. optimiser.py draws its starting points from the `Space`, and witness.py uses it
+to turn the optimiser's points back into inputs.
 """
 
 import math
@@ -13,9 +16,11 @@ import numpy as np
 
 from lowrank_audit.base.errors import InputError
 
-Inputs = dict[str, Any]
-MAX_DIMENSION = 10_000
-# Only the table of a search has these two columns, so `Exact` recognises it by them.
+Inputs = dict[str, Any]  # the function's searched arguments, by name
+MAX_DIMENSION = 10_000  # the most numbers that all the inputs may have together
+# The names of two columns in a search's table. WITNESS has a Python script that calls the function
+# at the worst input found. RECHECKED says how that input was verified, as in "with 60 digits". No
+# other table has both, so the check `Exact` (exact.py) recognises a search's table by them.
 WITNESS = "witness"
 RECHECKED = "rechecked"
 
@@ -65,11 +70,16 @@ class Space:
 
     If an array's length is itself an input, the cube has coordinates for the longest array, and a
     shorter one uses the first of them.
+
+    `settings` has the values of the experiment's cell, which a box's shape may name. `shapes` has
+    each input's largest shape, `coordinates` its slice of a point, and `size` is the cube's
+    dimension.
     """
 
     def __init__(self, boxes: Mapping[str, Box], settings: Mapping[str, Any]) -> None:
         self.boxes = boxes
         self.settings = settings
+        # A whole-number input may be an array's length, so size the cube for its largest value.
         largest = {name: box.high for name, box in boxes.items() if box.whole}
         self.shapes = {
             name: box.resolve_shape({**settings, **largest}) for name, box in boxes.items()
@@ -85,7 +95,7 @@ class Space:
     def with_longest_arrays(self) -> "Space":
         """The space with each searched length fixed at its maximum.
 
-        Some restarts use it, because short arrays are often local optima that trap the search.
+        Every second restart uses it, since short arrays are often local optima that trap a search.
         """
         lengths = {length for box in self.boxes.values() for length in box.lengths}
         boxes = {
@@ -116,7 +126,11 @@ class Space:
         return truncated
 
     def random_start(self, rng: np.random.Generator) -> np.ndarray:
-        """Draw a point with a structure at which inequalities tend to be tight."""
+        """Draw a point with a structure at which inequalities tend to be tight.
+
+        The two sides often meet at inputs that are constant, sparse or at the ends of their range,
+        and uniform draws would almost never come near those.
+        """
         parts = [
             _random_pattern(rng, box, math.prod(self.shapes[name]))
             for name, box in self.boxes.items()
@@ -125,15 +139,23 @@ class Space:
 
 
 def _random_pattern(rng: np.random.Generator, box: Box, size: int) -> np.ndarray:
-    """Draw the coordinates of one input, from one of seven families."""
+    """Draw the `size` coordinates of one input, from one of seven equally likely families.
+
+    The first three give the coordinates directly. The other four give `magnitudes` between 0 and 1,
+    which `_place_magnitudes` turns into coordinates. The numbers in the draws only serve to make
+    the starting points varied.
+    """
     width = box.high - box.low
-    zero = float(np.clip(-box.low / (width or 1), 0, 1))  # the coordinate of the value nearest 0
+    # The coordinate of the value in the box that is nearest to 0. A box may have no width.
+    zero = float(np.clip(-box.low / (width or 1), 0, 1))
+    # The positions 1, 2, ..., forwards or backwards, so that a decay may run either way.
     direction = rng.choice([1, -1])
     steps = np.arange(1.0, size + 1)[::direction]
     match rng.integers(7):
         case 0:  # uniform
             return rng.random(size)
         case 1:  # every entry at an end of the range, or at zero
+            # The shares of the three values are random too, and often lopsided.
             return rng.choice([0, zero, 1], size, p=rng.dirichlet([0.5, 0.5, 0.5]))
         case 2:  # periodic, and half the time with a little noise
             period = rng.choice([0, zero, 1, rng.random()], rng.integers(2, 7))
@@ -142,23 +164,29 @@ def _random_pattern(rng: np.random.Generator, box: Box, size: int) -> np.ndarray
             noise = 10 ** rng.uniform(-3, -1) * rng.normal(size=size)
             return pattern + noise if is_noisy else pattern
         case 3:  # constant
-            profile = np.full(size, rng.random())
+            magnitudes = np.full(size, rng.random())
         case 4:  # sparse
             entries = rng.random(size)
-            profile = np.where(rng.random(size) < rng.random(), entries, 0.0)
+            magnitudes = np.where(rng.random(size) < rng.random(), entries, 0.0)
         case 5:  # decaying as a power
-            profile = steps ** -rng.uniform(0, 2)
+            magnitudes = steps ** -rng.uniform(0, 2)
         case _:  # decaying geometrically
-            profile = np.exp(-steps / size * rng.exponential(5))
-    return _place_profile(rng, profile, zero)
+            magnitudes = np.exp(-steps / size * rng.exponential(5))
+    return _place_magnitudes(rng, magnitudes, zero)
 
 
-def _place_profile(rng: np.random.Generator, profile: np.ndarray, zero: float) -> np.ndarray:
-    """Measure a profile from zero or from an end of the range, with random signs and scale."""
+def _place_magnitudes(rng: np.random.Generator, magnitudes: np.ndarray, zero: float) -> np.ndarray:
+    """Turn magnitudes between 0 and 1 into coordinates of the cube.
+
+    A magnitude of 0 goes to `origin`, and one of 1 to `target`. The origin is either `zero`, the
+    coordinate of the value nearest 0, or an end of the range. The target is an end of the range.
+    """
     origin, target = [(zero, 1), (zero, 0), (0, 1), (1, 0)][rng.integers(4)]
     has_room_on_both_sides = 0 < origin < 1
-    signs = np.ones(len(profile))
+    # If the origin is inside the range, 3 draws in 10 put each entry on a random side of it.
+    signs = np.ones(len(magnitudes))
     if has_room_on_both_sides and rng.random() < 0.3:
-        signs = rng.choice([-1, 1], len(profile))
+        signs = rng.choice([-1, 1], len(magnitudes))
+    # In 4 draws of 10, shrink all the entries towards the origin, by a factor of up to 1000.
     scale = 1 if rng.random() < 0.6 else 10 ** rng.uniform(-3, 0)
-    return origin + (target - origin) * signs * scale * profile
+    return origin + (target - origin) * signs * scale * magnitudes

@@ -2,6 +2,10 @@
 
 That input is the *witness*. If it violates the inequality, it is a counterexample.
 paper/searches.py calls `Problem.worst` once for each trial of a search.
+
+The *score* of an input measures how near it is to a violation: it is usually the inequality's left
+side over its right, or their difference. A *box* is the range of one input (space.py), and a
+*whole* input is one that takes only integers.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -20,10 +24,10 @@ from lowrank_audit.formula import Formula
 NEIGHBOURS = 12
 NEIGHBOUR_DISTANCE = 1e-7  # as a share of each range
 
-# How far a score may exceed the violation threshold and still be taken for:
-EQUALITY = 1e-12  # a case of equality, which is kept as it is;
-ROUNDING_ERROR = 1e-9  # a rounding error, and so no violation;
-DOUBTFUL = 1e-6  # too slight a violation to end the search.
+# Each of these is an amount by which a score may exceed `Problem.threshold`.
+EQUALITY = 1e-12  # up to this, the sides count as equal, and no perturbed input replaces the input
+ROUNDING_ERROR = 1e-9  # up to this, the excess is put down to rounding, and is no violation
+DOUBTFUL = 1e-6  # up to this, a violation is too slight to end the search
 
 
 class Witness(NamedTuple):
@@ -54,6 +58,8 @@ class Problem:
         """
         space = self.space.with_longest_arrays() if longest else self.space
         optimiser = Optimiser(lambda point: self._evaluate(space.decode(point)).score, space, rng)
+        # A third of the calls go to the global search. Unless it finds a clear violation, the rest
+        # go to local searches.
         global_calls = calls // 3
         points = optimiser.search_globally(global_calls)
         candidates = self._verify_all([space.decode(point) for point in points], rng)
@@ -68,7 +74,7 @@ class Problem:
         excess = worst.score - self.threshold
         if excess <= ROUNDING_ERROR:
             return worst
-        # A simpler counterexample is preferred, even if it has only half the excess.
+        # A simpler counterexample is preferred if it keeps half the excess, or an excess of 1.
         min_score = self.threshold + min(excess / 2, 1.0)
         simple = self._verify(self._simplify(worst, min_score), rng)
         return simple if simple.score >= min_score else worst
@@ -107,7 +113,9 @@ class Problem:
         if all(box.whole for box in self.space.boxes.values()):
             return witness._replace(rechecked="only in double precision, as its inputs are whole")
 
-        # A violation that comes from rounding does not survive at all the inputs around it.
+        # A real violation also shows at the inputs close by, and one that comes from rounding does
+        # not. So unless the lowest-scoring neighbour violates the inequality too, report that
+        # neighbour in place of an apparent violation.
         neighbours = [self._evaluate(self._perturb(witness.inputs, rng)) for _ in range(NEIGHBOURS)]
         mildest = min(
             _valid(neighbours),
@@ -170,6 +178,7 @@ def _smaller_integers(value: int, low: float) -> list[int]:
 
 
 def _rounder_values(value: Any) -> Iterator[Any]:
+    """Yield versions of a number or an array that are easier to read, the simplest first."""
     largest = np.abs(value).max()
     # A tiny input may work as well when it is scaled up to 1, 0.1, 0.01 or 0.001.
     for power in range(4):

@@ -2,6 +2,10 @@
 
 For `Limit` the gap is between a mean and its claimed limit. For `Distribution` it is the distance
 between two distribution functions.
+
+Both checks call `judge_along`, and build `Gaps` for each stratum. A *level* is one of the distinct
+values of the variable x. A *stratum* is the rows that share the settings other than x (strata.py).
+`alpha` is the allowed probability that a true claim fails.
 """
 
 from collections.abc import Callable
@@ -29,8 +33,8 @@ class Gaps:
 
     x: np.ndarray  # increasing; a test of convergence needs three levels or more
     gap: np.ndarray
-    usual_error: np.ndarray  # at `rules.confidence`
-    wide_error: np.ndarray  # at the level that a claim needs to fail
+    usual_error: np.ndarray  # at `rules.confidence`; a claim passes on this interval
+    wide_error: np.ndarray  # at confidence 1 − alpha; a claim fails only on this interval
 
     @property
     def middle(self) -> int:
@@ -56,8 +60,10 @@ class Gaps:
     def still_to_come(self, drift: np.ndarray | float) -> np.ndarray:
         """How much further the gap may move in a direction in which it has moved by `drift`.
 
-        The drift from the middle level to the last is continued as a geometric series. So is a
-        drift that the noise could hide.
+        The result is the sum of three parts. The drift that was seen from the middle level to the
+        last is continued as a geometric series. A drift small enough for the noise to hide is
+        continued in the same way, with a faster decay. The third part is the sampling error of the
+        last gap.
         """
         seen = np.maximum(drift, 0)
         hidden = np.hypot(self.wide_error[self.middle], self.wide_error[-1])
@@ -84,7 +90,11 @@ class Gaps:
         first, middle, last = np.abs(self.gap[[0, self.middle, -1]])
         noise = np.hypot(self.slowest_decay * self.usual_error[self.middle], self.usual_error[-1])
         log_widths = np.diff(np.log(self.x[[0, self.middle, -1]]))
-        early_slope, late_slope = np.log([first / middle, middle / max(last, 1e-300)]) / log_widths
+        falls = [first / middle, middle / max(last, 1e-300)]  # the last gap may be exactly 0
+        early_slope, late_slope = np.log(falls) / log_widths
+        # The gap must fall faster than the slowest decay allowed, by more than the noise. On
+        # log–log axes it must also fall at least half as steeply in the later half of the range as
+        # in the earlier: a gap that flattens more than that may be nearing a limit other than 0.
         return bool(last + noise < self.slowest_decay * middle and late_slope > early_slope / 2)
 
 
@@ -130,7 +140,8 @@ def add_evidence(
 ) -> Finding:
     """Fill in a finding's estimate, interval and evidence, and what would settle it.
 
-    `points` has a row for each level, with the columns `y`, `count` and `claimed`.
+    The evidence is the table of points in the claim's plot. `points` has a row for each level, with
+    the measured `y`, the `count` of its trials, and the `claimed` limit of y.
     """
     error = gaps.wide_error if finding.held is False else gaps.usual_error
     y = points.y.to_numpy()

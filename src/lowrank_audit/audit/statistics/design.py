@@ -3,6 +3,11 @@
 Every check uses this to group a table's rows. A *cell* is one combination of an experiment's
 settings, such as n = 100 and p = 0.1. A *trial* is one repetition in a cell, and may have several
 rows, such as the steps of an iteration. A *level* is one of the distinct values of a variable.
+
+A *group* is a set of rows that a check tests together. By default it is the rows of one cell, but a
+check may split a cell by further columns, or pool cells. `setting_ids` and `step_ids` number the
+groups, and messages to users call a group a "setting". The *size* is the setting, usually n, that
+grows in a claim's limit. `along` names the column on the x axis of a claim's plot.
 """
 
 import textwrap
@@ -18,6 +23,7 @@ MAX_LABEL_LENGTH = 56
 
 def rounded(values: pd.Series) -> pd.Series:
     """Round to about 9 digits, so that a product such as n · p has one value at each level."""
+    # Keep 30 bits of the binary mantissa, which is about 9 decimal digits.
     mantissa, power = np.frexp(values.to_numpy(dtype=float))
     return pd.Series(np.ldexp(np.round(mantissa * 2**30) / 2**30, power), index=values.index)
 
@@ -48,7 +54,7 @@ def setting_columns(table: pd.DataFrame) -> list[str]:
 
 
 def size_column(table: pd.DataFrame) -> str:
-    """The default x axis of the evidence: n, or else the numeric setting with the widest range."""
+    """The default x axis of a claim's plot: n, or else the numeric setting that spans most."""
     if "n" in table:
         return "n"
     settings = setting_columns(table)
@@ -85,7 +91,7 @@ def cell_ids(table: pd.DataFrame) -> pd.Series:
 def setting_ids(
     table: pd.DataFrame, axes: Sequence[str], settings: Sequence[str] | None = None
 ) -> pd.Series:
-    """Number the rows by their values of `axes` and of `settings`, which default to the cell."""
+    """Number the rows by group: by their values of `axes` and `settings` (by default the cell)."""
     if settings is None:
         settings = ["cell"] if "cell" in table else setting_columns(table)
     names = [name for name in dict.fromkeys([*axes, *settings]) if name != NO_AXIS or name in table]
@@ -101,9 +107,9 @@ def step_ids(
 
     The rows of one trial are dependent. This way the rows that share a number are independent.
     """
-    setting = setting_ids(table, axes, settings)
-    step = setting.groupby([setting, trial_ids(table)]).cumcount()
-    return setting.groupby([setting, step]).ngroup()
+    group = setting_ids(table, axes, settings)
+    step = group.groupby([group, trial_ids(table)]).cumcount()
+    return group.groupby([group, step]).ngroup()
 
 
 def trial_ids(table: pd.DataFrame) -> pd.Series:
@@ -128,15 +134,15 @@ def cluster_ids(table: pd.DataFrame) -> pd.Series:
     return trial_ids(table)
 
 
-def looks_deterministic(table: pd.DataFrame, values: pd.Series, setting: pd.Series) -> bool:
-    """Return True if every setting has several trials, and they all give the same value.
+def looks_deterministic(table: pd.DataFrame, values: pd.Series, group: pd.Series) -> bool:
+    """Return True if every group has several trials, and they all give the same value.
 
     Values that are all 0 do not count, since they may be those of a rare event.
     """
     if "trial" not in table or not values.any() or values.isna().any():
         return False
-    is_repeated = table.trial.groupby(setting).nunique().min() > 1
-    return bool(is_repeated and rounded(values).groupby(setting).nunique().max() == 1)
+    is_repeated = table.trial.groupby(group).nunique().min() > 1
+    return bool(is_repeated and rounded(values).groupby(group).nunique().max() == 1)
 
 
 def round_settings(table: pd.DataFrame) -> pd.DataFrame:
@@ -144,6 +150,7 @@ def round_settings(table: pd.DataFrame) -> pd.DataFrame:
     tolerance = 2e-15  # about ten units in the last place
     cleaned = {}
     for name, values in table[setting_columns(table)].select_dtypes("float").items():
+        # Use the value rounded to 12 digits wherever that changes it only by a rounding error.
         short = values.map({value: float(f"{value:.12g}") for value in values.dropna().unique()})
         cleaned[name] = short.where((short - values).abs() <= tolerance * values.abs(), values)
         if values.min() < 0 < values.max():
@@ -153,10 +160,13 @@ def round_settings(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**cleaned)
 
 
-def is_informative(bound: pd.Series, trivial: pd.Series, setting: pd.Series) -> pd.Series:
-    """Mark the rows of each setting at which the bound beats the trivial one in half the rows."""
+def is_informative(bound: pd.Series, trivial: pd.Series, group: pd.Series) -> pd.Series:
+    """Mark the rows of each group in which `bound` is below `trivial` in at least half the rows.
+
+    `trivial` is a bound that holds for free, so a claimed bound that is no smaller says nothing.
+    """
     beats_trivial = ~(bound >= trivial)  # unlike `<`, this keeps the rows with a NaN
-    return beats_trivial.groupby(setting).transform("mean") >= 0.5
+    return beats_trivial.groupby(group).transform("mean") >= 0.5
 
 
 def first_passing_size(passed: pd.Series) -> float | None:

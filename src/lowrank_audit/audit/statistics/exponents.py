@@ -3,6 +3,17 @@
 This is the core of `Rate`, which calls it through ratios.py. If the bound has the right order, the
 ratio's exponent in every variable is 0. An exponent may be worse than that by a *slack*, which
 allows for finite-size effects. The module also finds how much stronger a bound would be rejected.
+
+The words used here:
+
+- An *axis* is a variable in which an exponent is fitted, and a *level* is one of its values.
+- The *size* is the axis that plays the part of n in "a factor of log n".
+- The *usual* confidence interval, at `rules.confidence`, is the one on which a claim passes. It
+  fails only on the *wide* one, at confidence 1 − `alpha`.
+- The *early* and *late* slopes are the exponents in the two halves of an axis's range. The late
+  half is the one nearer the claim's limit (levelling.py).
+- A *power* is an exponent of a factor, as in "a power of log n". The statistical power is always
+  90%: a bound "would fail" if fresh trials would reject it 9 times in 10 (power.py).
 """
 
 from collections.abc import Mapping
@@ -58,10 +69,10 @@ class Exponent:
     worse_by: float  # the excess, with the sign that makes a positive value bad for the claim
     low: float  # the confidence interval of the excess; NaN if nothing is random
     high: float
-    slack: float
-    held: bool | None
+    slack: float  # the largest `worse_by` that passes
+    held: bool | None  # None if the trials cannot tell
     doubted: bool  # it does not pass, and even its usual interval is beyond the slack
-    levels: int
+    levels: int  # how many distinct values the variable takes
     shape: Shape
     # The power of the variable by which a stronger bound would fail, or stop passing.
     power_to_fail: float
@@ -128,7 +139,8 @@ def fit_exponents(
     """Fit and test the exponent of each axis. Return an empty list if the axes are collinear.
 
     Besides the axes, `rows` has `_score` (the log of the ratio; see scores.py), `_bound`, and
-    `_cluster` (which rows may be dependent). `lower` and `geometric` are as in `RatioTest`.
+    `_cluster` (which rows may be dependent). `lower` says that the claim is a lower bound.
+    `geometric` says that the axis is factor^(−step), as the check `Contraction` makes it.
     """
     x = _logs(rows, axes)
     y = rows["_score"].to_numpy()
@@ -157,6 +169,9 @@ def fit_exponents(
         slack = rules.exponent_slack
         if variable == size and not size.startswith("log_"):
             slack *= min(1.0, MAX_LOG_FOR_FULL_SLACK * log_exponent)
+        # `limit_sign` is 1 if the variable grows in the claim's limit, and `worse_sign` is 1 if a
+        # larger ratio is worse for the claim. With EITHER, the side on which the estimate lies is
+        # the one that is tested.
         if direction == EITHER:
             limit_sign = 1
             worse_sign = 1 if excess > 0 else -1
@@ -205,6 +220,7 @@ def fit_exponents(
 
 
 def _log_log_size(rows: pd.DataFrame, size: str) -> np.ndarray:
+    """log log n in each row, or zeros without a size. An axis such as `log_n` is log n already."""
     if not size:
         return np.zeros(len(rows))
     log_of_axis = np.log(rows[size].to_numpy(float))
@@ -217,9 +233,9 @@ class _SlopeTest:
 
     worse_by: float
     error: float  # the standard error of `worse_by`
-    degrees: int
+    degrees: int  # of freedom
     slack: float
-    two_sided: bool
+    two_sided: bool  # a deviation in either direction counts against the claim
     deterministic: bool
     quantiles: Quantiles
     halves: HalfSlopes | None  # None if the variable has only two levels
@@ -245,6 +261,8 @@ class _SlopeTest:
                 return None, Shape.RISES_LATE
             return True, Shape.NO_EFFECT
 
+        # The whole range does not pass, but the ratio may be levelling off. Here `excess` is
+        # negative if the late slope is smaller than a slow decay of the early slope would leave it.
         excess, excess_error = self.halves.late_excess(levelling.SLOW_DECAY)
         slows_down = self.halves.slopes[0] > 0 and excess + usual * excess_error < 0
         if slows_down and not self.two_sided and late + usual * late_error <= self.slack:
@@ -254,7 +272,9 @@ class _SlopeTest:
         if fails and self.halves.keeps_rising(self.slack, self.quantiles):
             return False, Shape.NO_EFFECT
 
-        # If even the true slopes would leave it open, only a wider range can settle it.
+        # If the estimated slopes would leave the claim open even with no sampling error, more
+        # trials cannot settle it, and only a wider range can. `Shape.FADES` makes the finding say
+        # so.
         open_at_estimates = excess < 0 and late > self.slack
         if (open_at_estimates and (fails or slows_down)) or (fails and self.deterministic):
             return None, Shape.FADES
@@ -271,6 +291,7 @@ class _SlopeTest:
         """The powers of the variable by which a stronger bound would fail, and stop passing."""
         to_fail = self._shift_needed(self.quantiles.wide)
         to_stop = self._shift_needed(-self.quantiles.usual)
+        # One power of the variable itself adds 1 to both the early and the late slope.
         to_fail = self._least_power_that_keeps_rising(to_fail, np.ones(2))
         return to_fail, to_stop if np.isfinite(to_stop) else 0.0
 
@@ -290,13 +311,15 @@ class _SlopeTest:
         return self._least_power_that_keeps_rising(to_fail, slopes), to_stop
 
     def _errors_needed(self, threshold: float) -> float:
+        """The effect, in standard errors, at which t exceeds `threshold` 9 times in 10."""
         return 0.0 if self.deterministic else power.noncentrality_needed(threshold, self.degrees)
 
     def _shift_needed(self, threshold: float) -> float:
         """How much worse the exponent must be for its t statistic to pass `threshold` reliably."""
-        # A two-sided exponent may be moved either way, so take the side with more room.
-        room = self.slack + self.worse_by if self.two_sided else self.slack - self.worse_by
-        return max(room + self._errors_needed(threshold) * self.error, 0.0)
+        # This is the distance to the edge of the slack. A two-sided exponent may be moved either
+        # way, so take the edge that is further off.
+        to_edge = self.slack + self.worse_by if self.two_sided else self.slack - self.worse_by
+        return max(to_edge + self._errors_needed(threshold) * self.error, 0.0)
 
     def _least_power_that_keeps_rising(self, start: float, factor_slopes: np.ndarray) -> float:
         """The least power of a factor, from `start` on, at which the ratio is seen to keep rising.

@@ -77,7 +77,8 @@ def least_squares(x: ArrayLike, y: ArrayLike, units: ArrayLike | None = None) ->
 def _jackknife_shifts(design: np.ndarray, residuals: np.ndarray, unit: np.ndarray) -> np.ndarray:
     """A row for each unit, with the change in the coefficients when that unit is left out.
 
-    With design = QR, leaving out the unit u changes them by R⁻¹ (I − QᵤᵀQᵤ)⁻¹ Qᵤᵀ rᵤ.
+    With design = QR, leaving out the unit u changes them by R⁻¹ (I − QᵤᵀQᵤ)⁻¹ Qᵤᵀ rᵤ, up to sign.
+    Here Qᵤ is that unit's rows of Q, and rᵤ its residuals.
     """
     Q, R = np.linalg.qr(design)
     unit_count = unit.max() + 1

@@ -4,6 +4,10 @@ exponents.py asks this before it lets a rate fail, since a bounded ratio can ris
 a ratio nears its limit as A − B/xᵃ, so its slope against log x shrinks as 1/xᵃ. The slope of a
 power of x or of log x hardly shrinks. So we fit a line to each half of the range, and compare the
 *early* slope with the *late* one, which is that of the half nearer the claim's limit.
+
+Here A, B and a > 0 are unknown constants, and a *level* is one of the distinct values of x. The
+*slack* is the largest slope that still counts as no rise. With `geometric`, the caller is the check
+`Contraction`, whose x is (claimed factor)^(−step), so that log x is proportional to the step.
 """
 
 from dataclasses import dataclass
@@ -26,11 +30,12 @@ class Decay(NamedTuple):
 
     power: float  # the slope shrinks as 1/x^power,
     log_power: float  # or as 1/(log x)^log_power if that is slower; √log x has 0.5
-    geometric: float  # for `Contraction`, the late slope as a share of the early one
+    geometric: float  # for `Contraction`, the late slope divided by the early one
 
 
-# Over levels that are four times apart, each rise of the ratio is 0.66 of the one before with a
-# power of 0.3, and half of it with a power of 0.5. `HalfSlopes.keeps_rising` uses all three.
+# For a sense of these speeds, suppose that each level is 4 times the one before. With a power of
+# 0.3, each rise of the ratio is then 0.66 of the previous rise, and with a power of 0.5 it is half.
+# `HalfSlopes.keeps_rising` uses all three speeds.
 SLOW_DECAY = Decay(power=0.3, log_power=0.6, geometric=0.75)
 MODERATE_DECAY = Decay(power=0.3, log_power=0.75, geometric=0.75)
 FAST_DECAY = Decay(power=0.5, log_power=np.inf, geometric=0.5)
@@ -56,7 +61,7 @@ class HalfSlopes:
     slopes_from_rows: np.ndarray  # the matrix that takes a column of responses to its two slopes
     widths: np.ndarray  # of the halves, in log x
     middle: float  # log x at the middle of the range
-    geometric: bool  # x is the power of a step that `Contraction` fits against
+    geometric: bool  # x is (claimed factor)^(−step), for `Contraction`
 
     @property
     def spans_deciding_range(self) -> bool:
@@ -75,6 +80,8 @@ class HalfSlopes:
         # as the ratio grows between the centres of the halves.
         log_growth = self.widths @ self.slopes / 2
         log_share = -power * self.widths.sum() / 2 - log_growth
+        # exp(log_share) is the share of the early slope that is left. The clip prevents an
+        # overflow.
         return self._weighted_sum(-np.exp(np.clip(log_share, -50, 50)), 1)
 
     def keeps_rising(self, slack: float, quantiles: Quantiles, margin: float = 0) -> Any:
@@ -88,6 +95,8 @@ class HalfSlopes:
             return excess - (standard_errors + margin) * error >= 0
 
         late, late_error = self.late_slope()
+        # The late slope must exceed the slack. It must also have shrunk less than a slow decay
+        # would make it, going by the estimates, and significantly less than a fast decay would.
         rising = (
             (late - margin * late_error > slack)
             & decays_slower_than(SLOW_DECAY, 0)
@@ -95,6 +104,9 @@ class HalfSlopes:
         )
         if self.geometric:
             return rising
+        # The slope of (log x)^c is c / log x, so slope × log x is the power of log x that the rise
+        # amounts to. A weak rise must also be shown, on the wide interval, to outlast a moderate
+        # decay.
         early_share, late_share = self.widths / self.widths.sum()
         overall, overall_error = self._weighted_sum(early_share, late_share)
         is_weak = (overall - margin * overall_error) * max(self.middle, 1) < WEAK_RISE_LOG_POWER
@@ -126,6 +138,7 @@ def fit_halves(
     levels = np.unique(along)
     if len(levels) < 3:
         return None
+    # The knot is the level at which the two halves meet.
     knot = levels[middle_level(levels)]
     # The rows at the knot are in both halves. Both copies are in one cluster, so the standard
     # errors allow for that.

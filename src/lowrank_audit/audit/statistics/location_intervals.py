@@ -1,7 +1,22 @@
-"""Testing whether a mean, a median or a frequency lies in a stated range at every setting.
+"""Testing whether a mean, a median or a frequency lies in a stated range in every cell.
 
-`Mean` and `Observation` are both this test, and `Limit` uses its confidence intervals. The
-*centre* of a sample is whichever of the three the claim is about.
+The checks `Mean` (mean.py) and `Observation` (observation.py) both run `LocationTest`. The check
+`Limit` (limit.py) uses only `centre_interval` and `frequency_deviation`. The words used here:
+
+- The *centre* of a sample is its mean, median or frequency, whichever the claim is about.
+- A *group* is a set of rows that are tested together: usually the trials of one cell, at one value
+  of the column `along`. Messages to users call a group a "setting".
+- A *missing* value is the NaN of a trial that was skipped or measured nothing.
+- `held` is the outcome: True, False, or None if the trials cannot tell.
+- `alpha` is the allowed probability that a true claim fails. `rules` has the config's thresholds.
+
+Each group gets up to three confidence intervals, since they guard against different mistakes:
+
+- The *passing* interval, at `rules.confidence` (95% by default), is the one on which it can pass.
+- The *failing* interval, at confidence 1 − `alpha` over all groups together, is far wider. The
+  claim fails only if even this one misses the range, so that a paper is hardly ever blamed wrongly.
+- The *simultaneous* interval, at `rules.confidence` over all groups together, is used when the
+  centre may be exactly at an end of the range. It must reach the range for the group to pass.
 """
 
 from dataclasses import dataclass, replace
@@ -30,10 +45,14 @@ class Interval(NamedTuple):
 
 
 def centre_interval(values: np.ndarray, centre: str, alpha: float) -> Interval:
-    """A confidence interval for the centre that holds whatever the NaN values would have been."""
+    """A confidence interval for the centre that holds whatever the NaN values would have been.
+
+    Here `alpha` is the probability that this one interval misses the true centre.
+    """
     missing = np.isnan(values)
     known = values[~missing]
     if centre == "frequency":
+        # Each missing value counts as 0 for the lower end, and as 1 for the upper end.
         low = clopper_pearson(known.sum(), len(values), alpha)[0]
         high = clopper_pearson(known.sum() + missing.sum(), len(values), alpha)[1]
         frequency = float(known.mean()) if len(known) else np.nan
@@ -41,41 +60,54 @@ def centre_interval(values: np.ndarray, centre: str, alpha: float) -> Interval:
     if not len(known):
         return Interval(np.nan, -np.inf, np.inf)
     if centre == "median":
+        # Each missing value counts as −∞ for the lower end, and as +∞ for the upper end.
         _, low, _ = median_interval(np.where(missing, -np.inf, values), alpha)
         _, _, high = median_interval(np.where(missing, np.inf, values), alpha)
         return Interval(float(np.median(known)), low, high)
-    # A sample of zeros says nothing of the mean, since a large value may only be rare.
+    # The mean has no finite interval in three cases: a missing value could have been of any size; a
+    # sample of zeros may only have missed a rare large value; and a sample that a few trials
+    # dominate has no reliable standard error.
     if missing.any() or not known.any() or scores.few_carry_the_mean(known):
         return Interval(float(known.mean()), -np.inf, np.inf)
     return Interval(*skewed_mean_interval(known, alpha))
 
 
 def frequency_deviation(frequency: float, rules: Rules) -> float:
-    """The standard deviation of a 0-or-1 value, with a floor for frequencies near 0 or 1."""
+    """The standard deviation of a value that is 1 with this frequency, and otherwise 0.
+
+    Tolerances are multiples of it, and would vanish at a frequency of 0 or 1. So the variance is
+    taken to be at least `rules.failure_rate`, the config's threshold for a rare event.
+    """
     return np.sqrt(max(frequency * (1 - frequency), rules.failure_rate))
 
 
 @dataclass(frozen=True)
 class LocationTest:
-    """The test that the centre lies between `least` and `most`, which may be equal.
+    """The test that each group's centre lies between `least` and `most`, the claimed range's ends.
 
-    If the range is `closed`, the centre may also be at an end, which no sample can prove. An
-    equivalence test then applies: the claim passes if the trials do not contradict it, and the
-    interval goes no further than `mean_tolerance` standard deviations beyond the range.
+    The two ends may be equal, and one may be infinite. If the range is `closed`, the centre may
+    also be at an end, which no sample can prove. An equivalence test then applies: the claim passes
+    if the trials do not contradict it, and the interval goes no further than `rules.mean_tolerance`
+    standard deviations beyond the range.
     """
 
     centre: str  # "mean", "median" or "frequency"
     measures: str  # what the values are, in words
-    along: str  # the x axis of the evidence
-    closed: bool
-    deterministic: bool
+    along: str  # the column on the x axis of the claim's plot
+    closed: bool  # the ends belong to the range
+    deterministic: bool  # nothing is random, so each interval is a single point
 
     def judge(self, table: pd.DataFrame, rows: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        """`rows` has the columns `value`, `least`, `most` and `setting` for each row of `table`."""
-        results = self._test_settings(table, rows, rules, alpha)
+        """Test every group, and return a finding that reports the least favourable one.
+
+        `table` has the trials. For each of its rows, `rows` has the measured `value`, the claimed
+        range's ends `least` and `most`, and the number of the row's `group`.
+        """
+        results = self._test_groups(table, rows, rules, alpha)
         worst = results.iloc[0]
         held = worst.held
         strengthenings = _strengthenings(results, worst)
+        # Name what the outcome rests on. That is the tolerance if the equivalence test was needed.
         decided_by = "the stated value"
         if self.closed and held is not False and not worst.inside:
             decided_by = f"mean_tolerance = {rules.mean_tolerance:g}"
@@ -83,6 +115,7 @@ class LocationTest:
             trials = design.count_levels(rows.value)
         else:
             trials = design.trial_ids(table).nunique()
+        # The evidence is the points of the claim's plot: the least favourable group at each x.
         evidence = results.drop(columns="held").drop_duplicates("x").sort_values("x")
         finding = Finding(
             held=held,
@@ -100,6 +133,7 @@ class LocationTest:
             deterministic=self.deterministic,
             decided_by=decided_by,
         )
+        # More trials cannot settle a claim that its missing values leave open, so say what can.
         if held is None and results.blocked_by_missing.any():
             return replace(
                 finding, remedy=missing_trials.REMEDY, decided_by=missing_trials.DECIDED_BY
@@ -107,6 +141,7 @@ class LocationTest:
         return finding
 
     def describe_range(self, least: float, most: float) -> str:
+        """The claimed range in words, such as "at most 0.05"."""
         if np.isfinite(least) and np.isfinite(most):
             if least < most:
                 return f"between {in_ledger(least)} and {in_ledger(most)}"
@@ -115,31 +150,33 @@ class LocationTest:
             return f"{'at least' if self.closed else 'above'} {in_ledger(least)}"
         return f"{'at most' if self.closed else 'below'} {in_ledger(most)}"
 
-    def _test_settings(
+    def _test_groups(
         self, table: pd.DataFrame, rows: pd.DataFrame, rules: Rules, alpha: float
     ) -> pd.DataFrame:
-        """A row of results for each setting, the least favourable first."""
-        setting_count = rows.setting.nunique()
+        """A table with the result of `_test_group` for each group, the least favourable first."""
+        group_count = rows.group.nunique()
         records = [
-            {"setting": setting} | self._test_sample(sample, rules, alpha, setting_count)
-            for setting, sample in rows.groupby("setting")
+            {"group": group} | self._test_group(sample, rules, alpha, group_count)
+            for group, sample in rows.groupby("group")
         ]
-        x = design.position(table, self.along).groupby(rows.setting).first()
+        x = design.position(table, self.along).groupby(rows.group).first()
         # As objects, the outcomes stay Python's True, False and None.
         outcomes = pd.Series([record["held"] for record in records], dtype=object)
         results = pd.DataFrame(records).assign(x=x.to_numpy(), held=outcomes)
-        return results.sort_values(["rank", "room"], kind="stable")
+        return results.sort_values(["rank", "clearance"], kind="stable")
 
-    def _test_sample(
-        self, sample: pd.DataFrame, rules: Rules, alpha: float, setting_count: int
+    def _test_group(
+        self, sample: pd.DataFrame, rules: Rules, alpha: float, group_count: int
     ) -> dict[str, Any]:
-        """Test one setting, at its share of `alpha`."""
-        alpha /= setting_count
+        """Test the rows of one group, which gets an equal share of `alpha`."""
+        alpha /= group_count
         values = sample.value.to_numpy()
         known = values[~np.isnan(values)]
         least = sample.least.iloc[0]
         most = sample.most.iloc[0]
-        # These say how far beyond the range the interval may be, and may reach.
+        # A closed range has two allowances. The claim fails only if a whole interval lies more than
+        # `rounding` outside the range, which allows for floating-point error. It can still pass if
+        # the passing interval sticks out of the range by no more than `margin`.
         rounding = margin = 0.0
         if self.closed:
             rounding = rules.rounding * np.abs(known[np.isfinite(known)]).mean()
@@ -150,32 +187,46 @@ class LocationTest:
                 return bool(interval.low > most + rounding or interval.high < least - rounding)
             return bool(interval.low >= most or interval.high <= least)
 
-        usual = self._interval(values, 1 - rules.confidence)
-        wide = self._interval(values, alpha)
-        inside = bool(usual.low > least and usual.high < most)
-        within_margin = self.closed and usual.low >= least - margin and usual.high <= most + margin
+        passing = self._interval(values, 1 - rules.confidence)
+        failing = self._interval(values, alpha)
+        inside = bool(passing.low > least and passing.high < most)
+        within_margin = (
+            self.closed and passing.low >= least - margin and passing.high <= most + margin
+        )
         held: bool | None = None
-        if excludes_range(wide):
+        if excludes_range(failing):
             held = False
         elif inside:
             held = True
         elif within_margin:
-            # Bonferroni's correction keeps a true claim from missing at one of many settings.
-            simultaneous = self._interval(values, (1 - rules.confidence) / setting_count)
+            # The interval is precise enough, so the group passes unless its trials contradict the
+            # claim. Among many groups, some passing intervals would miss a true value by bad luck.
+            # So this interval is widened for the number of groups (Bonferroni's correction).
+            simultaneous = self._interval(values, (1 - rules.confidence) / group_count)
             held = None if excludes_range(simultaneous) else True
 
         blocked_by_missing = False
         if len(known) < len(values):
-            # More trials would have the same share of missing values. An interval at a confidence
-            # near 0 shows the uncertainty that those alone leave.
+            # Find out whether the missing values alone keep the claim from passing. More trials
+            # would shrink the sampling error, but would have the same share of missing values. An
+            # interval at a confidence near 0 has no sampling error, so it shows what would be left.
             narrowest = self._interval(values, 1 - 1e-9)
             blocked_by_missing = narrowest.low < least - margin or narrowest.high > most + margin
 
-        y, low, high = wide if held is False else usual
+        # Report the estimate y with the interval that decided the outcome.
+        y, low, high = failing if held is False else passing
+        # The distance to the nearer end of the range, negative outside it, ranks the groups that
+        # have the same outcome.
+        clearance = min(low - least, most - high) if held else min(y - least, most - y)
+
+        # The claims "it is below the upper limit" and "it is above the lower limit" would each be
+        # rejected by fresh trials with a power of 90%, which messages call "9 times in 10".
         if self.deterministic:
-            rejects_below = rejects_above = y
+            rejected_upper_limit = rejected_lower_limit = y
         else:
-            rejects_below, rejects_above = power.centre_rejected(known, self.centre, alpha)
+            rejected_upper_limit, rejected_lower_limit = power.centre_rejected(
+                known, self.centre, alpha
+            )
         heavy_tailed = self.centre == "mean" and len(known) > 1 and scores.few_carry_the_mean(known)
         return {
             "y": y,
@@ -184,15 +235,16 @@ class LocationTest:
             "count": len(values),
             "least": least,
             "most": most,
+            # The plot marks the middle of the range, or its one finite end.
             "claimed": np.mean([end for end in (least, most) if np.isfinite(end)]),
             "held": held,
-            "rank": OUTCOME_RANK[held],
-            "inside": inside,
-            "room": min(low - least, most - high) if held else min(y - least, most - y),
+            "rank": OUTCOME_RANK[held],  # sorts failures first, and passes last
+            "inside": inside,  # the passing interval is strictly inside the range
+            "clearance": clearance,
             "blocked_by_missing": blocked_by_missing,
             "heavy_tailed": heavy_tailed,
-            "rejects_below": rejects_below,
-            "rejects_above": rejects_above,
+            "rejected_upper_limit": rejected_upper_limit,
+            "rejected_lower_limit": rejected_lower_limit,
         }
 
     def _interval(self, values: np.ndarray, alpha: float) -> Interval:
@@ -202,7 +254,10 @@ class LocationTest:
         return centre_interval(values, self.centre, alpha)
 
     def _deviation(self, known: np.ndarray, least: float, most: float, rules: Rules) -> float:
-        """The standard deviation of one trial. For a frequency it is that under the claim."""
+        """The standard deviation of one trial's value, which is the unit of `mean_tolerance`.
+
+        For a frequency it is computed from the claimed frequency, and not from the observed one.
+        """
         if self.centre == "frequency":
             stated = least if np.isfinite(least) else most
             return frequency_deviation(np.clip(stated, 0, 1), rules)
@@ -212,16 +267,17 @@ class LocationTest:
         summary = f"The {self.centre} is {in_ledger(worst.y)}"
         if not self.deterministic:
             summary += f" ({in_ledger(worst.low)} to {in_ledger(worst.high)})"
-        at_worst = rows.setting == worst.setting
-        summary += wording.describe_location(table, at_worst, rows.setting, self.along)
-        if rows.setting.nunique() > 1:
-            summary += f", the least favourable of {rows.setting.nunique()} settings"
+        at_worst = rows.group == worst.group
+        summary += wording.describe_location(table, at_worst, rows.group, self.along)
+        if rows.group.nunique() > 1:
+            summary += f", the least favourable of {rows.group.nunique()} settings"
         summary += f"; it should be {self.describe_range(worst.least, worst.most)}."
         if worst.heavy_tailed:
             summary += " A few trials carry the mean, so it has no interval."
         return summary + missing_trials.describe(rows.value.isna(), table)
 
     def _describe_resolution(self, strengthenings: tuple[Strengthening, ...]) -> str:
+        """Say which stronger claims these trials would reject with a power of 90%."""
         rejected = " or ".join(
             f"{side.how} {in_ledger(side.by, 4)}" for side in strengthenings if np.isfinite(side.by)
         )
@@ -232,12 +288,12 @@ class LocationTest:
 
 
 def _strengthenings(results: pd.DataFrame, worst: pd.Series) -> tuple[Strengthening, ...]:
-    """For each finite end of the range, how far it must move to be rejected at some setting."""
-    # Only settings with the same stated range as the worst one are comparable with it.
+    """For each finite end of the range, the value at which some group would reject that end."""
+    # Only groups with the same stated range as the least favourable one are comparable with it.
     comparable = results[(results.least == worst.least) & (results.most == worst.most)]
     sides = []
     if np.isfinite(worst.least):
-        sides.append(Strengthening("value", "above", comparable.rejects_above.min()))
+        sides.append(Strengthening("value", "above", comparable.rejected_lower_limit.min()))
     if np.isfinite(worst.most):
-        sides.append(Strengthening("value", "below", comparable.rejects_below.max()))
+        sides.append(Strengthening("value", "below", comparable.rejected_upper_limit.max()))
     return tuple(sides)

@@ -15,6 +15,7 @@ from lowrank_audit.audit.values import Value, evaluate, names_in
 from lowrank_audit.base.numerals import counted
 
 SKIPPED = "_skipped"  # a column that is true in the rows that `add_skipped_rows` added
+# A finding's `remedy` and `decided_by`, for a claim that the missing values leave open.
 REMEDY = "a value in every trial, or a `where` that leaves those trials out of the claim"
 DECIDED_BY = "the trials without a value"
 
@@ -59,7 +60,7 @@ def describe(missing: pd.Series, table: pd.DataFrame) -> str:
 
 
 def withhold_decision(finding: Finding, missing: pd.Series, table: pd.DataFrame) -> Finding:
-    """Make a finding inconclusive if any row is `missing`, and say what the other trials showed."""
+    """Make a finding inconclusive if `missing` marks any row, and say what the rest showed."""
     if not missing.any():
         return finding
     outcome = {True: "it holds", False: "it fails", None: "it cannot be told"}[finding.held]

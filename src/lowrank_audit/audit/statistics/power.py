@@ -3,6 +3,10 @@
 The checks report this as a finding's *resolution*. To reject is to fail outright, as `refuted` or
 `not-observed`. A claim stops passing sooner, where it becomes `inconclusive`. Each formula takes
 the present estimates for the truth, and is about fresh trials of the same design.
+
+"9 times in 10" is the statistical power, `POWER`. `alpha` is the allowed probability that a true
+claim is rejected. In this module a *rate* is the probability of an event, such as a bound failing,
+and a *level* is the value that a claim states for that probability.
 """
 
 from typing import NamedTuple
@@ -30,9 +34,9 @@ class Strengthening(NamedTuple):
     - "exponent": the bound loses this power of the variable.
     - "factor": the bound is multiplied by it.
     - "gap": the claim is moved by this much.
-    - "level": it becomes the claimed probability.
+    - "level": the claimed probability is replaced by it.
     - "above" or "below": the value is claimed to be on that side of it.
-    - "power": the claimed factor is raised to it.
+    - "power": the claimed factor of a `Contraction` is raised to it.
     """
 
     variable: str  # a column, "log n", "constant", "probability", "value", "law" or "factor"
@@ -58,7 +62,7 @@ def noncentrality_needed(threshold: float, degrees: float) -> float:
 
 
 def rate_to_reach(count: int, trials: int) -> float:
-    """The probability of an event at which 9 samples in 10 have `count` or more of them."""
+    """The probability of an event at which 9 samples in 10 show it `count` times or more."""
     if not 0 < count <= trials:
         return np.nan
     return float(betaincinv(count, trials - count + 1, POWER))
@@ -120,6 +124,8 @@ def centre_rejected(values: ArrayLike, centre: str, alpha: float) -> tuple[float
         _, low, high = skewed_mean_interval(x, alpha)
         critical_t = student_quantile(size - 1, alpha)
         standard_error = x.std(ddof=1) / size**0.5
+        # A claim at the very end of the interval would be rejected only about half the time. Moving
+        # it out by this margin raises that to 9 times in 10.
         margin = (noncentrality_needed(critical_t, size - 1) - critical_t) * standard_error
         return float(low - margin), float(high + margin)
     # The median's interval ends at the order statistic of this rank, as in `median_interval`.

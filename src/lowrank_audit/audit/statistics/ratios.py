@@ -2,6 +2,11 @@
 
 `Rate` prepares the ratios and calls this for each stratum. It scores the trials for the statistic
 that the claim is about (scores.py), tests the exponents (exponents.py), and writes the finding.
+
+An *axis* is a variable in which an exponent is fitted, a *level* is one of its values, and a
+*design point* is one combination of the axes' levels. A *stratum* is the rows that share the other
+settings. The *typical* value is the geometric mean, and "tail" is the quantile that a bound with
+failure probability δ is about. A trial's *score* is its contribution to the log of the statistic.
 """
 
 from collections.abc import Mapping
@@ -39,15 +44,19 @@ STATISTIC_NAMES = {
 
 @dataclass(frozen=True)
 class RatioTest:
-    """The test of a `Rate`. Its rows have the columns that `Rate._ratios` describes."""
+    """The test of a `Rate`.
 
-    axes: Mapping[str, int]
+    Its rows have a column for each axis, and those that `Rate._ratios` adds. The main ones are
+    `_ratio` (measured / bound), `_measured`, and `_trial` (the trial's number).
+    """
+
+    axes: Mapping[str, int]  # whether each GROWS, SHRINKS or goes EITHER way in the claim's limit
     rules: Rules
     statistic: str | None  # a key of STATISTIC_NAMES, or None if the claim names none
     deterministic: bool
     lower: bool  # the claim is a lower bound
-    geometric: bool  # the axis is the power of a step that `Contraction` fits against
-    falls_with: str | None
+    geometric: bool  # the axis is (claimed factor)^(−step), for `Contraction`
+    falls_with: str | None  # an axis along which the measured error must also fall, and end small
 
     def judge(self, rows: pd.DataFrame, alpha: float) -> Finding:
         trials = rows._trial.nunique()
@@ -71,7 +80,9 @@ class RatioTest:
             return Finding(None, reason, trials=trials, decided_by="the lack of trials")
 
         if self.falls_with:
-            alpha /= 3  # it adds two more ways to fail
+            # `falls_with` adds two ways to fail, by the error's final size and by its slope. They
+            # and the exponents each get a third of the allowed probability of a false failure.
+            alpha /= 3
         scored = self._rows_to_fit(scored)
         exponents = self._fit(scored, alpha)
         if not exponents:
@@ -96,6 +107,7 @@ class RatioTest:
         return statistic
 
     def _add_scores(self, rows: pd.DataFrame, statistic: str) -> pd.DataFrame:
+        # An infinite ratio is capped, so that a quantile can still be interpolated.
         ratios = rows._ratio.clip(upper=1e300)
         if statistic == "typical":
             return rows.assign(_score=scores.typical_scores(ratios))
@@ -103,10 +115,10 @@ class RatioTest:
         if statistic == "mean":
             return rows.assign(_score=scores.mean_scores(ratios, point))
         if statistic == "median":
-            levels = pd.Series(0.5, rows.index)
+            probabilities = pd.Series(0.5, rows.index)
         else:
-            levels = rows.delta if self.lower else 1 - rows.delta
-        return rows.assign(_score=scores.quantile_scores(ratios, point, levels))
+            probabilities = rows.delta if self.lower else 1 - rows.delta
+        return rows.assign(_score=scores.quantile_scores(ratios, point, probabilities))
 
     def _rows_to_fit(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows._score > -np.inf]  # zero meets any upper bound, and has no logarithm
@@ -229,12 +241,14 @@ class RatioTest:
         final_errors = rows._measured[rows[axis] == rows[axis].max()]
         fit = fit_power_law(rows[rows._measured > 0], axes, "_measured")
         assert fit is not None  # the same design has given the exponents
+        # Coefficient 0 is the intercept.
         index = list(axes).index(axis) + 1
         if self.deterministic:
             median_low = median_high = final_errors.median()
             slope_low = slope_high = fit.coefficients[index]
         else:
-            # The lower ends can fail the claim, so they are those of the wide intervals.
+            # The lower ends can fail the claim, so they come from the wide intervals, at confidence
+            # 1 − alpha. The upper ends can pass it, so they come from those at `rules.confidence`.
             _, median_low, _ = median_interval(final_errors, alpha)
             slope_low, _ = fit.interval(index, alpha)
             _, _, median_high = median_interval(final_errors, 1 - self.rules.confidence)
@@ -260,7 +274,11 @@ class RatioTest:
     def _evidence(
         self, rows: pd.DataFrame, exponents: list[Exponent], statistic: str
     ) -> pd.DataFrame:
-        """A partial residual plot for each axis: the ratio without the other axes' effects."""
+        """The points of the claim's plot, with a panel for each axis.
+
+        Each panel is a partial residual plot: the ratio with the other axes' fitted effects taken
+        out.
+        """
         logs = np.log(rows[[exponent.variable for exponent in exponents]])
         effects = (logs - logs.mean()) * [exponent.excess for exponent in exponents]
         panels = []

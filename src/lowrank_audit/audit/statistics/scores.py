@@ -5,6 +5,10 @@ value on that log. So the scores average to the log of the statistic, and their 
 standard error. ratios.py regresses them on the logs of a rate's axes.
 
 The test for a heavy tail is also here, since the mean of such a sample has no usable error.
+
+A *design point* is one combination of the values of the rate's axes, and `point` numbers the rows
+by it. A trial's *influence value* is, to first order, how far it moves the estimate, times the
+number of trials.
 """
 
 import numpy as np
@@ -30,32 +34,35 @@ def mean_scores(values: pd.Series, point: pd.Series) -> pd.Series:
     return (np.log(means) + values / means - 1).where(means > 0, -np.inf)
 
 
-def quantile_scores(values: pd.Series, point: pd.Series, levels: pd.Series) -> pd.Series:
-    """The scores of a quantile at each design `point`, whose level is in `levels`.
+def quantile_scores(values: pd.Series, point: pd.Series, probabilities: pd.Series) -> pd.Series:
+    """The scores of a quantile at each design `point`; `probabilities` is 0.5 for the median.
 
     They are −∞ where the quantile is not positive, and NaN where the trials are too few for it.
     """
     scores = pd.Series(np.nan, values.index)
     for _, sample in values.groupby(point):
-        scores[sample.index] = _score_sample(sample.to_numpy(), levels[sample.index[0]])
+        scores[sample.index] = _score_sample(sample.to_numpy(), probabilities[sample.index[0]])
     return scores
 
 
-def _score_sample(values: np.ndarray, level: float) -> np.ndarray | float:
+def _score_sample(values: np.ndarray, probability: float) -> np.ndarray | float:
+    """The scores of the quantile at one design point. A single number stands for all its trials."""
     size = len(values)
     if np.ptp(values) == 0:
-        is_estimable = level == 0.5 or size > MIN_TRIALS_BEYOND_QUANTILE
+        is_estimable = probability == 0.5 or size > MIN_TRIALS_BEYOND_QUANTILE
         return np.log(max(values[0], 0)) if is_estimable else np.nan
-    if size * min(level, 1 - level) < MIN_TRIALS_BEYOND_QUANTILE:
+    if size * min(probability, 1 - probability) < MIN_TRIALS_BEYOND_QUANTILE:
         return np.nan
-    if np.quantile(values, level) <= 0:
+    if np.quantile(values, probability) <= 0:
         return -np.inf
     # Use the mid-distribution function, or the quantile of a count would move in jumps.
     distinct, counts = np.unique(values, return_counts=True)
     shares = (counts.cumsum() - counts / 2) / size
     # Estimate the density at the quantile from the width of its 95% confidence interval.
-    bandwidth = -ndtri(0.025) * np.sqrt(level * (1 - level) / size)
-    low, quantile, high = np.interp([level - bandwidth, level, level + bandwidth], shares, distinct)
+    bandwidth = -ndtri(0.025) * np.sqrt(probability * (1 - probability) / size)
+    low, quantile, high = np.interp(
+        [probability - bandwidth, probability, probability + bandwidth], shares, distinct
+    )
     if quantile <= 0:
         return -np.inf
     above = values > quantile

@@ -1,6 +1,10 @@
 """Stratification: judging a claim apart for each value of the settings that are not its axes.
 
-`Rate`, `Limit` and `Distribution` use this, so that an easy setting cannot hide one that fails.
+`Rate`, `Limit` and `Distribution` use this, so that easy cells cannot hide those that fail.
+
+Here an *axis* is a variable along which the claim is tested, such as n, and a *level* is one of its
+values. A *stratum* is the rows that agree in every setting that the axes do not determine. `alpha`
+is the allowed probability that a true claim fails.
 """
 
 from collections.abc import Callable, Sequence
@@ -59,6 +63,7 @@ def judge_each(
         return judge(table, alpha)
     strata = [table.loc[group.index] for _, group in labels.groupby(list(labels))]
     findings = [judge(stratum, alpha / len(strata)) for stratum in strata]
+    # Failures come first, then open outcomes. Among equals, take the one nearest to failing.
     badness = [(OUTCOME_RANK[finding.held], finding.room) for finding in findings]
     index = badness.index(min(badness))
     worst = findings[index]

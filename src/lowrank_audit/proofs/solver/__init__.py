@@ -5,7 +5,7 @@ is the side that should be larger over the other, and the step holds if that sta
 constant as n grows. In logarithms a product of powers is linear, so this is a linear program.
 
 A yes comes with multipliers: powers of the givens whose product is the margin, but for a factor
-that does not tend to 0. A no comes with a witness: a family of settings, in which each name is a
+that does not tend to 0. A no comes with a witness: a family of values, in which each name is a
 function of n, that meets the givens and along which the step fails.
 
 The modules, in an order in which they can be read:
@@ -27,6 +27,9 @@ These are needed only for a no:
     starting_orders  a first guess at a family, from the SMT solver Z3
     witness          the search from there for a family that meets the givens as typed
     refutation       sets up that search for a question that has no proof
+
+Throughout, x ≳ y means that x ≥ cy for some constant c > 0 and all large n. A *name* is a variable
+in the user's formulas, such as p, and every name is positive.
 """
 
 from lowrank_audit.base.errors import InputError

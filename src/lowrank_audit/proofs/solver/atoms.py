@@ -3,6 +3,9 @@
 Such a symbol is called an atom. `premises` does this to every formula, and `derived_facts` then
 tells the linear programs how the atoms are related.
 
+`SIZE` is the symbol for n, the variable that grows, and `LOGS[k]` is n with k logarithms taken. The
+*givens* are the comparisons that a step may assume.
+
 >>> d, x = sympy.symbols("d x", positive=True)
 >>> atoms = Atoms(is_at_most_one=lambda expr: False)
 >>> sorted(atoms.substitute(sympy.log(d) * sympy.exp(-2 * x)).free_symbols, key=str)
@@ -68,6 +71,8 @@ class Atoms:
     def _log(self, argument: Any, may_assume_positive: bool = True) -> Any:
         if argument.is_number:
             return _log_of_number(argument)
+        # If the argument is a known exp(u) or its reciprocal, the logarithm is ±u, with no new
+        # atom.
         for u, exp_u in self.exp_of.items():
             for sign in (1, -1):
                 if argument == exp_u**sign:
@@ -100,6 +105,7 @@ class Atoms:
         is_rational = all(leaf.is_Rational for leaf in exponent.atoms() if leaf.is_number)
         if is_rational and len(exponent.free_symbols) == 1 and exponent.is_rational_function():
             exponent = sympy.apart(exponent)  # For example, 2s/(2s + 1) becomes 1 − 1/(2s + 1).
+        # Split the base into its factors only if each of its symbols has a known logarithm already.
         logs_are_known = base.free_symbols <= {*LOGS, *self.exp_of.values()}
         factors = sympy.Mul.make_args(base) if logs_are_known else [base]
         product = sympy.S.One

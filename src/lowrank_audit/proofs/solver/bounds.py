@@ -6,6 +6,10 @@ of `linear_programs`, with the logarithm of the constant as one more scale, belo
 A sum, maximum or minimum is called a compound here. It is treated as a name of its own, and is also
 bounded part by part.
 
+A `Term` is a product of powers (terms.py). Its *scales* are its factors that depend on n alone, and
+the lowest, `BOUNDED`, is the number e, whose power is thus the logarithm of a constant factor. The
+*givens* are the comparisons that a step may assume.
+
 If q ≤ p/2, then (p + q)/p is at most 1.5:
 
 >>> p, q = sympy.symbols("p q", positive=True)
@@ -26,12 +30,15 @@ from lowrank_audit.proofs.solver.linear_programs import find_multipliers
 from lowrank_audit.proofs.solver.orders import Factors, is_difference, quotient, split_difference
 from lowrank_audit.proofs.solver.terms import BOUNDED, Term, multiply
 
-# Each inequality is weakened by one of these factors. The first covers the rounding of its
-# constant. The second stands for a hidden constant, and exceeds any that can be written.
+# Before it is used, each product that is claimed to be at least 1 is multiplied by one of these
+# factors, which weakens the claim. For an exact inequality, exp(10⁻²⁷) covers the rounding of its
+# constant. For one that holds only up to a constant, exp(10³⁰) stands for that unknown constant,
+# and exceeds any that can be written in a formula.
 ROUNDING_SLACK = Term({BOUNDED: Fraction(1, 10**27)})
 HIDDEN_CONSTANT = Term({BOUNDED: Fraction(10**30)})
 
-VANISHING = REAL.mpf(10) ** -6  # the bound given for a product that tends to 0
+# A product that tends to 0 is in the end below any positive number. This one is given as its bound.
+VANISHING = REAL.mpf(10) ** -6
 
 
 class Inequality(NamedTuple):

@@ -4,6 +4,11 @@ A premise such as max(x, y) ≳ 1 is not linear, but it says that x ≳ 1 or y �
 each such choice, and for each term of the step's smaller side. The step holds if it holds in every
 case that can arise. `proofs.decide` takes its answer from the weakest case.
 
+x ≳ 1 means that x stays above a positive constant as n grows. A `Term` is a product of powers, and
+an `Order` is a maximum of minima of terms. A case's *margin* is its lower bound, as a function of
+n, on the step's larger side over its smaller. The *givens* are the comparisons that the step may
+assume.
+
 Given max(x, y) ≳ 1, does 1/x ≲ 1? There is no proof in the case that only y is large:
 
 >>> x, y = Term({"x": 1}), Term({"y": 1})

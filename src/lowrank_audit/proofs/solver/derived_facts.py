@@ -7,6 +7,11 @@ true, so they can prove a step and can never refute one.
 Each function yields one inequality at a time. The caller adds it to `bounds` at once, so it can
 help to find the next.
 
+An *atom* is a symbol that stands for a logarithm or an exponential (atoms.py). The *givens* are the
+comparisons that a step may assume, and `needs` says which of them an inequality comes from. An
+`Inequality` says that a product is at least 1 if it is `exact`, and otherwise at least some
+constant. In the comments, u and v are positive quantities, and c is a constant.
+
 From q ≤ p/2 it follows that p − q ≥ p/2, or (p − q) · p⁻¹ · 0.5⁻¹ ≥ 1:
 
 >>> p, q = sympy.symbols("p q", positive=True)
@@ -107,7 +112,9 @@ def between_atoms(atoms: Atoms, bounds: Bounds, huge_power: int) -> Iterator[Ine
             c = _round_down(min(1 / ratio, REAL.mpf(huge_power)))
             yield Inequality([(larger.exp, 1), (smaller.exp, -c)], exact=True, needs=needs)
         if ratio > 1 + TOLERANCE:
-            # If the ratio is known to be bounded, only a bound of 1 would be news.
+            # Try the other direction, from the exponentials to their logarithms. If the ratio of
+            # the logarithms is already known to be bounded, that can only help by showing that it
+            # is at most 1.
             highest_power = 1 if ratio < REAL.inf else huge_power
             yield from _take_logarithms(smaller, larger, bounds, highest_power)
     yield from _about_logs_of_products(atoms, bounds, huge_power)

@@ -1,8 +1,12 @@
 """The leading term of a function of n alone, with its constant, found symbolically.
 
-`witness` uses it to check a comparison along a family of settings, for all large n. The expressions
-are in the symbols of `terms.LOGS`. Whatever these rules cannot settle raises `Undecided`, and the
-search then passes over that family.
+`witness` uses it to check a comparison for all large n along a *family*, which gives each variable
+as a function of n. The expressions are in the symbols of `terms.LOGS`: n, log n, log log n and so
+on. Whatever these rules cannot settle raises `Undecided`, and the search then passes over that
+family.
+
+A `Term` is a product of powers of *scales*, which are factors such as n, log n or eⁿ. Its `trend`
+is 1 if it grows, −1 if it tends to 0, and 0 if it is 1. The scale `BOUNDED` is the number e.
 
 >>> n, log_n = LOGS[:2]
 >>> constant, term = leading(3 * n / log_n - sympy.sqrt(n))
@@ -37,6 +41,8 @@ MAX_EXACT_ROOT = 100
 MAX_LOG_OF_CONSTANT = 1e9
 
 REMAINDER = sympy.Symbol("rest", positive=True)  # the unknown bounded factor in an O(x²) term
+# The first takes SymPy's log(n) to our symbol for log n, and so on. The second takes that symbol
+# back to n, its exponential.
 SYMBOL_FOR_LOG = {sympy.log(symbol): log for symbol, log in pairwise(LOGS)}
 SYMBOL_FOR_EXP = {log: symbol for symbol, log in pairwise(LOGS)}
 

@@ -5,6 +5,9 @@ terms, the goals, can be. A weighted geometric mean of the goals is at most the 
 it is enough to write such a mean as a product of powers of the facts, times a function of n alone.
 That function is then a lower bound. This is the dual program, and the powers are its multipliers.
 
+A term is a product of powers of *names*, which are the user's variables, and of *scales*, which are
+functions of n such as n and log n. x ≳ 1 means that x stays above a positive constant as n grows.
+
 From n·p/log⁵n ≳ 1 it follows that n·p/log²n ≳ log³n:
 
 >>> from lowrank_audit.proofs.solver.terms import LOG_N, N
@@ -41,7 +44,10 @@ def find_multipliers(facts: Sequence[Term], goals: Sequence[Term]) -> Multiplier
     names_cancel = [power_in_product(name) for name in names_in(terms)]
     total_weight = dict.fromkeys(range(len(goals)), Fraction(1))
     margin_by_scale = [power_in_product(scale) for scale in scales_in(terms)]
-    small_powers = dict.fromkeys(range(len(terms)), Fraction(-1))  # for a short certificate
+    small_powers = dict.fromkeys(range(len(terms)), Fraction(-1))
+    # The names must cancel in the product. Subject to that, first bring the goals' total weight up
+    # to 1. Then maximise the margin's power of each scale, from the one that grows fastest. Last,
+    # keep the powers small, so that the proof is short to read.
     solution = simplex.maximise(
         names_cancel, total_weight, objectives=[total_weight, *margin_by_scale, small_powers]
     )

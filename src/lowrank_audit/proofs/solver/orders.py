@@ -4,6 +4,9 @@ Up to a constant, a sum is its largest term, and the reciprocal of a sum is the 
 reciprocals. So every order can be written as a maximum of minima of terms: a list of tuples.
 `premises` turns the step and each given into one, for the linear programs of `cases`.
 
+A *term* is a product of powers, such as n·p/log²n (terms.py). A *given* is a comparison that the
+step may assume, and a *name* is one of the user's variables.
+
 >>> x, y = sympy.symbols("x y", positive=True)
 >>> OrderReader().order(3 * x + y) == [(Term({"y": 1}),), (Term({"x": 1}),)]  # max(y, x)
 True
@@ -31,7 +34,7 @@ Factors = Sequence[tuple[Any, Fraction | int]]  # a product, as SymPy expression
 
 
 def quotient(numerator: Any, denominator: Any) -> Factors:
-    """The two are kept apart, so that SymPy cannot cancel or rearrange them."""
+    """numerator / denominator as two factors, so that SymPy cannot cancel or rearrange them."""
     return [(numerator, 1), (denominator, -1)]
 
 

@@ -3,6 +3,10 @@
 The formulas pass through three forms: SymPy comparisons as they were typed; inequalities in which
 each logarithm and exponential is a symbol (see `atoms`); and orders of size (see `orders`).
 
+A *question* is a step to decide and its *givens*, the comparisons that it may assume. An *atom* is
+the symbol that stands for one logarithm or exponential. `large` is the user's name for the variable
+that grows, and `SIZE` is the solver's symbol for it. x ≳ y means x ≥ cy for some constant c > 0.
+
 The step p − q ≳ p cannot be proved from orders alone. It follows once the constant in q ≤ p/2 has
 been used:
 
@@ -210,7 +214,10 @@ class ParsedQuestion:
             self.reader.order_of_product([(u, 1), (exp_u, 1)])
 
     def _add_premises_for_differences(self) -> None:
-        """All that orders of size can say of d = a − b > 0 is that a ≍ b + d."""
+        """For each difference d = a − b > 0, assume that a and b + d are of the same order.
+
+        That is all that orders of size can say of a difference.
+        """
         done: set[str] = set()
         # Reading a and b may reveal further differences inside them.
         while waiting := [name for name in self.reader.differences if name not in done]:

@@ -4,6 +4,11 @@ A missing proof is not yet a no, since the linear programs ignore constants and 
 about log and exp. But their weakest cases suggest where the step may fail. This module turns those
 cases into starting points for the search in `witness`, and tells that search what it must meet.
 
+A *witness* is a *family*, which gives each variable as a function of n, along which the givens hold
+and the step fails. The step's *margin* is the side that should be larger over the other. It fails
+if that tends to 0. With `little_o` it also fails if the margin stays bounded, and with `exact` if
+it tends to a constant below 1. A term's `trend` is negative if the term tends to 0.
+
 >>> from lowrank_audit.formula import Formula
 >>> parsed = ParsedQuestion(Formula("x <= 1"), [Formula("x <= log(n)")], "n", [], [])
 >>> cases, _ = parsed.order_question().solve()
@@ -36,13 +41,13 @@ from lowrank_audit.proofs.solver.witness import (
 )
 
 STARTING_CASES = 3  # how many of the weakest cases the search starts from
-SMALL_POWER_OF_N = Fraction(-1, 8)
+SMALL_POWER_OF_N = Fraction(-1, 8)  # `_target_margin` cuts a steeper power of n back to this
 
 
 def find_witness(
     parsed: ParsedQuestion, cases: Sequence[Case], little_o: bool, exact: bool
 ) -> Witness | None:
-    """`cases` are those of the failed proof, the weakest first."""
+    """Return a witness, or None. `cases` are those of the failed proof, the weakest first."""
     differences: set[Any] = set()
     logs: set[Any] = set()
     for side in parsed.typed_sides:
@@ -58,6 +63,8 @@ def find_witness(
         if parsed.in_atoms(log).is_positive:
             givens.append(Comparison(log.args[0], sympy.S.One, GREATER))
 
+    # List the margins for the search to aim at, in order. The last two, 1/log n and 1/n, are
+    # fallbacks that make any step fail.
     target = _target_margin(cases[0].margin)
     target_margins = []
     if exact or little_o:  # Then even a constant margin can make the step fail.
@@ -98,7 +105,9 @@ def _starting_families(
     for case in cases[:STARTING_CASES]:
         if case.margin is not None and target < case.margin:
             continue  # In this case the margin cannot be as small as the target.
-        # The huge power only stands for "every power", and would make the orders absurd.
+        # Some derived facts say that exp(u) outgrows every power of u, with `huge_power` standing
+        # for "every power". Taken literally they would make the orders absurd, so they are left
+        # out.
         facts = [fact.term for fact in case.facts if _largest_power(fact.term) < parsed.huge_power]
         orders = find_orders([*facts, *(target / goal for goal in case.goals)])
         for parts in (differences, differences | logs):

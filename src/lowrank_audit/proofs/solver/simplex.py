@@ -49,7 +49,8 @@ class _Tableau:
                 self.pivot(index, max(self.rows[index]))
 
     def entering_column(self) -> int | None:
-        """A column that improves the first objective that it changes; None at the optimum."""
+        """The lowest column that improves the first objective it changes; None at the optimum."""
+        # Going from the last objective to the first leaves each column with its first nonzero cost.
         first_cost: Row = {}
         for costs in reversed(self.reduced_costs):
             first_cost.update(costs)

@@ -3,6 +3,10 @@
 `refutation` starts its search for a witness from these. The unknowns are the power of each scale
 (n, log n and so on) in each name. The SMT solver Z3 finds them, from constraints in SMT-LIB text.
 
+A *name* is one of the user's variables, such as p. A term is a product of powers, and it is ≳ 1 if
+it stays above a positive constant as n grows. A *witness* is a counterexample to a step: a *family*
+that gives each name as a function of n.
+
 If p·n/log n ≳ 1 and 1/(p·√n) ≳ 1, the choice with the smallest powers is p = 1/√n:
 
 >>> from lowrank_audit.proofs.solver.terms import LOG_N, N
@@ -31,7 +35,7 @@ Solution = dict[str, Fraction]  # the value of each unknown
 
 
 def find_orders(facts: Sequence[Term]) -> dict[str, Term]:
-    """The caller must know that the facts do not contradict each other."""
+    """Each name's order, as a function of n. The facts must not contradict each other."""
     names = names_in(facts)
     scales = scales_in(facts)
     unknown_for = {

@@ -1,9 +1,13 @@
 """The search for a witness, which is the evidence for a no. `refutation` sets it up.
 
-A family of settings gives each name as a function of n. A witness is a family that meets every
+A *family* gives each name (variable) as a function of n. A witness is a family that meets every
 given as it was typed, constants included, and along which the step fails. The search is local:
 while some comparison is not as it must be, solve it for one of its names. Whatever is returned has
 been checked symbolically, by `leading`.
+
+A *given* is a comparison that the step may assume. The step's *margin* is the side that should be
+larger over the other. A family's *defects* are what keeps it from being a witness: each given that
+it does not meet, and a margin that is not small enough. `SIZE` is the symbol for n.
 
 Given x ≥ 3, the step x ≲ 1 fails along x = n:
 
@@ -81,9 +85,9 @@ class _Branch(NamedTuple):
     """An entry of the search's priority queue, which is ordered by the first two fields."""
 
     cost: int
-    serial_number: int
-    depth: int
-    families: Iterator[Family]
+    serial_number: int  # breaks a tie in favour of the older entry
+    depth: int  # how many changes lead from a starting family to these
+    families: Iterator[Family]  # those that are still to be tried
 
 
 class Search(NamedTuple):
@@ -91,8 +95,8 @@ class Search(NamedTuple):
     margins: Sequence[Any]  # the step's larger side over its smaller, and for == also the reverse
     target_margins: Sequence[Any]  # values at which the step would fail, in the order to try them
     constants: Collection[Any] = ()  # the names that must not vary with n
-    little_o: bool = False
-    exact: bool = False
+    little_o: bool = False  # the step claims that the margin grows, so any constant one fails it
+    exact: bool = False  # the step claims a margin of at least 1, so a constant below 1 fails it
 
     def run(self, starts: Sequence[Family]) -> Witness | None:
         """Search best first, going on from the family with the fewest defects."""
@@ -124,7 +128,8 @@ class Search(NamedTuple):
         defects = []
         for given in self.givens:
             if not given.holds_along(family):
-                # A ratio of 1 makes the sides equal, and a ratio of 2 makes the larger greater.
+                # Aim for larger / smaller = 1 if the sides may be equal (sign 0), and for 2 if the
+                # larger side may be strictly greater (sign 1).
                 targets = [sympy.S(1 + sign) for sign in given.signs]
                 defects.append(_Defect(given.larger / given.smaller, targets))
         return sorted(defects, key=lambda defect: len(defect.ratio.free_symbols))
@@ -158,7 +163,8 @@ def starting_family(
     for name, part in parts.items():
         order = orders.get(name, Term())
         if not _has_order(part, order, family):
-            # Aim at half, since p − q = p would leave nothing for q.
+            # Aim at half the order. If p − q is to have the order of p, then aiming at p − q = p
+            # would make q zero, and every name must be positive.
             family = next(_neighbours(family, part, [order.to_sympy() / 2], constants), family)
     return family
 
@@ -194,6 +200,7 @@ def _usable_value(value: Any) -> Any:
     if any(abs(power) > MAX_POWER_IN_EXPONENT for power in powers):
         return None
     if sympy.count_ops(value) > MAX_OPERATIONS or value.has(sympy.Float):
+        # Keep only the leading term, with its constant rounded to two digits.
         value = sympy.Rational(f"{float(constant):.2g}") * term.to_sympy()
     return None if value == 0 else value
 
