@@ -150,6 +150,18 @@ def test_a_thin_rectangle_of_the_stated_rank_is_filled_rightly(tmp_path, seed):
     assert np.isnan(filled).mean() < 0.5
 
 
+def test_one_spare_entry_shows_that_a_rectangle_is_exact(tmp_path):
+    """Two full rows and two full columns hold just as many entries as there are parameters."""
+    rng = np.random.default_rng(0)
+    truth = rng.standard_normal((7, 2)) @ rng.standard_normal((2, 8))
+    given = truth.copy()
+    given[2:, 2:] = NAN
+    given[2, 2] = truth[2, 2]
+    np.testing.assert_allclose(run(tmp_path, given, rank=2, rectangular=True)[0], truth, atol=1e-6)
+    given[2, 2] += 0.1
+    assert "penalty" in run(tmp_path, given, rank=2, rectangular=True)[1]
+
+
 def test_a_sample_with_two_separate_completions_is_left_blank():
     """Four vectors in a plane, with known products around a cycle, can lie in more than one way."""
     x = np.random.default_rng(0).standard_normal((4, 2))
@@ -193,6 +205,32 @@ def test_a_second_solution_of_a_matrix_of_whole_numbers_is_noticed():
     seen[1:4, 1:4] = seen[:4, 5] = seen[:2, 4] = seen[:2, 6] = seen[0, 3] = True
     filled = SmallInitCompletion(2, 0).fit_transform(np.where(seen | seen.T, x @ x.T, NAN))
     assert_right_or_blank(filled, x @ x.T)
+
+
+@pytest.mark.parametrize("seed", quick_then_slow(3, 10))
+def test_a_row_that_can_move_does_not_fix_another_row(monkeypatch, seed):
+    """Row 6 meets three parallel rows, so it can move. Row 7 is orthogonal to rows 0 and 6.
+
+    That makes row 7 zero wherever row 6 lies, except at its true place, parallel to row 0.
+    """
+    monkeypatch.setattr(exact_fit, "REFITS", 0)
+    x = np.array([[1, 0], [2, 0], [-1, 0], [1, 1], [1, -2], [2, 1], [1, 0], [0, 3]])
+    seen = np.pad(np.ones((6, 6), bool), (0, 2))
+    seen[:3, 6] = seen[[0, 6], 7] = True
+    given = np.where(seen | seen.T, x @ x.T, NAN)
+    assert_right_or_blank(SmallInitCompletion(2, seed).fit_transform(given), x @ x.T)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_a_row_with_coplanar_anchors_in_a_larger_sample_fixes_no_other(monkeypatch, seed):
+    """In this sample row 24 needs its entry with row 13, whose other anchors lie in a plane."""
+    monkeypatch.setattr(exact_fit, "REFITS", 0)
+    rng = np.random.default_rng(1004)
+    truth, given = uniform(FACTORS["often parallel"](rng, (30, 3)), 1.3, rng)
+    filled = SmallInitCompletion(3, seed).fit_transform(given)
+    assert_right_or_blank(filled, truth)
+    assert np.isnan(filled).mean() < 0.2
 
 
 def test_entries_rounded_to_single_precision_count_as_exact():

@@ -30,7 +30,7 @@ from lowrank_audit.data.estimators.filling.row_groups import (
     next_group,
     oversampling,
 )
-from lowrank_audit.data.estimators.filling.uniqueness import free_motion
+from lowrank_audit.data.estimators.filling.uniqueness import free_motion, has_redundant_entry
 from lowrank_audit.data.estimators.fitting import pairs, predict
 
 # A misfit is the root mean square residual, once the entries have been scaled to size 1.
@@ -112,8 +112,7 @@ def find_exact_fit(seen: Observations, start: np.ndarray) -> ExactFit | None:
     rank = start.shape[1]
     entries, row_scales = _balanced(seen)
     start = start / row_scales[:, None]
-    values = pairs(seen)[2]
-    has_few_levels = len(np.unique(values)) < 0.8 * len(values)
+    has_few_levels = _has_few_levels(seen)
 
     every_row = np.ones(seen.n, bool)
     x = start.copy()
@@ -132,11 +131,10 @@ def find_exact_fit(seen: Observations, start: np.ndarray) -> ExactFit | None:
 
     # Either the other rows are noisy, or the search is stuck and they must be left blank. On a
     # scale of few levels, such as ratings, some rows can fit exactly by coincidence.
-    has_spare_entries = oversampling(entries.submatrix(first_group), rank) > 1
     if (
         rank == 1
         or has_few_levels
-        or not has_spare_entries
+        or not has_redundant_entry(entries.submatrix(first_group), rank)
         or _contradicts(entries, x, solved, rng)
     ):
         return None
@@ -145,13 +143,25 @@ def find_exact_fit(seen: Observations, start: np.ndarray) -> ExactFit | None:
 
 
 def looks_exact(seen: Observations, rank: int) -> bool:
-    """Whether the most densely observed rows have more entries than unknowns, and an exact fit."""
+    """Whether the most densely observed rows have an exact fit, with an entry to spare."""
     if not seen.values.any():
         return False
     rng = np.random.default_rng(0)
     entries = _balanced(seen)[0]
     group = _fit_first_group(entries, rng.standard_normal((seen.n, rank)), rng)
-    return group is not None and oversampling(entries.submatrix(group), rank) > 1
+    if group is None:
+        return False
+    fitted = entries.submatrix(group)
+    if _has_few_levels(seen):
+        # Ratings can meet a few spare entries by coincidence. A rectangle has fewer unknowns than
+        # `oversampling` counts, so this asks for several.
+        return oversampling(fitted, rank) > 1
+    return has_redundant_entry(fitted, rank)
+
+
+def _has_few_levels(seen: Observations) -> bool:
+    values = pairs(seen)[2]
+    return len(np.unique(values)) < 0.8 * len(values)
 
 
 def _balanced(seen: Observations) -> tuple[Entries, np.ndarray]:

@@ -6,6 +6,9 @@ to find them:
 
 - With no entry to spare, the equations can have several isolated solutions.
 - The actual factors can be special, as when the rows that one row meets are parallel.
+
+An entry is redundant if it follows from the others to first order. The anchors of a row are the
+rows that its entries join it to.
 """
 
 import numpy as np
@@ -16,6 +19,7 @@ from lowrank_audit.data.estimators.filling.gauss_newton import Entries, jacobian
 LEAST_RIDGE = 1e-12  # a singular value of the Jacobian whose square is below this counts as zero
 NOISE_MARGIN = 30  # so does one that is below this multiple of the fit's misfit
 LEAST_STRESS = 1e-7  # in a random stress of size 1
+LEAST_INDEPENDENT = 1e-5  # a row of size 1 that is nearer to the span of others lies in that span
 SOLVES = 3  # a ridge makes a solution fall short, so it is applied again to what remains
 
 
@@ -26,7 +30,7 @@ def free_motion(fitted: Entries, factors: np.ndarray, misfit: float) -> Motion:
     """
     rng = np.random.default_rng(0)
     x = _whitened(factors)
-    entries = _unambiguous_entries(fitted, x.shape[1], rng)
+    entries = _unambiguous_entries(fitted, x, rng)
     ridge = max(LEAST_RIDGE, (NOISE_MARGIN * misfit) ** 2)
     # UXᵀ + XVᵀ vanishes just if its symmetric and antisymmetric parts do, and those are separate
     # problems: one in U + V, and one in U − V.
@@ -44,6 +48,14 @@ def free_motion(fitted: Entries, factors: np.ndarray, misfit: float) -> Motion:
     correction = symmetric_system.solve(products.real) + 1j * symmetric_system.solve(products.imag)
     diagonal_changes = np.sum(antisymmetric**2 - 2 * x * correction, axis=1)
     return Motion(x, symmetric + antisymmetric, symmetric - antisymmetric, diagonal_changes)
+
+
+def has_redundant_entry(entries: Entries, rank: int) -> bool:
+    """Whether these places hold an entry to spare, so that noise would rule out an exact fit."""
+    if not len(entries.values):
+        return False
+    rng = np.random.default_rng(0)
+    return bool(_redundant(entries, rng.standard_normal((entries.n, rank)), rng).any())
 
 
 class _Linearisation:
@@ -86,46 +98,92 @@ def _whitened(x: np.ndarray) -> np.ndarray:
     return np.sqrt(len(x)) * left * sizes
 
 
-def _unambiguous_entries(entries: Entries, rank: int, rng: np.random.Generator) -> Entries:
+def _unambiguous_entries(entries: Entries, x: np.ndarray, rng: np.random.Generator) -> Entries:
     """The entries, less those that could hold the factors still in more than one position.
 
     An entry is kept if it is redundant, so that a second solution would have to meet it by
-    coincidence. A row that has no redundant entry may keep `rank` others, since those are linear
-    equations for it.
+    coincidence. A row that has no redundant entry may keep as many others as the rank, since those
+    are linear equations for it.
     """
+    rank = x.shape[1]
     has_nonzero = entries.only(entries.values != 0).graph().sum(axis=1) > 0
     between_nonzero_rows = has_nonzero[entries.rows] & has_nonzero[entries.cols]
-    redundant = np.zeros(len(entries.values), bool)
-    redundant[between_nonzero_rows] = _redundant(entries.only(between_nonzero_rows), rank, rng)
+    kept = _firmly_redundant(entries, between_nonzero_rows, x, rng)
 
     # Peel off the loose rows, those with no redundant entry, starting from the least observed.
-    kept = redundant.copy()
-    undecided = ~redundant
-    loose = entries.only(redundant).graph().sum(axis=1) == 0
+    undecided = ~kept
+    loose = entries.only(kept).graph().sum(axis=1) == 0
     while loose.any():
         counts = entries.only(undecided).graph().sum(axis=1)
         peeled = loose & (counts <= rank)
         if not peeled.any():
             peeled[np.argmin(np.where(loose, counts, np.inf))] = True
+        # A row with dependent anchors can move, and may come to lie in the span of the other
+        # anchors of a row that was peeled earlier. So it must not serve as an anchor itself.
+        anchoring = entries.only(undecided & between_nonzero_rows)
+        unsteady = peeled & _has_dependent_anchors(anchoring, x)
+        kept &= ~(unsteady[entries.rows] | unsteady[entries.cols])
+
         at = np.flatnonzero(undecided & (peeled[entries.rows] | peeled[entries.cols]))
         undecided[at] = False
         if counts[peeled].max() > rank:
             # The one row has too many. Its entries in the best observed columns help it most.
-            rows, cols = entries.rows[at], entries.cols[at]
+            anchors = np.where(peeled[entries.rows[at]], entries.cols[at], entries.rows[at])
             support = np.where(loose, counts, np.inf)
             support[peeled] = 0
-            at = at[np.argsort(-support[rows] - support[cols], kind="stable")[:rank]]
+            order = np.argsort(-support[anchors], kind="stable")
+            at = at[order[_first_independent(x[anchors[order]])]]
         kept[at] = True
         loose &= ~peeled
     return entries.only(kept)
 
 
-def _redundant(entries: Entries, rank: int, rng: np.random.Generator) -> np.ndarray:
-    """Whether each entry follows from the others, to first order and for generic factors.
+def _firmly_redundant(
+    entries: Entries, candidates: np.ndarray, x: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The candidate entries that are redundant both for generic factors and for x.
+
+    A row can move if those entries give it only dependent anchors. Its entries are then set aside,
+    and the others are tested again.
+    """
+    generic = rng.standard_normal(x.shape)
+    redundant = candidates.copy()
+    while True:
+        tested = entries.only(redundant)
+        redundant[redundant] = _redundant(tested, generic, rng) & _redundant(tested, x, rng)
+        unsteady = _has_dependent_anchors(entries.only(redundant), x)
+        if not unsteady.any():
+            return redundant
+        redundant &= ~(unsteady[entries.rows] | unsteady[entries.cols])
+
+
+def _redundant(entries: Entries, x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Whether each entry follows from the others, to first order at these factors.
 
     Those are the entries at which a stress, a vector in the Jacobian's left null space, is not 0.
     """
-    system = _Linearisation(entries, rng.standard_normal((entries.n, rank)), 1, LEAST_RIDGE)
+    system = _Linearisation(entries, x, 1, LEAST_RIDGE)
     draw = rng.standard_normal(len(entries.values))
     stress = draw - system.apply(system.solve(draw))
     return np.abs(stress) > LEAST_STRESS
+
+
+def _has_dependent_anchors(entries: Entries, x: np.ndarray) -> np.ndarray:
+    """Whether each row's anchors span fewer dimensions than as many generic rows would."""
+    n, rank = x.shape
+    graph = entries.graph()
+    outer_products = (x[:, :, None] * x[:, None, :]).reshape(n, -1)
+    grams = (graph @ outer_products).reshape(n, rank, rank)
+    dimensions = np.sum(np.linalg.eigvalsh(grams) > LEAST_INDEPENDENT**2, axis=1)
+    return dimensions < np.minimum(graph.sum(axis=1), rank)
+
+
+def _first_independent(vectors: np.ndarray) -> list[int]:
+    """The positions of the vectors that do not lie in the span of those before them."""
+    chosen: list[int] = []
+    for position in range(len(vectors)):
+        if np.linalg.matrix_rank(vectors[[*chosen, position]], LEAST_INDEPENDENT) > len(chosen):
+            chosen.append(position)
+        if len(chosen) == vectors.shape[1]:
+            break
+    return chosen
