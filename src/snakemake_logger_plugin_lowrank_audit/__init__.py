@@ -5,6 +5,7 @@ that failure. profiles/default/config.yaml selects it, and Snakemake finds it by
 """
 
 import logging
+import re
 import sys
 import time
 from pathlib import Path
@@ -18,6 +19,8 @@ LINE_EVERY_SECONDS = 30  # where there is no terminal to hold a bar
 BATCH_WEIGHT = 6  # A batch of trials takes about as long as this many other jobs.
 
 OUR_MESSAGE = b"lowrank-audit: "  # how a job's own message begins, on the terminal and in its log
+# An error from planning, without the frames and wildcards that Snakemake adds after it.
+MESSAGE_FROM_PLANNING = re.compile(r'(?s)lowrank-audit: .*?(?=\n *(?:File "|Wildcards:)|\Z)')
 TEMPORARY_SCRIPTS = ".snakemake/scripts/"
 CLOSING_LINES = (
     "Exiting because a job execution failed",
@@ -96,6 +99,8 @@ class LogHandler(LogHandlerBase):
     def _report_problem(self, text: str) -> None:
         if "CalledProcessError" in text and TEMPORARY_SCRIPTS in text:
             self.script_error = text
+        elif ours := MESSAGE_FROM_PLANNING.search(text):
+            self._say(ours[0].rstrip())
         elif not (self.failure_is_explained and any(line in text for line in CLOSING_LINES)):
             self._say(text)
 

@@ -154,7 +154,8 @@ def is_blank(figure: FigureBase) -> bool:
     titles = (figure.get_suptitle(), figure.get_supxlabel(), figure.get_supylabel())
     if any(text.get_text() not in titles for text in figure.texts):
         return False
-    for axes in figure.get_axes():
+    all_axes: Any = figure.axes
+    for axes in all_axes:
         has_points = any(len(line.get_xydata()) for line in axes.lines)
         has_marks = any(len(marks.get_offsets()) for marks in axes.collections)
         others = (axes.images, axes.patches, axes.texts, axes.tables, axes.artists)

@@ -33,10 +33,6 @@ MARKERS = Path(".snakemake") / "lowrank-audit"
 SHARED = ".shared"  # in a folder of trials that another run reaches through a link
 
 
-# A file server's clock may be this far ahead of ours before a file counts as dated in the future.
-CLOCK_SLACK_SECONDS = 2
-
-
 def rejection_mark(raw_file: Path) -> Path:
     """An empty file beside a raw file, which says that a replay has rejected its trials."""
     return raw_file.with_suffix(".rejected")

@@ -20,6 +20,9 @@ from lowrank_audit.pipeline import paths, store
 from lowrank_audit.pipeline.cache import migrations, receipts
 from lowrank_audit.pipeline.cache.hashing import file_digest
 
+# A file server's clock may be this far ahead of ours before a file counts as dated in the future.
+CLOCK_SLACK_SECONDS = 2
+
 
 @contextmanager
 def locked() -> Iterator[None]:
@@ -101,18 +104,22 @@ def ledger_is_stale(folder: Path = Path()) -> bool:
         return record["ledger"] not in (None, store.metadata(paths.CLAIMS).get("ledger"))
 
 
-def correct_future_times() -> None:
-    """Date to now each result that is dated later, as after a copy from another time zone.
-
-    Snakemake would take such an output for up to date, and refuse a job with such an input.
-    """
-    now = time.time()
+def result_files() -> Iterator[Path]:
     for top in (paths.RESULTS, paths.FIGURES, paths.MARKERS):
         for folder, _, names in os.walk(top):
-            for path in (Path(folder, name) for name in names):
-                with suppress(OSError):
-                    if path.stat().st_mtime > time.time() + paths.CLOCK_SLACK_SECONDS:
-                        os.utime(path, (now, now))
+            yield from (Path(folder, name) for name in names)
+
+
+def correct_future_times(files: Iterable[Path]) -> None:
+    """Date to now each file that is dated later, as after a copy from another time zone.
+
+    Snakemake would take such an output for up to date, and fail a job that has such an input.
+    """
+    now = time.time()
+    for path in files:
+        with suppress(OSError):
+            if path.stat().st_mtime > time.time() + CLOCK_SLACK_SECONDS:
+                os.utime(path, (now, now))
 
 
 def is_linked(folder: Path) -> bool:

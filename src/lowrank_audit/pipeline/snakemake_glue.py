@@ -9,7 +9,6 @@ import atexit
 import gc
 import os
 import sys
-import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, chdir, contextmanager
@@ -135,13 +134,11 @@ class Session:
     def source_files(self, files: Iterable[Any]) -> InputFunction:
         """The input function for files that the user or the package provides.
 
-        As a function, it keeps Snakemake from reading braces in a name as wildcards. It also has
-        Snakemake ignore a time in the future, which would fail the job. Receipts go by content.
+        As a function, it keeps Snakemake from reading braces in a name as wildcards.
         """
+        names = list(map(str, files))
         with self._inside():
-            names = [
-                ancient(str(file)) if _is_in_future(Path(file)) else str(file) for file in files
-            ]
+            run_folder.correct_future_times(map(Path, names))
         return lambda wildcards: names
 
     def start(self) -> None:
@@ -195,7 +192,7 @@ def _plan(config_values: dict[str, Any], on_cluster_node: bool) -> Plan:
     loading.register_all(config.papers, config.plugins)
     plan = frozen.plan_of_archive(config) if from_archive else make_plan(config)
     if not on_cluster_node:
-        run_folder.correct_future_times()
+        run_folder.correct_future_times(run_folder.result_files())
         plan.verify_cache(plan.wanted)
     elif paths.LAST_RUN.exists():
         # A cluster's node plans again. To cut the same batches, it must see the same cache.
@@ -220,10 +217,6 @@ def _unchanged_marker(name: str) -> str:
     # Never mark as ancient a file that a rule makes. If that rule runs, Snakemake 9.27 does not
     # look at the jobs after it, and leaves them stale.
     return ancient(str(paths.MARKERS / name))
-
-
-def _is_in_future(path: Path) -> bool:
-    return path.exists() and path.stat().st_mtime > time.time() + paths.CLOCK_SLACK_SECONDS
 
 
 def _time_of_last_job() -> int:

@@ -12,7 +12,7 @@ from lowrank_audit.base.fields import Cell
 from lowrank_audit.paper.catalogue import Folder, address
 from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.paper.tables_and_figures import SETTINGS
-from lowrank_audit.pipeline.cache import migrations
+from lowrank_audit.pipeline.cache import migrations, setting_columns
 from lowrank_audit.pipeline.cache.hashing import digest
 from lowrank_audit.pipeline.cache.trials import Wanted
 from lowrank_audit.pipeline.plan import Plan, table_ids
@@ -27,7 +27,8 @@ class Source(TypedDict):
     papers: list[str]  # the config's entries for the paper and its additions
     seed: int | None  # None for the list of cells, which needs no trials
     code: dict[str, Any]
-    cells: list[Cell]
+    cells: list[Cell]  # as the tables show them
+    cell_hashes: list[str]  # by which raw files know those cells
     trials: int
     added: Cell  # the settings that older trials lack
     skipped: str  # the column that marks a skipped trial
@@ -43,10 +44,10 @@ def of_paper(plan: Plan, folder: Folder) -> Iterator[Source]:
         if wanted.experiment.of:
             continue
         name = wanted.experiment.name
-        added = migrations.added_settings(wanted.experiment)
-        all_cells += [{"experiment": name, **added, **cell} for cell in wanted.cells]
         quantities = [other for other in experiments if other.experiment.of == name and other.cells]
-        yield _of_experiment(folder, wanted, quantities)
+        source = _of_experiment(folder, wanted, quantities)
+        all_cells += [{"experiment": name, **source["added"], **cell} for cell in source["cells"]]
+        yield source
     yield _of_cells(folder, SETTINGS, all_cells)
 
 
@@ -61,6 +62,7 @@ def _of_cells(folder: Folder, name: str, cells: list[Cell]) -> Source:
         seed=None,
         code={},
         cells=cells,
+        cell_hashes=[],
         trials=1,
         added={},
         skipped="",
@@ -72,7 +74,9 @@ def _of_cells(folder: Folder, name: str, cells: list[Cell]) -> Source:
 
 def _of_experiment(folder: Folder, wanted: Wanted, quantities: list[Wanted]) -> Source:
     numbers = {digest(cell): number for number, cell in enumerate(wanted.cells)}
-    source = _of_cells(folder, wanted.experiment.name, wanted.cells)
+    cells = [setting_columns.as_shown(cell, wanted.experiment) for cell in wanted.cells]
+    source = _of_cells(folder, wanted.experiment.name, cells)
+    source["cell_hashes"] = list(numbers)
     source["seed"] = wanted.seed
     source["code"] = wanted.code
     source["trials"] = wanted.trials

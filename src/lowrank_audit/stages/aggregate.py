@@ -98,8 +98,9 @@ class Tables:
     def _gather(self, experiment: str, skip_column: str = "") -> pd.DataFrame:
         """The experiment's trials, once it is checked that they can be judged together."""
         source = self._source
+        cells = dict(zip(source["cell_hashes"], source["cells"], strict=True))
         table, measured, files = gathering.gather(
-            experiment, self._pieces(experiment), source["cells"], source["trials"]
+            experiment, self._pieces(experiment), cells, source["trials"]
         )
         dependencies.require_one_version(
             Dependencies(**file.get("dependencies", {})) for file in files
@@ -167,7 +168,7 @@ def run(job: Job, sources: list[Source], raw: list[str]) -> None:
         metadata = {
             "experiment": source["experiment"],
             "seed": source["seed"],
-            "cells": setting_columns.without_absolute_paths(source["cells"]),
+            "cells": source["cells"],
             "trials": source["trials"],
             "code": source["code"],
             "libraries": versions(),

@@ -60,7 +60,7 @@ def verdict():
 def test_the_starter_paper_runs_to_its_report_and_a_second_run_does_nothing(project):
     run([BIN / "lowrank-audit", "new", "mine"], cwd=project.folder)
     assert project.run().stdout.endswith("results/report/index.html\n")
-    assert list(pd.read_csv(LEDGER).verdict) == ["supported", "supported"]
+    assert list(pd.read_csv(LEDGER).verdict) == ["supported", "confirmed"]
     assert (project.folder / "figures/mine/errors.png").read_bytes().startswith(b"\x89PNG")
     page = (project.folder / "results/report/index.html").read_text()
     assert "Replayed, with the same values:</strong> mine/means." in page
@@ -146,7 +146,6 @@ def test_a_table_that_reads_a_file_natively_is_rebuilt(project):
 
 
 def test_a_claim_is_judged_again_when_every_file_is_dated_in_the_future(project):
-    project.write("mine/main.tex", r"\documentclass{article}\begin{document}\end{document}")
     project.write("look.mplstyle", "font.size: 9")
     project.experiment(DRAW, end=CLAIM % 1)
     project.run(LEDGER, "results/evidence/plots.json", style="look.mplstyle")
@@ -200,6 +199,19 @@ def test_a_failing_trial_ends_with_our_message_and_can_be_debugged_and_resumed(
     project.run(TRIALS, limits={"replay_seconds": 0})
     assert (project.folder / "calls.log").read_text() == "2 4\n2 5\n"
     assert len(pd.read_parquet(TRIALS)) == 12
+
+
+def test_a_mistake_that_planning_finds_ends_with_our_message_alone(project):
+    project.experiment(DRAW, top="undefined_name")
+    output = project.run(succeeds=False).stdout
+    assert re.fullmatch(
+        r"lowrank-audit: .*paper\.py, line \d+: NameError.*", output.splitlines()[-1]
+    )
+
+    project.experiment(DRAW)
+    project.write("figures/claims.csv", "my own")
+    output = project.run(succeeds=False).stdout
+    assert output.splitlines()[-1].startswith("lowrank-audit: the run would overwrite")
 
 
 def test_a_job_that_dies_without_a_message_is_still_reported(project):

@@ -16,6 +16,7 @@ from lowrank_audit.config.settings import Config
 from lowrank_audit.pipeline import store
 from lowrank_audit.pipeline.cache import raw_files, trials
 from lowrank_audit.pipeline.cache.gathering import gather
+from lowrank_audit.pipeline.cache.hashing import digest
 from lowrank_audit.pipeline.execution import trial_loop
 from lowrank_audit.pipeline.execution.messages import Work
 from lowrank_audit.pipeline.plan import make_plan
@@ -87,9 +88,10 @@ def test_tables_do_not_depend_on_how_trials_were_split(pieces):
         chunks = trial_loop.chunks(wanted.experiment, wanted.seed, work)
         return raw_files.Contents(list(chunks)).piece()
 
-    parts = [piece([Work([wanted.cells[i] for i in cells], start, 5)]) for cells, start in pieces]
-    split = gather("", [*parts, piece(wanted.work())], wanted.cells, 4).table
-    whole = gather("", [piece(wanted.work())], wanted.cells, 4).table
+    parts = [piece([Work([wanted.cells[i] for i in some], start, 5)]) for some, start in pieces]
+    cells = {digest(cell): cell for cell in wanted.cells}
+    split = gather("", [*parts, piece(wanted.work())], cells, 4).table
+    whole = gather("", [piece(wanted.work())], cells, 4).table
     pd.testing.assert_frame_equal(split, whole, check_exact=True)
 
 

@@ -62,7 +62,7 @@ def test_a_result_dated_in_the_future_is_dated_now_and_an_old_one_is_left(projec
     early, late = project.write("results/a", ""), project.write("figures/mine/b", "")
     os.utime(early, (1e9, 1e9))
     os.utime(late, (time.time() + 600,) * 2)
-    run_folder.correct_future_times()
+    run_folder.correct_future_times(run_folder.result_files())
     assert early.stat().st_mtime == 1e9
     assert late.stat().st_mtime <= time.time()
 

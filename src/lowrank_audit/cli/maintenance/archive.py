@@ -19,6 +19,7 @@ from lowrank_audit.base.files import replacing, write_text
 from lowrank_audit.config.settings import DEFAULT, laid_over, read
 from lowrank_audit.paper import catalogue
 from lowrank_audit.paper.catalogue import Folder
+from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.pipeline import paths, run_folder, store
 from lowrank_audit.pipeline.cache import frozen, migrations, raw_files, setting_columns
 from lowrank_audit.pipeline.plan import Plan
@@ -50,7 +51,7 @@ def pack(archive: Path) -> list[str]:
         packed.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, indent=1))
         for wanted in plan.wanted_of(papers):
             for batch in plan.batches(wanted.experiment.id):
-                content = _publishable_bytes(batch.path, wanted.target.is_users)
+                content = _publishable_bytes(batch.path, wanted.experiment)
                 packed.writestr(zipfile.ZipInfo(batch.path.as_posix()), content)
     return _private_files(record["config"])
 
@@ -77,12 +78,12 @@ def _finished_papers(plan: Plan, record: dict[str, Any]) -> list[Folder]:
     ]
 
 
-def _publishable_bytes(raw_file: Path, is_users: bool) -> bytes:
-    if not is_users:
+def _publishable_bytes(raw_file: Path, experiment: Experiment) -> bytes:
+    if not experiment.is_users:
         store.read(raw_file)  # This checks every page, so that nothing damaged is published.
         return raw_file.read_bytes()
     with TemporaryDirectory() as folder:
-        raw_files.write_publishable_copy(raw_file, Path(folder, raw_file.name))
+        raw_files.write_publishable_copy(raw_file, Path(folder, raw_file.name), experiment)
         return Path(folder, raw_file.name).read_bytes()
 
 

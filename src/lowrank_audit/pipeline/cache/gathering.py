@@ -15,7 +15,6 @@ import pandas as pd
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Cell
 from lowrank_audit.pipeline.cache import migrations, setting_columns
-from lowrank_audit.pipeline.cache.hashing import digest
 from lowrank_audit.pipeline.cache.raw_files import Piece
 from lowrank_audit.pipeline.execution import rows
 
@@ -26,7 +25,10 @@ class Gathered(NamedTuple):
     metadata: list[dict[str, Any]]  # of each raw file
 
 
-def gather(experiment: str, pieces: Iterable[Piece], cells: list[Cell], trials: int) -> Gathered:
+def gather(
+    experiment: str, pieces: Iterable[Piece], cells: dict[str, Cell], trials: int
+) -> Gathered:
+    """`cells` are the wanted ones, by their hash in the raw files."""
     collector = _Collector(experiment, cells, trials)
     for piece in pieces:
         collector.add(piece)
@@ -34,11 +36,11 @@ def gather(experiment: str, pieces: Iterable[Piece], cells: list[Cell], trials: 
 
 
 class _Collector:
-    def __init__(self, experiment: str, cells: list[Cell], trials: int) -> None:
+    def __init__(self, experiment: str, cells: dict[str, Cell], trials: int) -> None:
         self._experiment = experiment
-        self._cells = cells
+        self._cells = list(cells.values())
         self._trials = trials
-        self._cell_numbers = {digest(cell): number for number, cell in enumerate(cells)}
+        self._cell_numbers = {cell_hash: number for number, cell_hash in enumerate(cells)}
         self._metadata: list[dict[str, Any]] = []
         self._values: dict[str, list[np.ndarray]] = defaultdict(list)  # each piece's, by column
         self._types: dict[str, set[Any]] = defaultdict(set)  # of the wanted cells, by column

@@ -6,6 +6,7 @@ release, and runs them against today's code.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lowrank_audit.base.fields import Cell
@@ -116,7 +117,8 @@ def as_stored(wanted: Wanted) -> Wanted:
     def stored_among(cells: list[Cell], form: Callable[[Cell], Cell]) -> list[Cell]:
         return [cell for cell in map(form, cells) if digest(cell) in stored_cells]
 
-    forms: list[Any] = [dict, setting_columns.without_absolute_paths, without_added]
+    as_shown = partial(setting_columns.as_shown, experiment=wanted.experiment)
+    forms: list[Any] = [dict, as_shown, without_added]
     form = max(forms, key=lambda form: len(stored_among(wanted.cells, form)))
     variants = [(values, stored_among(cells, form)) for values, cells in wanted.variants]
     return replace(wanted, cells=stored_among(wanted.cells, form), variants=variants)

@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.fields import Cell
+from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.pipeline import store
 from lowrank_audit.pipeline.cache import migrations, setting_columns
 from lowrank_audit.pipeline.cache.hashing import digest
@@ -131,16 +132,16 @@ def read(path: Path) -> Piece:
         raise InputError(f"{error}\nIt has been set aside: run again to rebuild it.") from error
 
 
-def write_publishable_copy(path: Path, copy: Path) -> None:
+def write_publishable_copy(path: Path, copy: Path, experiment: Experiment) -> None:
     """Copy a raw file without the names of the user's files, and with absolute paths shortened."""
     metadata = migrations.current_raw_metadata(store.metadata(path))
     public = {key: metadata[key] for key in metadata if key not in migrations.PRIVATE_METADATA}
-    public["work"] = setting_columns.without_absolute_paths(metadata["work"])
-    # A cell is known by the hash of its settings, which changes with them.
-    new_hashes = {}
-    for cells, _, _ in metadata["work"]:
-        for cell in cells:
-            new_hashes[digest(cell)] = digest(setting_columns.without_absolute_paths(cell))
+    public["work"] = []
+    new_hashes = {}  # A cell is known by the hash of its settings, which changes with them.
+    for cells, start, stop in metadata["work"]:
+        shown = [setting_columns.as_shown(cell, experiment) for cell in cells]
+        public["work"].append(Work(shown, start, stop))
+        new_hashes.update(zip(map(digest, cells), map(digest, shown), strict=True))
     public["types"] = {
         column: {new_hashes[cell]: kind for cell, kind in kinds.items()}
         for column, kinds in metadata["types"].items()

@@ -14,8 +14,10 @@ from typing import Any
 import numpy as np
 
 from lowrank_audit.base.fields import Cell
+from lowrank_audit.base.labels import label
 from lowrank_audit.config.variants import as_text
 from lowrank_audit.paper import loading
+from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.pipeline.cache.hashing import digest
 from lowrank_audit.pipeline.execution import rows
 
@@ -56,6 +58,19 @@ def _label(value: Any) -> str | None:
     return without_absolute_paths(str(value))
 
 
+def as_shown(cell: Cell, experiment: Experiment) -> Cell:
+    """The cell as tables and archives have it, which is the same on every machine."""
+    shown = dict(cell)
+    for name, choices in experiment.choices.items():
+        value = cell.get(name)
+        if isinstance(value, dict) and value["label"] in choices.labelled:
+            # The stored label may have been cut short in the middle of a path.
+            whole_label = label(choices.labelled[value["label"]])
+            if ABSOLUTE_PATH.search(whole_label):
+                shown[name] = {"label": whole_label}
+    return without_absolute_paths(shown)
+
+
 def without_absolute_paths(value: Any) -> Any:
     """A JSON value in which each absolute path is shortened, so that it can be published.
 
@@ -70,10 +85,7 @@ def without_absolute_paths(value: Any) -> Any:
     if isinstance(value, list):
         return [without_absolute_paths(item) for item in value]
     if isinstance(value, dict):
-        shortened = {key: without_absolute_paths(item) for key, item in value.items()}
-        if shortened != value and value.keys() == {"label", "hash"}:
-            del shortened["hash"]  # It is of the whole path, and so differs on another machine.
-        return shortened
+        return {key: without_absolute_paths(item) for key, item in value.items()}
     return value
 
 
