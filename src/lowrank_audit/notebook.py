@@ -17,7 +17,7 @@ from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import catalogue, loading, style
 from lowrank_audit.pipeline import paths, run_folder
 from lowrank_audit.pipeline.plan import Plan, make_plan
-from lowrank_audit.stages.plot import drawn, experiments_shown, note_on_settings
+from lowrank_audit.stages.plot import drawn, experiments_shown, load_with_style, note_on_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -91,7 +91,8 @@ def plot(
         tables = _tables(plan, declared.table_ids, cache)
         style.use(plan.config.style)
         note = note_on_settings(plan, declared)
-        with drawn(catalogue.address(declared.function), tables, note) as (drawing, _):
+        declared, papers_style = load_with_style(catalogue.address(declared.function))
+        with drawn(declared, tables, note, papers_style) as (drawing, _):
             # Saving inside the block also fixes the look of the ticks while the style applies.
             png = io.BytesIO()
             drawing.savefig(png, format="png", dpi=130)

@@ -76,10 +76,9 @@ def load_with_style(function: str) -> tuple[Plot, dict[str, Any]]:
 
 @contextmanager
 def drawn(
-    function: str, tables: list[pd.DataFrame], note: str
+    plot: Plot, tables: list[pd.DataFrame], note: str, papers_style: dict[str, Any] | None = None
 ) -> Iterator[tuple[Figure, pd.DataFrame]]:
     """The figure, with a panel for each variant, and its numbers. Save it inside the block."""
-    plot, papers_style = load_with_style(function)
     panels = variants.panels(tables)
     width, height = plot.size
     across = 1
@@ -157,7 +156,8 @@ def run(job: Job, function: str, note: str, style: Any, caption: str) -> None:
     styles.use(style)
     png, pdf, csv = job.outputs
     tables = [store.read(path) for path in job.inputs["tables"]]
-    with drawn(function, tables, note) as (figure, numbers):
+    plot, papers_style = load_with_style(function)
+    with drawn(plot, tables, note, papers_style) as (figure, numbers):
         styles.save(figure, png)
         figure.set_layout_engine("none")  # Keep the layout that the PNG found.
         styles.save(figure, pdf)

@@ -16,8 +16,7 @@ from running import ROOT
 
 from lowrank_audit import paper
 from lowrank_audit.home import PACKAGE
-from lowrank_audit.paper import catalogue
-from lowrank_audit.pipeline.cache import provenance
+from lowrank_audit.pipeline import store
 
 TEXT = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 
@@ -48,16 +47,15 @@ def test_our_papers_import_only_public_names(key):
                 assert {alias.name for alias in node.names} <= {*paper.__all__, "style", "drawing"}
 
 
-def test_an_exported_module_is_loaded_alone_and_counts_in_a_cache_key(tmp_path):
+def test_an_exported_module_is_loaded_alone_and_counts_in_a_cache_key(project):
     assert paper.fields is import_module("lowrank_audit.base.fields")
     code = "import sys; from lowrank_audit.paper import fields, jit; print(*sys.modules)"
     assert "lowrank_audit.audit" not in subprocess.check_output(
         [sys.executable, "-c", code], text=True
     )
-    (tmp_path / "own").mkdir()
-    (tmp_path / "own/paper.py").write_text(
-        "from lowrank_audit.paper import experiment, intervals\n"
-        "@experiment()\ndef f(trial):\n    return {'x': intervals.mean_interval}"
-    )
-    used = provenance.of(catalogue.experiment([str(tmp_path / "own")], "own/f"))
-    assert "`mean_interval` in intervals.py" in used["parts"]
+    body = "return {'x': intervals.__name__, 'draw': trial.rng().random()}"
+    project.experiment(body, "from lowrank_audit.paper import intervals")
+    project.trials()
+    (raw_file,) = project.folder.glob("results/raw/mine/f/*")
+    modules = store.metadata(raw_file)["dependencies"]["modules"]
+    assert "<lowrank_audit>audit/statistics/intervals.py" in modules

@@ -14,7 +14,10 @@ from lowrank_audit.completion.experiments import common, deviations, gaps, sampl
 from lowrank_audit.config.settings import Config
 from lowrank_audit.paper import Trial
 
-TRIAL = Trial(seed=1, experiment="test", number=0)
+
+def new_trial():
+    """Each gives the same draws, from the start of its streams."""
+    return Trial(seed=1, experiment="test", number=0)
 
 
 @pytest.mark.slow
@@ -51,8 +54,8 @@ def test_a_trial_that_diverges_is_kept():
 
 def test_figure_2_takes_the_worst_of_all_rows():
     n, p, eta = 24, 0.5, 0.1
-    rows = deviations.fig2.function(TRIAL, n=n, p=p, sigma=0.001, beta0=0.01, eta=eta, lam=1)
-    problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, 0.001, 1, mu=1)
+    rows = deviations.fig2.function(new_trial(), n=n, p=p, sigma=0.001, beta0=0.01, eta=eta, lam=1)
+    problem, start = common.draw(new_trial().rng(n=n, p=p), n, p, 0.001, 1, mu=1)
     x = 0.01 * start
     left = [x] * n
     for _ in range(5):
@@ -68,8 +71,8 @@ def test_figure_2_takes_the_worst_of_all_rows():
 
 def test_sampling_quantities_match_dense_matrices():
     n, p, mu = 30, 0.5, 2
-    row = sampling.sampling.function(TRIAL, n=n, p=p, mu=mu, sigma=0.01, lam=1.5, left_out=2)
-    rng = TRIAL.rng(n=n, p=p, mu=mu, sigma=0.01)
+    row = sampling.sampling.function(new_trial(), n=n, p=p, mu=mu, sigma=0.01, lam=1.5, left_out=2)
+    rng = new_trial().rng(n=n, p=p, mu=mu, sigma=0.01)
     problem, _ = common.draw(rng, n, p, 0.01, 1.5, mu)
     y, v, w = (model.two_level_direction(n, 1, rng) for _ in range(3))
     omega, truth, noise = dense.matrices(problem)
@@ -125,7 +128,7 @@ def test_mu_sets_the_incoherence_and_null_is_gaussian(name, column):
 
 def test_first_step_gaps_are_those_of_the_dense_sequences():
     n, eta = 20, 0.1
-    problem, start = common.draw(TRIAL.rng(), n, 0.5, 0.02, 1.5, mu=2)
+    problem, start = common.draw(new_trial().rng(), n, 0.5, 0.02, 1.5, mu=2)
     x0 = 1e-5 * start
     x = dense.descent_step(problem, x0, eta)
     apart = (
@@ -141,7 +144,7 @@ def test_four_picked_rows_come_near_the_worst_of_all():
     n, eta = 160, 0.09
     shares = []
     for number in range(101):
-        problem, start = common.draw(TRIAL.rng(number=number), n, 0.2, 0, 1, mu=1)
+        problem, start = common.draw(new_trial().rng(number=number), n, 0.2, 0, 1, mu=1)
         row, x = gaps.up_to_t2(problem, start, 0.05, eta, 1, left_out=4)
         worst = 0
         for group in algorithm.lane_groups(n):
@@ -174,9 +177,9 @@ def test_the_theorems_quantities_match_dense_sequences():
     beta0, eta, lam = 0.02, 0.06, 1.5
     extra_steps = 5
     cell = {"n": n, "p": p, "mu": mu, "sigma": sigma, "beta0": beta0, "eta": eta, "lam": lam}
-    row = theorem.theorem.function(TRIAL, left_out=n, extra_steps=extra_steps, **cell)
+    row = theorem.theorem.function(new_trial(), left_out=n, extra_steps=extra_steps, **cell)
 
-    problem, start = common.draw(TRIAL.rng(n=n, p=p), n, p, sigma, lam, mu)
+    problem, start = common.draw(new_trial().rng(n=n, p=p), n, p, sigma, lam, mu)
     xs, fulls, left = dense_run_to_t2(problem, beta0 * start, eta)
     later = [xs[-1]]
     for _ in range(extra_steps):

@@ -26,7 +26,6 @@ LAW_COLUMNS = [
     *("held_out", "held_out_ok", "answer"),
     *("fit", "fit_p", "fit_ok", "passes", "verdict"),
 ]
-TRIAL = Trial(0, "test", 0)
 # For each study, a single cell whose threshold is outside the range searched.
 ONE_CELL = {
     "start_size": {"n": 60, "np": 8, "mu": 1, "beta0": [100, 200], "trials": 1},
@@ -35,6 +34,11 @@ ONE_CELL = {
     "log_factor": {"n": 150, "k": 2, "more_n": [], "search": [5, 6], "trials": 1},
     "uneven": {"n": 100, "signal": 3, "sizes": 1, "densities": 1, "degrees": 0.1, "trials": 1},
 }
+
+
+def new_trial():
+    """Each gives the same draws, from the start of its streams."""
+    return Trial(0, "test", 0)
 
 
 def draw_and_check(plot, config):
@@ -76,7 +80,7 @@ def test_one_censored_cell_is_drawn_and_tells_nothing(plot):
 def test_with_everything_observed_only_the_step_size_limits_the_start():
     """The first step multiplies x by about 1 − ηβ₀², so the limit is near √(2/η) = 4.5."""
     cell = {"n": 400, "p": 1.0, "mu": 1.0, "eta": 0.1, "extra_steps": 100, "tolerance": 0.1}
-    rows = start_size.function(TRIAL, beta0=[1e-6, 0.1, 1.0, 3.5, 6.0, 20.0], **cell)
+    rows = start_size.function(new_trial(), beta0=[1e-6, 0.1, 1.0, 3.5, 6.0, 20.0], **cell)
     assert rows == {"low": 3.5, "high": 6.0, "largest_stable": 3.5}
 
 
@@ -84,15 +88,15 @@ def test_with_everything_observed_only_the_step_size_limits_the_start():
 @pytest.mark.parametrize("start", ["random", "spectral"])
 def test_no_start_succeeds_while_rows_are_unseen(start):
     cell = {"n": 300, "mu": 1.0, "start": start, "halvings": 2, "eta": 0.1, "extra_steps": 400}
-    few = sample_size.function(TRIAL, search=[1.0, 3.0], tolerance=0.5, **cell)
-    many = sample_size.function(TRIAL, search=[30.0, 90.0], tolerance=0.5, **cell)
+    few = sample_size.function(new_trial(), search=[1.0, 3.0], tolerance=0.5, **cell)
+    many = sample_size.function(new_trial(), search=[30.0, 90.0], tolerance=0.5, **cell)
     assert (few["high"], many["low"]) == (np.inf, 0)
 
 
 def test_rank_r_needs_more_samples_than_it_has_unknowns():
     """n·r unknowns take 2r samples a row, since each sample serves two rows."""
     cell = {"n": 120, "kappa": 2.0, "r": 4, "surplus": 0, "eta": 0.1, "extra_steps": 200}
-    rows = rank.function(TRIAL, search=[2.0, 120.0], halvings=5, tolerance=0.1, **cell)
+    rows = rank.function(new_trial(), search=[2.0, 120.0], halvings=5, tolerance=0.1, **cell)
     assert 8 < rows["low"] < rows["high"] < 60
 
 

@@ -22,7 +22,8 @@ def draw(project):
         project.experiment("...", PYPLOT + top, end=f"{declaration}\n    {body}\n    return t")
         project.plan()
         style.use(None)
-        with plot.drawn("lowrank_papers.mine.paper:picture", [table], note) as (figure, _):
+        picture, papers_style = plot.load_with_style("lowrank_papers.mine.paper:picture")
+        with plot.drawn(picture, [table], note, papers_style) as (figure, _):
             png = io.BytesIO()
             figure.savefig(png, dpi=30)
         return figure, png.getvalue()

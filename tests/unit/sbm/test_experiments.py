@@ -20,7 +20,11 @@ from lowrank_audit.sbm.experiments import polynomial, recovery, section_4, terms
 from lowrank_audit.sbm.experiments.common import Graph, balanced_sizes
 
 SETTING = {"n": 150, "k": 3, "p": 0.7, "q": 0.1}
-TRIAL = Trial(1, "test", 0)
+
+
+def new_trial():
+    """Each gives the same draws, from the start of its streams."""
+    return Trial(1, "test", 0)
 
 
 def dense_matrices(graph):
@@ -40,9 +44,9 @@ def two_to_infinity(matrix):
 
 
 def test_the_noise_and_deviation_terms_match_the_dense_projection():
-    a, g, e = dense_matrices(Graph.draw(TRIAL.rng(**SETTING), **SETTING))
+    a, g, e = dense_matrices(Graph.draw(new_trial().rng(**SETTING), **SETTING))
     p = projection(a, 3)
-    row = terms.terms.function(TRIAL, **SETTING)
+    row = terms.terms.function(new_trial(), **SETTING)
     assert row["noise"] == pytest.approx(norm(p @ e, axis=0).max())
     assert row["deviation"] == pytest.approx(norm(p @ g - g, axis=0).max())
     assert row["error"] == pytest.approx(norm(p @ a - g, axis=0).max())
@@ -51,14 +55,14 @@ def test_the_noise_and_deviation_terms_match_the_dense_projection():
 
 def test_the_noise_projected_on_the_means_range_matches_the_dense_projection():
     setting = SETTING | {"p": 0.5, "q": 0.25}
-    _, g, e = dense_matrices(Graph.draw(TRIAL.rng(**setting), **setting))
-    row = terms.noise.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
+    _, g, e = dense_matrices(Graph.draw(new_trial().rng(**setting), **setting))
+    row = terms.noise.function(new_trial(), n=150, k=3, p=0.5, q_over_p=0.5)
     assert row["projection"] == pytest.approx(norm(projection(g, 3) @ e, axis=0).max())
 
 
 def section_4_matrices(setting):
     """E and the matrices of Section 4, by their definitions."""
-    a, g, e = dense_matrices(Graph.draw(TRIAL.rng(**setting), **setting, balanced=True))
+    a, g, e = dense_matrices(Graph.draw(new_trial().rng(**setting), **setting, balanced=True))
     lambda1 = np.linalg.eigvalsh(g)[-1]
     mu = (setting["p"] - setting["q"]) * setting["n"] / setting["k"]
     r = math.ceil(math.log(setting["n"]))
@@ -79,7 +83,7 @@ def section_4_matrices(setting):
 
 def test_the_norms_computed_in_the_eigenbasis_match_their_definitions():
     matrices = section_4_matrices(SETTING)
-    row = polynomial.polynomial.function(TRIAL, **SETTING)
+    row = polynomial.polynomial.function(new_trial(), **SETTING)
     factor_after_e = {
         "ef": matrices.f,
         "e_phi_gap": matrices.gap,
@@ -101,7 +105,7 @@ def test_the_norms_computed_in_the_eigenbasis_match_their_definitions():
 
 def test_the_norms_computed_from_low_rank_factors_match_their_definitions():
     matrices = section_4_matrices(SETTING)
-    row = section_4.entrywise.function(TRIAL, signal=0, **SETTING)
+    row = section_4.entrywise.function(new_trial(), signal=0, **SETTING)
     assert row["e_m"] == pytest.approx(two_to_infinity(matrices.e @ matrices.m))
     assert row["e_m_prime"] == pytest.approx(two_to_infinity(matrices.e @ matrices.m_prime))
     worst = norm(matrices.e @ (matrices.m + matrices.m_prime), axis=1).argmax()
@@ -110,17 +114,17 @@ def test_the_norms_computed_from_low_rank_factors_match_their_definitions():
 
 def test_the_longest_row_of_ef_matches_its_definition():
     matrices = section_4_matrices(SETTING | {"p": 0.5, "q": 0.25})
-    row = section_4.ef_rows.function(TRIAL, n=150, k=3, p=0.5, q_over_p=0.5)
+    row = section_4.ef_rows.function(new_trial(), n=150, k=3, p=0.5, q_over_p=0.5)
     assert row["ef"] == pytest.approx(two_to_infinity(matrices.e @ matrices.f))
 
 
 def test_the_extreme_distances_and_the_error_match_the_dense_embedding():
-    graph = Graph.draw(TRIAL.rng(**SETTING), **SETTING)
+    graph = Graph.draw(new_trial().rng(**SETTING), **SETTING)
     a, g, _ = dense_matrices(graph)
     embedded = projection(a, 3) @ a
     distances = cdist(embedded.T, embedded.T)
     same = graph.labels[:, None] == graph.labels
-    row = theorem.growing_k.function(TRIAL, **SETTING)
+    row = theorem.growing_k.function(new_trial(), **SETTING)
     assert row["inside"] == pytest.approx(distances[same].max())
     assert row["across"] == pytest.approx(distances[~same].min())
     assert row["error"] == pytest.approx(norm(embedded - g, axis=0).max())
@@ -128,7 +132,7 @@ def test_the_extreme_distances_and_the_error_match_the_dense_embedding():
 
 def test_the_worst_case_columns_sit_on_their_bounds_on_n():
     n, k = 1e40, 4
-    row = polynomial.limits.function(TRIAL, n=n, k=k, q_over_p=0.2)
+    row = polynomial.limits.function(new_trial(), n=n, k=k, q_over_p=0.2)
     for column, name, spare in [
         ("p", "polynomial", 1),
         ("repaired_p", "polynomial", np.log(n)),
@@ -156,7 +160,7 @@ def test_the_lemmas_partition_is_balanced_and_nearly_not(n, k):
 
 
 def test_a_graph_with_no_edge_counts_as_a_failure():
-    row = recovery.recovery.function(TRIAL, plane="line", n=20, k=2, p=1e-12, q=0.0)
+    row = recovery.recovery.function(new_trial(), plane="line", n=20, k=2, p=1e-12, q=0.0)
     assert not any(row[name] for name in ("mst", "threshold", "kmeans", "clear_cut"))
 
 

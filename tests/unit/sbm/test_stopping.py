@@ -61,6 +61,7 @@ def test_the_intervals_cover_every_rate_at_least_as_often_as_they_claim():
     endings = [(0, first_stage), (first_stage, first_stage)]
     endings += [(successes, total) for successes in range(1, total)]
     cell = {"n": 100, "k": 2, "q": 0.001, "plane": "pq", "first_trials": first_stage}
+    cell |= {"inside": np.nan, "across": np.nan}
     rows = pd.DataFrame(
         cell | {"p": (i + 1) / 100, "clear_cut": trial < successes}
         for i, (successes, size) in enumerate(endings)
