@@ -178,7 +178,7 @@ def settle(
         raise InputError(f"--budget must be a number of minutes, 0 or more, not {budget:g}")
     last_run = run_folder.last_run(directory)
     with chdir(directory), run_folder.locked():
-        if last_run.get("from_archive"):
+        if last_run["from_archive"]:
             raise InputError("this folder was rebuilt from an archive, which takes no new trials")
         config = Config.load(last_run["config"])
         claims_by_id = {claim.id: claim for claim in all_claims(config.plugins, config.papers)}

@@ -26,6 +26,7 @@ SYSTEM_FOLDERS = (
     "/bin/", "/dev/", "/etc/", "/lib/", "/proc/", "/sys/", "/usr/bin/", "/usr/lib", "/usr/share/",
     f"{sys.base_prefix}/lib/", f"{sys.base_prefix}/bin/", f"{sys.prefix}/bin/",
 )  # fmt: skip
+OUR_THREADS = "lowrank-audit"  # how the name of a thread that we start begins
 NUMBA_CACHE_SUFFIXES = (".nbi", ".nbc")
 
 # Changes whenever a file does: the time of its last change, and its size. None if it is absent.
@@ -126,8 +127,8 @@ def _is_for_users_code(frame: FrameType | None) -> bool:
         if frame.f_code.co_name == "<module>" and not is_users(file):
             return False
         frame = frame.f_back
-    # A thread's stack does not show who started it, and we start none that reads a user's file.
-    return threading.current_thread() is not threading.main_thread()
+    # A thread's stack does not show who started it, so take any other thread for the user's.
+    return not threading.current_thread().name.startswith(("MainThread", OUR_THREADS))
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:

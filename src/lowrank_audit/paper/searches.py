@@ -81,7 +81,7 @@ def search(
     """Declare `function(**inputs, **settings)`, which returns the two sides of an inequality.
 
     Each trial is a restart of SciPy's optimisers, and its row of NAME_trials has the worst input
-    that it worst. Check the table with `Exact`. A violation is simplified, and computed again with
+    that it found. Check the table with `Exact`. A violation is simplified, and computed again with
     60 digits. If the function cannot take those, as when it calls `np.linalg.eigvalsh`, the
     violation must also show at a dozen inputs close by.
 

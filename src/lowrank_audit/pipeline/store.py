@@ -64,8 +64,11 @@ def metadata(path: Path) -> dict[str, Any]:
 
     Examples
     --------
-    >>> metadata(Path("results/claims.parquet"))["seed"]  # doctest: +SKIP
-    2023
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_tables([pa.table({"x": [1]})], Path(folder, "a.parquet"), {"seed": 7})
+    ...     metadata(Path(folder, "a.parquet"))
+    {'format_version': 1, 'seed': 7}
     """
     try:
         stored = json.loads(pq.read_metadata(path).metadata[METADATA_KEY])

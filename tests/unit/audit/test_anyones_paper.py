@@ -92,7 +92,7 @@ PAPER = Paper(settings={"shy": {"m": [1, 2], "trials": 300}, "blank": {"m": [1, 
 def shy(trial, m):
     x = trial.rng(m=m).random()
     return {"x": x, "out": m == 2 and x > 0.5}
-@experiment()
+@experiment(discrete=True)
 def blank(trial, m):
     return {"fine": None if m == 2 and trial.number % 2 else True}
 def claim(name, table, check, where=True):

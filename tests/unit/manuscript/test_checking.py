@@ -13,7 +13,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.cli.main import app
 from lowrank_audit.paper import catalogue, stated
 from lowrank_audit.paper.claims import all_claims
-from lowrank_audit.pipeline import run_folder
+from lowrank_audit.pipeline import ownership
 from lowrank_audit.stages.decide import declared_proof
 
 
@@ -108,7 +108,7 @@ def test_no_file_of_the_author_is_overwritten():
     numbers.parent.mkdir(parents=True)
     numbers.write_text("% My own numbers")
     with pytest.raises(InputError, match="would overwrite"):
-        run_folder.refuse_to_overwrite([numbers])
+        ownership.refuse_to_overwrite([numbers])
 
 
 def test_a_source_that_is_refused_leaves_nothing():

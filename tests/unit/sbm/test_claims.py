@@ -12,6 +12,7 @@ from lowrank_audit.audit.ledger.judging import judge
 from lowrank_audit.config.settings import Config
 from lowrank_audit.in_process import compute_tables
 from lowrank_audit.paper import Formula, Trial, catalogue, style
+from lowrank_audit.pipeline.cache import migrations
 from lowrank_audit.pipeline.plan import table_ids
 from lowrank_audit.sbm import glossary, tables
 from lowrank_audit.sbm.errata import ERRATA
@@ -157,7 +158,10 @@ def test_the_clear_cut_figure_works_on_trials_without_distances(smoke):
     full = tables.clear_cut.function(trials, DEFAULT.audit)
     assert (full.miss[full.rate == 0] > 1).all()
     assert (full.miss[full.rate == 1] <= 1).all()
-    old = tables.clear_cut.function(trials.drop(columns=["inside", "across"]), DEFAULT.audit)
+    stored = trials.drop(columns=["inside", "across"])
+    old = tables.clear_cut.function(
+        migrations.current_trials("sbm/recovery", stored, {}), DEFAULT.audit
+    )
     with style.canvas() as figure:
         drawn = rates.clear_cut.function(figure, old, smoke["sbm/recovery"])
     assert drawn.miss.isna().all()

@@ -19,7 +19,7 @@ def plan_of_run(record: dict[str, Any]) -> Plan:
     plan = _frozen_plan(Config.load(record["config"]), record["code"], record["trials"])
     for name, wanted in plan.wanted.items():
         is_newer_than_the_run = name not in record["code"]
-        if record["from_archive"] or is_newer_than_the_run:
+        if record["cells_may_differ"] or is_newer_than_the_run:
             plan.wanted[name] = migrations.as_stored(wanted)
     return plan
 

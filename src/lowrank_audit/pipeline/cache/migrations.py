@@ -78,9 +78,11 @@ def _with_columns(table: "pd.DataFrame", defaults: dict[str, Any]) -> "pd.DataFr
 def current_record(record: dict[str, Any]) -> dict[str, Any]:
     """The record of a run, with the keys that earlier releases did not write.
 
-    Their configs cannot name every cell that they ran, so their trials are read as an archive's.
+    `cells_may_differ` says that its config need not name the very cells that were run. That is so
+    for a rebuilt archive, and for a release that did not yet record `from_archive`.
     """
-    return {"trials": [], "ledger": None, "from_archive": True} | record
+    defaults = {"trials": [], "ledger": None, "from_archive": False}
+    return defaults | record | {"cells_may_differ": record.get("from_archive", True)}
 
 
 def current_manifest(manifest: dict[str, Any]) -> dict[str, Any]:

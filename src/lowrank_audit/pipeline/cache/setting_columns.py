@@ -78,7 +78,7 @@ def without_absolute_paths(value: Any) -> Any:
     name remains, with a hash that tells it from others of that name.
 
     >>> without_absolute_paths({"file": ["/home/ada/data.csv", "a/b/c"], "n": 3})
-    {'file': ['data.csv#c0d3', 'a/b/c'], 'n': 3}
+    {'file': ['data.csv#0d1c', 'a/b/c'], 'n': 3}
     """
     if isinstance(value, str):
         return ABSOLUTE_PATH.sub(lambda match: _shortened(Path(match[match.lastindex or 0])), value)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lowrank_audit.base.errors import InputError
+from lowrank_audit.paper import file_tracking
 from lowrank_audit.pipeline import store
 from lowrank_audit.pipeline.cache import raw_files, trials
 from lowrank_audit.pipeline.cache.hashing import digest
@@ -35,7 +36,7 @@ def verify(experiments: Iterable[Wanted], longest_seconds: float) -> None:
         return
     users = (wanted for wanted in experiments if wanted.target.is_users and not wanted.frozen_code)
     checks = [check for wanted in users if (check := _choose_check(wanted, longest_seconds))]
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1), file_tracking.OUR_THREADS) as pool:
         for check, agrees in zip(checks, pool.map(_agrees, checks), strict=True):
             if not agrees:
                 check.wanted.rejected.update(check.files)
