@@ -1,11 +1,10 @@
 """Judge claims of known truth at several seeds, and score the verdicts: `make casebook`.
 
-Each id ends in `.true` or `.false`. The trials are cached in results/casebook.
+Each id ends in `.true` or `.false`. The ledgers are written to results/casebook.
 """
 
 import argparse
 import sys
-from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -28,9 +27,9 @@ TOO_FINE = {
 
 
 def ledger(paper: Path, seed: int) -> pd.DataFrame:
-    with chdir(FOLDER):
-        config = Config.load({"papers": [str(paper)], "seed": seed})
-        rows = ledger_of(all_claims([], config.papers), config, cached=True)
+    # Most of these experiments take less time than the worker process that caching would start.
+    config = Config.load({"papers": [str(paper)], "seed": seed})
+    rows = ledger_of(all_claims([], config.papers), config)
     return rows.reset_index().assign(seed=seed)
 
 

@@ -191,6 +191,8 @@ def _simulate_until(deadline: float, config: Config, table: str, experiment: str
     estimated_seconds = sum(wanted.cost(work).seconds for work in uncached)
     seconds_per_trial = estimated_seconds / max(wanted.trials - done, 1)
     largest_batch = 1
+    # Judging the claim afterwards replays a trial, so these steps need not each do so too.
+    config = Config.load(plan.config_values, {"limits": {"replay_seconds": 0}})
     while done < wanted.trials:
         seconds_left = deadline - time.monotonic()
         if seconds_left < seconds_per_trial:

@@ -81,7 +81,7 @@ def current_record(record: dict[str, Any]) -> dict[str, Any]:
     `cells_may_differ` says that its config need not name the very cells that were run. That is so
     for a rebuilt archive, and for a release that did not yet record `from_archive`.
     """
-    defaults = {"trials": [], "ledger": None, "from_archive": False}
+    defaults: dict[str, Any] = {"trials": [], "ledger": None, "from_archive": False}
     return defaults | record | {"cells_may_differ": record.get("from_archive", True)}
 
 

@@ -137,7 +137,8 @@ def write_publishable_copy(path: Path, copy: Path, experiment: Experiment) -> No
     metadata = migrations.current_raw_metadata(store.metadata(path))
     public = {key: metadata[key] for key in metadata if key not in migrations.PRIVATE_METADATA}
     public["work"] = []
-    new_hashes = {}  # A cell is known by the hash of its settings, which changes with them.
+    # A cell is known by the hash of its settings, which changes with them.
+    new_hashes: dict[str, str] = {}
     for cells, start, stop in metadata["work"]:
         shown = [setting_columns.as_shown(cell, experiment) for cell in cells]
         public["work"].append(Work(shown, start, stop))

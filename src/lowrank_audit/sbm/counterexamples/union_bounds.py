@@ -19,10 +19,11 @@ def counterexample() -> tuple[bool, str]:
     # This is 1 − (1 − n⁻²)^events, the chance that one of so many independent events fails.
     any_fails = -np.expm1(events * np.log1p(-(n**-2.0)))
     ratios = any_fails * n**2
-    found = ", ".join(f"{ratio:.0f} at n = {size:g}" for ratio, size in zip(ratios, n, strict=True))
+    pairs = zip(ratios, n, strict=True)
+    factors = ", ".join(f"{ratio:.0f} at n = {size:g}" for ratio, size in pairs)
     return bool((ratios > np.log(n) / 2).all()), (
         "If log n independent events each fail with probability n⁻², the chance that one of them"
-        f" fails is n⁻² times {found}. No constant covers that."
+        f" fails is n⁻² times {factors}. No constant covers that."
     )
 
 
