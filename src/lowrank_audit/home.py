@@ -1,10 +1,14 @@
-"""Where the Snakefile, the configs and the published tables are."""
+"""Where the Snakefile, the configs and the published tables are.
+
+The command line, the config reader and the report use these paths to find the files that we ship.
+"""
 
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 
-# A wheel carries them inside the package; a checkout has them at its top level.
+# The folder with the Snakefile and the configs. A wheel carries those inside the package, and a
+# checkout has them at its top level.
 HOME = PACKAGE / "_home" if (PACKAGE / "_home").is_dir() else PACKAGE.parents[1]
 
 PUBLISHED = PACKAGE / "published"

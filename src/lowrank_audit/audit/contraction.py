@@ -1,8 +1,10 @@
 """`Contraction`, the check of linear convergence: an error that shrinks by a factor at each step.
 
-Authors put it in a `Claim`. The *claimed gain* g = 1 / factor**step is how many times smaller the
-error should have become by that step, so the claim is that the error is O(1/g). The check therefore
-runs a `Rate` (rate.py) to fit the exponent of g, and rewords the result in terms of the factor.
+Authors put it in a `Claim`, and the audit calls it. A step here is an iteration of the algorithm.
+
+The *claimed gain* g = 1 / factor**step is how many times smaller the error should have become by
+that step, so the claim is that the error is O(1/g). The check therefore runs a `Rate` (rate.py),
+which fits the error as a power of g, and rewords the result in terms of the factor.
 """
 
 from collections.abc import Mapping
@@ -77,7 +79,7 @@ class Contraction:
         floor = ROUNDING_FLOOR * errors.where(np.isfinite(errors)).groupby(trial).transform("max")
         last_step = _first_step_at_floor(errors <= floor, step, cell)
         kept = contracts & (step <= last_step) & (factor**step > SMALLEST_BOUND)
-        # Thin out the steps. Rows without a value stay in, so that the rate reports them.
+        # Thin out the steps. Rows without a value stay in, so that the `Rate` check reports them.
         kept &= _evenly_spaced(step[kept], cell) | errors.isna()
 
         # An error of exactly 0 has no logarithm, so it is raised to well below the floor.
@@ -93,12 +95,19 @@ class Contraction:
         return self._reword(rate.judge(table[kept], rules, alpha, geometric=True))
 
     def _reword(self, finding: Finding) -> Finding:
-        """Reword the rate's finding. An exponent of −a in g is a measured factor of factorᵃ."""
+        """Restate the finding of the `Rate` check in terms of the factor.
+
+        An error that is proportional to g^−a shrinks by factorᵃ at each step. The new estimate is
+        that a, so 1 means that the error shrinks just as fast as claimed.
+        """
+        # `Rate` may ask for a wider range of g in `widen`. But g is not a setting that could be
+        # widened: it grows only with the number of steps.
         remedy = "more steps" if finding.widen else finding.remedy
         finding = replace(finding, remedy=remedy, widen="")
         if not finding.exponents:
             return finding
-        # The rate would reject a bound that is stronger by g^−b, which is factor^(1 + b) a step.
+        # `power[0].by` is the least b for which `Rate` would reject the stronger bound g^−(1 + b).
+        # That bound shrinks by factor^(1 + b) at each step.
         rejected_power = 1 + finding.power[0].by
         resolution = finding.resolution
         if finding.held is not False and not np.isnan(rejected_power):

@@ -8,6 +8,10 @@ column `along`. Messages to users call it a "setting", and values of `along` are
 `alpha` is the allowed probability that a true claim fails. A claim passes on the *usual* interval,
 at `rules.confidence`, and fails only on the *wide* one, at confidence 1 − `alpha`. In this module a
 *level* is a failure probability that serves as a threshold.
+
+`rules` has the audit's thresholds from the config. In the tables of this module, `x` is the value
+of `along`, and `y` is a group's observed failure rate, whose interval is from `low` to `high`. A
+row has `failed` if it breaks the bound, and a *ratio* is a row's lhs / rhs.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,8 +38,9 @@ class Probability:
     """The event lhs ≤ rhs fails with probability at most `allowed`.
 
     It must pass at every setting. Sampling cannot resolve a tiny `allowed`, so a failure rate
-    that is shown to be under `failure_rate` passes too; with no failure that takes 72 trials. If a
-    trial has several rows, each step is a setting.
+    that is shown to be under `failure_rate` passes too; by default that takes 72 trials with no
+    failure. If a trial has several rows, such as one for each iteration, then the first rows of all
+    trials count as one setting, their second rows as another, and so on.
 
     Parameters
     ----------
@@ -116,7 +121,7 @@ class Probability:
         alpha: float,
         dropped_note: str,
     ) -> Finding:
-        alpha /= rows.group.nunique()
+        alpha /= rows.group.nunique()  # Bonferroni's correction, since any group can fail the claim
         groups = self._test_groups(rows, rules, alpha)
 
         # A claim for large n can fail only in the larger half of the sizes, the decisive ones. If
@@ -201,8 +206,9 @@ class Probability:
 
         # If the true rate equals the claimed one, the interval will seldom lie below it. So a group
         # also passes if its interval reaches down to the claimed rate, and up to no more than
-        # `tolerated` (an equivalence test). That is `mean_tolerance` standard deviations above the
-        # claimed rate, or just `failure_rate` if the claimed rate is smaller than that.
+        # `tolerated` (an equivalence test). That limit is the claimed rate plus `mean_tolerance`
+        # standard deviations of one trial's 0-or-1 outcome. If the claimed rate is below
+        # `failure_rate`, the limit is just `failure_rate`.
         margin = rules.mean_tolerance * np.sqrt((claimed * (1 - claimed)).clip(lower=0))
         groups["tolerated"] = groups.pass_level + margin.where(claimed >= rules.failure_rate, 0)
         equivalent = (groups.low <= claimed) & (groups.high <= groups.tolerated)
@@ -220,6 +226,9 @@ class Probability:
     ) -> tuple[tuple[Strengthening, ...], str]:
         """The stronger claims that would be rejected, in numbers and in words.
 
+        A claim can be made stronger in two ways: its bound can be multiplied by a `factor` below 1,
+        or its failure probability lowered to a `level`. "Rejected" means in 9 runs out of 10.
+
         Each number is from a single group, so it understates the power of all of them together.
         """
         rates = []  # for each group, the true failure rate that it would reject
@@ -228,6 +237,8 @@ class Probability:
             rates.append(power.rate_to_reject(row["count"], row["fail_level"], alpha))
             levels.append(power.level_rejected(row["failures"], row["count"], alpha))
         level = max(levels)
+        # With a hidden constant, a claim is tested at HIDDEN_CONSTANT times its probability, and
+        # never below `failure_rate`. So convert the level tested back into the one claimed.
         if self.hidden_constant:
             level = level / HIDDEN_CONSTANT if level > rules.failure_rate else np.nan
         elif level <= 0:

@@ -1,7 +1,7 @@
 """Readable labels for settings that are not numbers, such as tuples, vectors and functions.
 
 A label stands for the value in configs and tables (see `paper/choices.py`). It also enters the
-seeds of random streams, so a change to this format changes users' results.
+seeds of random streams, so a change to this format changes users' results (see `seeds.py`).
 """
 
 import re

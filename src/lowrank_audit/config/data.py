@@ -18,14 +18,14 @@ class DataFile(Section):
     """The keys that every task takes."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    # The key of the paper whose theory the task uses. The diagnosis compares the data with that
-    # paper's simulated recovery rates.
+    # The key of the paper whose theory the task uses. The task's diagnosis, which says how far to
+    # trust its result, compares the data with that paper's simulated recovery rates.
     paper: ClassVar[str] = "completion"
 
     path: str  # A relative path starts from the run's folder.
     truth: str | None = None  # The true classes or entries, to score the result against.
     label: str = ""  # The heading in the report, which defaults to the entry's name.
-    columns: list[str] = Field(default_factory=list)
+    columns: list[str] = Field(default_factory=list)  # Those to use, by name or by number from 1.
     encoding: str | None = None  # This applies to every file that the entry reads.
     publish: bool = False  # Whether its results go in the report, which may be made public.
 
@@ -51,13 +51,13 @@ class Complete(DataFile):
     rectangular: bool = False
     ignore_diagonal: bool = False
     predict: str | None = None  # The path of a row,col table of the entries to write.
-    gap: str | list[str] = Field(default_factory=list)  # Values that mark a gap, or "none".
+    gap: str | list[str] = Field(default_factory=list)  # Marks of a missing value, or "none".
 
 
 class Crowd(DataFile):
     task: Literal["crowd"]
     method: Literal["auto", "majority", "rank1", "dawid-skene"] = "auto"
-    workers: bool = False  # Whether to write workers.csv too.
+    workers: bool = False  # Whether to write workers.csv too, which describes each voter.
 
 
 Entry = Annotated[Cluster | Complete | Crowd, Field(discriminator="task")]

@@ -24,10 +24,15 @@ _VERBATIM = re.compile(
 
 
 class Command(str):
-    """A command that stands in a file. One that comes from a macro's body is a plain string."""
+    """A LaTeX command that is written in a file, and so has a place that messages can name.
+
+    A command that comes from expanding a macro is a plain string instead.
+    """
 
     place = ""  # such as "main.tex, line 3"
-    expanded_to = 0  # the number of tokens that it has produced so far
+    # The number of tokens that expanding this command has produced so far. `expansion.py` uses it
+    # to stop a macro that expands without end.
+    expanded_to = 0
 
 
 def tokenise(text: str, file: str) -> list[str]:
@@ -77,7 +82,7 @@ def _next_token(
 
 def tokenise_fragment(latex: str) -> list[str]:
     """Return the tokens of LaTeX that has no place in a file, such as a macro's body."""
-    # The % hides the line break that `tokenise` adds.
+    # The % starts a LaTeX comment, which swallows the line break that `tokenise` adds.
     return [str(token) for token in tokenise(f"{latex}%", file="")]
 
 

@@ -1,7 +1,10 @@
 """The parts of a paper's folder, and which declaration belongs in which.
 
 A part, such as `claims`, is a module or a subfolder of that name. Any part may also be written in
-paper.py. The catalogue, the check of a folder's layout and the cache's key all go by these tables.
+paper.py. The tables below are used to find a paper's declarations (`catalogue.py`), to check a
+folder's layout, and to decide which code enters the cache's key.
+
+The part `planted` holds claims and faults that are wrong on purpose, for the selftest to catch.
 """
 
 # The part in which each top-level name is looked for.
@@ -47,7 +50,7 @@ def is_declaration(name: str, value: object) -> bool:
     >>> is_declaration("STEPS", [10, 100]), is_declaration("CLAIMS", 3)
     (False, True)
     """
-    if name == "COLUMNS":
+    if name == "COLUMNS":  # A glossary maps each column's name to a text that explains it.
         return isinstance(value, dict) and all(isinstance(text, str) for text in value.values())
     if name not in CLASS_OF_ORDINARY_NAME:
         return True

@@ -1,4 +1,4 @@
-"""How high a power of log n does a theorem's condition need, for the steps that we can read?
+"""How high a power of log n does a theorem's condition need, for its proof's steps to hold?
 
 Suppose that the condition is n·p ≥ log⁹n. For each step, `step_table` asks how far the 9 could be
 lowered before that step fails. `power_table` then reports the highest of these needs.
@@ -6,6 +6,11 @@ lowered before that step fails. `power_table` then reports the highest of these 
 A `Term` is a product of powers, and term[LOG_N] is its power of log n. It is ≳ 1 if it stays above
 a positive constant. The *printed* power is the one in the paper. A step's *margin* is the side that
 should be larger over the other, and the step holds unless that tends to 0.
+
+A `Requirement` is a theorem's condition as the paper's folder declares it. An `Order` is a
+formula's size up to constant factors: a list of tuples of terms, which stands for the maximum over
+the list of each tuple's minimum. An `OrderQuestion` is a step as the solver sees it: the order of
+its smaller side over its larger, and its *premises*, the orders of what it may assume.
 
 >>> condition = Requirement("theorem-1", "size", "n * p >= log(n)**9")
 >>> answer = decide("sqrt(n * p) >= log(n)**2", [condition.formula])
@@ -65,7 +70,11 @@ def highest_log_condition(requirements: Sequence[Requirement]) -> LogCondition |
 
 
 def _terms_of(requirement: Requirement) -> list[Term]:
-    """The solver turns the condition into its first premise when it is asked any question."""
+    """Return the terms of a condition, or an empty list if the solver cannot read it.
+
+    We ask the solver a trivial question that assumes the condition, only to get the condition back
+    as that question's first premise.
+    """
     try:
         premises = decide("1 >= 1", [requirement.formula]).question.premises
     except Undecided:
@@ -76,11 +85,13 @@ def _terms_of(requirement: Requirement) -> list[Term]:
 
 
 def power_needed(question: OrderQuestion, condition: LogCondition, is_hypothesis: bool) -> float:
-    """The least power with which a step that holds still does, rounded down to a quarter.
+    """The least power of log n in the condition with which the step holds.
 
-    It is NaN if the step does not assume the condition. A lemma's hypothesis that only repeats the
-    condition is lowered with it, both where it is assumed and where it is the step to be shown
-    (`is_hypothesis`).
+    The step must hold at the printed power. The result is rounded down to a multiple of 1/4, and is
+    NaN if the step does not assume the condition.
+
+    A lemma's hypothesis that only repeats the condition is lowered along with the condition, both
+    where it is assumed and where it is the step to be shown (`is_hypothesis`).
     """
 
     def trend_of_margin(power: Fraction) -> int:
@@ -90,6 +101,7 @@ def power_needed(question: OrderQuestion, condition: LogCondition, is_hypothesis
             for premise in question.premises
         ]
         step = condition.lower(question.step, power) if is_hypothesis else question.step
+        # The solver splits sums into cases, and lists the case with the weakest margin first.
         cases, _ = OrderQuestion(step, premises).solve()
         margin = cases[0].margin
         return -1 if margin is None else margin.trend
@@ -102,6 +114,7 @@ def power_needed(question: OrderQuestion, condition: LogCondition, is_hypothesis
     powers = [i * RESOLUTION for i in range(int(condition.printed_power / RESOLUTION) + 1)]
     # A higher power is a stronger assumption, so bisect for the first whose trend is at least 0.
     first_that_holds = bisect_left(powers, 0, key=trend_of_margin)
+    # A constant margin has nothing to spare, so that power is exactly the one needed.
     if first_that_holds < len(powers) and trend_of_margin(powers[first_that_holds]) == 0:
         return float(powers[first_that_holds])
     return float(powers[first_that_holds - 1])  # The exact need lies between this and the next.

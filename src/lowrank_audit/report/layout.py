@@ -7,14 +7,18 @@ from pathlib import Path
 
 TEMPLATES = Path(__file__).parent / "templates"
 STATIC = Path(__file__).parent / "static"
-PANEL = "explorer.js"  # the script with which a paper's folder adds a panel to its explorer
+# The explorer is the part of the report in which a reader sets a theorem's parameters and sees
+# which conditions hold. A paper's folder can add a panel to it with a script of this name.
+PANEL = "explorer.js"
 
 FIGURE_KINDS = ("png", "pdf", "csv")
 PAGES = ("README", "errata", "proofs", "ledger")  # the Markdown files at the top of figures/
 LEDGERS = ("claims", "errata", "proof_steps")  # the CSV files at the top of figures/
 LATEX = ("latex/ledger.tex", "latex/errata.tex", "latex/numbers.tex")  # a paper may add others
 CONFIG = "config.json"  # the run's config, in the report's folder
-PROGRAM = "results/lowrank-audit"  # the script that the page's commands call; see site.launcher
+# The commands that the report shows call this shell script, which runs `lowrank-audit` in the
+# run's folder with the run's Python. `launcher` in site.py gives its text.
+PROGRAM = "results/lowrank-audit"
 
 
 def files_in(folder: Path) -> dict[str, Path]:

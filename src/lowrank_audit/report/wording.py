@@ -1,5 +1,7 @@
 """Small pieces of English for the findings and the templates: ranges, lists, names and symbols.
 
+The modules of this package call these functions as they write the report's text.
+
 A claim's id is PAPER.STATEMENT, or PAPER.STATEMENT.PART, as in "sbm.lemma-b.2.gaussian-step".
 The statement's number may itself have dots, so the functions here take such ids apart.
 """
@@ -36,7 +38,10 @@ _FREE_WORD = re.compile(r"(?<![\w.-])\w+(?!\.?\w)")
 
 
 def span(values: Iterable[float], sizes: bool = False) -> str:
-    """Write the range of the values. With `sizes`, each is an n from which a condition holds.
+    """Write the range of the values, leaving out NaN.
+
+    With `sizes`, each value is the problem size n from which a theorem's condition holds. Infinity
+    then means that the search for that n stopped at 10³⁰⁰ without finding one.
 
     >>> span([3, 1, 2]), span([2, 2]), span([9, math.inf], sizes=True)
     ('1 to 3', '2', '9 to not by 10³⁰⁰')

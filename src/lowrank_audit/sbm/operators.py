@@ -1,6 +1,6 @@
 """The mean G of an adjacency matrix Ĝ, and its noise E = Ĝ − G, as linear operators.
 
-Both are dense n × n matrices, so they are never formed. The experiments multiply by them to
+G and E are dense n × n matrices, so they are never formed. The experiments multiply by them to
 measure the terms that the paper's lemmas bound.
 
 Entry (u, v) of G is p if the vertices u and v are in the same one of the k clusters, and q if not.

@@ -2,6 +2,11 @@
 
 Each experiment gives the table NAME_trials, and one more for each `@table` that is declared on it.
 `in_process.py` makes the same tables without Snakemake, through `Tables`.
+
+A *source* (`pipeline/table_sources.py`) describes some tables and the rows that they are made from.
+The rows are usually one experiment's trials. If its seed is None, they are instead the list of all
+a paper's cells, which needs no trials. A *piece* is the content of one raw file. `Rules` holds the
+audit's thresholds from the config, such as `confidence`, which a table's function may read.
 """
 
 from __future__ import annotations
@@ -48,12 +53,16 @@ class Tables:
         # What the checks must know of the trials: the names of the settings, and which trials were
         # skipped. Each table has it as its `attrs`.
         self._design: dict[str, Any] = {}
-        self.replays: dict[str, str | None] = {}  # how each experiment's replay went
+        # For each experiment, the outcome of running one of its trials again to see if it repeats.
+        self.replays: dict[str, str | None] = {}
         has_trials = source["seed"] is not None and source["cells"]
         self._rows = self._trials() if has_trials else _table_of_cells(source["cells"])
 
     def compute(self, table_id: str, rules: Rules) -> pd.DataFrame:
-        """The table is empty if an archive has no trials for it."""
+        """Make one table, by summarising each variant separately and stacking the results.
+
+        The table is empty if the trials come from an archive that has none for this experiment.
+        """
         if self._rows.empty and self._source["seed"] is not None:
             return self._rows
         parts = []
@@ -87,6 +96,8 @@ class Tables:
             table = table[~is_skipped].reset_index(drop=True)
         table = migrations.current_trials(name, table, source["added"])
 
+        # A quantity is a function, declared with `@quantity`, that measures something more in this
+        # experiment's trials. It has raw files of its own, whose columns are joined on here.
         for quantity in source["quantities"]:
             extra = self._gather(quantity).drop(columns=list(source["cells"][0]))
             if taken := list(extra.columns.intersection(table.columns).drop(["cell", "trial"])):
@@ -107,6 +118,9 @@ class Tables:
         )
         self.replays[experiment] = replay.best_outcome(file["replay"] for file in files)
 
+        # Refuse trials that repeat one another. `compared` has the experiments to check, each with
+        # the columns to ignore. `drew_afresh` says whether a file's trials were seen to draw from
+        # the generators that we seeded, and is None if an older release did not record that.
         drew_afresh = [file["drew_afresh"] for file in files]
         if experiment in source["compared"] and None not in drew_afresh:
             left_out = [skip_column, *source["compared"][experiment]]
@@ -133,7 +147,10 @@ def _skipped_trials(rows: pd.DataFrame, cells: list[Cell]) -> list[Any]:
 
 
 def _default_conditions_table(papers: list[str], cells: pd.DataFrame) -> pd.DataFrame:
-    """The table of a paper that declares its conditions, and no table of that name."""
+    """Evaluate the conditions of a paper's theorems at each of its cells.
+
+    This is the table `conditions` of a paper that declares CONDITIONS but no function for it.
+    """
     from lowrank_audit.audit.hypotheses import conditions_table
 
     (folder,) = catalogue.find(papers)
@@ -142,10 +159,14 @@ def _default_conditions_table(papers: list[str], cells: pd.DataFrame) -> pd.Data
 
 
 def _rules_that_note_reads(thresholds: dict[str, Any], read: set[str]) -> Rules:
-    """Rules that add each threshold to `read` as it is used. Only those can outdate a table."""
+    """Return `Rules` that add the name of each threshold to `read` when it is used.
+
+    A change to a threshold then makes a table out of date only if the table read that threshold.
+    """
 
     class NotingRules(Rules):
         def __getattribute__(self, name: str) -> Any:
+            # These three expose every field at once, so they count as reading all the thresholds.
             if name in ("__dict__", "model_dump", "model_copy"):
                 read.update(thresholds)
             elif name in thresholds:
@@ -160,7 +181,8 @@ def run(job: Job, sources: list[Source], raw: list[str]) -> None:
         files = (path for path in map(Path, raw) if path.parent == paths.RAW / experiment)
         return map(raw_files.read, files)
 
-    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool keeps what has been freed.
+    # Arrow's own memory pool would hold on to memory that has been freed.
+    pa.set_memory_pool(pa.system_memory_pool())
     read_thresholds: set[str] = set()
     rules = _rules_that_note_reads(job.thresholds, read_thresholds)
     for source in sources:

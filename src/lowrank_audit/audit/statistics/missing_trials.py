@@ -15,13 +15,17 @@ from lowrank_audit.audit.values import Value, evaluate, names_in
 from lowrank_audit.base.numerals import counted
 
 SKIPPED = "_skipped"  # a column that is true in the rows that `add_skipped_rows` added
-# A finding's `remedy` and `decided_by`, for a claim that the missing values leave open.
+# If the missing values leave a claim undecided, its finding says what would settle it (`remedy`)
+# and what stood in the way (`decided_by`). A claim's `where` is its filter on the table's rows.
 REMEDY = "a value in every trial, or a `where` that leaves those trials out of the claim"
 DECIDED_BY = "the trials without a value"
 
 
 def evaluate_or_nan(value: Value, table: pd.DataFrame) -> pd.Series:
-    """Like `evaluate`, but NaN wherever an input is missing, even inside a comparison."""
+    """Evaluate a column or formula in each row, with NaN wherever one of its inputs is missing.
+
+    Plain `evaluate` would turn a comparison with NaN into False, and so hide the missing value.
+    """
     values = evaluate(value, table).astype(float)
     columns = [name for name in names_in(value) if name in table]
     return values.mask(table[columns].isna().any(axis=1) | table.get(SKIPPED, False))

@@ -66,8 +66,8 @@ def _differences(name: Path, old_rows: list[list[str]], new_rows: list[list[str]
             if old == new or same(old, new):
                 continue
             place = f"row {number}"
-            # A row of a CSV file is named by its first field too. A line of Markdown has no
-            # columns.
+            # In a CSV file, also give the row's first field and the column's name. A line of
+            # Markdown has neither.
             if len(old_row) > 1:
                 place += f" ({old_row[0]}), {column}"
             line = f"{name}, {place}: {old} became {new}"

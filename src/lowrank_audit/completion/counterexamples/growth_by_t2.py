@@ -16,7 +16,8 @@ def counterexample() -> tuple[bool, str]:
     """Return whether the erratum stands, and a sentence with the numbers.
 
     It stands if the ratio of the claim's two sides more than doubles from the least n to the
-    largest. The audit calls this, through completion/errata.py.
+    largest. A ratio that grows as √log n rises by √10 over that range, whereas the claim says that
+    it stays bounded. The audit calls this, through completion/errata.py.
     """
     eta = 0.05
     ratios = []

@@ -4,8 +4,8 @@ An optimiser maximises the left side of each bound over its right side, and
 `claims/fully_observed.py` checks the worst case that it finds.
 
 Each `Box` is the range of one input, and `calls` is the optimiser's budget of evaluations. The
-start has β₀ = 1 / n^start_power, of which β₀ (log n)^alignment_power / √n lies along u. `eta_lam`
-is ηλ.
+start has the norm β₀ = 1 / n^start_power, and its component along u is
+β₀ (log n)^alignment_power / √n. `eta_lam` is ηλ. The `simulate` stage runs the search.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
@@ -14,8 +14,8 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - η (`eta`) is the step size of gradient descent.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 - x̃, the fully observed sequence, is descent with every entry observed and no noise.
-- T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
-- T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
+- T2 is the iteration by which the iterate has come near ±x*, and ends the proof's Phase II.
+- T2′ (`T2_prime`) is the last iteration at which ‖x̃‖² is still below λ/(64 log n).
 """
 
 import math
@@ -39,8 +39,8 @@ def worst_start(
 ) -> Rows:
     """The two sides of the bound that `inequality` names, at λ = 1.
 
-    "lemma" is Lemma 4.1's bound on the steps from T2′ to T2. "t2-prime" and "t2" are Appendix C's
-    bounds on T2′ and on T2.
+    "lemma" is Lemma 4.1's bound on the number of iterations from T2′ to T2. "t2-prime" and "t2" are
+    Appendix C's bounds on T2′ and on T2.
     """
     n = 10 ** float(log10_n)
     eta = float(eta_lam)

@@ -11,9 +11,10 @@ An intrinsic must know at compile time how many vectors make a row of x. A tuple
 of its numba type, so that number is passed as the length of a tuple of zeros, `vectors_per_row`.
 
 x holds the iterates, with a row for each row of the matrix, and M has the observed values. h is the
-step size divided by the sampling rate p. A slice is a group of SLICE matrix rows whose entries are
-stored interleaved (see `interleave`). Each `_define_` function gives numba an intrinsic's
-signature, and the `_emit_` function that writes its body.
+step size η divided by the sampling rate p. A slice is a group of SLICE matrix rows whose entries
+are stored interleaved (see `interleave`). Each `_define_` function gives numba an intrinsic's
+signature, and the `_emit_` function that writes its body. `indptr`, `indices` and `values` are the
+arrays of SciPy's compressed sparse row (CSR) format.
 """
 
 from collections.abc import Iterator
@@ -39,7 +40,8 @@ Row = list[Any]  # One row of x, as a list of LLVM vectors.
 class _RowEmitter:
     """Emits LLVM instructions that work on whole rows of arrays shaped like x.
 
-    A row is held as one vector for each of `widths`, which count doubles.
+    A row is held as a list of vectors, and `widths` gives the number of doubles in each. Calling an
+    LLVM vector type with None, as in `kind(None)`, gives a vector of zeros.
     """
 
     def __init__(self, builder: Any, x: Any, widths: list[int]) -> None:
@@ -133,7 +135,8 @@ def _unpack_arguments(context: Any, builder: Any, signature: Any, args: Any) -> 
 def _emit_step_slice(context: Any, builder: Any, signature: Any, args: Any) -> None:
     """Emit out[i] = x[i] − h Σⱼ (x[i] x[j] − Mᵢⱼ) x[j], lane by lane, for the rows of one slice.
 
-    Lanes never mix, so a run gives the same bits whatever runs beside it.
+    The sum is over the observed entries of row i. Lanes never mix, so a run's result is the same,
+    bit for bit, whichever runs occupy the other lanes.
     """
     arguments = _unpack_arguments(context, builder, signature, args)
     _, x, out, slice_index, starts, columns, entries, order, h = arguments

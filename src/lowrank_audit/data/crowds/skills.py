@@ -1,5 +1,8 @@
 """Estimate workers' skills by rank-1 completion of the matrix of their agreements.
 
+A worker here is a person who votes on the class of some items. The agreement of two workers is the
+share of their common items on which they cast the same vote.
+
 In the *one-coin model*, each worker is right with a probability of their own, and otherwise picks
 a wrong class at random. The *skill* sᵢ rescales that probability to be 1 for a perfect worker and
 0 for a guesser. With k classes, Cᵢⱼ = (k · agreement of i and j − 1)/(k − 1) then has the mean
@@ -25,7 +28,8 @@ ACCURACY_MARGIN = 0.01  # Accuracies stay away from 0 and 1, so that no vote has
 DEFAULT_SKILL = 0.5
 PRIOR_VOTES = 8  # A worker with this many votes is shrunk halfway to the mean skill.
 # A *panel* is a set of votes on one item that are all compared with each other. It is all of the
-# item's votes, unless that would compare more than MOST_PAIRS pairs of workers in all.
+# item's votes, unless that would compare more than MOST_PAIRS pairs of workers in all. Then each
+# item's votes are split at random into panels of at most SMALL_PANEL.
 MOST_PAIRS = 500_000
 SMALL_PANEL = 10
 
@@ -99,10 +103,11 @@ def estimate_skills(
     agreements: Observations, overlap: np.ndarray, rng: np.random.Generator
 ) -> Skills:
     """Find the s for which ssᵀ fits C best, with each entry weighted by its overlap."""
-    # Descend from two starts (see `estimators.fitting.fit`), and keep the better result.
+    # Run gradient descent from two starts, a positive vector and the leading eigenvector, and keep
+    # the better result.
     rank_one_fit = fit(agreements, 1, rng, overlap, ["positive", "spectral"])
     skills = rank_one_fit.factors[:, 0]
-    structure = determinacy(agreements, 1)
+    structure = determinacy(agreements, 1)  # which entries of ssᵀ the observed ones determine
 
     # Workers who share items form connected components, and within each, −s fits as well as s. Take
     # the sign that makes the component's total skill positive, with each worker weighted by how
@@ -136,7 +141,8 @@ def weigh_by_overlap(
 def shrink_skills(skills: np.ndarray, votes: Votes) -> tuple[np.ndarray, float]:
     """Shrink the skills towards their mean, so that a few lucky votes do not make an expert.
 
-    Also return the effective number of parameters that is left.
+    Also return the effective number of parameters after shrinking. Each worker counts for the
+    weight, between 0 and 1, that their own estimate keeps against the mean.
     """
     # Only a vote on an item that has other votes says anything about its worker's skill.
     has_company = np.bincount(votes.item)[votes.item] > 1

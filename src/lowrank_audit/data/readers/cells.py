@@ -68,8 +68,8 @@ def are_ids(cells: list[str]) -> bool:
 
 def are_times(cells: pd.Series) -> bool:
     """Return True if the cells are dates, or Unix times in seconds or milliseconds."""
-    # The first 1,000 cells are enough to tell Unix times, which are tried as seconds and
-    # milliseconds.
+    # The first 1,000 cells are enough to recognise Unix times. Dividing by 1,000 turns milliseconds
+    # into seconds.
     values = pd.to_numeric(cells.head(1000), errors="coerce")
     if values.between(*UNIX_SECONDS).all() or (values / 1000).between(*UNIX_SECONDS).all():
         return True

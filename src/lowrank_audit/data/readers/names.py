@@ -1,6 +1,7 @@
 """Turn columns of names (of nodes, rows, items or workers) into integer codes.
 
-`records` and `labels` call this. Names are text, and are kept as the user wrote them.
+The readers `records.py` and `labels.py` call this. Names are text, and are kept as the user wrote
+them. A worker here is a person who votes in a crowd, and a cell is one field of the user's file.
 """
 
 import numpy as np
@@ -18,7 +19,7 @@ def encode_names(*columns: pa.Array) -> tuple[pd.Index, list[np.ndarray]]:
     """Return the sorted distinct names in all the columns, and each column as positions in them.
 
     Names are text, so `007` is not `7`. Only a column that is all whole numbers written as floats,
-    as `numpy.savetxt` leaves it, is read as the whole numbers.
+    as `numpy.savetxt` leaves it, is read as those whole numbers.
 
     >>> names, (codes,) = encode_names(pa.array(["10", "007", "7", "10"]))
     >>> list(names), codes.tolist()
@@ -64,7 +65,7 @@ def find_lookalikes(names: pd.Index) -> pd.Index:
 
 
 def floats_as_integers(names: pa.Array) -> pa.Array:
-    """Rewrite 1.0, 2.0, … as 1, 2, …, if all names are like that and none would be merged."""
+    """Rewrite 1.0, 2.0, … as 1, 2, …, if all names are such floats and they all stay distinct."""
     if not cells.mask_matching(names, WHOLE_FLOAT).all():
         return names
     values = names.cast(pa.float64()).to_numpy()

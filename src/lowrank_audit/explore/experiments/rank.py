@@ -1,16 +1,18 @@
 """Simulation for the study of how many samples matrix completion needs at rank r.
 
-A trial bisects on np, the mean number of samples in a row, for the point from which gradient
-descent recovers the matrix. The cells vary the condition number κ, the rank, and the number of
-surplus columns in the fitted factor X. `tables/rank.py` fits laws to the results.
+Each entry is observed with probability p. A trial bisects on np, the mean number of samples in a
+row, for the threshold from which gradient descent recovers the matrix. The cells vary the condition
+number κ, the rank, and the number of surplus columns in the fitted factor X. `tables/rank.py` fits
+power laws to the thresholds.
 
 The true n × n matrix is M* = X*X*ᵀ, and the code calls X* `truth`. λᵣ is its smallest non-zero
 eigenvalue, and κ (`kappa`) is its largest over λᵣ. Descent has the step size `eta`, and there is no
 noise.
 
 `search` is the range that is searched, and `halvings` the number of bisections. A trial returns a
-bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage calls the
-`@experiment` function once for each trial.
+bracket: the interval from `low` to `high` that holds its threshold. It reaches 0 or infinity if the
+threshold is outside the range searched. The `simulate` stage calls the `@experiment` function once
+for each trial.
 """
 
 import math
@@ -41,7 +43,11 @@ def matrix_error(x: np.ndarray, truth: np.ndarray) -> float:
 
 
 def _steps(n: int, kappa: float, eta: float, extra_steps: int) -> int:
-    """The steps allowed. The smallest eigenvalue is 1/κ, so its direction takes κ times as long."""
+    """The most iterations that a descent may take.
+
+    That is the time for a start of norm 1/n to grow to full size, plus `extra_steps` to converge.
+    The smallest eigenvalue is 1/κ, so in its direction both take about κ times as long.
+    """
     return run_length(n, 1 / n, eta, 1 / kappa, math.ceil(kappa * extra_steps))
 
 
@@ -59,6 +65,7 @@ def _cost(
     """A rough estimate for planning. Its constants affect no result."""
     low, high = search
     typical_steps = 0.3 * _steps(n, kappa, eta, extra_steps)  # Most runs end early.
+    # The gradient handles four columns of X at a time, so its cost grows with each group of four.
     passes = 1 + math.ceil((r + surplus) / 4)
     typical_run = descent_cost(n, math.sqrt(low * high) / n, typical_steps, passes=passes)
     return Cost(halvings * typical_run.seconds, descent_cost(n, high / n, 0).megabytes)

@@ -7,9 +7,10 @@ The graph has n vertices in k clusters. An edge has the probability p inside a c
 two, and `q_over_p` is q/p. The three conditions are the theorem's, Vu's earlier bound, and the
 information limit, below which no method recovers the clusters exactly.
 
-A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
-cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
-calls the `@table` functions.
+A trial's threshold is the p from which it recovers the clusters exactly. It is censored if it lies
+outside the range searched. A law is a power law fitted to the cells' median thresholds, and a
+`Term` is one of its regressors, with the exponent that the theorem gives it (`laws.py`). The
+`aggregate` stage calls the `@table` functions.
 """
 
 import math
@@ -70,8 +71,10 @@ def _log_n_term(cells: pd.DataFrame) -> Term:
 
 
 def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
-    """A law in n at the smallest k, which has the most sizes, and a law in both n and k."""
+    """A law in n at the smallest k, which has the most values of n, and a law in both n and k."""
     cells = _gap_thresholds(trials)
+    # The column `swept` tells the two laws' cells apart in the table. The second law uses only
+    # the values of n that were run at every k.
     smallest_k = cells[cells.k == cells.k.min()].assign(swept="n")
     n_has_every_k = cells.groupby("n").k.transform("size") == cells.k.nunique()
     every_k = cells[n_has_every_k].assign(swept="k")

@@ -28,15 +28,23 @@ from lowrank_audit.pipeline.cache.hashing import digest
 
 @dataclass
 class Receipt:
+    """What one job used and wrote. `Hashes` maps the name of each file to a hash of its content.
+
+    The thresholds are the config's `audit` settings, such as `confidence`. A raw file's key is the
+    hash that names the file; `prune` keeps the raw files that `trials` lists.
+    """
+
     key: str = ""  # a hash of the params and the libraries; empty until the job has finished
     read: Hashes = field(default_factory=dict)  # the rule's inputs
-    used: dict[str, Any] = field(default_factory=dict)  # its other `Dependencies`, as JSON
-    files: Hashes = field(default_factory=dict)  # all that it wrote
-    beside: list[str] = field(default_factory=list)  # those that are no outputs of its rule
+    used: dict[str, Any] = field(default_factory=dict)  # all else it used: `Dependencies` as JSON
+    files: Hashes = field(default_factory=dict)  # every file that the job wrote
+    beside: list[str] = field(default_factory=list)  # written, but not among its rule's outputs
     asked: dict[str, Any] = field(default_factory=dict)  # the thresholds that its tables used
     trials: list[str] = field(default_factory=list)  # the raw files behind it, or their keys
     seconds: float = float("nan")  # of CPU time
-    trial_seconds: dict[str, float] = field(default_factory=dict)  # by the digest of a cell
+    # For a job that simulates: the measured seconds per trial, by the hash of each cell. Later runs
+    # use them to plan their batches.
+    trial_seconds: dict[str, float] = field(default_factory=dict)
 
     def holds(self, params: Mapping[str, Any], thresholds: Mapping[str, Any]) -> bool:
         """Whether the job, run again with these params and thresholds, would write the same."""
@@ -82,7 +90,10 @@ def of_results() -> Iterator[tuple[str, Receipt]]:
 
 
 def keep_trials(name: str, result: Path, keys: Iterable[str]) -> None:
-    """For a result made outside Snakemake: while it exists, `prune` keeps these keys' trials."""
+    """Write a receipt for a result that was made outside Snakemake, as by `settle`.
+
+    While the result exists, `prune` then keeps the raw files that `keys` name.
+    """
     Receipt(files=hashes_of([result]), trials=sorted({*keys, *of(name).trials})).write(name)
 
 
@@ -99,11 +110,13 @@ def used_by_this_process(started_at: float) -> Dependencies:
             modules.add(file)
 
     used = dependencies.observed(known=Dependencies())
+    # A module that was edited while the job ran may differ from the code that was imported. It gets
+    # the hash EDITED, which matches no file, so that the job runs again.
     for path in sorted(modules):
         was_edited = path.exists() and started_at <= path.stat().st_mtime <= time.time()
         used.files |= {name_of(path): EDITED} if was_edited else hashes_of([path])
 
-    # A new Python file in a paper's folder may declare something.
+    # A new Python file in a paper's folder may declare something, so record which ones exist.
     for key in loading.BUILT_IN:
         used.sources[name_of(PACKAGE / key)] = dependencies.source_names(PACKAGE / key)
     for root in loading.LOADED.values():

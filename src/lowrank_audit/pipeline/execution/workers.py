@@ -2,6 +2,15 @@
 
 Every cached trial runs in a worker (`worker.py`), never in the job itself. So a trial that crashes
 its process can be named, and the trials that had finished are kept.
+
+`batch.py`, `replay.py` and `in_process.py` call `run`. The messages are defined in `messages.py`:
+
+- A `Target` tells a worker how to find the experiment.
+- A `Work`, also called an item, is a range of trial numbers in one cell, or in several that run
+  together.
+- A `Chunk` holds the results of some finished trials.
+- `Observed` lists what the worker's trials have newly depended on, such as files.
+- `Finished` or a `Failure` is a worker's last message.
 """
 
 import json
@@ -42,8 +51,10 @@ PROGRAM = "lowrank_audit.pipeline.execution.worker"
 class Options:
     processes: int = 1
     threads: int = 1  # for the libraries in each process
-    uses_cache: bool = True  # whether the current folder is a run's
-    is_replay: bool = False  # then nothing is tracked, and what the trial prints is dropped
+    uses_cache: bool = True  # False for trials that are not cached, as those of `in_process.py`
+    # A replay runs a stored trial again, to see if it repeats. Its dependencies are not recorded,
+    # and what it prints is dropped.
+    is_replay: bool = False
 
 
 def environment(threads: int) -> dict[str, str]:
@@ -51,8 +62,8 @@ def environment(threads: int) -> dict[str, str]:
     limits = {f"{name}_NUM_THREADS": str(threads) for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
     return limits | {
         "PYTHONHASHSEED": "0",  # fixes the order of a set of strings
-        "LOKY_MAX_CPU_COUNT": "1",
-        "NUMBA_THREADING_LAYER": "workqueue",  # the one that survives a pool's fork
+        "LOKY_MAX_CPU_COUNT": "1",  # makes joblib see a single CPU
+        "NUMBA_THREADING_LAYER": "workqueue",  # still works if a trial forks a process pool
         "MPLBACKEND": "agg",
     }
 
@@ -60,7 +71,9 @@ def environment(threads: int) -> dict[str, str]:
 def run(
     target: Target, seed: int, work: list[Work], options: Options
 ) -> Generator[Chunk | Observed, None, None]:
-    """Run the trials, and yield what the workers send. A trial's dependencies come before it.
+    """Run the trials, and yield what the workers send.
+
+    The dependencies of a trial are yielded before the chunk that holds its result.
 
     If a trial fails, the other workers stop after their current one, and then an error names it.
     """
@@ -97,6 +110,7 @@ class _Worker:
         self.has_crashed = False
         self._folder = tempfile.TemporaryDirectory(prefix="lowrank-", ignore_cleanup_errors=True)
         # Two counters in shared memory, which can still be read after the process has crashed.
+        # The worker counts its finished trials at the index FINISHED, and we set STOP to stop it.
         progress_file = Path(self._folder.name, "progress")
         progress_file.write_bytes(bytes(16))
         with progress_file.open("r+b") as file:
@@ -133,7 +147,8 @@ class _Worker:
 
     def receive(self) -> Chunk | Observed | Failure | Finished | None:
         """The next message, or None if the worker is still busy."""
-        # After a crash a trial's pool may hold the pipe open, so look at the process too.
+        # Processes that a trial started may hold the pipe open after the worker has crashed. So we
+        # cannot rely on the pipe closing, and also check whether the worker's process has ended.
         has_ended = self._process.poll() is not None
         if not self.connection.poll():
             return self._crash() if has_ended else None
@@ -146,7 +161,7 @@ class _Worker:
         return message
 
     def unsent_work(self) -> list[Work]:
-        """The trials that it had finished, but not yet sent, when it crashed."""
+        """The trials that the worker had finished, but not yet sent, when it crashed."""
         unsent = _slice(self._work, self._received_trials, self._progress[FINISHED])
         return [] if unsent == self._work else unsent  # Running all again would crash again.
 

@@ -1,6 +1,7 @@
 """The simplex method in exact fractions, with lexicographic objectives, for `linear_programs`.
 
-Z3's optimiser does the same, but can take seconds to notice that an objective is unbounded.
+The optimiser of the Z3 solver does the same, but can take seconds to notice that an objective is
+unbounded.
 
 To maximise y₀ subject to y₀ − 2y₁ = 0 and y₀ + y₁ ≤ 1:
 
@@ -15,7 +16,8 @@ from fractions import Fraction
 
 Row = dict[int, Fraction]  # a sparse vector: the entry in each column, without zeros
 
-# The variables have the columns 0, 1, 2 and so on. The tableau has these two as well.
+# The variables have the columns 0, 1, 2 and so on. The tableau has two more: the slack variable
+# that turns the one inequality into an equation, and the right side of each equation.
 SLACK = -1
 RIGHT_SIDE = -2
 
@@ -36,7 +38,11 @@ def maximise(equations: Sequence[Row], capped: Row, objectives: Sequence[Row]) -
 
 
 class _Tableau:
-    """Both choices of a pivot follow Bland's rule, which cannot cycle: take the lowest column."""
+    """The simplex tableau, with a row of reduced costs for each objective.
+
+    Pivots follow Bland's rule, which cannot cycle: of the variables that could enter the basis, or
+    that tie to leave it, take the one with the lowest column number.
+    """
 
     def __init__(self, equations: Sequence[Row], capped: Row, objectives: Sequence[Row]) -> None:
         self.rows = [dict(equation) for equation in equations]

@@ -1,9 +1,10 @@
 """Mao and Zhang (arXiv:2309.15322), Lemma 3.2: the bound on n needs log²n where it has log n.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. Lemma
-3.2 assumes n ≥ 10⁴ C₀² k² p log n / (p − q)², where C₀ is a constant. From that, Claim 3.1
-concludes that φ = ψ^(log n) is below n^(−log log n) on the bulk, which is all but the top k
-eigenvalues of the adjacency matrix. That needs ψ < 1/log n there.
+3.2 assumes n ≥ 10⁴ C₀² k² p log n / (p − q)², where C₀ is a constant. The proof applies a
+quadratic polynomial ψ, and its power φ = ψ^(log n), to the adjacency matrix. From the assumption,
+Claim 3.1 concludes that φ is below n^(−log log n) on the bulk, which is all but the top k
+eigenvalues of that matrix. That needs ψ < 1/log n there.
 
 Take equal clusters with no edge between them, at the least p that the lemma allows. The proof's
 polynomial is then ψ(t) = 2t/μ − (t/μ)², with μ = np/k. Only np and log n enter, so n can be far

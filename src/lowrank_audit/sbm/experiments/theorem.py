@@ -18,7 +18,12 @@ from lowrank_audit.sbm.experiments.common import Graph, graph_cost
 
 @experiment(cost=graph_cost)
 def growing_k(trial: Trial, **cell: Any) -> Rows:
-    """Run Algorithm 1, and measure the distances and the error that its proof bounds."""
+    """Run Algorithm 1, and measure the distances and the error that its proof bounds.
+
+    `inside` is the largest distance between two embedded vertices of one cluster, and `across` the
+    smallest between two clusters. `error` is the largest distance from an embedded vertex to its
+    column of the mean adjacency matrix. `separation` is (p − q)√(n/k), the unit of all three.
+    """
     graph = Graph.draw(trial.rng(**cell), **cell)
     inside, across = graph.extreme_distances()
     return {

@@ -1,7 +1,12 @@
 """The order in which `exact_fit.py` takes the rows of a matrix, decided from the pattern of gaps.
 
-`graph` has a vertex for each row and an edge for each observed entry. Sets of rows are masks, and
-the `solved` rows are those that already have factors.
+`exact_fit.py` seeks factors X such that XXᵀ reproduces the observed entries of a symmetric matrix,
+and fits a group of rows at a time. Each row of X has `rank` unknowns, and each observed entry is an
+equation for them. A gap is an entry that was not observed.
+
+`graph` is an adjacency matrix, with a vertex for each row and an edge for each observed entry. Sets
+of rows are Boolean masks, so `graph @ mask` counts each row's entries in the columns of that set.
+The `solved` rows are those that already have factors.
 """
 
 import numpy as np
@@ -9,8 +14,8 @@ from scipy import sparse
 
 from lowrank_audit.data.estimators.filling.gauss_newton import Entries
 
-AMPLE = 2.0  # at this many entries for each unknown, spurious minima are rare
-LARGEST_GROUP = 3_000  # rows
+AMPLE = 2.0  # with this many entries for each unknown, a fit seldom sticks in a local minimum
+LARGEST_GROUP = 3_000  # the most rows that `densest_group` takes one by one
 
 
 def core_and_layers(graph: sparse.csr_array, rank: int) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -31,7 +36,13 @@ def core_and_layers(graph: sparse.csr_array, rank: int) -> tuple[np.ndarray, lis
 def next_group(
     graph: sparse.csr_array, candidates: np.ndarray, solved: np.ndarray, rank: int
 ) -> np.ndarray:
-    """Prefer the rows that least squares can place, and among those, rows with a spare entry."""
+    """Choose which of the candidate rows to fit next.
+
+    A row's *anchors* are its entries in the columns of solved rows. Each is a linear equation for
+    the row's factors, so `rank` of them let least squares find those. The first choice is the rows
+    with an entry to spare, counting the diagonal one, and the second is those with just enough
+    anchors. If there are neither, a densely observed group must be fitted together.
+    """
     anchors = graph @ solved
     for is_ready in (anchors + graph.diagonal() > rank, anchors == rank):
         if (candidates & is_ready).any():
@@ -49,12 +60,14 @@ def densest_group(
     """A small group of the candidate rows that brings many entries for each of its unknowns.
 
     Rows are taken one by one, each time the row with the most entries in the columns taken so far.
-    A small group is easier to fit, so it ends once its surplus of entries for each unknown is
-    this share of the highest that any group along the way has.
+    A group's *surplus* is its number of entries for each unknown, minus 1. A small group is easier
+    to fit, so the result is the first group along the way whose surplus reaches `surplus_share`
+    times the highest. If no group has a positive surplus, all the candidates are returned.
     """
+    # A row's gain is the number of entries that taking it would add to the group.
     gains = np.where(candidates, graph @ solved + graph.diagonal(), -np.inf)
     degrees = np.diff(graph.indptr)
-    tie_break = degrees / (degrees.max() + 1)
+    tie_break = degrees / (degrees.max() + 1)  # below 1, so it decides only between equal gains
     order: list[int] = []
     ratios = []
     entry_count = 0.0
@@ -64,7 +77,8 @@ def densest_group(
         gains[graph.indices[graph.indptr[row] : graph.indptr[row + 1]]] += 1
         gains[row] = -np.inf
         order.append(row)
-        # A first group can be rotated as a whole, so it has fewer unknowns than a later one.
+        # Rotating all the factors leaves XXᵀ unchanged, so the first group has fewer unknowns. For
+        # a later group, the solved rows have fixed the rotation.
         unknowns = rank * size if solved.any() else _unknowns(size, rank)
         ratios.append(entry_count / unknowns)
         if ratios[-1] >= AMPLE:
