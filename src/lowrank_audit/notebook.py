@@ -93,7 +93,8 @@ def plot(
         note = note_on_settings(plan, declared)
         declared, papers_style = load_with_style(catalogue.address(declared.function))
         with drawn(declared, tables, note, papers_style) as (drawing, _):
-            # Saving inside the block also fixes the look of the ticks while the style applies.
+            # Matplotlib makes the ticks only when it renders a figure. Saving inside this block
+            # makes it do so while the style still applies.
             png = io.BytesIO()
             drawing.savefig(png, format="png", dpi=130)
     drawing._repr_png_ = png.getvalue  # type: ignore[attr-defined]  # how a notebook shows it
@@ -104,7 +105,11 @@ def plot(
 def _in_run_folder(
     id: str, seed: int | None, cache: str | Path | None
 ) -> Iterator[tuple[Plan, str, str]]:
-    """Enter the cache's folder. Yields the plan as it stands there, the paper, and the name."""
+    """Change to the folder `cache`, if one is given, and look up `id`, which is PAPER/NAME.
+
+    Yield the plan for the config of that folder's last run (or for the default config), the paper's
+    key, and NAME.
+    """
     entry, _, name = id.rpartition("/")
     if not entry:
         raise InputError(f"give PAPER/NAME, such as completion/fig3c, and not {id!r}")
@@ -149,7 +154,11 @@ def _with_settings(
 
 
 def _tables(plan: Plan, table_ids: list[str], cache: str | Path | None) -> list[pd.DataFrame]:
-    """A user's trials run in a new process, so that nothing in the notebook can affect them."""
+    """Compute these tables.
+
+    The trials of a user's own paper run in a new process, so that nothing in the notebook can
+    affect them.
+    """
     isolated = any(wanted.target.is_users for wanted in plan.wanted.values())
     tables = compute_tables(plan.config, table_ids, cache is not None, isolated)
     return [tables[table_id] for table_id in table_ids]

@@ -7,6 +7,8 @@ A `search` is an experiment in which each trial runs an optimiser. Its table has
 WITNESS, a script that reproduces the worst input, and RECHECKED, which says how that input was
 verified. In the methods, `table` has the trials, and `rows` has the two sides for each of its rows.
 `along` is the column on the x axis of the claim's plot, and its values are called sizes.
+In `rows`, `x` is the size, and `y` says how close the row comes to a violation: it is lhs / rhs for
+an inequality whose right side is always positive, and otherwise the left side's relative excess.
 """
 
 from collections.abc import Mapping
@@ -24,8 +26,10 @@ from lowrank_audit.audit.thresholds import Rules
 from lowrank_audit.audit.values import Value, evaluate, names_in, spoken, typeset
 from lowrank_audit.base.numerals import in_ledger
 
-# Rounding error is relative to a scale, which is usually the larger side. An iteration that decays
-# keeps the errors of its first steps, so the scale is at least this share of its first value.
+# Rounding error is measured relative to a scale, which is usually the larger side. A trial may have
+# a row for each iteration of a quantity that decays, and the late values still carry the rounding
+# errors of the large early ones. So the scale is at least this share of the left side in the
+# trial's first row.
 MIN_SCALE_OF_START = 1e-5
 # A side that is exactly 0 has no size, so it gets this scale unless the author gives one.
 SCALE_OF_ZERO = 1e-3
@@ -155,9 +159,9 @@ class Exact:
             judged = judged[~judged[["lhs", "rhs"]].apply(design.rounded).duplicated()]
         worst = judged.loc[judged.y.idxmax()]
         held = bool(judged.holds.all())
-        # An identity that holds over varied values counts as tested in full, so it can be
-        # confirmed. Sides that never vary, such as a residual or a count of violations that is
-        # always 0, do not.
+        # An equality that holds over varied values counts as tested in full, so it can get the
+        # verdict `confirmed`. An equality whose sides never vary, such as a residual or a count of
+        # violations that is always 0, does not count as tested in full.
         is_identity = self.equal and rows[["lhs", "rhs"]].nunique().max() > 1
 
         summary = _count_violations(table, judged, deterministic)

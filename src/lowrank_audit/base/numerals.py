@@ -17,7 +17,9 @@ from decimal import Decimal
 # This turns an exponent's characters into superscripts.
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 MISSING = "–"  # what the report shows for None or NaN
-LARGEST_SIZE = "10³⁰⁰"  # the search for the n from which a condition holds stops here
+# For each hypothesis of a theorem, the audit searches for the problem size n from which it holds.
+# That search stops at this n.
+LARGEST_SIZE = "10³⁰⁰"
 
 # Each pair is a range of magnitudes. Within its range, a style writes a number in full, rounded to
 # a whole number, and not to a few significant digits.

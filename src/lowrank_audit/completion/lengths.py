@@ -8,7 +8,8 @@ which needs no vectors, so n may be 1e100.
 The experiments, the table `phase_lengths` and `lowrank-audit check completion` use this module.
 `explorer.js` repeats it for the report's page.
 
-A level is the threshold in the definition of a phase length.
+Each of these lengths is the last step t at which some quantity is at most a threshold, which the
+code calls its level. For T1 the quantity is (1+ηλ)ᵗ, and for T2′ and T2 it is β², defined below.
 
 Notation (`model.py` and `algorithm.py` define it in full):
 
@@ -17,6 +18,7 @@ Notation (`model.py` and `algorithm.py` define it in full):
 - The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
 - μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
   size.
+- σ (`sigma`) is the standard deviation of the noise in an entry.
 - η (`eta`) is the step size of gradient descent.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 - x̃, the fully observed sequence, is descent with every entry observed and no noise.
@@ -71,7 +73,10 @@ def typical_start(n: float, beta0: float) -> tuple[float, float]:
 
 
 def aligned_start(n: float, beta0: float, alignment_power: float) -> tuple[float, float]:
-    """(α₀, γ₀) with α₀ = β₀ (log n)^alignment_power / √n."""
+    """(α₀, γ₀) for a start that is more or less aligned with u than the typical one.
+
+    Its α₀ is the typical β₀/√n, multiplied by (log n)^alignment_power.
+    """
     cosine = math.log(n) ** alignment_power / math.sqrt(n)
     return beta0 * cosine, beta0 * math.sqrt(1 - cosine**2)
 
@@ -146,6 +151,7 @@ def phases(setting: Setting, start: tuple[float, float] | None = None) -> Phases
         elif name not in last_steps:
             reasons[name] = f"β² never is as low as {level:.3g}"
 
+    # This is log(√(λn)/β₀) / (ηλ): the theorem has ηλ in place of log(1+ηλ).
     t_star = growth_time(n, beta0, eta, lam) * log_growth / (eta * lam)
     return Phases(lengths, t_star, reasons)
 

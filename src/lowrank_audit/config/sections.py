@@ -29,8 +29,10 @@ from lowrank_audit.paper.choices import Choices
 from lowrank_audit.paper.tables_and_figures import SETTINGS
 
 DEFAULT_TRIALS = 20
-# A mark for `config/what_if.py`, kept in a pydantic field's `title`. It says that one value of the
-# setting may itself be a list, such as a vector, so a list of lists makes no variants.
+# A setting is labelled if some default of it is not a JSON scalar, so that the config stores a text
+# label in its place. This mark, kept in the pydantic field's `title`, tells `config/what_if.py`
+# that one value of the setting may itself be a list, such as a vector, so a list of lists makes no
+# variants.
 LABELLED = "labelled"
 
 Keys = tuple[str, ...]  # The path to a value in nested dicts, such as ("completion", "fig3c", "p").

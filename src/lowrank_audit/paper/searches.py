@@ -1,6 +1,11 @@
 """Declaring a search: an experiment that looks for the input at which an inequality is worst.
 
 Each trial is one restart of the optimisers in `audit/search/`. Authors use the decorator `search`.
+
+The *inputs* are the function's arguments that the optimisers vary, each within the range of its
+`Box`. Its other arguments are settings, which are fixed in a cell. Beside the worst inputs and the
+values returned there, a trial's row has two columns: WITNESS, a script that repeats that call, and
+RECHECKED, which says how the result was verified.
 """
 
 import inspect
@@ -35,6 +40,7 @@ class Search(Experiment):
         except TypeError as error:
             names = ", ".join([*self.over, *cell])
             raise self.mistake(f"must take its inputs and settings ({names}): {error}") from None
+        # The space of inputs is built here only so that a mistake in a `Box` raises an error.
         Space(self.over, cell)
 
     def measure(self, trial: Trial, /, **cell: Any) -> Rows:
@@ -42,8 +48,11 @@ class Search(Experiment):
 
         space = Space(self.over, cell)
         problem = Problem(self.function, space, Formula(self.maximise), Formula(self.subject_to))
+        # `space.size` is the dimension of the space that is searched.
         calls = self.calls or 9000 + 90 * space.size
         rng = trial.rng(**cell)
+        # An array's length may itself be an input. Every second restart fixes it at its greatest
+        # value.
         worst = problem.worst(calls, rng, longest=trial.number % 2 == 0)
         if not worst:
             raise self.mistake(f"met no input that counts, with a finite {self.maximise}")
@@ -58,7 +67,10 @@ class Search(Experiment):
         return inputs | values | {WITNESS: script, RECHECKED: worst.rechecked}
 
     def _script(self, arguments: Inputs) -> str:
-        """Python that calls the function, from the folder that holds the paper's."""
+        """Write a script that calls the function with these arguments, and prints the result.
+
+        The script is to be run from the parent of the paper's folder.
+        """
         module = (self.function.__module__ or "__main__").removeprefix("lowrank_papers.")
         lines = ["from importlib import import_module", "import numpy as np", "", "inputs = {"]
         for name, value in arguments.items():
@@ -82,8 +94,8 @@ def search(
 
     Each trial is a restart of SciPy's optimisers, and its row of NAME_trials has the worst input
     that it found. Check the table with `Exact`. A violation is simplified, and computed again with
-    60 digits. If the function cannot take those, as when it calls `np.linalg.eigvalsh`, the
-    violation must also show at a dozen inputs close by.
+    60 digits. If the function cannot work at that precision, as when it calls `np.linalg.eigvalsh`,
+    the violation must also show at a dozen inputs close by.
 
     Parameters
     ----------
@@ -95,9 +107,10 @@ def search(
     subject_to
         A formula that the inputs must meet, over single numbers, settings and returned values.
     calls
-        Of the function in each restart, at most; by default 9000, and 90 more for each number.
+        The most calls of the function in one restart. The default is 9000, plus 90 for each number
+        that the optimisers vary.
     cost
-        Of a restart, as for `experiment`.
+        The estimated cost of one restart, as for `experiment`.
 
     Examples
     --------
@@ -117,5 +130,6 @@ def search(
         maximise=maximise,
         subject_to=subject_to,
         calls=calls,
-        discrete=True,  # Restarts often end at the same input.
+        # Restarts often end at the same input, so equal rows must not be refused as repeats.
+        discrete=True,
     )

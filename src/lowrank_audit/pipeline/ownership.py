@@ -1,7 +1,8 @@
 """Telling the files that we wrote from the user's own, so that a run overwrites only ours.
 
 Snakemake deletes a job's outputs before the job starts, whoever wrote them. So the Snakemake glue
-calls `refuse_to_overwrite` while the run is still being planned.
+calls `refuse_to_overwrite` while the run is still being planned. The stages `report` and
+`gallery` also call it before they write their pages.
 """
 
 import subprocess
@@ -13,7 +14,8 @@ from lowrank_audit.paper import style
 from lowrank_audit.pipeline import paths, store
 from lowrank_audit.pipeline.cache import receipts
 
-# How our text files under figures/ begin. A clone has them without their receipts.
+# How our text files under figures/ begin, by file name or suffix. A git clone of a run has the
+# files but not their receipts, so they must be recognised by their contents.
 OPENINGS = {
     ".md": b"<!-- Written by `snakemake",
     ".tex": b"% Written by lowrank-audit",
@@ -21,6 +23,8 @@ OPENINGS = {
     "errata.csv": b"id,paper,claims,title,",
     "proof_steps.csv": b"id,paper,within,given,",
 }
+# How the placeholder begins that Git LFS leaves for a file it has not downloaded. Overwriting a
+# placeholder loses no data.
 LFS_POINTER = b"version https://git-lfs"
 HEADER_BYTES = 200
 
@@ -39,6 +43,7 @@ def refuse_to_overwrite(outputs: Iterable[Path]) -> None:
 
 
 def _has_our_mark(path: Path) -> bool:
+    """Whether the file's location or contents show that it is ours to overwrite."""
     if path.is_relative_to(paths.STATE):
         return True
     if path.suffix == ".parquet":

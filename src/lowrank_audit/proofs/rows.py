@@ -1,14 +1,17 @@
 """What the tables of the proof stage need to know about a row of the steps or of the ledger.
 
-The four modules named *_table, and tables.py, use these. A row's `source` says where its formula
-comes from: the paper states it, it is derived from what the paper states, or we reconstructed it.
+A row is a dict that holds the verdict on one step of a proof or on one claim. A statement is a
+theorem, lemma or the like, and several claims may test it. The four modules named *_table, and
+tables.py, use these functions. A row's `source` says where its formula comes from: the paper states
+it, it is derived from what the paper states, or we reconstructed it.
 """
 
 from typing import Any
 
 Row = dict[str, Any]
 
-# The sources of what the paper really says. The rest is reconstructed by us, or cannot be read.
+# The values of `source` for which the formula is the paper's own. With any other value, we
+# reconstructed the formula or could not read it, so a failure need not be the paper's fault.
 FROM_PAPER = ("stated", "derived")
 
 

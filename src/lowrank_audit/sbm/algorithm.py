@@ -6,9 +6,9 @@ measure how well an embedding separates the true clusters. The experiments, the 
 estimator and `lowrank-audit cluster` all call these.
 
 A vertex's point is its row of VΛ, where Λ holds those k eigenvalues and V their eigenvectors. The
-paper's point ρ(u) = P Ĝᵤ is column u of Ĝ, projected on V. Δ (`delta`) is the distance by which the
-proof separates the clusters, and σ² is the largest variance of an entry of the adjacency matrix.
-quantities.py computes both numbers.
+paper's point for vertex u is ρ(u) = P Ĝᵤ, where Ĝᵤ is column u of Ĝ and P = VVᵀ. The graph has n
+vertices in k clusters. Δ (`delta`) is the distance by which the proof separates the clusters, and
+σ² is the largest variance of an entry of the adjacency matrix. quantities.py computes Δ and σ².
 """
 
 import math
@@ -29,7 +29,9 @@ from lowrank_audit.sbm.partitions import by_first_appearance
 
 METHODS = ("mst", "threshold", "kmeans", "normalized")
 LARGEST_GUESS = 64  # By default, `guess_k` counts no further than this.
-_FIRST_GUESS = 8  # It starts with this many eigenvalues, and doubles them while all are large.
+# `guess_k` first computes this many eigenvalues, and doubles their number while all exceed the
+# noise.
+_FIRST_GUESS = 8
 
 
 class Embedding(NamedTuple):
@@ -104,8 +106,9 @@ def guess_k(adjacency: Any, rng: Seed = None, largest: int = LARGEST_GUESS) -> i
     largest = min(largest, n)
     k = min(_FIRST_GUESS, largest)
     while True:
-        # Only the count of eigenvalues from 1 up matters. So a loose tolerance is enough, and the
-        # solver need not look for repeats of an eigenvalue below 0.99.
+        # Only the number of eigenvalues that are at least 1 matters. So a loose tolerance is
+        # enough, and the solver need not look for further copies of a repeated eigenvalue below
+        # 0.99.
         values, _ = largest_eigenpairs(multiply_scaled, n, k, rng, tolerance=1e-3, floor=0.99)
         count = int((values > 1 - 1e-9).sum())  # An eigenvalue of exactly 1 counts.
         if count < k or k == largest:

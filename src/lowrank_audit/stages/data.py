@@ -67,7 +67,8 @@ def run(job: Job, task: str, path: str, label: str, options: dict[str, Any], sty
     styles.use(style)
     # There is a fourth output, the table of workers, only for a `crowd` entry that asks for it.
     plot, table, summary, *workers = job.outputs
-    # The paper's simulated recovery rates, for the diagnosis. There are none if this run lacks the
+    # `diagram` is a table of simulated recovery rates, from the paper whose theory the task uses.
+    # The task compares the user's data with them. It is None if this run does not include that
     # paper.
     diagram = next(map(pd.read_csv, job.inputs["diagram"]), None)
     result = import_module(f"lowrank_audit.data.{task}").run(Path(path), diagram=diagram, **options)

@@ -5,6 +5,9 @@ witness.py uses it for one restart of a search, within a budget of calls to the 
 A search looks for the input that comes closest to breaking an inequality, and a restart is one of
 its trials. The *score* is the number to maximise, and the *loss* is minus a monotone function of
 it, for SciPy to minimise. A *start* is a random point from which an optimiser may set out.
+
+`Space` maps each point of the unit cube to the inputs of the author's function, and `space.size` is
+the cube's dimension.
 """
 
 from collections.abc import Callable
@@ -63,13 +66,14 @@ class Optimiser:
     def search_near_starts(self, calls: int) -> np.ndarray:
         """Run local searches from near the best quarter of the starts, and return the best point.
 
-        The global search tends to end where the two sides are equal. A narrow violation may lie
-        beside another case of equality, which scores no higher and so attracts no optimiser.
+        `search_globally` must have run first. It tends to end at one point where the two sides of
+        the inequality are equal. A small region of violations may lie beside another such point,
+        which scores no higher than the first and so does not attract the global search.
         """
         self.calls_left = calls
         size = self.space.size
         method = _local_method(size)
-        # A method that takes finite differences needs every digit.
+        # The other methods estimate gradients by finite differences, which rounding would spoil.
         loss = self._rounded_loss if method == "Nelder-Mead" else self._loss
         with suppress(_BudgetSpent):
             while True:

@@ -7,6 +7,13 @@ An *axis* is a variable in which an exponent is fitted, a *level* is one of its 
 *design point* is one combination of the axes' levels. A *stratum* is the rows that share the other
 settings. The *typical* value is the geometric mean, and "tail" is the quantile that a bound with
 failure probability δ is about. A trial's *score* is its contribution to the log of the statistic.
+
+If the bound has the right order, the ratio does not grow along any axis. So the log of the ratio is
+regressed on the logs of the axes. Each slope is the *excess* of the fitted exponent over the
+claimed one, and passes if it goes against the claim by no more than a tolerance, the *slack*. The
+*hidden constant* is the factor that the claim's ≲ leaves unstated. `alpha` is the allowed
+probability of failing a true claim. `held` is True for a pass, False for a failure, and None if the
+trials cannot tell.
 """
 
 from collections.abc import Mapping
@@ -53,9 +60,11 @@ class RatioTest:
     axes: Mapping[str, int]  # whether each GROWS, SHRINKS or goes EITHER way in the claim's limit
     rules: Rules
     statistic: str | None  # a key of STATISTIC_NAMES, or None if the claim names none
-    deterministic: bool
+    deterministic: bool  # nothing in the rows is random, so there is no sampling error
     lower: bool  # the claim is a lower bound
-    geometric: bool  # the axis is (claimed factor)^(−step), for `Contraction`
+    # True for the check `Contraction`, whose claim is that a quantity shrinks by a factor c in each
+    # iteration t. The axis is then c^(−t), which turns geometric decay into a power law.
+    geometric: bool
     falls_with: str | None  # an axis along which the measured error must also fall, and end small
 
     def judge(self, rows: pd.DataFrame, alpha: float) -> Finding:
@@ -123,6 +132,7 @@ class RatioTest:
     def _rows_to_fit(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows[rows._score > -np.inf]  # zero meets any upper bound, and has no logarithm
         if self.deterministic:
+            # Without randomness, a repeated row is no new evidence, so it counts only once.
             rows = rows[~rows[[*self.axes, "_ratio"]].apply(design.rounded).duplicated()]
         return rows
 
@@ -247,8 +257,9 @@ class RatioTest:
             median_low = median_high = final_errors.median()
             slope_low = slope_high = fit.coefficients[index]
         else:
-            # The lower ends can fail the claim, so they come from the wide intervals, at confidence
-            # 1 − alpha. The upper ends can pass it, so they come from those at `rules.confidence`.
+            # The median and the slope each get two confidence intervals. A lower end can fail the
+            # claim, so it comes from the wider interval, at confidence 1 − alpha. An upper end can
+            # pass the claim, so it comes from the interval at `rules.confidence`.
             _, median_low, _ = median_interval(final_errors, alpha)
             slope_low, _ = fit.interval(index, alpha)
             _, _, median_high = median_interval(final_errors, 1 - self.rules.confidence)
@@ -291,7 +302,7 @@ class RatioTest:
             else:
                 mean = by_level.mean()
                 error = by_level.sem() * student_quantile(len(rows), 1 - self.rules.confidence)
-                # A level with a single trial has no error, and is left without a point.
+                # A level with a single trial has no standard error, and is left without a point.
                 centre = mean.where(np.isfinite(error))
                 log_points = pd.concat([centre, mean - error, mean + error], axis=1)
             points = np.exp(log_points).set_axis(["y", "low", "high"], axis=1)
@@ -315,5 +326,6 @@ def _list_exponents(exponents: list[Exponent]) -> str:
 
 
 def _is_heavy_tailed(rows: pd.DataFrame) -> bool:
+    """Whether, at some setting, a few trials account for so much of the mean that it is unsure."""
     by_setting = rows.groupby("_setting")._ratio
     return any(scores.few_carry_the_mean(ratios.to_numpy()) for _, ratios in by_setting)

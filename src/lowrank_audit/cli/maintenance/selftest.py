@@ -75,7 +75,10 @@ def run(config: Config, seeds: int, jobs: int, faults: bool = True) -> tuple[lis
 
 
 def verdicts(claims: Sequence[Claim], config: Config, cached: bool = False) -> pd.Series:
-    """Each claim's verdict by id, judged as strictly as in the whole ledger."""
+    """Return each claim's verdict by id.
+
+    The claims are judged as strictly as in the whole ledger, even if only a few are given.
+    """
     return ledger_of(claims, config, cached).verdict
 
 
@@ -138,6 +141,7 @@ def _cache_key(plan: Plan) -> str:
 
 
 def _protect_trials_from_pruning(plan: Plan, seeds: range) -> None:
+    """Write a receipt that names the trials of every seed, so that `prune` does not delete them."""
     experiments = plan.wanted_of(plan.main())
     keys = (replace(experiment, seed=seed).key for experiment in experiments for seed in seeds)
     receipts.keep_trials("selftest", PARTS, keys)

@@ -7,6 +7,9 @@ is its whole norm, and γ is the norm of the rest. The tables come from `experim
 `Exact(left, right)` checks that left ≤ right in every row of a table, or that they are equal if
 `equal` is set. `Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent
 of their ratio in each axis. `completion/glossary.py` explains the columns in the formulas.
+A claim's `where` selects the rows that it is judged on, and its `hypotheses` give the conditions
+that the paper assumes. `GOOD_START` selects the starts that are not unusually close to being
+orthogonal to u.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
@@ -50,7 +53,7 @@ def _on_recursion(name: str, statement: str, formula: str = "", **fields: Any) -
 
 
 def _on_vectors(name: str, statement: str, formula: str = "", **fields: Any) -> Claim:
-    """A claim that is tested on runs of equation (2) with real vectors."""
+    """A claim that is tested by computing x̃ itself, a vector of length n (the paper's eq. 2)."""
     return _claim(name, statement, formula, table="fully_observed_trials", **fields)
 
 
@@ -67,7 +70,7 @@ def _lemma_c1(part: str, *, norm: str, scale: str, column: str, words: str) -> C
     """Lemma C.1, on the size of x̃ up to T2′, in one norm.
 
     `norm` is the LaTeX of the norm's subscript, and `scale` that of a factor in the bound. `column`
-    is the measurement, and `words` goes into the middle of the claim's sentence.
+    names the measurement, and `words` goes into the middle of the claim's sentence.
     """
     return _on_vectors(
         f"lemma-c.1.{part}",

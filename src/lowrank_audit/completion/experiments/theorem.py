@@ -43,7 +43,8 @@ def _measure_run(
 ) -> Rows:
     """One row: the measurements of `gaps.up_to_t2`, and the errors of `extra_steps` more steps.
 
-    `left_out` is the number of leave-one-out sequences to run (see `algorithm.py`).
+    `left_out` is the number of leave-one-out sequences to run. Each is descent on a copy of the
+    data in which one row and its column are fully observed and free of noise (see `algorithm.py`).
     """
     problem, start = draw(rng, n, p, sigma, lam, mu)
     row, x = gaps.up_to_t2(problem, start, beta0, eta, lam, left_out)
@@ -60,6 +61,7 @@ def _measure_run(
         "error_over_envelope": np.max(after["error"] / (falling + floor)),
         "error_inf_over_envelope": np.max(after["error_inf"] / envelope_inf),
         "last_error": after["error"][-1],
+        # The errors are relative to ‖x*‖ = √λ, so multiplying by √λ gives the absolute error.
         "diverged": diverged(after["error"][-1] * math.sqrt(lam), beta0, lam),
     }
 
@@ -84,5 +86,8 @@ def edges(trial: Trial, edge: str, **cell: Any) -> Rows:
 
 @experiment(cost=gaps.cost_up_to_t2)
 def fixed_start(trial: Trial, **cell: Any) -> Rows:
-    """From Appendix F's start, with σ in proportion to that appendix's limit divided by log n."""
+    """For Appendix F, which fixes the size of the start at β₀ = √λ n^−¼ and allows more noise.
+
+    Its limit on σ is λ√(np)/n. Here σ is a constant times that limit, divided by log n.
+    """
     return _measure_run(trial.rng(n=cell["n"], p=cell["p"]), **cell)

@@ -1,7 +1,8 @@
 """Test whether the one-coin model, with one skill for each worker, describes the votes.
 
 The `crowd` task calls `check_one_coin_model`, and adds its two tests to the diagnosis. Neither test
-needs the true labels.
+needs the true labels. A worker here is a person who votes on the classes of items. Each test gives
+an `Assumption`, which is named after the defect that it looks for, and is `broken` if it finds it.
 
 In the model, each worker is right with a probability of their own, and otherwise picks one of the
 wrong classes at random. There are k classes. The *skill* sᵢ is 1 if worker i is always right, 0 if

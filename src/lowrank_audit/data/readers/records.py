@@ -1,11 +1,14 @@
 """Take from a table the columns that a reader needs, and check that every row has them.
 
 A *record* is one row of a list: an edge, a matrix entry, a vote or a true label. The readers of
-all four get their columns from here. `columns` decides which column is which.
+all four get their columns from here. The module `columns.py` decides which column is which.
 
 A *role* is what a column means, such as an edge's source (see `roles`). `user_columns` is the value
 of --columns: empty if the user gave none, and None for a file that the option does not apply to.
 *Notes* are sentences for the user on how the file was read.
+
+A `Sheet` holds all the cells of a file as text, and a `Table` says which of its rows are the header
+and the data. In this module a cell is one field of a row, as in a spreadsheet.
 """
 
 from collections.abc import Sequence
@@ -164,7 +167,11 @@ def _notes_on_ignored_columns(
 def _check_first_row_is_data(
     table: Table, roles: Sequence[Role], positions: list[int]
 ) -> list[str]:
-    """Refuse a first row that may well be a header, and return a note if it only might be."""
+    """Check that the first row is data, in a table in which no header was recognised.
+
+    Raise an error if the row consists of words that occur nowhere below it. Return a note for the
+    user if it looks like the column numbers that pandas writes as a default header.
+    """
     sheet, index = table.sheet, table.rows[0]
     row = sheet.row(index)
     are_plain_words = all(cells.is_word(cell) and not cell[-1].isdigit() for cell in row)

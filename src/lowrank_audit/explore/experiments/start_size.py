@@ -5,8 +5,9 @@ along that direction. `tables/start_size.py` fits laws to the largest β₀ that
 
 The start is descent's first iterate, and β₀ is about its norm. The matrix is n × n, with the
 eigenvalue 1 and no noise. x* is the vector sought, `mu` its incoherence, p the sampling rate and
-`eta` the step size. A trial returns a bracket: the interval from `low` to `high` that holds its
-threshold. The `simulate` stage calls `start_size` once for each trial.
+`eta` the step size. A trial returns a bracket: the interval from `low` to `high` that holds the
+largest β₀ that succeeds. `low` is 0 if no β₀ that was tried succeeds, and `high` is infinite if all
+do. The `simulate` stage calls `start_size` once for each trial.
 """
 
 from typing import Any
@@ -45,8 +46,8 @@ def start_size(
     starts = np.outer(direction, beta0)  # One column for each β₀.
     final_iterates = algorithm.descend_side_by_side(problem.seen, starts, eta, steps)
     errors = np.array([model.distance(x, problem.truth) for x in final_iterates.T])
-    # `beta0` is increasing. If m of the runs succeed, the bracket is from its m-th value to the
-    # next.
+    # `beta0` must be increasing. If m of the runs succeed, the bracket is from its m-th value to
+    # the next, whichever runs those were. That keeps one stray result from deciding the bracket.
     succeeds = on_ladder(beta0, int(np.sum(errors <= tolerance)))
     stays_finite = on_ladder(beta0, int(np.isfinite(errors).sum()))
     return {"low": succeeds.low, "high": succeeds.high, "largest_stable": stays_finite.low}

@@ -1,11 +1,13 @@
 """Tables of the study "How many samples are really needed?".
 
 From the trials of `experiments/sample_size.py`, this fits a law for each kind of start, and
-compares its powers with those that Kim and Chung's Theorem 3.1 asks for.
+compares its powers with those that Kim and Chung's Theorem 3.1 asks for. The problem is to complete
+a rank-1 matrix from a sample of its entries, each of which is observed with probability p.
 
 The threshold is the np, the mean number of samples in a row of the n × n matrix, from which
 gradient descent gets every entry right. Descent starts from a small random vector or from the
-spectral estimate. μ (`mu`) is the incoherence of the true vector.
+spectral estimate. μ (`mu`) is the incoherence n‖u‖∞² of the matrix's unit eigenvector u, which is 1
+if all entries of u have the same size.
 
 A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
 cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage

@@ -2,6 +2,12 @@
 
 No absolute path of the user's machine may reach a table, the report or an archive, so such a
 setting is shown by a short name. The trial itself still gets the whole path.
+
+A setting whose value JSON cannot hold, such as a function or a `Path`, appears in a cell as
+{"label": TEXT}. The *label* is a text that names the value, and `choices.labelled` maps it back.
+
+The code that writes raw files and gathers them into tables calls `of_cells` and `as_shown`. The
+report and the archives call `publishable_config`.
 """
 
 import os
@@ -21,14 +27,19 @@ from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.pipeline.cache.hashing import digest
 from lowrank_audit.pipeline.execution import rows
 
-# A whole text that is a path, the label of a `Path` (which may be cut short), or one inside a list.
+# The three alternatives match an absolute path that is the whole text; one in the label
+# PosixPath(...), which may have been cut short before its closing bracket; and one that follows a
+# space or an opening bracket, as in a list.
 ABSOLUTE_PATH = re.compile(
     r"^(/[^/\s].*/.+)$|PosixPath\((/[^)]*)\)?|(?<=[\s(\[])(/[^\s,()\[\]{}/]+/[^\s,()\[\]{}]+)"
 )
 
 
 def of_cells(cells: Sequence[Cell]) -> dict[str, np.ndarray]:
-    """A row for each cell. A column that cannot hold all its values as numbers has their labels."""
+    """Return a column for each setting, with a row for each cell.
+
+    If a setting's values cannot all be stored as numbers, its column holds them as text.
+    """
     columns = {}
     for name in dict.fromkeys(name for cell in cells for name in cell):
         values = [cell.get(name, np.nan) for cell in cells]
@@ -90,7 +101,11 @@ def without_absolute_paths(value: Any) -> Any:
 
 
 def publishable_config(config: dict[str, Any], default: Any) -> dict[str, Any]:
-    """A copy with no absolute path. One that the paper itself sets is left to the paper."""
+    """Return a copy of the config in which absolute paths are shortened.
+
+    A value that holds such a path and equals its value in `default` is left out instead. Whoever
+    loads the copy then gets the paper's own default, which is valid on their machine.
+    """
     public = {}
     for key, value in config.items():
         default_value = default.get(key) if isinstance(default, dict) else None
@@ -102,6 +117,8 @@ def publishable_config(config: dict[str, Any], default: Any) -> dict[str, Any]:
 
 
 def _shortened(path: Path) -> str:
+    # Try the folders of the loaded papers, first those that hold the path. Skip a folder directly
+    # under /, since every absolute path would count as being beside it.
     for root in sorted(loading.LOADED.values(), key=lambda root: not path.is_relative_to(root)):
         if path.is_relative_to(root.parent) and len(root.parents) > 1:
             return os.path.relpath(path, root)

@@ -1,8 +1,11 @@
 """A term is a product of powers, such as n·p/log²n. The whole solver computes with these.
 
+The solver, which `proofs/decide.py` calls, compares orders of growth as n tends to infinity.
+
 A term is stored as its logarithm, a linear form. That of n·p/log²n is log p + log n − 2 log log n,
-so its coefficients are {"p": 1, N: 1, LOG_N: -2}. A key is either one of the user's names or a
-scale, which stands for a factor that depends on n alone.
+so its coefficients are {"p": 1, N: 1, LOG_N: -2}. A key is either a *name*, which is any
+variable of the author's other than n, or a *scale*, a tuple that stands for a factor that depends
+on n alone.
 
 >>> term = Term({"p": 1, N: 1, LOG_N: -2})
 >>> term.along({"p": Term({N: -1})}) == Term({LOG_N: -2})  # with p = 1/n it is 1/log²n
@@ -29,7 +32,8 @@ LOG_N: Scale = (0, 0, 1, 0)
 LOG_LOG_N: Scale = (0, 0, 0, 1)
 BOUNDED: Scale = (0, 0, 0, 0)  # the number e, so that its power is the logarithm of a constant
 
-# The user may choose the name that grows. The comments call it n, and SymPy knows it by this name.
+# The author may choose which variable tends to infinity. Whatever its name, the comments call it n,
+# and its SymPy symbol has this placeholder as its name.
 LARGE = "LARGE_"
 # The SymPy symbols for n, log n, log log n and log log log n. The index counts the logarithms.
 LOGS = [sympy.Symbol("log(" * depth + LARGE + ")" * depth, positive=True) for depth in range(4)]
@@ -127,7 +131,7 @@ def names_in(terms: Iterable[Term]) -> list[str]:
 
 
 def scales_in(terms: Iterable[Term]) -> list[Scale]:
-    """Those of these terms, and always n and log n, from the one that grows fastest."""
+    """Return the scales that occur in the terms, plus n and log n, the fastest growing first."""
     scales = {scale for term in terms for scale in term.scales}
     return sorted(scales | {N, LOG_N}, reverse=True)
 
@@ -139,6 +143,9 @@ def log_of_scale(scale: Scale) -> Any:
 
 
 def as_formula(text: str, large: str) -> str:
-    """Turn what SymPy prints into the text of a `Formula`, in which `large` is what grows."""
+    """Turn what SymPy prints into the text of a `Formula`.
+
+    `large` is the author's name for the variable that tends to infinity.
+    """
     text = text.replace(LARGE, large)
     return re.sub(r"\b(Max|Min|Abs)\(", lambda match: match[0].lower(), text)

@@ -1,4 +1,7 @@
-"""Drawing the theoretical conditions for exact recovery over the measured rates of rates.py.
+"""Drawing three theoretical conditions for exact recovery on top of the measured rates.
+
+A rate is the share of trials that recover the clusters exactly. rates.py plots the rates, as maps
+over two parameters and as curves against p, and calls this module to draw on those plots.
 
 There are three: the information-theoretic limit, Vu's earlier bound, and Theorem 1.1's condition on
 n. Each has the form left ≥ right, and its *margin* in a cell is left / right. A line marks where
@@ -39,7 +42,11 @@ def fitted_constant(rates: pd.DataFrame) -> float:
 
 
 def bounds_for(theorem_constant: float) -> list[Bound]:
-    """Return the bounds to draw. Theorem 1.1 takes a fitted C, as at C = 1 it is out of view."""
+    """Return the bounds to draw.
+
+    `theorem_constant` comes from `fitted_constant`. With C = 1, the line of Theorem 1.1 would lie
+    outside the plots.
+    """
     limit_style = {"color": RED, "linestyle": "-.", "label": "information limit"}
     vu_style = {"color": GREY, "linestyle": "--", "label": "Vu's bound, $C$ = 1"}
     theorem_style = {"color": INK, "linestyle": "-", "label": "Theorem 1.1, fitted $C$"}

@@ -1,14 +1,22 @@
 """Which entries of an exact fit are the same in every other exact fit.
 
-`determinacy.py` looks only at the pattern of gaps, and only at small motions of generic factors.
-That passes two kinds of entry that the data do not determine. `exact_fit.py` calls this module
-to find them:
+An *exact fit* is an n × rank matrix X, the *factors*, such that XXᵀ equals a symmetric matrix at
+all its observed entries. Entry (i, j) is the inner product of rows i and j of X. A *motion* is a
+small change of the factors that leaves the observed entries unchanged to first order. Any other
+entry that it changes is not determined by the data.
 
-- With no entry to spare, the equations can have several isolated solutions.
-- The actual factors can be special, as when the rows that one row meets are parallel.
+`determinacy.py` looks only at which entries are observed, and only at motions of *generic* factors,
+which are drawn at random. It can wrongly call an entry determined, in two ways:
 
-An entry is redundant if it follows from the others to first order. The anchors of a row are the
-rows that its entries join it to.
+- If no observed entry is redundant, the equations can have several isolated solutions.
+- The actual factors can be special, as when the anchors of some row are parallel.
+
+`exact_fit.py` calls this module to find those entries.
+
+An entry is *redundant* if it follows from the others to first order. The *anchors* of row i are the
+rows j of X for which entry (i, j) is observed. The *Jacobian* is the derivative of the observed
+entries of XXᵀ with respect to X. A *stress* is a vector in its left null space: a weight for each
+entry, such that the weighted sum of the entries' first-order changes is always 0.
 """
 
 import numpy as np
@@ -16,17 +24,27 @@ import numpy as np
 from lowrank_audit.data.estimators.filling.determinacy import Motion
 from lowrank_audit.data.estimators.filling.gauss_newton import Entries, jacobian, ridge_solver
 
-LEAST_RIDGE = 1e-12  # a singular value of the Jacobian whose square is below this counts as zero
-NOISE_MARGIN = 30  # so does one that is below this multiple of the fit's misfit
-LEAST_STRESS = 1e-7  # in a random stress of size 1
-LEAST_INDEPENDENT = 1e-5  # a row of size 1 that is nearer to the span of others lies in that span
-SOLVES = 3  # a ridge makes a solution fall short, so it is applied again to what remains
+# The least-squares problems here have a ridge penalty. In effect, a singular value of the Jacobian
+# counts as zero if its square is below the ridge. The ridge is at least LEAST_RIDGE, and its square
+# root is at least NOISE_MARGIN times the root mean square of the fit's residuals.
+LEAST_RIDGE = 1e-12
+NOISE_MARGIN = 30
+# In a random stress whose weights are of order 1, a smaller weight than this counts as zero.
+LEAST_STRESS = 1e-7
+# A row of length about 1 counts as lying in the span of other rows if it is this close to it.
+LEAST_INDEPENDENT = 1e-5
+# The ridge shrinks a solution, so we solve again for the residual, up to this many solves in all.
+SOLVES = 3
 
 
 def free_motion(fitted: Entries, factors: np.ndarray, misfit: float) -> Motion:
-    """A random motion of the factors that keeps those fitted entries which can be relied on.
+    """Return a random motion of the factors. The entries that it leaves still are determined.
 
-    The larger the `misfit`, the more firmly an entry must be held in order to stay still.
+    The motion preserves only those `fitted` entries that `_unambiguous_entries` selects. The two
+    factors of XXᵀ move separately, with velocities U and V, so the matrix changes by UXᵀ + XVᵀ.
+
+    `misfit` is the root mean square of the fit's residuals. The larger it is, the larger the ridge,
+    so that a direction which the entries constrain only weakly counts as free.
     """
     rng = np.random.default_rng(0)
     x = _whitened(factors)
@@ -42,8 +60,10 @@ def free_motion(fitted: Entries, factors: np.ndarray, misfit: float) -> Motion:
     for array in (x, symmetric, antisymmetric):
         array[zero_rows] = 0
 
-    # An antisymmetric motion W stands for a reflection, but changes the diagonal only at second
-    # order: by what is left of WWᵀ there, once X has moved to cancel it at the entries.
+    # An antisymmetric motion W (U = W and V = −W) shows that some rows could be reflected. It never
+    # changes the diagonal to first order, so we look at the second-order term, which is WWᵀ up to
+    # sign. `correction` is the move C of X for which CXᵀ + XCᵀ cancels that term at the preserved
+    # entries. The diagonal then changes by the diagonal of WWᵀ − CXᵀ − XCᵀ.
     products = np.sum(antisymmetric[entries.rows] * antisymmetric[entries.cols], axis=1)
     correction = symmetric_system.solve(products.real) + 1j * symmetric_system.solve(products.imag)
     diagonal_changes = np.sum(antisymmetric**2 - 2 * x * correction, axis=1)
@@ -51,7 +71,7 @@ def free_motion(fitted: Entries, factors: np.ndarray, misfit: float) -> Motion:
 
 
 def has_redundant_entry(entries: Entries, rank: int) -> bool:
-    """Whether these places hold an entry to spare, so that noise would rule out an exact fit."""
+    """Whether some entry is redundant for generic factors, so noise would rule out an exact fit."""
     if not len(entries.values):
         return False
     rng = np.random.default_rng(0)
@@ -73,7 +93,7 @@ class _Linearisation:
         return self.jacobian @ u.ravel()
 
     def solve(self, changes: np.ndarray) -> np.ndarray:
-        """The short U that comes closest to making these changes to the entries."""
+        """Return the U of least norm that comes closest to making these changes to the entries."""
         u = np.zeros(self.shape)
         for _ in range(SOLVES):
             remaining = changes - self.apply(u)
@@ -90,27 +110,34 @@ class _Linearisation:
 
 
 def _whitened(x: np.ndarray) -> np.ndarray:
-    """X with columns of equal size and no long rows. The same entries move, but more evenly."""
+    """Rescale X, so that the same tolerances suit all its rows and columns.
+
+    Rows longer than 1 are shortened to 1, and the columns are then made orthogonal and of equal
+    norm. Neither change affects which entries a motion can alter.
+    """
     x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1)
     left, singular_values, _ = np.linalg.svd(x, full_matrices=False)
-    # A column that is all rounding error stays small.
+    # A direction whose singular value is under 10⁻³ of the largest may be only rounding error, so
+    # it is not scaled up to the size of the others.
     sizes = np.minimum(singular_values / (1e-3 * singular_values[0]), 1)
     return np.sqrt(len(x)) * left * sizes
 
 
 def _unambiguous_entries(entries: Entries, x: np.ndarray, rng: np.random.Generator) -> Entries:
-    """The entries, less those that could hold the factors still in more than one position.
+    """Drop the entries whose equations could have several isolated solutions for the factors.
 
-    An entry is kept if it is redundant, so that a second solution would have to meet it by
-    coincidence. A row that has no redundant entry may keep as many others as the rank, since those
-    are linear equations for it.
+    An entry is kept if it is redundant, since a second solution could then satisfy it only by
+    coincidence. A row that has no redundant entry may keep up to `rank` of its entries. Given its
+    anchors, those are linear equations for the row, which cannot have two isolated solutions.
     """
     rank = x.shape[1]
     has_nonzero = entries.only(entries.values != 0).graph().sum(axis=1) > 0
     between_nonzero_rows = has_nonzero[entries.rows] & has_nonzero[entries.cols]
     kept = _firmly_redundant(entries, between_nonzero_rows, x, rng)
 
-    # Peel off the loose rows, those with no redundant entry, starting from the least observed.
+    # A row is loose if it has no redundant entry. To peel it is to decide which of its entries to
+    # keep, and then to leave it out of the later rounds. Each round peels all the loose rows with
+    # at most `rank` undecided entries or, if there are none, the one with the fewest.
     undecided = ~kept
     loose = entries.only(kept).graph().sum(axis=1) == 0
     while loose.any():
@@ -127,7 +154,9 @@ def _unambiguous_entries(entries: Entries, x: np.ndarray, rng: np.random.Generat
         at = np.flatnonzero(undecided & (peeled[entries.rows] | peeled[entries.cols]))
         undecided[at] = False
         if counts[peeled].max() > rank:
-            # The one row has too many. Its entries in the best observed columns help it most.
+            # A single row is being peeled, and it has more than `rank` entries. Keep those with
+            # linearly independent anchors. Prefer the anchors that are not loose, and then those
+            # with the most undecided entries, as they are the likeliest to be determined.
             anchors = np.where(peeled[entries.rows[at]], entries.cols[at], entries.rows[at])
             support = np.where(loose, counts, np.inf)
             support[peeled] = 0
@@ -141,10 +170,10 @@ def _unambiguous_entries(entries: Entries, x: np.ndarray, rng: np.random.Generat
 def _firmly_redundant(
     entries: Entries, candidates: np.ndarray, x: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """The candidate entries that are redundant both for generic factors and for x.
+    """Return a mask of the candidate entries that are redundant for generic factors and for x.
 
-    A row can move if those entries give it only dependent anchors. Its entries are then set aside,
-    and the others are tested again.
+    A row can still move if its anchors through those entries are linearly dependent. The entries of
+    such a row are then set aside, and the remaining entries are tested again.
     """
     generic = rng.standard_normal(x.shape)
     redundant = candidates.copy()
@@ -160,7 +189,8 @@ def _firmly_redundant(
 def _redundant(entries: Entries, x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Whether each entry follows from the others, to first order at these factors.
 
-    Those are the entries at which a stress, a vector in the Jacobian's left null space, is not 0.
+    An entry does so if some stress gives it a nonzero weight. One random stress shows all such
+    entries. We get it as the residual of a random vector, regressed on the Jacobian's columns.
     """
     system = _Linearisation(entries, x, 1, LEAST_RIDGE)
     draw = rng.standard_normal(len(entries.values))
