@@ -170,7 +170,7 @@ def _check_first_row_is_data(
     """Check that the first row is data, in a table in which no header was recognised.
 
     Raise an error if the row consists of words that occur nowhere below it. Return a note for the
-    user if it looks like the column numbers that pandas writes as a default header.
+    user if it looks like a header that a program gives to unnamed columns, such as 0,1,2.
     """
     sheet, index = table.sheet, table.rows[0]
     row = sheet.row(index)

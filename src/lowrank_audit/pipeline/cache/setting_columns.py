@@ -3,8 +3,8 @@
 No absolute path of the user's machine may reach a table, the report or an archive, so such a
 setting is shown by a short name. The trial itself still gets the whole path.
 
-A setting whose value JSON cannot hold, such as a function or a `Path`, appears in a cell as
-{"label": TEXT}. The *label* is a text that names the value, and `choices.labelled` maps it back.
+A setting whose value JSON cannot hold, such as a function or a `Path`, appears in a cell as a dict
+with the key "label". The *label* is a text that names the value (see `paper/choices.py`).
 
 The code that writes raw files and gathers them into tables calls `of_cells` and `as_shown`. The
 report and the archives call `publishable_config`.
