@@ -1,8 +1,8 @@
 """The conditions of a theorem, such as np ≥ log⁴ n, and the n from which they hold.
 
 A paper declares each as a `Requirement` on its `Parameter`s. Evaluating one at a setting gives a
-`Condition`. The ledger uses them through hypotheses.py. So do `lowrank-audit check`, the proof map
-and the report's explorer, directly.
+`Condition`. The ledger uses them through hypotheses.py. `lowrank-audit check`, the proof map and
+the report's interactive explorer use them directly.
 
 In this module `setting` is a value for each of the theorem's parameters, such as {"n": 1000, "p":
 0.1}: what an experiment would call a cell. n is the size of the problem. A *hidden constant* is the
@@ -45,7 +45,9 @@ class Condition:
     precise: tuple[Number, Number]  # both sides again: Decimals where a float is 0 or infinite
     setting: str = ""  # in words; this and the next are filled in by `Requirement.examined`
     smallest_n: float = math.nan  # the n from which it always holds; infinite for "never"
-    in_the_limit: bool = False  # its margin grows without bound, so it meets any constant
+    # Set by hypotheses.py if the margin grows without bound with n, so that the condition holds for
+    # large n whatever the hidden constant is.
+    in_the_limit: bool = False
 
     @property
     def met(self) -> bool:
@@ -80,7 +82,7 @@ class Parameter:
     low, high : its range; each a number or a formula in the other parameters.
     open_low, open_high : whether that end is left out.
     whole : whether it is a whole number.
-    scales : it goes as n**scales when we ask from which n a condition holds.
+    scales : it is kept proportional to n**scales when we ask from which n a condition holds.
 
     Examples
     --------
@@ -191,7 +193,7 @@ class Requirement:
         return replace(self.at(setting), setting=describe(setting), smallest_n=smallest)
 
     def holds_from(self, setting: Mapping[str, Any], parameters: Iterable[Parameter] = ()) -> float:
-        """The n from which it always holds, or infinity if there is none.
+        """The n from which the condition always holds: infinity if none, NaN if n is not given.
 
         The other values of the setting stay fixed, except for `parameters` that scale with n.
         """
@@ -242,7 +244,8 @@ def smallest_n(met: Callable[[float], bool], start: int = 2) -> float:
     """The n from which `met(n)` holds for good; infinity if it fails at n = 1e300.
 
     Conditions with powers of log n also hold trivially at tiny n, so the search comes from above.
-    It goes down by about a twentieth of log n at a time, and could miss a shorter gap.
+    It lowers log n by about a twentieth at a time, and so could miss a shorter range of n in which
+    the condition fails.
 
     Parameters
     ----------

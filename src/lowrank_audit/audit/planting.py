@@ -19,7 +19,7 @@ class Fault:
     ----------
     name : the bug in a few words.
     target : `module:attribute` to replace; callers must reach it through the module.
-    broken : from the sound function to the faulty one.
+    broken : a function that takes the sound function and returns the faulty one.
     must_change : ids of claims that pass without the fault and must not with it.
 
     Examples
@@ -41,7 +41,7 @@ def falsified(claim: Claim, how: str, **changes: Any) -> Claim:
     Parameters
     ----------
     claim : the true claim.
-    how : added to its id.
+    how : a word for the change, which is added to the claim's id.
     changes : new values for fields of its check.
 
     Examples
@@ -56,7 +56,7 @@ def falsified(claim: Claim, how: str, **changes: Any) -> Claim:
 
 
 def reversed_sides(claim: Claim) -> Claim:
-    """An exact or probability claim with its two sides exchanged, for FALSE_CLAIMS.
+    """An `Exact` or `Probability` claim with its inequality's sides swapped, for FALSE_CLAIMS.
 
     Parameters
     ----------

@@ -1,10 +1,11 @@
 """A low-dimensional model of descent that runs at any n. It is our heuristic, not the paper's.
 
 For μ = 1, λ = 1 and no noise, a step of descent is near x − η(‖x‖²x − uuᵀx − (1 − (uᵀx)²) Hx),
-where H = M° − M*. Take two Lanczos bases of H, one from u and one from the rest of x₀. In each, H
-is nearly tridiagonal, with zeros on the diagonal and √((1 − p)/(np)) beside it. We call each basis
-a chain and its vectors sites, since H joins only neighbours. x reaches only the first few sites of
-each, so a few dozen numbers describe it.
+where H = M° − M*. The Lanczos basis of H from a vector v is v, Hv, H²v, … made orthonormal. Take
+two such bases, one from u and one from the part of x₀ that is orthogonal to the first basis. In
+each, H is nearly tridiagonal, with zeros on the diagonal and √((1 − p)/(np)) beside it. We call
+each basis a chain and its vectors sites, since H joins only neighbours. Only the coordinates of x
+on the first few sites of each chain matter, so a few dozen numbers describe x.
 
 `experiments/large_n.py` runs the model, and docs/completion.md has the derivation.
 
@@ -42,7 +43,8 @@ def coupling(n: float, p: float) -> float:
 def sites(n: float, p: float, beta0: float, eta: float) -> int:
     """How many sites a chain needs, so that cutting it short changes nothing.
 
-    That is four times as many as x is expected to move along it by T2, and eight more.
+    Each step carries x along the chain by about η times the coupling, and `growth_time` is roughly
+    the number of steps up to T2. For safety we take four times that distance, and eight more sites.
     """
     return 8 + math.ceil(4 * eta * coupling(n, p) * lengths.growth_time(n, beta0, eta, lam=1))
 

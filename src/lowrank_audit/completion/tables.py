@@ -14,6 +14,7 @@ Notation (`model.py` and `lengths.py` define it in full):
 - μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
   size.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- η (`eta`) is the step size of gradient descent, and a step is one of its iterations.
 - T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
   has come near ±x*.
 """
@@ -29,6 +30,9 @@ from lowrank_audit.completion.conditions import CONDITIONS, PARAMETERS
 from lowrank_audit.completion.divergence import diverged
 from lowrank_audit.paper import SETTINGS, Rules, conditions_table, intervals, table
 
+# The steps at which the phases end. The paper defines T1 in three ways: in Lemma 5.1, without that
+# lemma's logarithms, and in Appendix F. T2′ is a step in Phase II at which the iterate is still
+# small.
 LENGTHS = ["T1", "T1_log_free", "T1_fixed_start", "T2_prime", "T2"]
 
 
@@ -92,7 +96,11 @@ def phase_lengths(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 
 def _phase_length_row(cell: pd.DataFrame) -> dict[str, Any]:
-    """One cell's predictions, and the median and 10th and 90th percentile of its runs."""
+    """One cell's predictions, and the median and 10th and 90th percentile of its runs.
+
+    A run is a trial in which descent was carried out; the other trials hold predictions only.
+    `T_star` is Theorem 3.1's leading-order formula for T2.
+    """
     row = cell.iloc[0][["n", "p", "mu", "eta", "beta0", "lam", *LENGTHS, "T_star"]].to_dict()
     row["trials"] = int(cell.run.sum())
     row["diverged"] = cell.diverged.sum() if "diverged" in cell else math.nan
@@ -134,13 +142,17 @@ def _medians(trials: pd.DataFrame, names: list[str], rules: Rules) -> pd.DataFra
 
 @table(of="large_n")
 def large_n(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The medians of the heuristic model of descent in `chain.py`."""
+    """The medians of two results of the heuristic model of descent in `chain.py`.
+
+    `deviation` is the largest relative distance, up to T2, between the iterate and that of descent
+    with every entry observed. `error` is the iterate's distance from ±x* at T2.
+    """
     return _medians(trials, ["deviation", "error"], rules)
 
 
 @table(of="large_n_check")
 def large_n_check(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The medians of that model and of real descent, from the same starts."""
+    """The medians of the model in `chain.py` and of real descent, from the same starts."""
     return _medians(trials, ["deviation", "error", "descent_deviation", "descent_error"], rules)
 
 
@@ -152,7 +164,7 @@ def conditions(cells: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """
     # A setting that an experiment lacks is NaN. `run` is false where descent is only predicted.
     cells = cells[cells.p.notna() & cells.lam.notna() & cells.eta.notna() & cells.run.ne(False)]
-    # `convergence` has no setting for β₀, because it always uses Appendix F's √λ n^−¼.
+    # The experiment `convergence` has no setting for β₀, as it always uses Appendix F's √λ n^−¼.
     fixed_start = (np.sqrt(cells.lam) * cells.n**-0.25).where(cells.experiment == "convergence")
     cells = cells.assign(mu=cells.mu.fillna(1.0), beta0=cells.beta0.fillna(fixed_start))
     return conditions_table(cells[cells.beta0.notna()], CONDITIONS, PARAMETERS)

@@ -1,7 +1,10 @@
 """The tokens of a LaTeX source that are still to be read, across the files that it inputs.
 
 As in TeX, a command takes its arguments from the front of the stream, and a macro puts its body
-back there. `Expansion` is the subclass that does so.
+back there. The subclass `Expansion` (expansion.py) expands the macros in this way.
+
+A token (tokens.py) is a string: a command with its backslash, a bracket, a macro's parameter such
+as #1, or a whole run of ordinary text.
 """
 
 import re
@@ -20,7 +23,7 @@ END_OF_FILE = "\\end of file"  # the token after each file, which no source can 
 # messages quoted them.
 _CONTROL_CHARACTERS = re.compile("[\x01-\x08\x0e-\x1f\x7f]")
 # Bytes that are not UTF-8 are read as U+FFFD. They do not matter in a comment, so this matches a
-# line only if it has one before any %.
+# line only if it has a U+FFFD before any %.
 _UNDECODED_OUTSIDE_COMMENT = re.compile("(?m)^[^%\n\ufffd]*\ufffd")
 # An argument without braces is a whole command, parameter or verbatim token, or else one character.
 # Neither a closing brace nor the end of a file can be an argument.
@@ -103,7 +106,10 @@ class Stream:
             self.pending.pop()
 
     def take(self, pattern: str) -> str:
-        """Take the start of the next token, past any spaces, if it matches. Otherwise return ""."""
+        """Remove and return the start of the next token, if the regular expression matches it.
+
+        Spaces before it are skipped. If there is no match, nothing is removed and "" is returned.
+        """
         index = len(self.pending) - 1
         while index >= 0 and self.pending[index].isspace():
             index -= 1

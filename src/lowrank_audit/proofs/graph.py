@@ -1,7 +1,7 @@
 """The proof map: a directed acyclic graph of a paper's statements, by which proof uses which.
 
-`compose` and the tables of the proof stage use it to follow citations, and to find the statement
-that a claim, step or erratum belongs to.
+compose.py, step_table.py, statement_table.py and errata_table.py use it to follow citations, and to
+find the statement (a theorem, a lemma or the like) that a claim, step or erratum belongs to.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,11 +12,12 @@ from lowrank_audit.proofs import Statement, Step
 
 
 class Graph:
-    """One paper's statements. Each can be named by its id, or by another number in its `also`.
+    """One paper's statements.
 
-    These attributes are dictionaries by id:
+    A statement's *names* are its id, such as "lemma-3.2", and the ids in its field `also`, which
+    lists any other numbers that the paper gives it. These attributes are dictionaries by id:
 
-    uses : the statements that its proof cites, whether it declares them or one of its steps does.
+    uses : the statements that its proof cites, in its own `uses` or in a step's `cites`.
     rests_on : itself, and all that it uses directly or indirectly.
     depth : the length of the longest chain of uses that starts from it.
     """
@@ -39,11 +40,11 @@ class Graph:
         return name in self._id_by_name
 
     def id_of(self, name: str) -> str:
-        """A name that is not on the map is returned as it is."""
+        """The id of the statement with this name, or the name itself if there is none."""
         return self._id_by_name.get(name, name)
 
     def ids_of(self, names: Iterable[str]) -> list[str]:
-        """Repeats, and names that are not on the map, are left out."""
+        """The ids of the named statements, leaving out repeats and names not on the map."""
         return list(dict.fromkeys(self._id_by_name[name] for name in names if name in self))
 
     def title_of(self, name: str, default: str) -> str:
@@ -51,13 +52,14 @@ class Graph:
         return titles.get(self.id_of(name), default)
 
     def touched_by(self, names: Iterable[str]) -> list[str]:
-        """These statements, and all that rest on one of them."""
+        """The ids of the named statements, and of all that rest on one of them."""
         ids = set(self.ids_of(names))
         return [statement.id for statement in self.statements if self.rests_on[statement.id] & ids]
 
     def of_claim(self, claim: str, restated_as: str = "") -> list[str]:
         """The statements that a claim tests: the one that its id names, and `restated_as`.
 
+        `restated_as` is another number under which the paper states the same result.
         The id sbm.lemma-3.2.norm could name lemma-3 or lemma-3.2. The longest match counts.
         """
         paper, _, rest = claim.partition(".")

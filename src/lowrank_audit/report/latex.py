@@ -1,7 +1,10 @@
 """The LaTeX files that a run exports, to be input in a review or a paper.
 
 They are the ledger, the errata, a macro for each number in the findings, and the tables that a
-paper declares in LATEX_TABLES. Both the report (`site`) and stages/gallery.py call `files`.
+paper declares in LATEX_TABLES. Both report/site.py and stages/gallery.py call `files`.
+
+The findings here are the report's prose summaries of each paper (`Summary`), and `Audit` holds the
+run's stored results. `audit.groups` has the ledger's rows by the heading that they are shown under.
 """
 
 import inspect

@@ -1,7 +1,11 @@
 """Read what a run stored under results/: the ledger, errata, proofs, figures and users' data.
 
-`site` and stages/gallery.py call this. Each row of a stored table becomes a dict, with lists and
-JSON decoded, and with a few fields added that the templates show.
+report/site.py and stages/gallery.py call this. Each row of a stored table becomes a dict, with
+lists and JSON decoded, and with a few fields added that the templates show. lowrank_audit's
+glossary.py explains the stored columns.
+
+One added field is `group`, the heading under which a claim or erratum is shown. It is the paper's
+key, or USERS_GROUP for one that a user added from outside the paper.
 """
 
 import json
@@ -16,10 +20,10 @@ from lowrank_audit.report.papers import ReportedPaper
 from lowrank_audit.report.results import USERS_GROUP, Audit, Row
 
 MOST_SEVERE_FIRST = ("gap", "constant", "misprint", "wording")
-# An erratum's `survives` says what becomes of the main theorem. It does not rest on the faulty
-# statement ("untouched"), or every step from the repair to it holds ("checked"), or the repair
-# fails ("no"). In these cases the steps settle the matter, so the report does not add the opinion
-# of the erratum's author.
+# An erratum's `survives` says what becomes of the main theorem. These values say that the
+# theorem does not rest on the faulty statement ("untouched"), that every proof step from the repair
+# to the theorem holds ("checked"), or that the repair fails ("no"). In these cases the steps settle
+# the matter, so the report does not add `main_result`, the opinion of the erratum's author.
 FULLY_COMPUTED = ("untouched", "checked", "no")
 
 
@@ -198,7 +202,8 @@ class Figure:
     def study(self) -> Row:
         """Return the question, hypothesis, answer and fitted laws, if this is a study's figure.
 
-        Such a figure reads a table NAME_law, with a row for each term of each law.
+        A study is one of our own investigations in explore/, and a law is a power law fitted to
+        its results. Its figure reads a table NAME_law, with a row for each term of each law.
         """
         law_table = f"{self.id}_law"
         if law_table not in self.reads:

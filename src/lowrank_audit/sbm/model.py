@@ -54,7 +54,8 @@ def sample_blocks(
 ) -> sparse.csr_array:
     """Join each pair u ≤ v independently with probability min(1, wᵤ wᵥ P[label u, label v]).
 
-    The propensities w default to 1. Time and memory grow with the edges, not with n².
+    P is `probabilities`, and w is `propensities`, the vertices' degree corrections, which default
+    to 1. Return the adjacency matrix. Time and memory grow with the edges, not with n².
     """
     labels = np.asarray(labels)
     probabilities = np.asarray(probabilities, dtype=float)

@@ -3,12 +3,17 @@
 The aggregate stage calls each `@table` function with the trials of the experiment that it names,
 and with `rules`, the config's statistical thresholds. glossary.py explains every column.
 
-An embedding is "clear-cut" if its distances are at most Δ/4 inside clusters and at least Δ across,
-where Δ = 0.8 (p − q)√(n/k). That is what the proof of Theorem 1.1 establishes.
-
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. C is
 the constant that the theorem's conditions leave unspecified. A partition is balanced if its sizes
-are nearly equal (balance.py).
+are nearly equal (balance.py). The information limit is the least signal at which exact recovery of
+the clusters is possible.
+
+The embedding maps each vertex to a point, by the adjacency matrix's top k eigenvectors, and each of
+the METHODS clusters those points. The column `inside` is the largest distance within a cluster, and
+`across` the smallest between clusters. An embedding is "clear-cut" if inside ≤ Δ/4 and across ≥ Δ,
+where Δ = 0.8 (p − q)√(n/k). That is what the proof of Theorem 1.1 establishes.
+
+The experiment `recovery` runs on several grids of cells, and the column `plane` names a row's grid.
 """
 
 import math
@@ -61,8 +66,9 @@ def _with_margins(rows: pd.DataFrame) -> pd.DataFrame:
 def _success_rates(trials: pd.DataFrame, by: list[str], success: str, rules: Rules) -> pd.DataFrame:
     """Estimate each cell's success rate, with a confidence interval that allows for stopping.
 
-    A cell that may stop after `first_trials` has two possible sample sizes. Each gets half of
-    the error rate (a Bonferroni correction), so the interval is valid whichever is reached.
+    A cell may stop after its first `first_trials` graphs, if they all agree. It then has two
+    possible sample sizes. Each gets half of the error rate (a Bonferroni correction), so the
+    interval is valid whichever is reached.
     """
     rates = intervals.success_rates(trials, by, success, rules.confidence)
     first_trials = trials.groupby(by, sort=False).first_trials.max()
@@ -127,7 +133,10 @@ def growing_k(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 @table(of="terms")
 def terms(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """The median and range over trials of the largest embedding error, and of its two terms."""
+    """The median and range over trials of the largest embedding error, and of its two terms.
+
+    experiments/terms.py defines the error, and the noise and deviation terms that bound it.
+    """
     groups = trials.groupby(MODEL, sort=False)
     summary = groups.agg(
         trials=("trial", "size"),
@@ -171,14 +180,15 @@ def balance(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 def ef_tail(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """At p = 1/2 and any n, a level that ‖EF‖₂→∞ exceeds with probability at most 2n⁻².
 
-    E is the noise matrix and F = ψ(G) a polynomial of the mean, as in Lemma 4.1.
+    G is the mean of the adjacency matrix, and the noise E is that matrix minus G. F = ψ(G) for the
+    paper's quadratic polynomial ψ, as in Lemma 4.1. ‖·‖₂→∞ is the length of the longest row.
 
     A row of EF is at most ‖F‖ times as long as that row of E projected on G's range. The projection
     has k coordinates, each a centred count of edges over the root of a cluster's size. For clusters
     of at least n/(2k) vertices, Bernstein's inequality keeps each of the nk coordinates under
     `level`, except with probability 2n⁻²/(nk).
     """
-    # `top_high` is the largest eigenvalue of φ(G) = Fʳ.
+    # `top_high` is the largest eigenvalue of Fʳ, where r is log n rounded up. Its r-th root is ‖F‖.
     rows = trials.assign(f_norm=trials.top_high ** (1 / trials.r))
     rows = rows.groupby(["n", "k", "q_over_p"], as_index=False).f_norm.max().assign(p=0.5)
     # Solve Bernstein's bound for the level, at a tail probability of 2 exp(−exponent).

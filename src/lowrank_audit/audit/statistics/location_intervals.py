@@ -12,7 +12,7 @@ The checks `Mean` (mean.py) and `Observation` (observation.py) both run `Locatio
 
 Each group gets up to three confidence intervals, since they guard against different mistakes:
 
-- The *passing* interval, at `rules.confidence` (95% by default), is the one on which it can pass.
+- The *passing* interval, at `rules.confidence` (95% by default), decides whether the group passes.
 - The *failing* interval, at confidence 1 − `alpha` over all groups together, is far wider. The
   claim fails only if even this one misses the range, so that a paper is hardly ever blamed wrongly.
 - The *simultaneous* interval, at `rules.confidence` over all groups together, is used when the
@@ -219,8 +219,9 @@ class LocationTest:
         # have the same outcome.
         clearance = min(low - least, most - high) if held else min(y - least, most - y)
 
-        # The claims "it is below the upper limit" and "it is above the lower limit" would each be
-        # rejected by fresh trials with a power of 90%, which messages call "9 times in 10".
+        # Find two false claims that fresh trials would reject with a power of 90%, which messages
+        # call "9 times in 10": that the centre is below `rejected_upper_limit`, and that it is
+        # above `rejected_lower_limit`. They give the ledger's resolution.
         if self.deterministic:
             rejected_upper_limit = rejected_lower_limit = y
         else:
@@ -288,7 +289,7 @@ class LocationTest:
 
 
 def _strengthenings(results: pd.DataFrame, worst: pd.Series) -> tuple[Strengthening, ...]:
-    """For each finite end of the range, the value at which some group would reject that end."""
+    """For each finite end of the range, how far it must be tightened for a group to reject it."""
     # Only groups with the same stated range as the least favourable one are comparable with it.
     comparable = results[(results.least == worst.least) & (results.most == worst.most)]
     sides = []

@@ -1,7 +1,11 @@
 """Packing a run's trials into one zip file, and unpacking them for a rebuild.
 
 The commands `pack` and `rebuild` call this. An archive is data that is meant to be published. So it
-holds no code, names no private file, and cannot make a rebuild run or read anything.
+holds no code, names no private file, and cannot make a rebuild run code or read a user's files.
+
+The *main job* is the papers that a plain run builds, and a *study* is a paper outside it. A `Plan`
+lists the cells and batches that are `wanted` of each experiment. `record` describes the last run:
+its config, and under "code" the code key of each experiment.
 """
 
 import json
@@ -29,7 +33,7 @@ RAW_NAME = re.compile(r"results/raw/[\w-]+/\w+/[0-9a-f]+-[0-9a-f]+\.parquet")
 
 
 def pack(archive: Path) -> list[str]:
-    """Write the archive. Returns the config's plugins, folders and data, which stay private."""
+    """Write the archive. Return the paths of the plugins, folders and data that it leaves out."""
     if archive.exists() and not _is_archive(archive):
         raise InputError(
             f"{archive} exists, and is no archive from `pack`. Name a new file, such as cache.zip."
@@ -95,7 +99,10 @@ def _shipped_data(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _without_private_keys(config: dict[str, Any]) -> dict[str, Any]:
-    """The config without any code to run or any file to read."""
+    """The config without any code to run or any file to read.
+
+    `style` may name a matplotlib style file, and `own` holds anything for a user's own rules.
+    """
     public = {key: value for key, value in config.items() if key not in ("style", "own")}
     if "papers" in config:
         public["papers"] = [entry for entry in config["papers"] if entry in catalogue.BUILT_IN]
@@ -110,7 +117,12 @@ def _private_files(config: dict[str, Any]) -> list[str]:
 
 
 def _take_settings_of_folders(plan: Plan, config: dict[str, Any]) -> dict[str, Any]:
-    """Remove from the config, and return by folder, the settings that need a user's folder."""
+    """Remove from the config, and return by folder, the settings that need a user's folder.
+
+    A config that kept them would name experiments that a reader without the folder does not have.
+    An *addition* is a folder that extends another paper. An experiment whose `of` is set shares
+    the cells of another, and so has no settings of its own.
+    """
     taken: dict[str, Any] = {}
     for folder in plan.folders:
         for addition in folder.additions:
@@ -125,7 +137,8 @@ def _take_settings_of_folders(plan: Plan, config: dict[str, Any]) -> dict[str, A
 def unpack(archive: Path, papers: Sequence[str] = ()) -> list[str]:
     """Add an archive's trials to the cache. Returns the targets that it can rebuild.
 
-    `papers` is the user's own list, which alone can bring a folder's code.
+    `papers` is that key of the rebuilding user's own config. A paper's folder is loaded only if it
+    is listed there, never because the archive names it.
     """
     try:
         return _unpack(archive, papers)
@@ -159,7 +172,10 @@ def _unpack(archive: Path, papers: Sequence[str]) -> list[str]:
 
 
 def _add_to_cache(name: str, content: bytes) -> str:
-    """Returns where the file went. Another file that already has its name stays."""
+    """Write a raw file, and return its path.
+
+    If a different file already has the name, that file is kept and the new one gets another name.
+    """
     if Path(name).exists() and Path(name).read_bytes() != content:
         name = f"{name.rpartition('-')[0]}-{sha256(content).hexdigest()[:16]}.parquet"
     with replacing(Path(name)) as partial:

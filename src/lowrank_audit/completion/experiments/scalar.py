@@ -4,8 +4,9 @@
 norms of x̃'s part along u, of x̃, and of the rest. `fully_observed` runs it as a vector. They feed
 Figure 1 and the claims of Section 4 and of Appendices B and C.
 
-α₀ is α at the start. A time constant is 1/(ηλ) steps. The constants in each `cost` are rough, and
-serve only to plan a run.
+α₀ and γ₀ are α and γ at the start. A time constant is 1/(ηλ) steps, in which a small α grows by a
+factor of about e. The constants in each `cost` are rough, and serve only to plan a run.
+completion/glossary.py explains the columns that the experiments return.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
@@ -34,14 +35,17 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 
 
 def _scalar_path(start: tuple[float, float], eta: float, lam: float, last: int) -> np.ndarray:
-    """An array whose three rows are α, β and γ for t = 0 … last."""
+    """An array whose three rows are α, β and γ for t = 0 … last. `start` is (α₀, γ₀)."""
     steps = islice(lengths.scalar_form(*start, eta, lam), last + 1)
     return np.array(list(steps)).T
 
 
 @experiment(cost=lambda **cell: Cost(1e-5 * run_length(**cell), 1e-3 * run_length(**cell)))
 def fig1(trial: Trial, n: float, beta0: float, eta: float, lam: float, extra_steps: int) -> Rows:
-    """A row for each step from α₀ = β₀/√n, with the phase lengths that Figure 1 marks."""
+    """A row for each step from α₀ = β₀/√n, with the phase lengths that Figure 1 marks.
+
+    `T1_fixed_start` is the end of the proof's Phase I, by the definition in Appendix F.
+    """
     last = run_length(n, beta0, eta, lam, extra_steps)
     alpha, beta, gamma = _scalar_path(lengths.typical_start(n, beta0), eta, lam, last)
     ends = none_to_nan(lengths.fully_observed_phases(n, beta0, eta, lam).lengths)
@@ -53,7 +57,11 @@ def fig1(trial: Trial, n: float, beta0: float, eta: float, lam: float, extra_ste
 def limits(
     trial: Trial, n: float, eta_lam: float, lam: float, start_power: float, alignment_power: float
 ) -> Rows:
-    """One row, from β₀ = √λ / n^start_power and α₀ = β₀ (log n)^alignment_power / √n."""
+    """One row with the phase lengths and rates of the scalar recursion, which runs at any n.
+
+    It starts from β₀ = √λ / n^start_power and α₀ = β₀ (log n)^alignment_power / √n. `eta_lam` is
+    ηλ, and `T_star` is Theorem 3.1's leading-order formula for T2.
+    """
     eta = eta_lam / lam
     root_lam = math.sqrt(lam)
     beta0 = root_lam * n**-start_power
@@ -96,6 +104,8 @@ def _vector_cost(n: int, beta0: float, eta: float, lam: float) -> Cost:
 def fully_observed(trial: Trial, n: int, beta0: float, eta: float, lam: float) -> Rows:
     """One row of measurements of x̃, run as a vector, for Section 4 and Appendices B and C."""
     rng = trial.rng(n=n, beta0=beta0)
+    # The 1 here is the incoherence, so every entry of u is ±1/√n. The 1 passed to
+    # `phases_from_start` is the probability that an entry is observed.
     u = model.two_level_direction(n, 1, rng)
     x0 = beta0 * model.unit_start(n, rng)
     truth = math.sqrt(lam) * u
@@ -157,7 +167,10 @@ def _worst_factor(measured: np.ndarray, claimed: np.ndarray) -> float:
 
 
 def _least_mixed_entry(start: np.ndarray, u: np.ndarray) -> float:
-    """Lemma B.2: the least √n‖a·start + b·u‖∞ / (|a| + |b|) over 16 directions (a, b)."""
+    """Lemma B.2: the least √n‖a·start + b·u‖∞ / (|a| + |b|) over 16 directions (a, b).
+
+    `start` is x₀/β₀. The lemma claims that this ratio is at least 1, with high probability.
+    """
     angles = np.linspace(0, np.pi, 18)[1:-1]  # The two ends, at which b = 0, are left out.
     a, b = np.cos(angles), np.sin(angles)
     mixes = np.outer(a, start) + np.outer(b, u)

@@ -2,9 +2,10 @@
 
 Both loops return Σⱼ (xᵢxⱼ − Mᵢⱼ) xⱼ for each row i, summed over the observed entries. They read
 only the upper triangle, so each entry adds to the sums of both its row and its column. They store
-xⱼ beside its sum, so that an entry touches one cache line instead of two.
+xⱼ beside the sum for row j, so that an entry touches one cache line instead of two.
 
-Indices are cast to unsigned types, for which numba emits no test for a negative index.
+Indices are cast to unsigned types, for which numba emits no test for a negative index. The option
+"contract" lets it fuse a multiplication and an addition into one instruction.
 
 x is the iterate, and M has the observed values. CSR is SciPy's sparse format: row i has the entries
 from indptr[i] up to indptr[i + 1], whose columns are in `indices`.

@@ -1,5 +1,6 @@
-"""Choose among models by the one-standard-error rule, for `methods` and `dawid_skene`.
+"""Choose among models by the one-standard-error rule, for methods.py and dawid_skene.py.
 
+The models are those of the command `crowd`, which explain the votes that people cast on items.
 The rule takes the simplest model whose score is within one standard error of the best score.
 """
 

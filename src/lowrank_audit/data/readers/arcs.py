@@ -1,6 +1,6 @@
 """A graph as its file lists it, with any directions, repeated edges and loops.
 
-The reader of each graph format returns `Arcs`, which `graphs` turns into a simple graph.
+The reader of each graph format returns `Arcs`, which graphs.py turns into a simple graph.
 
 An *arc* is one listed edge, from its source to its target. *Notes* are sentences for the user on
 how the file was read.

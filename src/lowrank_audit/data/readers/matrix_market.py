@@ -1,7 +1,8 @@
 """Read a Matrix Market file with SciPy, after the checks that SciPy leaves out.
 
-`graphs` and `entries` call this. The file starts with a banner such as `%%MatrixMarket matrix
-coordinate real symmetric`, whose last three words are its layout, its field and its symmetry.
+The readers graphs.py and entries.py call this. The file starts with a banner such as
+`%%MatrixMarket matrix coordinate real symmetric`, whose last three words are its layout, its field
+and its symmetry.
 
 The layout is `coordinate` (a line for each entry, with its row and column) or `array` (all values,
 column by column). The field is the type of the values, or `pattern` if there are none. The symmetry
@@ -132,9 +133,10 @@ def _parse_header(path: Path, tidy_header: str, most_rows: int, rectangular: boo
 def _copy_checked_entries(
     path: Path, header: _Header, blocks: Iterable[str], first_line: int, content: io.BytesIO
 ) -> None:
-    """Write the entries to `content` as SciPy needs them, and refuse any line that is not one.
+    """Write the entries to `content` as SciPy needs them, and refuse any malformed line.
 
-    SciPy reads as much of a cell as looks like a number, so that it would take 0,5 for 0.
+    SciPy reads only as much of a value as looks like a number, so it would read "0,5" as 0.
+    `blocks` are successive pieces of the text after the header, which starts at `first_line`.
     """
     fields = [INDEX, INDEX] if header.layout == "coordinate" else []
     if header.field == "integer":

@@ -1,7 +1,9 @@
 """Simulation for the study "Is the log⁶n real?", about Mao and Zhang's Theorem 1.1.
 
-A trial bisects on the edge probability p, at a fixed q/p, for the point from which their
-Algorithm 1 recovers the clusters exactly. `tables/log_factor.py` fits a law to the results.
+That theorem's condition for recovering the clusters has a term in log⁶n, and the study asks whether
+the algorithm needs it. A trial bisects on the edge probability p, at a fixed q/p, for the
+threshold from which their Algorithm 1 recovers the clusters exactly. `tables/log_factor.py` fits a
+power law to the results.
 
 Algorithm 1 embeds the vertices by the adjacency matrix's top eigenvectors, and we cluster the
 points by cutting their minimum spanning tree. The graph has n vertices in k clusters. An edge has
@@ -9,8 +11,9 @@ the probability p inside a cluster and q across two, and `q_over_p` is q/p. The 
 the least signal at which exact recovery is possible (`strength.py`).
 
 `search` is the range that is searched, and `halvings` the number of bisections. A trial returns a
-bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage calls the
-`@experiment` function once for each trial.
+bracket: the interval from `low` to `high` that holds its threshold. If the threshold is outside the
+range searched, `low` is 0 or `high` is infinite. The `simulate` stage calls the `@experiment`
+function once for each trial.
 """
 
 import math

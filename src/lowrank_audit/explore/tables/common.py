@@ -3,6 +3,11 @@
 The other modules in `tables/` call these functions. A law is a power law that `laws.fit_law` has
 fitted to a study's thresholds and tested, and a term is one of its exponents. `explore/glossary.py`
 explains the columns.
+
+A threshold is the value, such as a number of samples, at which an algorithm begins to succeed. A
+term's `reference` is the exponent in the paper's theorem, or NaN if there is none. Each law is
+tested twice: on the cells that it was fitted to (`fit`), and on those with the largest n, which are
+left out of the fit (`held_out`). It "misfits" if it fails the first test.
 """
 
 import math

@@ -3,6 +3,11 @@
 Each row has `cell` (a hash of the settings), the settings themselves, `trial`, and what the trial
 returned. A raw file never changes once it is written. `execution/batch.py` writes them, the
 aggregate stage reads them, and `verification.py` reads single trials for a replay.
+
+A trial may return several rows. Trials arrive from the worker processes in these forms
+(execution/messages.py): a `Work` names the trials start … stop − 1 of some cells; a `Chunk` is a
+finished `Work`; and it has a `Block` for each cell, with the measured columns and, in `sizes`, the
+number of rows of each trial.
 """
 
 from collections import defaultdict
@@ -68,7 +73,8 @@ class Contents:
     def _add_column(self, name: str, column: np.ndarray) -> None:
         arrow_type = pa.large_string() if column.dtype == object else None
         self._measured[name] = pa.array(column, arrow_type, from_pandas=True)
-        # Note each cell's own type, so that a table does not depend on which cells shared a file.
+        # Joining the cells can widen a column's type, as from integer to float. Note each cell's
+        # own type, so that a table does not depend on which cells shared a file.
         for key, blocks in self._blocks.items():
             own_type = np.result_type(*{block.columns[name].dtype for block in blocks})
             if own_type != column.dtype:
@@ -82,7 +88,7 @@ class Contents:
         }
 
     def tables(self) -> Iterator[pa.Table]:
-        """The rows, a part at a time, since the settings are repeated in each."""
+        """Yield the rows in parts, to save memory, since every row repeats its cell's settings."""
         by_cell = {"cell": list(self._cells)} | self._settings
         cells = pa.table({name: pa.array(by_cell[name], from_pandas=True) for name in by_cell})
         row_count = self._row_ends[-1]
@@ -102,7 +108,12 @@ class Contents:
 
 
 def _drew_afresh(chunks: list[Chunk]) -> bool:
-    """Whether the trials of some cell used the generators that we seeded, and drew differently."""
+    """Whether the trials of some cell used the generators that we seeded, and drew differently.
+
+    A chunk's `draws` has a distinct value for each distinct draw among a cell's first trials. Two
+    values show that trials differ; a cell with a single trial needs only one. repeats.py uses the
+    answer to tell trials that agree by chance from trials that ignore our seeds.
+    """
     draws: dict[str, set[Any]] = defaultdict(set)
     trials: dict[str, int] = defaultdict(int)
     for chunk in chunks:
@@ -117,7 +128,7 @@ def _measured_names(file: Any, metadata: dict[str, Any]) -> list[str]:
 
 
 def read(path: Path) -> Piece:
-    """A damaged file is set aside, so that the next run makes it again."""
+    """Read a raw file. A damaged one is renamed, so that the next run makes it again."""
     import pandas as pd
 
     try:
@@ -137,7 +148,7 @@ def write_publishable_copy(path: Path, copy: Path, experiment: Experiment) -> No
     metadata = migrations.current_raw_metadata(store.metadata(path))
     public = {key: metadata[key] for key in metadata if key not in migrations.PRIVATE_METADATA}
     public["work"] = []
-    # A cell is known by the hash of its settings, which changes with them.
+    # A cell is known by the hash of its settings, so shortening a path in them changes its hash.
     new_hashes: dict[str, str] = {}
     for cells, start, stop in metadata["work"]:
         shown = [setting_columns.as_shown(cell, experiment) for cell in cells]

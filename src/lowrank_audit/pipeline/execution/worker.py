@@ -1,8 +1,13 @@
 """The program of a worker process, which `workers.py` starts.
 
 It is a new interpreter that has imported nothing of any paper. So no state of the job can reach a
-trial, libraries may start threads as they like, and all that the process reads is the experiment's
-dependency.
+trial, libraries may start threads as they like, and whatever the process reads counts as a
+dependency of the experiment.
+
+The worker receives one `Request` from the job (messages.py). It sends back chunks, each a few
+finished trials, and reports what they depended on. `ACTIVITY` is the record of the files that
+users' code has opened, imported or written here. A file's *stamp* changes when the file does.
+*Scratch* files are those that trials write for their own use, and are not dependencies.
 """
 
 import faulthandler
@@ -31,7 +36,11 @@ from lowrank_audit.pipeline.execution.scratch import ScratchGuard
 
 
 def load_experiment(target: Target) -> Experiment:
-    """Import a user's paper as the planner does. Of ours, the experiment's own module is enough."""
+    """Import the experiment that the job asks for.
+
+    A user's paper is imported just as it is when the run is planned. For a built-in paper, it is
+    enough to import the experiment's own module.
+    """
     from lowrank_audit.paper import catalogue
 
     with loading.users_code():
@@ -50,6 +59,7 @@ class Observer:
         self._known_modules: set[str] = set()
 
     def news(self, scratch: set[Path]) -> Observed:
+        """Return the dependencies and the scratch files that have not been reported yet."""
         scratch = scratch | ACTIVITY.written
         new = dependencies.observed(self._known, scratch)
         new.files |= self._edited_files()
@@ -74,19 +84,24 @@ class Observer:
 
     @staticmethod
     def _module_files(module_names: set[str]) -> set[Path]:
-        """The files of the user's modules, and of those among these modules that are ours."""
+        """The files of all the user's modules, and of the named modules within lowrank_audit."""
         files = (file_tracking.file_of(sys.modules[name]) for name in module_names)
         ours = {file for file in files if file and file.is_relative_to(PACKAGE)}
         return ours | ACTIVITY.imported.keys()
 
     @staticmethod
     def _module_hashes(path: Path) -> list[str]:
+        """The hashes of a module's bytes and of its code.
+
+        If the file has changed since it was imported, both are `EDITED`, which forces a rerun.
+        """
         if path in ACTIVITY.imported and file_tracking.stamp(path) != ACTIVITY.imported[path]:
             return [dependencies.EDITED, dependencies.EDITED]
         return dependencies.module_hashes(path)
 
 
 def serve(request: Request, connection: Connection, progress: memoryview) -> None:
+    """Run the requested trials, and send the job their results and dependencies."""
     experiment = load_experiment(request.target)
     for path in experiment.data_files:
         if not path.is_file():
@@ -95,6 +110,8 @@ def serve(request: Request, connection: Connection, progress: memoryview) -> Non
     observer = Observer()
     guard = None
     if request.target.is_users:
+        # The guard's lock keeps two trials from using one scratch file at once. It is needed only
+        # in a run's folder, where other workers may be running too.
         has_neighbours = request.uses_cache and os.access(paths.STATE, os.W_OK)
         guard = ScratchGuard(experiment.folder, paths.SCRATCH_LOCK if has_neighbours else None)
 
@@ -110,9 +127,15 @@ def serve(request: Request, connection: Connection, progress: memoryview) -> Non
 
 
 def main(descriptor: str, progress_file: str) -> None:
+    """Serve one request on the connection with this file descriptor, and end the process.
+
+    `progress_file` is memory shared with the job. It holds two integers: the number of finished
+    trials, and a flag by which the job asks the worker to stop.
+    """
     faulthandler.enable()
     connection = Connection(int(descriptor))
     os.set_inheritable(int(descriptor), False)
+    # The job gives each worker a temporary folder of its own, whose files are not dependencies.
     file_tracking.ignore(Path(os.environ["TMPDIR"]))
     with Path(progress_file).open("r+b") as file:
         progress = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")

@@ -1,13 +1,20 @@
 """Looks for a counterexample to a step for which `proofs.decide` found no proof.
 
-A missing proof is not yet a no, since the linear programs ignore constants and know only some facts
-about log and exp. But their weakest cases suggest where the step may fail. This module turns those
-cases into starting points for the search in `witness`, and tells that search what it must meet.
+The attempt at a proof splits the step into cases, each a linear program (cases.py). A failed
+attempt does not show that the step is false, since those programs ignore constants and know only
+some facts about log and exp. But the weakest cases, those with the least margin, suggest where the
+step may fail. This module turns them into starting points for the search in witness.py, and gives
+that search its constraints.
 
 A *witness* is a *family*, which gives each variable as a function of n, along which the givens hold
-and the step fails. The step's *margin* is the side that should be larger over the other. It fails
-if that tends to 0. With `little_o` it also fails if the margin stays bounded, and with `exact` if
-it tends to a constant below 1. A term's `trend` is negative if the term tends to 0.
+and the step fails. The step's *margin* is the side that should be larger over the other. The step
+fails if its margin tends to 0. With `little_o` it also fails if the margin stays bounded, and with
+`exact` if the margin tends to a constant below 1.
+
+A `Term` is a product of powers, such as n·p/log²n, so `Term({N: -1})` is 1/n. Its `trend` is
+negative if it tends to 0, and `scales[0]` is the fastest-growing function of n in it. In SymPy,
+`SIZE` is n and `LOGS[1]` is log n. An *atom* is a symbol that replaces a logarithm or exponential
+for the linear programs. An expression is *typed* if it is as the user wrote it, without atoms.
 
 >>> from lowrank_audit.formula import Formula
 >>> parsed = ParsedQuestion(Formula("x <= 1"), [Formula("x <= log(n)")], "n", [], [])
@@ -55,7 +62,8 @@ def find_witness(
         logs.update(log for log in side.atoms(sympy.log) if not log.is_number)
     as_typed = {parsed.in_atoms(expr): expr for expr in sympy.ordered(differences | logs)}
 
-    # Besides the givens, a witness must keep positive whatever was taken to be positive.
+    # Besides meeting the givens, a witness must keep positive the differences, such as p − q, and
+    # the logarithms that the attempted proof took to be positive.
     givens = [given.comparison for given in parsed.givens if given.comparison.smaller != 0]
     for difference in sympy.ordered(differences):
         givens.append(Comparison(*split_difference(difference), GREATER))
@@ -91,7 +99,11 @@ def _target_margin(least_margin: Term | None) -> Term:
 def _starting_families(
     parsed: ParsedQuestion, cases: Sequence[Case], target: Term, as_typed: dict[Any, Any]
 ) -> list[Family]:
-    """Make two families from each weak case: one fits its differences, and one its logs as well.
+    """Make two starting families from each of the weakest cases.
+
+    The linear programs treat each difference and logarithm as a variable of its own. The first
+    family tries to give the differences the orders of growth that were found for those variables.
+    The second tries to do so for the logarithms as well.
 
     `as_typed` maps a difference or logarithm, written in atoms, back to the user's expression.
     """
@@ -109,6 +121,8 @@ def _starting_families(
         # for "every power". Taken literally they would make the orders absurd, so they are left
         # out.
         facts = [fact.term for fact in case.facts if _largest_power(fact.term) < parsed.huge_power]
+        # Find an order of growth for each variable, such that the case's assumptions (`facts`) hold
+        # and none of its `goals`, the terms whose largest is the margin, outgrows the target.
         orders = find_orders([*facts, *(target / goal for goal in case.goals)])
         for parts in (differences, differences | logs):
             families.append(starting_family(orders, parsed.names, parts, parsed.constants))
@@ -116,7 +130,10 @@ def _starting_families(
 
 
 def _differences_in(expr: Any) -> Iterator[Any]:
-    """A difference that is itself an exponent is left out, since it may have either sign."""
+    """Yield each difference, such as p − q, within an expression.
+
+    A difference that is itself an exponent is left out, since it may have either sign.
+    """
     if not expr.is_number and is_difference(expr):
         yield expr
     base, exponent = expr.as_base_exp()

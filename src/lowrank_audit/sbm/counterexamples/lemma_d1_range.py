@@ -1,8 +1,8 @@
-"""Mao and Zhang (arXiv:2309.15322), Lemma 4.2: its proof meets powers of E beyond Lemma D.1's.
+"""Mao and Zhang (arXiv:2309.15322), Lemma 4.2: its proof needs more than Lemma D.1 gives.
 
 The noise E is the adjacency matrix of a graph on n vertices, minus its mean. Lemma D.1 covers the
-powers of E up to log n. The proof of Lemma 4.2 applies it to ERᵗ for t up to log n − 1, where
-R = AE² + BE for two numbers A and B.
+powers of E up to log n. The proof of Lemma 4.2 applies that lemma to ERᵗ for t up to log n − 1,
+where R = AE² + BE for two numbers A and B.
 
 Multiply out ERᵗ as a polynomial in E, for the last t. Its degree does not depend on A and B, so
 both are set to 1.

@@ -1,12 +1,16 @@
 """Experiments on the two terms of the embedding's error, and on the noise matrix E.
 
-Equation (1) bounds the distance of vertex u's embedding from its mean Gᵤ by a noise term ‖P Eᵤ‖
-plus a deviation term ‖(P − I) Gᵤ‖, where P projects on the top k eigenvectors. The claims on Lemmas
-3.1 and 3.4 and Propositions 2.3 and 2.4 read these trials, as does the figure `noise_deviation`.
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across; these
+four are the keywords `**cell`. Ĝ is the adjacency matrix, G its mean given the clusters, and
+E = Ĝ − G the noise. Ĝᵤ, Gᵤ and Eᵤ are vertex u's columns. P projects on Ĝ's top k eigenvectors, and
+u's embedding is P Ĝᵤ.
 
-Ĝ is the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. Gᵤ and Eᵤ are
-vertex u's columns. The keywords `**cell` are the model's n, k, p and q. In a cost, `products` is a
-rough measure of the work beyond the embedding, in products of Ĝ with a vector.
+The paper's Equation (1) bounds the error ‖P Ĝᵤ − Gᵤ‖ by a noise term ‖P Eᵤ‖ plus a deviation term
+‖(P − I) Gᵤ‖. The claims on Lemmas 3.1 and 3.4 and Propositions 2.3 and 2.4 read these trials, as
+does the figure `noise_deviation`. sbm/glossary.py explains the columns that they return.
+
+In a cost, `products` is a rough measure of the work beyond the embedding, in products of Ĝ with a
+vector.
 """
 
 import math
@@ -21,7 +25,11 @@ from lowrank_audit.sbm.experiments.common import Graph, graph_cost, largest_row
 
 @experiment(cost=lambda **cell: graph_cost(**cell, products=350))
 def terms(trial: Trial, **cell: Any) -> Rows:
-    """Measure each term at its worst vertex, and record recovery and the guess of k."""
+    """Measure each term at its worst vertex, and record recovery and the guess of k.
+
+    `mst` and `threshold` say whether those two ways to cluster the embedded points
+    (`algorithm.cluster_points`) gave exactly the true clusters.
+    """
     graph = Graph.draw(trial.rng(**cell), **cell)
     deviations = graph.deviation_terms()
     noise_norm = graph.noise_norm()
@@ -46,7 +54,7 @@ def terms(trial: Trial, **cell: Any) -> Rows:
 
 @experiment(cost=graph_cost)
 def deviation(trial: Trial, **cell: Any) -> Rows:
-    """The deviation term on a balanced partition, for cells that meet Lemma 3.1's hypotheses."""
+    """The deviation term with nearly equal clusters, in cells that meet Lemma 3.1's hypotheses."""
     graph = Graph.draw(trial.rng(**cell), **cell, balanced=True)
     return {
         "deviation": graph.deviation_terms().max(),

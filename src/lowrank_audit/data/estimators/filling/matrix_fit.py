@@ -1,7 +1,18 @@
 """Completing a symmetric matrix at a given rank, with the checks that go with the fit.
 
-This is what `SmallInitCompletion` runs, and `complete` too where it uses no penalty: the descent,
-the search for an exact fit, the test of which entries are determined, and a held-out error.
+The estimator `SmallInitCompletion` runs this, and so does the command `complete` where it uses no
+penalty. The model is XXᵀ, where the *factors* X have a row for each row of the matrix and `rank`
+columns. The work has these parts:
+
+- Gradient descent fits X to the observed entries, `seen` (fitting.py).
+- As descent can stop at a local minimum, a search then looks for an *exact fit*: factors that
+  reproduce the observed entries (exact_fit.py). It may solve only some of the rows.
+- A `Determinacy`, here also called `structure`, says which other entries follow from the observed
+  ones. Its `zero` marks the rows that are known to be all zeros, and `usable` those that are not
+  zero and have enough entries for the rank.
+- A `Leftover` says whether the residuals call for a higher rank, or show that the matrix is not
+  positive semidefinite.
+- A second fit, with some entries hidden, measures the error on held-out entries.
 """
 
 import math
@@ -57,12 +68,14 @@ class MatrixFit:
         structure, factors = self.determinacy, self.fit.factors
         observed = ~np.isnan(new_row)
         filled = np.where(structure.zero, 0, np.nan)
-        # The scale and the signs of one part say nothing of another's.
+        # A part is a connected component of the graph whose edges are the observed entries. The
+        # scale and signs of one part's factors say nothing of another's, so each is solved alone.
         for part in np.unique(structure.column_part[observed & structure.usable]):
             in_part = structure.usable & (structure.column_part == part)
             anchors = in_part & observed
             inverse = np.linalg.pinv(factors[anchors], rtol=1e-7)
-            # A column is determined if its factors lie in the span of the observed columns'.
+            # The new row's entry in column j is determined only if row j of X lies, up to rounding,
+            # in the span of the rows of X for the `anchors`, the columns that it has entries in.
             off_span = np.linalg.norm(factors - factors @ inverse @ factors[anchors], axis=1)
             determined = in_part & (off_span <= 1e-6 * np.linalg.norm(factors, axis=1))
             determined &= structure.known_in_new_row(anchors)
@@ -84,7 +97,7 @@ def fit_matrix(
     check_rank(rank, seen.n)
     fitted, exact = make_exact(seen, fit(seen, int(rank), rng))
     fitted = replace(fitted, factors=_principal_axes(fitted.factors))
-    if exact and not exact.solved.all():  # the residuals of the other rows would mean nothing
+    if exact and not exact.solved.all():  # unsolved rows have meaningless residuals
         return with_checks(seen, fitted, exact, rng)
     leftover = examine_leftover(seen, fitted.factors, names, rng)
     return with_checks(seen, fitted, exact, rng, leftover)
@@ -96,7 +109,10 @@ def check_rank(rank: object, n: int) -> None:
 
 
 def make_exact(seen: Observations, descent: Fit) -> tuple[Fit, ExactFit | None]:
-    """Put an exact fit in the place of the descent's factors, if the search finds one."""
+    """Put an exact fit in the place of the descent's factors, if the search finds one.
+
+    The fit is marked `rescued` if the descent's own factors did not reproduce the entries.
+    """
     exact = find_exact_fit(seen, descent.factors)
     if exact is None:
         return descent, None
@@ -147,7 +163,8 @@ def _hold_out(seen: Observations, rank: int, is_exact: bool, rng: np.random.Gene
     second_fit = fit(rest, rank, rng)
     if is_exact:
         second_fit, exact = make_exact(rest, second_fit)
-        # The rest have an exact fit too, so a failure to find it says nothing about the first.
+        # The first fit was exact, so the remaining entries have an exact fit too. If the search
+        # misses it, the second fit's error says nothing about the first fit, and none is reported.
         if exact is None:
             return HeldOut()
         hidden &= exact.narrow(structure).known(rows, cols)
