@@ -57,7 +57,8 @@ class Finding:
     trials: int = 0
     holds_from_n: float = np.nan  # the size from which a statement for large n was judged
     constant: float = np.nan  # the worst ratio of measured to bound
-    tight: bool | None = None  # whether the bound has little room
+    tight: bool | None = None  # for a claim that held, whether the bound is nearly attained
+    # For a `Rate`, each variable's claimed and fitted exponent, with the confidence interval.
     exponents: list[dict[str, Any]] = field(default_factory=list)
     quantity: str = ""  # what the column y of `evidence` is
     evidence: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=EVIDENCE_COLUMNS))
@@ -66,11 +67,15 @@ class Finding:
     decided_by: str = ""  # the threshold that `held` rests on
     remedy: str = ""  # what would settle the claim, if `held` is None and more trials cannot
     deterministic: bool = False  # nothing was random, so `trials` counts distinct instances
-    widen: str = ""  # "larger NAME" or "smaller NAME" if the remedy is a wider range, for `settle`
+    # "larger NAME" or "smaller NAME", if the remedy is a wider range of the setting NAME. The
+    # command `settle`, which tries to decide inconclusive claims, reads it.
+    widen: str = ""
     witness: str = ""  # lines of Python that reproduce a counterexample
     room: float = 0.0  # the distance from failing; it ranks findings that have the same outcome
     scope: str = ""  # the settings and trials that were judged; the ledger fills this in
-    can_refute: bool = True  # if false, a failure is `not-observed` even for a stated formula
+    # If false, as when the range of sizes was too narrow, a failure never gives `refuted`. Its
+    # verdict is `not-observed`, which says nothing against the paper.
+    can_refute: bool = True
 
 
 def untestable(reason: str, remedy: str, decided_by: str) -> Finding:
@@ -79,7 +84,7 @@ def untestable(reason: str, remedy: str, decided_by: str) -> Finding:
     Parameters
     ----------
     reason : a sentence on why not.
-    remedy : what it would take, to follow "it takes".
+    remedy : what would make a test possible, as a phrase that can follow the words "it takes".
     decided_by : what stood in the way, in a few words.
 
     Examples
@@ -92,7 +97,10 @@ def untestable(reason: str, remedy: str, decided_by: str) -> Finding:
 
 
 def trivial_everywhere(ratios: pd.Series) -> Finding:
-    """The finding for a bound that says nothing. `ratios` is the bound over the trivial one."""
+    """The finding for a bound that is nowhere better than a trivial bound, which always holds.
+
+    `ratios` is the claimed bound divided by the trivial one.
+    """
     reason = "The bound is no better than the trivial one wherever we ran it"
     finite = ratios[np.isfinite(ratios)]
     if (ratios > 1).all() and len(finite):
@@ -114,7 +122,10 @@ class Check(Protocol):
     def kind(self) -> str: ...
 
     def __call__(self, table: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-        """Judge the rows. `alpha` is this claim's share of the chance of a false failure."""
+        """Judge the rows by the config's thresholds, `rules`, at the significance level `alpha`.
+
+        `alpha` is this claim's share of the allowed chance that a true claim fails.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,10 +137,11 @@ class Claim:
     id : PAPER.STATEMENT or PAPER.STATEMENT.PART.
     statement : the claim in plain words.
     formula : LaTeX; by default the check's own expressions, typeset.
-    symbols : the LaTeX of columns' names, for that default.
+    symbols : the LaTeX for each column's name, used when the check's expressions are typeset.
     about : "paper", "repair" (our corrected form) or "implementation" (our own code). Only the
         first counts for or against the paper.
-    source : of the formula: "stated", "derived", "reconstructed" or "unreadable".
+    source : where the formula comes from: "stated" in the paper, "derived" from its definitions or
+        proof, "reconstructed" by us from its leading order, or "unreadable" if too little is left.
     table : the name of one of the paper's tables, or PAPER/NAME.
     where : the rows that the claim speaks of, such as "t > 0".
     check : such as a `Rate` or an `Exact`; None for a textbook tool or an unreadable formula.
@@ -168,7 +180,7 @@ class Claim:
 
     @property
     def latex(self) -> str:
-        """`formula`, or else that of the check; empty if its values are functions."""
+        """`formula`, or else the check's. It is empty if the check was given Python functions."""
         if self.formula:
             return self.formula
         typeset_check = getattr(self.check, "latex", None)
@@ -215,11 +227,13 @@ class Erratum:
         which prints the text when run. The report offers its source.
     counterexample : such a function, if there is no script.
     main_result : our reading of what it means for the main result.
-    severity : by what it costs the main theorem: "gap", "constant", "misprint" or "wording".
+    severity : what it costs the main theorem. From the most severe to the least, it is a "gap" in
+        the proof, a wrong "constant", a "misprint" or loose "wording".
     within : the statements that it is in, such as "lemma-3.2".
     shown_by, repaired_by : ids of the rows and proof steps that show the error, and that check
         the repair.
-    one_symbol : it rests on one symbol, which a text copy could have lost.
+    one_symbol : whether the mistake hangs on a single symbol, which could have been lost when the
+        paper's text was extracted.
 
     Examples
     --------

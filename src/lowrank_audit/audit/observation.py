@@ -20,17 +20,18 @@ from lowrank_audit.audit.values import is_boolean
 
 @dataclass(frozen=True)
 class Observation:
-    """A sentence about runs, as a number per trial whose centre must be in a range at each setting.
+    """Test a remark on experiments: a measured value's centre must be in a range at each setting.
 
     Parameters
     ----------
-    values : a function from the table to one with the columns `value` and `along`, a row a trial.
-        Keep its column `cell` or its settings, or those with one value of `along` are pooled.
+    values : a function from the table to one with a row for each trial, which has the column
+        `value` and the column that `along` names. It should keep the column `cell` or the settings'
+        columns. Otherwise all trials with the same value of `along` are pooled.
     measures : what `value` is, in words.
-    along : the column against which the evidence is shown; by default the size.
+    along : the column against which the evidence is shown; by default the problem's size.
     centre : "median", "mean", or "frequency" for values that are true or false.
-    near : the stated value, to within `observation_tolerance`. A frequency is tested as stated, as
-        `Mean` would.
+    near : the stated value. The centre may differ from it by the share `observation_tolerance`,
+        which the config sets. A frequency gets no such allowance, and is tested as by `Mean`.
     above, below : the range, if `near` is not given.
     settings : the columns that, with `along`, tell settings apart; by default `cell`.
     deterministic : nothing in the table is random, so the centre has no interval.
@@ -85,6 +86,8 @@ class Observation:
         )
         finding = test.judge(trials, rows, rules, alpha)
 
+        # Name the threshold on which the outcome rests. A finding with a `remedy` could not be
+        # settled by these trials, and keeps its own account of what stood in the way.
         decided_by = finding.decided_by
         if self.near is not None and not is_equality and not finding.remedy:
             decided_by = f"observation_tolerance = {rules.observation_tolerance:g}"

@@ -5,7 +5,8 @@ whose cells are not all combinations of its settings. A `Cell` is a dict with on
 setting, which an experiment receives as keyword arguments.
 
 A number is a `Real`, `Positive`, `NonNegative`, `Probability` in (0, 1], `Fraction` in (0, 1),
-`Integer`, `Count` from 1, `Size` from 8 or `HugeSize` up to 1e100. `Axis[kind]` is a list of them.
+`Integer`, `Count` (at least 1), `Size` (at least 8) or `HugeSize` (up to 1e100). `Axis[kind]` is a
+list of distinct values of one of these types.
 
 >>> class Means(Grid):
 ...     n: Axis[Size]
@@ -113,7 +114,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, section: Any) -> Any:
-        """Pydantic would refuse them too, but without listing the keys that are allowed."""
+        """Pydantic would refuse unknown keys too, but without listing the allowed ones."""
         if isinstance(section, dict):
             for key in section:
                 if key not in cls.model_fields:

@@ -7,21 +7,23 @@
 | `leave_one_out` | x⁽ˡ⁾ | (3) | descent with row and column l fully observed and free of noise |
 | `proxy` | x̂ | (15) | descent with the cubic term made linear by using the norm of x̃ |
 
-Each is an endless iterator that yields the start first. The experiments here and in `explore/` run
-them, and the estimator in `data/` uses `gradient`.
+The equation numbers are the paper's. Each sequence is an endless iterator that yields the start
+first. The experiments in `completion/` and `explore/` run them, and the estimator in `data/` uses
+`gradient`.
 
 Several runs on one matrix can share each pass over its entries. They are then the columns of one
-array, and each is called a lane, as in SIMD.
+array, and each is called a lane, as in SIMD. One SIMD instruction works on `VECTOR` lanes.
 
 Notation (`model.py` defines it in full):
 
-- n is the size of the matrix, p the probability that an entry is observed, and np the mean number
-  of observed entries in a row.
-- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- n is the size of the matrix, and p the probability that an entry is observed.
+- The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought (`truth`).
 - Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
-  matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
+  matrix is M° = P_Ω(M* + E)/p. `seen` holds the observed entries, in the layouts that the
+  compiled kernels take: `upper` is the upper triangle and `both` the whole matrix, as compressed
+  sparse rows, while `tiles` and `slices` rearrange these for speed.
 - η (`eta`) is the step size of gradient descent.
-- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- The start x₀ is the first iterate, which the paper draws at random.
 """
 
 import math
@@ -51,6 +53,7 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     factors = np.ascontiguousarray(x, dtype=float).reshape(seen.n, -1)
     rank = factors.shape[1]
     if rank == 1 and weights is None:
+        # Once x outgrows the CPU's cache, it is faster to take a block of columns at a time.
         if seen.n < rank_one.TILED_FROM:
             sums = rank_one.rank_one_sums(*seen.upper, factors.ravel())
         else:
@@ -61,7 +64,8 @@ def gradient(seen: Observations, x: np.ndarray, weights: np.ndarray | None = Non
     padded, sums = padded[:-1], sums[:-1]  # This kernel does not use the extra row.
     if weights is not None:
         weights = np.asarray(weights, dtype=float)[seen.in_upper]
-    vectors_per_row = (0,) * (padded.shape[1] // VECTOR)  # Only its length matters; see simd.py.
+    # Only the tuple's length matters. It is part of the type, so numba knows it when compiling.
+    vectors_per_row = (0,) * (padded.shape[1] // VECTOR)
     simd.add_residual_sums(*seen.upper, weights, vectors_per_row, padded, sums)
     return (sums[:, :rank] / seen.p).reshape(x.shape)
 
@@ -89,8 +93,9 @@ def proxy(problem: Problem, x: np.ndarray, eta: float) -> Iterates:
 
 
 def leave_one_out(problem: Problem, x0: np.ndarray, eta: float, rows: np.ndarray) -> Iterates:
-    """Equation (3) for up to MAX_LANES rows l. Each iterate has a column for each row.
+    """Equation (3) for up to MAX_LANES rows l. Column k of an iterate is x⁽ˡ⁾ for l = rows[k].
 
+    Each step is one of plain descent, which is then corrected for row and column l.
     An array that it yields is overwritten two steps later: copy it to keep it.
     """
     seen = problem.seen
@@ -120,7 +125,8 @@ def descend_side_by_side(
 
     The longest runs start first. When a run finishes, its lane takes the next one that is waiting.
     """
-    # Use the fewest lanes in which the other runs can all be done while the longest one lasts.
+    # The longest run sets the least possible time. Use just enough lanes for all the steps to fit
+    # in that time, rounded up to whole SIMD vectors.
     vectors = math.ceil(sum(steps) / max(*steps, 1) / VECTOR)
     lanes = min(max(vectors, 1) * VECTOR, MAX_LANES)
     x, spare = _lane_arrays(np.zeros((seen.n, lanes)))
@@ -128,7 +134,7 @@ def descend_side_by_side(
     last_iterates = np.empty_like(starts)
     waiting = np.argsort(steps).tolist()
     run_in_lane: dict[int, int] = {}
-    end_of_lane: dict[int, int] = {}  # The time at which each busy lane's run finishes.
+    end_of_lane: dict[int, int] = {}  # The time, in steps, at which each lane's run finishes.
     now = 0
     while waiting or run_in_lane:
         for lane in range(lanes):

@@ -6,10 +6,11 @@ for the lemmas of Section 5 and of Appendices A and G.
 
 Notation (`model.py` defines it in full):
 
-- n is the size of the matrix.
+- n is the size of the matrix, and p the probability that an entry is observed.
 - The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
 - Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
   matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
+- In a `Problem`, `truth` is x*, and `seen` holds the observed entries, before the division by p.
 """
 
 from collections.abc import Callable
@@ -48,15 +49,15 @@ def leave_one_out_product(problem: Problem, rows: np.ndarray) -> Product:
     """The function that multiplies each column k of an array by M⁽ˡ⁾, where l = rows[k]."""
     seen = problem.seen
     columns = np.arange(len(rows))
-    # M⁽ˡ⁾ − M° is zero outside row and column l. Column k of `change` holds that row.
+    # M⁽ˡ⁾ − M° is zero outside row and column l. Column k of `change` holds its row l.
     change = np.outer(problem.truth, problem.truth[rows])
     for k, row in enumerate(rows):
         entries = slice(seen.indptr[row], seen.indptr[row + 1])
         change[seen.indices[entries], k] -= seen.values[entries] / seen.p
 
     def product(vectors: np.ndarray) -> np.ndarray:
-        # Column l of M⁽ˡ⁾ − M° adds to every entry of the product, in proportion to entry l of the
-        # vector. Entry l of the correction is instead the dot product of row l with the vector.
+        # For each vector z, the correction is (M⁽ˡ⁾ − M°)z. Its entry l is the dot product of that
+        # matrix's row l with z. Any other entry i is the matrix's entry (i, l) times zₗ.
         correction = change * vectors[rows, columns]
         correction[rows, columns] = np.einsum("ia,ia->a", change, vectors)
         return seen.times(vectors) + correction
@@ -70,9 +71,9 @@ def top_eigenpairs(
     """The top eigenvalue and eigenvector of each column's operator, by power iteration.
 
     `product` multiplies each column of an array by an operator of its own, and `start` has a first
-    vector for each. Shifting the operator by λ/8 times the identity keeps a negative eigenvalue of
-    the same size from dominating. The results are NaN if the top eigenvalue is too close to the
-    next for the iteration to converge. An eigenvalue that is not positive is returned as NaN too.
+    vector for each. Adding λ/8 times the identity keeps a negative eigenvalue that is as large as
+    the top one from dominating. All results are NaN if any column does not converge, as when its
+    top two eigenvalues are too close. An eigenvalue that is not positive is returned as NaN too.
     """
     vectors = start
     for _ in range(MAX_POWER_ITERATIONS):

@@ -1,7 +1,8 @@
 """An estimate with its confidence interval, and how the studies' answers put numbers in words.
 
-`laws.py`, `validation.py` and the modules in `tables/` use this. `numerals.in_study` rounds a
-number for those answers.
+Each study in `explore/` asks a question, and its *answer* is a short text written from the results.
+`laws.py`, `validation.py` and the modules in `tables/` use this module. `numerals.in_study` rounds
+a number for those answers.
 """
 
 import math

@@ -3,7 +3,8 @@
 The graph has n vertices in k clusters. An edge has the probability p inside a cluster and q across
 two, and `q_over_p` is q/p. The signal is (√p − √q)² n / (k log n). Exact recovery of the clusters
 is possible from a signal of 1, the information limit. `experiments/log_factor.py` and
-`experiments/uneven.py` set their graphs by their signal, and `settings.py` checks that they can.
+`experiments/uneven.py` set their graphs by their signal, and `settings.py` checks that the
+resulting p is below 1.
 """
 
 import math

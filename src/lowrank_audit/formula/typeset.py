@@ -1,6 +1,8 @@
 """Writes a `Formula` as Unicode text or as LaTeX, with its factors in the order written.
 
-Figures, tables and the report show formulas in these forms, and also use the tables of letters.
+Figures, tables and the report show formulas in these forms. Other modules also import the
+dictionaries below, such as `GREEK`, to spell names in the same way. A formula is a tree of `Node`s,
+each with an operator `op` and its operands `args`.
 
 >>> from lowrank_audit.formula.syntax import parse
 >>> tree = parse("lam * mu / sqrt(n) <= log(n)**2")
@@ -35,7 +37,7 @@ MANY_ZEROS = "0000"  # a whole number that ends in these is written with a power
 
 
 class Precedence(IntEnum):
-    """How tightly a piece of text holds together. A loose piece needs brackets in a tight place."""
+    """How tightly a piece of text binds. It gets brackets where a higher precedence is needed."""
 
     SUM = 0  # a + b
     PRODUCT = 1  # a b
@@ -198,7 +200,10 @@ class UnicodeWriter:
         return f"|{text}|"
 
     def times(self, left: str, right: str, last: Node) -> str:
-        """`last` is the last factor of `left`. After a logarithm, a dot shows where that ends."""
+        """Write a product. `last` is the last factor of `left`.
+
+        After a logarithm, a dot shows where its argument ends, as in log n · p.
+        """
         if right[0].isdigit():
             return f"{left}·{right}"
         if _is_log(last) or (last.op == "sqrt" and _is_log(last.args[0])):
@@ -271,7 +276,7 @@ class LatexWriter(UnicodeWriter):
 
 
 def _guess_precedence(text: str) -> Precedence:
-    """Judge an author's own symbol by what lies outside its norm bars, brackets and braces."""
+    """Guess how tightly an author's own text for a name binds, from its unenclosed operators."""
     # Remove whatever is enclosed: in LaTeX's norm bars, in plain bars, in brackets or in braces.
     outside = re.sub(r"\\\|.*?\\\||\|.*?\||\(.*\)|\{.*?\}", "", text)
     if re.search(r"[-+±]|\\pm", outside):

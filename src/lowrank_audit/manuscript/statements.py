@@ -2,6 +2,9 @@
 
 paper/catalogue.py calls `read` for a paper that names its source, and `lowrank-audit new --from`
 calls it to start such a paper. docs/latex.md says what is understood.
+
+A `Block` is one theorem-like environment or proof. Its `kind` says which sort of statement it is,
+and is empty for a definition, a remark or a proof. The `Outline` holds all blocks and labels.
 """
 
 import re
@@ -30,7 +33,7 @@ class Result:
 
     id: str  # "thm-main" for the label thm:main, or "lemma-2.3" if it has no label
     labels: tuple[str, ...]
-    heading: str
+    heading: str  # the word before its number, such as "Lemma"
     number: str
     place: str  # its file and line
     wording: str  # its LaTeX with the macros expanded, which a renumbering does not change
@@ -43,6 +46,7 @@ class Result:
 
     @cached_property
     def pieces(self) -> list[words.Piece]:
+        """Its LaTeX, split into runs of text, inline formulas and displayed formulas."""
         return words.pieces(self.latex)
 
     @property
@@ -76,7 +80,7 @@ _cache: dict[Path, tuple[Manuscript, list[int]]] = {}
 def read(main: Path) -> Manuscript:
     """Read a source, or return what was read before if none of its files has changed since.
 
-    Raises an InputError for a cycle of inputs, or for a source over the limits in `stream`.
+    Raises an InputError for a cycle of inputs, or for a source over the limits in stream.py.
     """
     main = main.parent.resolve() / main.name
     if main in _cache:
@@ -169,10 +173,10 @@ def _plain_number(number: str) -> str:
 
 
 def _find_originals(outline: Outline) -> dict[Block, Block]:
-    """Map each statement to the one that it only repeats, or else to itself.
+    """Map each statement to the one that it merely restates, or else to itself.
 
-    A repeat refers to its original in its heading, or has the same number and text. The original
-    takes over its labels.
+    A repeat refers to its original in its heading, or has the same number and text. The repeat's
+    labels are added to the original's.
     """
     originals: dict[Block, Block] = {}
     by_content: dict[tuple[str, str, str], Block] = {}
@@ -210,7 +214,7 @@ def _assign_ids(statements: list[Block]) -> dict[Block, str]:
     """Give each statement an id of its own, from its label or else from its kind and number.
 
     If several want the same id, the later ones get it with -2, -3 and so on. Statements with a
-    label come first in this.
+    label get their ids before those without one.
     """
     labelled = [block for block in statements if block.labels]
     unlabelled = [block for block in statements if not block.labels]
@@ -236,7 +240,7 @@ def _preferred_id(block: Block) -> str:
 
 
 def _slug(text: str, also_keep: str = "") -> str:
-    """Return lower-case ASCII letters and digits, with a hyphen for each run of other signs."""
+    """Return lower-case ASCII letters and digits, with a hyphen for any other characters."""
     ascii_text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     slug = re.sub(f"[^a-z0-9{also_keep}]+", "-", ascii_text)
     return re.sub(r"\.+", ".", slug)[:LONGEST_ID].strip("-.")

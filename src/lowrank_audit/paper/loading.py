@@ -1,7 +1,8 @@
 """Importing a user's paper or plugin from anywhere on disk, and pointing to the mistakes in it.
 
-The folder `mine` becomes the package `lowrank_papers.mine`. Every process that needs a paper calls
-`register` first, usually through `catalogue.find`.
+A paper is a folder, and a plugin is a single Python file that the config lists. The folder `mine`
+becomes the package `lowrank_papers.mine`. Every process that needs a paper calls `register` first,
+usually through `catalogue.find`.
 """
 
 import hashlib
@@ -24,7 +25,9 @@ from lowrank_audit.paper import file_tracking
 BUILT_IN = sorted(path.parent.name for path in home.PACKAGE.glob("*/paper.py"))
 
 PACKAGE = "lowrank_papers"
-VARIABLE = "LOWRANK_AUDIT_PAPERS"  # lists the registered folders for the processes of a pool
+# This environment variable lists the registered folders, so that a child process, such as one in a
+# multiprocessing pool, can register them too when it imports `lowrank_papers`.
+VARIABLE = "LOWRANK_AUDIT_PAPERS"
 LOADED: dict[str, Path] = {}  # the registered folders and plugins, by their name in PACKAGE
 _registered_sources: dict[str, dict[Path, bytes]] = {}
 
@@ -32,8 +35,8 @@ _registered_sources: dict[str, dict[Path, bytes]] = {}
 class _PaperLoader(SourceFileLoader):
     """Runs a user's module in the same way in every process.
 
-    What the module draws at its top level depends on its name alone. If it changes the current
-    folder, that is undone, since all our own paths start there.
+    Random numbers that the module draws while it is imported are seeded by its name alone. If it
+    changes the working directory, that is undone, since all our own paths are relative to it.
     """
 
     def exec_module(self, module: ModuleType) -> None:
@@ -73,7 +76,8 @@ def register(entry: str) -> tuple[str, Path]:
     path = Path(entry).expanduser().resolve()
     key = path.name
     if path.is_file():
-        # Two plugins may have one name. No paper's key starts with an underscore.
+        # Two plugins may have the same file name, so the key is a hash of the config's entry. It
+        # cannot clash with a paper's key, since none starts with an underscore.
         key = f"_{hashlib.sha256(entry.encode()).hexdigest()[:8]}"
     module = f"{PACKAGE}.{key}"
 
@@ -124,7 +128,10 @@ def users_code() -> Iterator[None]:
 
 
 def describe_with_line(error: BaseException) -> str:
-    """The error, after its last line in a user's paper or plugin. Empty if it has no such line."""
+    """Return "FILE, line N: error", for the traceback's last frame in a user's paper or plugin.
+
+    The result is empty if the error did not pass through the user's code.
+    """
     frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
     users_lines = [
         (frame.filename, frame.lineno)

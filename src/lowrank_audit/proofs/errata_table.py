@@ -7,6 +7,12 @@ can be mended. `proofs.tables` calls this module, and docs/proofs.md defines eac
 In the arguments, `graph` is the proof map of which statement rests on which, `theorem` is the id of
 the main theorem, and `steps` and `ledger` are the rows of those two tables. A verdict is *firm* if
 it does not rest on a formula that we had to reconstruct.
+
+An erratum's fields `shown_by` and `repaired_by` list the steps and claims that show the mistake and
+that check its repair. Of a step's fields, `within` is the statement whose proof it is in, `repairs`
+is the step or claim that it mends, and `restates` lists the statements that this repair changes.
+`after_repairs` is the step's verdict with every repair in place, and is empty if a repair replaces
+the step. `shows` is the left side of the statement's conclusion that the step proves, if any.
 """
 
 from typing import NamedTuple
@@ -68,7 +74,11 @@ def _survival(
     theorem: str,
     steps: list[Row],
 ) -> tuple[str, str]:
-    """Return the value of the column `survives`, and the same as a sentence."""
+    """Return the value of the column `survives`, and the same as a sentence.
+
+    The value "reading" means that the repair could not be checked, so that the erratum's effect is
+    only our reading of the paper.
+    """
     title = graph.title_of(theorem, default="The main result")
     if path is not None and not path:
         return "untouched", f"{title} does not rest on it."
@@ -138,7 +148,7 @@ def _examine_repair(erratum: Row, graph: Graph, steps: list[Row], ledger: list[R
 
 
 def _refuted_statements(erratum: Row, graph: Graph, ledger: list[Row]) -> list[str]:
-    """The statements that it shows to be wrong as printed, and not only in their proofs."""
+    """The statements that the erratum shows to be false as printed, not just wrongly proved."""
     shown_by = ids_in(erratum, "shown_by")
     refuted = []
     for claim in ledger:
@@ -148,7 +158,7 @@ def _refuted_statements(erratum: Row, graph: Graph, ledger: list[Row]) -> list[s
 
 
 def _is_proved(statement: Statement, steps: list[Row]) -> bool:
-    """Whether, after the repairs, all its steps hold and they show each of its conclusions."""
+    """Whether the statement's steps all hold after the repairs, and prove all its conclusions."""
     proof = [step for step in steps if step["within"] == statement.id and step["after_repairs"]]
     shown = {Formula(step["shows"]).tree for step in proof if step["shows"]}
     return (

@@ -1,8 +1,10 @@
 """The sentences on how a paper's main theorem fared, and on how sharp its tests were.
 
-`findings` puts them in the paragraph "Main result". A check here is one row of the ledger. Of a
-row's fields, `source` says whether the paper states the formula or we reconstructed it, and
-`in_regime` whether the trials met the statement's hypotheses.
+findings.py puts them in the report's paragraph "Main result".
+
+A check here is one row of the ledger. Its field `source` says whether the paper states the formula
+or we reconstructed it, and `in_regime` whether the trials met the statement's hypotheses. The
+verdicts in `PASSING` are `confirmed` and `supported`.
 """
 
 from collections import Counter
@@ -22,7 +24,7 @@ MINOR_FAILURES = {
 
 
 def summarise_checks(theorem: str, checks: list[Row], errata: list[Row]) -> str:
-    """Count the outcomes of the theorem's checks. `errata` must come the most severe first."""
+    """Count the outcomes of the theorem's checks. `errata` must be sorted, most severe first."""
     if not checks:
         return f"No claim of {theorem} is checked."
     passed = [check for check in checks if check["verdict"] in PASSING]
@@ -41,7 +43,8 @@ def describe_check(check: Row, errata: list[Row], with_scope: bool) -> str:
     """Say how one check fared. `with_scope` adds the range of cells in which it was run."""
     text = f"This {_outcome(check, errata)}"
     if with_scope:
-        # A failure rate would mislead without the cells that it was measured in.
+        # A failure rate would mislead without the cells that it was measured in, so it is given
+        # only with them. `ci_high` is the upper end of its confidence interval.
         if check["verdict"] in PASSING and check["measures"] == "failure rate":
             percent = in_report(round_up(100 * check["ci_high"], 2), 2)
             text += f", with a failure rate below {percent}%"
@@ -86,8 +89,9 @@ def _detectable_strengthening(passed: list[Row]) -> str:
     """Name a stronger claim that the trials would have rejected, or return "".
 
     A check's `power` lists its resolutions. Each says `by` how much the exponent of a `variable`,
-    or the constant, must be strengthened for the check to fail. For exponents this gives the range
-    over the checks, and for constants the one that needs the greatest change.
+    or the constant, must be strengthened for the check to fail. For exponents, the text gives the
+    range of those amounts over the checks. For constants, it gives the smallest factor, which is
+    the greatest change that any check needs.
     """
     resolutions = [part for check in passed for part in check["power"] if part["by"] is not None]
 

@@ -1,6 +1,9 @@
 """Assemble the HTML report: index.html and every file that it links to.
 
 stages/report.py calls `files`, and writes what it returns to results/report.
+
+An *explorer* is a part of the page in which a reader sets a theorem's parameters, and sees which of
+its conditions hold. Its *panel* is an optional extra script from the paper's folder.
 """
 
 import json
@@ -47,8 +50,8 @@ def files(
     - data: the names of the user's data files whose results are shown.
     - from_archive: whether the trials were unpacked from an archive.
     """
-    # A study is a folder that a plain run leaves out, such as `explore`, and has `main_job` false.
-    # The report shows its figures, but audits only the papers.
+    # A study, such as `explore`, is a folder that a run builds only when asked to. Its `main_job`
+    # is false. The report shows a study's figures, but audits only the papers.
     papers_and_studies = papers_of(papers)
     all_figures = sources.figures_in_reading_order(figures)
     audit = sources.read_audit(tables, [paper for paper in papers_and_studies if paper.main_job])
@@ -99,7 +102,7 @@ def files(
 def launcher() -> str:
     """Return a shell script that runs `lowrank-audit` in this run's folder, with its Python.
 
-    It may name a folder of this machine, so it is kept beside the report and not in it.
+    The script may hold an absolute local path, so it is kept out of the report, which is shared.
     """
     python = Path(sys.executable)
     if python.is_relative_to(Path.cwd()):

@@ -1,9 +1,9 @@
 """The spectrum of the mean adjacency matrix G, and the polynomials ψ and φ of Section 3.1.
 
 The paper's proof replaces the projection on the top k eigenvectors by a polynomial φ of the matrix,
-which is near 1 on those eigenvalues and near 0 on the rest. G is constant on k × k blocks, so
-everything here comes from a k × k problem, at any n. The experiments and the spectrum figure use
-it. `sizes` always means the clusters' sizes.
+which is near 1 on the top k eigenvalues and near 0 on the rest. G has one constant block for each
+pair of clusters, so everything here comes from a k × k problem, at any n. The experiments and the
+spectrum figure use this module. `sizes` always means the clusters' sizes.
 
 The model has n vertices in k clusters. G's entry is p for two vertices in one cluster, and q
 otherwise. sₐ is the size of cluster a.
@@ -37,7 +37,7 @@ class Polynomial:
     """Section 3.1's ψ(t) = At² + Bt, with ψ(λ₁) = ψ(μ) = 1, and φ = ψʳ."""
 
     lambda1: float  # the largest eigenvalue of G
-    mu: float  # (p − q)n/k, near which its eigenvalues 2 to k lie
+    mu: float  # μ = (p − q)n/k, near which G's eigenvalues 2 to k lie
     r: int  # the power in φ = ψʳ
 
     @property
@@ -69,7 +69,8 @@ def polynomial(sizes: ArrayLike, p: float, q: float) -> Polynomial:
 def f_blocks(sizes: ArrayLike, p: float, q: float, power: int = 1) -> np.ndarray:
     """Return the k × k table of the blocks of F = ψ(G), or of a power of F.
 
-    The matrix's entry (u, v) is table[label u, label v]. With power = r, the matrix is φ(G).
+    The matrix's entry for a vertex in cluster a and one in cluster b is table[a, b]. With
+    power = r, the exponent in φ = ψʳ, the matrix is φ(G).
     """
     sizes = np.asarray(sizes, dtype=float)
     poly = polynomial(sizes, p, q)

@@ -1,13 +1,16 @@
 """Testing whether a ratio that rises with a variable x keeps rising, or levels off.
 
-exponents.py asks this before it lets a rate fail, since a bounded ratio can rise for a while. Such
-a ratio nears its limit as A − B/xᵃ, so its slope against log x shrinks as 1/xᵃ. The slope of a
-power of x or of log x hardly shrinks. So we fit a line to each half of the range, and compare the
-*early* slope with the *late* one, which is that of the half nearer the claim's limit.
+The ratio is a measured quantity divided by its claimed rate of growth, so the claim says that the
+ratio stays bounded. exponents.py calls this module before it lets such a claim fail, since a
+bounded ratio can rise for a while. Such a ratio typically nears its limit as A − B/xᵃ, so its slope
+against log x shrinks as 1/xᵃ. The slope of a power of x or of log x hardly shrinks. So we fit a
+line to each half of the range, and compare the *early* slope with the *late* one. The late half is
+the one nearer the limit that the claim is about, such as x → ∞.
 
 Here A, B and a > 0 are unknown constants, and a *level* is one of the distinct values of x. The
 *slack* is the largest slope that still counts as no rise. With `geometric`, the caller is the check
-`Contraction`, whose x is (claimed factor)^(−step), so that log x is proportional to the step.
+`Contraction`, which claims that a quantity shrinks by some factor in each iteration t. Its x is
+(claimed factor)^(−t), so that log x is proportional to t.
 """
 
 from dataclasses import dataclass
@@ -21,7 +24,7 @@ from lowrank_audit.audit.statistics.fits import least_squares
 # Over a short range, a bounded ratio can rise steadily and an unbounded one can bend. So a variable
 # must span this factor to refute a rate, or to show that a ratio levels off.
 DECIDING_RANGE = 8
-# A rise that is weaker than this power of log x is often a transient, so it needs more evidence.
+# A rise that is weaker than this power of log x often dies out, so it needs more evidence.
 WEAK_RISE_LOG_POWER = 0.75
 
 
@@ -44,13 +47,15 @@ FAST_DECAY = Decay(power=0.5, log_power=np.inf, geometric=0.5)
 class Quantiles(NamedTuple):
     """The half-widths of the two confidence intervals, in standard errors."""
 
-    usual: float  # a claim passes on this one
-    wide: float  # it fails only on this one
+    usual: float  # of the interval that is used to let a claim pass
+    wide: float  # of the wider interval that is used to make a claim fail
 
 
 @dataclass(frozen=True)
 class HalfSlopes:
-    """The early and the late slope of log(ratio) against log x. A positive slope is the bad way.
+    """The early and the late slope of log(ratio) against log x.
+
+    Their signs are chosen so that a positive slope goes against the claim.
 
     `slopes` may have a second dimension, to test many hypothetical pairs at once. The methods then
     return arrays.
@@ -58,10 +63,10 @@ class HalfSlopes:
 
     slopes: np.ndarray  # early, late
     covariance: np.ndarray  # of the two slopes
-    slopes_from_rows: np.ndarray  # the matrix that takes a column of responses to its two slopes
+    slopes_from_rows: np.ndarray  # the matrix that takes a y, as in `fit_halves`, to its slopes
     widths: np.ndarray  # of the halves, in log x
     middle: float  # log x at the middle of the range
-    geometric: bool  # x is (claimed factor)^(−step), for `Contraction`
+    geometric: bool  # x is (claimed factor)^(−t), for `Contraction`
 
     @property
     def spans_deciding_range(self) -> bool:
@@ -75,9 +80,11 @@ class HalfSlopes:
         """The late slope minus what `decay` leaves of the early one, and its standard error."""
         if self.geometric:
             return self._weighted_sum(-decay.geometric, 1)
+        # Near the middle of the range, 1/(log x)^c shrinks as 1/x^(c / log x) does.
         power = min(decay.power, decay.log_power / max(self.middle, 1))
-        # The decay applies to the ratio's own slope. That of its logarithm also shrinks by as much
-        # as the ratio grows between the centres of the halves.
+        # The decay applies to the slope of the ratio, but we measure the slope of its logarithm,
+        # which is the former divided by the ratio. So the measured slope also shrinks by the factor
+        # by which the ratio grows between the centres of the halves.
         log_growth = self.widths @ self.slopes / 2
         log_share = -power * self.widths.sum() / 2 - log_growth
         # exp(log_share) is the share of the early slope that is left. The clip prevents an
@@ -87,7 +94,8 @@ class HalfSlopes:
     def keeps_rising(self, slack: float, quantiles: Quantiles, margin: float = 0) -> Any:
         """Return True where the ratio rises by more than `slack`, and is shown not to level off.
 
-        For a power analysis, each comparison must hold with `margin` standard errors to spare.
+        Each comparison must hold with `margin` standard errors to spare. A positive margin serves
+        to ask whether a hypothetical rise would be detected reliably.
         """
 
         def decays_slower_than(decay: Decay, standard_errors: float) -> Any:
@@ -104,9 +112,9 @@ class HalfSlopes:
         )
         if self.geometric:
             return rising
-        # The slope of (log x)^c is c / log x, so slope × log x is the power of log x that the rise
-        # amounts to. A weak rise must also be shown, on the wide interval, to outlast a moderate
-        # decay.
+        # On log-log axes the slope of (log x)^c is c / log x, so slope × log x is the power of
+        # log x that the rise amounts to. For a weak rise, the wide interval must also show that the
+        # slope has shrunk less than a moderate decay would make it.
         early_share, late_share = self.widths / self.widths.sum()
         overall, overall_error = self._weighted_sum(early_share, late_share)
         is_weak = (overall - margin * overall_error) * max(self.middle, 1) < WEAK_RISE_LOG_POWER
@@ -131,6 +139,9 @@ def fit_halves(
 ) -> HalfSlopes | None:
     """Fit y on the columns of x, with a separate line for each half of one `column`.
 
+    Here y is the logarithm of the ratio, and that column is the log x of the module's docstring.
+    Rows with the same label in `clusters` may be dependent, which the standard errors allow for.
+
     `limit_sign` is 1 if that column grows in the claim's limit, and `worse_sign` is 1 if a larger y
     is worse for the claim. Otherwise they are −1. Return None with fewer than three levels.
     """
@@ -151,6 +162,7 @@ def fit_halves(
         return None
 
     # Both slopes contain the column's coefficient, and the late one adds the change at the knot.
+    # The intercept is coefficient 0, so the column's coefficient is at `column + 1`.
     contrasts = np.zeros((2, len(fit.coefficients)))
     contrasts[:, column + 1] = limit_sign * worse_sign
     contrasts[1, -1] = worse_sign

@@ -1,4 +1,4 @@
-"""Kim and Chung, Theorem 3.1: at a fixed step, T* needs log(1+ηλ) in place of ηλ.
+"""Kim and Chung, Theorem 3.1: at a fixed step size, T* needs log(1+ηλ) in place of ηλ.
 
 Gradient descent with step size η seeks x* = √λ u, where the n × n true matrix is λuuᵀ and u is a
 unit vector. It begins at a random start of norm β₀. The theorem claims that it is near ±x* after
@@ -6,7 +6,9 @@ T* = (1 + o(1)) log(√(λn)/β₀)/(ηλ) steps.
 
 With every entry observed and no noise, Section 4 follows descent with two numbers: α, the norm of
 the iterate's part along u, and γ, the norm of the rest. T2 is the last step with
-α² + γ² ≤ λ(1 − 1/log n). Here λ = 1.
+α² + γ² ≤ λ(1 − 1/log n), when the iterate has nearly reached the length of x*. While the iterate is
+short, α grows by the factor 1 + ηλ in each step, which is less than the exp(ηλ) that T* assumes.
+Here λ = 1.
 """
 
 import numpy as np

@@ -16,7 +16,8 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
   matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
 - M⁽ˡ⁾ is the observed matrix with row and column l replaced by the true ones, and λ⁽ˡ⁾ and u⁽ˡ⁾ are
   its top eigenvalue and eigenvector.
-- The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- `start` is the random start of descent, scaled to a norm near 1. Lemma B.1 uses it, and it is the
+  eigensolver's first vector.
 """
 
 import math
@@ -59,10 +60,12 @@ def sampling(
         return signal(z) - truth * (truth @ z)
 
     # The squared norm of each row of the sampling error P_Ω(M*)/p − M*, and its diagonal.
+    # With δ = 1 for an observed entry and 0 otherwise, (δ/p − 1)² = (1/p − 2)δ/p + 1.
     row_squares = (1 / p - 2) * truth**2 * pattern(truth**2) + lam * truth**2
     diagonal = seen.diagonal(true_entries) - truth**2
-    # With all but row and column l set to zero, that error has rank 2. So its norm is the larger
-    # root of a quadratic, whose discriminant only rounding could make negative.
+    # With all but row and column l set to zero, that error has rank 2. If the row has the squared
+    # norm s and the diagonal entry d, the non-zero eigenvalues solve t² − dt − (s − d²) = 0, and
+    # the norm is the larger in absolute value. Only rounding could make the discriminant negative.
     discriminant = np.maximum(4 * row_squares - 3 * diagonal**2, 0)
     one_row = (np.abs(diagonal) + np.sqrt(discriminant)) / 2
     row_vector, row_form = spectrum.one_row_terms(sampling_error, row_squares, diagonal, v, w)
@@ -98,9 +101,10 @@ def _quartic_term_errors(
 ) -> dict[str, float]:
     """Lemmas G.8 to G.10: sampled quantities at x, against the exact ones at the unit vector y.
 
-    The quantities are each row's estimate of the squared norm, the outer product, and the Hessian
-    of the loss's term of degree four. `pattern` multiplies by P_Ω(J)/p, where J is the matrix of
-    ones, and `start` is the eigensolver's first vector.
+    There are three. Each row's sum of xⱼ²/p over its observed columns j is compared with ‖y‖² = 1.
+    P_Ω(xxᵀ)/p is compared with yyᵀ. The Hessian of ‖P_Ω(xxᵀ)‖²/(4p), the term of degree four in the
+    loss that descent minimises, is compared with I + 2yyᵀ. `pattern` multiplies by P_Ω(J)/p, where
+    J is the matrix of ones, and `start` is the eigensolver's first vector.
     """
     square_errors = pattern(x**2) - 1
 

@@ -1,6 +1,6 @@
 """Sparse matrix-vector products, for `model.Observations`.
 
-Indices are cast to unsigned types, for which numba emits no test for a negative index.
+Indices are cast to unsigned types for speed: numba then skips its test for a negative index.
 
 CSR is SciPy's sparse format: row i has the entries from indptr[i] up to indptr[i + 1], whose
 columns are in `indices`. `fastmath={"contract"}` allows fused multiply-adds, but no reordering of
@@ -26,7 +26,7 @@ def symmetric_product(
     unsigned_one = np.uint64(1)  # Adding a plain 1 would lose the unsigned type.
     for i in range(len(x)):
         xi = x[i]
-        # Entries are taken two at a time into separate sums, so that the additions can overlap.
+        # Entries are taken two at a time into separate sums, so the CPU can add both at once.
         even_sum = 0.0
         odd_sum = 0.0
         entry = np.uint64(indptr[i])
@@ -57,7 +57,7 @@ def symmetric_product(
 def four_products(
     indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, x: np.ndarray, out: np.ndarray
 ) -> None:
-    """Set out = Ax, where A is a whole CSR matrix and x has four columns."""
+    """Set out = Ax, where A has both triangles stored in CSR form, and x has four columns."""
     for i in range(len(x)):
         sum0 = sum1 = sum2 = sum3 = 0.0
         for entry in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):

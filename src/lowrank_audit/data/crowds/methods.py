@@ -1,12 +1,15 @@
 """Fit one of the three methods of the `crowd` task, or choose among them.
 
-Each is a model of how votes arise: with one accuracy for all (`majority`), one for each worker
+A *worker* here is a person who votes on the class of some items, and an item's *answer* is the
+class that a method picks for it. The answer's *confidence* is its probability given the votes.
+
+Each method models how votes arise: with one accuracy for all (`majority`), one for each worker
 (`rank1`), or a confusion matrix for each (`dawid-skene`). So each can be scored without the truth,
 by how well it would predict an item's votes from the other items.
 
 The *one-coin model* is that of `majority` and `rank1`: a worker is right with some probability, and
-otherwise picks a wrong class at random. `skills.py` explains a worker's *skill*, which rescales
-that probability. Here k is the number of classes.
+otherwise picks a wrong class at random. A worker's *skill* (`skills.py`) rescales that probability
+to be 1 for a perfect worker and 0 for a guesser. Here k is the number of classes.
 """
 
 from dataclasses import dataclass

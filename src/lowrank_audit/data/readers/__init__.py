@@ -1,7 +1,7 @@
 """Read users' files as graphs, matrices, votes and true labels.
 
-The `cluster`, `complete` and `crowd` tasks call `graphs`, `entries`, `votes` and `truth`. Those
-read a delimited text file in four steps, each in its own module:
+The `cluster`, `complete` and `crowd` tasks call the modules `graphs`, `entries`, `votes` and
+`truth`. Those read a delimited text file in four steps, each in its own module:
 
 1. `text` decompresses and decodes it.
 2. `sheet` splits it into rows of cells.

@@ -1,7 +1,11 @@
 """Turn a column of labels into classes, for the readers of votes and of true labels.
 
-Unlike names, labels are typed by many people, so `Yes`, `yes` and `yes.` are one class. A label
-may also be a list, which is read as a set, so `cat;dog` and `dog;cat` are one class too.
+Unlike the names of items and voters, labels are typed by many people, so `Yes`, `yes` and `yes.`
+are one class. A label may also be a list, which is read as a set, so `cat;dog` and `dog;cat` are
+one class too.
+
+A *cell* here is one field of the user's table. *Notes* are sentences that the command prints, to
+tell the user what was guessed.
 """
 
 import re
@@ -94,7 +98,7 @@ def encode_labels(path: Path, column: pa.Array) -> Labels:
 def check_list_order(path: Path, labels: Collection[str]) -> list[str]:
     """If two labels differ only in order, return a note that they are one class, or refuse them.
 
-    They are refused if the order may be the answer. Sets of ticked boxes vary in size and repeat
+    They are refused if the order may carry meaning. Sets of ticked boxes vary in size and repeat
     nothing, whereas rankings and coordinates have one length, and sequences of tags have repeats.
     """
     label_of = {_members(label): label for label in labels}
@@ -116,7 +120,7 @@ def check_list_order(path: Path, labels: Collection[str]) -> list[str]:
 
 
 def _notes_on_decimal_commas(labels: pd.Index) -> list[str]:
-    """Point out labels such as 1,2 and 2,1, which are read as two numbers but may be one list."""
+    """Point out labels such as 1,2 and 2,1: they are read as 1.2 and 2.1, but may be one list."""
     for label in labels[cells.mask_matching(labels, r"\d+,\d+")]:
         left, right = label.split(",")
         if left != right and f"{right},{left}" in labels:

@@ -1,4 +1,7 @@
-"""From a question's formulas to all that the linear programs may assume, for `proofs.decide`.
+"""Turn a proof step and its givens into the premises from which the solver tries to prove it.
+
+`proofs.decide` calls this. The solver (`cases`) compares orders of size, that is, sizes up to a
+constant factor. Their logarithms are linear in the exponents, so it can use linear programs.
 
 The formulas pass through three forms: SymPy comparisons as they were typed; inequalities in which
 each logarithm and exponential is a symbol (see `atoms`); and orders of size (see `orders`).
@@ -6,6 +9,13 @@ each logarithm and exponential is a symbol (see `atoms`); and orders of size (se
 A *question* is a step to decide and its *givens*, the comparisons that it may assume. An *atom* is
 the symbol that stands for one logarithm or exponential. `large` is the user's name for the variable
 that grows, and `SIZE` is the solver's symbol for it. x ≳ y means x ≥ cy for some constant c > 0.
+
+An `Inequality` says that a product of factors is at least 1, or at least some constant. An `Order`
+is an order of size, written as a maximum of minima of `Term`s, which are products of powers. A
+`Premise` says that an `Order` is ≳ 1. The last field given to an `Inequality` or a `Premise` here,
+`needs`, has the indices of the givens that it comes from. A premise max(x, y) ≳ 1 splits the
+question into the *cases* x ≳ 1 and y ≳ 1, each with its own linear program. A *derived fact* is a
+premise that follows from the givens, but that their orders alone would not show.
 
 The step p − q ≳ p cannot be proved from orders alone. It follows once the constant in q ≤ p/2 has
 been used:
@@ -53,7 +63,7 @@ MAX_DERIVED_CASES = 16  # a derived fact is left out if it would raise the numbe
 class TypedGiven(NamedTuple):
     position: int  # its index among the givens; the two directions of an equation share one
     comparison: Comparison
-    exact: bool  # whether it holds with its constants
+    exact: bool  # True if it holds as written, and False if only up to a constant factor (≲ or ≳)
 
 
 class ParsedQuestion:
@@ -61,15 +71,17 @@ class ParsedQuestion:
 
     Attributes
     ----------
-    numbers : those of "pi" and "e" that are read as numbers.
+    numbers : the names, among "pi" and "e", that are read as the usual numbers, not as variables.
     names : the symbols of all other names, except the one that grows.
     constants : those of `names` that do not vary.
     step, givens : the comparisons as they were typed. An equation gives one in each direction.
-    atom_free : whether the question needs no atoms, so that its margin can be found exactly.
+    atom_free : whether it has no logarithm but log n and log log n, and no name in an exponent.
+        The order of the step's larger side over its smaller, its *margin*, is then found exactly.
     defining_givens : the indices of the equations that were substituted into the other formulas.
     goals : the step's smaller side over its larger, in atoms; and for an equation the reverse too.
     bounds : the givens and the derived facts, with their constants.
-    huge_power : the power that stands for "every power" in the derived facts.
+    huge_power : a large exponent K. A linear program cannot say that exp(u) outgrows every power
+        of u, so the derived facts say only that it outgrows the K-th power.
     """
 
     def __init__(
@@ -146,7 +158,10 @@ class ParsedQuestion:
         return self.atoms.substitute(typed.xreplace(self._definitions))
 
     def order_question(self) -> OrderQuestion:
-        """The step and the premises, with as many derived facts as fit, the newest first."""
+        """The step and the premises, with the derived facts that keep the number of cases low.
+
+        The facts are tried from the newest to the oldest, against `MAX_DERIVED_CASES`.
+        """
         question = OrderQuestion(self._step_order, self._premises)
         for premise in reversed(self._derived):
             extended = OrderQuestion(self._step_order, [*question.premises, premise])
@@ -185,7 +200,7 @@ class ParsedQuestion:
         return definitions
 
     def _is_at_most_one(self, expr: Any) -> bool:
-        """Whether that follows from the givens that have been read so far."""
+        """Whether expr ≤ 1 follows from the givens that have been read so far."""
         return Bounds(self._inequalities).upper_bound([(expr, 1)]).value <= 1 + TOLERANCE
 
     def _read_givens(self) -> None:
@@ -200,7 +215,8 @@ class ParsedQuestion:
             larger = self.in_atoms(comparison.larger)
             smaller = self.in_atoms(comparison.smaller)
             if comparison.smaller == 0:
-                # Everything is taken to be positive already, so only check that this can be.
+                # The solver takes every quantity to be positive, so "larger > 0" adds no premise.
+                # Reading its order raises `Undecided` if it is a number that is not positive.
                 self.reader.order(larger)
             else:
                 needs = frozenset([position])
@@ -209,7 +225,8 @@ class ParsedQuestion:
     def _check_atoms(self) -> None:
         if len(self.atoms.exp_of) - len(BUILT_IN) > MAX_ATOMS:
             raise Undecided(f"it has over {MAX_ATOMS} logarithms and exponentials; name some")
-        # Reading these also shows the reader any difference inside an atom, as in log(p − q).
+        # `exp_of` maps each u to exp(u), in atoms. Finding their orders makes `self.reader` record
+        # any difference inside an atom, as in log(p − q), so that it gets premises too.
         for u, exp_u in self.atoms.exp_of.items():
             self.reader.order_of_product([(u, 1), (exp_u, 1)])
 
@@ -234,6 +251,7 @@ class ParsedQuestion:
                 yield from terms
 
     def _record_exponentials_of_sums(self) -> None:
+        """For each sum a + b in the question, let the atoms know exp(a + b) = exp(a) exp(b)."""
         sums = set()
         for factors in [*self.goals, *(inequality.factors for inequality in self._inequalities)]:
             for expr, _ in factors:

@@ -6,8 +6,9 @@ long, where C₂ is a constant and M′ a sum of matrix products. Its proof boun
 Lemma D.1, which gives C₂√(kp) (log n)^(5η) for EᵑL at η = 1. (The matrices M′ and L are defined in
 Section 4 and Appendix D.)
 
-Both bounds are multiples of C₂√(kp), so only log n enters. This compares the two bounds, not the
-matrices.
+So the bound on a single product grows as log⁵n, and cannot give the log²n claimed for their sum.
+Both bounds are multiples of C₂√(kp), so only log n enters. This script compares the two bounds, not
+the matrices.
 
 `counterexample()` returns whether the mistake shows, and a sentence with the numbers. lowrank-audit
 calls it in each run, through sbm/errata.py.

@@ -1,8 +1,9 @@
 """Experiments on the entrywise bounds of Section 4, on graphs too large for dense matrices.
 
-The proof replaces the spectral projection by a polynomial φ = ψʳ (see spectrum.py), and bounds the
-rows of E(φ(Ĝ) − φ(G)). Here Ĝ is the adjacency matrix, G its mean and E = Ĝ − G. The paper writes
-F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F. claims/section_4.py tests how the measured norms grow.
+Ĝ is the adjacency matrix, G its mean and E = Ĝ − G the noise. The algorithm projects Ĝ on its top k
+eigenvectors. The proof replaces that projection by a polynomial φ = ψʳ (see spectrum.py), and
+bounds the rows of E(φ(Ĝ) − φ(G)). The paper writes F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F.
+claims/section_4.py tests how the measured norms grow.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
 ψ(t) = At² + Bt is a quadratic, r is log n rounded up, and μ = (p − q)n/k. G has rank k, and the
@@ -41,7 +42,7 @@ def low_rank_terms(
     """Return M and M′ in the decomposition φ(Ĝ) − φ(G) = M + Dʳ + M′.
 
     M = Σ Fᵗ D F̂^(r−1−t) and M′ = Σ Dᵗ F F̂^(r−1−t), over t from 1 to r − 1. Each term has a
-    factor F, so it has rank k. `f_hat` multiplies by F̂, and F = u diag(f) uᵀ.
+    factor F, so its rank is at most k. `f_hat` multiplies by F̂, and F = u diag(f) uᵀ.
     """
     f_hat_powers = [u]  # F̂ᵗu for t = 0, 1, …, r − 1
     d_powers = [u]  # Dᵗu likewise
@@ -58,7 +59,7 @@ def low_rank_terms(
 
 
 def _entrywise_cost(n: int, k: int, p: float, q: float, **_: Any) -> Cost:
-    """Add the products and the memory for about log n powers of F̂ and D, on k columns each."""
+    """Estimate a trial's cost: that of a graph, plus about log n powers of F̂ and D times `u`."""
     seconds, megabytes = graph_cost(n, k, p, q, products=15 * k * math.log(n))
     return Cost(seconds, megabytes + 6e-5 * n * k * math.log(n))
 
@@ -91,6 +92,10 @@ def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
     for _ in range(poly.r):
         times_phi_of_graph = f_hat(times_phi_of_graph)
 
+    # With P the projection on Ĝ's top k eigenvectors, a vertex's error splits into a noise term,
+    # P times its column of E, and a deviation term, P − I times its column of G. `sigma` is the
+    # largest standard deviation of an entry of Ĝ, and `imbalance` is the largest share by which a
+    # cluster's size differs from n/k.
     return {
         "e_phi_gap": np.linalg.norm(times_phi_of_graph - times_phi_of_mean),
         "e_m": e_m.row_norms().max(),
@@ -103,7 +108,7 @@ def entrywise(trial: Trial, signal: float, **setting: Any) -> Rows:
 
 
 def _ef_cost(n: int, k: int, p: float, q_over_p: float) -> Cost:
-    """Estimate the cost of `ef_rows`, which needs no embedding. The coefficients are empirical."""
+    """Estimate the cost of `ef_rows`, which finds no eigenvectors of Ĝ. The rates are empirical."""
     entries = n * n * p * (q_over_p + (1 - q_over_p) / k)
     seconds = 1e-3 + (1.2e-8 + 5e-10 * k) * entries  # for sampling, and k products
     return Cost(seconds, graph_cost(n, k, p, p * q_over_p).megabytes)

@@ -9,8 +9,9 @@ A row's probability depends on the column's cluster, so each row takes several w
 vertices at the row's lowest probability, the *background*, and one over the members of each cluster
 that has a higher probability, a *dense* cluster for that row.
 
-The upper triangle is returned in compressed sparse row (CSR) form: u's neighbours v ≥ u, in
-increasing order, are neighbours[starts[u]:starts[u + 1]].
+`labels[u]` is the cluster of vertex u, and `probabilities[a, b]` is the probability of an edge
+between clusters a and b. The upper triangle is returned in compressed sparse row (CSR) form: u's
+neighbours v ≥ u, in increasing order, are neighbours[starts[u]:starts[u + 1]].
 """
 
 import math
@@ -25,7 +26,7 @@ from numba.extending import intrinsic
 from lowrank_audit.paper import jit
 
 # `sample_upper_weighted` sorts vertices into bands of weights within a factor of two, from band 0
-# for the heaviest. All vertices too light for the bands before this one share it.
+# for the heaviest. The last band also takes all lighter vertices, and those of weight zero.
 _LAST_BAND = 16
 # Random numbers are drawn this many at a time, which is few enough to stay in the CPU's cache.
 _DRAWS_PER_BATCH = 2**15
@@ -40,7 +41,7 @@ class _Clusters(NamedTuple):
 
     labels: np.ndarray
     members: np.ndarray  # all vertices, sorted by cluster and then by number
-    next_member: np.ndarray  # for each cluster, where in `members` its unfinished rows begin
+    next_member: np.ndarray  # each cluster's first place in `members` whose row is not yet sampled
     members_end: np.ndarray  # for each cluster, where in `members` it ends
     scales: np.ndarray  # the scale of the skips, for each pair of clusters
     background_scales: np.ndarray  # for each cluster, the scale of its rows' background
@@ -67,7 +68,8 @@ def sample_upper(
         if starts[next_row] + n >= len(neighbours):
             extra_room = np.empty(len(neighbours) // 4 + n, np.uint32)
             neighbours = np.concatenate([neighbours, extra_room])
-        # An unfinished row is walked again with the same draws: discarding them would bias it.
+        # A row on which the draws ran out is walked again with the same draws. Rows with many edges
+        # run out more often, so starting such a row afresh would favour rows with few edges.
         batch_size = max(len(draws), min(_DRAWS_PER_BATCH, len(neighbours)))
         draws = np.concatenate([draws, rng.standard_exponential(batch_size)])
         next_row, draws_used = _walk_rows(*clusters, scratch, draws, next_row, starts, neighbours)
@@ -81,7 +83,8 @@ def sample_upper_weighted(
     """As `sample_upper`, with each pair's probability multiplied by the two vertices' weights.
 
     This is rejection sampling. Vertices of one cluster and similar weight form a group. Edges are
-    proposed at the largest probability between two groups, and then thinned to their own.
+    proposed at the largest probability between two groups. Each is then kept with a chance equal
+    to its own probability divided by that largest one.
     """
     # A weight's band is how far its binary exponent lies below that of the largest weight.
     _, exponents = np.frexp(weights)
@@ -179,7 +182,8 @@ def _walk_rows(
             if not skip < n - v:  # This form also stops at NaN, which is 0 times an infinite scale.
                 break
             v += int(skip)
-            # An edge into a dense cluster is not counted, so the next edge overwrites it.
+            # A dense cluster gets its own walk below. So an edge into one is not counted here, and
+            # the next edge overwrites it.
             neighbours[_unsigned(n_edges)] = v
             n_edges += scales[a, labels[_unsigned(v)]] == scale
             v += 1

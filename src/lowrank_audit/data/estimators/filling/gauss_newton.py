@@ -3,6 +3,9 @@
 Gradient descent crawls where a sample is thin or the matrix is ill-conditioned. Gauss–Newton steps
 do not, and they reach rounding error if an exact fit is near. `exact_fit.py` uses them to look for
 such a fit, and `uniqueness.py` uses the same Jacobian to see which entries that fit determines.
+
+X, the array `x`, has n rows and a column for each unit of rank. A *ridge* is a penalty on the
+squares of the unknowns. The *damping* is a ridge on the step, which keeps the step short.
 """
 
 from collections.abc import Callable
@@ -20,13 +23,13 @@ from lowrank_audit.data.estimators.fitting import predict
 MOST_DIRECT_WORK = 4e9  # unknowns × bandwidth²
 MOST_DIRECT_NONZEROS = 500_000
 
-# These suit entries of size about 1.
+# The constants below assume that the entries have been scaled to a size of about 1.
 ROUNDING = 1e-14  # a misfit that double precision cannot improve on
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 0.1, 1e-13, 1e4
 STALL = 1e-3  # a run ends when a step gains less than this share of the loss
 LSMR_ITERATIONS = 200  # for each step
 
-EXTRA_COLUMNS = 2
+EXTRA_COLUMNS = 2  # by how much `relax` raises the rank
 # At each stage of `relax`: the ridge penalty on the columns that stay, and on the extra ones.
 RELAXATION = ((0.1, 0.1), (0.01, 0.03), (0.003, 0.03), (0.003, 0.1), (0.003, 0.3), (0.003, 1.0))
 
@@ -107,6 +110,7 @@ def ridge_solver(
         return solve_iteratively
     normal = (transpose @ matrix).tocsr()
     order = np.arange(size)
+    # If a dense factorisation would cost too much, reorder the unknowns to narrow the band.
     if size**3 > MOST_DIRECT_WORK:
         order = reverse_cuthill_mckee(normal, symmetric_mode=True)
     position = np.argsort(order)
@@ -117,6 +121,7 @@ def ridge_solver(
     if size * bandwidth**2 > MOST_DIRECT_WORK:
         return solve_iteratively
 
+    # This is LAPACK's banded storage, in which row i holds the i-th diagonal below the main one.
     bands = np.zeros((bandwidth + 1, size), order="F")
     bands[(rows - cols)[lower], cols[lower]] = normal.data[lower]
     bands[0] += np.broadcast_to(ridge, size)[order]
@@ -135,7 +140,12 @@ def ridge_solver(
 def refine(
     entries: Entries, x: np.ndarray, penalty: float | np.ndarray = 0.0, most_steps: int = 100
 ) -> np.ndarray:
-    """Go downhill from x by Levenberg–Marquardt steps. `penalty` is a ridge on each column."""
+    """Go downhill from x by Levenberg–Marquardt steps. `penalty` is a ridge on each column.
+
+    A step that does not lower the loss is discarded, and tried again with more damping. The search
+    ends when the fit is exact up to rounding, when even a heavily damped step does not help, or
+    when a step gains almost nothing.
+    """
     penalties = np.broadcast_to(penalty, x.shape).ravel()
 
     def loss_at(point: np.ndarray) -> float:
@@ -147,7 +157,8 @@ def refine(
         if loss <= len(entries.values) * ROUNDING**2 or damping > MOST_DAMPING:
             break
         damping = max(damping, LEAST_DAMPING)
-        # The penalty and the damping add up to one ridge, whose centre is this step towards 0.
+        # For a step d, penalty · (x + d)² + damping · d² is, up to a constant, the single ridge
+        # (penalty + damping) · (d − centre)².
         centre = -penalties / (penalties + damping) * x.ravel()
         step = _linearised_step(entries, x, penalties + damping, centre)
         new_loss = loss_at(x + step)
@@ -174,13 +185,14 @@ def relax(entries: Entries, x: np.ndarray, rng: np.random.Generator) -> np.ndarr
 
 
 def leap(entries: Entries, x: np.ndarray, most_steps: int = 60) -> np.ndarray:
-    """Move again and again to the shortest solution of the linearised problem.
+    """Linearise XXᵀ at x, move to the X of least norm that fits the linearisation, and repeat.
 
+    A small ridge centred on the step −x penalises the norm of the new X, and not that of the step.
     The loss may rise on the way, so these steps can leave a local minimum.
     """
     for _ in range(most_steps):
         misfit = entries.misfit(x)
-        if misfit < 1e-4:  # `refine` does the rest
+        if misfit < 1e-4:  # close enough for `refine`, which the caller runs next
             break
         x = x + _linearised_step(entries, x, 0.01 * misfit**2 + 1e-9, centre=-x.ravel())
     return x
@@ -194,7 +206,7 @@ def on_principal_axes(x: np.ndarray) -> np.ndarray:
 def _linearised_step(
     entries: Entries, x: np.ndarray, ridge: float | np.ndarray, centre: np.ndarray
 ) -> np.ndarray:
-    """The step d that minimises ‖J d − residuals‖² + Σ ridge · (d − centre)²."""
+    """The step d that minimises ‖J d − residuals‖² + Σ ridge · (d − centre)², J the Jacobian."""
     slopes = jacobian(entries, x)
     solve = ridge_solver(slopes, ridge, LSMR_ITERATIONS)
     return (centre + solve(entries.residuals(x) - slopes @ centre)).reshape(x.shape)
