@@ -1,4 +1,13 @@
-"""Making tables without Snakemake, for notebooks, `settle`, the selftest and the tests."""
+"""Making tables without Snakemake, for notebooks, `settle`, the selftest and the tests.
+
+`settle` and `selftest` are commands, in cli/maintenance/. Three types are used here:
+
+- A *source* describes one experiment's trials (or the list of a paper's cells), and names under
+  "makes" the tables that are made from it.
+- A `Chunk` is a group of finished trials, as the loop over trials or a worker process yields them.
+- A `Piece` is the rows and metadata of one raw file, or the same held only in memory. The aggregate
+  stage makes tables from pieces.
+"""
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
@@ -22,11 +31,12 @@ from lowrank_audit.stages import aggregate
 def compute_tables(
     config: Config, table_ids: Iterable[str], cached: bool = False, isolated: bool = False
 ) -> dict[str, pd.DataFrame]:
-    """The tables PAPER/NAME at this config.
+    """Compute the tables with these ids, each of the form PAPER/NAME, at this config.
 
     With `cached`, trials are read from and added to results/raw under the current folder, and new
-    ones run in a worker process. Without it they run in this process, where a planted fault can
-    reach them, unless they are `isolated`.
+    ones run in a worker process. Without `cached`, nothing is stored. The trials then run in this
+    process, so that a bug which the selftest plants here on purpose affects them. `isolated` moves
+    them to a worker process instead.
     """
     plan = make_plan(config)
     table_ids = list(table_ids)
@@ -37,6 +47,7 @@ def compute_tables(
     sources = [source for source in sources if set(source["makes"]).intersection(table_ids)]
 
     if cached:
+        # Replay a cached trial of each user's experiment, and stop using the files that differ.
         plan.verify_cache(
             name for source in sources for name in table_sources.experiments_of(source)
         )

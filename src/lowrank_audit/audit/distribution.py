@@ -5,7 +5,9 @@ limit, statistics/convergence.py decides whether that distance tends to zero.
 
 A *law* is a probability distribution, and the *band* is the confidence band around the sample's
 distribution function. A *stratum* is the rows that share the settings other than `axis`, and a
-*level* is one value of `axis`. `alpha` is the allowed probability that a true claim fails.
+*level* is one value of `axis`. `alpha` is the allowed probability that a true claim fails. `rules`
+is the config's section `audit`, which has `confidence` and `law_tolerance`. A finding's `held` is
+True if the claim passes, False if it fails, and None if it is undecided.
 """
 
 from dataclasses import dataclass, replace
@@ -32,8 +34,9 @@ class Distribution:
     """A value has a stated law at each setting, or tends to it as `axis` grows.
 
     The measure is the largest gap between the two distribution functions, with the exact band of
-    Dvoretzky, Kiefer, Wolfowitz and Massart. Its tails are also tested apart. It passes inside
-    that band once the band is under `law_tolerance`, which takes about 400 trials.
+    Dvoretzky, Kiefer, Wolfowitz and Massart. The law's tails are also tested separately. The claim
+    passes if the gap is inside that band and the band's half-width is at most `law_tolerance`,
+    which takes about 400 trials.
 
     Parameters
     ----------
@@ -76,7 +79,8 @@ class Distribution:
     ) -> Finding:
         """Test one stratum, whose rows have the value in `_value` and the axis in `_x`.
 
-        `alpha` is already this stratum's part, and `share` is 1 over the number of strata.
+        `alpha` is already this stratum's part of the claim's alpha, and `share` is 1 over the
+        number of strata.
         """
         rows = rows.assign(_trial=design.trial_ids(rows))
         by_level = rows.groupby("_x")
@@ -87,10 +91,10 @@ class Distribution:
         gaps = Gaps(
             x=points.index.to_numpy(),
             gap=points.y.to_numpy(),
-            # The law passes on this band. With many strata a true law would leave one of the bands
-            # by bad luck, so each is widened for their number (Bonferroni's correction).
+            # To pass, the distance must be inside this band. With many strata a true law would
+            # leave one of the bands by bad luck, so each is widened by Bonferroni's correction.
             usual_error=_dkw_band(sizes, (1 - rules.confidence) * share),
-            # The law fails on this band. The other half of alpha is for the test of the tails.
+            # A distance outside this band fails. The other half of alpha is for testing the tails.
             wide_error=_dkw_band(sizes, alpha / 2),
         )
         distance = gaps.gap[-1]
@@ -100,6 +104,8 @@ class Distribution:
         if self.axis:
             location = f" at {spoken(self.axis)} = {in_ledger(gaps.x[-1], 4)}"
             held = gaps.vanishes(precise)
+            # A limit is rejected if the distance at the last level is more than it could still fall
+            # as the axis grows, which is `remaining_drift(-1)`.
             detectable = gaps.remaining_drift(-1) + distance
         else:
             tail_misfit = self._describe_tail_misfit(rows, alpha / 2)

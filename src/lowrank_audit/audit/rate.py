@@ -5,7 +5,8 @@ measured value to the bound in each trial. statistics/ratios.py tests whether it
 
 An *axis* is a variable in which an exponent is fitted, and a *level* is one of its values. A
 *stratum* is the rows that share the other settings, and each is judged apart. `alpha` is the
-allowed probability that a true claim fails.
+allowed probability that a true claim fails, and `rules` is the config's section `audit`. A
+finding's `held` is True if the claim passes, False if it fails, and None if it is undecided.
 """
 
 from collections.abc import Mapping, Sequence
@@ -110,7 +111,11 @@ class Rate:
     def judge(
         self, table: pd.DataFrame, rules: Rules, alpha: float, geometric: bool = False
     ) -> Finding:
-        """Judge the table. `Contraction` sets `geometric`, since its axis is factor^(−step)."""
+        """Judge the claim on a table whose index is unique.
+
+        `Contraction` claims that an error shrinks by a factor at each iteration t. It sets
+        `geometric` to say that the axis is factor^(−t), and not a size of the problem such as n.
+        """
         axes = dict(self.axes)
         if len(self.tail):
             axes.setdefault("delta", SHRINKS)
@@ -177,7 +182,7 @@ class Rate:
         return table
 
     def _ratios(self, table: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
-        """The axes and what the fit needs. The underscores keep its names apart from the axes'.
+        """Return the axes' columns, and those that the fit needs, whose names start with `_`.
 
         `_ratio` is measured / (growth · bound), and NaN in a trial without a value. `_measured` is
         measured / growth, and `_full_bound` is growth · bound. Three columns number the rows:
@@ -206,7 +211,7 @@ class Rate:
         )
 
     def _worst_of_each_trial(self, rows: pd.DataFrame, axes: list[str]) -> pd.DataFrame:
-        """Keep one row for each trial at each point of the axes."""
+        """Of a trial's rows at one point of the axes, keep the least favourable to the claim."""
         ratios = rows.groupby(["_trial", *axes])._ratio
         worst = ratios.idxmin() if self.lower else ratios.idxmax()
         return rows.loc[worst].sort_index()

@@ -1,4 +1,4 @@
-"""Turn a statement's LaTeX into plain words and formulas, for `statements`.
+"""Turn a statement's LaTeX into plain words and formulas, for manuscript/statements.py.
 
 pylatexenc converts the words. The formulas stay in LaTeX, for the report to typeset.
 """
@@ -132,7 +132,7 @@ _parsing_context = cache(get_default_latex_context_db)
 @cache
 def _converter() -> LatexNodes2Text:
     def item(node: Any, l2tobj: LatexNodes2Text) -> str:
-        # pylatexenc passes itself to a parameter of this name.
+        # pylatexenc passes its converter only to a parameter that is named `l2tobj`.
         bullet = l2tobj.nodelist_to_text([node.nodeoptarg]) if node.nodeoptarg else "•"
         return f" {bullet} "
 
@@ -140,7 +140,7 @@ def _converter() -> LatexNodes2Text:
         *(MacroTextSpec(name, discard=False) for name in _FONT_COMMANDS),
         MacroTextSpec("label", discard=True),
         MacroTextSpec("item", item),
-        MacroTextSpec("footnote", " (%(2)s)"),
+        MacroTextSpec("footnote", " (%(2)s)"),  # Argument 2 is the footnote's text.
     ]
     context = latex2text.get_default_latex_context_db()
     context.add_context_category("ours", macros=macros, prepend=True)

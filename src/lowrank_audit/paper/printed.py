@@ -15,7 +15,8 @@ from lowrank_audit.base.errors import InputError
 class Printed:
     """A formula as the paper prints it. Among `CLAIMS`, it replaces that of an existing claim.
 
-    The claim keeps its id, table and hypotheses, and is judged as `stated`.
+    The claim keeps its id, table and hypotheses, and its `source` becomes "stated", which means
+    that the formula is the paper's own and not a reconstruction.
 
     Parameters
     ----------

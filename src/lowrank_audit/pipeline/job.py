@@ -29,29 +29,38 @@ gc.set_threshold(200_000)
 
 @dataclass
 class Job:
-    """A rule's files, as paths from the run's folder."""
+    """What a stage is told about its job. The paths are relative to the run's folder."""
 
     inputs: dict[str, list[Path]]  # by their name in the rule
     outputs: list[Path]
-    thresholds: dict[str, Any] = field(default_factory=dict)  # the config's `audit`
-    asked: set[str] = field(default_factory=set)  # the thresholds that the stage has used
+    thresholds: dict[str, Any] = field(default_factory=dict)  # the config's section `audit`
+    # The stage adds the name of each threshold that it uses. A change to one of those, and to no
+    # other, makes the job run again.
+    asked: set[str] = field(default_factory=set)
     threads: int = 1
-    name: str = ""  # that of its receipt
+    name: str = ""  # the name under which the job's receipt is stored
 
     def will_write(self, files: Iterable[Path]) -> None:
         """Note files as ours before writing them, in case the job is killed meanwhile."""
         receipt = receipts.of(self.name)
+        # An empty key marks the job as unfinished, and EDITED is a hash that matches no content.
         receipt.key = ""
         receipt.files |= dict.fromkeys((path.as_posix() for path in files), EDITED)
         receipt.write(self.name)
 
 
 def perform(stage: Callable[..., Iterable[Path] | None], snakemake: Any) -> None:
-    """Call `stage(job, **params)`, which returns any files that it wrote beside the outputs."""
+    """Call `stage(job, **params)`, and keep the job's log and receipt.
+
+    The stage returns any files that it wrote in addition to its rule's outputs. A receipt lists
+    those as `beside`.
+    """
     os.environ["MPLBACKEND"] = "agg"  # A notebook's backend would not load here.
     folder, job = _job_of(snakemake)
-    # Otherwise a pool in a user's code would run this script again in each of its processes.
+    # multiprocessing imports the main module's `__file__` in each process that it spawns. Without
+    # this line, a pool in a user's code would run the job's script again in each of its processes.
     vars(sys.modules["__main__"]).pop("__file__", None)
+    # Send stdout and stderr to the log, and keep a copy of stderr on which to report a failure.
     with os.fdopen(os.dup(2), "w") as terminal, Path(snakemake.log[0]).open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
@@ -65,11 +74,16 @@ def perform(stage: Callable[..., Iterable[Path] | None], snakemake: Any) -> None
             message = f"lowrank-audit: {text}"
             print(message, file=terminal)
             sys.exit(message)
-    gc.freeze()  # Otherwise Python spends as long collecting at its exit as most jobs take.
+    # Skip the garbage collection at Python's exit, which would take as long as most jobs do.
+    gc.freeze()
 
 
 def _job_of(snakemake: Any) -> tuple[Path, Job]:
-    """The run's folder, and the job. Under a module's prefix, Snakemake's paths start above it."""
+    """Return the run's folder and the job.
+
+    Another workflow may include ours as a Snakemake module with a `prefix`. Snakemake's paths then
+    begin with that prefix, which is the run's folder. We find it from the path of the marker.
+    """
     inputs = {key: _as_paths(files) for key, files in snakemake.input.items()}
     (marker,) = inputs.pop("marker")
     folder = marker.parents[len(paths.MARKERS.parts)]
@@ -113,7 +127,7 @@ def _run_with_receipt(stage: Callable[..., Any], job: Job, params: dict[str, Any
         beside=list(map(str, beside)),
         asked={name: job.thresholds[name] for name in job.asked},
         trials=sorted(trials),
-        seconds=sum(os.times()[:4]),
+        seconds=sum(os.times()[:4]),  # the CPU time of this process and of its children
         trial_seconds=receipts.of(job.name).trial_seconds,
     ).write(job.name)
 
@@ -127,7 +141,8 @@ def _inputs_and_their_trials(job: Job) -> tuple[Hashes, set[str]]:
         return read, trials
     for _, upstream in receipts.of_results():
         if upstream.key and not read.keys().isdisjoint(upstream.files):
-            # An input also stands for what its job wrote beside it, as the ledger for its evidence.
+            # This finished job made one of the inputs, so depend also on the extra files that it
+            # wrote. For example, a job that reads the ledger also depends on the evidence files.
             read |= {name: upstream.files[name] for name in upstream.beside}
             trials.update(upstream.trials)
     return read, trials

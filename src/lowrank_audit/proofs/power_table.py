@@ -1,10 +1,12 @@
-"""A paper's row of the table `powers`: how much of its condition's power of log n is needed.
+"""A paper's row of the table `powers`: the power of log n that its proof really needs.
 
-`least_power` has found each step's need. The proof needs the highest of them, and a step with that
-need is said to bind. `proofs.tables` calls this module.
+The main theorem has a condition such as n·p ≥ log⁹n, whose *printed* power is 9. The *need* of a
+step of the proof is the least power in that condition with which the step would still hold.
+`least_power.py` has computed it, as `needs_power`, which is NaN if the step does not assume the
+condition.
 
-The condition is the main theorem's, such as n·p ≥ log⁹n, whose *printed* power is 9. A step's
-*need* is the least power with which that step would still hold.
+The proof needs the highest of its steps' needs, and a step with that need is said to *bind*.
+`proofs.tables` calls this module.
 """
 
 import math
@@ -21,6 +23,7 @@ CIRCULAR = (
 
 
 def power_row(proof: Proof, condition: LogCondition, steps: list[Row]) -> Row:
+    """Summarise `steps`, which are the rows of this proof in the table of steps."""
     printed = float(condition.printed_power)
     positive_needs = {step["needs_power"] for step in steps if step["needs_power"] > 0}
     needs = [*sorted(positive_needs, reverse=True), 0.0]
@@ -60,6 +63,7 @@ def _describe_need(
         "If that is lowered, also in each lemma that only repeats it, and every other power"
         " stays as printed, the steps that we can read"
     )
+    # `restates` is filled in only for a step that is our repair, and names the statements changed.
     if any(step["restates"] for step in steps):
         text += ", with our repairs,"
     text += f" need at least {least:g}"

@@ -62,6 +62,7 @@ def _check_understood(element: Element) -> None:
     text = element.text or ""
     if text.startswith("\\") and len(text) > 1:
         raise ValueError(f"unknown command {text}")
+    # In an environment that latex2mathml does not know, the column separator comes out as a letter.
     if text == "&" and element.tag == "mi":
         raise ValueError("unknown kind of table")
     if element.tag in TAGS_WITH_TWO_ARGUMENTS and len(element) < 2:
@@ -79,7 +80,7 @@ def _correct_typography(element: Element) -> None:
     if element.tag in ("mi", "mo") and len(text) > 1 and text.isalpha():  # log, exp or max
         element.tag = "mo"
         element.attrib |= {"lspace": "0.17em", "rspace": "0.17em"}
-    elif element.tag == "mo" and text == "^":  # fonts set a hat better as an accent
+    elif element.tag == "mo" and text == "^":  # a circumflex accent looks better than a caret
         element.text = "ˆ"
     elif element.tag == "mi" and text in OPERATORS_TAKEN_FOR_LETTERS:
         element.tag = "mo"

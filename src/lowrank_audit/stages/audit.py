@@ -64,6 +64,7 @@ def run(
     errata = examine_errata(
         [erratum for folder in folders for erratum in folder.listed("errata", "ERRATA")]
     )
+    # Each claim lists the errata that name it and whose scripts did show the mistake in this run.
     ledger["errata"] = standing_errata(ledger.id, errata)
     ledger["evidence"] = [path.as_posix() for path in evidence_files]
     ledger["origin"] = ["paper" if claim_id in declared else "reader" for claim_id in ledger.id]
@@ -72,7 +73,8 @@ def run(
     claims_file, errata_file, claims_csv, errata_csv = job.outputs
     store.write(ledger, claims_file, metadata)
     store.write(errata, errata_file, metadata)
-    # The CSVs are for people to read. They leave out a plot's axis label and each erratum's script.
+    # The CSVs are for people to read. They leave out `quantity`, which only labels an axis of the
+    # claim's plot, and each erratum's script.
     store.write_csv(ledger.drop(columns="quantity"), claims_csv)
     store.write_csv(errata.drop(columns="script"), errata_csv)
     return evidence_files
@@ -87,7 +89,11 @@ def _copy_evidence(claims: list[Claim], job: Job) -> None:
 
 
 def _add_statement_columns(ledger: pd.DataFrame, folders: list[catalogue.Folder]) -> pd.DataFrame:
-    """Add the printed name and the place of each statement of a paper that has a LaTeX source."""
+    """Add the columns that tie a claim to its statement in the paper's LaTeX source, if it has one.
+
+    `name` is the statement's name as printed, and `place` is where it is in the source.
+    `text_changed` marks a statement whose text has been edited.
+    """
     ledger = ledger.assign(name="", place="", text_changed=False)
     for folder in folders:
         if not folder.paper.latex:

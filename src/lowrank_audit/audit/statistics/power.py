@@ -1,12 +1,14 @@
 """Power analysis: how false a claim must be before its trials reject it 9 times in 10.
 
 The checks report this as a finding's *resolution*. To reject is to fail outright, as `refuted` or
-`not-observed`. A claim stops passing sooner, where it becomes `inconclusive`. Each formula takes
-the present estimates for the truth, and is about fresh trials of the same design.
+`not-observed`. A claim stops passing sooner, where it becomes `inconclusive`. Each formula assumes
+that the present estimates are the true values, and predicts what fresh trials of the same design
+would show.
 
 "9 times in 10" is the statistical power, `POWER`. `alpha` is the allowed probability that a true
 claim is rejected. In this module a *rate* is the probability of an event, such as a bound failing,
-and a *level* is the value that a claim states for that probability.
+and a *level* is the value that a claim states for that probability. A claim that the rate is at
+most its level is rejected if the rate's Clopper–Pearson interval lies wholly above the level.
 """
 
 from typing import NamedTuple
@@ -53,6 +55,8 @@ def rejects_phrase(deterministic: bool) -> str:
 def noncentrality_needed(threshold: float, degrees: float) -> float:
     """The effect, in standard errors, at which a t statistic exceeds `threshold` 9 times in 10.
 
+    This is the noncentrality of a noncentral t distribution with `degrees` degrees of freedom.
+
     >>> round(noncentrality_needed(1.96, 1e6), 2)
     3.24
     """
@@ -65,6 +69,8 @@ def rate_to_reach(count: int, trials: int) -> float:
     """The probability of an event at which 9 samples in 10 show it `count` times or more."""
     if not 0 < count <= trials:
         return np.nan
+    # P(Binomial(trials, rate) ≥ count) is the regularised incomplete beta function of the rate,
+    # with the parameters count and trials − count + 1. So its inverse gives the rate.
     return float(betaincinv(count, trials - count + 1, POWER))
 
 
@@ -82,12 +88,13 @@ def rate_to_reject(trials: int, level: float, alpha: float) -> float:
 def level_rejected(events: int, trials: int, alpha: float) -> float:
     """The level that the interval lies above 9 times in 10, if the observed rate is the truth."""
     binomial_cdf = bdtr(np.arange(trials + 1), trials, events / trials)
+    # Fresh trials show at least this many events 9 times in 10.
     fewest_events = np.searchsorted(binomial_cdf, 1 - POWER)
     return float(clopper_pearson(fewest_events, trials, alpha)[0])
 
 
 def upper_quantile(values: ArrayLike, share: float) -> float:
-    """The largest of the values that at least this share of them reach."""
+    """The largest value v in the sample such that at least this share of the sample is ≥ v."""
     if not share > 0:
         return np.nan
     descending = np.sort(np.asarray(values, dtype=float))[::-1]
@@ -129,6 +136,8 @@ def centre_rejected(values: ArrayLike, centre: str, alpha: float) -> tuple[float
         margin = (noncentrality_needed(critical_t, size - 1) - critical_t) * standard_error
         return float(low - margin), float(high + margin)
     # The median's interval ends at the order statistic of this rank, as in `median_interval`.
+    # Its lower end is at least a if size − rank + 1 of the values are. That happens 9 times in 10
+    # if a is reached with the probability `share`. The upper end is the mirror image.
     rank = int(np.sum(bdtr(np.arange(size), size, 0.5) <= alpha / 2))
     share = rate_to_reach(size - rank + 1, size)
     return upper_quantile(x, share), -upper_quantile(-x, share)

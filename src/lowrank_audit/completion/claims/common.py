@@ -8,10 +8,12 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - n is the size of the matrix, p the probability that an entry is observed, and np the mean number
   of observed entries in a row.
 - The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
-- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
-  size.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of u have the same absolute value.
 - σ (`sigma`) is the standard deviation of the noise in an entry.
+- H is the error of the observed matrix: that matrix, divided by p, minus M*.
+- η (`eta`) is the step size of gradient descent, and t counts its iterations.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- The proof splits descent into two phases, which end at the iterations T1 and T2.
 """
 
 import math
@@ -25,11 +27,13 @@ from lowrank_audit.completion.conditions import FIXED_START, LEMMAS, PARAMETERS,
 from lowrank_audit.paper import GROWS, Claim, Condition, Hypotheses, along_a_limit, requires
 
 # Theorem 3.1 bounds four errors, each by a multiple of 1/√log n: those of descent in the ℓ₂ and the
-# ℓ∞ norm, and two of the leave-one-out sequences (see `algorithm.py`).
+# ℓ∞ norm, and two of the leave-one-out sequences. There is one such sequence for each row l. It is
+# descent in which row and column l of the data are replaced by their true values.
 ALL_FOUR = "max(error, error_inf, left_out_error, left_out_entry_error)"
 ONE_OVER_ROOT_LOG = "1 / sqrt(log(n))"
 
-# Lemma B.1's condition that the start is not too nearly orthogonal to u.
+# Lemma B.1's condition that the start is not too nearly orthogonal to u. The column `alignment` is
+# |uᵀx₀| √n / β₀, which is of order 1 for a typical random start.
 GOOD_START = "alignment >= 1 / sqrt(log(n))"
 # Near p = 1 the sampling error vanishes, and only the noise is left to measure. So claims about the
 # sampling error keep only the rows that pass this filter.
@@ -71,12 +75,19 @@ def theorem_conditions(table: pd.DataFrame) -> list[Condition]:
 
 
 def fixed_start_conditions(table: pd.DataFrame) -> list[Condition]:
-    """Appendix F keeps Theorem 3.1's step and sample size, fixes β₀, and allows more noise."""
+    """The conditions of Appendix F, which treats a start whose size β₀ is fixed.
+
+    They are Theorem 3.1's conditions on the step size and the sample size, and allow more noise.
+    """
     return requires(*FIXED_START, parameters=PARAMETERS)(table)
 
 
 def theorem_conditions_in_the_limit(table: pd.DataFrame) -> list[Condition]:
-    """Theorem 3.1's conditions as n grows, at the largest step and start of the table `limits`."""
+    """Theorem 3.1's conditions as n grows, at the largest step size and start in `table`.
+
+    This is for the table `limits`. Its column `eta_lam` is ηλ, and its start has the size
+    β₀ = √λ / n^start_power, so the smallest `start_power` gives the largest start.
+    """
     return _conditions_as_n_grows(table.eta_lam.max(), table.start_power.min())(table)
 
 
@@ -112,7 +123,7 @@ def reconstructed_claim(name: str, statement: str, check: Any, table: str, **fie
     """The claim `completion.NAME`, with any further `fields` of a `Claim`.
 
     Unless those say otherwise, it assumes Theorem 3.1's conditions, and its formula is our
-    reconstruction of a display that our copy of the paper lacks.
+    reconstruction of a displayed equation that our copy of the paper lacks.
     """
     fields.setdefault("source", "reconstructed")
     fields.setdefault("hypotheses", theorem_conditions)

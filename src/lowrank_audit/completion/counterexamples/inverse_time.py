@@ -13,9 +13,9 @@ import numpy as np
 
 
 def counterexample() -> tuple[bool, str]:
-    """Return whether the erratum stands, and a sentence with the numbers.
+    """Return whether the paper's mistake shows, and a sentence with the numbers.
 
-    By the claim, a start ten times smaller takes ten times as long. The erratum stands if it takes
+    By the claim, a start ten times smaller takes ten times as long. The mistake shows if it takes
     less than five times as long. The audit calls this, through completion/errata.py.
     """
     n, eta = 5000, 0.05
@@ -24,6 +24,7 @@ def counterexample() -> tuple[bool, str]:
         alpha, gamma = beta0 / np.sqrt(n), beta0
         t2 = -1
         while (square := alpha**2 + gamma**2) <= 1 - 1 / np.log(n):
+            # This is one step of descent, x ← x − η(‖x‖² x − uuᵀx), along u and orthogonal to u.
             alpha, gamma = (1 - eta * square + eta) * alpha, (1 - eta * square) * gamma
             t2 += 1
         times.append(t2)

@@ -1,17 +1,18 @@
 """The experiments that sweep the start's size β₀: Figure 3c, and the recovery rates.
 
-A trial draws one problem and one direction, and runs descent from all its values of β₀ together,
-which `side_by_side` declares. So `beta0` is a list here. In it None stands for the spectral start,
-the scaled top eigenvector of the observed matrix. The `simulate` stage calls `fig3c` and
-`recovery`, which differ only in their settings.
+A trial draws one problem and one random direction. It runs gradient descent from β₀ times that
+direction, for all the values of β₀ at once. `side_by_side="beta0"` tells the pipeline to pass them
+together, so `beta0` is a list here. In that list None stands for the spectral start, the scaled top
+eigenvector of the observed matrix. The `simulate` stage calls `fig3c` and `recovery`, which differ
+only in their settings.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
 - n is the size of the matrix, p the probability that an entry is observed, and np the mean number
   of observed entries in a row.
 - λ (`lam`) is the eigenvalue of the true matrix.
-- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
-  size.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have the
+  same absolute value.
 - σ (`sigma`) is the standard deviation of the noise in an entry.
 - η (`eta`) is the step size of gradient descent.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
@@ -30,7 +31,11 @@ from lowrank_audit.paper import Cost, Rows, Trial, experiment
 def _steps(
     n: int, beta0: list[float | None], eta: float, lam: float, extra_steps: int, **_: Any
 ) -> list[int]:
-    """The number of steps of the run from each β₀."""
+    """The number of steps of the run from each β₀.
+
+    A small start gets the steps that it needs to grow to the norm of the vector sought, and then
+    `extra_steps` in which to converge.
+    """
     steps = []
     for size in beta0:
         if size is None:
@@ -44,8 +49,9 @@ def sweep_cost(**cell: Any) -> Cost:
     """A trial's seconds and megabytes, for planning a run. The constants affect no result."""
     n, p = cell["n"], cell["p"]
     steps = _steps(**cell)
-    # A lane is one of the columns that are stepped together, at least 4 at a time. Short runs take
-    # turns in a lane, so there are fewer lanes than runs.
+    # The runs' iterates are columns of one array, which is updated in one pass over the matrix. A
+    # column is called a lane, and there are at least 4. When a short run ends, another takes over
+    # its lane, so there are fewer lanes than runs.
     lanes = max(4, 0.8 * len(steps))
     seconds, megabytes = descent_cost(n, p, max(steps), lanes, passes=0)
     if None in cell["beta0"]:

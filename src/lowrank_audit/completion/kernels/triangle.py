@@ -15,6 +15,7 @@ def mirror(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return (indptr, indices, values) of both triangles, with each row sorted by column.
 
+    The input is the upper triangle with the diagonal, and its rows must be sorted by column too.
     Stored zeros are kept, because an observed zero differs from an entry that is not observed.
     """
     n = len(indptr) - 1

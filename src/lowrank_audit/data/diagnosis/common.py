@@ -4,8 +4,8 @@ A theorem has *conditions*, which are inequalities between the model's parameter
 on *assumptions* about the model itself, such as equal degrees. A diagnosis reports on both.
 
 A condition's *margin* is the factor by which its inequality holds (above 1) or fails (below 1). The
-theorems leave some constants unknown, and we take those to be 1. `graphs` and `matrices` build a
-`Diagnosis`, `result` prints it, and `plot` draws it.
+theorems leave some constants unknown, and we take those to be 1. The modules `graphs` and
+`matrices` build a `Diagnosis`, `result` prints it, and `plot` draws it.
 """
 
 import math
@@ -32,7 +32,7 @@ class Assumption:
 
 @dataclass(frozen=True)
 class Counts:
-    """A count for each node or row, beside one random draw of the same from the fitted model."""
+    """A count for each node or row of the data, and those of one sample from the fitted model."""
 
     quantity: str  # such as "degree"
     units: str  # what has a count, such as "nodes"

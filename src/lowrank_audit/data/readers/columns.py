@@ -1,9 +1,14 @@
 """Decide which column of a table fills each role, such as source, target and weight.
 
-`records` calls this. One rule serves every kind of table: --columns decides; otherwise columns go
-by a known title; the rest go by position if the table has the right shape; and any other table is
-refused, with the --columns that most likely reads it. Columns count from 0 here, and from 1 in
-what the user types and reads.
+records.py calls this, and one rule serves every kind of table. If the user gives --columns, that
+decides. Otherwise a role takes the column with a title known for it. The remaining roles take
+columns by position, if the table has the right shape. Any other table is refused, with a message
+that suggests a value for --columns. Columns count from 0 here, and from 1 in what the user types
+and reads.
+
+The first roles hold *names*, which are the ids of nodes, rows, items and the like. The last role
+often holds a value, such as an edge's weight. The *ends* of an edge are its source and target. A
+*cell* here is one field of the table, and `table.sample` is an evenly spaced selection of its rows.
 
 A column is *free* if no role has claimed it by its title, and a role is *open* if it has no column
 yet. *Bookkeeping* columns hold times, ids or row numbers, which a task seldom needs.
@@ -27,7 +32,8 @@ def look_up_columns(table: Table, user_columns: Sequence[str]) -> list[int]:
     """Return the positions of the columns that the user gave by title or by number."""
     positions = {str(index + 1): index for index in range(table.width)}
     # Under pandas' default header 0,1,2, the user's "1" could be a title or the first column's
-    # number. Column numbers start at 1, so they are taken as titles only if the user also gave a 0.
+    # number. Column numbers start at 1, so under such a header the user's numbers are taken as
+    # titles only if one of them is 0.
     if "0" in user_columns or "0" not in table.header:
         positions |= {title.casefold(): index for index, title in enumerate(table.header)}
     for name in user_columns:
@@ -66,7 +72,7 @@ def guess_columns(table: Table, roles: Sequence[Role], user_columns: Chosen) -> 
         doubt = f"cannot tell which of the {table.width} columns holds the {open_roles[-1].name}"
         free.sort(key=lambda i: _is_bookkeeping(table, i))  # Suggest such columns last.
     # If the first two roles name the same things, as the ends of an edge do, check that no other
-    # pair of columns looks more like that.
+    # pair of columns has clearly more names in common than the first two.
     if roles[1].shares_names and not titled:
         ends = _find_likelier_ends(table, free)
         if ends:
@@ -78,8 +84,8 @@ def guess_columns(table: Table, roles: Sequence[Role], user_columns: Chosen) -> 
     if not doubt:
         return positions
 
-    # The table is refused. Improve the columns that the message suggests, by looking for the
-    # values.
+    # The table is refused. Improve the columns that the message suggests, by looking for a
+    # column of numbers to fill the last role.
     if last_role.numeric and last_role not in titled:
         value_column = find_value_column(table, positions[:2])
         if value_column is not None:
@@ -190,7 +196,8 @@ def _find_likelier_ends(table: Table, free: list[int]) -> list[int]:
     if overlap[i, j] > max(0.5, 4 * first_overlap) and not is_coincidence:
         return [i, j]
 
-    # In Cytoscape's `ann pp bob`, the middle column is the kind of edge.
+    # In a row of Cytoscape's SIF format, such as `ann pp bob`, the middle column is the kind of
+    # edge, which takes few values. The ends are then the first and the third column.
     if (
         first_overlap == 0
         and all(cells.is_word(cell) for cell in chain(sample[second], sample[third]))

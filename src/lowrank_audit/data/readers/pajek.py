@@ -1,6 +1,7 @@
-"""Read a Pajek network, for `graphs`.
+"""Read a Pajek network, for data/readers/graphs.py.
 
-A Pajek file is a series of sections, each under a line such as `*Vertices 34` or `*Edges`.
+A Pajek file is a series of sections, each under a line such as `*Vertices 34` or `*Edges`. It calls
+directed edges *arcs*. In `*Edgeslist` and `*Arcslist`, a line is a vertex and then its neighbours.
 networkx has a reader, but it merges vertices that share a label and skips lists of neighbours.
 """
 
@@ -16,9 +17,11 @@ from lowrank_audit.data.readers.cells import is_number
 
 VERTICES_LINE = re.compile(r"^\s*\*vertices\b", re.IGNORECASE | re.MULTILINE)
 TOKEN = re.compile(r'"([^"]*)"|(\S+)')  # text in double quotes, or else a run without spaces
-RELATION_PREFIX = re.compile(r"^\s*\d+\s*:")  # In `2: 1 3`, the edge belongs to relation 2.
+# Pajek numbers the kinds of edge in a network, and calls them relations. In `2: 1 3`, the edge from
+# 1 to 3 is of kind 2. We drop the prefix, and so treat all kinds alike.
+RELATION_PREFIX = re.compile(r"^\s*\d+\s*:")
 # The name of an option for drawing an edge, such as the `c` of `c Blue`. Words that start with inf
-# or na do not match, because they may be meant as weights.
+# or na do not match, because they may be meant as the weights infinity and NaN.
 DRAWING_OPTION = re.compile("(?i)(?!inf|na)[a-z]+[12]?")
 # A Pajek project file has these sections after its network. Reading stops at the first of them.
 SECTIONS_AFTER_NETWORK = ("partition", "vector", "permutation")

@@ -1,17 +1,16 @@
 """Simulation for the study "How many samples are really needed?", about rank-1 completion.
 
 A trial bisects on np, the mean number of samples in a row, for the point from which gradient
-descent gets every entry right. It starts from a small random vector or from the spectral estimate.
-`tables/sample_size.py` fits laws to the results.
+descent gets every entry right. Descent starts from a small random vector or from the spectral
+estimate. `tables/sample_size.py` fits laws to the results.
 
 The matrix is n × n, with the eigenvalue 1 and no noise. `truth` is the vector sought, `mu` its
 incoherence (n times its largest squared entry), and `eta` the step size. The spectral estimate is
 the scaled top eigenvector of the observed matrix.
 
-`search` is the range that is searched, and `halvings` the number of bisections. A trial returns a
-bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage calls the
-`@experiment` function once for each trial.
-"""
+`search` is the range of np that is searched, and `halvings` the number of bisections. A trial
+returns a bracket: the interval from `low` to `high` that holds its threshold. The `simulate` stage
+calls the `@experiment` function once for each trial."""
 
 import math
 from itertools import islice
@@ -79,6 +78,8 @@ def sample_size(
     """
     rng = trial.rng(n=n, mu=mu)
     truth = model.two_level_direction(n, mu, rng)
+    # The random start has a norm near 1/n. `run_length` counts the steps that such a start needs to
+    # grow to the norm of `truth`, and adds `extra_steps` for it to converge.
     random_start = model.unit_start(n, rng) / n
     steps = run_length(n, 1 / n, eta, 1.0, extra_steps)
 

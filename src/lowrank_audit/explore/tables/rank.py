@@ -1,14 +1,16 @@
-"""Tables of the study of completion at rank r, from the trials of `experiments/rank.py`.
+"""Tables of the study of matrix completion at rank r, from the trials of `experiments/rank.py`.
 
 The main question is whether the samples needed grow as a power of n that depends on the condition
 number κ. There is a law for each setting that the study varies.
 
 n is the size of the matrix, r its rank, and κ (`kappa`) its largest eigenvalue over its smallest
-non-zero one. `surplus` is the number of columns that the fitted factor has beyond r. The threshold
-is the np, the mean number of samples in a row, from which descent succeeds.
+non-zero one. Gradient descent fits the matrix as XXᵀ, and `surplus` is the number of columns that X
+has beyond r. np is the mean number of samples in a row, and the *threshold* is the least np at
+which descent succeeds.
 
 A law is a power law fitted to the cells' median thresholds, and a `Term` is one of its regressors
-(`laws.py`). The `aggregate` stage calls the `@table` functions.
+(`laws.py`). The cells at the largest n are held out of the fit to test its prediction, and are
+marked `left_out`. The `aggregate` stage calls the `@table` functions.
 """
 
 import numpy as np
@@ -30,7 +32,7 @@ SWEPT = ["kappa", "r", "surplus"]
 
 
 def _sweep(cells: pd.DataFrame, swept: str) -> pd.DataFrame:
-    """The cells in which only n and this setting differ from the first cell."""
+    """The cells in which only n and `swept` differ from the first cell, which is the baseline."""
     others = [name for name in SWEPT if name != swept]
     others_at_baseline = (cells[others] == cells[others].iloc[0]).all(axis=1)
     return cells[others_at_baseline].assign(swept=swept)
@@ -83,7 +85,8 @@ def _finding_about_kappa(law: Law) -> str:
             f"so no growth with κ is seen, though {CANNOT_TELL} a Θ(κ−1) whose constant is under"
             f" {numerals.in_study(c.high)} from none"
         )
-    # Over a short range of n, a factor log n looks like n to the power 1 / log n.
+    # Over a short range of n, a factor log n looks like n to the power 1 / log n, since that is
+    # its slope on log–log axes.
     fitted_sizes = law.cells.n[~law.cells.left_out]
     power_of_one_log = 1 / np.log(fitted_sizes).mean()
     return (

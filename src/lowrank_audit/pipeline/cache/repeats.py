@@ -2,6 +2,9 @@
 
 The aggregate stage calls `require_independent` on the trials of each experiment. It goes by their
 values, so it does not matter whether a fixed seed, too few seeds or another program is the cause.
+
+A trial's *outcome* is all its measured values together. A *run* here is a sequence of consecutive
+trials in one cell, and a *level* is one of the distinct values in a column.
 """
 
 import math
@@ -12,9 +15,11 @@ import pandas as pd
 
 from lowrank_audit.base.errors import InputError
 
-FALSE_ALARM = 1e-9  # the most that independent trials of one cell are taken for a repeated run
+# This bounds the probability that a cell's independent trials are refused for a repeated run.
+FALSE_ALARM = 1e-9
 # Too few seeds are suspected only if a cell has this many trials, this many distinct outcomes, and
-# this many trials for each outcome. With less, counts and shares look too much the same.
+# this many trials for each outcome. With fewer, we could not tell too few seeds from a quantity
+# that is discrete by nature, such as a count or a proportion.
 FEWEST_TRIALS = 100
 FEWEST_OUTCOMES = 10
 FEWEST_REPEATS = 3
@@ -23,13 +28,17 @@ FEWEST_REPEATS = 3
 def require_independent(
     experiment: str, rows: pd.DataFrame, measured: Sequence[str], drew_afresh: bool
 ) -> None:
-    """`rows` are in the order of cell and trial, and `measured` are the columns to compare.
+    """Raise an `InputError` if the trials repeat one another more than chance explains.
+
+    `rows` must be sorted by cell and then by trial, and `measured` are the columns to compare.
 
     `drew_afresh` says whether the trials were seen to use the draws that we seeded for them.
     """
     if rows.empty or not measured:
         return
     first_rows = np.flatnonzero((rows.trial.diff() != 0) | (rows.cell.diff() != 0))
+    # Hash each trial's outcome. A trial may have several rows, whose hashes are summed in each
+    # column. Multiplying by 31 between columns makes it matter which column a value is in.
     hashes = np.zeros(len(first_rows), np.uint64)
     for name in measured:
         row_hashes = pd.util.hash_array(rows[name].to_numpy())
@@ -41,12 +50,14 @@ def require_independent(
     floats = [rows[name].to_numpy() for name in measured if rows[name].dtype.kind == "f"]
 
     if all(len(cell) > 1 and not cell.any() for cell in outcomes):
-        # Trials may all succeed, or all count zero. They do not share many digits by chance.
+        # In every cell, all trials have the same outcome. Independent trials can do that, if they
+        # all succeed or all count zero. So refuse them only if they did not use our random draws,
+        # or if they agree on a value with many digits, which does not happen by chance.
         if not drew_afresh or any(_has_many_digits(column[first_rows]) for column in floats):
             raise _refusal(experiment, "all its trials at a setting give the same values")
         return
     for cell, trial_rows in zip(outcomes, np.split(first_rows, cell_starts), strict=True):
-        if cell.max() + 1 == len(cell):
+        if cell.max() + 1 == len(cell):  # All the outcomes are distinct.
             continue
         if _has_a_long_repeat(cell):
             raise _refusal(experiment, "a long run of its trials comes twice")
@@ -82,7 +93,9 @@ def _has_a_long_repeat(outcomes: np.ndarray) -> bool:
     length = math.ceil(math.log(FALSE_ALARM / count**2) / math.log(top_share))
     if length >= count:
         return False
-    # Number the distinct runs, doubling their width in each round.
+    # `runs[i]` identifies the run of `width` outcomes that starts at trial i: equal runs get equal
+    # numbers. Pairing it with the run that starts `step` later identifies a run up to twice as
+    # long. At the end, some run comes twice if there are fewer distinct numbers than runs.
     runs, width = outcomes, 1
     while width < length:
         step = min(width, length - width)
@@ -115,6 +128,8 @@ def _are_equally_common(counts: np.ndarray) -> bool:
 
     Pearson's test sees single levels that stand out, and Kolmogorov's sees a peak or a slope.
     """
+    # Pearson's statistic is about χ², so its limit is near its mean plus 4 standard deviations.
+    # The limit of 1.8 is far in the upper tail of Kolmogorov's distribution.
     pearson = ((counts - counts.mean()) ** 2).sum() / counts.mean()
     kolmogorov = np.abs(np.cumsum(counts - counts.mean())).max() / math.sqrt(counts.sum())
     return bool(pearson < len(counts) + 4 * math.sqrt(2 * len(counts)) and kolmogorov < 1.8)
@@ -126,8 +141,10 @@ def _are_unevenly_spaced(levels: np.ndarray) -> bool:
     gaps = gaps[gaps > 1e-9 * np.ptp(levels)]  # One level may have been rounded in two ways.
     if len(gaps) < FEWEST_OUTCOMES - 1:
         return False
-    # On a lattice, or under a smooth function of one, a gap is a small multiple of the next, or is
-    # about equal to the next but one. For a continuous law, about a third of them are.
+    # If the levels lie on an evenly spaced grid, or are a smooth function of one, most gaps are
+    # regular: a gap is near a small whole multiple or fraction of the next, or about equal to the
+    # next or to the one after that. In a continuous sample only about a third of the gaps are
+    # regular by chance, so the limit of 0.6 lies between the two cases.
     ratios = np.maximum(gaps[1:] / gaps[:-1], gaps[:-1] / gaps[1:])
     is_multiple = (np.abs(ratios - ratios.round()) < 0.05 * ratios) & (ratios < 4.5)
     alternates = np.abs(gaps[2:] / gaps[:-2] - 1) < 0.1

@@ -1,11 +1,13 @@
 """Finds an order of size for each name, as a function of n, such that some terms are all ≳ 1.
 
-`refutation` starts its search for a witness from these. The unknowns are the power of each scale
-(n, log n and so on) in each name. The SMT solver Z3 finds them, from constraints in SMT-LIB text.
+refutation.py starts its search for a witness from these orders. A *scale* is a function of n, such
+as n or log n, and an *order* is a product of powers of scales. The unknowns are the power of each
+scale in each name's order. The SMT solver Z3 finds them, from constraints in SMT-LIB text.
 
-A *name* is one of the user's variables, such as p. A term is a product of powers, and it is ≳ 1 if
-it stays above a positive constant as n grows. A *witness* is a counterexample to a step: a *family*
-that gives each name as a function of n.
+A *name* is one of the user's variables, such as p. A `Term` is a product of powers of names and
+scales, and it is ≳ 1 if it stays above a positive constant as n grows. A *fact* is a term that is
+required to be ≳ 1. A *family* gives each name as a function of n, and a *witness* is a family that
+is a counterexample to a step of a proof.
 
 If p·n/log n ≳ 1 and 1/(p·√n) ≳ 1, the choice with the smallest powers is p = 1/√n:
 
@@ -43,7 +45,12 @@ def find_orders(facts: Sequence[Term]) -> dict[str, Term]:
     }
 
     def constraint(fact: Term) -> str:
-        """The fact is ≳ 1 if the fastest scale that is left in it has a positive power."""
+        """Return the SMT-LIB constraint that this fact is ≳ 1.
+
+        With each name replaced by its order, the fact is a product of powers of scales. It is ≳ 1
+        if the fastest-growing scale with a non-zero power has a positive one, or if all the powers
+        are 0. `scales` is sorted from the fastest-growing to the slowest.
+        """
         coefficients = [fact[name] for name in names]
         powers = []
         for scale in scales:
@@ -52,11 +59,13 @@ def find_orders(facts: Sequence[Term]) -> dict[str, Term]:
         return _first_nonzero_is_positive(powers)
 
     solution = _simplest_solution(list(unknown_for.values()), [constraint(fact) for fact in facts])
+    # `confirm` raises `Undecided` if its argument is false.
     confirm(solution is not None)
     assert solution is not None
     orders = {}
     for name in names:
         orders[name] = Term({scale: solution[unknown_for[name, scale]] for scale in scales})
+    # Check Z3's answer exactly: with these orders put in, no fact may tend to 0.
     confirm(all(fact.along(orders).trend >= 0 for fact in facts))
     return orders
 
@@ -105,7 +114,7 @@ def _solve(
 
 
 def _first_nonzero_is_positive(values: Sequence[str]) -> str:
-    """The constraint also holds if all the values are 0."""
+    """Return the constraint that the first non-zero value is positive, or that all are 0."""
     constraint = "true"
     for value in reversed(values):
         constraint = f"(or (> {value} 0) (and (= {value} 0) {constraint}))"

@@ -1,4 +1,4 @@
-"""Mao and Zhang (arXiv:2309.15322), the proof of Lemma D.1: a bound on |Aq| has √n for √(np).
+"""Mao and Zhang (arXiv:2309.15322), the proof of Lemma D.1: a bound has √n where √(np) is right.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
 A = −1/(λ₁μ) is the leading coefficient of the proof's polynomial. Here λ₁ is the largest eigenvalue
@@ -16,8 +16,11 @@ import numpy as np
 
 
 def counterexample() -> tuple[bool, str]:
-    n, k, c = 1e100, 2, 103  # C = 100 + C₀, with C₀ = 3
-    p = (2 * k * c) ** 2 * np.log(n) ** 12 / n  # from n = C² k² p log¹²n / (p − q)²
+    # C = 100 + C₀, where C₀ is the unspecified constant in Proposition 2.3's bound on the norm of
+    # the noise. We take C₀ = 3, as sbm/conditions.py does. n is huge so that p comes out below 1.
+    n, k, c = 1e100, 2, 103
+    # Lemma 3.3 asks for n ≥ C² k² p log¹²n / (p − q)². This p gives equality when q = p/2.
+    p = (2 * k * c) ** 2 * np.log(n) ** 12 / n
     q = p / 2
     mu = (p - q) * n / k
     aq = q / ((n * q + mu) * mu)  # λ₁(G) = nq + μ for equal clusters

@@ -1,4 +1,4 @@
-"""Figures of what happens inside Algorithm 1, which the plot stage draws.
+"""Figures of what happens inside Mao and Zhang's Algorithm 1. The plot stage draws them.
 
 `embedding` and `spectrum` show single graphs from the experiment `example`, whose rows are told
 apart by the column `part`. `noise_deviation` compares the two terms of the embedding's error with
@@ -8,6 +8,17 @@ The graph has n vertices in k clusters, with edge probability p inside a cluster
 the adjacency matrix, and G its mean. Δ = 0.8 (p − q)√(n/k) is the distance by which the proof
 separates the clusters. ψ is the proof's quadratic polynomial, and φ = ψʳ with r = log n rounded up
 (see spectrum.py). The proof needs φ near 1 on the top k eigenvalues, and near 0 on the rest.
+
+The algorithm *embeds* vertex u at the point ρ(u) = P Ĝᵤ, where Ĝᵤ is column u of Ĝ and P projects
+on Ĝ's top k eigenvectors. The error ε(u) = ‖ρ(u) − Gᵤ‖ is at most the sum of the *noise* ‖P Eᵤ‖,
+where E = Ĝ − G, and the *deviation* ‖(P − I)Gᵤ‖.
+
+The meaning of the columns x and y depends on `part`:
+
+- "vertex": two coordinates of an embedded vertex.
+- "inside" and "across": a bin of a histogram of the distances between embedded vertices, in one
+  cluster or in two. x is its middle, in units of Δ, and y is the number of pairs in it.
+- "eigenvalue" and "mean eigenvalue": x is an eigenvalue of Ĝ or of G, and y is φ(x).
 """
 
 from __future__ import annotations
@@ -90,6 +101,7 @@ def embedding(fig: FigureBase, example: pd.DataFrame) -> pd.DataFrame:
 def _draw_polynomials(ax: Axes, graph: pd.DataFrame) -> None:
     """Draw ψ and φ, over marks at the eigenvalues of the graph and of its mean."""
     first_row = graph.iloc[0]
+    # ψ is determined by λ₁, the largest eigenvalue of G, and by μ = (p − q)n/k.
     poly = Polynomial(first_row.lambda1, first_row.mu, first_row.r)
     values = graph.x[graph.part == "eigenvalue"]
     mean_values = graph.x[graph.part == "mean eigenvalue"]

@@ -1,7 +1,8 @@
-"""Turning a list of entries, in any order and some given twice, into a symmetric matrix's.
+"""Build the observations of a symmetric matrix from entries in any order, some perhaps repeated.
 
-`complete` and `SmallInitCompletion` both pass their input through here, so both refuse the same
-matrices: empty ones, those that are not symmetric, and those too large or small to be squared.
+The command `complete` and the estimator `SmallInitCompletion` both pass their input through here.
+So both refuse the same matrices: empty ones, those that are not symmetric, and those whose entries
+are so large or small that arithmetic on their squares could overflow or underflow.
 """
 
 from collections.abc import Sequence
@@ -12,16 +13,22 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.base.quoting import quoted
 from lowrank_audit.completion.model import Observations
 
-AGREEMENT = 1e-6  # two values of one entry may differ by this share: single precision's rounding
+# Two values of one entry may have this relative difference, which allows for data that were rounded
+# to single precision.
+AGREEMENT = 1e-6
 SMALLEST, LARGEST = 1e-100, 1e100  # the range in which the largest entry must lie
 
 
 def symmetric_observations(
     names: Sequence[object], rows: np.ndarray, cols: np.ndarray, values: np.ndarray, hint: str = ""
 ) -> Observations:
-    """NaN is a gap and 0 an observation. Repeats and mirror images must agree, and count once.
+    """Collect the entries (rows[i], cols[i]) = values[i] of a symmetric matrix.
 
-    `hint` ends the message that refuses a matrix as not symmetric.
+    A NaN is a missing entry, and a 0 is an observed one. If an entry is given more than once, as
+    (i, j) or as its mirror image (j, i), the values must agree, and they count once.
+
+    `names` has a label for each row. `hint` ends the message that refuses a matrix as not
+    symmetric.
 
     >>> symmetric_observations("ab", np.array([1, 0]), np.array([0, 1]), np.full(2, 5.0)).values
     array([5., 5.])
@@ -42,6 +49,7 @@ def symmetric_observations(
     order = np.argsort(keys, kind="stable")
     keys, sorted_values = keys[order], values[order]
     repeats = np.flatnonzero(keys[1:] == keys[:-1])
+    # The second term lets values that are nearly 0, beside the largest entry, agree with 0.
     tolerance = AGREEMENT * (np.abs(sorted_values[repeats]) + AGREEMENT * largest)
     clashes = repeats[np.abs(sorted_values[repeats] - sorted_values[repeats + 1]) > tolerance]
 
