@@ -7,6 +7,10 @@ lists them all for every cell with `conditions_table`.
 In this module `setting` is a value for each name in the requirements, such as {"n": 1000, "p":
 0.1}, taken from one cell. A condition's *margin* is the factor by which it holds: above 1 it is
 met. A *hidden constant* is the unstated factor in a condition that is written with ≳ or ≲.
+
+A `Requirement` is an inequality as the paper states it, and a `Condition` is a requirement
+evaluated at one setting. A condition is `in_the_limit` if its margin grows without bound with n, so
+that it holds for large n whatever the hidden constant is.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -165,8 +169,9 @@ def conditions_table(
     def smallest_sizes(**setting: float) -> list[float]:
         return [requirement.holds_from(setting, parameters) for requirement in usable]
 
-    # The search for the smallest n is slow. Unless a parameter scales with n, it does not depend on
-    # the setting's own n, so a dummy value there lets the cache serve every size.
+    # The search for the smallest n at which a requirement holds is slow. Unless a parameter scales
+    # with n, its answer does not depend on the setting's own n. So n is replaced by a dummy value,
+    # and settings that differ only in n share one cached answer.
     n_is_irrelevant = "n" in names and not any(parameter.scales for parameter in parameters)
     rows = []
     for values, group in cells.groupby(names, sort=False):

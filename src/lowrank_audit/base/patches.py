@@ -18,7 +18,10 @@ PYTHON = sys.executable
 
 
 def quote_python_for_snakemake() -> None:
-    """Snakemake 9.27 starts a script with this path unquoted, which fails if it has a space."""
+    """Put shell quotes around `sys.executable`, if it needs them.
+
+    Snakemake 9.27 puts that path unquoted in a script's command, which fails if it has a space.
+    """
     sys.executable = shlex.quote(PYTHON)
 
 
@@ -40,7 +43,10 @@ def repeatable_entropy() -> Iterator[None]:
 
 
 def report_environment_reads(listener: Callable[[str, str | None], None]) -> None:
-    """Call `listener(name, value)` at each read of `os.environ`, which has no audit event."""
+    """Call `listener(name, value)` at each read of `os.environ`; None means that it is not set.
+
+    This takes a patch because Python's hooks (`sys.addaudithook`) are not told of such reads.
+    """
     environment_class: Any = type(os.environ)
     original = environment_class.__getitem__
 

@@ -62,7 +62,10 @@ class Observations:
 
     @cached_property
     def slices(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Both triangles in the format of `simd.interleave`, and the order of the rows in it."""
+        """Both triangles in the format of `simd.interleave`, and the order of the rows in it.
+
+        A slice is a group of SLICE rows whose entries are stored interleaved, for the SIMD kernel.
+        """
         # Rows of similar length share a slice, so that little padding is needed.
         by_length = np.argsort(np.diff(self.indptr), kind="stable")
         padding_rows = np.full(-self.n % simd.SLICE, self.n)
@@ -72,7 +75,10 @@ class Observations:
 
     @cached_property
     def tiles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The rows, columns and values of `upper`, sorted by tile: a block of TILE columns."""
+        """The rows, columns and values of `upper`, sorted by tile.
+
+        A tile is a block of TILE columns, small enough that its part of x fits in the CPU's cache.
+        """
         indptr, columns, values = self.upper
         # NumPy sorts small integer types in linear time.
         smallest_type = np.min_scalar_type(self.n // rank_one.TILE)
@@ -195,7 +201,7 @@ def gaussian_direction(n: int, rng: np.random.Generator) -> np.ndarray:
 def two_level_direction(n: int, mu: float, rng: np.random.Generator) -> np.ndarray:
     """A unit vector of random signs with incoherence μ; at μ = 1 it is ±1/√n.
 
-    Up to n/(2μ) entries have size √(μ/n), and the others share the rest of the norm.
+    About n/(2μ) entries, and at least one, have size √(μ/n). The others share the rest of the norm.
     """
     large = max(1, int(n / (2 * mu)))
     squares = np.full(n, (1 - large * mu / n) / (n - large))

@@ -201,7 +201,7 @@ class Config(_PaperList):
 
     @model_serializer(mode="wrap")
     def _dump_with_what_if_lists(self, dump: Callable[[Self], Any]) -> Any:
-        """The sections hold only the first value of each list, and a dump must have them all."""
+        """Put the what-if lists back in a dump. The sections hold only the first value of each."""
         dumped = dump(self)
         for (paper, experiment), variants in self._variants.items():
             if paper in dumped:  # The caller may have asked for some of the keys only.
@@ -218,7 +218,8 @@ def _apply_layer(
 ) -> dict[str, Any]:
     """Lay one overlay over the config.
 
-    A paper's key `all` is applied first, so that an experiment's own key in the same overlay wins.
+    In a paper's section, the key `all` gives settings for all of that paper's experiments. It is
+    applied first, so that an experiment's own setting in the same overlay wins.
     """
     config = dict(config)
     layer = dict(layer)

@@ -1,10 +1,12 @@
 r"""TeX's conditionals, \if ... \else ... \fi, and the flags that they test.
 
-`primitives` lists these functions for `Expansion`. If a condition cannot be decided, both of its
-branches are read, so that no theorem is missed. `Outline` warns if it finds one there.
+`primitives.py` lists these functions for `Expansion`, the stream of tokens that expands macros and
+calls them. If a condition cannot be decided, both of its branches are read, so that no theorem is
+missed. `outline.py` warns if it finds a theorem in such a branch.
 
 Each function is given the `source`, from whose front it takes its arguments, and the `command` that
-called it. A flag is a named truth value, such as one that \newif declares.
+called it. A flag is a named truth value, such as one that \newif declares. \setflag and \ifflag are
+not TeX's commands but our own, which prelude.tex and the functions here use.
 """
 
 import operator
@@ -116,5 +118,6 @@ def if_then_else(source: Expansion, command: str) -> None:
     if flag := re.fullmatch(r"\\boolean ?\{(.*?)\}", test):
         source.push(["\\ifflag", *braced(flag[1])])
     else:
-        # We never decide \ifcase, so it marks both branches as being in doubt.
+        # We never decide \ifcase. So wrapping both branches in \ifcase ... \fi has them both read,
+        # and marked as lying in an undecided conditional.
         source.push(["\\ifcase", *source.take_argument(), *source.take_argument(), "\\fi"])

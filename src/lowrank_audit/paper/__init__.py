@@ -92,5 +92,6 @@ __all__ = [
     "untestable",
 ]
 
-# An experiment then neither loads the checks nor has their source in its cache key.
+# Python does not run the imports above. `on_first_use` runs each one when its name is first asked
+# for, so that a process that only runs an experiment does not load the checks.
 __getattr__ = on_first_use(__name__)

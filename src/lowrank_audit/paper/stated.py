@@ -4,6 +4,9 @@ An author writes a `Stated` with a statement's label, and paper/claims.py turns 
 A check is written for one wording of its statement. So the first run saves that wording in the
 *record*, a JSON file in the paper's folder, and later runs warn if the source no longer matches.
 `lowrank-audit accept` updates the record.
+
+The Snakemake glue calls `remember` and `warnings`, and the `audit` stage calls `ledger_columns`.
+`folder.manuscript` is the parsed source, and a `Result` is one theorem or lemma in it.
 """
 
 from __future__ import annotations
@@ -30,14 +33,14 @@ Record = dict[str, dict[str, str]]
 class Stated:
     """A check on a statement of the paper's LaTeX source. List it among `CLAIMS`.
 
-    Its row takes the statement's id, printed name and text from the source at every run.
+    Its ledger row takes the statement's id, printed name and text from the source at every run.
 
     Parameters
     ----------
     label
         The statement's `\\label`.
     part
-        Ends the row's id, if the statement has several checks.
+        A suffix for the claim's id, which tells apart several checks of one statement.
     **fields
         Those of a `Claim`: `table` and `check`, and any of the others.
 
@@ -82,7 +85,8 @@ def claims_in_source_order(folder: Folder, declared: list[Any]) -> list[Any]:
         claim_id = f"{folder.key}.{statement.id}"
         claims = by_statement[statement.id]
         # A claim's `about` says whether it tests the paper, a repair of it, or our own code. Only
-        # the first kind checks the statement. But no claim is added if another already has its id.
+        # the first kind checks the statement, so without one a placeholder is added. The exception
+        # is when another claim already has the id that the placeholder would get.
         if not any(claim.about == "paper" or claim.id == claim_id for claim in claims):
             note = "No check has been written for it."
             ordered.append(Claim(id=claim_id, statement=statement.text, source="stated", note=note))
@@ -161,8 +165,8 @@ def _match_statements(folder: Folder, declared: list[Any]) -> list[tuple[Any, Re
             labelled = by_label[item.label]
             pairs.append((item.claim(f"{folder.key}.{labelled.id}", labelled.text), labelled))
             continue
-        # A plain `Claim` names its statement by its id. If it had one in an earlier run and has
-        # none now, the label was renamed or removed.
+        # A plain `Claim` is matched to a statement by the claim's id. If it matched a statement in
+        # an earlier run and matches none now, that statement's label was renamed or removed.
         statement = manuscript.result_of(item.id) if isinstance(item, Claim) else None
         earlier_label = record.get(_without_paper_key(item.id), {}).get("label")
         if earlier_label and not statement:

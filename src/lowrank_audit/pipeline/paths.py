@@ -5,8 +5,8 @@ from pathlib import Path
 RESULTS = Path("results")
 RAW = RESULTS / "raw"
 TABLES = RESULTS / "tables"
-EVIDENCE = RESULTS / "evidence"
-CLAIMS = RESULTS / "claims.parquet"
+EVIDENCE = RESULTS / "evidence"  # for each claim, a small table of what was measured, and its plot
+CLAIMS = RESULTS / "claims.parquet"  # the ledger
 ERRATA = RESULTS / "errata.parquet"
 EVIDENCE_PLOTS = EVIDENCE / "plots.json"
 PROOFS = {
@@ -23,14 +23,20 @@ FIGURES = Path("figures")
 # The workflow's own records.
 STATE = RESULTS / "state"
 RECEIPTS = STATE / "receipts"
-LAST_RUN = STATE / "last-run.json"
+LAST_RUN = STATE / "last-run.json"  # the latest run's config and files, written as it begins
+# Unpacking an archive writes these two: the config that it was packed with, and the hashes of the
+# code that made its trials, with the list of their raw files.
 ARCHIVE_CONFIG = STATE / "archive-config.json"
 FROZEN = STATE / "frozen.json"
 LOCK = STATE / "lock"
+# A scratch file is one that trials write for their own use. The lock keeps two trials from using
+# one at once, and the list names those seen so far, which do not count as dependencies.
 SCRATCH_LOCK = STATE / "scratch.lock"
 SCRATCH_LIST = STATE / "scratch.txt"
 MARKERS = Path(".snakemake") / "lowrank-audit"
-SHARED = ".shared"  # in a folder of trials that another run reaches through a link
+# A file of this name is put in a folder of trials that another run reaches through a symbolic link.
+# It tells `prune` to leave those trials alone.
+SHARED = ".shared"
 
 
 def rejection_mark(raw_file: Path) -> Path:

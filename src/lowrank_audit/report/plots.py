@@ -33,9 +33,10 @@ if TYPE_CHECKING:
 # These kinds of check claim how a quantity scales, and leave its constant factor open.
 SCALING_CHECKS = ("rate", "contraction")
 ROUNDING = 1e-9  # a difference below this is put down to floating-point error
-INVISIBLE_SHARE = 1e-4  # a gap below this share of the claimed value is not magnified
+# If every measured value is within this share of the claimed one, all are drawn as equal to it.
+INVISIBLE_SHARE = 1e-4
 SMALLEST_FLOAT = 1e-320  # stands in for zero or less, which has no logarithm
-LARGEST_POWER = 308  # of ten, that a float can hold
+LARGEST_POWER = 308  # the exponent of the largest power of ten that a float can hold
 
 # A y axis is logarithmic if its values span more than this factor, and likewise an x axis.
 LOG_Y_FACTOR = 50

@@ -72,7 +72,8 @@ def log_unbalanced_bounds(n: float, k: int) -> Bounds:
 
     With T the chance that one given cluster is out of range, the upper bound is kT, and the lower
     1 − (1 − T₊)ᵏ for the larger one-sided tail T₊, since multinomial sizes are negatively
-    associated. The two bounds are about a factor 2 apart where P(not balanced) is small.
+    associated: one cluster being large makes the others less likely to be, and likewise for small.
+    The two bounds are about a factor 2 apart where P(not balanced) is small.
     """
     mean = n / k
     slack = balance_slack(n) * n / k
@@ -103,7 +104,8 @@ def _log_binomial_tail(n: float, mean: float, offset: float) -> Bounds:
 
     The tail is the chance of a count at `mean + offset` or further from the mean, on that side.
     By Zubkov and Serov (2013), it lies between the normal tails at the signed root deviance of
-    that count and of the count one step nearer to the mean.
+    that count and of the next count towards the mean. The signed root deviance is the square root
+    of twice the log likelihood ratio, and plays the part of a z-score.
     """
     mean_failures = n - mean
     if not -mean - 0.5 < offset < mean_failures + 0.5:  # The count is below 0 or above n.

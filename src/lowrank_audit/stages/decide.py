@@ -29,7 +29,11 @@ def run(job: Job, papers: list[str]) -> None:
 
 
 def declared_proof(folder: catalogue.Folder) -> Proof:
-    """Collect what a paper's folder declares about its proof."""
+    """Collect what a paper's folder declares about its proof.
+
+    A `Statement` is a theorem or lemma, a `Requirement` is a condition that one of them assumes,
+    and a `Parameter` is one of the numbers, such as n, in which the conditions are written.
+    """
     theorem = folder.paper.theorem
     steps = _read_list(folder, "proofs", "STEPS", Step)
     statements = _merge_with_latex(folder, _read_list(folder, "proofs", "STATEMENTS", Statement))

@@ -4,11 +4,12 @@ A trial's score is the log of the statistic at its point of the design, plus the
 value on that log. So the scores average to the log of the statistic, and their scatter gives its
 standard error. ratios.py regresses them on the logs of a rate's axes.
 
-The test for a heavy tail is also here, since the mean of such a sample has no usable error.
+The test for a heavy tail is also here, since such a sample's mean has no usable standard error.
 
 A *design point* is one combination of the values of the rate's axes, and `point` numbers the rows
 by it. A trial's *influence value* is, to first order, how far it moves the estimate, times the
-number of trials.
+number of trials. A *rate* is the check `Rate`, which fits the power with which a quantity grows in
+each of some variables, its axes.
 """
 
 import numpy as np
@@ -19,7 +20,9 @@ STATISTICS = ("typical", "mean", "median")  # "typical" is the geometric mean
 MIN_TRIALS_BEYOND_QUANTILE = 5  # on each side
 MIN_UNUSUAL_TRIALS = 10  # a mean needs this many that differ from the most common value
 MIN_TAIL_VALUES = 10  # for an estimate of the tail index
-HEAVY_TAIL_INDEX = 1.5  # under 2 there is no variance, and under 1 no mean
+# A tail has the index a if P(X > x) falls like x⁻ᵃ. With an index under 2 there is no variance, and
+# under 1 no mean. An estimated index under this value counts as heavy.
+HEAVY_TAIL_INDEX = 1.5
 DOMINANT_SHARE = 0.1  # a few trials that contribute this share of the total dominate it
 
 
@@ -55,7 +58,8 @@ def _score_sample(values: np.ndarray, probability: float) -> np.ndarray | float:
         return np.nan
     if np.quantile(values, probability) <= 0:
         return -np.inf
-    # Use the mid-distribution function, or the quantile of a count would move in jumps.
+    # Interpolate the mid-distribution function, P(X < x) + P(X = x)/2. Otherwise the quantile of
+    # whole numbers would move in jumps.
     distinct, counts = np.unique(values, return_counts=True)
     shares = (counts.cumsum() - counts / 2) / size
     # Estimate the density at the quantile from the width of its 95% confidence interval.
@@ -65,6 +69,8 @@ def _score_sample(values: np.ndarray, probability: float) -> np.ndarray | float:
     )
     if quantile <= 0:
         return -np.inf
+    # A trial's influence on the quantile is its centred indicator of lying above it, divided by the
+    # density, 2·bandwidth/(high − low). Dividing by the quantile gives the influence on its log.
     above = values > quantile
     return np.log(quantile) + (above - above.mean()) * (high - low) / (2 * bandwidth * quantile)
 

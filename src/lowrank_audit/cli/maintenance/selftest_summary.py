@@ -3,7 +3,8 @@
 There are five criteria, and each gives a section of the summary that the command prints.
 
 A *planted* claim was written to be false. A *strengthened* claim was made from a true one with
-little room to spare, by a change that the column `how` names. A *fault* is a bug planted in an
+little room to spare (a *tight* one), by a change that `how` names. The change is meant to make it
+false, so it should not pass, and one that does is a *survivor*. A *fault* is a bug planted in an
 algorithm. The table `faulty` has each claim's verdict without the fault (`sound`) and with it
 (`faulty`).
 """
@@ -117,7 +118,7 @@ def _every_fault_is_noticed(faulty: pd.DataFrame) -> Criterion:
 
 
 def _no_true_claim_is_refuted(ledger: pd.DataFrame, config: Config | None) -> Criterion:
-    """A claim counts as true unless an erratum names it, and its counterexample still works."""
+    """A claim counts as true unless it is named by an erratum whose counterexample still works."""
     disputed = []
     for erratum in declared(config, "errata", "ERRATA"):
         if erratum.examine().stands:

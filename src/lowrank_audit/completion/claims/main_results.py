@@ -9,6 +9,11 @@ in each axis. `trivial` is a bound that holds for free, and `falls_with` asks th
 fall along that axis. `Exact(left, right)` checks that left ≤ right in every row of a table, or that
 they are equal if `equal` is set. `completion/glossary.py` explains the columns in the formulas.
 
+`reconstructed_claim` takes a claim's name, its statement, its check and the name of its table.
+`where` filters that table's rows, and GOOD_START keeps the runs whose start is not too nearly
+orthogonal to u. ALL_FOUR is the largest of Theorem 3.1's four errors, and ALONG_LOG_N makes log n
+the only axis. A claim with `about="repair"` tests our correction of the paper.
+
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
 - n is the size of the matrix, p the probability that an entry is observed, and np the mean number
@@ -18,7 +23,10 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - η (`eta`) is the step size of gradient descent.
 - x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
   and −x*.
-- x̃, the fully observed sequence, is descent with every entry observed and no noise.
+- β₀ is about the norm of the random start.
+- x̃, the fully observed sequence, is descent with every entry observed and no noise. α is the norm
+  of its part along u.
+- The l-th leave-one-out sequence is descent with row and column l fully observed and free of noise.
 - T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
 - T* (`T_star`) is Theorem 3.1's leading-order prediction of T2.
 - ρ is the factor by which Corollary 3.2 says that the error shrinks at each step after T2.
@@ -104,7 +112,8 @@ def _deviation_up_to_t2(part: str, words: str, column: str) -> Claim:
 def _in_the_limit(name: str, statement: str, check: Exact, **fields: Any) -> Claim:
     """A claim that is tested on `lengths.scalar_form`, at sizes far beyond simulation.
 
-    That recursion follows x̃ with two numbers, so its cost does not depend on the vectors' length.
+    That recursion follows only the norms of x̃'s parts along u and orthogonal to u, so its cost does
+    not depend on the vectors' length.
     """
     fields.setdefault("source", "stated")
     fields.setdefault("where", "n >= 1e10")

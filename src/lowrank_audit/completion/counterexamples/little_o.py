@@ -3,7 +3,8 @@
 The start x₀ of gradient descent has n independent entries N(0, β₀²/n), and u is the true unit
 vector, so uᵀx₀ is N(0, β₀²/n) too. We call a start weak if |uᵀx₀| is below the threshold β₀/√(n
 log n). The proofs exclude weak starts, yet the theorems claim a failure probability of o(1/√log n).
-A constant factor in the threshold would scale the three numbers below alike.
+A constant factor in the threshold would not help: it would multiply the probability by about the
+same factor at each of the three sizes n below.
 """
 
 from math import erf, log, sqrt

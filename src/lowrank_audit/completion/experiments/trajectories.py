@@ -19,6 +19,9 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
   has come near ±x*.
 - T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
+- T* (`T_star`) is Theorem 3.1's leading-order prediction of T2.
+- At rank r, the iterate has r columns, and `eigenvalues` lists the r nonzero eigenvalues of M*. The
+  columns `sigma_1`, `sigma_2`, … are the iterate's singular values, and unrelated to the noise σ.
 """
 
 import math
@@ -158,9 +161,10 @@ def _measure_phases(
 ) -> tuple[dict[str, float], np.ndarray]:
     """Run descent past T2, and return the measured phase lengths and the last iterate.
 
-    Each form of T1 is defined as the last t at which (1+ηλ)ᵗ is under some threshold. We measure it
-    as the last step at which the growth of the signal |uᵀx| is under that threshold. T2′ and T2 are
-    measured on ‖x‖², in place of ‖x̃‖².
+    T1 has three forms, from Lemma 5.1, Section 4 and Appendix F. Each is the last t at which
+    (1+ηλ)ᵗ, the predicted growth of the signal |uᵀx|, is under some threshold. We measure it as the
+    last step at which the signal's real growth is under that threshold. T2′ and T2 are measured on
+    ‖x‖², in place of ‖x̃‖².
     """
     n, eta, lam = setting.n, setting.eta, setting.lam
     norm_thresholds = lengths.phase_two_levels(n, lam)

@@ -6,7 +6,7 @@ and two nodes are joined with probability p if they share a cluster, and q if th
 The diagnosis also reports μ = (p − q)n/k, the size of the eigenvalues that carry the clusters, and
 σ, the largest standard deviation of an entry of the adjacency matrix (see `sbm.quantities`). An
 `Assumption` has the name of a departure from the model, whether the graph shows it, and a phrase of
-`evidence` with what was measured.
+`evidence` with what was measured. Its field `broken` is True if the graph does depart in that way.
 """
 
 from dataclasses import dataclass, replace
@@ -63,7 +63,8 @@ def diagnose_graph(
 ) -> Diagnosis:
     """Diagnose the graph with these clusters. Isolated nodes, labelled −1, are left out.
 
-    `method` is the one that found the clusters, and `diagram` has simulated recovery rates.
+    `method` names the method that found the clusters. `diagram` has simulated recovery rates, which
+    are drawn beside the prediction that `place_graph` makes of this graph's exact recovery.
     """
     loops = adjacency.diagonal()
     if loops.any():  # p and q are about pairs of different nodes.
@@ -126,7 +127,8 @@ def _check_evenness(model: _BlockModel, statistics: dict[str, float]) -> list[As
         "densities": _check_densities(model, statistics["densities"]),
     }
     study = uneven_study.shipped_rates()
-    # The simulations are looked up by their signal: how many times the information limit they are.
+    # The simulations are those of `explore/experiments/uneven.py`. They are looked up by the
+    # graph's signal, (√p − √q)² n / (k log n), which is 1 at the information limit.
     signal = 0.0
     if model.p > model.q:
         signal = quantities.information_ratio(model.n, model.k, model.p, model.q)
@@ -140,6 +142,7 @@ def _check_evenness(model: _BlockModel, statistics: dict[str, float]) -> list[As
 
 
 def _check_degrees(model: _BlockModel) -> Assumption:
+    """Test whether the degrees vary more than the model allows, which is what `spread` does."""
     p, q, degrees = model.p, model.q, model.degrees
     mean = model.nodes_inside * p + model.nodes_outside * q
     variance = model.nodes_inside * p * (1 - p) + model.nodes_outside * q * (1 - q)

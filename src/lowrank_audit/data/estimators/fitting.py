@@ -4,6 +4,13 @@ It fits XXᵀ to the observed entries, for `complete`, `SmallInitCompletion` and
 its gradient and the small start are those of equation (1). Three things differ, since real samples
 are far from uniform: each row's step is divided by that row's number of entries, the steps follow
 the curvature once the iterate has left the origin, and the run ends by itself.
+
+M is the symmetric n × n matrix whose observed entries are in `seen`. The iterate X (`x`) is
+n × rank, and starts at x₀. The loss is a quarter of the weighted sum of the squared entries of
+M − XXᵀ that are observed. The paper's step size is η, and λ is M's largest eigenvalue. The
+*row-averaged matrix* has the observed entries of M, each divided by the number (or total weight) of
+those in its row. A *component*, or `part`, is a connected component of the graph that joins i and j
+if Mᵢⱼ is observed.
 """
 
 import math
@@ -23,13 +30,14 @@ from lowrank_audit.completion.model import Observations
 Start = Literal["random", "positive", "spectral", "tree"]
 
 # Sizes are for a matrix that has been scaled to entries of size 1.
-START_SIZE = 1e-6  # of an entry of x₀
+START_SIZE = 1e-6  # the typical size of an entry of x₀
 FIRST_STEP = 0.08  # ηλ while the iterate grows; Theorem 3.1 asks for less than 0.1
 GROWN = 0.3  # the growth phase ends when an entry of x reaches this size
-LONGEST_MOVE = 0.2  # as a share of x: a longer one can jump into a spurious minimum
+# One step moves x by at most this share of its norm. A longer move can land in a spurious minimum.
+LONGEST_MOVE = 0.2
 MOST_STEPS = 5000
-TOLERANCE = 1e-11  # on a row's mean gradient
-EXACT = 1e-17  # a loss below this share of that at 0 cannot be bettered
+TOLERANCE = 1e-11  # the run ends when no row's gradient, per observed entry, is above this
+EXACT = 1e-17  # a fit counts as exact if its loss is below this share of the loss at X = 0
 # The run also ends if STALL_STEPS steps change the loss by less than the share STALL.
 STALL = 1e-8
 STALL_STEPS = 50
@@ -42,7 +50,8 @@ class Fit:
     factors: np.ndarray  # n × rank
     start: Start
     beta0: float  # the length of the start
-    eta: float  # the first steps, as equation (1)'s η for a row with the mean number of entries
+    # The initial step size, as the η of equation (1), for a row with the mean number of entries.
+    eta: float
     steps: int
     converged: bool
     rescued: bool = False  # whether the descent missed an exact fit that a later search found
@@ -63,10 +72,11 @@ def fit(
 ) -> Fit:
     """Descend from each of `starts`, and keep the first unless a later one ends clearly lower.
 
-    `random` is the paper's start. `spectral` is as small, but points along the leading
-    eigenvectors, as a far smaller random start would by the time it had grown to this size. `tree`
-    is not small: at rank 1 it solves for the signs and sizes outright, since on a band or a very
-    sparse sample the other two can leave whole stretches with the wrong sign.
+    `random` is the paper's start, and `positive` is its absolute value. `spectral` is as small, but
+    points along the leading eigenvectors, as a far smaller random start would by the time it had
+    grown to this size. `tree` is not small: at rank 1 it solves for the signs and sizes outright.
+    It is needed because, if the sample is very sparse or lies in a band about the diagonal, a small
+    start can leave whole stretches of rows with the wrong sign.
 
     >>> seen = Observations.from_entries(3, [0, 0, 1], [1, 2, 2], [0.48, 0.40, 0.30])
     >>> fit(seen, 1, np.random.default_rng(0), starts=["positive"]).factors.ravel().round(6)
@@ -139,13 +149,15 @@ class _ScaledProblem:
         row_squares = np.bincount(rows, self.weights * (seen.values / largest) ** 2, n)
         part_weights = np.maximum(np.bincount(self.part, row_weights), 1e-300)
         mean_squares = np.bincount(self.part, row_squares) / part_weights
-        self.sizes = largest * np.sqrt(mean_squares)[self.part]  # of each row's component
+        # For each row, the root mean square of the entries in its component.
+        self.sizes = largest * np.sqrt(mean_squares)[self.part]
 
         indptr, indices, values = seen.upper
         divisors = np.repeat(np.where(self.sizes > 0, self.sizes, 1), np.diff(indptr))
         self.seen = Observations((indptr, indices, values / divisors), 1.0)
         self.row_weights = np.where(row_weights > 0, row_weights, 1)
-        # No eigenvalue of the row-averaged matrix exceeds its largest absolute row sum.
+        # No eigenvalue of the row-averaged matrix exceeds its largest absolute row sum. So dividing
+        # the step size by that sum keeps ηλ at most FIRST_STEP, without computing λ.
         row_sums = np.bincount(rows, self.weights * np.abs(self.seen.values), n)
         self.first_step = FIRST_STEP / float((row_sums / self.row_weights).max())
 
@@ -159,7 +171,7 @@ class _ScaledProblem:
 
 
 def _share_to_beat(converged: bool, best_converged: bool) -> float:
-    """A new run replaces the best so far if its loss is below this multiple of that one's.
+    """A new run replaces the best so far if its loss is below this multiple of the best run's loss.
 
     A run that does not settle is usually buying a little loss with ever larger entries, so it is
     handicapped by a factor of 1.5.
@@ -187,7 +199,10 @@ def _starting_point(
 
 
 def _leading_eigenvectors(problem: _ScaledProblem, draw: np.ndarray) -> np.ndarray:
-    """Those of the row-averaged matrix, with entries of size 1; or `draw` if ARPACK fails."""
+    """Return the row-averaged matrix's leading eigenvectors, scaled to have entries of size 1.
+
+    If the sparse eigensolver, ARPACK, does not converge, return the random start `draw` instead.
+    """
     seen, rank = problem.seen, draw.shape[1]
     balance = sparse.diags_array(problem.row_weights**-0.5)
     matrix = balance @ seen.sampled(problem.weights * seen.values) @ balance
@@ -258,6 +273,7 @@ def _descend(
             # cancellation of subtracting two losses. While x is small the slope hardly changes.
             middle_slope = slope if growing else problem.gradient(x + move / 2)
             change = float(np.sum((slope + 4 * middle_slope + new_slope) * move)) / 6
+            # This is Armijo's test of sufficient decrease, with its customary constant.
             is_acceptable = change <= allowed_rise + 1e-4 * np.sum(slope * move)
             if is_acceptable or step < 1e-12 * problem.first_step:
                 break
@@ -273,7 +289,8 @@ def _descend(
             if t % 10 == 0:
                 # The curvature in a row is the sum of the squared norms of the rows that it meets.
                 preconditioner = pattern @ np.sum(x * x, axis=1, keepdims=True) + 1e-4 * row_weights
-            if curvature > 0:  # Barzilai and Borwein's step
+            # Barzilai and Borwein's step size is the inverse of the curvature along the last move.
+            if curvature > 0:
                 step = float(np.sum(preconditioner * move**2)) / curvature
             else:
                 step *= 2
@@ -284,7 +301,11 @@ def _descend(
 
 
 def _is_flat(mean_slope: np.ndarray, x: np.ndarray) -> bool:
-    """The gradient is small near the origin too, so the tolerance shrinks with x there."""
+    """Return True if the gradient is small enough for the descent to stop.
+
+    The gradient is also small near the origin, which is no solution, so the tolerance shrinks with
+    x once x is smaller than the usual start.
+    """
     size = min(float(np.abs(x).max()) / START_SIZE, 1.0)
     return bool(np.abs(mean_slope).max() <= TOLERANCE * math.sqrt(size))
 

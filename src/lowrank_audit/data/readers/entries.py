@@ -5,6 +5,11 @@ Most of this module tells the first two apart, since a short list also looks lik
 
 A *gap* is an entry with no value. `columns` is the value of --columns, and `rectangular` says that
 rows and columns are different things, as users and films are.
+
+A `Sheet` is the file cut into rows of text cells, and its `widths` count each row's cells without
+the empty ones at its end. A `Table` is a sheet read as columns, with or without a header, and its
+`sample` has a limited number of its rows, from which the layout is guessed. `notes` are sentences
+that tell the user how the file was read.
 """
 
 from dataclasses import dataclass
@@ -113,8 +118,9 @@ def _read_list_or_grid(sheet: Sheet, columns: Chosen, rectangular: bool) -> Entr
         raise InputError(f"{error}. {advice}") from error
 
     if not rectangular and is_narrow and _could_be_three_entries(grid.values):
-        # It is a list if it has a header, which makes a fourth row, or has fractions in its last
-        # column, where a list has its values.
+        # The file could be a 3 × 3 matrix or a list of three entries. Take it for a list if it has
+        # a header, which makes a fourth row, or has fractions in its last column, where a list has
+        # its values.
         if len(rows) > 3 or np.any(grid.values[:, 2] % 1 > 0):
             return _read_list(sheet, columns, rectangular)
         raise InputError(
@@ -189,8 +195,7 @@ def _add_absent_rows(entries: Entries) -> Entries:
     if not cells.mask_matching(entries.names, r"0|[1-9]\d{0,8}").all():
         return entries
     numbers = entries.names.astype(int).to_numpy()
-    # The names are sorted as numbers. The range starts at 0 if there is a row 0, and otherwise at
-    # 1.
+    # The names arrive in numerical order. The range starts at 0 if there is a row 0, or else at 1.
     first, last = min(numbers[0], 1), numbers[-1]
     size = last - first + 1
     if not len(numbers) < size <= min(2 * len(numbers), limits.MATRIX_ROWS):
@@ -205,7 +210,11 @@ def _add_absent_rows(entries: Entries) -> Entries:
 def _looks_like_ratings(
     table: Table, rows: np.ndarray, cols: np.ndarray, values: np.ndarray
 ) -> bool:
-    """Return True for star ratings that have times beside them, or rows unlike their columns."""
+    """Return True if a list that was read as a symmetric matrix seems to hold users' ratings.
+
+    Its values must all be possible star ratings. It must also have a column of times, or use
+    largely different names for its rows and for its columns.
+    """
     distinct_values = np.unique(values[~np.isnan(values)])
     if not np.isin(distinct_values, STAR_RATINGS).all():
         return False

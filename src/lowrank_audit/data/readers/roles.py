@@ -1,7 +1,8 @@
 """The columns that each kind of table needs, and the names that headers give to them.
 
 A *role* is what a column means, such as an edge's source or a vote's label. Each reader passes its
-roles to `table` and `records`, which look for a column to fill each.
+roles to `table.py` and `records.py`, which look for a column to fill each. A column's *title* is
+its cell in the header row.
 """
 
 import re
@@ -18,7 +19,9 @@ class Role:
     optional: bool = False  # The column may be absent.
     may_be_empty: bool = False  # Its cells may be empty.
     numeric: bool = False
-    shares_names: bool = False  # It names the same things as the first role, as a target does.
+    # True if it names the same things as the table's first role. For example, an edge's target
+    # names nodes, just as its source does.
+    shares_names: bool = False
 
     def find(self, header: Sequence[str], taken: Sequence[int] = ()) -> int | None:
         """Return the position of this role's title in `header`, passing over those in `taken`.
@@ -76,7 +79,8 @@ PAIR_ROLES = (
     Role("value", VALUE.aliases, optional=True, may_be_empty=True),
 )
 
-# Votes. `Role.find` lets a title end in id, idx, index or name, unless its alias ends in `$`. So a
+# The votes that `crowd` reads: in each, a worker (a person) gives a label to an item.
+# `Role.find` lets a title end in id, idx, index or name, unless its alias ends in `$`. So a
 # column `annotation` is a label, but `annotation_id`, which only numbers the rows, is not.
 ITEM = Role("item", "task question example instance object image doc document hit unit orig sample")
 WORKER = Role("worker", "annotator rater labell?er judge coder user voter turker amtworkers?(ids)?")

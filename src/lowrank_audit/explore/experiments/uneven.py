@@ -1,7 +1,8 @@
 """Simulation for the study "Beyond the symmetric model", about spectral clustering.
 
 A trial draws a block model whose cluster sizes, cluster densities or degrees are uneven, and scores
-three ways of clustering its embedding. `tables/uneven.py` finds the level at which each one breaks.
+three ways of clustering its embedding, which is the point that the spectral algorithm gives each
+vertex. `tables/uneven.py` finds the level at which each way starts to fail.
 
 A level is a degree of unevenness, which `uneven_graph` defines for each kind. The graph has n
 vertices in k clusters. An edge has the probability p inside a cluster and q across two, and

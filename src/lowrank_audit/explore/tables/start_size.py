@@ -5,10 +5,11 @@ descent succeeds, and compares them with the bound in Kim and Chung's Theorem 3.
 
 β₀ is about the norm of descent's first iterate, and η (`eta`) is its step size. n is the size of
 the matrix, np the mean number of samples in a row, and μ (`mu`) the incoherence of the true vector.
+The incoherence is n times the largest squared entry of that vector, scaled to length 1.
 
-A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
-cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
-calls the `@table` functions.
+A trial's threshold, or boundary, is its largest β₀ that succeeds. It is censored if it lies outside
+the range searched. A law is a power law fitted to the cells' median thresholds, and a `Term` is one
+of its regressors (`laws.py`). The `aggregate` stage calls the `@table` functions.
 """
 
 import numpy as np
@@ -37,7 +38,8 @@ def _start_thresholds(trials: pd.DataFrame) -> pd.DataFrame:
     trials = trials.assign(
         np=(trials.n * trials.p).round(9),  # Rounding gives back the config's np at every n.
         # True if some start fails, and the largest that succeeds is also the largest that does not
-        # diverge. `low` and `high` bracket the trial's threshold.
+        # diverge. `low` and `high` bracket the trial's threshold, and `high` is infinite if every
+        # start succeeds.
         ends_by_diverging=(trials.low == trials.largest_stable) & np.isfinite(trials.high),
     )
     cells = cell_thresholds(trials, CELL)

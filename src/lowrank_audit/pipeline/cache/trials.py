@@ -4,6 +4,11 @@ A raw file is named KEY-HASH.parquet. The key is a hash of the experiment's id, 
 code in the paper's folder (`code_key.py`). A file of the right key is used while its recorded
 dependencies are unchanged (`dependencies.py`), and unless a replay has rejected it
 (`verification.py`). The plan calls `batches` for each experiment.
+
+A `Target` tells another process where to find an experiment's function. A `Work` is a range of
+trial numbers for one cell. It has several cells only if the experiment runs them *side by side*,
+which means that one call takes all the values of one setting as a list. A `Cost` is an estimate of
+seconds and megabytes, and `digest` is a hash.
 """
 
 import math
@@ -31,7 +36,7 @@ BASE_MEGABYTES = 400  # an interpreter with the libraries loaded
 # A batch is long enough to pay for starting Python, and short enough to share among cores.
 BATCH_SECONDS = 20
 MAX_BATCHES = 200
-UNTIMED = Cost(900, 2000)  # what a batch asks of a cluster when nothing is known of it
+UNTIMED = Cost(900, 2000)  # what a batch asks of a cluster when its cost is unknown
 SECONDS_TO_COLLECT_A_ROW = 5e-5
 
 Ranges = list[tuple[int, int]]  # of trial numbers, each from a start to just before a stop
@@ -42,7 +47,7 @@ class Order(NamedTuple):
 
     target: Target
     seed: int
-    code: dict[str, Any]  # as it was when the batch was planned
+    code: dict[str, Any]  # the hash of the paper's code when the batch was planned
     work: list[Work]
     cell_count: int  # of the whole experiment, as is `trial_count`
     trial_count: int
@@ -51,7 +56,7 @@ class Order(NamedTuple):
 
 
 def folder_of(target: Target) -> Path:
-    """The folder in which an experiment is written."""
+    """The folder that holds an experiment's source code."""
     entry = target.papers[-1]
     return loading.register(entry)[1] if target.is_users else PACKAGE / entry
 
@@ -75,10 +80,15 @@ class Wanted:
     trials: int
     # If the config gives several variants: what sets each apart, and its cells.
     variants: list[tuple[dict[str, Any], list[Cell]]] = field(default_factory=list)
-    frozen_code: dict[str, Any] | None = None  # that of stored trials, to use in place of today's
-    frozen_files: Collection[str] = ()  # with it: the files to use, or all of that code if empty
-    rejected: set[Path] = field(default_factory=set)  # by a replay in this process
-    as_of: float = math.inf  # the time after which a file does not count
+    # `frozen.py` sets these two, to use an earlier run's or an archive's trials without checking
+    # their dependencies. `frozen_code` is the hash of the code that made them, which replaces
+    # today's in the key. `frozen_files` names the files to use; if empty, all of that key are used.
+    frozen_code: dict[str, Any] | None = None
+    frozen_files: Collection[str] = ()
+    rejected: set[Path] = field(default_factory=set)  # files that failed a replay in this process
+    # Files modified after this time are ignored, so that a cluster's node sees the cache as it was
+    # when the run began.
+    as_of: float = math.inf
 
     def __post_init__(self) -> None:
         self.cells = list({digest(cell): cell for cell in self.cells}.values())
@@ -126,7 +136,8 @@ class Wanted:
     def work(self, missing: dict[str, Ranges] | None = None) -> list[Work]:
         """The calls that cover the missing trials, by default all, in the order of the config.
 
-        `missing` goes by the hash of a cell. Cells that run side by side share a call.
+        `missing` maps the hash of a cell to the ranges of trials that it lacks. Cells that run side
+        by side share a call, so their trials are cut at every end of one of their ranges.
         """
         groups: dict[str, list[tuple[Cell, Ranges]]] = defaultdict(list)
         for cell in self.cells:
@@ -164,7 +175,7 @@ def _without(ranges: Ranges, removed: Work) -> Ranges:
 
 
 def table_megabytes(rows: float, columns: int) -> float:
-    """What aggregation holds of a table of trials, with room to work."""
+    """The memory that aggregating a table of trials takes: 8 bytes a value, and half again."""
     return 12e-6 * rows * columns
 
 
@@ -247,7 +258,8 @@ def batches(wanted: Wanted) -> list[Batch]:
         if missing != before:
             planned.append(Batch(wanted, file.path, file.work, cached=True))
     for work in _share_out(wanted, wanted.work(missing)):
-        # The outdated files enter the name, so that a new file never takes the place of one.
+        # The outdated files' names enter the hash, so that a new file never has the name of an
+        # outdated one that holds the same trials.
         path = wanted.folder / f"{wanted.key}-{digest([work, outdated])}.parquet"
         planned.append(Batch(wanted, path, work, cached=False))
     return planned

@@ -4,9 +4,10 @@ A question is a step, such as n·p ≳ log²n, and some givens, such as n·p ≥
 is the side that should be larger over the other, and the step holds if that stays above a positive
 constant as n grows. In logarithms a product of powers is linear, so this is a linear program.
 
-A yes comes with multipliers: powers of the givens whose product is the margin, but for a factor
-that does not tend to 0. A no comes with a witness: a family of values, in which each name is a
-function of n, that meets the givens and along which the step fails.
+A yes comes with multipliers, which are exponents for the givens. Write each given as a ratio that
+is ≳ 1, and raise it to its multiplier: the margin is the product of these, times a factor that does
+not tend to 0. A no comes with a witness: a family of values, in which each name is a function of n,
+that meets the givens and along which the step fails.
 
 The modules, in an order in which they can be read:
 
@@ -19,7 +20,7 @@ The modules, in an order in which they can be read:
     atoms            a symbol for each logarithm and exponential
     bounds           upper bounds that keep their constants
     derived_facts    what follows from those constants, and from how log and exp grow
-    premises         from the formulas as typed to all that may be assumed
+    premises         turns the formulas, as typed, into all that may be assumed
 
 These are needed only for a no:
 

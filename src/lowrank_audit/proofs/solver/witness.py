@@ -7,7 +7,10 @@ been checked symbolically, by `leading`.
 
 A *given* is a comparison that the step may assume. The step's *margin* is the side that should be
 larger over the other. A family's *defects* are what keeps it from being a witness: each given that
-it does not meet, and a margin that is not small enough. `SIZE` is the symbol for n.
+it does not meet, and a margin that is not small enough. `SIZE` is the symbol for n, and `LOGS` has
+those for n and its iterated logarithms. A `Term` is a product of powers, such as n/log²n, and a
+`Leading` is a constant times a term. A term's `trend` is 1 if it grows without bound, −1 if it
+tends to 0, and 0 if it is constant.
 
 Given x ≥ 3, the step x ≲ 1 fails along x = n:
 
@@ -43,7 +46,9 @@ from lowrank_audit.proofs.solver.terms import LOGS, SIZE, Term
 
 # The search is limited by a count, so that an answer does not depend on the machine's speed.
 MAX_FAMILIES = 80
-COST_OF_DEFECT = 3  # beside a cost of 1 for each change that led to the family
+# The search goes on from the family of least cost. A family costs this much for each of its
+# defects, plus 1 for each change that led to it.
+COST_OF_DEFECT = 3
 MAX_OPERATIONS = 24  # a longer value for a name is replaced by its leading term
 MAX_POWER_IN_EXPONENT = 3  # a value such as exp(n³) is tried, but not exp(n⁴)
 
@@ -124,7 +129,10 @@ class Search(NamedTuple):
         return None
 
     def _unmet_givens(self, family: Family) -> list[_Defect]:
-        """Those with the fewest names come first, since they leave the least choice."""
+        """Return a defect for each given that the family does not meet.
+
+        Givens with the fewest names come first, since there are the fewest ways to mend them.
+        """
         defects = []
         for given in self.givens:
             if not given.holds_along(family):
@@ -155,7 +163,7 @@ def starting_family(
     parts: Mapping[str, Any],
     constants: Collection[Any],
 ) -> Family:
-    """Give each name its order, and then try to give each of `parts` its order too.
+    """Give each name its order of growth in `orders`, then try to do the same for each of `parts`.
 
     A part is an expression, such as p − q, that the linear program treated as a name of its own.
     """
@@ -189,7 +197,10 @@ def _neighbours(
 
 
 def _usable_value(value: Any) -> Any:
-    """Shorten a value for a name if need be. Return None if it is not positive, or is too wild."""
+    """Return a value for a name, shortened to its leading term if it is long or has a float.
+
+    Return None if it cannot be shown to be positive, or exceeds MAX_POWER_IN_EXPONENT.
+    """
     try:
         constant, term = leading(value)
     except Undecided:
@@ -212,7 +223,8 @@ def _solve_for_each_name(expr: Any, target: Any, family: Family) -> Iterator[tup
     """
     if expr in family:
         yield expr, target
-    # What is subtracted comes first, since the order of the larger part is seldom free.
+    # In a difference such as p − q, try changing q first. The order of growth of the larger part,
+    # p, is seldom free to change.
     for arg in sorted(expr.args, key=lambda arg: not arg.could_extract_minus_sign()):
         if arg.free_symbols - {SIZE}:
             with suppress(Undecided):

@@ -3,9 +3,10 @@
 The plot stage draws it from the table `growing_k`, with a curve for each p.
 
 The graph has n vertices in k clusters, and p is the edge probability inside a cluster. `mst` (the
-spanning tree) and `threshold` are our two ways to cluster the embedding. Its *spread* is the
-largest distance inside a cluster over the smallest across. The proof needs a spread of at most 1/4,
-and calls such an embedding clear-cut.
+spanning tree) and `threshold` are our two ways to cluster the embedding, which is the point that
+the spectral algorithm gives each vertex. The embedding's *spread* is the largest distance inside a
+cluster over the smallest distance between two clusters. The proof needs a spread of at most 1/4,
+and calls such an embedding clear-cut. q is the edge probability between clusters.
 """
 
 from __future__ import annotations
