@@ -21,6 +21,8 @@ BATCH_WEIGHT = 6  # A batch of trials takes about as long as this many other job
 OUR_MESSAGE = b"lowrank-audit: "  # how a job's own message begins, on the terminal and in its log
 # An error from planning, without the frames and wildcards that Snakemake adds after it.
 MESSAGE_FROM_PLANNING = re.compile(r'(?s)lowrank-audit: .*?(?=\n *(?:File "|Wildcards:)|\Z)')
+# Snakemake runs a copy of each rule's script from here, so an error that names this folder is its
+# report that a script failed.
 TEMPORARY_SCRIPTS = ".snakemake/scripts/"
 CLOSING_LINES = (
     "Exiting because a job execution failed",
@@ -29,7 +31,10 @@ CLOSING_LINES = (
 
 
 class LogHandler(LogHandlerBase):
-    """It takes over under `--quiet rules`. Otherwise, and in a dry run, Snakemake speaks."""
+    """Replaces Snakemake's terminal output when Snakemake runs with `--quiet rules`.
+
+    Without that option, or in a dry, verbose or wholly quiet run, this handler prints nothing.
+    """
 
     writes_to_file = False
     has_formatter = False

@@ -1,9 +1,9 @@
 """All the built-in kinds of check in one place. The ledger uses `BUILT_IN` to recognise them.
 
-A check is called with a table of trials, the config's thresholds and `alpha`, the allowed
-probability that a true claim fails, and it returns a `Finding`. A claim passes on a confidence
-interval at `rules.confidence`, and only if it passes in every cell. It fails only on the far
-wider interval at confidence 1 − `alpha`. In between it is inconclusive.
+A check is called with a table of trials, the config's thresholds (`rules`) and `alpha`, the allowed
+probability that a true claim fails, and it returns a `Finding`. A claim passes if, in every cell,
+the confidence interval at the level `rules.confidence` bears it out. It fails only if the far wider
+interval at the level 1 − `alpha` contradicts it. Otherwise it is inconclusive.
 """
 
 from lowrank_audit.audit.contraction import Contraction

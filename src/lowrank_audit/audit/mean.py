@@ -29,16 +29,18 @@ from lowrank_audit.base.errors import InputError
 class Mean:
     """The expectation of a value equals, or is at most or at least, a stated one at each setting.
 
-    It fails where the interval excludes the stated value. An equality, or a bound with no room,
-    passes once the interval holds that value and is within `mean_tolerance` standard deviations of
-    it, which takes about 400 trials.
+    It fails where the interval excludes the stated value. No confidence interval can prove an
+    equality, or a bound that the true mean attains. Such a claim passes once the interval contains
+    the stated value and is within `mean_tolerance` (a key of the config) standard deviations of it,
+    which takes about 400 trials.
 
     Parameters
     ----------
     value : a column, a formula over columns or a function of the table. A comparison counts as 0
-        or 1, and gets an exact interval. If a trial has several rows, each step is a setting.
-    equals, at_most, at_least : the same, or a number. One that is measured in each trial, such as
-        a rival's error, is compared on paired trials.
+        or 1, and gets an exact interval. If a trial has several rows, the trials' first rows are
+        tested together, then their second rows, and so on.
+    equals, at_most, at_least : a number, or anything that `value` may be. One that is measured in
+        each trial, such as a rival method's error, is compared on paired trials.
     along : the column against which the evidence is shown.
     deterministic : nothing in the table is random.
 
@@ -84,7 +86,8 @@ class Mean:
         table = table.reset_index(drop=True)
         along = self.along or design.size_column(table)
         value = missing_trials.evaluate_or_nan(self.value, table)
-        # Each cell is tested apart, and so is each step if a trial has several rows.
+        # Each group is tested apart. A group holds one row from each trial of a cell: the first
+        # rows, or the second rows, and so on. The rows within a group are thus independent.
         group = design.step_ids(table, [along])
         least, most = self._range(table)
         measures = describe_value(self.value)
@@ -105,6 +108,7 @@ class Mean:
             centre == "mean" and design.looks_deterministic(table, value, group)
         )
         rows = pd.DataFrame({"value": value, "least": least, "most": most, "group": group})
+        # `closed` means that a mean exactly at `least` or `most` satisfies the claim.
         test = LocationTest(centre, measures, along, closed=True, deterministic=deterministic)
         finding = test.judge(table, rows, rules, alpha)
         return replace(finding, decided_by=f"{finding.decided_by}, at each setting")

@@ -54,7 +54,8 @@ def claim_text(claim: Any, errata: pd.DataFrame) -> str:
     """One claim, with its verdict, the evidence for that, and the errata that concern it."""
     fields = _summary_fields(claim) + _evidence_fields(claim)
     fields.append(("note", claim.note))
-    # `settle` can help if the claim needs more trials, or a wider range of a setting (`widen`).
+    # The command `settle` can help if the claim needs more trials, or if a setting needs a wider
+    # range of values, which the column `widen` records.
     if claim.settled_by == "more trials" or claim.widen:
         fields.append(("next", f"lowrank-audit settle {claim.id}, with the same --directory"))
     for erratum in errata[errata.id.isin(claim.errata.split())].itertuples():
@@ -118,6 +119,11 @@ def with_interval(estimate: float, low: float, high: float) -> str:
 
 
 def _hypothesis_text(hypothesis: dict[str, Any]) -> str:
+    """Say whether a hypothesis of the claim was met.
+
+    Its `margin` is the factor by which it holds, so below 1 it is missed. `smallest_n` is the n
+    from which it would hold, and is NaN if that is not known.
+    """
     state = "met" if hypothesis["met"] else "not met"
     margin = in_terminal(hypothesis["margin"])
     text = f"{hypothesis['condition']}: {state}, margin {margin} at {hypothesis['setting']}"
@@ -127,6 +133,7 @@ def _hypothesis_text(hypothesis: dict[str, Any]) -> str:
 
 
 def _exponent_text(exponent: dict[str, Any]) -> str:
+    """Compare the power of one variable that was fitted to the trials with the claimed power."""
     from lowrank_audit.audit.values import spoken
 
     fitted = signed(exponent["fitted"])
@@ -143,6 +150,7 @@ def erratum_text(erratum: Any) -> str:
         ("severity", erratum.severity),
         ("within", erratum.within),
         ("problem", erratum.problem),
+        # An erratum "stands" if its counterexample, computed afresh, does show the mistake.
         ("stands", f"{'Yes' if erratum.stands else 'No'}. {erratum.counterexample}"),
         ("caution", caution if erratum.one_symbol else ""),
         ("repair", erratum.repair),

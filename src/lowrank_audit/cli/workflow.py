@@ -51,8 +51,11 @@ def _become_snakemake(directory: Path, options: list[str]) -> NoReturn:
     if not any(option.startswith(ways_to_give_cores) for option in options):
         ours.append("-j8")
     directory.mkdir(parents=True, exist_ok=True)
-    os.environ["PWD"] = str(Path.cwd())  # A paper's folder is also looked for from here.
-    os.environ["PYTHONHASHSEED"] = "0"  # A set of strings among the settings then has one order.
+    # Snakemake changes to the run's folder. pipeline/snakemake_glue.py reads PWD so that it can
+    # also look for a paper's folder where the user typed the command.
+    os.environ["PWD"] = str(Path.cwd())
+    # With a fixed hash seed, a set of strings among the settings has the same order in every run.
+    os.environ["PYTHONHASHSEED"] = "0"
     _ensure_cache_folder(directory)
     sys.stdout.flush()
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *map(str, ours), *options])
@@ -88,7 +91,8 @@ def replay(
     from lowrank_audit.paper import catalogue
     from lowrank_audit.pipeline.execution import seeding, trial_loop, workers
 
-    # Some of a worker's variables take effect only when Python starts.
+    # The trial needs the environment variables of the worker process that first ran it. Some take
+    # effect only when Python starts, so restart this command with them if any is not yet set.
     variables = workers.environment(threads=1)
     if not variables.items() <= os.environ.items():
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | variables)
@@ -216,4 +220,5 @@ def compare(
     raise typer.Exit(bool(moved))
 
 
+# `main.py` registers `run` separately, since it passes unknown options on to Snakemake.
 COMMANDS = (replay, prune, pack, rebuild, compare)

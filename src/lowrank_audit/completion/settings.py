@@ -18,6 +18,10 @@ Notation (`model.py` defines it in full):
 - σ (`sigma`) is the standard deviation of the noise in an entry.
 - η (`eta`) is the step size of gradient descent.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+
+`Search` names three of the paper's bounds on numbers of iterations. T2 is the iteration by which
+the iterate has come near ±x*, and T2′ an earlier one, at which its norm is still small. "t2" and
+"t2-prime" are Appendix C's bounds on these, and "lemma" is Lemma 4.1's bound on the time between.
 """
 
 import math

@@ -7,6 +7,16 @@ keyword arguments of the function in `experiments/`. `glossary.py` says what the
 values. In the studies of descent, n is the size of the matrix, p the sampling rate and np their
 product. In those of graphs, n is the number of vertices, k the number of clusters, and p the edge
 probability inside a cluster.
+
+For descent, `eta` is the step size, `beta0` the size of the random start, and `mu` the incoherence,
+which is 1 if the true vector's entries all have one size. `r` is the true rank, `kappa` the largest
+true eigenvalue over the smallest, and `surplus` how far the fitted rank exceeds r.
+
+For graphs, q is the edge probability across clusters, and the *signal* is (√p − √q)² n/(k log n).
+The clusters can be recovered exactly from a signal of 1, which is called the *information limit*.
+
+A study that seeks the threshold at which a method starts to succeed looks in the range `search`,
+and bisects that range `halvings` times on a log scale.
 """
 
 from typing import Annotated, Any, Literal, Self

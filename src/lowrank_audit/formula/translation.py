@@ -17,7 +17,7 @@ from lowrank_audit.base.errors import InputError
 from lowrank_audit.formula.evaluation import COMPARISONS
 from lowrank_audit.formula.syntax import FUNCTIONS, MAX_POWER, Node
 
-ROOT_DIGITS = 30  # the precision of a number that is raised to an awkward power
+ROOT_DIGITS = 30  # the digits kept when `_power` works in floating point
 
 # A JavaScript function that gives log10 of a sum, from a and b, the log10 of its two terms. Equal
 # values are a case of their own, since a − b is NaN if both are the same infinity.
@@ -38,7 +38,8 @@ def to_sympy(node: Node) -> Any:
     args = [to_sympy(arg) for arg in node.args]
     if node.op in COMPARISONS:
         return sympy.Rel(*args, node.op, evaluate=False)
-    # Symbols can cancel, as in 2**(n - n + 1e99), and SymPy would then work the number out.
+    # Symbols can cancel, as in 2**(n - n + 1e99), and SymPy would then try to compute an enormous
+    # number exactly. So the exponent is checked here, after any cancellation.
     if node.op in ("**", "exp") and args[-1].is_number and abs(args[-1].evalf()) > MAX_POWER:
         raise InputError(f"a formula's powers may be at most {MAX_POWER}")
     if node.op == "sqrt":
@@ -61,7 +62,7 @@ def to_sympy(node: Node) -> Any:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    """Raise to a power, taking an awkward power of the base's constant factor in floating point.
+    """Raise to a power, using floating point for the base's constant factor if need be.
 
     SymPy would keep 18**0.333333333 exact, by way of integers of a billion digits.
     """
@@ -90,7 +91,11 @@ def to_javascript(node: Node) -> str:
 
 
 def to_javascript_log10(node: Node) -> str:
-    """Write log10 of the value, taken factor by factor so that 1e-1000 comes out as -1000."""
+    """Write JavaScript for log10 of the formula's value.
+
+    The logarithm is taken factor by factor, so that a value such as 1e-1000, which would underflow
+    to 0, comes out as -1000.
+    """
     direct = f"Math.log10({to_javascript(node)})"
     if node.op in ("number", "name", "-", "neg", "log"):
         return direct

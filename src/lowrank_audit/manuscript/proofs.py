@@ -42,7 +42,8 @@ _FORMAL_VERSION = re.compile(r"(?i)restat|formal|full version")
 def dependency_graph(outline: Outline, originals: dict[Block, Block]) -> Graph:
     """Return what each statement uses, with no cycles.
 
-    `originals` maps every statement to its first printing. Only those are in the graph.
+    A paper may print a statement more than once. `originals` maps every statement to its first
+    printing, and only first printings are in the graph.
     """
     subjects = _Subjects(outline, originals)
     uses: Graph = defaultdict(list)
@@ -91,6 +92,8 @@ class _Subjects:
             return named
         # A section such as "Proofs of Section 3" is not about the statement just before it.
         is_about_others = proof.is_section and _NAMES_ITS_SUBJECTS.search(proof.title)
+        # `follows` is the statement before this proof that had no proof yet, and `parent` is the
+        # block that contains this proof.
         if proof.follows and not is_about_others:
             return self.of(proof.follows)
         return self.of(proof.parent)
@@ -144,7 +147,8 @@ def _cited_by_proof(proof: Block, outline: Outline, subjects: _Subjects) -> list
             outline.source.report(problem, proof.place)
     if cited and not (subjects.of(proof) or proof.follows or proof.is_section):
         outline.source.report("cannot tell which statement this proof is of", proof.place)
-    # A claim within a proof may cite the theorem for its hypotheses, which is no use of it.
+    # A claim within a proof may cite the theorem for its hypotheses. That does not mean that the
+    # claim relies on the theorem's conclusion.
     being_proved = subjects.being_proved(proof)
     return [statement for statement in cited if statement not in being_proved]
 
@@ -152,8 +156,9 @@ def _cited_by_proof(proof: Block, outline: Outline, subjects: _Subjects) -> list
 def _break_cycles(graph: Graph, proved_at: dict[Block, int], outline: Outline) -> None:
     """Remove edges from `graph` until it has no cycle, and report each one.
 
-    A cycle arises when a proof mentions a result that itself rests on that proof. We take the mere
-    mention to be the citation of the statement that is proved furthest ahead, and drop it.
+    A cycle arises when a proof mentions a result that itself rests on that proof. One citation in
+    the cycle is then only a remark. We take it to be the one that points furthest ahead in the
+    paper, from the citing proof to the cited statement's proof, and drop it.
     """
 
     def distance_ahead(edge: tuple[Block, Block]) -> int:

@@ -2,6 +2,11 @@
 
 The planner calls `check` on every paper, so that a misplaced claim or figure is never ignored
 without a word.
+
+A *declaration* is a function under one of our decorators, such as `@figure`, or a top-level name
+that we look for, such as `CLAIMS`. Each belongs in one *part* of the paper's folder: a module or
+subfolder with a fixed name, such as `figures` or `claims` (parts.py). This module searches the text
+of every source file for declarations, and checks that loading the paper found them too.
 """
 
 import re
@@ -18,13 +23,19 @@ _DECORATED_FUNCTION = re.compile(
 
 
 def check(paper: Folder) -> None:
-    """Look through the user's own files. A declaration that its part imports is in its place."""
+    """Raise `InputError` for a misplaced declaration in a user's paper, or in a user's addition.
+
+    `paper.additions` are the folders that extend the paper. A declaration may be written in any
+    file, so long as the part in which it belongs imports it.
+    """
     for folder in [paper, *paper.additions]:
         if not folder.is_a_users:
             continue
         for file in loading.sources(folder.path):
             text = file.read_text("utf-8", errors="replace")
             _check_functions(paper, folder, text)
+            # In a file that never mentions this package, a name such as CLAIMS is taken to be
+            # the author's own variable.
             if "lowrank_audit" in text:
                 _check_lists(folder, text)
 
@@ -38,6 +49,9 @@ def _check_functions(paper: Folder, folder: Folder, text: str) -> None:
 
 def _check_lists(folder: Folder, text: str) -> None:
     for name in _ASSIGNMENT.findall(text):
+        # An author may use some of these names for something else, as in `STEPS = [10, 100]`. Such
+        # a name counts only if the file also mentions the class of our objects, here `Step`.
+        # A glossary's COLUMNS is a dict, so a list of that name is always the author's own.
         is_authors_own = name == "COLUMNS" or CLASS_OF_ORDINARY_NAME.get(name, "") not in text
         if not is_authors_own and not folder.values(PART_OF_NAME[name], name):
             raise _misplaced(folder, name, name, PART_OF_NAME[name])

@@ -2,6 +2,7 @@
 
 Every name is positive, n tends to infinity and outgrows every power of log n, and a difference
 such as p − q or a logarithm such as log d is taken to be positive. Nothing else is assumed.
+A *name* is a variable or a constant in the formulas, such as p or mu.
 
 `decide` looks for a proof, and failing that for a counterexample, as the `solver` package explains.
 `lowrank-audit implies` calls it for one step, and `compose` for each step of a paper.
@@ -41,10 +42,11 @@ class Answer:
     ----------
     holds : whether the step follows.
     margin : the order of the side that should be larger over the other, as a function of n.
-    sharp : whether no other margin would be more accurate. If not, a yes may have more to spare,
-        and a no may fall further short.
+    sharp : whether `margin` is known to be the worst that the givens allow. If not, a step that
+        holds may have more to spare, and one that fails may fall further short.
     question : the step and the premises, as orders of size.
-    cases : the linear program of each case that can arise, the weakest first.
+    cases : the linear program of each case that can arise, the one with the least margin first. A
+        given such as max(x, y) ≳ 1 is split into the cases x ≳ 1 and y ≳ 1.
     contradictions : for each other case, why it cannot arise.
     parsed : the question in the solver's forms.
     large : the name that tends to infinity.
@@ -65,7 +67,10 @@ class Answer:
 
     @property
     def spare_logs(self) -> float | None:
-        """The power of log n to spare, negative if short; None if a power of n is at stake."""
+        """The power of log n to spare, which is negative if the step falls short.
+
+        It is None if the margin is not known, or has a factor that outgrows log n, such as n.
+        """
         if self.margin is None or any(scale > LOG_N for scale in self.margin.scales):
             return None
         return float(self.margin[LOG_N]) if self.holds or self.sharp else None
@@ -78,6 +83,7 @@ class Answer:
     @property
     def needs(self) -> list[int]:
         """The indices of the givens that the proof uses."""
+        # An equation that was substituted into the other formulas always counts as used.
         indices = set(self.parsed.defining_givens)
         if self.ratio_bound:
             return sorted(indices | self.ratio_bound.needs)
@@ -189,6 +195,8 @@ def _try_to_prove(parsed: ParsedQuestion, large: str, little_o: bool, exact: boo
         answer = Answer(
             holds=margin is not None and margin.trend >= least_trend,
             margin=margin,
+            # An "atom" is a new symbol that stands for a logarithm or an exponential. The linear
+            # programs know only some facts about it, so their margin may then be too low.
             sharp=parsed.atom_free,
             question=question,
             cases=cases,

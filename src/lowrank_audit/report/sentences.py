@@ -3,6 +3,9 @@
 `findings` calls these functions, and gives each text its heading. A function returns "" if it has
 nothing to say. It also adds the numbers that it quotes to `numbers`, from which `latex` makes
 macros for authors to use in their own text.
+
+`audit` holds the finished run's tables: its claims, statements, proof steps and conditions. A
+*check* here is a row of the ledger that was tested.
 """
 
 import math
@@ -193,7 +196,11 @@ def _shortfall(condition: str, margin: float, needed_n: float) -> str:
 
 
 def on_power_of_log(audit: Audit, paper: ReportedPaper, numbers: Numbers) -> str:
-    """Give the power of log n in the theorem's condition: as printed, as needed, as measured."""
+    """Give the power of log n in the theorem's condition: as printed, as needed, as measured.
+
+    The needed power is the least with which the proof's readable steps still hold. The measured one
+    comes from simulations, in sentences that the paper's folder supplies as MEASURED_POWER.
+    """
     power = next((row for row in audit.powers if row["paper"] == paper.key), None)
     if power is None:
         return ""
@@ -218,7 +225,11 @@ def from_paper(audit: Audit, paper: ReportedPaper, list_name: str, numbers: Numb
 
 
 def _call_finding(finding: Callable[..., Any], tables: PaperTables, numbers: Numbers) -> str:
-    """A finding returns a sentence, a sentence with {Name} fields and their numbers, or None."""
+    """Call one of the paper's own functions on its tables, and return the text.
+
+    The function returns a sentence, or None, or a pair: a sentence with {Name} fields, and a dict
+    of the numbers that fill them.
+    """
     with loading.users_code():
         text = finding(tables) or ""
         if not isinstance(text, str):

@@ -6,7 +6,8 @@ which the experiment runs. An `Axis` is a list of values. By default, a `Grid` h
 combination of its axes, and runs `trials` trials in each.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
-`q_over_p` is q/p, and μ = (p − q)n/k.
+`q_over_p` is q/p, and μ = (p − q)n/k is how many more neighbours a vertex expects in its own
+cluster than in another. `Once` marks an experiment that runs each cell once.
 """
 
 from typing import Annotated, Any, Literal, Self

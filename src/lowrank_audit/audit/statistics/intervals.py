@@ -26,7 +26,7 @@ def clopper_pearson(successes: ArrayLike, trials: ArrayLike, alpha: float) -> np
 
 
 def student_quantile(degrees: float, alpha: float) -> float:
-    """How many standard errors an interval spans on each side."""
+    """How many standard errors Student's interval spans each way, at these degrees of freedom."""
     return float(-stdtrit(degrees, alpha / 2)) if degrees >= 1 else np.inf
 
 
@@ -41,9 +41,10 @@ def mean_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]
 
 
 def skewed_mean_interval(values: ArrayLike, alpha: float) -> tuple[float, float, float]:
-    """Like `mean_interval`, but longer on the side of a long tail, where that misses too often.
+    """Like `mean_interval`, but extended towards the long tail of skewed values.
 
-    The length added is the first term of the Cornish–Fisher expansion.
+    Student's interval misses the true mean too often in that direction. The length added is the
+    first term of the Cornish–Fisher expansion, which corrects a quantile for skewness.
     """
     x = np.asarray(values, dtype=float)
     mean, low, high = mean_interval(x, alpha)
@@ -58,7 +59,8 @@ def median_interval(values: ArrayLike, alpha: float) -> tuple[float, float, floa
     """(median, low, high) from order statistics, whatever the distribution."""
     x = np.sort(np.asarray(values, dtype=float))
     median = float(np.median(x))
-    # The ends are the values of this rank from below and from above, as in the sign test.
+    # The ends are the values of this rank from below and from above, as in the sign test. The
+    # number of values below the true median is Binomial(len(x), 1/2), and `bdtr` is its CDF.
     rank = int(np.sum(bdtr(np.arange(len(x)), len(x), 0.5) <= alpha / 2))
     if rank == 0:
         return median, -np.inf, np.inf

@@ -1,4 +1,4 @@
-"""Kim and Chung, Section 4: α = |uᵀx| tends to √λ, where one sentence has λ.
+"""Kim and Chung, Section 4: α = |uᵀx| tends to √λ, but one sentence of the paper says λ.
 
 Gradient descent with step size η seeks x* = √λ u, where the n × n true matrix is λuuᵀ and u is a
 unit vector. It begins at a random start of norm β₀. α is the norm of the part of its iterate x
@@ -10,9 +10,9 @@ import numpy as np
 
 
 def counterexample() -> tuple[bool, str]:
-    """Return whether the erratum stands, and a sentence with the numbers.
+    """Return whether the paper's mistake shows, and a sentence with the numbers.
 
-    It stands if α settles away from λ. The audit calls this, through completion/errata.py.
+    It shows if α settles away from λ. The audit calls this, through completion/errata.py.
     """
     n, eta, lam = 1000, 0.01, 4
     u = np.ones(n) / np.sqrt(n)

@@ -12,10 +12,14 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - n is the size of the matrix, p the probability that an entry is observed, and np the mean number
   of observed entries in a row.
 - The true matrix is M* = λuuᵀ for a unit vector u, and x* = √λ u is the vector sought. `lam` is λ.
+- μ (`mu`) is the incoherence n‖u‖∞², and σ (`sigma`) the standard deviation of the noise.
 - Ω is the set of observed entries, and P_Ω sets all others to zero. With the noise E, the observed
   matrix is M° = P_Ω(M* + E)/p, and H = M° − M* is its error.
 - η (`eta`) is the step size of gradient descent.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- T2 is the iteration by which the iterate x has come near ±x*. The `up_to_t2` functions stop there.
+- The *error* is the distance from x to the nearer of ±x*. The *deviation* is ‖x − x̃‖/‖x̃‖, where x̃
+  is descent from the same start with every entry observed and no noise.
 """
 
 import math
@@ -48,7 +52,8 @@ def large_n_check(
 ) -> Rows:
     """Run descent, and the model from the same start.
 
-    x₀ is independent of H, so its coordinates g on the first chain are standard normal here too.
+    The first chain is u, Hu, H²u, … made orthonormal. x₀ is independent of H, so its coordinates g
+    on that chain are standard normal here too. `left_out=0` asks for no leave-one-out sequences.
     """
     problem, start = draw(trial.rng(n=n, p=p), n, p, sigma=0, lam=1, mu=1)
     real, _ = gaps.up_to_t2(problem, start, beta0, eta, lam=1, left_out=0)

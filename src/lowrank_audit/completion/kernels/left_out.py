@@ -7,6 +7,9 @@ then corrects it here, which costs O(n) for each l.
 p is the probability that an entry is observed, `eta` the step size, and `truth` the true vector,
 whose outer product is the true matrix. CSR is SciPy's sparse format: row i has the entries from
 indptr[i] up to indptr[i + 1], whose columns are in `indices`.
+
+An ordinary step subtracts (eta/p) Σⱼ (xᵢxⱼ − Mᵢⱼ)xⱼ from xᵢ, where j runs over the observed entries
+Mᵢⱼ of row i. The terms from the fully observed row and column l are not divided by p.
 """
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Fit Dawid and Skene's (1979) model by expectation–maximisation (EM), for `methods`.
 
+A *worker* is a person who labels items, and a *vote* is one worker's label for one item.
+
 The model has a confusion matrix for each worker, and a share of the items for each class. A worker
 with few votes would be overfitted, so each matrix has a Dirichlet prior, which acts as some extra
 *pseudo-votes* on each true class. A strong prior, with all errors alike, suits a crowd of similar
@@ -109,7 +111,10 @@ def _run_em(votes: Votes, start: np.ndarray, prior: Prior) -> tuple[Confusions, 
 
 
 def _pseudo_counts(counts: np.ndarray, prior: Prior) -> np.ndarray:
-    """Spread the prior's pseudo-votes over the labels, for each true class, as a typical worker."""
+    """Spread the prior's pseudo-votes over the labels, for each true class.
+
+    They are spread as the votes of a typical worker would be, estimated from all workers together.
+    """
     k = counts.shape[1]
     typical = counts.sum(axis=0) + np.eye(k) + 1 / k  # The added terms keep all counts positive.
     # Give all classes the same accuracy, and all wrong labels the same share. This is done for two

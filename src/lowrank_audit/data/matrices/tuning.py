@@ -2,6 +2,12 @@
 
 `complete` calls `tune` for noisy and rectangular data. For each form of the model in `penalised.py`
 it follows a regularisation path, and then averages the fits that predict held-out entries best.
+
+The model of entry (i, j) is a mean, plus offsets bᵢ + bⱼ, plus a sum of rank-one *components*. The
+rows and columns of a rectangular matrix are numbered one after the other, and n counts them all.
+There are two ridge penalties: λ (`Penalty.factors`) on the components, and κ (`kappa`) on the
+offsets. A component grows only if λ is below the largest singular value of the remaining errors,
+which `critical_penalty` estimates. The *path* lowers λ by degrees, and so raises the rank.
 """
 
 import math
@@ -26,7 +32,8 @@ from lowrank_audit.data.matrices.penalised import (
 
 FOLDS = 10
 ENOUGH_HELD_OUT = 2_000  # no further fold is held out once this many entries have been
-SHRINKAGES = (1e4, 100.0, 30.0, 10.0, 3.0, 1.0, 0.1)  # κ: entries at the mean added to each row
+# The values of κ to try. It shrinks an offset as if its row had κ more entries, all at the mean.
+SHRINKAGES = (1e4, 100.0, 30.0, 10.0, 3.0, 1.0, 0.1)
 
 # The regularisation path.
 PENALTY_RATIO = 0.6  # each penalty is this share of the last
@@ -72,7 +79,7 @@ class Candidate:
 
     form: Form
     penalty: Penalty
-    model: LowRank  # the first fold's
+    model: LowRank  # the model fitted to the first fold's training entries
     errors: np.ndarray  # at the held-out entries of all the folds
 
     @property
@@ -136,6 +143,7 @@ def shrunken_means(sample: Sample, shrinkage: float) -> LowRank:
     mean = float(sample.values.mean())
     centred = sample.values - mean
     sums = np.bincount(sample.rows, centred, sample.n) + np.bincount(sample.cols, centred, sample.n)
+    # These are the normal equations of the ridge regression, solved by conjugate gradients.
     offsets = cg(sample.pattern + sparse.diags_array(sample.counts + shrinkage), sums)[0]
     return replace(LowRank.constant(sample.n, mean), offsets=offsets)
 
@@ -184,7 +192,8 @@ def _follow_path(
     share = PENALTY_RATIO
     failures = 0
     while failures < PATIENCE and share > LOWEST_PENALTY:
-        # Far down the path there is little noise, and the offsets need as little shrinking.
+        # The path gets far only if the data have little noise, and the offsets then need less
+        # shrinking too. So once λ is below a tenth of its first value, κ falls as λ² does.
         penalty = Penalty(share * first_lambda, kappa * min(1, 10 * share) ** 2, form.easing)
         models = [
             grow(train, model, penalty, form.signed, most_rank, rng)
@@ -199,8 +208,9 @@ def _follow_path(
             # With enough held-out entries, a clear rise is not chance, and ends the path at once.
             failures += PATIENCE if len(latest.errors) >= ENOUGH_HELD_OUT else 1
         elif critical_penalty(trains[0], models[0], rng) > PENALTY_RATIO * penalty.factors:
-            # A level error counts as a failure only if a new component is about to grow. Below a
-            # strong component, there may be a long way down to the next one.
+            # The error has barely changed. That counts as a failure only if a new component would
+            # grow at the next λ. Otherwise λ may just be in a wide gap between the strengths of two
+            # components, and the weaker one could still improve the fit.
             failures += 1
         least_error = min(least_error, latest.error)
         share *= PENALTY_RATIO

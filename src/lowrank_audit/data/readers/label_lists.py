@@ -1,7 +1,8 @@
 """Split a label that is a list, such as `['cat', 'dog']` or `cat;dog`, into its members.
 
-Tasks that let a worker tick several boxes export such labels, in whatever order the boxes were
-ticked. `labels` uses this to compare them as sets.
+Annotation tools that let a person tick several boxes export such labels, in whatever order the
+boxes were ticked. labels.py calls `split_members`, so that the command `crowd` can compare them as
+sets.
 """
 
 import re
@@ -40,7 +41,7 @@ def split_members(label: str) -> list[str]:
     >>> split_members("big dog"), split_members("2,5"), split_members("[]")
     (['big dog'], ['2,5'], [])
     """
-    if cells.is_number(label):  # Its comma is a decimal comma.
+    if cells.is_number(label):  # In a number such as "2,5", the comma separates no members.
         return [label]
     for wrapper in WRAPPERS:
         wrapped = wrapper.fullmatch(label)

@@ -19,12 +19,14 @@ from typing import Any
 from lowrank_audit.paper import file_tracking
 
 ABSENT = "absent"
-# Two saves in one tick of a file system's clock get one stamp, so a newer file's is not trusted.
+# A file's *stamp* is its time of last change and its size, and its hash is remembered by its stamp.
+# Two saves within one tick of the file system's clock can get the same stamp, so a file that
+# changed less than this long ago is always read afresh.
 CLOCK_TICK_NANOSECONDS = 2e9
 
 
 def digest(value: Any) -> str:
-    """A short hash of a JSON value. Keys are sorted, so it sees which value has which name."""
+    """A short hash of a JSON value. The order of a dict's keys does not affect it."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -47,6 +49,7 @@ def _content_digest(path: Path) -> str:
         return ABSENT
 
 
+# `stamp` is there only as part of the cache's key, so that a changed file is read again.
 @cache
 def _remembered_digest(path: Path, stamp: file_tracking.Stamp) -> str:
     return _content_digest(path)
@@ -87,7 +90,7 @@ def installed_version(library: str) -> str:
 
 
 def versions() -> dict[str, str]:
-    """Those that every parquet file carries."""
+    """The versions of the numerical libraries, which we record in each parquet file's metadata."""
     libraries = ("numpy", "scipy", "numba", "pandas", "pyarrow")
     return {library: installed_version(library) for library in libraries}
 
@@ -104,7 +107,10 @@ def versions_behind(top_level_modules: Iterable[str]) -> dict[str, str]:
 
 @cache
 def _installed_modules() -> list[tuple[metadata.Distribution, set[str]]]:
-    """As `metadata.packages_distributions` tells it, which takes most of a second to do so."""
+    """Each installed library, with the top-level modules that it provides.
+
+    `metadata.packages_distributions` gives the same information, but takes most of a second.
+    """
     installed = []
     for distribution in metadata.distributions():
         files = distribution.read_text("RECORD") or distribution.read_text("top_level.txt") or ""

@@ -1,4 +1,4 @@
-"""Seeding, before each trial, every generator that its code may use without asking `trial`.
+"""Seeding, before each trial, every generator that it may use besides those of its `Trial` object.
 
 Those are `np.random`, `random`, numba's and PyTorch's generators, and any NumPy or Python generator
 that a user's code has made and kept. The loop in `trial_loop.py` runs each trial through here.
@@ -21,8 +21,9 @@ from lowrank_audit.base.seeds import words
 from lowrank_audit.paper.file_tracking import ACTIVITY
 
 GENERATOR_TYPES = {np.random.Generator, np.random.RandomState, random.Random}
-# Seeding takes longer than a cheap trial. After this many trials, reseed only if a trial uses one
-# of these generators.
+# Seeding takes longer than a cheap trial. So after this many trials we stop seeding, and instead
+# keep copies of the generators. If a later trial leaves a generator different from its copy, it has
+# drawn from it. That trial is then run again with seeding, and every later trial is seeded too.
 ALWAYS_SEEDED = 200
 
 
@@ -31,7 +32,8 @@ class Generators:
 
     def __init__(self, is_users: bool) -> None:
         self._is_users = is_users
-        # What sets each generator's seed apart from the others'. The two global ones have None.
+        # A generator's *salt* is a number appended to its seed, so that no two draw alike. The
+        # global generators of `np.random` and `random` have None.
         self._salts: dict[Any, Any] = {np.random.mtrand._rand: None, random._inst: None}
         self._original_states = {generator: _state(generator) for generator in self._salts}
         self._untouched_copies: list[Any] = []
@@ -42,7 +44,11 @@ class Generators:
         self.last_draws: tuple[float, ...] | None = None
 
     def run(self, trial: Callable[[], Any], names: tuple[Any, ...], probe: bool = False) -> Any:
-        """Return `trial()`, with draws that depend on `names` alone."""
+        """Return `trial()`, with draws that depend on `names` alone.
+
+        `names` identifies the trial, by the config's seed, the cell and the trial's number among
+        other things. With `probe`, also set `last_draws`, which helps to detect repeated trials.
+        """
         self._trials += 1
         self.last_draws = None
         if self._untouched_copies:
@@ -118,7 +124,8 @@ class Generators:
             new = [generator for generator in new if type(generator) is not random.Random]
         for index, generator in enumerate(new):
             self._original_states[generator] = _state(generator)
-            # A generator has no name. Its state as imported, or else its order, stands for one.
+            # The salt must be the same in every process, but a generator has no name to derive it
+            # from. So use its state if it was made on import, or else its position in this list.
             identity = index if made_by_a_trial else _state(generator)
             self._salts[generator] = words(0, identity)[0]
         return bool(new)
@@ -140,6 +147,7 @@ class Generators:
             _compiled(_seed_in_numba)(*key[2:4])
 
     def _next_draws(self) -> list[float]:
+        # Adding the count makes the number change if the trial only spawned from the generator.
         draws = [generator.random() + _spawned(generator) for generator in self._salts]
         if "torch" in sys.modules:
             draws.append(sys.modules["torch"].rand(1).item())
@@ -150,7 +158,11 @@ class Generators:
 
 @contextmanager
 def borrowed(is_users: bool) -> Iterator[Generators]:
-    """Afterwards each generator is as it was, so that the caller's own draws go on undisturbed."""
+    """Yield the `Generators` with which to run trials, and restore their states afterwards.
+
+    The caller's own draws then go on undisturbed. `is_users` says whether the experiment is from a
+    user's paper, and not a built-in one.
+    """
     generators = Generators(is_users)
     try:
         with patches.repeatable_entropy():
@@ -173,7 +185,10 @@ def _state(generator: Any) -> Any:
 
 
 def _spawned(generator: Any) -> int:
-    """How many generators have been spawned from this one, which leaves its state as it is."""
+    """How many generators have been spawned from this one.
+
+    Spawning does not change a generator's state, so its next draw would not reveal that use.
+    """
     if isinstance(generator, np.random.Generator):
         return getattr(generator.bit_generator.seed_seq, "n_children_spawned", 0)
     return 0

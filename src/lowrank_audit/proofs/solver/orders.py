@@ -59,7 +59,7 @@ def without_common_factor(total: Any) -> Any:
 
 
 class OrderReader:
-    """Finds the orders of expressions in which `atoms` has replaced every log and exp by a symbol.
+    """Finds the orders of expressions in which atoms.py has replaced each log and exp by a symbol.
 
     A difference such as p − q may be of any order up to that of p, so it becomes a new name.
     `differences` maps each such name, as in "(p - q)", to its expression.
@@ -95,6 +95,8 @@ class OrderReader:
 
     def _order_of_difference(self, difference: Any) -> Order:
         added, subtracted = split_difference(difference)
+        # n is the variable that tends to infinity. SCALE_OF_SYMBOL has the symbols for n and its
+        # repeated logarithms.
         of_n_alone = difference.free_symbols <= set(SCALE_OF_SYMBOL)
         if added != 0 and of_n_alone and self._growth(subtracted) < self._growth(added):
             return self.order(added)  # For example, n − log n is of order n.

@@ -61,8 +61,9 @@ def worst_matrices(first: np.ndarray, second: np.ndarray, inequality: str) -> Ro
 def worst_blocks(k: int, sizes: np.ndarray, p: float, q_over_p: float, inequality: str) -> Rows:
     """Evaluate one part of Theorem 3.1, on the eigenvalues of the mean adjacency matrix.
 
-    An eigenvalue's shift is its excess over (p − q) times the size of the matching cluster. Where
-    a side could be zero or negative, λ₁ is added to both, so that their ratio is meaningful.
+    An eigenvalue's shift is its excess over (p − q) times the size of the matching cluster: the
+    i-th largest eigenvalue goes with the i-th largest cluster. Where a side of the inequality could
+    be zero or negative, λ₁ is added to both sides, so that their ratio is meaningful.
     """
     q = p * q_over_p
     n = sizes.sum()
@@ -76,7 +77,7 @@ def worst_blocks(k: int, sizes: np.ndarray, p: float, q_over_p: float, inequalit
         return {"left": lambda1 - shifts.min(), "right": lambda1}
     if inequality == "largest":  # λ₁ is at least the mean degree with equal clusters.
         return {"left": n * q + (p - q) * n / k, "right": lambda1}
-    # The other shifts add up to at most (p − q)(s₁ − n/k).
+    # The shifts of all the eigenvalues but λ₁ add up to at most (p − q)(s₁ − n/k).
     return {"left": lambda1 + shifts[1:].sum(), "right": lambda1 + (p - q) * (sizes[0] - n / k)}
 
 
@@ -87,6 +88,6 @@ def worst_power(r: int, reach: float) -> Rows:
     """Evaluate Proposition 2.5, |aʳ − 1| ≤ 2r|a − 1|, at a = 1 + reach/(2r).
 
     The proposition allows a to be within 1/(2r) of 1, so `reach` runs from −1 to 1. The left side
-    is computed through logarithms, which keeps it accurate for a near 1.
+    is computed through logarithms, which keeps it accurate when `a` is near 1.
     """
     return {"left": abs(np.expm1(r * np.log1p(reach / (2 * r)))), "right": abs(reach)}

@@ -5,6 +5,12 @@ fit exists. `matrix_fit.py` therefore follows the descent with this search. It f
 observed rows first, and adds the others a group at a time. Noise shows in the first group already,
 so on noisy data the search ends early and the descent's fit stands. If the data look exact but the
 search gets stuck part of the way, the rows that it did not reach are left blank.
+
+X (`x`) has a row for each row of the symmetric matrix, and `rank` columns. Its elements are the
+*unknowns*. Sets of rows, such as `group` and `solved`, are Boolean masks. Two rows are *neighbours*
+if the entry between them is observed. A *window* is a set of rows that is fitted afresh while the
+others stay fixed, and its *border* is the neighbours outside it. `refine`, `relax` and `leap` are
+the local optimisers of gauss_newton.py.
 """
 
 from dataclasses import dataclass, replace
@@ -38,9 +44,10 @@ EXACT = 3e-6  # the largest misfit that counts as exact: that of entries rounded
 PRECISE = 1e-10  # a fit this close is not refined
 NEAR = 0.02  # from this misfit, refining alone may well reach an exact fit
 
+# An attempt is one try by `_search` to escape from a local minimum.
 MOST_ATTEMPTS = 40
-MOST_ATTEMPTS_IF_AMPLE = 4
-MOST_LOCAL_ATTEMPTS = 8
+MOST_ATTEMPTS_IF_AMPLE = 4  # with AMPLE entries for each unknown, a fit seldom gets stuck
+MOST_LOCAL_ATTEMPTS = 8  # when only a window is refitted
 ATTEMPT_BUDGET = 4e6  # attempts × unknowns², so that a large problem gets few attempts
 REFITS = 12  # random starts from which to look for other exact fits
 MOST_REFITTED_UNKNOWNS = 300
@@ -68,7 +75,16 @@ class ExactFit:
         return self.entries.misfit(factors / self.row_scales[:, None]) <= EXACT
 
     def narrow(self, structure: Determinacy) -> Determinacy:
-        """Take from what the pattern of gaps determines whatever these factors leave open."""
+        """Return `structure` with fewer entries marked as determined, in the light of this fit.
+
+        `structure` says which entries would be determined in a generic matrix that is observed at
+        the same positions. These particular factors may leave more of them open. In `structure`, a
+        `starved` row has too few entries for the rank, and a `zero` row is known to be all zeros.
+
+        A *motion* is an infinitesimal change of the factors that preserves the observed entries.
+        An entry that changes in a motion is not determined. `motion.u` has each row's velocity, and
+        a velocity below STILL counts as none.
+        """
         if structure.generic_motion is None:  # at rank 1 the pattern settles everything
             return structure
         # A starved row could lie anywhere, so being orthogonal to it does not make a row zero.
@@ -76,7 +92,8 @@ class ExactFit:
         says_nothing = structure.zero[rows] & structure.starved[cols]
         says_nothing |= structure.starved[rows] & structure.zero[cols]
         motion = free_motion(self.entries.only(~says_nothing), self.x, self.entries.misfit(self.x))
-        # A row whose entries are all 0 is not zero if the rows that it meets leave it a direction.
+        # A row whose observed entries are all 0 need only be orthogonal to its neighbours. If it
+        # can still move, their factors do not span every direction, and it may not be zero.
         false_zero = structure.zero & (np.abs(motion.u).max(axis=1) >= STILL)
         starved = structure.starved | false_zero | ~self.solved
         zero = structure.zero & ~starved
@@ -143,7 +160,11 @@ def find_exact_fit(seen: Observations, start: np.ndarray) -> ExactFit | None:
 
 
 def looks_exact(seen: Observations, rank: int) -> bool:
-    """Whether the most densely observed rows have an exact fit, with an entry to spare."""
+    """Whether the most densely observed rows have an exact fit, with an entry to spare.
+
+    A spare entry is one that the others already determine, so noise would make the fit inexact.
+    matrices/fillers.py calls this when it chooses how to fill a matrix.
+    """
     if not seen.values.any():
         return False
     rng = np.random.default_rng(0)
@@ -153,8 +174,9 @@ def looks_exact(seen: Observations, rank: int) -> bool:
         return False
     fitted = entries.submatrix(group)
     if _has_few_levels(seen):
-        # Ratings can meet a few spare entries by coincidence. A rectangle has fewer unknowns than
-        # `oversampling` counts, so this asks for several.
+        # Ratings can fit a few spare entries by coincidence, so one is not enough. `oversampling`
+        # is the number of entries for each unknown. It overcounts the unknowns of a rectangular
+        # matrix, so a value above 1 means that such a matrix has several entries to spare.
         return oversampling(fitted, rank) > 1
     return has_redundant_entry(fitted, rank)
 
@@ -173,6 +195,8 @@ def _balanced(seen: Observations) -> tuple[Entries, np.ndarray]:
     np.maximum.at(largest, part[rows], np.abs(seen.values))
     part_scales = np.sqrt(np.where(largest > 0, largest, 1))[part]
     scales = part_scales
+    # Each pass divides an entry by the fourth roots of its row's and its column's mean squares. If
+    # those are equal, that brings the entries to size 1 at once.
     for _ in range(5):
         squares = (seen.values / scales[rows] / scales[cols]) ** 2
         mean_squares = np.bincount(rows, squares, seen.n) / counts
@@ -200,6 +224,8 @@ def _grow(
 ) -> np.ndarray:
     """Extend x, in place, from the `solved` rows to as many as possible, and return those."""
     rank, graph = x.shape[1], entries.graph()
+    # The core is what remains when rows with at most `rank` entries are peeled off, layer by layer.
+    # It is fitted first, and the layers are then put back in the reverse order.
     core, layers = core_and_layers(graph, rank)
     while not solved.all():
         if (core & ~solved).any():
@@ -255,6 +281,8 @@ def _with_window_refitted(
     refitted = x.copy()
     if not _fit_rows(local, refitted, window | border, rng, MOST_LOCAL_ATTEMPTS):
         return x.copy()
+    # Products fix the factors only up to a rotation or reflection, so turn the new factors until
+    # the border is back where it was.
     if border.any():
         refitted[window] = refitted[window] @ orthogonal_procrustes(refitted[border], x[border])[0]
         refitted[border] = x[border]
@@ -291,7 +319,8 @@ def _fit_first_group(
     group = densest_group(graph, core, no_rows, rank)
     if _fit_rows(entries, x, group, rng, MOST_ATTEMPTS // 2):
         return group
-    # On a band even that group can be too long a chain, so try a smaller one before giving up.
+    # If only entries near the diagonal are observed, even that group can be a long chain of rows,
+    # which is hard to fit. So try a smaller group before giving up.
     group = densest_group(graph, core, no_rows, rank, surplus_share=0.25)
     if _fit_rows(entries, x, group, rng, MOST_ATTEMPTS // 2):
         return group
@@ -315,6 +344,7 @@ def _with_rows_placed(
     at = rows[usable], cols[usable]
     pattern = sparse.csr_array((np.ones(len(at[0])), at), shape=shape)[group]
     targets = sparse.csr_array((residuals[usable], at), shape=shape)[group] @ x
+    # Solve each row's normal equations for the least correction to its random values.
     outer_products = (x[:, :, None] * x[:, None, :]).reshape(entries.n, -1)
     grams = (pattern @ outer_products).reshape(-1, rank, rank)
     x[group] += np.einsum("ikl,il->ik", np.linalg.pinv(grams, rtol=1e-12, hermitian=True), targets)
