@@ -1,6 +1,11 @@
 """Making false claims automatically, by strengthening true claims that have no room to spare.
 
 `lowrank-audit selftest` judges these, and expects that hardly any of them passes.
+
+A `Rate` check claims that a measurement is at most a constant times its `bound`, or at least that
+if `lower` is set. It fits an exponent in each of its `axes`, which are columns or formulas that
+either grow or tend to 0 (`SHRINKS`) in the claim's limit. `Exact` and `Probability` check an
+inequality with an explicit constant, whose right side is `rhs`.
 """
 
 import json
@@ -78,8 +83,9 @@ def _rate_factors(check: Rate, row: Any) -> Iterator[tuple[str, str]]:
 def _tight_axes(check: Rate, exponents: list[dict[str, Any]]) -> list[str]:
     """The variables in which to strengthen a rate.
 
-    If it is tight in all that it fits, they include the variables of `POWERS` that its bound names
-    and it does not fit, since it claims their exponents without a test.
+    These are the fitted variables in which the rate is tight. If it is tight in all of them, we add
+    the variables of `POWERS`, other than n and log n, that occur in the bound but were not fitted.
+    The claim asserts their exponents too, although its check does not test them.
     """
     tight = [exponent["variable"] for exponent in exponents if exponent["tight"]]
     if len(tight) == len(exponents):

@@ -6,7 +6,8 @@ docs/completion.md says why each path was chosen.
 
 A field of the type `Axis` takes several values. `Scaled` and `Descent`, from `grids.py`, turn the
 keys np, nσ and nβ₀ into p, σ and β₀. `left_out` is the number of leave-one-out sequences to run,
-and `extra_steps` the number of steps to run after T2.
+and `extra_steps` the number of steps to run after T2. `one_at_a_time` keeps only the cells in which
+at most one of the named settings differs from its first value.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
@@ -19,7 +20,7 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - η (`eta`) is the step size of gradient descent.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 - x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
-  free of noise. Its own entry is its entry l.
+  free of noise.
 - T2 is the step by which the iterate has come near ±x*, and ends the proof's Phase II.
 """
 
@@ -158,11 +159,12 @@ class Edges(Theorem):
             "edge": "large start",
             "p": p,
             "beta0": math.sqrt(self.lam) * p**0.25,
-            "left_out": 0,  # Its claim says nothing of the leave-one-out sequences.
+            "left_out": 0,  # The claim about large starts uses no leave-one-out sequence.
         }
 
     def _noisy_fixed_start(self, n: int) -> fields.Cell:
-        # Appendix F's limit on σ outgrows Theorem 3.1's fastest on the path with the most samples.
+        # Appendix F allows a larger σ than Theorem 3.1 does, by the factor √(np / log n). Take the
+        # path with the most samples, along which that factor grows fastest.
         p = n ** (max(self.sample_power) - 1)
         return self.cell(n) | {
             "edge": "noisy fixed start",

@@ -5,8 +5,9 @@ wraps the named function in a faulty version, and expects the listed claims to s
 
 `falsified` copies a claim with some fields of its check replaced, and `reversed_sides` copies one
 with the two sides of its inequality swapped. The faults are a gradient that is not divided by the
-sampling rate p, a sample of entries (Ω) whose two triangles are drawn apart, and a leave-one-out
-sequence that leaves out the wrong row.
+sampling rate p, a sample of entries (Ω) whose upper and lower triangles are drawn independently,
+and a leave-one-out sequence that leaves out the wrong row. Such a sequence is gradient descent with
+one row and column of the data replaced by their true values.
 """
 
 from collections.abc import Callable
@@ -83,7 +84,8 @@ def _with_independent_triangles(observe: Function) -> Function:
         upper = sparse.triu(problem.seen.sampled())
         lower = sparse.tril(other.seen.sampled(), -1)
         mixed = sparse.csr_array(p * (upper + lower))
-        # `Observations` is frozen, so overwrite the cached value of its property `both`.
+        # `Observations` is frozen, so overwrite the cached value of its property `both`, which
+        # holds both triangles of the observed matrix as CSR arrays.
         vars(problem.seen)["both"] = (
             mixed.indptr.astype(np.int64),
             mixed.indices.astype(np.int32),

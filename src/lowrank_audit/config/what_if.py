@@ -91,7 +91,9 @@ def _is_what_if_list(value: Any, field: FieldInfo) -> bool:
         return False
     if get_origin(field.annotation) not in (list, tuple):
         return True
-    if field.title == LABELLED:  # Here an inner list is one value, such as a vector.
+    # config/sections.py gives this title to a setting whose values JSON cannot hold, such as
+    # vectors. There an inner list is one value of the setting, and does not ask for a variant.
+    if field.title == LABELLED:
         return False
     return all(isinstance(item, list | tuple) for item in value)
 

@@ -1,6 +1,8 @@
 r"""The environments that a LaTeX source declares, with \newtheorem or \declaretheorem.
 
 `Outline` passes those commands here, and later looks up how each environment is headed and counted.
+Its `source` is the stream of LaTeX tokens, with macros expanded (expansion.py). Each `take_…`
+method consumes the next argument of the command from that stream.
 """
 
 import re
@@ -35,7 +37,7 @@ class Declarations:
         heading = source.take_text()
         within = source.take_optional_text()
         self._declare(name, heading, numbered, shared, within)
-        if command == "\\newtheoremrep":  # apxproof's, which also declares NAMErep
+        if command == "\\newtheoremrep":  # The package apxproof also declares NAMErep.
             self.theorems[f"{name}rep"] = self.theorems[name]
 
     def declare_theorem(self, command: str) -> None:

@@ -31,7 +31,8 @@ SHORTENED_LABEL = 60  # A label that is too long is cut to this many characters.
 class Choices:
     """The default values of one setting.
 
-    `default` is the setting as written in `PAPER`, and `module` is the module that defines `PAPER`.
+    `default` is the setting as written in `PAPER`, the variable that holds the author's `Paper`.
+    `module` is the name of the module that defines that variable.
     """
 
     def __init__(self, default: Any, module: str) -> None:
@@ -111,8 +112,7 @@ class Choices:
             return cell_value
         if "value" not in cell_value:
             default = self.labelled[cell_value["label"]]
-            # Plain data are copied. A value that holds a function or another object is passed as it
-            # is.
+            # A value has `roots` if it holds a function or another object. It is then not copied.
             return default if self.roots(cell_value) else deepcopy(default)
         # A list from the config gets the type of the author's own values.
         value = deepcopy(cell_value["value"])

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SETTINGS = "settings"
-"""In place of an experiment's name: a row for each cell of each of the paper's experiments.
+"""Give this to `table` in place of an experiment's name, to make a table of the settings.
+
+The function then receives a row for each cell of each of the paper's experiments.
 
 >>> @table(of=SETTINGS)
 ... def sizes(cells, rules):

@@ -2,6 +2,11 @@
 
 The Snakemake glue locks the folder and writes the record. The commands that come after a run, such
 as `claims`, `pack` and `prune`, read it.
+
+The record is the dict from `record` in plan.py. Of its entries, "trials" lists the raw files that
+the run uses, and "rejected" those that failed a replay, in which a cached trial is run again and
+must give the same rows. "figures" has the names of each paper's figures, and "ledger" is a hash of
+the trials, thresholds and plugins that the ledger should come from.
 """
 
 import json
@@ -52,7 +57,11 @@ def locked() -> Iterator[None]:
 
 
 def begin(record: dict[str, Any]) -> None:
-    """Write a run's record, and bring the folder in line with it."""
+    """Write a run's record, and prepare the folder for that run.
+
+    This marks the rejected raw files, protects from `prune` any folder of trials that the run
+    reaches through a symbolic link, and deletes the figures that are no longer declared.
+    """
     mark_rejected(record["rejected"])
     write_text(paths.LAST_RUN, json.dumps(record))
     for folder in {Path(file).parent for file in record["trials"]}:
@@ -69,7 +78,11 @@ def mark_rejected(raw_files: Iterable[str]) -> None:
 
 
 def _remove_undeclared_figures(declared: dict[str, list[str]]) -> None:
-    """`declared` has the figures of each listed paper. A file that the user has edited stays."""
+    """Delete the files and the receipt of each figure that its paper no longer declares.
+
+    `declared` has the names of the figures of each paper in this run. The figures of other papers
+    stay, and so does a file that the user has edited.
+    """
     for job, receipt in receipts.of_results():
         if not job.startswith("plot_") or not receipt.files:
             continue
@@ -94,7 +107,10 @@ def last_run(folder: Path = Path()) -> dict[str, Any]:
 
 
 def ledger_is_stale(folder: Path = Path()) -> bool:
-    """Whether the last run wanted another ledger than the stored one, and did not get that far."""
+    """Whether the stored ledger was made from other trials or rules than the last run asked for.
+
+    That happens if the run ended before it wrote its own ledger.
+    """
     if not (folder / paths.LAST_RUN).exists():
         return False
     record = last_run(folder)
@@ -111,7 +127,7 @@ def result_files() -> Iterator[Path]:
 
 
 def correct_future_times(files: Iterable[Path]) -> None:
-    """Date to now each file that is dated later, as after a copy from another time zone.
+    """Reset to now any modification time in the future, as after a copy from another time zone.
 
     Snakemake would take such an output for up to date, and fail a job that has such an input.
     """
@@ -123,5 +139,5 @@ def correct_future_times(files: Iterable[Path]) -> None:
 
 
 def is_linked(folder: Path) -> bool:
-    """Whether a link on the way from results/ to this folder leads elsewhere."""
+    """Whether the path from results/ down to this folder passes through a symbolic link."""
     return folder.resolve() != paths.RESULTS.resolve() / folder.relative_to(paths.RESULTS)

@@ -6,6 +6,11 @@ from the other tables. `lowrank_audit.glossary` explains each column.
 A *repair* is a step of our own that mends a faulty step or claim, and *as printed* means without
 any repair. An *extra step* is one that `compose` adds, to check that a step meets a hypothesis of a
 statement that it cites. A *given* is a comparison that a step may assume.
+
+`stages/decide.py` calls `step_rows`. A `Decision` (compose.py) holds a step, its givens and the
+solver's `Answer` (decide.py), whose `needs` are the indices of the givens that its proof uses. The
+`graph` is the map of which statements each statement rests on. A step is *unreadable* if it was
+declared without a formula.
 """
 
 import json
@@ -35,7 +40,7 @@ class Proof(NamedTuple):
     theorem: str  # the id of its main statement
     steps: Sequence[Step] = ()
     statements: Sequence[Statement] = ()
-    conditions: Sequence[Requirement] = ()
+    conditions: Sequence[Requirement] = ()  # what its statements assume, such as n·p ≥ log⁴n
     parameters: Sequence[str] = ()  # the names of its parameters
 
     @property
@@ -55,8 +60,9 @@ class Proof(NamedTuple):
 def step_rows(proof: Proof) -> list[Row]:
     """Decide every step as printed, and again with all repairs in place.
 
-    A row gives the decision as printed in full, and only the verdict and what is to spare after
-    the repairs. A repair is decided only with the repairs in place, so its row gives that decision.
+    Most columns describe the decision as printed. Of the decision after the repairs, a row keeps
+    only the columns of `_after_repairs`. A repair has no decision as printed, so all of its row
+    describes the decision with the repairs in place.
     """
     graph = proof.graph
     log_condition = proof.log_condition
@@ -120,13 +126,17 @@ def _check_declarations(proof: Proof, graph: Graph) -> None:
 
 
 def _attribute_to_repair(decision: Decision, composer: Composer) -> Decision:
-    """A hypothesis that has to be met only after a repair is counted as a part of that repair."""
+    """Count an extra step that arises only after the repairs as a part of one of those repairs."""
     step = decision.step
     if step.repairs:
         return decision
 
     def responsibility(repair: Step) -> tuple[bool, bool]:
-        """Prefer the repair that wrote this hypothesis, then one that changed where it is met."""
+        """Rank a repair as the cause of this extra step.
+
+        First comes one that wrote the hypothesis to be met, and then one that restated the
+        statement in whose proof the extra step stands.
+        """
         wrote_it = any(step.inequality in texts for texts in repair.restates.values())
         return wrote_it, step.within in composer.graph.ids_of(repair.restates)
 
@@ -144,6 +154,10 @@ def _after_repairs(decision: Decision, log_condition: LogCondition | None) -> Ro
     if answer is None or not answer.holds:
         return columns
     columns["spare_after_repairs"] = wording.spare(answer)
+    # `needs_power` is the least power of log n in the theorem's condition with which this step
+    # still holds. It is left out for a step whose formula we guessed, or that only carries that
+    # condition forward. It is also left out unless the step was decided by orders of growth in n
+    # alone: an answer has a `ratio_bound` if it depends on the values of constants.
     counts_for_power = step.source != "reconstructed" and not step.repeats_condition
     by_orders_in_n = step.large == "n" and answer.ratio_bound is None
     if log_condition and counts_for_power and by_orders_in_n:
@@ -170,6 +184,9 @@ def _classify(decision: Decision, questions_asked: set[Hashable]) -> str:
     if answer is None:
         return "not-checked"
     needed = [decision.givens[index].formula for index in answer.needs]
+    # This is the order of growth of the step's smaller side over its larger. It is a list of tuples
+    # of products of powers, and stands for the maximum over the list of each tuple's minimum. So
+    # [(ONE,)] means that the ratio is of constant order.
     order = answer.question.step
     question = (tuple(order), step.little_o, step.exact, frozenset(map(comparison_key, needed)))
     copies_a_given = any(given.tree == step.formula.tree for given in needed)
@@ -184,7 +201,11 @@ def _classify(decision: Decision, questions_asked: set[Hashable]) -> str:
 
 
 def _only_compares_exponents(step: Step, answer: Answer, needed: list[Formula]) -> bool:
-    """Whether it compares two products of powers, from at most one given with its left side."""
+    """Whether the step follows just by comparing the exponents in two products of powers.
+
+    It may use at most one given, which must have the same left side as the step. `atom_free` means
+    that there is no logarithm but log n and log log n, and no variable in an exponent.
+    """
     order = answer.question.step
     is_one_term = len(order) == 1 and len(order[0]) == 1
     if not (is_one_term and answer.parsed.atom_free):

@@ -195,6 +195,7 @@ def _run_lanczos(
         operator_norm = max(operator_norm, -ascending[0], ascending[-1])
         values = ascending[::-1]
         coefficients = np.ascontiguousarray(eigenvectors.T[::-1])
+        # A Ritz pair's residual ‖Av − λv‖ is β times its last coefficient, up to the sign.
         residuals = beta * coefficients[:, -1]
         if np.abs(residuals[:k]).max() <= tolerance * operator_norm:
             return _RitzPairs(values[:k], coefficients[:k] @ basis[:j], operator_norm)
@@ -240,6 +241,8 @@ def _is_spectrum_below(
         if beta_times_next_p <= 0:
             return False
         beta = math.sqrt(w @ w)
+        # In a given direction, a random unit vector has a squared length under ε²/n with a
+        # probability of less than ε. That is why the probability is squared here.
         # Test Σpⱼ² ≥ n / _MISS_PROBABILITY². Both sides are multiplied by β², which may be zero.
         scaled_sum = sum_of_squares * beta**2 + beta_times_next_p**2
         if scaled_sum >= beta**2 * len(x) / _MISS_PROBABILITY**2:

@@ -5,8 +5,9 @@ returns a template with `{Name}` fields and the numbers for those fields, or Non
 empty.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. `mst`
-(the spanning tree) and `threshold` are our two ways to cluster the embedding, and glossary.py
-explains the other columns.
+and `threshold` are our two ways to cluster the embedded vertices. The first cuts their minimum
+spanning tree. The second joins points closer than Δ/2, where Δ is the distance by which the proof
+separates the clusters. glossary.py explains the other columns.
 """
 
 from typing import Any
@@ -123,7 +124,8 @@ def measured_power(tables: Any) -> Sentence:
         f"In {study} study of sparse graphs, recovery starts at the power {{MeasuredPower}}"
         " ({MeasuredPowerLow} to {MeasuredPowerHigh}); that is evidence at small n, not proof."
     )
-    # The study fits the power in the gap p − q. The theorem's condition on n squares that gap.
+    # The study fits the power of log n in the least gap p − q that allows recovery. The theorem's
+    # condition on n has the square of that gap, so the power is doubled to compare with it.
     return text, {
         "MeasuredPower": round(2 * fit.estimate, 2),
         "MeasuredPowerLow": round(2 * fit.ci_low, 2),

@@ -2,6 +2,10 @@
 
 findings.py puts the script into the report, where explorer.js calls it. Generating it from the same
 formulas keeps the report's explorer and the command line in agreement.
+
+The predictor estimates the chance that a method recovers every cluster of a graph with n vertices
+in k clusters, whose edge probability is p inside a cluster and q across. `STEPS` holds its formulas
+in the order in which they are evaluated. The *explorer* is the interactive part of the report.
 """
 
 import json

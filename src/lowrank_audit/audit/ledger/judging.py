@@ -95,7 +95,10 @@ def _mark_deterministic(claim: Claim) -> Claim:
 def _judge_claim(
     claim: Claim, tables: Tables, rules: Rules, alpha: float, archived: bool
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The row and the evidence of one claim, in the least favourable variant of its table."""
+    """The row and the evidence of one claim, in the least favourable variant of its table.
+
+    Any one variant can make the claim fail, so `alpha` is shared equally among the variants.
+    """
     if claim.check is None:
         return make_row(claim, None, []), pd.DataFrame(columns=EVIDENCE_COLUMNS)
     table = design.round_settings(tables(claim.table_id).reset_index(drop=True))
@@ -159,7 +162,10 @@ def _examine(
 
 
 def _run_check(claim: Claim, rows: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
-    """Call the check, and make sure that it takes account of the trials that were skipped."""
+    """Call the check, and make sure that it takes account of the trials that were skipped.
+
+    A skipped trial is one that returned no rows, so the table itself shows no trace of it.
+    """
     assert claim.check is not None
     # The aggregate stage lists each cell's skipped trials in the table's `attrs`. The list is
     # removed from there, since pandas would copy it in every operation.

@@ -54,9 +54,11 @@ class Problem:
     def worst(self, calls: int, rng: np.random.Generator, longest: bool) -> Witness | None:
         """Search with about this many calls of the function. Return None if no input is valid.
 
-        With `longest`, an array whose length is an input keeps its greatest length.
+        The length of an array may itself be one of the inputs. With `longest`, that length is fixed
+        at its greatest value, and is not searched.
         """
         space = self.space.with_longest_arrays() if longest else self.space
+        # The optimiser works on points of the unit cube, which `decode` turns into inputs.
         optimiser = Optimiser(lambda point: self._evaluate(space.decode(point)).score, space, rng)
         # A third of the calls go to the global search. Unless it finds a clear violation, the rest
         # go to local searches.
@@ -90,7 +92,8 @@ class Problem:
         except (ArithmeticError, np.linalg.LinAlgError):
             return Witness(inputs, {}, np.nan)
         except ValueError as error:
-            # These are the words of a domain error such as math.log(0), by the version of Python.
+            # A domain error, such as math.log(0), makes the input invalid. Its message has one of
+            # these two phrases, depending on the version of Python.
             if "domain" in str(error) or "expected a" in str(error):
                 return Witness(inputs, {}, np.nan)
             raise
@@ -108,6 +111,7 @@ class Problem:
     def _verify(self, witness: Witness, rng: np.random.Generator) -> Witness:
         """Score the witness again more carefully, since an optimiser also finds rounding errors."""
         values = call_precisely(self.function, witness.inputs, **self.space.settings)
+        # `values` is None if the function cannot be run in higher precision.
         if values is not None:
             return self._score(witness.inputs, values)._replace(rechecked=f"with {DIGITS} digits")
         if all(box.whole for box in self.space.boxes.values()):

@@ -7,6 +7,10 @@ those three grows with n as fast as the paper allows (`designs.Edges`).
 `Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
 in each axis. `completion/glossary.py` explains the columns in the formulas.
 
+The shared constants come from `common.py`. `GOOD_START` keeps the trials whose start is not nearly
+orthogonal to u, and `SPARSE` those with p ≤ 1/2. `ALL_FOUR` is the largest of the four errors that
+Theorem 3.1 bounds. An `ALONG_…` constant gives the axes of a fit.
+
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
 - n is the size of the matrix, p the probability that an entry is observed, and np the mean number

@@ -87,7 +87,7 @@ def _draw_lengths(ax: Axes, rows: pd.DataFrame, x: pd.Series, label: str, title:
     size=(PAGE, 5.2),
 )
 def phase_lengths(fig: FigureBase, table: pd.DataFrame) -> pd.DataFrame:
-    (a, b), (c, d) = fig.subplots(2, 2)  # Named as the panels are.
+    (a, b), (c, d) = fig.subplots(2, 2)  # These are the panels (a) to (d).
     # Each panel varies one of n, nβ₀ and η, and keeps the others as they are in the first cell.
     base = table.iloc[0]
     n_beta0 = table.n * table.beta0

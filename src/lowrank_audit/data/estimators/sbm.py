@@ -36,12 +36,14 @@ class VanillaSVD(ClusterMixin, BaseEstimator):
     random_state : int, Generator, RandomState or None
         None draws from NumPy's global state.
     delta : float or None
-        The paper's Δ, which `threshold` needs and the other methods ignore.
+        The paper's Δ, the least distance between embedded vertices of different clusters.
+        `threshold` joins the vertices that are closer than Δ/2, and the other methods ignore it.
 
     Attributes
     ----------
     labels_ : (n,) clusters, numbered by first appearance; −1 for an isolated vertex.
-    embedding_ : (n, k) the rows of VΛ; zero for an isolated vertex.
+    embedding_ : (n, k) the top k eigenvectors, each times its eigenvalue, with a row for each
+        vertex; zero for an isolated vertex.
     eigenvalues_ : (k,) the largest eigenvalues, largest first.
     n_clusters_ : the k that was given or guessed.
     isolated_ : the positions of vertices with no edge to another. Nothing places them in a
@@ -175,7 +177,12 @@ def _symmetric_csr(matrix: Any) -> sparse.csr_array:
 
 @jit
 def _triangles_match(indptr: np.ndarray, indices: np.ndarray, bits: np.ndarray) -> bool:
-    """Whether the two triangles have the same 64-bit checksum: far quicker than transposing."""
+    """Test a CSR matrix for symmetry by a checksum, which is far quicker than transposing it.
+
+    `bits` holds the entries' values, viewed as 64-bit integers. Each entry is hashed with its
+    unordered pair of indices. The hashes above the diagonal are added and those below are
+    subtracted, modulo 2⁶⁴, so they cancel if the matrix is symmetric.
+    """
     difference = np.uint64(0)
     for u in range(len(indptr) - 1):
         for at in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):

@@ -1,4 +1,8 @@
-"""Read a GML file for `graphs`, with networkx, after rewriting what networkx would refuse."""
+"""Read a graph in GML (Graph Modelling Language), after rewriting what networkx would refuse.
+
+`readers/graphs.py` calls `read_gml`. It returns `Arcs`, the edges just as the file lists them, with
+any directions, repeats and loops.
+"""
 
 import re
 from pathlib import Path

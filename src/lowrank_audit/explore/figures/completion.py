@@ -3,7 +3,11 @@
 The `plot` stage gives each its study's two tables: the thresholds as `cells`, and the terms of the
 fitted power laws as `law`. `explore/glossary.py` explains their columns. n is the size of the
 matrix, np the mean number of samples in a row, μ the incoherence of the true vector, and β₀ the
-norm of descent's start.
+norm of descent's start. η is the step size, and x* and M* are the true vector and matrix.
+
+A *threshold* is the value of β₀ or np at which descent turns between failure and success. In the
+study of rank r, κ is the condition number of M*, and the *surplus* is the number of columns that
+the fitted factor has beyond r.
 """
 
 from __future__ import annotations
@@ -37,7 +41,10 @@ if TYPE_CHECKING:
     size=(PAGE, 5.8),
 )
 def start_size(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
-    """A row of panels for each μ, with one column for scarce samples and one for ample ones."""
+    """A row of panels for each μ, with one column for scarce samples and one for ample ones.
+
+    Scarce means the lower half of the values of np, and ample means the rest.
+    """
     halves = cells.groupby("samples", sort=False)
     axes = fig.subplots(cells.mu.nunique(), len(halves), squeeze=False)
     for column, (samples, half) in zip(axes.T, halves, strict=True):

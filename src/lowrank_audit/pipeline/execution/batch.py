@@ -1,6 +1,14 @@
 """Running one batch of trials into a raw file: workers, checkpoints, and the replay at its end.
 
 The simulate stage calls `write`, and so does `in_process.py` for notebooks and `settle`.
+
+An `Order` (cache/trials.py) describes the batch: the experiment (its `target`), the seed, a hash of
+the code when the batch was planned, and its `work`, a list of ranges of trials with their cells.
+The workers send back two kinds of message (messages.py). A `Chunk` holds some finished trials. An
+`Observed` lists the files, modules and so on that the trials have newly depended on, and their
+*scratch* files. Those are the files that trials write themselves, and are not dependencies.
+
+The *replay* runs one trial a second time, to check that it gives the same rows.
 """
 
 import sys
@@ -41,6 +49,8 @@ def write(path: Path, order: Order, options: workers.Options) -> None:
 
 
 class _Batch:
+    """The trials of one batch that have finished so far, and all that they depend on."""
+
     def __init__(self, path: Path, order: Order, threads: int) -> None:
         self._path = path
         self._order = order
@@ -73,12 +83,14 @@ class _Batch:
         self._require_no_edit()
 
     def _note(self, observed: Observed) -> None:
+        """Add a worker's new dependencies to the batch's, and note any file that has changed."""
         dependencies.remember_scratch(observed.scratch)
         new = observed.dependencies
         own_modules = [name for name in new.modules if self._is_in_folder(name)]
         if own_modules:
             self._require_planned_code()
-        # The key covers the paper's own modules, unless one was imported in a way it cannot see.
+        # A module that the code key already hashes need not be a dependency too. A module that the
+        # key missed, because of the way in which it was imported, remains a dependency.
         for name in own_modules:
             if self._relative(name) in self._source_hashes:
                 del new.modules[name]
@@ -89,7 +101,11 @@ class _Batch:
         self._dependencies.discard(self._scratch)
 
     def _require_no_edit(self) -> None:
-        """This is not checked at once, since a file may yet turn out to be a worker's scratch."""
+        """Raise an error if the trials have read two versions of a file that is not scratch.
+
+        `_note` does not raise it at once, since a later message may show that a trial wrote the
+        file.
+        """
         if edited := self._edited - dependencies.known_scratch():
             raise dependencies.edited_meanwhile(folders.for_messages(min(edited)))
 
@@ -107,6 +123,7 @@ class _Batch:
             raise dependencies.edited_meanwhile(f"the code of {self._order.target.id}")
 
     def save_checkpoint(self) -> None:
+        """Save the chunks since the last checkpoint, unless a file that they read was edited."""
         chunks = self._chunks[self._saved_chunks :]
         if chunks and not self._edited - self._scratch:
             file = self._save_aside(chunks, {"replay": replay.NOT_TRIED})
@@ -135,6 +152,7 @@ class _Batch:
         position = {digest(item.cells): index for index, item in enumerate(self._order.work)}
         self._chunks.sort(key=lambda chunk: (position[digest(chunk.work.cells)], chunk.work.start))
         metadata = {"replay": outcome, "unrepeatable": differing}
+        # An author may declare columns that need not repeat. Any other difference is an error.
         undeclared = [name for name in differing if name not in target.unrepeatable]
         if undeclared:
             # Snakemake would delete the output of a failed job, and these trials may yet be used.
@@ -148,6 +166,7 @@ class _Batch:
             raise replay.not_repeatable(target, trial.work, undeclared)
 
     def _reason_not_to_replay(self, chunk: Chunk) -> str:
+        """The outcome to record in place of a replay, or "" if the replay should go ahead."""
         if not self._order.replay_seconds:
             return replay.NOT_TRIED
         if replay.seconds_per_trial(chunk) > self._order.replay_seconds:
@@ -155,11 +174,19 @@ class _Batch:
         return "" if self._is_as_it_began() else replay.NOT_TRIED
 
     def _is_as_it_began(self) -> bool:
-        """After an edit a replay may rightly differ, and the next run simulates anyway."""
+        """Whether the code, and the files and modules that the trials read, are still unchanged.
+
+        After an edit a replay may rightly differ. It is not needed then, since the edit makes the
+        next run simulate these trials again.
+        """
         read = Dependencies(self._dependencies.files, self._dependencies.modules)
         return self._has_planned_code() and read.are_unchanged()
 
     def _save_aside(self, chunks: list[Chunk], metadata: dict[str, Any]) -> Path:
+        """Save the chunks in a raw file beside the job's output, and return its path.
+
+        Its name starts with the same cache key as the output's, so that a later run finds it.
+        """
         work = [chunk.work for chunk in chunks]
         key = self._path.stem.partition("-")[0]
         file = self._path.with_stem(f"{key}-{digest([self._path.stem, work, metadata])}")
@@ -194,7 +221,11 @@ class _Batch:
         receipt.write(receipts.job_of_raw_file(file))
 
     def _mark_edited_data(self) -> None:
-        """Some trials may have read an edited file unseen, so undoing the edit must not match."""
+        """Mark each file that has changed in a tracked folder since the folder was hashed.
+
+        Some trials may have read the new version without our noticing. So the file's hash becomes
+        `EDITED`, which matches no content, and the batch is out of date even if the edit is undone.
+        """
         scratch = dependencies.known_scratch()
         for folder, hashes in self._dependencies.folders.items():
             now = dependencies.folder_hashes(folders.path_of(folder))

@@ -1,14 +1,17 @@
 """Upper bounds that keep their constants: how large can a product be, for all large n?
 
-`derived_facts` needs these, and so does a step that must hold with its constant. The method is that
-of `linear_programs`, with the logarithm of the constant as one more scale, below all the others.
+`premises.py` builds a `Bounds` for each question. `derived_facts.py` uses it, and so does
+`proofs/decide.py` for a step that must hold with its constant. The method is that of
+`linear_programs.py`: multiply powers of the *facts*, the products known to be at least 1, so that
+every variable but n cancels. Here constant factors are carried along, and not dropped.
 
-A sum, maximum or minimum is called a compound here. It is treated as a name of its own, and is also
-bounded part by part.
+A *name* is a variable other than n. A sum, maximum or minimum is called a *compound* here. It is
+treated as a name of its own, and is also bounded part by part.
 
 A `Term` is a product of powers (terms.py). Its *scales* are its factors that depend on n alone, and
 the lowest, `BOUNDED`, is the number e, whose power is thus the logarithm of a constant factor. The
-*givens* are the comparisons that a step may assume.
+*givens* are the comparisons that a step may assume. `Factors` is a product as a list of pairs, each
+a SymPy expression and its power.
 
 If q ≤ p/2, then (p + q)/p is at most 1.5:
 
@@ -37,7 +40,8 @@ from lowrank_audit.proofs.solver.terms import BOUNDED, Term, multiply
 ROUNDING_SLACK = Term({BOUNDED: Fraction(1, 10**27)})
 HIDDEN_CONSTANT = Term({BOUNDED: Fraction(10**30)})
 
-# A product that tends to 0 is in the end below any positive number. This one is given as its bound.
+# A product that tends to 0 is eventually below any positive number, so any would do as its bound.
+# We report this small one.
 VANISHING = REAL.mpf(10) ** -6
 
 
@@ -114,7 +118,11 @@ class Bounds:
         return Term({name: 1})
 
     def _add_compound(self, name: str, expr: Any) -> None:
-        """Record its parts, and how it compares with each of them."""
+        """Record the parts of the compound `expr`, and add the facts that relate it to them.
+
+        A sum or maximum is at least each part, and a minimum at most each part. A difference a − b
+        is taken to be positive, so a is at least a − b and at least b.
+        """
         signed_parts = []
         for arg in expr.args:
             sign = -1 if expr.is_Add and arg.could_extract_minus_sign() else 1
@@ -164,6 +172,7 @@ class Bounds:
         if proof is None:
             return Bound(REAL.inf)
         # The proof shows that term ≤ 1/margin, where the margin is a constant × a function of n.
+        # `trend` is 1 if that function grows, −1 if it tends to 0, and 0 if it is constant.
         log_constant = proof.margin[BOUNDED]
         trend = (proof.margin / Term({BOUNDED: log_constant})).trend
         if trend < 0:

@@ -11,6 +11,10 @@ that the theorem's two conditions leave unspecified. ClusterByDistance is the al
 which our copy of the paper does not spell out. We read it in two ways: `mst` cuts the minimum
 spanning tree, and `threshold` joins points closer than Δ/2.
 
+σ² is the largest variance of an entry of the adjacency matrix. The *margin* of a setting is the
+largest C with which it meets both conditions. `needs`, `balanced_and` and `in_the_limit`
+(common.py) turn the names of conditions into a claim's hypotheses.
+
 claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
 """
 
