@@ -164,7 +164,7 @@ def _examine(
 def _run_check(claim: Claim, rows: pd.DataFrame, rules: Rules, alpha: float) -> Finding:
     """Call the check, and make sure that it takes account of the trials that were skipped.
 
-    A skipped trial is one that returned no rows, so the table itself shows no trace of it.
+    A skipped trial is one that the experiment chose not to run. The table has no row for it.
     """
     assert claim.check is not None
     # The aggregate stage lists each cell's skipped trials in the table's `attrs`. The list is
