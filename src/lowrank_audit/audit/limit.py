@@ -6,7 +6,9 @@ the variable, and statistics/convergence.py decides whether that gap tends to ze
 A *level* is one of the distinct values of the variable. A *stratum* is the rows that share the
 other settings. `alpha` is the allowed probability that a true claim fails. A claim passes on the
 *usual* interval, at `rules.confidence`, and fails only on the *wide* one, at confidence 1 −
-`alpha`.
+`alpha`. `rules` holds the thresholds from the config's section `audit`. An *error* is the distance
+from a mean to an end of its interval, and the *drift* is the change in the gap from the middle
+level to the last.
 """
 
 from collections.abc import Mapping
@@ -33,7 +35,8 @@ from lowrank_audit.audit.values import (
 )
 from lowrank_audit.base.numerals import in_ledger
 
-NOISE_POINTS = 100  # how many values stand for a normal error in the power analysis
+# `_limits_rejected` stands in for a normal distribution with this many of its quantiles.
+NOISE_POINTS = 100
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Limit:
     """The expectation of a value tends to a stated one as `axis` grows.
 
     It passes if the gap at the last level is too small to see, as for `Mean`, or is shown to keep
-    falling. It fails only if a gap that fell as slowly as 1/√log would have fallen further.
+    falling. It fails only if the gap falls too slowly to reach 0, even allowing for a decay as slow
+    as 1/√(log x), where x is the axis.
 
     Parameters
     ----------
@@ -98,6 +102,7 @@ class Limit:
         last = points.iloc[-1]
 
         gap = (points.y - points.claimed).to_numpy()
+        # This much of a gap may be floating-point error, so it is added to every interval.
         rounding = rules.rounding * points.y.abs().max()
         if deterministic:
             usual_error = wide_error = np.full(len(gap), rounding)
@@ -144,8 +149,9 @@ def _limits_rejected(
     """The values below and above which a claimed limit would be rejected 9 times in 10."""
     if deterministic or not np.isfinite(gaps.wide_error[[gaps.middle, -1]]).all():
         return last_mean - gaps.remaining_drift(-1), last_mean + gaps.remaining_drift(1)
-    # In a fresh sample, noise moves both the last mean and the drift that is continued from it.
-    # So try equally likely pairs of errors at the middle and the last level.
+    # A limit is rejected if it is further from the last mean than the gap may still move, which
+    # `still_to_come` extrapolates from the drift. In a fresh sample, noise changes both that mean
+    # and the drift. So try equally likely pairs of sampling errors at the middle and last levels.
     normal_quantiles = ndtri((np.arange(NOISE_POINTS) + 0.5) / NOISE_POINTS)
     standard_errors = gaps.wide_error / -ndtri(alpha / 2)
     middle_noise, last_noise = np.meshgrid(

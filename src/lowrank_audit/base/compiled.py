@@ -1,6 +1,6 @@
 """Compiling a hot loop with numba.
 
-Papers import `jit` from `lowrank_audit.paper`, and the data tasks use it for their own loops.
+Papers import `jit` from `lowrank_audit.paper`, and `data/` uses it for its own loops.
 """
 
 from collections.abc import Callable
@@ -11,10 +11,11 @@ from numba import njit
 
 
 def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """numba's `njit`, bare or with options, kept on disk wherever a folder is writable.
+    """Compile a function with numba's `njit`. Write `@jit` or `@jit(OPTIONS)`.
 
-    A compiled function calls only compiled functions of its own file, because numba's cache does
-    not notice edits in another.
+    The machine code is cached on disk, if numba finds a folder that it can write to. A compiled
+    function should call only compiled functions of its own file, because numba's cache does not
+    notice edits in another file.
 
     Parameters
     ----------

@@ -178,7 +178,7 @@ def _moved_estimates(old: pd.DataFrame, new: pd.DataFrame, keys: list[str]) -> l
 
 
 def _estimates(table: pd.DataFrame, column: str, keys: list[str]) -> pd.DataFrame:
-    """Each row's name, estimate and interval. A missing interval is the estimate itself."""
+    """Each row's name, estimate and interval. A missing end is set to the estimate itself."""
     estimates = pd.DataFrame(
         {
             "name": [_row_name(row, keys) for row in table.to_dict("records")],
@@ -187,7 +187,8 @@ def _estimates(table: pd.DataFrame, column: str, keys: list[str]) -> pd.DataFram
             "high": table.ci_high.fillna(table[column]),
         }
     )
-    # Rows that share a name are paired with the other table's in their order.
+    # Several rows may have one name. `occurrence` numbers them, so that the first is compared with
+    # the first of that name in the other run's table, and so on.
     return estimates.assign(occurrence=estimates.groupby("name").cumcount())
 
 

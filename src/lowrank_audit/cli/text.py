@@ -1,4 +1,7 @@
-"""Plain-text layout for the commands' output: aligned tables and labelled paragraphs."""
+"""Plain-text layout for the commands' output: aligned tables and labelled paragraphs.
+
+The modules `audit`, `check`, `explain` and `tables_and_diff` of this package print with it.
+"""
 
 import textwrap
 from collections.abc import Sequence

@@ -54,7 +54,8 @@ LEMMAS = [SAMPLES_A1, SAMPLES_A2, SAMPLES_D1, SAMPLES_G13]
 
 CONDITIONS = THEOREM + LEMMAS
 
-# Appendix F keeps the theorem's step and sample size, fixes β₀, and allows more noise.
+# Appendix F keeps the theorem's conditions on the step size and the sample size. It fixes β₀, the
+# size of gradient descent's random start, and allows more noise.
 FIXED_START = [
     STEP_SIZE,
     SAMPLE_SIZE,

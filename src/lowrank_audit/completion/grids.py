@@ -6,7 +6,8 @@ keys of the config are multiplied by n, so that one value suits every size: `n_s
 
 n is the size of the matrix, p the sampling rate, σ the size of the noise, β₀ the norm of the start,
 η the step size, λ (`lam`) the true matrix's eigenvalue and μ its incoherence. `left_out` is the
-number of leave-one-out sequences that a trial runs (see `algorithm.py`).
+number of leave-one-out sequences that a trial runs. Each is gradient descent with one row and
+column of the matrix fully observed and free of noise (see `algorithm.py`).
 """
 
 from typing import Annotated, Any, Self
@@ -47,7 +48,8 @@ class Scaled(fields.Grid):
     def one_at_a_time(self, *keys: str) -> list[fields.Cell]:
         """The cells in which at most one of `keys` differs from its first value.
 
-        Each key still varies at every n and np, at a fraction of the cost of all combinations.
+        The other keys, such as n and np, are still fully crossed. So the effect of each of `keys`
+        can be seen at every n and np, at a fraction of the cost of all combinations.
         """
         return [
             unscaled(cell)
@@ -71,6 +73,8 @@ class Scaled(fields.Grid):
             raise ValueError(f"mu must be at most half the smallest n, {smallest:g}")
         if any(count > smallest for count in self._values_of("left_out")):
             raise ValueError(f"left_out must be at most the smallest n, {smallest:g}")
+        # The message's (2) is the paper's equation for descent on the fully observed matrix. The
+        # norm of its iterate should tend to √λ.
         lam = getattr(self, "lam", 1)
         if not all(1e-5 <= eta * lam < 1 for eta in self._values_of("eta")):
             raise ValueError("eta × lam must be in [1e-5, 1): only below 1 does (2) settle at √λ")

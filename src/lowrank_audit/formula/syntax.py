@@ -21,7 +21,8 @@ from lowrank_audit.base.errors import InputError
 MAX_CHARACTERS = 1000
 MAX_DEPTH = 50
 MAX_POWER = 1000  # powers of powers multiply, so (x**40)**40 counts as 1600
-MAX_DIGITS = 2000  # in all of a formula's numbers together, once raised to their powers
+# The most digits that all of a formula's numbers may have together, once raised to their powers.
+MAX_DIGITS = 2000
 MAX_NUMBER = 1e308
 
 OPERATORS = {
@@ -40,12 +41,13 @@ COMPARISON_SIGNS = {
     ast.Lt: "<",
     ast.Eq: "==",
     ast.NotEq: "!=",
-    ast.In: "==",  # with each value in the list
+    ast.In: "==",  # `x in [a, b]` becomes `x == a or x == b`
     ast.NotIn: "!=",
 }
 BOOLEAN_OPS = (*COMPARISON_SIGNS.values(), "and", "or", "not")  # those that give true or false
 FUNCTIONS = ("log", "sqrt", "exp", "abs", "max", "min")
-# These can be evaluated, by the NumPy function that is named, but not typeset or translated.
+# These can be evaluated, by the NumPy function that is named. They cannot be typeset, nor
+# translated into SymPy.
 NUMPY_ONLY = {
     "%": "mod",
     "//": "floor_divide",
@@ -195,6 +197,7 @@ def _comparison(op: ast.cmpop, left: ast.expr, right: ast.expr, depth: int) -> N
 
 
 def _join(op: str, comparisons: list[Node]) -> Node:
+    """Join the comparisons of a chain, or of an `in`, by `op`, which is "and" or "or"."""
     if len(comparisons) == 1:
         return comparisons[0]
     # a < b < c becomes (a < b) and (b < c), which has b twice. If b could hold a chain of its own,

@@ -1,10 +1,14 @@
 r"""The commands of TeX and LaTeX that are implemented in Python, for `Expansion` to run.
 
-This module has the table of them all, and the commands for files and counters. The others are in
-`definitions` and `conditionals`. \setflag, \ifflag and \dropstar are our own, for prelude.tex.
+`Expansion` (expansion.py) reads a paper's LaTeX source as a stream of tokens and expands its
+macros. outline.py builds one, and hands it the table `PRIMITIVES`.
 
-Each function is given the `source`, from whose front it takes its arguments, and the name of the
-command that called it. prelude.tex is our own file of LaTeX definitions, read before the source.
+This module has that table of all the commands, and those for files and counters. The others are in
+`definitions` and `conditionals`. \setflag, \ifflag and \dropstar are not LaTeX's. They exist for
+prelude.tex, our own file of LaTeX definitions, which is read before the paper.
+
+Each function is given that `Expansion` as `source`, and the name of the command that called it. It
+takes the command's arguments from the front of the stream, and what it pushes there is read next.
 """
 
 import re
@@ -69,7 +73,9 @@ def _set_counter(source: Expansion, command: str) -> None:
     name = source.counters.resolve(source.take_text())
     value = source.take_text()
     if not re.fullmatch(r"[-+]?\d{1,9}", value):
-        if f"\\the{name}" in source.macros:  # an undeclared counter numbers nothing of ours
+        # Only a plain integer is understood. A counter without a \theNAME macro was not declared
+        # in what we read, so no number that we print depends on it and it needs no warning.
+        if f"\\the{name}" in source.macros:
             source.report(f"cannot work out {quoted(value)}, so numbers may be off")
     elif command == "\\addtocounter":
         source.counters.values[name] += int(value)

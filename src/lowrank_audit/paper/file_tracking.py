@@ -1,7 +1,11 @@
 """Recording what a user's code opens, lists, imports, writes and names to other programs.
 
 Python reports these through audit events. `loading` starts the recording when it registers a
-user's paper, and `pipeline/cache/dependencies.py` turns the record into hashes.
+user's paper, and `pipeline/cache/dependencies.py` turns the record into hashes, so that
+results are computed again when something that they used has changed.
+
+The events are those of `sys.addaudithook`, and have nothing to do with auditing a paper. A
+*watched* folder is that of a user's paper or plugin. A *variable* is an environment variable.
 """
 
 import os
@@ -29,7 +33,8 @@ SYSTEM_FOLDERS = (
 OUR_THREADS = "lowrank-audit"  # how the name of a thread that we start begins
 NUMBA_CACHE_SUFFIXES = (".nbi", ".nbc")
 
-# Changes whenever a file does: the time of its last change, and its size. None if it is absent.
+# A file's stamp is the time of its last change and its size, so it changes whenever the file does.
+# The stamp of an absent file is None.
 Stamp = tuple[int, int] | None
 
 
@@ -109,7 +114,7 @@ def file_of(module: object) -> Path | None:
 
 
 def _absolute(name: str | bytes | os.PathLike[Any], start: Any = None) -> Path:
-    """Links stay unresolved, so that pointing one elsewhere counts as a change."""
+    """Make a path absolute. Symbolic links are kept, so that redirecting one counts as a change."""
     path = Path(os.fsdecode(start or ""), os.fsdecode(name))
     return Path(os.path.abspath(path))  # noqa: PTH100
 
@@ -127,14 +132,15 @@ def _is_for_users_code(frame: FrameType | None) -> bool:
         if frame.f_code.co_name == "<module>" and not is_users(file):
             return False
         frame = frame.f_back
-    # A thread's stack does not show who started it, so take any other thread for the user's.
+    # A thread's stack does not show who started it. So a thread that is neither the main one nor
+    # one of ours is assumed to be the user's.
     return not threading.current_thread().name.startswith(("MainThread", OUR_THREADS))
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open":
         _on_open(arguments[0], arguments[2], sys._getframe().f_back)
-    elif event == "os.rename":  # Many libraries write under another name first.
+    elif event == "os.rename":  # Many libraries write a temporary file, and then rename it.
         _on_open(arguments[1], os.O_WRONLY, sys._getframe().f_back)
     elif event in ("sqlite3.connect", "ctypes.dlopen"):
         _on_open(arguments[0], os.O_RDONLY, sys._getframe().f_back)
@@ -193,15 +199,20 @@ def _on_import(path: Path, caller: FrameType | None) -> None:
     if not (_is_watched(str(source)) or _is_for_users_code(caller)) or not is_users(source):
         return
     if source != path:
-        # Python trusts bytecode if the source has the same length and was saved in the same
-        # second. Hiding the bytecode makes it read the source.
+        # Python is opening cached bytecode. It would miss an edit that kept the source's length and
+        # was saved within the same second. An error raised in an audit hook makes the `open` fail,
+        # so Python finds no bytecode and reads the source.
         raise FileNotFoundError(path)
     if ".pyc" not in path.suffixes:  # Otherwise Python is writing new bytecode.
         ACTIVITY.imported.setdefault(path, stamp(path))
 
 
 def _refuse_outdated_numba_index(path: Path) -> None:
-    """Numba's cache misses an edit to a called function. Without its index, it compiles again."""
+    """Make numba's cache index (.nbi) seem absent if it is older than any file that was used.
+
+    Numba does not notice an edit to a function that the compiled one calls from another file. If it
+    cannot open its index, it compiles again.
+    """
     stamps = [*ACTIVITY.imported.values(), *ACTIVITY.opened.values()]
     newest = max(filter(None, stamps), default=(0, 0))
     if path.suffix == ".nbi" and (stamp(path) or newest) < newest:
@@ -237,7 +248,7 @@ def _possible_paths(argument: str) -> list[str]:
 
 
 def _on_environment_read(name: str, value: str | None) -> None:
-    """Record a variable that the user's own function spells out.
+    """Record an environment variable whose name is a literal in the user's function that reads it.
 
     This leaves out the many that libraries read, and a copy of the whole environment.
     """

@@ -2,12 +2,18 @@
 
 A step may assume the hypotheses of the statement that it helps to prove, its own givens, and what
 it cites. To cite a lemma it must first meet the lemma's hypotheses, so each of those becomes an
-extra step. Only if they all hold does it get the lemma's conclusions. `step_table` makes a row of
-each result.
+extra step. Only if they all hold does it get the lemma's conclusions. step_table.py runs the
+`Composer`, and makes a row of each `Decision`.
 
 A *given* is a comparison that a step may assume. A *repair* is a step of our own that mends a
 faulty step or claim, and it may *restate* a statement's hypotheses or conclusions. *As printed*
 means without any repair. A step is *reconstructed* if we had to guess its formula.
+
+The `Graph` holds the paper's statements (its theorems and lemmas) and which uses which. Of a
+step's fields, `within` is the statement whose proof it is in, and `large` is the variable that
+tends to infinity. `where` defines names as formulas. An `exact` step must hold as written, and not
+only up to a constant factor. A step without an `inequality` is *unreadable*, unless it has
+`shows`, which picks one of its statement's conclusions by the left side.
 """
 
 from collections import Counter
@@ -37,7 +43,7 @@ class Decision:
     step: Step  # with `inequality` filled in, even if it was declared by `shows`
     givens: Sequence[Given] = ()
     answer: Answer | None = None
-    reason: str = ""  # why a step that can be read has no answer
+    reason: str = ""  # why there is no answer, for a step that does have an inequality
     hypothesis_of: str = ""  # for an extra step, the statement whose hypothesis it is
     unmet: Sequence[str] = ()  # the cited statements whose conclusions it does not get
 
@@ -65,7 +71,8 @@ def comparison_key(formula: Formula) -> Hashable:
 class Composer:
     """Decides one paper's steps, as printed or with every repair in place.
 
-    `variables` are the paper's parameters, which are never taken for numbers or constants.
+    `variables` are the paper's parameters. The solver treats them as varying, even if one has a
+    name such as e or C, which would otherwise be read as a number or a constant.
     """
 
     def __init__(self, graph: Graph, steps: Sequence[Step], variables: Collection[str]) -> None:
@@ -168,7 +175,8 @@ class Composer:
         decision = Decision(step, tuple(givens), unmet=tuple(unmet))
         if isinstance(answer, Answer) and answer.holds:
             return replace(decision, answer=answer)
-        # A no does not count if it may be due to a conclusion that was withheld for lack of proof.
+        # The step was not shown to hold. If a cited statement's conclusions were withheld because
+        # one of its hypotheses is undecided, the step may yet be true, so it is undecided too.
         for name, hypothesis in unmet.items():
             if hypothesis.verdict == "undecided":
                 reason = f"it cites {name}, and whether it meets the hypotheses is not decided"
@@ -195,7 +203,10 @@ class Composer:
 
 
 def _citable_steps(steps: list[Step]) -> dict[str, Step]:
-    """What citing each id gives. A step's first repair in the same proof stands in for it."""
+    """Map each step's id to the step whose result one gets by citing it.
+
+    That is the step itself, unless it has repairs in the same proof. Then it is the first of those.
+    """
     citable = {step.id: step for step in steps}
     for step in reversed(steps):
         repaired = citable.get(step.repairs)
@@ -214,7 +225,11 @@ def _results_of(step: Step) -> list[Given]:
 
 
 def _relevant_givens(step: Step, givens: list[Given]) -> list[Given]:
-    """Drop each bound on a name that occurs nowhere else, since it can always be met."""
+    """Drop each given whose left side is a variable that occurs in no other place.
+
+    That variable can always be chosen to satisfy the given, which thus says nothing about the step.
+    Dropping one given can isolate another variable, so this repeats.
+    """
     while True:
         occurrences = Counter[str]()
         for formula in [step.formula, *(given.formula for given in givens)]:

@@ -3,8 +3,12 @@
 `summarise` chooses the paragraphs and their order. Their sentences are written in `headline` and
 `sentences`. Every number comes from the run's tables, so each sentence is true at any config.
 
-`site` and stages/gallery.py call `summarise`. A *check* here is a row of the ledger that was
-tested.
+`site` and stages/gallery.py call `summarise`. An `Audit` holds the run's ledger, errata and tables,
+and a `Row` is one row of such a table. A *check* here is a row of the ledger that was tested.
+
+A paper can add sentences of its own, by listing the functions that write them as HEADLINE (for its
+main result) or FINDINGS in its findings.py. *Our copy* is the text of the paper that we audited,
+which may have lost symbols when it was converted.
 """
 
 import textwrap

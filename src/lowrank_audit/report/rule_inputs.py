@@ -3,7 +3,7 @@
 workflow/rules/report.smk calls these at every load of the Snakefile, so this imports nothing heavy.
 
 The `Plan` (pipeline/plan.py) holds the run's config beside the default one. `plan.main()` lists the
-folders of the papers that a plain run builds.
+folders of the papers that a run builds when it is given no target.
 """
 
 from pathlib import Path
@@ -56,7 +56,10 @@ def _has_changes(plan: Plan) -> bool:
 
 
 def figures(plan: Plan, folders: list[Folder]) -> list[dict[str, Any]]:
-    """The fields of a `sources.Figure`, for each figure of these papers."""
+    """The fields of a `Figure` (report/sources.py), for each figure of these papers.
+
+    `departs` says how our figure differs from the paper's, and `reads` lists its tables.
+    """
     return [
         {
             "paper": plot.paper,
@@ -90,7 +93,11 @@ def manuscripts(plan: Plan) -> list[str]:
 
 
 def templates(plan: Plan) -> list[str]:
-    """The files that a page is made from: ours, and the papers' panels for the explorer."""
+    """The files that a page is made from: our templates, static files and published tables.
+
+    The papers' panels are included too. A panel is a script that a paper adds to the explorer, the
+    part of the report in which a reader picks a setting and sees which conditions hold.
+    """
     folders = (layout.TEMPLATES, layout.STATIC, PUBLISHED)
     ours = [path for folder in folders for path in layout.files_in(folder).values()]
     panels = [path for folder in plan.main() for path in folder.path.glob(layout.PANEL)]

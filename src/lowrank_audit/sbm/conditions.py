@@ -7,6 +7,9 @@ check sbm`, the conditions table and the report's explorer evaluate them all.
 In the formulas, `sigma` is σ, where σ² is the largest variance of an entry of the adjacency matrix.
 C and C₀ (`C0`) are constants that the paper leaves unspecified. The noise matrix E is the adjacency
 matrix minus its mean.
+
+A `Requirement` has the id of the statement that assumes it, a short name, and its inequality.
+Evaluating one at a setting gives a `Condition`, which says whether it is met there.
 """
 
 from lowrank_audit.paper import Condition, Parameter, Requirement
@@ -66,7 +69,8 @@ BALANCED = Requirement(
     "imbalance <= 1 / (16 * log(n))",
     text="max |sᵢ k/n − 1| ≤ 1/(16 log n)",
 )
-# In a random partition the imbalance shrinks like n^(−1/2), which is what `scales` records.
+# In a random partition the imbalance shrinks like n^(−1/2). `scales` makes it do so when we ask
+# from which n the condition holds.
 IMBALANCE = Parameter("imbalance", "the largest |sᵢ k/n − 1|", 0.0, scales=-0.5)
 
 

@@ -34,17 +34,28 @@ def mu(n: float, k: int, p: float, q: float) -> float:
 
 
 def separation(n: float, k: int, p: float, q: float) -> float:
-    """(p − q)√(n/k), the unit in which the paper measures the embedding."""
+    """(p − q)√(n/k), the unit in which the paper measures distances in the embedding.
+
+    The embedding makes each vertex a point, by the top k eigenvectors of the adjacency matrix.
+    """
     return (p - q) * math.sqrt(n / k)
 
 
 def delta(n: float, k: int, p: float, q: float) -> float:
-    """Δ of Section 1.4. The proof shows distances ≤ Δ/4 inside clusters and ≥ Δ across."""
+    """Δ of the paper's Section 1.4.
+
+    The proof shows that embedded vertices are at most Δ/4 apart if they are in one cluster, and at
+    least Δ apart otherwise.
+    """
     return 0.8 * separation(n, k, p, q)
 
 
 def information_ratio(n: float, k: int, p: float, q: float) -> float:
-    """(√p − √q)² n / (k log n): at logarithmic degrees, exact recovery needs it above 1."""
+    """(√p − √q)² n / (k log n).
+
+    When the vertices' degrees are of order log n, no algorithm recovers the clusters exactly if
+    this ratio is below 1 (Abbe and Sandon, 2015).
+    """
     if n <= 1:
         return math.inf
     return (math.sqrt(p) - math.sqrt(q)) ** 2 * n / (k * math.log(n))

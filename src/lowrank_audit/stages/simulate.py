@@ -1,6 +1,6 @@
 """The rule `simulate`: run one batch of an experiment's trials, and write them to a raw file.
 
-pipeline/execution/batch.py does the work.
+scripts/simulate.py calls `run`, and pipeline/execution/batch.py does the work.
 """
 
 from lowrank_audit.pipeline.cache.trials import Order
@@ -9,9 +9,12 @@ from lowrank_audit.pipeline.job import Job
 
 
 def run(job: Job, order: Order, timed: bool) -> None:
-    """A batch that was cut to a known time has one worker, with all the job's threads.
+    """Run the batch that `order` describes: its experiment, seed, cells and trials.
 
-    An experiment that was never timed is a single batch, with a worker for each thread.
+    `timed` is True if the time of a trial is known, from the experiment's declared `cost` or from
+    an earlier run. The trials were then split into batches by that time, and each batch gets one
+    worker process with all the job's threads. Otherwise all the missing trials form a single batch,
+    which gets a worker process for each thread.
     """
     if timed:
         options = workers.Options(processes=1, threads=job.threads)

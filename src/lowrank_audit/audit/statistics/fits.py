@@ -1,6 +1,9 @@
-"""Linear least squares with cluster-robust standard errors, for several rows from one trial.
+"""Linear least squares with cluster-robust standard errors.
 
-`Rate` fits its exponents with it, and a paper can import it as `lowrank_audit.paper.fits`.
+These stay valid when one trial gives several rows, which are then not independent. `alpha` is one
+minus an interval's confidence level.
+
+The check `Rate` fits its exponents here, and a paper can import this as `lowrank_audit.paper.fits`.
 
 >>> fit = least_squares([0, 1, 2, 3], [1.1, 2.9, 5.1, 6.9])
 >>> [round(end, 1) for end in fit.interval(1, alpha=0.05)]  # of the slope
@@ -39,7 +42,7 @@ class Fit:
         return float(estimate - half_width), float(estimate + half_width)
 
     def predict(self, x: ArrayLike, alpha: float) -> np.ndarray:
-        """(y, low, high) for new observations at the rows of x."""
+        """The fitted value and the two ends of its prediction interval, at each row of x."""
         design = _with_intercept(x)
         y = design @ self.coefficients
         fit_variance = np.einsum("ij,jk,ik->i", design, self.covariance, design)
@@ -51,8 +54,9 @@ class Fit:
 def least_squares(x: ArrayLike, y: ArrayLike, units: ArrayLike | None = None) -> Fit | None:
     """Fit y on the columns of x, with an intercept. Return None if the columns are collinear.
 
-    Rows with the same label in `units` may be dependent. The covariance is the jackknife's, leaving
-    out one unit at a time; with one row in each unit it is HC3.
+    Rows with the same label in `units` form a unit (a cluster), and may be dependent. The
+    covariance is the jackknife's, leaving out one unit at a time. With one row in each unit, that
+    is the heteroskedasticity-consistent estimator known as HC3.
 
     >>> least_squares([[0], [1], [2], [3]], [1, 3, 5, 7]).coefficients.round(9)
     array([1., 2.])

@@ -18,7 +18,9 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
 - x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
   and −x*.
-- x̂, the proxy, is descent with its cubic term made linear by using the norm of x̃.
+- x̃, the fully observed sequence, is descent from the same start on M* itself. Its update is
+  x̃ − η‖x̃‖²x̃ + ηM*x̃, and the *cubic term* is the middle one, or its counterpart for x.
+- x̂, the proxy, has the update x̂ − η‖x̃‖²x̂ + ηM°x̂, which is linear in x̂.
 - x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
   free of noise. Its own entry is its entry l.
 - M⁽ˡ⁾ is the observed matrix with row and column l replaced by the true ones, and λ⁽ˡ⁾ and u⁽ˡ⁾ are
@@ -95,9 +97,10 @@ def own_entries(left_out: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def first_step_gaps(problem: model.Problem, x0: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For every l, the first step's ‖x − x⁽ˡ⁾‖/η and its part along u, without the cubic term.
+    """For every l, ‖x − x⁽ˡ⁾‖/η and |uᵀ(x − x⁽ˡ⁾)|/η after one step, ignoring the cubic term.
 
-    That gap is row and column l of H = M° − M*, times x₀, so all n of them take one pass over Ω.
+    Then (x − x⁽ˡ⁾)/η is Hₗx₀, where Hₗ keeps only row and column l of H = M° − M*. So all n gaps
+    follow from a few passes over Ω, without running any leave-one-out sequence.
     """
     seen, truth = problem.seen, problem.truth
     observed = seen.product()
@@ -142,7 +145,8 @@ def up_to_t2(
     """Run descent to T2, and return a row of measurements and the last iterate.
 
     That table row has what Theorems 3.1 and 3.3 and Lemmas 5.1 and 6.1 bound; `glossary.py`
-    explains its columns. `start` is x₀/β₀. The T1 used is the paper's form without logarithms.
+    explains its columns. `start` is x₀/β₀. The paper defines T1 in several ways. We use Section 4's
+    form, without logarithms: the last t with (1+ηλ)ᵗ ≤ √n/√(np).
     """
     n = len(start)
     x0 = beta0 * start

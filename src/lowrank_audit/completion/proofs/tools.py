@@ -8,6 +8,11 @@ In the formulas, n is the size of the matrix, p the sampling rate, mu the incohe
 size of the noise, beta0 the norm of the start, eta the step size and lam the true matrix's
 eigenvalue. H is the norm of the error of the observed matrix, and E that of the sampled noise. G1
 is (1+ηλ)^T1, the growth by the end of Phase I.
+
+The steps' words use the paper's symbols. M* is the true matrix, and x̃ is the sequence that gradient
+descent would follow if it saw all of M* without noise. T1 is the last iteration of Phase I, the
+first part of the proof. T2′ is the last iteration at which ‖x̃‖² ≤ λ/(64 log n). Inside those
+sentences, "step" means an iteration of descent.
 """
 
 from lowrank_audit.completion.proofs.common import step

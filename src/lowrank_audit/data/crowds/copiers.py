@@ -8,6 +8,9 @@ agree on an item. Where copiers are wrong, the outsiders agree against them.
 So `_close_groups` first finds the groups that seldom disagree, and `_copying_z_score` then tests
 each. Here k is the number of classes, and the *overlap* of two workers is the number of items on
 which their votes were compared.
+
+A *worker* is a person who labels items. In `Votes`, the arrays `item`, `worker` and `label` have an
+integer code for each vote, which indexes `items`, `workers` and `classes`.
 """
 
 from collections.abc import Iterator
@@ -40,8 +43,9 @@ def merge_copiers(votes: Votes) -> tuple[Votes, np.ndarray]:
     """
     merged = votes
     representative = np.arange(len(votes.workers))
-    # Merge one group at a time, the surest first. Until it is merged, its shared errors make real
-    # experts seem to explain too little of the others' agreement.
+    # Merge one group at a time, the one with the highest z-score first. Until copiers are merged,
+    # their shared errors add to the outsiders' agreement, so a group of real experts would seem to
+    # explain too little of it.
     while True:
         suspects = [
             (_copying_z_score(merged, group), list(group)) for group in _close_groups(merged)
@@ -125,9 +129,9 @@ def _remove_distant_workers(
 def _copying_z_score(votes: Votes, group: np.ndarray) -> float:
     """Return the standard errors by which the group agrees more than its skill can explain.
 
-    Suppose that the members are independent, and that their votes have the correlation r. Then all
-    of that comes from the true class, so one member's vote explains the same share r of the
-    covariance between the outsiders' votes. A copier's vote explains less. The test is on
+    Suppose that the members are independent, and that their votes have the correlation r. Then
+    that correlation comes only from the true class, so one member's vote explains the same share r
+    of the covariance between the outsiders' votes. A copier's vote explains less. The test is on
     covariances because a mere liking for one label does not raise them.
     """
     k = len(votes.classes)

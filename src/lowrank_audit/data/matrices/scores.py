@@ -1,6 +1,12 @@
 """The scores and warnings that `complete` prints about a filled matrix.
 
 Each error stands beside that of a trivial fill, which puts the mean of the entries in every gap.
+
+data/complete.py calls these functions. A `Filler` is the fitted model. A `PlainFiller` is the
+paper's gradient descent, and a `TunedFiller` is a penalised fit, tuned on held-out entries. Those
+are observed entries that were hidden from a fit: `held_out.truth` has their values, `guesses` the
+fit's predictions and `trivial` the mean of the other entries. A *relative error* is
+‖estimate − truth‖/‖truth‖, and RMSE is the root mean squared error.
 """
 
 import math
@@ -12,7 +18,7 @@ from lowrank_audit.data.estimators.fitting import pairs, predict
 from lowrank_audit.data.matrices.fillers import Filler, PlainFiller, TunedFiller
 from lowrank_audit.data.matrices.matrix import TrueEntries
 
-# Relative errors at which the filled values say little.
+# Above these relative errors, the user is warned about the filled values.
 POOR_FIT = 0.5  # on held-out entries
 POOR_UNTESTED_FIT = 0.1  # on the fitted entries, if none could be held out
 
@@ -69,6 +75,7 @@ def loses_to_mean(filler: Filler) -> bool:
     A tuned fit was chosen on those entries, so it must lead by more than chance would give it.
     """
     held_out = filler.held_out
+    # A fit that is exact up to rounding never loses, even if the mean is exact too.
     if not len(held_out.truth) or held_out.error < 1e-6:
         return False
     unit = np.abs(held_out.truth).max() or 1.0  # keeps the squares from overflowing

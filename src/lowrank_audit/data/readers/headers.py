@@ -3,6 +3,9 @@
 `table.find_table` puts these guesses together. The main evidence is that the words of a header
 occur nowhere else in the file, whereas names and labels recur.
 
+A *sheet* is the user's file split into rows of cells, and a row's *width* is its number of cells.
+A *title* is a column's name in a header, or else a line of text above the table.
+
 A cell here is one field of the user's file, and a *word* is a cell that is neither a number nor a
 missing value. A *role* is a column that the reader needs, such as an edge's source (see `roles`).
 `user_columns` is the value of --columns. A *default header* is one that a program gives to unnamed
@@ -38,9 +41,10 @@ def usual_width(sheet: Sheet, rows: np.ndarray) -> int:
 def find_known_header(
     sheet: Sheet, roles: Sequence[Role], user_columns: Sequence[str] = ()
 ) -> int | None:
-    """Return the row near the top that has the most known titles, unless its words are data too.
+    """Return the index of the row near the top that has the most known titles, or None.
 
-    A title is known if it names one of `roles` or is in `user_columns`.
+    A title is known if it names one of `roles` or is in `user_columns`. A row is passed over if its
+    words look like the names in the data.
     """
     required = {role.name for role in roles if not role.optional}
     chosen_titles = {title.casefold() for title in user_columns}
@@ -121,7 +125,8 @@ def _is_pandas_header(
     first_column = sheet.column(0, below)
     last_column = sheet.column(len(row) - 1, below)
 
-    # It is a header if its last cell would be the only whole number in a column of some length.
+    # It is a header if its last cell would be the only whole number in that column. In a very short
+    # table that could be chance.
     last_has_integers = cells.mask_matching(last_column, r"\d{1,8}").any()
     if len(rows) > 5 and len(row) > 2 and not last_has_integers:
         return True
@@ -133,14 +138,15 @@ def _is_pandas_header(
     if not cells.mask_among(names, ["0", "1", "2"]).any():
         return True
 
-    # Where names should recur, it is enough that its first name or its label never does.
+    # In a table whose names should recur, it is also a header if its 0 never occurs again in the
+    # first column, or if its last cell would be a label that no other row has.
     first_name_is_new = not cells.mask_among(first_column, ["0"]).any()
     label_is_new = not roles[-1].numeric and not cells.mask_among(last_column, [row[-1]]).any()
     return names_should_recur and (first_name_is_new or label_is_new)
 
 
 def count_rules_and_units(sheet: Sheet, rows: np.ndarray) -> int:
-    """Count the first of `rows`, which follow a header, that hold only rules or units."""
+    """Count the leading rows that hold only rules or units. `rows` are those below a header."""
     most = min(len(rows) // 2, PREAMBLE_ROWS)
     for count, index in enumerate(rows[:most]):
         if not all(RULE_OR_UNIT.fullmatch(cell) for cell in sheet.row(index)):
@@ -149,7 +155,7 @@ def count_rules_and_units(sheet: Sheet, rows: np.ndarray) -> int:
 
 
 def count_title_rows(sheet: Sheet, rows: np.ndarray) -> int:
-    """Count the first of `rows` that are titles, or a header of words over columns of numbers."""
+    """Count the leading `rows` that are titles, or a header of words over columns of numbers."""
     if len(rows) < 2:
         return 0
     most = min(len(rows) // 2, PREAMBLE_ROWS)
@@ -169,7 +175,6 @@ def count_title_rows(sheet: Sheet, rows: np.ndarray) -> int:
         has_number = any(cells.is_number(cell) for cell in over_numbers)
         is_header = has_word and not has_number
 
-        # If there are more lines than rows between this row and the body, some are blank.
         line = sheet.lines[index]
         # Blank lines and comments have line numbers but are no rows. So if there are more lines
         # than rows between this row and the body, such a line lies between them.

@@ -1,7 +1,11 @@
 """Read votes in wide format, with a row for each item and a column for each worker (or rater).
 
-`votes` tries this first. Such a table can look much like an `item,worker,label` list, so it is
-read only once the user has listed its columns with --columns.
+The reader in votes.py calls `take_wide_votes` before it tries the long format, a *list* with one
+`item,worker,label` row for each vote. The two can look much alike, so a wide table is read only
+once the user has named its columns with --columns. Until then it raises an error that says how.
+
+A `Table` is the header and the data rows that were found in a *sheet*, the file split into fields.
+`table.sample` holds evenly spaced rows of it. `Records` holds the votes in the long format.
 
 *Rater* and *worker* mean the same here. `user_columns` is the value of --columns.
 """
@@ -61,7 +65,8 @@ def take_wide_votes(table: Table, user_columns: Sequence[str]) -> Records | None
 def _as_wide_table(table: Table) -> Table:
     """Widen the table to its widest row, and look for a header with the raters' names.
 
-    If the table has no header yet, its first row is one if nothing in it occurs further down.
+    If no header was found yet, the first row is taken as the header, provided that none of its
+    values occurs further down.
     """
     sheet, rows, header = table.sheet, table.rows, table.header
     width = max(table.width, int(sheet.widths[rows].max()))
@@ -135,7 +140,7 @@ def _are_raters(table: Table, columns: list[int], raters: list[int]) -> bool:
 
 
 def _is_list_of_numbered_votes(table: Table, columns: list[int], raters: list[int]) -> bool:
-    """Return True if each item has several rows, as in a list, with another worker on each."""
+    """Return True if each item has several rows, as in a list, each with a different worker."""
     if len(columns) == 4 and table.has_row_names:
         item, worker = columns[1:3]
     else:
@@ -145,9 +150,11 @@ def _is_list_of_numbered_votes(table: Table, columns: list[int], raters: list[in
     # A wide table has one row for each item, and a list has one for each vote.
     if rows_per_item < 1.5:
         return False
-    # If the repeating column is not among the supposed raters, it would be the wide table's column
-    # of items. That would not repeat, so this is a list.
+    # The column `item` repeats its values. If it comes before the supposed raters, it would be a
+    # wide table's column of items, which names each item only once. So this is a list.
     if raters[0] > item:
         return True
+    # Otherwise the column may be a rater's, whose labels repeat too. In a list, every row has an
+    # item and a worker, and that pair seldom occurs twice.
     has_gaps = cells.mask_gaps(sample[item]).any() or cells.mask_gaps(sample[worker]).any()
     return not has_gaps and table.is_key([item, worker], most_repeats=0.1)

@@ -3,6 +3,9 @@
 The files may overlap, and may hold trials that the config does not want. The table has each wanted
 trial once and in the config's order, so it does not depend on how the cache was filled. The
 aggregate stage calls `gather`. Tables can be large, so it works on one column at a time.
+
+A `Piece` is one raw file's metadata and rows. Its columns are `cell` (a hash of the cell's
+settings), `trial` (the trial's number) and what the trials measured. One trial may have many rows.
 """
 
 from collections import defaultdict
@@ -28,7 +31,10 @@ class Gathered(NamedTuple):
 def gather(
     experiment: str, pieces: Iterable[Piece], cells: dict[str, Cell], trials: int
 ) -> Gathered:
-    """`cells` are the wanted ones, by their hash in the raw files."""
+    """Return the table of the first `trials` trials of each of `cells`.
+
+    `cells` are those that the config wants, keyed by the hash that stands for each in a raw file.
+    """
     collector = _Collector(experiment, cells, trials)
     for piece in pieces:
         collector.add(piece)
@@ -43,10 +49,13 @@ class _Collector:
         self._cell_numbers = {cell_hash: number for number, cell_hash in enumerate(cells)}
         self._metadata: list[dict[str, Any]] = []
         self._values: dict[str, list[np.ndarray]] = defaultdict(list)  # each piece's, by column
-        self._types: dict[str, set[Any]] = defaultdict(set)  # of the wanted cells, by column
+        # For each column, the dtypes that the wanted cells returned. A file may store a wider type
+        # for the sake of its other cells, and the table must not depend on those.
+        self._types: dict[str, set[Any]] = defaultdict(set)
         self._row_count = 0
-        # For each piece, three rows with a column for each wanted trial: its place in the table's
-        # order, its first row among all the pieces' rows, and its number of rows.
+        # For each piece, a 3 × m array, where m is the number of wanted trials in it. A trial's
+        # three numbers are its place in the table's order of trials, the index of its first row
+        # when all the pieces are stacked, and its number of rows.
         self._spans: list[np.ndarray] = []
 
     def add(self, piece: Piece) -> None:
@@ -85,6 +94,7 @@ class _Collector:
 
     def finish(self) -> Gathered:
         places, starts, sizes = np.concatenate(self._spans, axis=1)
+        # This sorts the trials, and keeps only the first copy of one that several files hold.
         places, first_copies = np.unique(places, return_index=True)
         wanted_count = len(self._cells) * self._trials
         if len(places) != wanted_count:
@@ -96,7 +106,8 @@ class _Collector:
         cells = pd.DataFrame(
             {"cell": np.arange(len(self._cells))} | setting_columns.of_cells(self._cells)
         )
-        # A measurement that fills in for a setting takes that setting's place among the columns.
+        # A trial may return a column with a setting's name, as when the setting is None and the
+        # trial chooses its value. That column then takes the setting's place in the table.
         columns = {
             name: measured[name] if name in measured else cells[name].array.repeat(rows_in_cell)
             for name in cells
@@ -106,6 +117,7 @@ class _Collector:
         return Gathered(table, list(measured), self._metadata)
 
     def _measured_columns(self, starts: np.ndarray, sizes: np.ndarray) -> dict[str, np.ndarray]:
+        """From each stacked column, take the runs of rows that have these starts and sizes."""
         selection: Any = slice(None)  # If all rows are wanted as they lie, no copy is needed.
         if sizes.sum() < self._row_count or (np.diff(starts) < 0).any():
             new_starts = np.cumsum(sizes) - sizes
@@ -117,7 +129,8 @@ class _Collector:
             column = rows.joined(self._values.pop(name))[selection]
             wanted_type = np.result_type(*self._types[name])
             if column.dtype == object and wanted_type == np.bool_:
-                column = column == "True"  # It shared a file with cells that returned text.
+                # These booleans were stored as text, because other cells in their file had text.
+                column = column == "True"
             if column.dtype != wanted_type:
                 column = rows.joined([column.astype(wanted_type)])
             columns[name] = column

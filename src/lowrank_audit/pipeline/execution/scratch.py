@@ -2,10 +2,14 @@
 
 They are no dependency of the trials, so a worker must tell them from data that the author edits.
 And two trials that use the same scratch file must not run at once. So every trial of a user's
-experiment holds a lock that all workers of the run share. It holds it in shared mode until the
-worker sees a file change during a trial. That trial is then run again, and it and all later ones
-hold the lock exclusively. Files in a temporary folder need none of this, since each worker has one
-of its own.
+experiment takes one lock, which is common to all workers of the run. A worker takes the lock in
+shared mode until it sees a file change during a trial. It then runs that trial again, and holds the
+lock exclusively for that trial and all later ones. Files in a temporary folder need none of this,
+since each worker has such a folder of its own.
+
+worker.py runs each such trial through a `ScratchGuard`. `ACTIVITY` is this process's record of the
+files that the user's code has used, and of the programs that it has started. A file's *stamp* is
+the time of its last change and its size, or None if the file is absent.
 """
 
 import fcntl
@@ -21,7 +25,9 @@ from lowrank_audit.paper.file_tracking import ACTIVITY, Stamp
 from lowrank_audit.pipeline.cache import dependencies, folders
 
 T = TypeVar("T")
-CLOCK_TICK_SECONDS = 0.02  # after which writing a file again gives it a new stamp
+# File times are coarse. We wait this long before repeating a trial, so that a file which it writes
+# again gets a new stamp.
+CLOCK_TICK_SECONDS = 0.02
 
 
 class ScratchGuard:
@@ -38,13 +44,15 @@ class ScratchGuard:
         self.scratch: set[Path] = set()
 
     def __call__(self, trial: Callable[[], T]) -> T:
+        """Run the trial, and repeat it if it turns out to need the exclusive lock."""
         while True:
             was_exclusive = self._is_exclusive
             try:
                 with self._locked():
                     result = trial()
             except (Exception, SystemExit):
-                # Another worker's trial may have spoilt this one's files.
+                # If the trial has only now shown that it needs the exclusive lock, another worker
+                # may have spoilt its files and caused the error. In that case, try again.
                 if was_exclusive or not self._is_exclusive:
                     raise
             else:
@@ -82,6 +90,7 @@ class ScratchGuard:
                 ) from None
 
     def _in_folders(self) -> set[Path]:
+        """The files, other than Python's, in the paper's folder and in any named to a program."""
         _, named_folders = dependencies.named_paths()
         watched = [self._paper_folder, *named_folders]
         files = (path for folder in watched for path in folders.files_in(folder))
@@ -102,7 +111,8 @@ class ScratchGuard:
             if path.is_dir() or not self._has_changed(path, now):
                 continue
             changed.add(path)
-            # A folder's files, and any that a trial looked for in vain, were known to be absent.
+            # A file without an earlier stamp is new only if we know that it was absent: it is in a
+            # folder that we list, or a trial tried to open it before it existed.
             is_new = path not in self._stamps and (
                 path in in_folders or (path in ACTIVITY.opened and ACTIVITY.opened[path] is None)
             )

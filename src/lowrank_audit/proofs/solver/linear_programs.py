@@ -34,8 +34,12 @@ class Multipliers(NamedTuple):
 
 
 def find_multipliers(facts: Sequence[Term], goals: Sequence[Term]) -> Multipliers | None:
-    """Find those with the largest margin. Return None if the goals can be arbitrarily small."""
-    # There is a variable for each of these terms: its power in the product that gives the margin.
+    """Find the multipliers whose margin, the lower bound on the largest goal, grows fastest.
+
+    Return None if the facts allow all the goals to be arbitrarily small.
+    """
+    # The margin is a product of powers of the goals and of the facts' reciprocals. Those powers are
+    # the linear program's unknowns, and none may be negative.
     terms = [*goals, *(fact**-1 for fact in facts)]
 
     def power_in_product(key: str | Scale) -> simplex.Row:
@@ -51,6 +55,7 @@ def find_multipliers(facts: Sequence[Term], goals: Sequence[Term]) -> Multiplier
     solution = simplex.maximise(
         names_cancel, total_weight, objectives=[total_weight, *margin_by_scale, small_powers]
     )
+    # The program is unbounded only if the facts, which come from a step's givens, are inconsistent.
     if solution is None:
         raise Undecided(
             "the givens contradict each other as typed, with every logarithm and difference"
@@ -67,6 +72,8 @@ def find_multipliers(facts: Sequence[Term], goals: Sequence[Term]) -> Multiplier
 
 def find_contradiction(facts: Sequence[Term]) -> tuple[Fraction, ...] | None:
     """Find powers of the facts whose product tends to 0, which shows that not all are ≳ 1."""
+    # If a weighted mean of the facts' reciprocals grows without bound, which is what a positive
+    # `trend` says, then the same mean of the facts tends to 0.
     proof = find_multipliers((), [fact**-1 for fact in facts])
     if proof is not None and proof.margin.trend > 0:
         return proof.weights

@@ -3,13 +3,16 @@
 algorithm.py calls `cut_tree` for the method `mst` and `components` for `threshold`. Both cut the
 longest edges of the Euclidean minimum spanning tree: a given number, or those over a given length.
 
-Prim's algorithm builds the tree by visiting every pair of points. But points that are linked by
-steps shorter than the cut end up in one cluster, whatever the tree. So a large input is first
-contracted: it is divided roughly into *cells* by k-means, points of a cell that short steps link
-are merged into a *piece*, and the tree is built over the pieces. Both routes are exact.
+Prim's algorithm builds the tree by visiting every pair of points. But two points end up in one
+cluster if a chain of *steps* from point to point joins them, each shorter than every edge that is
+cut. So a large input is first *contracted*. It is divided roughly into *cells* by k-means, the
+points of a cell that such chains join are merged into a *piece*, and the tree is built over the
+pieces. The result is exact, with or without contraction.
 
 A cell here is a region of space, and has nothing to do with the cells of an experiment. k is the
-number of clusters.
+number of clusters. The cells are held as `distances.Groups`: the points are sorted by cell, and
+within a cell by their `radii`, the distances from its centre. Cell i begins at `starts[i]`, and
+`order` gives each point's row before the sorting.
 """
 
 import math
@@ -49,7 +52,8 @@ def cut_tree(points: np.ndarray, k: int) -> np.ndarray:
         safe_step = _lower_bound_on_cut(cells, k)
         pieces = _contract(cells, safe_step)
         if pieces is not None:
-            # At least k components are left, so k pieces must be the k clusters themselves.
+            # Joining all points closer than `safe_step` leaves k or more components. Each piece
+            # lies within one. So if there are only k pieces, they are the k clusters themselves.
             if pieces.max() + 1 == k:
                 return pieces
             tree = _tree_of_pieces(points, pieces, floor=safe_step, ceiling=math.inf)
@@ -142,7 +146,8 @@ def _lower_bound_on_cut(cells: distances.Groups, k: int) -> float:
 def _contract(cells: distances.Groups, step: float) -> np.ndarray | None:
     """Label each point with its piece, or return None if contraction would not save time."""
     n = len(cells.points)
-    # The tree over the pieces visits all pairs of them, so their number must stay near √n.
+    # The tree over the pieces visits all pairs of them. Allowing only a few times √n pieces
+    # keeps the number of those pairs proportional to n.
     max_pieces = min(n // _MIN_POINTS_PER_PIECE, 2 * math.isqrt(n) + len(cells.centres))
     max_pairs = _MAX_SHARE_OF_PAIRS * n * n
     sorted_pieces = np.empty(n, np.int64)
@@ -238,7 +243,8 @@ def _run_prim(
 
     The points before index `newest` are outside the tree. `to_tree` holds their squared distances
     from it, and `to_newest` is zeroed scratch space. `to_tree_bits` is `to_tree` viewed as
-    integers: these are in the same order, and the compiler can vectorise their minimum.
+    integers. Non-negative floats have the same order as their bits read as integers, and the
+    compiler can vectorise a minimum of integers.
     """
     dimensions, n = coordinates.shape
     for newest in range(n - 1, 0, -1):

@@ -1,7 +1,13 @@
 """Which entries of a low-rank matrix are determined by the pattern of the observed ones.
 
 `complete` and `SmallInitCompletion` leave the other entries blank, and `crowd` uses the same test
-to see whose skill can be estimated.
+to see whose skill can be estimated. They call `determinacy`, and then `known` on its result.
+
+The matrix is symmetric, and is modelled as XXᵀ, where X, the *factors*, has n rows and `rank`
+columns. `seen` holds its observed entries, in both triangles. *Generic* factors are drawn at
+random, so that what holds for them depends only on which entries are observed. An *exact fit* is an
+X that reproduces all the observed entries. A *motion* is a small change of the factors that leaves
+those entries unchanged to first order.
 """
 
 from dataclasses import dataclass
@@ -23,13 +29,15 @@ class Motion:
     """Factors X, and random velocities U and V such that UXᵀ + XVᵀ is 0 at the observed entries.
 
     An entry that changes in such a motion is not determined (Singer and Cucuringu, 2010). The two
-    factors of XXᵀ move apart, so that a block which could only be reflected moves too.
+    copies of X in XXᵀ have separate velocities. This also exposes a block of rows that could be
+    reflected without changing any observed entry, which no small change of a single X would show.
     """
 
     x: np.ndarray
     u: np.ndarray
     v: np.ndarray
-    diagonal_changes: np.ndarray | None = None  # at second order, if those were computed
+    # The second-order change in each diagonal entry. Only uniqueness.py computes these.
+    diagonal_changes: np.ndarray | None = None
 
     def keeps(self, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
         """Whether each of these entries stays still."""
@@ -39,7 +47,7 @@ class Motion:
         return still
 
     def keeps_in_new_row(self, observed: np.ndarray) -> np.ndarray:
-        """The columns that stay still in a new row that has entries in the `observed` ones."""
+        """Whether each entry of a new row stays still, if those marked in `observed` are given."""
         drift = self.v.sum(axis=1)
         # The new row moves too, so as to cancel the drift of its observed entries if it can.
         changes = drift - self.x @ np.linalg.lstsq(self.x[observed], drift[observed])[0]
@@ -49,12 +57,14 @@ class Motion:
 
 @dataclass(frozen=True)
 class Determinacy:
-    """At rank 1, xᵢxⱼ follows from the data just if a walk of odd length joins i to j.
+    """What is needed to tell whether an entry is determined.
 
-    Such walks are paths from row i to column j in the bipartite graph that has the rows on one
-    side, the columns on the other, and an edge for each entry. At a higher rank the entry must
-    also stay still in a `Motion` of generic factors, and in one of the fitted factors if those
-    reproduce the data exactly.
+    At rank 1, xᵢxⱼ follows from the data if and only if a chain of an odd number of observed,
+    nonzero entries leads from i to j, since we can multiply and divide by them in turn. Such chains
+    are paths from row i to column j in the bipartite graph that has the rows on one side, the
+    columns on the other, and an edge for each entry. At a higher rank the entry must also stay
+    still in a `Motion` of generic factors. If the fit is exact, it must stay still in a motion of
+    the fitted factors too.
     """
 
     row_part: np.ndarray  # the connected component of each row in that graph
@@ -79,7 +89,7 @@ class Determinacy:
         return known
 
     def known_in_new_row(self, observed: np.ndarray) -> np.ndarray:
-        """The columns that no motion changes in a new row with entries in the `observed` ones."""
+        """Whether each entry of a new row is determined by those that `observed` marks."""
         known = np.ones(len(observed), bool)
         for motion in (self.generic_motion, self.fitted_motion):
             if motion:
@@ -99,7 +109,10 @@ class Determinacy:
 
     @property
     def bipartite(self) -> np.ndarray:
-        """Rows of a part with entries only between two sides, each of unknown scale."""
+        """Rows of a group that splits in two halves, with entries observed only between the halves.
+
+        One half can be scaled up and the other down, so no entry within a half is determined.
+        """
         return (self.row_part != self.column_part) & self.usable
 
 
@@ -112,7 +125,8 @@ def determinacy(seen: Observations, rank: int) -> Determinacy:
     zero = ~has_nonzero & (np.bincount(rows[has_nonzero[cols]], minlength=n) >= rank)
     zero[rows[on_diagonal & ~has_nonzero[rows]]] = True
 
-    # A zero passes no scale or sign from row to row at rank 1, and a zero row none at any rank.
+    # `links` marks the entries that tell us about one row of X, given the other. At rank 1 an entry
+    # of 0 tells nothing of a nonzero row. At any rank, neither does an entry of a zero row.
     if rank == 1:
         links = seen.values != 0
     else:
@@ -126,7 +140,10 @@ def determinacy(seen: Observations, rank: int) -> Determinacy:
 
 
 def _without_starved_rows(seen: Observations, links: np.ndarray, rank: int) -> np.ndarray:
-    """Drop from `links` the rows with under `rank` entries off the diagonal, until none has."""
+    """Unmark in `links` all entries of any row that has fewer than `rank` off the diagonal.
+
+    That can leave other rows with too few entries, so repeat until nothing more is dropped.
+    """
     rows, cols = seen.rows, seen.indices
     while True:
         starved = np.bincount(rows[links & (rows != cols)], minlength=seen.n) < rank
@@ -137,9 +154,10 @@ def _without_starved_rows(seen: Observations, links: np.ndarray, rank: int) -> n
 
 
 def _generic_motion(n: int, rank: int, rows: np.ndarray, cols: np.ndarray) -> Motion:
-    """Draw X, U and V at random, then take from U and V what would change these entries.
+    """Draw X, U and V at random, then project U and V so that these entries do not change.
 
-    The numbers are complex, since those are seldom near zero by chance.
+    The draws are complex. A complex change is far less likely than a real one to be near zero by
+    chance, which would make a free entry look determined.
     """
     draws = np.random.default_rng(0).standard_normal((3, n, rank, 2)) @ [1, 1j]
     x = draws[0]
