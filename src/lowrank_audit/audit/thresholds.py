@@ -26,7 +26,7 @@ class Rules(Section):
 
     confidence: Fraction  # the level of the intervals in figures, and of those that pass a claim
     ledger_confidence: Fraction  # the probability that no true claim of the papers fails
-    failure_rate: Fraction  # a probability claim is supported if it fails less often than this
+    failure_rate: Fraction  # a "with high probability" bound must fail less often than this
     exponent_slack: NonNegative  # how much worse than claimed a fitted exponent may be
     rounding: Positive  # the relative error that an exact claim may show
     median_error: Positive  # the largest median relative error that counts as convergence
@@ -36,8 +36,9 @@ class Rules(Section):
     # Matrix completion has succeeded once ‖x ± x*‖/‖x*‖ is this small, with the better sign. Here
     # x is the estimate, and x* the true vector.
     success_error: Positive
-    # How often the command `settle` has added trials to each table, by PAPER/NAME. Each time halves
-    # the allowed probabilities of a wrong verdict, since the claims are then judged once more.
+    # How many times the command `settle` has added trials to each table, by PAPER/NAME. Every such
+    # look at the data is one more chance of a wrong verdict, so each one halves the probabilities
+    # of error that are allowed. Their sum over all looks then stays bounded.
     looks: dict[str, Annotated[Integer, Field(ge=0, le=30)]] = Field(default_factory=dict)
 
     def __hash__(self) -> int:

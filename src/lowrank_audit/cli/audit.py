@@ -101,7 +101,7 @@ def _select(
     paper: str | None,
     verdict: str | None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The claims and the errata that match the filters. Errata are shown only by their id."""
+    """The claims and the errata that match the filters. Errata are shown only if `id` is given."""
     from lowrank_audit.audit.verdict import MEANINGS
 
     no_errata = errata.iloc[:0]
@@ -199,7 +199,7 @@ def settle(
 
 
 def _resolve_id(query: str, ids: list[str]) -> str:
-    """The one id that the query names. A whole id, with or without its paper, beats a part."""
+    """The one id that the query names. A match of a whole id is preferred to a partial one."""
     # An id is PAPER.REST, and the query may be all of it or just the REST.
     matches = [id for id in ids if query.lower() in (id.lower(), id.partition(".")[2])]
     if not matches:
@@ -237,7 +237,11 @@ def selftest(
 
 
 def _selftest_overlays(directory: Path, config_files: list[Path] | None) -> list[dict[str, Any]]:
-    """The config files, or else the config of the folder's last run if that had a user's paper."""
+    """Return the configs that the selftest lays over the default one.
+
+    They are the given files. Without any, the config of the folder's last run is used if that run
+    had a user's paper. Otherwise the list is empty, and the default config is tested.
+    """
     from lowrank_audit.config.settings import located, read
     from lowrank_audit.paper import catalogue
     from lowrank_audit.pipeline import run_folder

@@ -1,4 +1,7 @@
-"""The one test of whether a run of descent has diverged, for experiments, tables and figures."""
+"""Whether a run of gradient descent has diverged.
+
+The experiments, tables and figures of `completion` all use this one test, so that they agree.
+"""
 
 from typing import Any
 
@@ -16,6 +19,6 @@ def diverged(size: Any, beta0: Any, lam: Any) -> Any:
     >>> diverged(np.array([1.4, 4e45, np.inf, np.nan]), beta0=1, lam=1).tolist()
     [False, True, True, True]
     """
-    # Negating ≤ makes NaN count as diverged. fmax ignores a β₀ of NaN, which marks a spectral
-    # start.
+    # Negating ≤ makes NaN count as diverged. β₀ is NaN for a spectral start, that is, one made from
+    # the observed matrix's top eigenvector. fmax then ignores β₀.
     return np.logical_not(size <= DIVERGENCE_FACTOR * np.fmax(np.sqrt(lam), beta0))

@@ -39,7 +39,7 @@ METHODS = ("mst", "kmeans", "normalized")
 LONG_PATH = 200
 # The time between two messages that a slow step is still running.
 PROGRESS_SECONDS = 10
-# Its warnings go to standard error, unless the program that calls us has set up logging.
+# This logger's warnings go to standard error, unless the calling program has set up logging.
 LOG = logging.getLogger(__name__)
 
 
@@ -67,6 +67,8 @@ def run(
         The number of clusters. None guesses it from the eigenvalues.
     method : "normalized", "kmeans", "mst" or None
         How the embedded nodes are grouped. None means `normalized`; `mst` is the paper's.
+        `mst` cuts the points' minimum spanning tree, and `normalized` runs k-means on the points
+        scaled to length 1.
     largest_component : bool
         Leave out the nodes of every other connected component.
     unweighted : bool
@@ -164,6 +166,7 @@ def _notes_on_isolated_nodes(graph: Graph, are_left_out: bool) -> list[str]:
 
 def _warn_of_long_paths(adjacency: sparse.csr_array) -> list[str]:
     """Log any warning now, before the slow step that it is about, and also return it as a note."""
+    # One search from one node is cheap, and finds at least half the diameter of its component.
     distance = _eccentricity_of_hub(adjacency)
     if distance <= LONG_PATH:
         return []

@@ -1,10 +1,11 @@
 """Three statistics of how far a clustered graph is from the symmetric block model.
 
 The study `experiments/uneven.py` records them for its simulated graphs. The diagnosis of
-`lowrank-audit cluster` computes them for a user's graph, to look up how the methods fared there.
+`lowrank-audit cluster` computes them for a user's graph, to look up how the clustering methods
+fared on simulated graphs that were as uneven.
 
-In that model all clusters have the same expected size and density, and all vertices the same
-expected degree. `labels` gives each vertex's cluster.
+In the symmetric block model, all clusters have the same expected size and density, and all vertices
+the same expected degree. `labels` gives each vertex's cluster.
 """
 
 import math
@@ -50,7 +51,8 @@ def _density_ratio(adjacency: sparse.csr_array, labels: np.ndarray) -> float:
 def _degree_variation(degrees: np.ndarray, cluster_of: np.ndarray, sizes: np.ndarray) -> float:
     """The degrees' coefficient of variation within clusters, less what Poisson noise explains."""
     means = (np.bincount(cluster_of, degrees) / sizes)[cluster_of]
-    # A Poisson degree has a variance equal to its mean.
+    # Even in the symmetric model a degree is random, and nearly Poisson, with a variance equal to
+    # its mean. Subtracting the mean leaves only the variance beyond that.
     excess_squares = np.sum((degrees - means) ** 2 - means)
     squared_means = max(np.sum(means**2), 1.0)  # The 1 avoids dividing by 0 if there are no edges.
     return math.sqrt(max(excess_squares / squared_means, 0.0))

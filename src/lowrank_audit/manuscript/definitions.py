@@ -1,7 +1,12 @@
 r"""The commands that define macros: \newcommand, \def, \let and their like.
 
-`primitives` lists them for `Expansion`. Each function takes its command's arguments from the
-source. A definition in a form that we cannot follow is skipped, so that its macro stays as text.
+An `Expansion` is the stream of a LaTeX source's tokens, in which macros are expanded as they are
+read. When it meets one of these commands, it calls the function that primitives.py lists for it.
+That function takes the command's arguments off the stream, `source`. A definition in a form that we
+cannot follow is skipped, so that its macro stays as text.
+
+A `Macro` has a body and `defaults`, with one item for each argument: the default's tokens if the
+argument is optional, and None if it is required.
 """
 
 import re
@@ -80,7 +85,11 @@ def tex_def(source: Expansion, command: str) -> None:
 
 
 def let(source: Expansion, command: str) -> None:
-    r"""Run \let\NAME=\TARGET, which copies the present meaning of a counter, flag or command."""
+    r"""Run \let\NAME=\TARGET, which copies the present meaning of a counter, flag or command.
+
+    A flag is a Boolean such as \ifdraft, made by \newif. If the target is not a macro, it is copied
+    as an `Unexpandable`, so that defining it later does not change \NAME.
+    """
     name = source.take_name()
     source.take("=")
     # The target is a command, or else a single character.

@@ -56,7 +56,7 @@ def _lists_in_order(
 ) -> Iterator[tuple[Folder, list[Any]]]:
     for paper in catalogue.audited(papers):
         items = _read_list(paper, paper.key)
-        if not paper.paper.latex:  # with a LaTeX source, they are in its order already
+        if not paper.paper.latex:  # With a LaTeX source, the claims already follow its order.
             items = sorted(items, key=_reading_order)
         yield paper, items
         for addition in paper.additions:
@@ -67,9 +67,10 @@ def _lists_in_order(
 
 
 def _read_list(folder: Folder, paper_key: str = "") -> list[Any]:
-    """The `Claim` and `Printed` objects of one folder or plugin, without those that extend it.
+    """The `Claim` and `Printed` objects that one folder or plugin declares itself.
 
-    If `paper_key` is given, they must all be about that paper.
+    The folders that extend it are not read. If `paper_key` is given, the objects must all be about
+    that paper.
     """
     items = folder.listed("claims", "CLAIMS", additions=False)
     has_latex = paper_key == folder.key and folder.paper.latex
@@ -97,7 +98,7 @@ def _reading_order(claim: Claim) -> tuple[str, int, int]:
 
 @contextmanager
 def locate_errors(claims: Sequence[Claim], folders: Sequence[Folder]) -> Iterator[None]:
-    """If an error names a claim or its table, start it with the line that declares that claim."""
+    """If an error names a claim or its table, prefix the claim's file and line to the message."""
     try:
         with loading.users_code():
             yield

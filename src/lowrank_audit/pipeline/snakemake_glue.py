@@ -38,8 +38,11 @@ def session(workflow: Any, module: str, rules: Any, config: dict[str, Any]) -> "
 
     `module` is the `__name__` of the Snakefile, which a user may load as a Snakemake module.
     """
+    # A user who loads us as a module may give it a prefix, a folder that Snakemake puts before
+    # every output. The rule `record` writes LAST_RUN, so the rest of its path is the run's folder.
     folder = Path(rules.record.output[0]).parents[len(paths.LAST_RUN.parts) - 1]
     # `use rule … with` loads a module again, and then only the rule that it names has the prefix.
+    # So if `folder` is empty on a later loading, we keep the session that we have.
     key = (id(workflow), module)
     current = _sessions.get(key)
     if current is None or folder not in (Path(), current.folder):
@@ -63,7 +66,7 @@ class Session:
         self.folder = folder
         self._workflow = workflow  # Keeping it alive keeps its id unique in `_sessions`.
         self._lock = ExitStack()
-        self._params: dict[str, dict[str, Any]] = {}  # of each job in Snakemake's graph
+        self._params: dict[str, dict[str, Any]] = {}  # for each rule in the job graph, by name
         (folder / paths.MARKERS).mkdir(parents=True, exist_ok=True)
         self._create_marker("record")
 
@@ -90,7 +93,11 @@ class Session:
             return make(self.plan, *arguments)
 
     def marker(self, name: str) -> InputFunction:
-        """The input function for the marker of the rule with this name."""
+        """The input function for the marker of the rule with this name.
+
+        Snakemake calls it while it builds the job graph. It rewrites the marker, and so makes the
+        job run, unless the job's receipt still holds.
+        """
         rules = self.rules
         self._create_marker(name)
 
@@ -110,10 +117,11 @@ class Session:
         return marker_file
 
     def batch_marker(self) -> InputFunction:
-        """The same for `simulate`, which matches only batches that the cache lacks.
+        """The input function for the marker of the rule `simulate`.
 
-        Such a batch's file exists only if it is damaged. This also prints why an experiment that
-        has trials needs more.
+        That rule matches only batches that the cache lacks. If such a batch's file exists, it is
+        damaged, and the marker is rewritten so that Snakemake replaces the file. The function also
+        prints why an experiment that already has cached trials needs more.
         """
         self._create_marker("simulate")
         explained: set[str] = set()
@@ -148,9 +156,12 @@ class Session:
             if _time_of_last_job() != self._planned_at:
                 self._lock.close()
                 raise InputError("another run changed this folder a moment ago; start again")
-            # Snakemake would warn of an output that appears before its rule has run.
+            # LAST_RUN is also the output of the rule `record`. If that rule is about to create it,
+            # leave it alone: Snakemake would warn of an output that appears before its rule runs.
             if paths.LAST_RUN.exists() or "record" not in self._params:
                 run_folder.begin(self.record)
+            # Record the LaTeX text of each statement that has newly been given a check, so that a
+            # later edit of the statement is noticed. `main` lists the papers of a plain run.
             for paper in self.plan.main():
                 if paper.paper.latex:
                     from lowrank_audit.paper import stated
@@ -162,7 +173,7 @@ class Session:
                     half_written.unlink(missing_ok=True)
 
     def end(self) -> None:
-        """Free the folder. If the report was made, say what it found and where it is."""
+        """Unlock the folder. If the report was made, say what it found and where it is."""
         self._lock.close()
         with self._inside():
             if "report" in self._params and self._receipt_holds("report"):
@@ -195,7 +206,8 @@ def _plan(config_values: dict[str, Any], on_cluster_node: bool) -> Plan:
         run_folder.correct_future_times(run_folder.result_files())
         plan.verify_cache(plan.wanted)
     elif paths.LAST_RUN.exists():
-        # A cluster's node plans again. To cut the same batches, it must see the same cache.
+        # A cluster's node plans again. To divide the trials into the same batches, it must see the
+        # cache as it was when the run began, which is when LAST_RUN was written.
         for wanted in plan.wanted.values():
             wanted.as_of = paths.LAST_RUN.stat().st_mtime
     plan.check(plan.main())
@@ -208,12 +220,16 @@ def _plan(config_values: dict[str, Any], on_cluster_node: bool) -> Plan:
 
 
 def _renewed_marker(name: str) -> str:
-    """Snakemake reruns a job for an input that is both newer and different."""
+    """Write new random text to a marker, and return its path.
+
+    Touching the file would not do: Snakemake reruns a job only if an input is newer and different.
+    """
     (paths.MARKERS / name).write_text(uuid.uuid4().hex)
     return str(paths.MARKERS / name)
 
 
 def _unchanged_marker(name: str) -> str:
+    # `ancient` tells Snakemake to ignore the file's date. That is safe, as no rule makes a marker.
     # Never mark as ancient a file that a rule makes. If that rule runs, Snakemake 9.27 does not
     # look at the jobs after it, and leaves them stale.
     return ancient(str(paths.MARKERS / name))

@@ -1,5 +1,9 @@
 """Builds the four tables in results/proofs/, for the rule `prove`.
 
+`steps`, `statements` and `errata` have a row for each step of a proof, each theorem or lemma, and
+each erratum. `powers` has at most one row for each paper. It says how far the power of log n in the
+main theorem's condition could be lowered before a step of the proof fails.
+
 They come from the papers' declared proofs, the ledger of verdicts, and the errata. Each table's
 rows are made by a module of its own, and `lowrank_audit.glossary` explains each column.
 """
@@ -40,7 +44,8 @@ def make_tables(
 ) -> dict[str, pd.DataFrame]:
     """Return the tables `steps`, `statements`, `errata` and `powers`, by name.
 
-    `decided` has each paper's `step_rows` under its key, if they have been made already.
+    `claims` is the ledger. `decided` has the rows of each paper's steps, by the paper's key, as the
+    rule `decide` made them. Without it, the steps are decided here.
     """
     if not decided:
         decided = {proof.paper: step_rows(proof) for proof in proofs}
@@ -56,6 +61,8 @@ def make_tables(
         rows["steps"] += steps
         rows["errata"] += errata_rows
         rows["statements"] += statement_rows(graph, proof.theorem, steps, ledger, errata_rows)
+        # This is the main theorem's condition with the highest power of log n. A step's
+        # `needs_power` is the least value of that power with which the step holds.
         condition = proof.log_condition
         if condition and any(not math.isnan(step["needs_power"]) for step in steps):
             rows["powers"].append(power_row(proof, condition, steps))

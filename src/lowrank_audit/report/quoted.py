@@ -40,12 +40,13 @@ def fields(claim: dict[str, Any], result: Result) -> dict[str, Any]:
     """
     quotation = Quotation(result.text)
     quotation.result = result
-    part = claim["name"].removeprefix(result.name)  # such as ", rate"
+    # If the claim is named "Theorem 2.1, rate" and its statement "Theorem 2.1", this is ", rate".
+    part = claim["name"].removeprefix(result.name)
     references = {
         "reference": escaping.Verbatim(_latex_reference(result) + escaping.latex(part)),
-        # This is for the page's search, as in "main_theorem-2.1". The search splits a list of such
-        # names at spaces, and each name at its hyphen, so a space in the heading becomes an
-        # underscore.
+        # The page's search finds the claim by this name, such as "main_theorem-2.1". It splits a
+        # list of such names at spaces, and each name at its hyphen, so a space in the heading
+        # becomes an underscore.
         "statements": [f"{result.heading}-{result.number}".lower().replace(" ", "_")],
     }
     if claim["statement"] == quotation:

@@ -5,6 +5,7 @@ again, and the report shows their results beside these texts.
 
 An erratum's fields link it to the rest of the audit:
 
+    severity      the kind of mistake, such as a gap in a proof, a misprint or a wrong constant
     within        the statements whose text or proof has the mistake
     claims        the rows of the ledger that it concerns
     shown_by      the claims and proof steps that fail because of it
@@ -12,8 +13,12 @@ An erratum's fields link it to the rest of the audit:
     one_symbol    whether it rests on one symbol, which our copy of the paper may have lost
     main_result   our reading of what it means for Theorem 1.1
 
-The texts use the paper's notation. sbm/__init__.py lists the main symbols, and each script explains
-those of its own erratum.
+Our copy of the paper lacks its displayed formulas, which the texts call "displays".
+
+The texts use the paper's notation. The graph has n vertices in k clusters, with edge probability p
+inside a cluster and q across. G is the mean of its adjacency matrix Ĝ, E = Ĝ − G is the noise, σ²
+is the largest variance of an entry, and μ = (p − q)n/k. The proof uses a quadratic ψ(t) = At² + Bt,
+with F = ψ(G) and D = ψ(Ĝ) − F. Each script explains the further symbols of its own erratum.
 """
 
 from lowrank_audit.paper import Erratum

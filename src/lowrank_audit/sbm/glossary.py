@@ -1,7 +1,13 @@
 """The meaning of each column in this paper's tables, as `lowrank-audit tables` prints it.
 
 A key is a column's name. A key of the form `table.column` overrides that meaning in one table.
-sbm/__init__.py explains the notation. These texts are for users, so they say "setting" for a cell.
+These texts are for users, so they say "setting" for a cell.
+
+Ĝ is the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. A subscript u
+picks vertex u's column, and sᵤ is the size of u's cluster. P projects on Ĝ's top k eigenvectors,
+and u is embedded at P Ĝᵤ. The "bulk" is the rest of Ĝ's eigenvalues. Δ is the distance by which the
+proof separates the clusters. ψ is the proof's quadratic, whose power φ = ψʳ stands in for P. C, C₀
+and C₃ are constants that the paper leaves unspecified.
 """
 
 from itertools import product

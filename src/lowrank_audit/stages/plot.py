@@ -1,6 +1,7 @@
 """The rules `plot_PAPER_FIGURE`: draw one figure as a PNG and a PDF, with a CSV of its numbers.
 
 The paper's own `@figure` function does the drawing. `notebook.py` draws through `drawn` too.
+A `Plot` is what `@figure` declares: that function, the tables that it reads, and the figure's size.
 """
 
 from __future__ import annotations
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from lowrank_audit.pipeline.job import Job
     from lowrank_audit.pipeline.plan import Plan
 
+# The note is the small print under a figure that lists the settings changed from their defaults.
+# These give its font size, the height of a line (72 points make an inch), and where it wraps.
 NOTE_POINTS = 6.5
 NOTE_LINE_INCHES = 1.4 * NOTE_POINTS / 72
 NOTE_CHARACTERS_PER_INCH = 17
@@ -62,7 +65,12 @@ def note_on_settings(plan: Plan, plot: Plot) -> str:
 
 
 def load_with_style(function: str) -> tuple[Plot, dict[str, Any]]:
-    """The figure at this address, and the `rcParams` that its paper sets as it is imported."""
+    """Load a figure, and record the `rcParams` that its paper sets as it is imported.
+
+    `function` is the drawing function's address, as `module:name`. A user's paper is imported as
+    `loading.PACKAGE`.KEY, and is imported afresh here so that its changes to the style happen
+    again. For a built-in paper, nothing is recorded.
+    """
     top, key = function.partition(":")[0].split(".")[:2]
     if top != loading.PACKAGE:
         return resolve(function), {}
@@ -78,7 +86,10 @@ def load_with_style(function: str) -> tuple[Plot, dict[str, Any]]:
 def drawn(
     plot: Plot, tables: list[pd.DataFrame], note: str, papers_style: dict[str, Any] | None = None
 ) -> Iterator[tuple[Figure, pd.DataFrame]]:
-    """The figure, with a panel for each variant, and its numbers. Save it inside the block."""
+    """Yield the figure, with a panel for each variant, and a table of the numbers that it shows.
+
+    Save the figure inside the `with` block, while its style is still in force.
+    """
     panels = variants.panels(tables)
     width, height = plot.size
     across = 1
@@ -132,7 +143,11 @@ def _pyplot_figures() -> list[Figure]:
 
 
 def _figure_with_drawing(plot: Plot, figures: list[Figure]) -> Figure:
-    """Ours, or the one that the function made itself, as `plt.subplots` and `DataFrame.plot` do."""
+    """Return the one figure that is not blank.
+
+    It is usually the one that we gave to the paper's function. But that function may have made a
+    figure of its own, as `plt.subplots` and `DataFrame.plot` do.
+    """
     with_drawing = [figure for figure in figures if not styles.is_blank(figure)]
     if not with_drawing:
         raise _nothing_drawn(plot)

@@ -7,10 +7,12 @@ The probability that any true claim fails, 1 − `ledger_confidence`, is divided
 claims that the papers declare themselves (Bonferroni's correction). A user may add further claims,
 which the code calls a *reader's*. Each of those gets 1 − `ledger_confidence` divided by the number
 of all claims, and takes nothing from the papers' shares. So adding a claim never changes the
-verdict of a paper's own.
+verdict of a paper's own claim.
 
 In each function, `papers_claims` are the own claims of all the papers in the run, by id, and
-`options` are the arguments `archived` and `deterministic` of `judging.judge`. Each function returns
+`rules` is the config's section `audit`. `options` are passed on to `judging.judge`: `archived` says
+that the tables come from an archive, and `deterministic` lists those in which nothing is random.
+The number that is given to `judge` is how many claims share the probability. Each function returns
 rows of the ledger, and the claims' evidence: the points from which their plots are drawn.
 """
 
@@ -65,7 +67,7 @@ def complete_ledger(
     """The ledger of all the `claims`, given the rows that `judge_papers_claims` has made.
 
     Only the claims that a reader has added or changed are judged here, and only their evidence is
-    returned. A changed claim keeps the error rate of a paper's own.
+    returned. A changed claim keeps the share of the probability that the paper's own version had.
     """
     require_distinct(claims)
     unjudged = [claim for claim in claims if claim != papers_claims.get(claim.id)]

@@ -19,8 +19,8 @@ from lowrank_audit.pipeline.plan import make_plan
 def ledger_of(claims: Sequence[Claim], config: Config, cached: bool = False) -> pd.DataFrame:
     """These claims' rows by id, judged as strictly as in the whole ledger.
 
-    Only what they read is simulated. With `cached`, trials are read from and added to the
-    current folder's cache.
+    Only the experiments behind these claims' tables are simulated. With `cached`, trials are read
+    from and added to the current folder's cache.
     """
     table_ids = sorted({claim.table_id for claim in claims if claim.check})
     tables = compute_tables(config, table_ids, cached)

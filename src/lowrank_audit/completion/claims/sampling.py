@@ -4,7 +4,9 @@ The audit tests each lemma on the table of `experiments/sampling.py`, by fitting
 quantity grows with n, np, μ and σ. The textbook inequalities are listed, but not tested.
 
 `Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
-in each axis. `completion/glossary.py` explains the columns in the formulas.
+in each axis. An axis marked GROWS tends to infinity in the claim's limit, so the ratio must not
+grow with it. Along one marked EITHER, the ratio must neither grow nor fall. `n_sigma` is nσ, and
+`completion/glossary.py` explains the other columns in the formulas.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
@@ -14,6 +16,8 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
   size.
 - σ (`sigma`) is the standard deviation of the noise in an entry.
+- M° is the observed matrix: the noisy entries that were sampled, divided by p, and 0 elsewhere.
+- M⁽ˡ⁾ is M° with row and column l replaced by those of M*.
 """
 
 from typing import Literal
@@ -23,12 +27,14 @@ from lowrank_audit.completion.claims.symbols import SYMBOLS
 from lowrank_audit.paper import EITHER, GROWS, Claim, Formula, Rate, requires
 
 _SIZE_AXES = {"n": GROWS, "np": GROWS}
-# Under Lemma A.2's np ≳ μ log n, a larger n or μ at the same np would break the hypothesis.
+# Lemma A.2 assumes np ≳ μ log n, which a larger n or μ at the same np would break. So its axis is
+# the ratio of those two sides, which stays fixed while the exponent of n or μ is measured.
 _LEMMA_A2_AXES = {"n": GROWS, "np / (mu * log(n))": GROWS}
 
-# Bernstein's leading term for a sampled mean of n terms of size 1.
+# The error in estimating the mean of n terms of size 1 from a sample that keeps each with
+# probability p. This is the leading term of the bound that Bernstein's inequality gives.
 _MEAN_ERROR = "sqrt((1 - p) * log(n) / np)"
-# Lemma A.1's bound on the norm of the sampling error, over λ.
+# Lemma A.1's bound on the norm of the sampling error, divided by λ.
 _SPECTRAL_ERROR = f"mu * {_MEAN_ERROR}"
 
 # These two columns depend on both the signal and the noise. In every other column, a μ or σ that
@@ -78,6 +84,7 @@ def _lemma(
 
     where: str | bool = True
     if "(1 - p)" in bound:
+        # Near p = 1 the sampling error vanishes, so only the rows with p ≤ 1/2 are used.
         where = SPARSE
         notes.append(NOTE_VARIANCE)
 

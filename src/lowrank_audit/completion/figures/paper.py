@@ -15,12 +15,17 @@ Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in fu
 - x is the iterate of gradient descent at step t, and ‖x ± x*‖ its distance from the nearer of x*
   and −x*.
 - x̃, the fully observed sequence, is descent with every entry observed and no noise.
-- x̂, the proxy, is descent with its cubic term made linear by using the norm of x̃.
+- x̂, the proxy, is descent with the gradient's cubic term replaced by ‖x̃‖²x̂, which is linear in x̂.
 - x⁽ˡ⁾, a leave-one-out sequence, is descent with row and column l of the matrix fully observed and
-  free of noise. Its own entry is its entry l.
-- T1 is the last step of the proof's Phase I. T2 is the last step of Phase II, by which the iterate
-  has come near ±x*.
+  free of noise.
+- u⁽ˡ⁾ is the top eigenvector of the matrix that x⁽ˡ⁾ descends on.
+- μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of u have the same size.
+- T1 is the last step of the proof's Phase I, in which the iterate is still small. The paper gives
+  several forms of it. `T1_log_free` is the last t with (1+ηλ)ᵗ ≤ 1/√p, and `T1_fixed_start` the
+  last with (1+ηλ)ᵗ ≤ √n.
+- T2 is the last step of Phase II, by which the iterate has come near ±x*.
 - T2′ (`T2_prime`) is the last step at which ‖x̃‖² is still below λ/(64 log n).
+- In Figure 4 the rank is above 1, so the iterate is a matrix X, and σᵢ is its i-th singular value.
 """
 
 from __future__ import annotations

@@ -1,7 +1,12 @@
 """Draw a diagnosis as one figure, for --plot and for the workflow's report.
 
-Panel (a) shows the chance of recovery, (b) the degrees or row counts beside the model's, and (c)
-each condition's *margin*: the factor by which it holds (above 1) or fails (below 1).
+A *diagnosis* fits a paper's model to a user's graph or matrix, and says whether the paper's theorem
+applies. Its *placement* puts the user's data on one axis with simulated cells, whose rates of
+success make up the *recovery diagram*.
+
+Panel (a) shows the chance of recovery. Panel (b) shows the nodes' degrees, or the numbers of
+observed entries in the rows, beside the model's. Panel (c) shows the *margin* of each of the
+theorem's conditions: the factor by which it holds (above 1) or fails (below 1).
 
 `Result.write` calls `save_plot`. For a problem that the theorem does not cover, panel (a) shows the
 fit's error on held-out entries, and there is no panel (c).
@@ -31,7 +36,7 @@ TWO_ROWS_INCHES = 5.6
 LONGEST_BAR = 1e4  # A margin's bar stops at this factor, and its label gives the true value.
 # The limits of a graph's position in panel (a). A graph beyond them is drawn at the nearer one.
 PREDICTION_RANGE = (0.01, 100)
-MOST_QUANTILES = 2000
+MOST_QUANTILES = 2000  # the most points on each curve of panel (b)
 LOG_SCALE_RATIO = 20  # Counts get a log axis if the largest is this many times the median.
 
 
@@ -40,7 +45,7 @@ def save_plot(diagnosis: Diagnosis, label: str, path: Path) -> None:
     is_out_of_scope = bool(diagnosis.outside) and not diagnosis.conditions
     height = ONE_ROW_INCHES if is_out_of_scope else TWO_ROWS_INCHES
     with style.canvas(style.PAGE, height) as figure, warnings.catch_warnings():
-        # The label may be in a script that the font lacks.
+        # The label may be in a writing system that the font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
         if is_out_of_scope:
             _draw_without_theory(figure, diagnosis)

@@ -1,4 +1,7 @@
-"""Read a GraphML or GEXF file, for `graphs`.
+"""Read a GraphML or GEXF file. graphs.py calls `read_graph_xml` for a user's graph.
+
+The result is an `Arcs`: the graph as the file lists it, with any directions, repeated edges and
+loops.
 
 Both are XML with `node` and `edge` elements, so one reader serves. It parses the XML itself,
 because networkx refuses some valid files and loses the edges inside nested graphs. In the search
@@ -47,7 +50,7 @@ def read_graph_xml(path: Path, weighted: bool) -> Arcs:
         (edge.get("source"), edge.get("target"), _read_attributes(edge, edge_declarations))
         for edge in root.iterfind(".//{*}edge")
     ]
-    # A node that holds other nodes only groups them, unless an edge ends at it.
+    # A node that holds other nodes is only a container, and is dropped, unless an edge ends at it.
     ends = {end for source, target, _ in edges for end in (source, target)}
     for name in groups - ends:
         del nodes[name]
@@ -59,7 +62,7 @@ def read_graph_xml(path: Path, weighted: bool) -> Arcs:
 
 def _parse_xml(path: Path) -> Element:
     content: str | bytes
-    if text.CHOSEN_ENCODING.get():
+    if text.CHOSEN_ENCODING.get():  # The user gave --encoding.
         content = "".join(text.read_blocks(path, limits.MARKUP_BYTES))
     else:  # Given bytes, the parser follows the encoding that the file declares.
         content = text.read_bytes(path, limits.MARKUP_BYTES)

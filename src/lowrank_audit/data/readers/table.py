@@ -5,7 +5,8 @@ their columns from the result with `records`.
 
 A *sheet* is the file split into rows of cells (its fields), with nothing yet known about them. A
 *role* is a column that the reader needs, and a header is *known* if it names such roles. `headers`
-makes the guesses that this module puts together.
+makes the guesses that this module puts together. A row's *width* is its number of cells, without
+any empty ones at its end.
 """
 
 from collections.abc import Sequence
@@ -28,10 +29,10 @@ SAMPLE_CELLS = 300_000  # `Table.sample` has about this many cells at most.
 @dataclass(frozen=True)
 class Table:
     sheet: Sheet
-    rows: np.ndarray  # the sheet's rows that hold data
+    rows: np.ndarray  # the indices of the sheet's rows that hold data
     header: list[str]  # [] if there is none. The title of a column of row names is "".
     width: int
-    notes: list[str]
+    notes: list[str]  # sentences that tell the user which rows were skipped
 
     @cached_property
     def sample(self) -> pd.DataFrame:
@@ -45,7 +46,9 @@ class Table:
         return self.header[:1] == [""]
 
     def is_key(self, columns: Sequence[int], most_repeats: float = 0.3) -> bool:
-        """Return True if these columns together tell most rows apart, as item and worker do.
+        """Return True if these columns together tell most rows apart.
+
+        In a table of votes, for example, the item and the person who voted on it do so.
 
         The share of rows that repeat an earlier row in these columns must be below `most_repeats`.
         If the first of several columns tells all rows apart by itself, return False: it then looks
@@ -80,7 +83,8 @@ def find_table(sheet: Sheet, roles: Sequence[Role], user_columns: Sequence[str] 
         raise InputError(f"{sheet.path} has a header but no data")
     width = headers.usual_width(sheet, rows)
 
-    # Failing a known header, the row right above the data is one if it has a title for each column.
+    # If no known header was found, try the row right above the data as the header. It is kept only
+    # if it has a title for each of two or more columns, and its first cell does not end in a colon.
     if header_row is None and len(rows_above) and rows[0] == rows_above[-1] + 1:
         header_row = int(rows_above[-1])
     header = [] if header_row is None else sheet.row(header_row)
@@ -105,6 +109,7 @@ def _count_rows_above_data(
 ) -> int:
     if known_header is not None:
         count = int(np.searchsorted(rows, known_header)) + 1
+        # A line such as `---`, or a row of units such as `(kg)`, may follow the header.
         return count + headers.count_rules_and_units(sheet, rows[count:])
     count = headers.count_title_rows(sheet, rows)
     if len(rows) > count + 1 and headers.starts_with_unknown_header(sheet, rows[count:], roles):
@@ -138,8 +143,9 @@ def _drop_repeated_headers(sheet: Sheet, rows: np.ndarray, header: list[str]) ->
 def _drop_comments(sheet: Sheet, rows: np.ndarray, width: int) -> np.ndarray:
     """Drop the rows that start like `#word` and have another width than the table.
 
-    Those of the table's width are data if names such as hashtags are usual in the file.
-    Otherwise they are ambiguous, and are refused.
+    A row that starts so and has the table's width may be a comment, or data whose first name is a
+    hashtag. It is kept as data if most rows are like it, or if a name in the second column also
+    starts with # or %. Otherwise it is ambiguous, and the file is refused.
     """
     if not sheet.possible_comments:
         return rows

@@ -4,9 +4,14 @@ The `plot` stage gives each its study's tables: the thresholds as `cells`, and t
 fitted power laws as `law`. `explore/glossary.py` explains their columns.
 
 The graph has n vertices in k clusters. An edge has the probability p inside a cluster and q across
-two, and `q_over_p` is q/p. A condition's margin is the factor by which it is met. The signal is the
-clusters' strength (`strength.py`), and a level is a degree of unevenness. `left_out` marks the
-cells with the largest n, which are held out of the fit.
+two, and `q_over_p` is q/p. A condition's margin is the factor by which it is met. The signal is
+(√p − √q)² n/(k log n), and exact recovery is possible only from a signal of 1, the information
+limit. A level is a degree of unevenness in the clusters' sizes, densities or degrees. `left_out`
+marks the cells with the largest n, which are held out of the fit.
+
+In the study `log_factor`, the threshold is the gap (p − q)√(n/p) from which the paper's algorithm
+recovers the clusters exactly. In `uneven`, it is the level at which a clustering method breaks.
+Each is a median over trials.
 """
 
 from __future__ import annotations
@@ -59,6 +64,7 @@ METHOD_OFFSET = 1.06
 def log_factor(fig: Figure, cells: pd.DataFrame, law: pd.DataFrame) -> pd.DataFrame:
     (gap_by_n, gap_by_k), (margins_by_n, margins_by_k) = fig.subplots(2, 2)
     # The study has two laws: one in n alone, at the smallest k, and one in both n and k.
+    # The column `swept` is "n" in the rows of the first law, and "k" in those of the second.
     smallest_k = cells[cells.swept == "n"].sort_values("n")
     every_k = cells[cells.swept == "k"]
     first = smallest_k.iloc[0]
@@ -92,11 +98,11 @@ def _draw_powers_of_log(ax: Axes, cells: pd.DataFrame) -> None:
     for power, label, dashes in ((6, r"$\log^6 n$", "--"), (0.5, r"$\sqrt{\log n}$", ":")):
         growth = (np.log(n) / np.log(n[0])) ** power
         ax.plot(n, origin * growth, dashes, color=INK, linewidth=0.9, label=label)
-    ax.set_ylim(0.8 * origin, 4 * origin)  # All of log⁶n would flatten the measured points.
+    ax.set_ylim(0.8 * origin, 4 * origin)  # Showing all of log⁶n would flatten the data.
 
 
 def _draw_margins(ax: Axes, cells: pd.DataFrame, x: str, title: str) -> None:
-    """Each condition's margin at the threshold, relative to the first one that was measured."""
+    """Each condition's margin at the threshold, divided by its first known value along `x`."""
     cells = cells.sort_values(x)
     for index, (column, label) in enumerate(CONDITIONS.items()):
         first = cells[column].bfill().iloc[0]  # The first value that is not NaN.

@@ -5,6 +5,10 @@ known not to matter if it only declares or defines something, and no statement t
 its name. So editing a claim, a table, a figure or another experiment leaves the key as it is.
 
 The planner calls `source_hashes` before any job runs. It reads source text and runs none of it.
+
+A statement *counts* if it goes into the hash. A *declaration* is a statement written for this
+package to read, such as a claim or a figure. A *part* is a module or subfolder of the paper's
+folder with a standard name, such as `claims` (paper/parts.py). *Ours* means from `lowrank_audit`.
 """
 
 import ast
@@ -28,7 +32,10 @@ from lowrank_audit.pipeline.cache.hashing import digest, parse_without_prose
 DECLARING_PARTS = {*PART_OF_NAME.values(), "tables", "figures", "counterexamples"} - {"paper"}
 # Options of an experiment that say how to plan or check its trials, and cannot change them.
 PLANNING_OPTIONS = {"cost", "deterministic", "discrete", "unrepeatable"}
+# These decorators only compile or cache a function. Any other may have side effects, so a function
+# that has one always counts, unless the decorator is ours.
 WRAPPING_DECORATORS = {"jit", "njit", "cache", "lru_cache"}
+# A statement that only calls or configures one of these sets a style, which cannot change a trial.
 DRAWING_LIBRARIES = {"matplotlib", "seaborn"}
 # With these, code can reach a function or a constant without spelling its name.
 LOOKUP_FUNCTIONS = {"eval", "exec", "getattr", "globals", "locals", "vars"}
@@ -46,6 +53,7 @@ class Statement:
 
     @cached_property
     def text(self) -> str:
+        """A hash of the syntax tree, which comments and layout do not affect."""
         return digest(ast.dump(self.node))
 
     @cached_property
@@ -76,7 +84,7 @@ def source_hashes(folder: Path, needed_names: Iterable[str]) -> dict[str, str]:
 
     `needed_names` are those of the experiment and of any function among its settings.
     """
-    scratch = dependencies.known_scratch()
+    scratch = dependencies.known_scratch()  # the files that trials wrote, which are not source
     files = {
         path.relative_to(folder).as_posix(): _statements(path.read_bytes())
         for path in folders.files_in(folder)
@@ -92,7 +100,11 @@ def source_hashes(folder: Path, needed_names: Iterable[str]) -> dict[str, str]:
 
 
 def _statements_that_count(files: dict[str, list[Statement]], names: set[str]) -> set[int]:
-    """Keep adding the statements whose names are mentioned by those kept. Returns their ids."""
+    """Return the `id()` of each statement that counts.
+
+    Start from the statements that always count and those that define one of `names`. Then add the
+    statements that define a name which these mention, and repeat until a pass adds nothing.
+    """
     kept: set[int] = set()
     words_in_strings: set[str] = set()
     imported: set[str] = set()
@@ -150,6 +162,8 @@ def _import_statements(node: ast.Import | ast.ImportFrom) -> Iterator[Statement]
         yield Statement(single, defines, is_ours, _imported_words(single))
 
     # Importing a module of the user's runs it, which may matter even if no name of it is used.
+    # So one more statement stands for the import itself, and always counts. In it, `_` replaces the
+    # names of `from MODULE import …`, so that changing those names does not change the hash.
     module_only = copy(node)
     if isinstance(node, ast.ImportFrom) and node.module:
         module_only.names = [ast.alias("_")]
@@ -212,7 +226,7 @@ class _Module:
         if declared is not None:
             return Statement(node, declared, True, _imported_words(node))
         defined = _assigned_names(node)
-        if any(_calls_in(node)):
+        if any(_calls_in(node)):  # A call may have side effects, so the statement always counts.
             defined = None
         return Statement(node, defined, False, _imported_words(node))
 

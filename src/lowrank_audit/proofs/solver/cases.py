@@ -9,6 +9,9 @@ an `Order` is a maximum of minima of terms. A case's *margin* is its lower bound
 n, on the step's larger side over its smaller. The *givens* are the comparisons that the step may
 assume.
 
+A case is proved by multiplying powers of its facts, each of which is ≳ 1, so that all variables but
+n cancel against the goal. `Multipliers` holds those powers, which the linear program finds.
+
 Given max(x, y) ≳ 1, does 1/x ≲ 1? There is no proof in the case that only y is large:
 
 >>> x, y = Term({"x": 1}), Term({"y": 1})
@@ -40,7 +43,7 @@ class Premise(NamedTuple):
 
     order: Order
     needs: frozenset[int] = frozenset()  # the indices of the givens that it comes from
-    derived: bool = False  # whether it comes from `derived_facts`
+    derived: bool = False  # whether derived_facts.py deduced it, as orders alone would miss it
 
 
 class Fact(NamedTuple):
@@ -84,9 +87,10 @@ class OrderQuestion(NamedTuple):
         return len(self.step) * math.prod(len(premise.order) for premise in self.premises)
 
     def solve(self) -> tuple[list[Case], list[FactProduct]]:
-        """Return the cases that can arise, the weakest first, and a contradiction for each other.
+        """Return the cases that can arise, weakest first, and why the others cannot.
 
-        A contradiction is a product of facts that tends to 0.
+        Each case that cannot arise has a contradiction: a product of powers of its facts that tends
+        to 0, although every fact is ≳ 1.
         """
         if self.case_count > MAX_CASES:
             raise Undecided(f"the sums in it make more than {MAX_CASES} cases; give one a name")
@@ -98,6 +102,8 @@ class OrderQuestion(NamedTuple):
             if powers is not None:
                 contradictions.append(_fact_product(facts, powers))
                 continue
+            # The step is a maximum of minima, so it is ≲ 1 if every minimum is. A minimum is ≲ 1 if
+            # the reciprocal of any one of its terms is ≳ 1.
             for minimum in self.step:
                 goals = tuple(term**-1 for term in minimum)
                 cases.append(Case(facts, goals, find_multipliers(terms, goals)))

@@ -9,6 +9,11 @@ and r is log n rounded up. The "bulk" is all of Ĝ's eigenvalues but the top k. 
 Proposition 2.3's bound on ‖E‖. The columns `top_low` and `top_high` are the extremes of φ on the
 top k eigenvalues, and `rest` is the largest |φ| on the bulk.
 
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. σ² is
+the largest variance of an entry of Ĝ, and `mu` is (p − q)n/k. A partition is balanced if its
+clusters have nearly equal sizes. The shift δᵢ is G's i-th eigenvalue minus (p − q) times the size
+of the i-th largest cluster.
+
 claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
 """
 
@@ -41,7 +46,8 @@ WEYL_NOTE = (
 )
 
 # Lemma 3.2's hypothesis on n, as printed and with our repair (the erratum sbm.log-squared). In the
-# step of the proof that we test, C₀ cancels, so no constant is hidden.
+# step of the proof that we test, C₀ cancels, so no constant is hidden. A `Requirement`
+# takes the statement's id, a short name and the inequality. Its `where` gives C₀ a value.
 _PRINTED_HYPOTHESIS = replace(BY_NAME["polynomial"], hidden_constant=False)
 _REPAIRED_HYPOTHESIS = Requirement(
     "lemma-3.2",
@@ -155,7 +161,10 @@ CLAIMS = [
             " just does."
         ),
         # The two bounds are |φ − 1| < 1/2 on the top k eigenvalues, and |φ| < TINY on the bulk.
-        # TINY underflows, so the r-th roots of the second bound's sides are compared.
+        # TINY underflows, so the r-th roots of the second bound's sides are compared:
+        # it becomes |ψ| · (log n)^(log n / r) < 1. The `worst_` columns are the largest |φ − 1| and
+        # |ψ| that any noise with ‖E‖ ≤ C₀σ√n allows. `possible` keeps the rows in which some p ≤ 1
+        # meets Lemma 3.2's bound on n.
         lhs="max(2 * worst_top, worst_rest_psi * log(n) ** (log(n) / r))",
         rhs=1.0,
         formula=(
