@@ -1,7 +1,8 @@
 """Evaluating and naming the values that a check reads from a table.
 
-An author gives each side of a claim as a `Value`. The checks turn it into a column of numbers with
-`evaluate`, and into LaTeX with `typeset`. The report and the command line also use `spoken`.
+An author gives each side of a claim's comparison as a `Value`. The checks turn it into a column of
+numbers with `evaluate`, and into LaTeX with `typeset`. The report and the command line also use
+`spoken`.
 """
 
 import math
@@ -67,7 +68,7 @@ def is_boolean(value: Value, table: pd.DataFrame) -> bool:
 
 
 def names_in(*values: Value | None) -> list[str]:
-    """The distinct identifiers in those of the values that are text, in order of appearance."""
+    """The distinct identifiers in the values, in order. A value that is not a string is skipped."""
     text = " ".join(value for value in values if isinstance(value, str))
     # An identifier is a letter or underscore, and then any word characters. The look-behind skips
     # attributes, and the "e" of a number such as 1e-9.

@@ -12,7 +12,10 @@ For `sbm`, n nodes are in k clusters, with the edge probability p inside a clust
 and C₀ are constants that the paper leaves unknown.
 
 A condition's *margin* is the factor by which it holds (above 1) or fails (below 1). `setting` is
-the dict of all the parameters' values, as in the JSON output. `cli/main.py` registers `app`.
+the dict of all the parameters' values, as in the JSON output. A `Requirement` is one of a theorem's
+conditions as a formula, and a `Condition` is that formula evaluated at one setting.
+
+`cli/main.py` registers `app`.
 """
 
 import json
@@ -168,7 +171,7 @@ def _recovery_text(predictions: Sequence["Prediction"]) -> str:
 
 
 def _validate(model: type[BaseModel], **options: float) -> dict[str, Any]:
-    """The options as the model converts them. A bad one is reported under the name typed."""
+    """Check and convert the options with a pydantic model. Errors name them as they are typed."""
     try:
         setting = model(**options).model_dump()
     except ValidationError as error:
@@ -221,6 +224,7 @@ def _smallest_n_text(
 def _print_conditions(rows: list[Row], footnote: str) -> None:
     table = [("statement", "condition", "left", "right", "met", "margin", "smallest n")]
     for condition, smallest_n in rows:
+        # `precise` holds the two sides, as Decimals where a float would underflow or overflow.
         left, right = map(in_terminal, condition.precise)
         met = "yes" if condition.met else "no"
         margin = in_terminal(condition.precise_margin)

@@ -59,8 +59,8 @@ def new(
     if repository:
         files |= _repository_files(folder, project)
     if source:
-        # The record keeps the wording that each check was written for (see `paper/stated.py`). It
-        # starts empty.
+        # The JSON file RECORD keeps the wording of the statement that each check was written for,
+        # so that a later edit of the LaTeX is noticed (see `paper/stated.py`). It starts empty.
         files[folder / RECORD] = "{}\n"
     for path, text in files.items():
         _write_unless_present(path, text)

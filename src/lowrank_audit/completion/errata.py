@@ -1,12 +1,17 @@
 """The mistakes that we found in the paper, each with its repair and its effect on the main result.
 
 The audit runs each erratum's script from counterexamples/, and the report prints the script and its
-output. `shown_by` and `repaired_by` are ids of claims in claims/, or of steps in proofs/.
+output. `shown_by` names the claims (in claims/) or proof steps (in proofs/) whose failure shows the
+mistake, and `repaired_by` those that test the repair.
 
 Of an erratum's other fields, `claims` lists the claims that it concerns, `within` the statements in
 which it lies, and `main_result` says what it does to the main theorem. `one_symbol` marks one that
-rests on a single symbol, which our text copy of the paper could have lost or changed. Each script
-explains the symbols of its erratum.
+rests on a single symbol, which our text copy of the paper could have lost or changed.
+
+The paper recovers an n × n matrix λuuᵀ, each of whose entries is observed with probability p. The
+incoherence μ is larger the more uneven the unit vector u is. Gradient descent has the step size η,
+and starts from a random x₀ of norm about β₀. α is the iterate's component along u. The proof's two
+phases end at the iterations T1 and T2, and T* is the theorem's formula for T2 to leading order.
 """
 
 from lowrank_audit.completion.counterexamples import (

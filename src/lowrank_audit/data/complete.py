@@ -1,6 +1,11 @@
 """The `complete` task: from a matrix with gaps to the filled matrix, a diagnosis and scores.
 
 The `complete` command and the workflow's `data` entries call `run`, and so can a user's program.
+
+A *filler* (matrices/fillers.py) is a fitted model that gives the missing values. The *plain* one is
+the paper's gradient descent on XXᵀ, and the *tuned* one adds a penalty that is chosen on held-out
+entries. `Places` are positions in the matrix. A plain fit's `leftover` is what its residuals show:
+the rank that the matrix seems to have, and any evidence that it is not positive semidefinite.
 """
 
 import math
@@ -39,7 +44,8 @@ from lowrank_audit.data.readers.text import encoded
 from lowrank_audit.data.result import Result
 
 BLOCK_ENTRIES = 500_000  # the result is computed and written about this many entries at a time
-CLEARLY_LOWER = 0.9  # the share of a poor plain fit's error at which a penalised one replaces it
+# A tuned fit replaces a poor plain one if its held-out error is below this share of that one's.
+CLEARLY_LOWER = 0.9
 NAMED_BLANKS = 3  # how many of the blank entries a note names
 
 
@@ -209,7 +215,11 @@ def _blank_notes(filler: Filler, wanted: Places | None) -> list[str]:
 
 
 def _table(filler: Filler, places: Places) -> pd.DataFrame:
-    """The result's rows. Filled values have nine digits, past which the descent's error shows."""
+    """The result's rows for these places.
+
+    Filled values are rounded to nine significant digits, since later ones show only the descent's
+    numerical error.
+    """
     observed = filler.matrix.observed(places)
     filled = filler.at(places)
     unit = 10 ** np.floor(np.log10(np.maximum(np.abs(filled), 1e-300)))

@@ -4,7 +4,12 @@ An entry "table.column" overrides the entry "column" for that table.
 
 A study finds a threshold in each cell and fits a power law to them; `explore/__init__.py` has the
 outline. In the texts, β₀ is the norm of descent's start and M* the true matrix, and p and q are the
-edge probabilities inside and across clusters.
+edge probabilities inside and across clusters. X is descent's iterate.
+
+A *threshold* is the value of a parameter at which an algorithm turns from failing to succeeding, or
+the reverse. A trial gives a *bracket*, an interval that holds its threshold. A *ladder* is a fixed
+list of values to try. A threshold outside the range searched is *censored*. A condition's *margin*
+is the factor by which it holds (above 1) or fails (below 1).
 """
 
 _SETTINGS = {

@@ -7,7 +7,10 @@
    that mean excludes 1, or if any one cell, censored or not, is off by more than WORST_MISS. A law
    whose interval reaches further than WORST_MISS each way is too vague to pass.
 
-A cell is censored if its median threshold is outside the range searched (see `thresholds.py`).
+A trial's *threshold* is the value of one parameter, such as the number of samples, at which an
+algorithm turns from failing to succeeding, or the reverse. A cell is *censored* if the median of
+its trials' thresholds is outside the range searched. Its column `censored` is then "below" or
+"above", and otherwise "no".
 
 A law is a power law fitted to the cells' median thresholds, and n is the size of the problem. Each
 cell has the measured `threshold` and the law's `predicted` one. If it is censored, `bound` is the

@@ -1,6 +1,8 @@
 r"""Expand the macros in a LaTeX source, as far as it takes to number its theorems.
 
-`Outline` iterates over an `Expansion`. Each command in the stream is one of three things:
+`Outline` (outline.py) iterates over an `Expansion`. A *token* is a string: a command with its
+backslash, a bracket, a macro's parameter such as #1, or a run of text. The base class `Stream`
+keeps the unread tokens in `pending`, with the next one last. Each command is one of three things:
 
 - a macro, which is replaced by its body;
 - a primitive such as \def or \input, which is run by its Python function from `primitives`;
@@ -55,7 +57,7 @@ class Expansion(Stream):
         self.scopes: list[dict[str, Macro | None]] = []
         self.counters = Counters()
         self.flags = {"true": True, "false": False}  # from \newif, toggles and class options
-        # For each open \if, its place if it could not be decided, and otherwise "".
+        # For each open \if, its file and line if we could not evaluate it, and otherwise "".
         self.open_conditionals: list[str] = []
         self._primitives = primitives
         self.push_file(main)

@@ -1,7 +1,8 @@
 """The base class of a paper's experiments, tables and figures.
 
 Each is a function that an author has decorated. This class gives it its id, and words errors so
-that they point to its line.
+that they point to its line. The subclasses are `Experiment` (experiments.py), and `Table` and
+`Plot` (tables_and_figures.py).
 """
 
 import inspect
@@ -17,7 +18,8 @@ from lowrank_audit.base.errors import InputError
 @dataclass(frozen=True)
 class Declared:
     function: Callable[..., Any]
-    extends: str = field(default="", kw_only=True)  # the paper that it is added to, if not its own
+    # A folder may add a function to another folder's paper. This is then that paper's key.
+    extends: str = field(default="", kw_only=True)
 
     @property
     def paper(self) -> str:
@@ -26,7 +28,7 @@ class Declared:
 
     @property
     def package(self) -> str:
-        """The package of the folder in which it was written, such as `lowrank_papers.mine`."""
+        """The package of the folder that defines the function, such as `lowrank_papers.mine`."""
         return ".".join(self.function.__module__.split(".")[:2])
 
     @property
@@ -35,7 +37,7 @@ class Declared:
 
     @property
     def folder(self) -> Path:
-        """The folder in which it was written."""
+        """The folder that defines the function."""
         return Path(sys.modules[self.package].__path__[0])
 
     @property

@@ -35,7 +35,10 @@ def write(frame: pd.DataFrame, path: Path, metadata: dict[str, Any]) -> None:
 
 
 def write_tables(tables: Iterable[pa.Table], path: Path, metadata: dict[str, Any]) -> None:
-    """One under the other, holding only one at a time."""
+    """Write the rows of all the tables to one parquet file, taking one table at a time.
+
+    There must be at least one table, and all must have the same columns.
+    """
     text = json.dumps({"format_version": FORMAT_VERSION, **metadata}, sort_keys=True)
     rest = iter(tables)
     first = next(rest)
@@ -97,7 +100,7 @@ def read_table(path: Path) -> pa.Table:
 
 @contextmanager
 def opened(path: Path, **options: Any) -> Iterator[pq.ParquetFile]:
-    metadata(path)
+    metadata(path)  # This raises an error if the file is damaged, not ours, or in a newer format.
     try:
         yield pq.ParquetFile(path, page_checksum_verification=True, **options)
     except (OSError, pa.ArrowException) as error:
@@ -105,7 +108,10 @@ def opened(path: Path, **options: Any) -> Iterator[pq.ParquetFile]:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Ten significant digits. Text that a spreadsheet would run as a formula gets an apostrophe."""
+    """Write a CSV file, with floats rounded to ten significant digits.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe, which prevents that.
+    """
     text = frame.select_dtypes(exclude=["number", "bool"]).columns
     safe = frame.assign(**{name: frame[name].map(_as_text) for name in text})
     safe = safe.rename(columns=_as_text)

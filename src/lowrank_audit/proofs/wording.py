@@ -2,10 +2,17 @@
 
 An answer's certificate is its reason, in a form that a reader can check by hand.
 
-The *margin* is the side of the step that should be larger over the other. A *family* is a
-counterexample, which gives each name as a function of n. A `Term` is a product of powers of names
-and of *scales*, the factors that depend on n alone. Scales compare by how fast they grow, and `N`
-and `LOG_N` are those of n and log n.
+The answer is yes if the step follows from its *givens*, the comparisons that it may assume. The
+*margin* is the ratio of the side of the inequality that should be larger to the other side. An
+answer is `sharp` if its margin is known exactly, and is not just a bound. A *name* is a variable.
+A *family*, or witness, is a counterexample, which gives each name as a function of n.
+
+A `Term` is a product of powers of names and of *scales*, the factors that depend on n alone. Scales
+compare by how fast they grow, and `N` and `LOG_N` are those of n and log n. An `Order` is a maximum
+of minima of terms. x ≳ 1 means that x stays above a positive constant as n grows.
+
+A given such as max(x, y) ≳ 1 splits a proof into *cases*, one with x ≳ 1 and one with y ≳ 1. Each
+case assumes some *facts*, terms that are ≳ 1, and must show that one of its *goals* is ≳ 1 too.
 
 >>> from lowrank_audit.proofs.decide import decide
 >>> answer = decide("n * p >= log(n)**2", ["n * p >= log(n)**5"])
@@ -32,7 +39,7 @@ from lowrank_audit.proofs.solver.terms import LOG_N, ONE, N, Term, as_formula
 from lowrank_audit.proofs.solver.witness import Witness
 
 LITTLE_O_SIGNS = {"≲": "≪", "≳": "≫", r"\lesssim": r"\ll", r"\gtrsim": r"\gg"}
-MAX_DENOMINATOR = 10**9  # a power with a larger one stands for an irrational number
+MAX_DENOMINATOR = 10**9  # an exponent with a larger denominator stands for an irrational number
 NEARLY_ONE = 1e-9  # a constant factor this close to 1 is not written
 
 
@@ -77,7 +84,7 @@ def spare(answer: Answer) -> str:
     elif fastest > LOG_N:
         size = f"more than any power of log {large}"
     else:
-        size = _term(margin**margin.trend, large)  # A margin that tends to 0 is turned over.
+        size = _term(margin**margin.trend, large)  # Take the reciprocal if it tends to 0.
         if not answer.sharp:
             size = f"at least {size}"
     return f"{size} to spare" if margin.trend > 0 else f"short by {size}"
@@ -152,6 +159,8 @@ def _proof_by_orders(answer: Answer) -> list[str]:
     derived = [f"{_order(fact.premise.order, large)} ≳ 1" for fact in facts if fact.premise.derived]
     if derived:
         grounds = "the givens' constants"
+        # A question is `atom_free` if it has no logarithm but log n and log log n, and no name in
+        # an exponent. Only the other questions need facts about log and exp.
         if not answer.parsed.atom_free:
             grounds += ", and from log and exp"
         lines.append(f"From {grounds}: {'; '.join(_distinct(derived))}.")
@@ -173,6 +182,8 @@ def _identity(case: Case, large: str) -> str:
         for goal, weight in zip(case.goals, case.proof.weights, strict=True)
         if weight
     ]
+    # The largest goal is at least any weighted geometric mean of the goals, so the proof may bound
+    # such a mean. Goals of weight 0 play no part in it.
     if len(goals) == 1:
         [(goal, _)] = goals
         left = _term(goal, large)

@@ -2,8 +2,8 @@
 
 A template's suffix gives its language, and every value is escaped for that language.
 
-`site`, `latex` and stages/gallery.py call `render`. FILTERS and GLOBALS are the names that every
-template may use.
+report/site.py, report/latex.py and stages/gallery.py call `render`. FILTERS and GLOBALS are the
+names that every template may use.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,7 @@ MARKS = {
     "not-observed": "△",
     "inconclusive": "?",
     "not-checked": "–",
-    # A statement on the proof map may also be one of these.
+    # Further outcomes of a statement on the proof map, the graph of which results rest on which.
     "step-fails": "!",
     "minor-slip": "≈",
     # The verdicts on a step of a proof.

@@ -21,7 +21,10 @@ from lowrank_audit.report import plots
 
 
 def run(job: Job, style: Any) -> list[Path]:
-    """Return the SVG and CSV files. The input `drawn` has the indexes of the plots to reuse."""
+    """Plot the evidence of each claim in the ledger, and return the SVG and CSV files written.
+
+    The job's optional input `drawn` lists the JSON indexes of earlier jobs, whose plots are reused.
+    """
     styles.use(style)
     ledger = store.read(*job.inputs["ledger"])
     index_file = job.outputs[0]

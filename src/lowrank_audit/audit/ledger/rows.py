@@ -1,6 +1,9 @@
 """Writing a claim, its check's finding and its hypotheses as one row of the ledger.
 
 judging.py calls `make_row` for every claim. `lowrank_audit.glossary` explains each column.
+
+The hypotheses are the statement's conditions, evaluated at the settings of its trials. A finding's
+`held` is True if the claim's conclusion held, False if it failed, and None if it is undecided.
 """
 
 import json
@@ -15,7 +18,7 @@ from lowrank_audit.audit.hypotheses import in_regime
 from lowrank_audit.audit.statistics.power import Strengthening
 from lowrank_audit.audit.verdict import NOT_THE_PAPERS, verdict
 
-MORE_TRIALS = "more trials"  # in the column `settled_by`
+MORE_TRIALS = "more trials"  # a value of the column `settled_by`: what would decide the claim
 # pandas cannot infer these types from a column with gaps, or from an empty one.
 COLUMN_TYPES = {"tight": "boolean", "deterministic": bool}
 
@@ -65,7 +68,11 @@ def make_row(claim: Claim, finding: Finding | None, hypotheses: list[Condition])
 
 
 def _kind(claim: Claim) -> str:
-    """The kind of its check. Without one, it is a textbook "tool" or an "unreadable" formula."""
+    """The kind of the claim's check.
+
+    A claim with no check is "unreadable" if too little of its formula is left in our copy of the
+    paper. Otherwise it is a "tool", the word for a textbook result that a paper quotes.
+    """
     if claim.check:
         return claim.check.kind
     return "unreadable" if claim.source == "unreadable" else "tool"
@@ -101,7 +108,7 @@ def _resolution(claim: Claim, finding: Finding) -> str:
 
 
 def _strengthening_record(strengthening: Strengthening) -> dict[str, Any]:
-    """Its fields, with None for NaN, which JSON lacks."""
+    """One way to make a claim stronger, as a dict for JSON, which needs None in place of NaN."""
     return {
         name: None if isinstance(value, float) and np.isnan(value) else value
         for name, value in strengthening._asdict().items()

@@ -5,7 +5,9 @@ between two distribution functions.
 
 Both checks call `judge_along`, and build `Gaps` for each stratum. A *level* is one of the distinct
 values of the variable x. A *stratum* is the rows that share the settings other than x (strata.py).
-`alpha` is the allowed probability that a true claim fails.
+`alpha` is the allowed probability that a true claim fails. `axis` is the column or formula that
+gives x, or None if the claim is not about a growing variable. A finding's `held` is True, False, or
+None if the trials cannot tell.
 """
 
 from collections.abc import Callable
@@ -33,7 +35,7 @@ class Gaps:
 
     x: np.ndarray  # increasing; a test of convergence needs three levels or more
     gap: np.ndarray
-    usual_error: np.ndarray  # at `rules.confidence`; a claim passes on this interval
+    usual_error: np.ndarray  # at the confidence level of the figures; a claim passes on this one
     wide_error: np.ndarray  # at confidence 1 − alpha; a claim fails only on this interval
 
     @property
@@ -64,6 +66,8 @@ class Gaps:
         last is continued as a geometric series. A drift small enough for the noise to hide is
         continued in the same way, with a faster decay. The third part is the sampling error of the
         last gap.
+
+        If each further move is r times the one before, those after a move d add up to dr/(1 − r).
         """
         seen = np.maximum(drift, 0)
         hidden = np.hypot(self.wide_error[self.middle], self.wide_error[-1])
@@ -75,7 +79,9 @@ class Gaps:
     def vanishes(self, precise: bool) -> bool | None:
         """Decide whether the gap tends to zero, or return None if the trials cannot tell.
 
-        A last gap that is within its noise passes only if the caller finds that noise `precise`.
+        The claim fails if the last gap is further from zero than it may still move. It passes if
+        the gap keeps falling. It also passes if the last gap is within its sampling error of zero,
+        provided that the caller says, by `precise`, that this error is small enough.
         """
         last = self.gap[-1]
         towards_zero = -1 if last > 0 else 1

@@ -1,7 +1,8 @@
 """The claims of Sections 7 and 8: what the authors saw in their Figures 3 and 4.
 
 The audit judges each with an `Observation`. Its function turns our trials of the same figure into a
-column `value`, whose centre must be near a given number or above it.
+column `value`, whose centre must be near a given number or above it. A *run* is one trial's
+gradient descent, with a row of the table for each step.
 
 Figures 3a and 3b follow one run, Figure 3c shows the last error against β₀ and p, and Figure 4
 follows a run at rank r, where the true matrix has the eigenvalues λᵢ. `completion/glossary.py`
@@ -56,7 +57,7 @@ def _growth(size: pd.Series, lowest: float, lam: float, eta: float) -> float:
 
 
 def _signal_growth(run: pd.DataFrame) -> float:
-    """`_growth` of the signal |uᵀx|, from when it has reached β₀."""
+    """`_growth` of the signal |uᵀx|, counting only the steps at which it is at least β₀."""
     first = run.iloc[0]
     return _growth(run.signal, first.beta0, first.lam, first.eta)
 
@@ -108,7 +109,7 @@ def _centre_of_gains(at_p: pd.DataFrame) -> np.ndarray:
 
 
 def _levelling_shift(table: pd.DataFrame) -> pd.DataFrame:
-    """How much higher `_centre_of_gains` is at the largest p than at the least, in decades."""
+    """How much higher `_centre_of_gains` is at the largest p than at the least, in powers of 10."""
     least_p, largest_p = table.p.min(), table.p.max()
     if table.p.nunique() < 2 or table.beta0.nunique() < 3:
         return pd.DataFrame({"p": largest_p, "value": []})

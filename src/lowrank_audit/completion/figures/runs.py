@@ -2,7 +2,8 @@
 
 The figures in `figures/paper.py` share these functions. `trials` has a row for each trial and step
 t, and `drawn` has a row for each step, with the values to draw. μ is the incoherence of the true
-vector u, and `lam` the largest eigenvalue of the true matrix.
+vector u, and `lam` the largest eigenvalue of the true matrix. The incoherence is larger the more
+uneven the entries of u are.
 """
 
 from __future__ import annotations
@@ -24,7 +25,8 @@ STEP_LABEL = "iteration $t$"
 def first_trial_with_bands(trials: pd.DataFrame, names: list[str], lam: float) -> pd.DataFrame:
     """The named columns of the first trial, with their 10th and 90th percentile over all trials.
 
-    From the step at which a trial diverges its values are infinite, and `diverged` counts it.
+    From the step at which a trial diverges, its values are taken to be infinite. The result's
+    column `diverged` counts the trials that have diverged by each step.
     """
     has_diverged = diverged(trials.error, trials.beta0, lam).groupby(trials.trial).cummax()
     values = trials[names].mask(has_diverged, np.inf, axis=0)
@@ -39,7 +41,7 @@ def first_trial_with_bands(trials: pd.DataFrame, names: list[str], lam: float) -
 def run_title(trials: pd.DataFrame, drawn: pd.DataFrame) -> str:
     """A title with the cell's values, μ if it was set, and how many trials diverged if any did."""
     notes = []
-    # If μ was set, it is the same round number in all trials. A Gaussian u has a random μ.
+    # If μ was set, it is the same round number in all trials. Otherwise it varies with u.
     if "mu" in trials and np.allclose(trials.mu, round(trials.mu.iloc[0], 3), rtol=1e-9):
         notes.append(setting(trials, "mu"))
     diverged_count = drawn.diverged.max()

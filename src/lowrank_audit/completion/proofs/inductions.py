@@ -2,12 +2,20 @@
 
 The `decide` stage tests each step for all large n. The arguments of `step` are its name, the
 statement in whose proof it stands, its place in the paper, the step in words, and its inequality if
-our copy of the paper has it. `common.step` explains the keywords.
+our copy of the paper has it. A step may assume what it is `given` and the results that it `cites`.
+`common.step` explains the other keywords.
 
 In the formulas, n is the size of the matrix, p the sampling rate, mu the incoherence, sigma the
 size of the noise, beta0 the norm of the start, eta the step size and lam the true matrix's
 eigenvalue. H is the norm of the error of the observed matrix. Phase I ends at the step T1 and
-Phase II at T2, t is a step of Phase I, and G1 and G2 are (1+ηλ)^T1 and (1+ηλ)^T2.
+Phase II at T2, t is a step of Phase I, and G1 and G2 are (1+ηλ)^T1 and (1+ηλ)^T2. Those "steps" are
+iterations of gradient descent, whereas each of `STEPS` is a line of the proof.
+
+In the texts, x is descent's iterate and x* the true vector. The proof compares x with three other
+sequences: x̃ sees the whole matrix with no noise; x̂ is a linear stand-in for x, which uses the
+observed matrix but the norm of x̃; and the leave-one-out sequence x⁽ˡ⁾ sees row and column l whole
+and with no noise. u⁽ˡ⁾ is the top eigenvector of the matrix that x⁽ˡ⁾ sees, and λ° the top
+eigenvalue of the observed matrix. A recursion "closes" if it carries its bound from t to t + 1.
 """
 
 from lowrank_audit.completion.proofs.common import BOUNDED_MU, step

@@ -3,6 +3,13 @@
 A filler is a fitted model that gives a value, or NaN, for any place in the matrix. `PlainFiller`
 holds the paper's descent, which serves a symmetric matrix of a given rank, and any matrix that it
 fits exactly. `TunedFiller` holds the penalised descent, tuned on held-out entries, for all others.
+
+data/complete.py calls this module. A fit is *exact* if it reproduces the observed entries up to
+rounding. An entry is *determined* if the observed entries fix its value at the fitted rank. A
+filler's `structure` says which are, and marks as `starved` the rows with too few entries.
+
+A rectangular matrix is held as the off-diagonal block of a symmetric one, so its columns count as
+further rows. `matrix.seen` holds the observed entries, and `matrix.sample` those with i ≤ j.
 """
 
 from collections.abc import Iterable
@@ -27,18 +34,21 @@ from lowrank_audit.data.matrices.matrix import Matrix, Places
 from lowrank_audit.data.matrices.penalised import MOST_RANK
 from lowrank_audit.data.matrices.tuning import Tuned, tune
 
-FEWEST_TO_TUNE = 10  # entries off the diagonal
+FEWEST_TO_TUNE = 10  # tuning needs at least this many observed entries off the diagonal
 
 # A matrix with few entries is first probed for an exact fit at low ranks, by short descents.
 MOST_PROBED_ENTRIES = 20_000
 PROBED_RANKS = (1, 2, 3)
 PROBE_STEPS = 600
 
-# Errors, as shares of the entries' standard deviation.
+# These errors are shares of the entries' standard deviation. A descent within the first counts as
+# exact. If a tuned fit's median held-out error is within the second, an exact fit is sought again.
 ROUNDING_ERROR = 1e-5
 NEARLY_EXACT = 0.02
 
-MOST_TESTED_WORK = 1_000_000  # entries × the rank at which a tuned fit's gaps are tested
+# To limit the time that it takes, a tuned fit's test of which entries are determined uses a rank
+# low enough that the number of observed entries times the rank is at most this.
+MOST_TESTED_WORK = 1_000_000
 MOST_LEVELS = 101  # a scale of ratings has at most this many distinct values
 
 
@@ -187,7 +197,10 @@ Filler = PlainFiller | TunedFiller
 
 
 def plain_filler(matrix: Matrix, rank: int, rng: np.random.Generator) -> PlainFiller:
-    """Fit the paper's model, XXᵀ. The corner that holds a rectangular matrix can be any UVᵀ."""
+    """Fit the paper's model, XXᵀ.
+
+    This serves a rectangular matrix too: if X stacks U on V, the off-diagonal block of XXᵀ is UVᵀ.
+    """
     seen = matrix.seen
     if not matrix.rectangular:
         return PlainFiller(matrix, fit_matrix(seen, rank, list(matrix.names), rng))
@@ -206,7 +219,8 @@ def best_filler(matrix: Matrix, rank: int | None, rng: np.random.Generator) -> F
     """An exact fit if there is one, and otherwise a tuned one. With no rank, one is chosen."""
     # A penalty always leaves some bias, and tuning needs many entries, so an exact fit comes first.
     if rank and looks_exact(matrix.seen, rank):
-        # A child generator leaves the draws below as they are, should only some rows be exact.
+        # `looks_exact` tests only the best-observed rows, so this fit may still be discarded. It
+        # uses a child generator, so that trying it does not change the random draws below.
         plain = plain_filler(matrix, rank, rng.spawn(1)[0])
         if plain.result.exact:
             return plain
@@ -230,6 +244,8 @@ def _is_overdetermined(matrix: Matrix, rank: int) -> bool:
     """Whether there are clearly more entries than parameters, so that an exact fit is evidence."""
     rows, cols, _ = pairs(matrix.seen)
     has_enough = np.bincount(matrix.seen.rows, minlength=matrix.seen.n) >= rank
+    # Some changes of the factors leave their product as it is, and so are not free parameters: any
+    # invertible rank × rank matrix for UVᵀ, and any rotation for XXᵀ.
     symmetries = rank * rank if matrix.rectangular else rank * (rank - 1) // 2
     parameters = rank * int(has_enough.sum()) - symmetries
     entries = np.sum(has_enough[rows] & has_enough[cols])

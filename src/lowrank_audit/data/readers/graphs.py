@@ -2,6 +2,9 @@
 
 This module tells the format and calls its reader. It then drops directions, loops and repeated
 edges, and writes a note on each such change.
+
+Each reader returns `Arcs`. An *arc* is one edge as the file lists it, from a source to a target.
+*Notes* are sentences that tell the user how the file was read.
 """
 
 from collections.abc import Sequence
@@ -57,7 +60,8 @@ def detect_graph_format(path: Path) -> str:
     suffix = path.suffix.lower()
     if str(path) == KARATE_CLUB:
         return "example"
-    if suffix in (".graphml", ".gexf"):  # These may declare an encoding that `text` would refuse.
+    # These are known by their suffix, since XML may be in an encoding that text.py would refuse.
+    if suffix in (".graphml", ".gexf"):
         return "xml"
     start = text.read_start(path).lstrip()
     if start.startswith(("<?xml", "<graphml", "<gexf", "<!")):

@@ -88,6 +88,7 @@ def read_blocks(
 
 def read_bytes(path: Path, limit: int) -> bytes:
     with _open_bytes(path, limit) as stream:
+        # A compressed file may expand past the limit. Reading one byte more is enough to tell.
         content = stream.read(limit + 1)
     limits.require(path, len(content), limit, "bytes")
     return content

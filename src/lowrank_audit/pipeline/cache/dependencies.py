@@ -2,6 +2,14 @@
 
 This is the one place that decides whether a stored result is out of date. A raw file of trials
 keeps its `Dependencies` in its metadata, and every other job keeps them in its receipt.
+
+Jobs and their workers call `observed` to record dependencies, which `trials.py` and `receipts.py`
+test later. `ACTIVITY` is the record of what users' code has opened, listed or read in this process.
+*Scratch* files are those that trials themselves write. They are not inputs, so their changes do not
+count.
+
+Files are stored under names that survive moving a folder. A file inside a paper or our package is
+named like "<lowrank_audit>home.py", and any other by its path from the run's folder.
 """
 
 import os
@@ -36,7 +44,7 @@ class Dependencies:
     folders: dict[str, Hashes] = field(default_factory=dict)  # see `folder_hashes`
     listings: dict[str, list[str]] = field(default_factory=dict)  # the names in a folder
     sources: dict[str, list[str]] = field(default_factory=dict)  # a paper's Python files
-    variables: Hashes = field(default_factory=dict)  # of the environment: a hash of the value
+    variables: Hashes = field(default_factory=dict)  # a hash of an environment variable's value
     libraries: dict[str, str] = field(default_factory=dict)  # the version
 
     def add(self, other: "Dependencies") -> None:
@@ -86,7 +94,10 @@ def hashes_of(files: Iterable[Path]) -> Hashes:
 
 
 def module_hashes(path: Path) -> list[str]:
-    """A hash of a module's bytes, and one of its code. The first saves parsing it at each check."""
+    """A hash of a module's bytes, and a hash of its code that ignores comments and formatting.
+
+    Only the second must match. While the first matches, a check need not parse the module.
+    """
     file_hash = file_digest(path)
     if path.suffix != ".py" or not path.is_file():
         return [file_hash, file_hash]
@@ -94,7 +105,10 @@ def module_hashes(path: Path) -> list[str]:
 
 
 def folder_hashes(folder: Path) -> Hashes:
-    """A hash of each file that counts in a folder. A paper's Python files count elsewhere."""
+    """A hash of each file in a folder and below it, except prose and our own outputs.
+
+    A paper's Python files are left out too, because their code is hashed separately.
+    """
     is_paper = folder.is_absolute() and name_of(folder).startswith("<")
     files = folders.files_in(folder)
     return hashes_of(path for path in files if not (is_paper and path.suffix == ".py"))
@@ -117,7 +131,8 @@ def differing(before: Hashes, after: Hashes, ignored: set[str]) -> list[str]:
 def named_paths() -> tuple[list[Path], list[Path]]:
     """The files and the folders that users' code has named on another program's command line.
 
-    A word such as `/` or `..` is no data folder, so one that holds the run or a paper is left out.
+    An argument such as `/` or `..` names a folder without meaning it as data. So any folder that
+    contains the run's folder or a paper is left out.
     """
     homes = [Path.cwd(), *loading.LOADED.values()]
     files = [path for path in ACTIVITY.named if path.is_file()]
@@ -152,7 +167,10 @@ def observed(known: Dependencies, scratch: Iterable[Path] = ()) -> Dependencies:
 
 
 def _is_set_for_each_job(variable: str) -> bool:
-    """The planner has another value of these than a job has, so it could not compare them."""
+    """Whether this environment variable is given its own value in each job.
+
+    The process that plans a run sees a different value, so it would always find a change.
+    """
     if variable in ("TMPDIR", "TMP", "TEMP", "MPLBACKEND", "PYTHONHASHSEED"):
         return True
     return variable.endswith("_NUM_THREADS") or variable.startswith("SLURM_")
@@ -166,7 +184,7 @@ def known_scratch() -> set[str]:
 
 
 def remember_scratch(names: Iterable[str]) -> None:
-    """Several jobs may do this at once, so each only appends."""
+    """Add to the list of scratch files. Jobs may do this at once, so each only appends."""
     if new := sorted(set(names) - known_scratch()):
         paths.SCRATCH_LIST.parent.mkdir(parents=True, exist_ok=True)
         with paths.SCRATCH_LIST.open("a", encoding="utf-8", errors="surrogateescape") as file:

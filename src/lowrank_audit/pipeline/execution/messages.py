@@ -16,7 +16,8 @@ from lowrank_audit.pipeline.cache.dependencies import Dependencies
 class Work(NamedTuple):
     """The trials start … stop − 1 of some cells.
 
-    There are several cells only if the experiment takes a setting's values side by side.
+    There are several cells only if the experiment declares a setting `side_by_side`. One call then
+    receives that setting's values as a list, and returns the rows of all those cells.
     """
 
     cells: list[dict[str, Any]]
@@ -39,13 +40,18 @@ class Target(NamedTuple):
     """How another process finds an experiment, so that a job need not import it."""
 
     id: str  # PAPER/NAME
-    function: str  # as `catalogue.address` gives it
-    papers: list[str]  # the config's entries for its paper and, last, for the folder that has it
-    needed_names: list[str]  # its own, and those of the functions among its settings
-    unrepeatable: list[str]  # the columns that need not repeat
+    function: str  # the experiment's function, as "module:name"
+    # The config's entry for the experiment's paper. If another folder added the experiment to that
+    # paper, the entry for that folder follows.
+    papers: list[str]
+    # The names of the experiment and of any functions that are values of its settings. The code key
+    # uses them to decide which statements of the paper's Python to hash.
+    needed_names: list[str]
+    unrepeatable: list[str]  # the columns that may differ when the same trial is run again
 
     @property
     def is_users(self) -> bool:
+        """Whether the experiment comes from a user's paper, and not from a built-in one."""
         return not self.function.startswith("lowrank_audit.")
 
 
@@ -55,8 +61,8 @@ class Request:
     seed: int
     work: list[Work]
     import_path: list[str]  # the job's `sys.path`
-    uses_cache: bool  # whether it runs in a run's folder, beside other workers
-    reports_dependencies: bool
+    uses_cache: bool  # whether the worker runs in a run's folder, where others may be running too
+    reports_dependencies: bool  # whether the worker is to send `Observed` messages
 
 
 class Chunk(NamedTuple):
@@ -65,12 +71,15 @@ class Chunk(NamedTuple):
     work: Work
     blocks: list[Block]  # one for each cell
     seconds: float
-    draws: set[Any]  # see `seeding.Generators.last_draws`; for the first trials of a cell only
-    is_first: bool  # it holds just the first trial that its process ran
+    # Values that differ between trials that drew different random numbers. They are taken from the
+    # first few trials of each requested `Work`. `cache/repeats.py` uses them to tell trials that
+    # agree by chance from trials that repeat one another.
+    draws: set[Any]
+    is_first: bool  # whether the chunk holds just the first trial that its process ran
 
 
 class Observed(NamedTuple):
-    """What the worker has newly depended on."""
+    """The files and other dependencies that the worker has used since its last such message."""
 
     dependencies: Dependencies
     scratch: list[str]  # the names of the files that its trials wrote

@@ -7,7 +7,8 @@ rough, and their coefficients are empirical.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. A
 subscript u picks vertex u's column of a matrix. Δ = 0.8 (p − q)√(n/k) is the distance by which the
-proof separates the clusters.
+proof separates the clusters. The *embedding* gives each vertex a point, its row of VΛ. These points
+are as far apart as the projected columns P Ĝᵤ, which the paper's algorithm clusters.
 """
 
 import math
@@ -39,7 +40,7 @@ def graph_cost(n: int, k: int, p: float, q: float, products: float = 0, **_: Any
     # This is the expected number of non-zero entries in Ĝ.
     entries = n * n * (q + (p - q) / k)
     sampling_seconds = 7e-9 * entries
-    all_products = products + 40 + 12 * k  # The embedding itself takes about 40 + 12k.
+    all_products = products + 40 + 12 * k  # The embedding takes about 40 + 12k products.
     seconds_per_product = 3e-5 + 2.5e-10 * entries + 7e-10 * n * (20 + 2 * k)
     return Cost(
         seconds=sampling_seconds + all_products * seconds_per_product,
@@ -58,9 +59,10 @@ def largest_row(matrix: np.ndarray) -> float:
 
 
 def balanced_sizes(n: int, k: int) -> np.ndarray:
-    """Return cluster sizes that are only just balanced, in the sense of balance.py.
+    """Return cluster sizes that are only just balanced, as the paper's lemmas define it.
 
-    They are equal, except that the last cluster gives the first as many vertices as it may.
+    A partition is balanced if every size is within a factor 1 ± 1/(16 log n) of n/k. The sizes
+    start equal, and then the last cluster gives the first as many vertices as that allows.
     """
     sizes = np.full(k, n // k)
     sizes[: n % k] += 1
@@ -138,6 +140,7 @@ class Graph:
 
     @cached_property
     def polynomial(self) -> spectrum.Polynomial:
+        """The polynomial φ for which the proof uses φ(Ĝ) as a stand-in for the projection P."""
         return spectrum.polynomial(self.sizes, self.p, self.q)
 
     def noise_norm(self) -> float:

@@ -89,7 +89,7 @@ def to_nearest(points: np.ndarray, u: int) -> float:
 def _largest_diameter(
     points: np.ndarray, starts: np.ndarray, radii: np.ndarray, stop_above: float
 ) -> float:
-    """Visit each group's pairs from the outside in, until their radii are too small to matter."""
+    """Compute `largest_inside`, visiting each group's points from the outermost inwards."""
     largest = 0.0
     for g in range(len(starts) - 1):
         for u in range(starts[g + 1] - 1, starts[g], -1):
@@ -131,8 +131,8 @@ def _closest_pair_distance(
 ) -> float:
     """Compute `between`, using the points' positions along the line from a's centre to b's.
 
-    Two points are at least as far apart as their positions, so only those at the facing sides of
-    the two groups can be the closest pair.
+    A point's position is its projection on that line. Projecting never increases a distance, so a
+    pair can be skipped if its positions differ by more than the smallest distance found so far.
     """
     centre_distance = _distance(centres, a, b)
     # A group's last point is its outermost. If the balls around the two groups are at least `cap`

@@ -2,7 +2,8 @@
 
 The `decide` stage checks each step's inequality for all large n, from the hypotheses of the
 statement that it is `within`, the conclusions that it `cites`, and what it is `given`. A step that
-`repairs` another is our correction of it. statements.py explains the variables.
+`repairs` another is our correction of it. Its `source` says whether the paper prints the
+inequality, which is the default, or we derived it from the proof.
 
 A step may name in `shows` a conclusion of its statement, in place of an `inequality`. It need hold
 only up to a constant factor, unless it is `exact`. With `little_o`, its left side must be of
@@ -12,6 +13,21 @@ formula is one that we cannot read, and is listed as not checked.
 G is the mean adjacency matrix, and E the noise around it. ψ(t) = At² + Bt is the proof's quadratic,
 F = ψ(G) and D = ψ(G + E) − F. Appendix D splits D into L = A(EG + GE) and R = AE² + BE. Section 4
 splits ψ(G + E)ʳ − Fʳ, for r = log n, into M + Dʳ + M′.
+
+In the formulas, a graph has n vertices in k clusters, with edge probability p inside a cluster and
+q across. The other variables are:
+
+    lam1, mu            G's largest eigenvalue, and μ = (p − q)n/k
+    E, D                the operator norms of those matrices
+    EF, EL, EDr, EM1    the length of the longest row of the products EF, EL, EDʳ and EM′
+    rest                the length of ψ(G + E)ʳ − Fʳ times a column of E, which Lemma 3.3 bounds
+    noise               the length of a column of E, projected on the top k eigenvectors of G + E
+    inside, across      the entries of F inside a cluster and across clusters
+    t                   the index of a term in Lemma 4.2's sum
+    factor              how much Lemma D.1's bound grows with each further power of E
+    delta23, delta33    the probabilities that Proposition 2.3 and Lemma 3.3 fail
+    delta42, delta1     the probabilities that Lemma 4.2 and Lemma D.1 fail
+    union               the probability that Lemma 3.3's bound fails at some vertex
 """
 
 from lowrank_audit.sbm.proofs.common import EQUAL_CLUSTERS, TYPICAL_SETTING, step
