@@ -1,4 +1,8 @@
-"""LaTeX's counters, which number sections, theorems and equations. `Expansion` holds them."""
+"""LaTeX's counters, which number sections, theorems and equations.
+
+expansion.py keeps a `Counters` while it expands the macros of a paper's LaTeX source. As in LaTeX,
+to *step* a counter is to add one to it.
+"""
 
 import string
 from collections import Counter, defaultdict

@@ -2,6 +2,11 @@
 
 The config, the planner and every stage reach a paper's experiments, tables, figures and claims
 through the `Folder` objects that `find` returns.
+
+A *part* is one kind of declaration, such as `experiments` or `claims`. An *addition* is a folder
+whose `Paper(extends=…)` names another paper, to which it adds its declarations. An *entry* is an
+item of the config's `papers` or `plugins`: a built-in paper's key, or a path. A *plugin* is one
+file of extra claims.
 """
 
 import pkgutil
@@ -29,7 +34,9 @@ if TYPE_CHECKING:
     from lowrank_audit.manuscript.statements import Manuscript
 
 T = TypeVar("T", bound=Declared)
-RECORD = "checked.json"  # in the folder of a paper that has a LaTeX source; see `stated`
+# In the folder of a paper that has a LaTeX source, this file records the wording of the statements
+# for which the checks were written. stated.py warns when the source no longer matches it.
+RECORD = "checked.json"
 
 
 @dataclass
@@ -41,7 +48,7 @@ class Folder:
 
     key: str
     path: Path
-    package: str
+    package: str  # the name under which its Python is imported
     entry: str  # as the config lists it
     additions: list["Folder"] = field(default_factory=list)  # folders that extend this paper
     _modules_of_part: dict[str, list[ModuleType]] = field(
@@ -59,7 +66,7 @@ class Folder:
 
     @cached_property
     def manuscript(self) -> "Manuscript":
-        """Its LaTeX source, as read. Only a paper with `latex` has one."""
+        """The paper's parsed LaTeX source. Only a paper that sets `latex` has one."""
         from lowrank_audit.manuscript.statements import read
 
         main_file = self.path / self.paper.latex
@@ -81,7 +88,11 @@ class Folder:
 
     @cached_property
     def settings(self) -> dict[str, dict[str, Choices]]:
-        """By experiment, those that the folder and its additions declare as plain values."""
+        """The default values of each experiment's settings, by experiment and then by setting.
+
+        This covers the folder and its additions, where `Paper(settings=…)` is a dict. Settings that
+        are declared with a class are left out.
+        """
         settings = {}
         for folder in [self, *self.additions]:
             if not isinstance(folder.paper.settings, Mapping):
@@ -124,7 +135,10 @@ class Folder:
         return modules
 
     def values(self, part: str, name: str, additions: bool = False) -> list[Any]:
-        """What is called `name` in each module of a part."""
+        """The value of the variable `name` in each module of a part that declares it.
+
+        An author's own constant that merely has the same name is left out.
+        """
         namespaces = map(vars, self._imported(part, additions))
         values = [namespace[name] for namespace in namespaces if name in namespace]
         return [value for value in values if parts.is_declaration(name, value)]
@@ -140,7 +154,7 @@ class Folder:
         return list({id(item): item for item in items}.values())
 
     def declares(self, item: Declared) -> bool:
-        """Whether it was written in this very folder."""
+        """Whether the item was declared in this folder itself, and not in an addition or import."""
         return item.package == self.package
 
     def place_of(self, text: str) -> str:
@@ -176,6 +190,7 @@ class Folder:
         return list(by_name.values())
 
     def _require_experiment(self, item: Declared, experiment: str, names: list[str]) -> None:
+        """Refuse an item whose `of` names an experiment that is not among `names`."""
         if experiment and experiment not in names:
             raise item.mistake(
                 f"is of {experiment!r}, but {self.key}'s experiments are {', '.join(names)}"
@@ -214,12 +229,12 @@ def _open(entry: str) -> Folder:
 
 
 def audited(entries: Iterable[str]) -> list[Folder]:
-    """Those of the papers that are in the main job."""
+    """The listed papers that a plain run builds and audits: those with `main_job=True`."""
     return [folder for folder in find(entries) if folder.paper.main_job]
 
 
 def plugin(entry: str) -> Folder:
-    """A file of the config's `plugins`."""
+    """Load one file of the config's `plugins`, and check that it declares only claims."""
     package, path = loading.register(entry)
     folder = Folder(path.stem, path, package, entry)
     (module,) = folder._imported("claims", additions=False)
@@ -257,6 +272,9 @@ def address(function: Any) -> str:
 
 
 def resolve(address: str) -> Any:
-    """The reverse. `pkgutil.resolve_name` would refuse a folder's name with a hyphen."""
+    """Import the object that a `module:name` from `address` stands for.
+
+    `pkgutil.resolve_name` would refuse a folder's name with a hyphen.
+    """
     module, _, name = address.partition(":")
     return attrgetter(name)(import_module(module))

@@ -2,6 +2,9 @@
 
 The colours are `BLUE`, `ORANGE`, `GREEN`, `RED`, `PURPLE`, `SKY`, `INK`, `GREY` and `PALE`, with
 `COLOURS` and `COLOUR_MAP`. `COLUMN` and `PAGE` are a figure's usual widths, in inches.
+
+Figure functions use those constants and `series`. The plotting stages and the diagnosis of a user's
+data draw inside `canvas`.
 """
 
 from __future__ import annotations
@@ -63,7 +66,7 @@ METADATA: dict[str, dict[str, Any]] = {
 }
 
 
-_chosen: list[Any] = []
+_chosen: list[Any] = []  # the config's style, as set by `use`; empty if it has none
 
 
 def use(chosen: str | dict[str, Any] | None) -> None:
@@ -92,7 +95,11 @@ def _our_style() -> Iterator[Any]:
 
 @contextmanager
 def recording() -> Iterator[dict[str, Any]]:
-    """A dict that afterwards holds the `rcParams` which the block set. Those are then undone."""
+    """Yield a dict that, after the block, holds the `rcParams` which the block changed.
+
+    The changes themselves are undone. The `plot` stage imports a user's paper inside this block, to
+    capture the style that the paper sets on import, and passes it to `canvas` as `papers_style`.
+    """
     changed: dict[str, Any] = {}
     with _our_style() as parameters:
         names = [name for name in parameters if not name.startswith("backend")]
@@ -110,8 +117,8 @@ def canvas(
 ) -> Iterator[Figure]:
     """A figure in our style, whatever the user's matplotlibrc. Draw and save inside the block.
 
-    `papers_style` lies over ours, and the config's style over that. With `in_pyplot`, the figure is
-    pyplot's current one.
+    `papers_style` has the `rcParams` that the paper sets. They override ours, and the config's
+    style overrides both. With `in_pyplot`, the figure is pyplot's current one.
     """
     import matplotlib.style
     from matplotlib.figure import Figure

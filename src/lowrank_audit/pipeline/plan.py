@@ -1,6 +1,12 @@
 """The plan of a run: which trials and tables a config asks for, and whether that fits its limits.
 
 The Snakefile builds its rules from a `Plan`. Notebooks and the maintenance commands use one too.
+
+A `Folder` is one paper. The *main job* is the papers that a plain run builds, and a *study* is a
+paper that is built only when it is named as a target. A `Wanted` is the trials that the config asks
+of one experiment, and a `Work` is a range of trial numbers in some of its cells. An `Order` is all
+that a job must know to run one batch. SETTINGS stands in for an experiment's name in a table that
+is made from the settings alone, with no trials.
 """
 
 from collections.abc import Iterable
@@ -26,9 +32,9 @@ from lowrank_audit.pipeline.execution.messages import Target, Work
 @dataclass
 class Plan:
     config: Config
-    wanted: dict[str, Wanted]  # by experiment's id
+    wanted: dict[str, Wanted]  # keyed by the experiment's id, PAPER/NAME
     archived: bool = False  # the trials are an archive's, and none may be simulated
-    asked_for: set[str] = field(default_factory=set)  # papers outside the main job that are targets
+    asked_for: set[str] = field(default_factory=set)  # the keys of the studies that are targets
     _batches: dict[str, list[Batch]] = field(default_factory=dict)
 
     @cached_property
@@ -57,7 +63,7 @@ class Plan:
         return [folder for folder in self.folders if not folder.paper.main_job]
 
     def shown(self) -> list[Folder]:
-        """Those of the main job, and each other that was asked for or needs no simulation."""
+        """The papers in the report: the main job's, and each study asked for or already cached."""
         return [
             folder
             for folder in self.folders
@@ -74,7 +80,11 @@ class Plan:
         return [self.wanted[experiment.id] for experiment in experiments]
 
     def verify_cache(self, experiments: Iterable[str]) -> None:
-        """Replay a cached trial of each of these that is a user's, and drop any that differ."""
+        """Replay a cached trial of each user's experiment among these, to verify the cache.
+
+        If the replay gives other values, the experiment's raw files are rejected and its batches
+        are planned again.
+        """
         users = [self.wanted[name] for name in experiments if self.wanted[name].target.is_users]
         if users:
             from lowrank_audit.pipeline.cache import verification
@@ -92,7 +102,7 @@ class Plan:
         return sorted(str(batch.path) for name in experiments for batch in self.batches(name))
 
     def missing(self) -> dict[str, Batch]:
-        """By the name of its file, each batch that the cache lacks."""
+        """Each batch that the cache lacks, keyed by its file's name without the suffix."""
         batches = (batch for name in self.wanted for batch in self.batches(name))
         return {batch.path.stem: batch for batch in batches if not batch.cached}
 
@@ -102,7 +112,11 @@ class Plan:
         return [name for name in names if not all(batch.cached for batch in self.batches(name))]
 
     def order_for(self, batch: Batch) -> Order:
-        """Every batch of a user's experiment is replayed. Of ours, one in each run is enough."""
+        """The order for a batch, which also says whether to replay a trial after running it.
+
+        Every batch of a user's experiment is replayed. For a built-in experiment, only the first
+        batch that the cache lacks is replayed.
+        """
         wanted = batch.wanted
         first_new = next(other for other in self.batches(wanted.experiment.id) if not other.cached)
         return self.order(wanted, batch.work, wanted.target.is_users or batch is first_new)
@@ -131,7 +145,11 @@ class Plan:
         return plots
 
     def deterministic(self) -> list[str]:
-        """The ids of the tables made of settings alone, or of an experiment that draws nothing."""
+        """The ids of the tables that involve no random draws.
+
+        They are made from the settings alone, or from an experiment that is declared deterministic
+        or whose settings class derives from `Once`.
+        """
         tables = []
         for folder in self.folders:
             grids = getattr(self.config, folder.key)
@@ -191,6 +209,7 @@ class Plan:
             )
 
     def check_limits(self, experiments: Iterable[Wanted]) -> None:
+        """Refuse experiments whose estimated memory or CPU time exceeds the config's limits."""
         limits = self.config.limits
         hours = {}
         for wanted in experiments:
@@ -198,6 +217,8 @@ class Plan:
             costs = self._known_costs(wanted)
             hours[key] = sum(cost.seconds for cost in costs) / 3600
             row_count = len(wanted.cells) * wanted.trials
+            # Aggregating holds the whole table in memory. Its width is not yet known, so allow a
+            # column for each setting and three more.
             table = trials.table_megabytes(row_count, columns=len(wanted.cells[0]) + 3)
             largest_job = max([table, *(cost.megabytes for cost in costs)])
             gigabytes = (BASE_MEGABYTES + largest_job) / 1000
@@ -216,7 +237,11 @@ class Plan:
             )
 
     def _known_costs(self, wanted: Wanted) -> list[Cost]:
-        """The declared cost of all its trials, or else the measured cost of those left to do."""
+        """The declared cost of all the experiment's trials.
+
+        If it declares none, use the measured cost of the trials that the cache lacks. If it has
+        never been timed either, return no costs.
+        """
         if wanted.experiment.cost:
             return [wanted.cost(item) for item in wanted.work()]
         if wanted.measured_seconds:
@@ -247,7 +272,8 @@ def make_plan(config: Config) -> Plan:
 
 
 def _wanted(config: Config, folder: Folder, experiment: Experiment) -> Wanted:
-    # A quantity runs at the cells of the experiment that it adds to.
+    # A `@quantity` is an experiment that adds columns to another, which its `of` names. It runs at
+    # the cells of that other experiment.
     base_name = experiment.of or experiment.name
     variants = config.variants(experiment.paper, base_name)
     cells_by_variant = [
@@ -270,11 +296,21 @@ def _wanted(config: Config, folder: Folder, experiment: Experiment) -> Wanted:
 
 
 def _as_cell(experiment: Experiment, settings: Cell) -> Cell:
+    """Convert settings from the config's form to a cell's form.
+
+    A value that JSON cannot hold, such as a function, is a label in the config. In a cell it also
+    has a hash, so that the cache notices when it changes (see paper/choices.py).
+    """
     labelled = experiment.choices.items()
     return settings | {name: choices.in_cell(settings[name]) for name, choices in labelled}
 
 
 def _target(folder: Folder, experiment: Experiment) -> Target:
+    """Describe how another process can find and import the experiment.
+
+    `needed_names` has the experiment's name and those of the definitions behind its settings'
+    values, such as functions, whose source the cache must track.
+    """
     additions = [addition.entry for addition in folder.additions if addition.declares(experiment)]
     needed_names = {experiment.name}
     for choices in experiment.choices.values():

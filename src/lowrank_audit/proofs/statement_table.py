@@ -10,7 +10,8 @@ from lowrank_audit.proofs import wording
 from lowrank_audit.proofs.graph import Graph
 from lowrank_audit.proofs.rows import Row, has_firm_verdict, ids_in, status_from_claim
 
-# A statement takes the first of these that one of its claims or steps gives it.
+# The statuses run from worst to best. A statement takes the worst that any of its claims or steps
+# gives it. "step-fails" means that a step of its proof is wrong, though the statement may be true.
 STATUSES = ("step-fails", "refuted", "not-observed", "inconclusive", "supported", "confirmed")
 
 
@@ -19,8 +20,9 @@ def statement_rows(
 ) -> list[Row]:
     """A row for each statement of the proof map `graph`, whose main theorem is `theorem`.
 
-    `errata` are the rows from `errata_table`. They say which statements each erratum is in, and
-    which it touches: those, and all that rest on them.
+    `errata` are the rows from `errata_table`. They say which statements each erratum is in
+    (`within`), and which it touches (`touches`). It touches the statements that it is in, and every
+    statement whose proof rests on one of them.
     """
     claims_of: dict[str, list[Row]] = {statement.id: [] for statement in graph.statements}
     for claim in ledger:
@@ -62,7 +64,12 @@ def _errata_that_list(statement: str, errata: list[Row], column: str) -> str:
 
 
 def _status(claims: list[Row], steps: list[Row]) -> str:
-    """Rows about our repairs or our code say nothing of the statement as the paper has it."""
+    """The worst status that a statement's claims and steps give it.
+
+    Rows about our repairs or our code are ignored, since they say nothing of the statement as the
+    paper has it. A failing step counts only if its formula is the paper's own, and not our
+    reconstruction.
+    """
     statuses = {
         status_from_claim(claim) for claim in claims if claim.get("about", "paper") == "paper"
     }

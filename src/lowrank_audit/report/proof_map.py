@@ -4,7 +4,8 @@
 module decides what each box says and shows. `graph_layout` decides where it goes.
 
 A statement's `status` sums up the verdicts on its claims and on the steps of its proof. Its `says`
-is a summary in words, and `uses` lists the statements that its proof rests on.
+is a summary in words, and `uses` lists the statements that its proof rests on. An `Audit` holds the
+run's results as lists of rows, and `audit.checks(ids)` looks up claims and proof steps by id.
 """
 
 import re
@@ -116,7 +117,11 @@ def _words_from_ledger(statement: Row, audit: Audit) -> str:
 
 
 def _shown_status(statement: Row, audit: Audit) -> str:
-    """Return its status, or "minor-slip" if all that fails is a constant, misprint or wording."""
+    """Return the statement's status, softened to "minor-slip" if it fails only in small ways.
+
+    A failing claim or step is minor if it has errata, and each is a wrong constant, a misprint or
+    loose wording rather than a gap in the proof. Failures of our own reconstructions are ignored.
+    """
     if statement["status"] not in ("refuted", "step-fails"):
         return statement["status"]
     minor_errata = {erratum["id"] for erratum in audit.errata if erratum["severity"] != "gap"}

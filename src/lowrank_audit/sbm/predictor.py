@@ -7,8 +7,10 @@ strings so that predictor_script.py can translate them for the report's explorer
 docs/predictor.md derives them and gives their accuracy. benchmarks/predictor fits the constants.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. The
-"gap" is p − q. The methods are the four ways to cluster the embedding in algorithm.py. Other words
-in backquotes are the names of formulas in STEPS, where each is explained.
+"gap" is p − q. Vanilla SVD gives each vertex a point, its embedding, by projecting its column of
+the adjacency matrix on the top k eigenvectors. The methods are the four ways to cluster those
+points in algorithm.py. Other words in backquotes name formulas in STEPS, which are evaluated one
+after another. Each is explained where `_FORMULAS` defines it.
 """
 
 import math
@@ -127,8 +129,9 @@ _FORMULAS = {
 }
 STEPS = {name: Formula(text) for name, text in _FORMULAS.items()}
 
-# A vertex can be mistaken for a member of any of the k − 1 other clusters. With `threshold`, it is
-# already lost when it is far from its own cluster, in whichever direction.
+# A vertex can be mistaken for a member of any of the k − 1 other clusters. With the method
+# `threshold`, a vertex is misplaced as soon as it is far from its own cluster, in whichever
+# direction, so there is only one way to go wrong.
 RIVALS = {method: Formula("1" if method == "threshold" else "k - 1") for method in CONSTANTS}
 
 # Each key is a formula that is true outside the tested range, and its value says so in words.

@@ -35,7 +35,7 @@ def _row(erratum: Erratum) -> dict[str, Any]:
 
 
 def standing_errata(claim_ids: Sequence[str], errata: pd.DataFrame) -> list[str]:
-    """The ledger's column `errata`: for each claim, the ids of those that name it and stand."""
+    """The ledger's column `errata`: for each claim, the ids of standing errata that name it."""
     standing = list(errata[errata.stands].itertuples())
     return [
         " ".join(erratum.id for erratum in standing if claim_id in erratum.claims.split())

@@ -128,8 +128,8 @@ class Space:
     def random_start(self, rng: np.random.Generator) -> np.ndarray:
         """Draw a point with a structure at which inequalities tend to be tight.
 
-        The two sides often meet at inputs that are constant, sparse or at the ends of their range,
-        and uniform draws would almost never come near those.
+        An inequality often becomes an equality at inputs that are constant, sparse or at the ends
+        of their range, and uniform draws would almost never come near those.
         """
         parts = [
             _random_pattern(rng, box, math.prod(self.shapes[name]))

@@ -1,4 +1,4 @@
-"""Stratification: judging a claim apart for each value of the settings that are not its axes.
+"""Stratification: judging a claim separately for each value of the settings besides its axes.
 
 `Rate`, `Limit` and `Distribution` use this, so that easy cells cannot hide those that fail.
 
@@ -28,7 +28,7 @@ def stratum_labels(
     """
     cell = design.cell_ids(table)
     axis_values = [design.rounded(evaluate(axis, table)) for axis in axes]
-    # An axis that varies within a cell, such as a step, cannot determine a setting.
+    # An axis that varies within a cell, such as an iteration number, cannot determine a setting.
     explained_by = [values for values in axis_values if values.groupby(cell).nunique().max() <= 1]
     if settings is None:
         settings = design.setting_columns(table)
@@ -43,6 +43,7 @@ def stratum_labels(
             if moves_with_axes:
                 codes = groups.transform(lambda group: pd.factorize(group)[0])
             labels[name] = codes
+            # A later setting that the axes and this one determine needs no column of its own.
             explained_by.append(codes)
     return pd.DataFrame(labels, table.index)
 
@@ -63,7 +64,8 @@ def judge_each(
         return judge(table, alpha)
     strata = [table.loc[group.index] for _, group in labels.groupby(list(labels))]
     findings = [judge(stratum, alpha / len(strata)) for stratum in strata]
-    # Failures come first, then open outcomes. Among equals, take the one nearest to failing.
+    # `held` is False for a failure, None if undecided and True for a pass, and they rank in that
+    # order. Among equals, take the finding with the least `room`, its distance from failing.
     badness = [(OUTCOME_RANK[finding.held], finding.room) for finding in findings]
     index = badness.index(min(badness))
     worst = findings[index]

@@ -34,7 +34,7 @@ from lowrank_audit.pipeline.cache import receipts
 from lowrank_audit.pipeline.plan import Plan, make_plan
 
 CONFIGS = paths.RESULTS / "settle"
-# A new level is this many times beyond the old one, if the setting has only one.
+# If a setting has only one level, the new level is this many times larger or smaller.
 DEFAULT_LEVEL_RATIO = 4
 # Otherwise it continues the ratio of the last two levels, but by at least this factor.
 MIN_LEVEL_RATIO = 2
@@ -191,7 +191,8 @@ def _simulate_until(deadline: float, config: Config, table: str, experiment: str
     estimated_seconds = sum(wanted.cost(work).seconds for work in uncached)
     seconds_per_trial = estimated_seconds / max(wanted.trials - done, 1)
     largest_batch = 1
-    # Judging the claim afterwards replays a trial, so these steps need not each do so too.
+    # Judging the claim afterwards replays a cached trial to verify it, so turn off the replay that
+    # would otherwise come with each of these batches.
     config = Config.load(plan.config_values, {"limits": {"replay_seconds": 0}})
     while done < wanted.trials:
         seconds_left = deadline - time.monotonic()

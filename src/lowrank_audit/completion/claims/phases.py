@@ -1,16 +1,17 @@
 """The claims of Sections 5 and 6, restated in Appendices D and E, for the audit to judge.
 
-They bound the gaps between the sequences of `algorithm.py`: in Phase I, up to the step T1, and in
-Phase II, from there to T2. The tables come from `experiments/deviations.py`.
+They bound the gaps (distances) between gradient descent and the auxiliary sequences listed below.
+The proof splits descent into Phase I, up to the iteration T1, and Phase II, from there to the
+iteration T2, at which descent is near ±x*. The tables come from `experiments/deviations.py`.
 
 Our copy of the paper lacks these formulas. Each bound here is the main text's leading order, with
 the powers of μ that the proof's steps give and √log n for each maximum over n terms. Any further
 logarithms in the paper would only make its bound weaker than ours.
 
 `Rate(measured, bound, axes)` checks that measured ≲ bound, by fitting the exponent of their ratio
-in each axis. Its `growth` is a further factor of the bound, which says how that grows with the step
-t. `Exact(left, right)` checks that left ≤ right in every row of a table, or that they are equal if
-`equal` is set. `completion/glossary.py` explains the columns in the formulas.
+in each axis. Its `growth` is a further factor of the bound, which says how the bound grows with the
+iteration t. `Exact(left, right)` checks that left ≤ right in every row of a table, or that they are
+equal if `equal` is set. `completion/glossary.py` explains the columns in the formulas.
 
 Notation (`completion/model.py`, `algorithm.py` and `lengths.py` define it in full):
 
@@ -44,8 +45,9 @@ from lowrank_audit.completion.claims.common import (
 )
 from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Hypotheses, Rate
 
+# The bounds are tested as n, np/log²n and μ grow, and as β₀ shrinks.
 _AXES = ALONG_LOG_SQUARED | {"beta0": SHRINKS, "mu": GROWS}
-# The size of the error that sampling makes in the matrix's product with the start, over λ.
+# The size of the error in M*x₀ that comes from observing only some entries, divided by λ.
 _SAMPLING_ERROR = "beta0 * sqrt((1 - p) / np)"
 # The growth of a gap that gains a fixed term at each step, and is multiplied by 1+ηλ.
 _GEOMETRIC_SUM = "(1 + eta * lam) ** t - 1"
@@ -141,7 +143,11 @@ def _linear_in_phase_one(lemma: str, gap: _Gap) -> Claim:
 
 
 def _phase_two(gap: _Gap, growth_by_t1: str = "eta * lam * T1", note: str = "") -> Claim:
-    """Lemma 6.1 for one gap, whose bound has grown by the factor `growth_by_t1` in Phase I."""
+    """Lemma 6.1 for one gap, whose bound has grown by the factor `growth_by_t1` in Phase I.
+
+    The column `GAP_over_growth` is the gap's largest ratio to (1+ηλ)^(t−T1) between T1 and T2, so
+    the growth in Phase II is already divided out. SPARSE keeps the rows with p ≤ 0.5.
+    """
     return reconstructed_claim(
         f"lemma-6.1.{gap.part}",
         f"In Phase II, the bound on {gap.words} grows no faster than the signal.",

@@ -18,10 +18,12 @@ def counterexample() -> tuple[bool, str]:
     It stands if γ shrinks more slowly than ρ allows. The audit calls this, through
     completion/errata.py.
     """
+    # Descent depends on η only through ηλ, so a small λ with a large η exposes the missing factor.
     n, eta, lam = 1e100, 9, 0.01
+    # The start has the norm β₀ = √λ/n. A random start has about 1/√n of its norm along u.
     alpha, gamma = np.sqrt(lam) * n**-1.5, np.sqrt(lam) / n  # along u and across it
     while abs(alpha**2 - lam) > 1e-9 * lam:  # until α has settled at √λ
-        factor = 1 - eta * (alpha**2 + gamma**2)  # this step multiplies γ by it
+        factor = 1 - eta * (alpha**2 + gamma**2)  # γ is multiplied by this factor in this step
         alpha, gamma = (factor + eta * lam) * alpha, factor * gamma
     allowed = 1 - eta / 10
     return bool(factor > allowed), (

@@ -7,7 +7,7 @@ The deviation is the largest relative distance of descent from the same descent 
 observed. The error is the distance from the true vector at T2, the step by which descent has come
 near it. The paper bounds both by a multiple of 1/√log n. n is the size of the matrix, and np the
 mean number of observed entries in a row. The argument `chain` is the table `large_n`, and `check`
-is `large_n_check`, which has real descent too.
+is `large_n_check`, which has real descent too. In both, the column `log_power` is a.
 """
 
 from __future__ import annotations
@@ -36,9 +36,10 @@ PANELS = {
 
 
 def least_power(chain: pd.DataFrame) -> float:
-    """The a from which the deviation times √log n stops growing, between the two largest n.
+    """The power a at which the deviation times √log n is the same at the two largest n.
 
-    It is interpolated, and NaN unless the powers that were run lie on both sides of it.
+    That product grows with n for a smaller power, and falls for a larger one. The result is
+    interpolated, and is NaN unless the powers that were run lie on both sides of it.
     """
     scaled = chain.assign(log_scaled=np.log(chain.deviation * np.sqrt(chain.log10_n)))
     by_size = scaled.pivot(index="log10_n", columns="log_power", values="log_scaled")
@@ -51,7 +52,7 @@ def least_power(chain: pd.DataFrame) -> float:
 
 
 def _draw_against_descent(ax: Axes, check: pd.DataFrame) -> None:
-    """Panel (a): the model's medians over those of real descent, with a band at ±10%."""
+    """Panel (a): the model's medians divided by those of real descent, with a band at ±10%."""
     ax.axhspan(0.9, 1.1, color=PALE, linewidth=0)
     ax.axhline(1, color=GREY, linewidth=0.6)
     cells = check.sort_values(["log_power", "log10_n"])

@@ -6,7 +6,11 @@ them, and tests whether the observed entries look like the uniform sample that t
 In the model, an n × n matrix of rank 1 has the eigenvalue λ, and each entry is observed with
 probability p, with noise of standard deviation σ. The *incoherence* μ is n times the largest
 squared entry of the unit eigenvector, so it is 1 if all entries have one size. Gradient descent
-starts from a vector of length β₀ and has the step size η. `seen` holds the observed entries.
+starts from a vector of length β₀ and has the step size η.
+
+`seen` holds the observed entries in compressed sparse row form, so `np.diff(seen.indptr)` counts
+them in each row. A fit is the matrix XXᵀ, where X is `fit.factors`. An `Assumption` has the name of
+a departure from the model, a flag that is True if the data show that departure, and the evidence.
 """
 
 import math
@@ -96,7 +100,10 @@ def _residual_deviation(seen: Observations, fit: Fit) -> float:
 def _row_counts(
     counts: np.ndarray, width: int, p: float, rng: np.random.Generator
 ) -> tuple[Assumption, Counts]:
-    """Test whether the rows' numbers of entries are uneven, and draw a uniform sample's to plot."""
+    """Test whether the rows' numbers of entries vary more than under uniform sampling.
+
+    Also return those numbers beside simulated ones from uniform sampling, for the plot.
+    """
     widths = np.full(len(counts), width)
     # A row's count is binomial under the model. The added 0.25 keeps the variance from vanishing
     # when p is near 0 or 1.
@@ -129,8 +136,8 @@ def _pattern_of_gaps(seen: Observations, rng: np.random.Generator) -> Assumption
             x = scale * (pattern @ (scale * (x - (top_vector @ x) * top_vector)))
             second = float(np.linalg.norm(x))
             x /= max(second, 1e-300)
-    # A random graph of mean degree d has a second eigenvalue of about 2/√d. The test allows half as
-    # much again.
+    # A random graph of mean degree d has a second eigenvalue of about 2/√d. The test reports a
+    # pattern above 1.5 times that.
     uniform = 2 / math.sqrt(max(counts.mean(), 1))
     return Assumption(
         "gaps that form a pattern",

@@ -28,12 +28,12 @@ def make_generator(random_state: Any) -> np.random.Generator:
 
 
 def is_graph(data: Any) -> bool:
-    """Whether this is a networkx graph. None can exist before networkx has been imported."""
+    """Whether this is a networkx graph. If networkx is not yet imported, it cannot be one."""
     return "networkx" in sys.modules and isinstance(data, sys.modules["networkx"].Graph)
 
 
 def is_frame(data: Any) -> bool:
-    """Whether this is a pandas DataFrame, again without importing the library."""
+    """Whether this is a pandas DataFrame. The test does not import pandas."""
     return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
 
 
@@ -53,7 +53,10 @@ def with_nan_for_gaps(matrix: Any, masked_value: float = np.nan) -> Any:
 
 
 def column_order(frame: Any) -> np.ndarray | None:
-    """For each row of a frame, the position of the column of the same name, if all have one."""
+    """The positions that put a frame's columns in the same order of names as its rows.
+
+    Return None unless the rows and the columns have the same names, with none repeated.
+    """
     rows, columns = frame.index, frame.columns
     if rows.is_unique and columns.is_unique and set(rows) == set(columns):
         return columns.get_indexer(rows)

@@ -40,8 +40,9 @@ def require_no_code(source: object, values: np.ndarray) -> None:
     for i in sorted(suspects, key=lambda i: abs(distinct[i] - centre)):
         low, high = ordinary[0], ordinary[-1]
         distance = max(low - distinct[i], distinct[i] - high)
-        # A code lies outside the range by at least `margin` times the largest step between ordinary
-        # values. Three values or fewer say little about that step, so the margin is then wider.
+        # A code lies outside the range by at least `margin` times the widest spacing of adjacent
+        # ordinary values. Three values or fewer say little about that spacing, so the margin is
+        # then wider.
         margin = 2 if len(ordinary) > 3 else 4
         stands_apart = distance >= margin * np.diff(ordinary).max()
         # A value that occurs once may be an outlier, unless it is very far out.

@@ -1,4 +1,7 @@
-"""Guess the separator of a delimited text file from its first lines, for `sheet`."""
+"""Guess the separator of a delimited text file from its first lines.
+
+sheet.py calls this when it reads a user's data file. A *cell* here is one field of a line.
+"""
 
 import re
 from collections import Counter
@@ -35,7 +38,7 @@ def guess_separator(path: Path) -> tuple[str, str]:
     best = max(candidates, key=lambda separator: _count_even_lines(lines, separator))
     if _count_even_lines(lines, best) == 0:
         return WHITE_SPACE, terminator
-    if best == "," and _are_mostly_spaced_numbers(lines):  # In `1 2 0,5` the comma is decimal.
+    if best == "," and _are_mostly_spaced_numbers(lines):  # In `1 2 0,5`, 0,5 means 0.5.
         return WHITE_SPACE, terminator
     return best, terminator
 

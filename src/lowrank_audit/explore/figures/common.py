@@ -1,9 +1,11 @@
 """What the studies' figures share: thresholds drawn beside their fitted law, and the CSV.
 
 `figures/completion.py` and `figures/sbm.py` use these. `cells` is always a part of a study's table
-of thresholds, and `glossary.py` explains its columns. A law is the power law fitted to them.
-`left_out` marks the cells with the largest n, which are held out of that fit. A median is censored
-if it lies outside the range searched.
+of thresholds, and `glossary.py` explains its columns. A threshold is the value of a parameter at
+which a method passes between success and failure, and each cell has the median of several. A law is
+the power law fitted to those medians. `left_out` marks the cells with the largest n, which are held
+out of that fit. A median or quartile is censored if it lies outside the range searched, and is then
+stored as 0 (below the range) or infinity (above it).
 """
 
 from __future__ import annotations

@@ -5,11 +5,13 @@ breaks, and fits a law to it. The paper's method is `mst`, a cut of the minimum 
 
 A level is a degree of unevenness, as `LEVELS` describes, and a method breaks where its accuracy
 falls below `REQUIRED_ACCURACY`. That level is its threshold. The graph has n vertices in k
-clusters, whose strength is the signal (`strength.py`).
+clusters. The signal is the clusters' strength, in multiples of the least at which exact recovery is
+possible (`strength.py`).
 
-A threshold is censored if it lies outside the range searched. A law is a power law fitted to the
-cells' median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage
-calls the `@table` functions.
+A threshold is censored if it lies outside the range searched. It is then stored as 0 if the method
+fails at every level, and as infinity if it fails at none. A law is a power law fitted to the cells'
+median thresholds, and a `Term` is one of its regressors (`laws.py`). The `aggregate` stage calls
+the `@table` functions.
 """
 
 import numpy as np
@@ -35,13 +37,16 @@ LEVELS = {
     "densities": "ratio of the clusters' p",
     "degrees": "variation of propensities",
 }
+# A threshold is found for each combination of these columns, which this module calls a cell.
 CELL = ["kind", "method", "n", "k", "signal"]
 
 
 def _brackets(trials: pd.DataFrame) -> pd.DataFrame:
     """For each method and trial number, the two levels between which the method breaks."""
     rows = []
-    # The trials with one number, one at each level, together form a ladder (`search.on_ladder`).
+    # A ladder is the trials that share a trial number, one at each level. `on_ladder` uses only
+    # the number of successes, as if they had all come at the lowest levels, so that one stray
+    # result cannot decide where the method breaks.
     for _, ladder in trials.groupby([*CELL, "trial"], sort=False):
         successes = int((ladder.accuracy >= REQUIRED_ACCURACY).sum())
         bracket = on_ladder(sorted(ladder.level), successes)
@@ -64,7 +69,7 @@ def _fit_laws(trials: pd.DataFrame, rules: Rules) -> list[Law]:
 
 
 def _finding(kind: str, cells: pd.DataFrame, confidence: float) -> str:
-    """A sentence on the level at which mst breaks, and the other methods' levels over that one."""
+    """A sentence with mst's thresholds, and each other method's as a multiple of them."""
     thresholds = cells.pivot(index=["n", "signal"], columns="method", values="threshold")
     uncensored = thresholds.where((thresholds > 0) & np.isfinite(thresholds))
 
@@ -96,7 +101,7 @@ def _gain_phrase(ratios: pd.Series, confidence: float) -> str:
 
 @table(of="uneven")
 def uneven_rates(trials: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """How each method fares at each level, beside the statistic measured on those graphs."""
+    """Each method's success rate at each level, and the graphs' median measured unevenness."""
     by = [*CELL, "level"]
     trials = trials.assign(holds=trials.accuracy >= REQUIRED_ACCURACY)
     rates = intervals.success_rates(trials, by, "holds", rules.confidence)

@@ -2,7 +2,11 @@
 
 If the values differ, something has changed that the recorded dependencies do not show, such as a
 file that a native library reads. The experiment's raw files are then rejected, and it is simulated
-again. Our own papers read nothing unseen, so they are replayed only when they are simulated.
+again. Our own papers read nothing that goes unrecorded, so their trials are replayed only right
+after they are simulated.
+
+`Plan.verify_cache` calls `verify`. A `Wanted` is the trials that the config asks of one experiment,
+and a `Work` is a range of trial numbers, from `start` to `stop` − 1, in some cells.
 """
 
 import math
@@ -23,15 +27,22 @@ from lowrank_audit.pipeline.execution.messages import Work
 
 
 class _Check(NamedTuple):
+    """One cached trial to replay, and the files that depend on the result."""
+
     wanted: Wanted
-    files: list[Path]  # all that stand or fall with the trial
+    files: list[Path]  # the raw files that are all rejected if the replay differs
     trial: replay.StoredTrial
-    threads: int
+    threads: int  # the number of threads with which the trial first ran
     is_wanted: bool  # whether the config still has the trial's cells
 
 
 def verify(experiments: Iterable[Wanted], longest_seconds: float) -> None:
-    """Add to each experiment's `rejected` files. This writes nothing, so a dry run may call it."""
+    """Replay one trial of each experiment, and add its files to `rejected` if the values differ.
+
+    A trial slower than `longest_seconds` is normally skipped, and 0 turns replays off. An
+    experiment with `frozen_code` is skipped too, since it uses an earlier run's or an archive's
+    trials as they are. This writes nothing, so a dry run may call it.
+    """
     if not longest_seconds:
         return
     users = (wanted for wanted in experiments if wanted.target.is_users and not wanted.frozen_code)
@@ -43,10 +54,10 @@ def verify(experiments: Iterable[Wanted], longest_seconds: float) -> None:
 
 
 def _choose_check(wanted: Wanted, longest_seconds: float) -> _Check | None:
-    """The last trial of the cheapest cell.
+    """Choose the trial to replay: the last one of the cheapest cell. Return None to skip it.
 
-    Files that this config does not need are checked too. Otherwise a later config could mix them
-    with trials from after an unseen change.
+    Cells that the config still has are preferred. But files that this config does not need are
+    checked too. Otherwise a later config could mix them with trials from after an unseen change.
     """
     files = [file for file in trials.stored(wanted) if file.is_usable]
     if not files:
@@ -65,19 +76,25 @@ def _choose_check(wanted: Wanted, longest_seconds: float) -> _Check | None:
 
     candidates = [(file, work) for file in files for work in file.work]
     file, work = min(candidates, key=preference)
-    # A trial that was replayed once is replayed again, however busy the machine was when timed.
+    # The measured time may be inflated by a busy computer. So the time limit is waived if a trial
+    # of this experiment has been replayed successfully before.
     was_replayed = any(file.metadata["replay"] == replay.MATCHED for file in files)
     if seconds(work) > longest_seconds and not was_replayed:
         return None
     try:
         trial = raw_files.read_trial(file.path, Work(work.cells, work.stop - 1, work.stop))
     except store.DamagedFileError:
-        return None  # The aggregate stage reports it, and sets it aside.
+        return None  # The aggregate stage reports the damaged file, and sets it aside.
     paths_at_stake = [file.path for file in files]
     return _Check(wanted, paths_at_stake, trial, file.metadata["threads"], is_wanted(work))
 
 
 def _agrees(check: _Check) -> bool:
+    """Whether the replay gives the cached values, except in the columns declared unrepeatable.
+
+    A replay that cannot run is an error, unless the config no longer has the trial's cells. In that
+    case it counts as a disagreement.
+    """
     target = check.wanted.target
     try:
         differing = replay.differing_columns(target, check.wanted.seed, check.trial, check.threads)

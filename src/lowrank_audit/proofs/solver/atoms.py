@@ -1,7 +1,9 @@
 """Replaces each logarithm and exponential by a new symbol, so that only sums and powers are left.
 
-Such a symbol is called an atom. `premises` does this to every formula, and `derived_facts` then
-tells the linear programs how the atoms are related.
+Such a symbol is called an atom. The solver decides a proof step by linear programs in the
+exponents of the symbols. premises.py makes this replacement in every formula, and derived_facts.py
+then tells the linear programs how the atoms are related. A *question* is one step with its givens.
+`Undecided` is raised for a formula that the solver cannot handle.
 
 `SIZE` is the symbol for n, the variable that grows, and `LOGS[k]` is n with k logarithms taken. The
 *givens* are the comparisons that a step may assume.
@@ -24,7 +26,8 @@ from lowrank_audit.proofs.solver import Undecided
 from lowrank_audit.proofs.solver.constants import to_real
 from lowrank_audit.proofs.solver.terms import LOGS, SIZE
 
-# The pairs u: exp(u) that every question has, namely log n: n, log log n: log n, and 1: e.
+# These exponentials are known in every question: exp(log n) = n, exp(log log n) = log n and
+# exp(1) = e. Each key is u, and its value is exp(u).
 BUILT_IN = {LOGS[1]: SIZE, LOGS[2]: LOGS[1], sympy.S.One: sympy.E}
 
 
@@ -127,14 +130,21 @@ class Atoms:
 
 
 def _log_of_number(number: Any) -> Any:
-    """A negative logarithm is written with a minus sign, so that a sum shows as a difference."""
+    """The logarithm of a positive number.
+
+    For x < 1 it is written as −log(1/x), so that the negative term is visible in any sum that has
+    it.
+    """
     if to_real(number) <= 0:
         raise Undecided(f"{number} has no logarithm")
     return -sympy.log(1 / number) if to_real(number) < 1 else sympy.log(number)
 
 
 def needs_no_atoms(expr: Any) -> bool:
-    """Whether it has no logarithm but log n and log log n, and no name in an exponent."""
+    """Whether an expression can be used as it is, with no new atoms.
+
+    It can if its only logarithms of symbols are log n and log log n, and no exponent has a symbol.
+    """
     logs_of_n = (sympy.log(SIZE), sympy.log(sympy.log(SIZE)))
     if not all(call.is_number or call in logs_of_n for call in expr.atoms(sympy.log, sympy.exp)):
         return False

@@ -5,7 +5,9 @@ evaluated in each of its cells. The ledger uses them to say whether the trials w
 statement's regime. Conditions are named as in conditions.py.
 
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
-sbm/__init__.py lists the notation. glossary.py explains the columns in SYMBOLS.
+μ = (p − q)n/k is the k-th eigenvalue of the mean adjacency matrix if the clusters have equal sizes.
+The formulas in SYMBOLS are only displayed. They use the paper's notation, which sbm/__init__.py
+lists, and glossary.py explains their columns.
 """
 
 from typing import Any
@@ -82,6 +84,7 @@ def claim(id: str, statement: str, table: str, check: Any, **fields: Any) -> Cla
 
 
 def _conditions_named(names: tuple[str, ...]) -> list[Requirement]:
+    """Look up the paper's conditions by name. A `Requirement` is an inequality in the settings."""
     return [condition for condition in CONDITIONS if condition.name in names]
 
 
@@ -93,7 +96,8 @@ def needs(*names: str) -> Hypotheses:
 def balanced_and(*names: str) -> Hypotheses:
     """Require the named conditions, and those that all of Section 3 assumes.
 
-    These are a balanced partition, and enough variance for Proposition 2.3's bound on the noise.
+    Section 3 assumes a balanced partition, and enough variance for Proposition 2.3's bound on the
+    noise.
     """
     on_partition = requires(BALANCED, parameters=[IMBALANCE])
     on_parameters = needs("noise-norm", *names)

@@ -7,8 +7,9 @@ theoretical conditions over them.
 The graph has n vertices in k clusters, with edge probability p inside a cluster and q across.
 Algorithm 1 is the paper's vanilla SVD. C (`c`) is the unspecified constant of Theorem 1.1, which we
 fit to the trials. Δ = 0.8 (p − q)√(n/k) is the distance by which the proof separates the clusters.
-An embedding is "clear-cut" if its distances are at most Δ/4 inside clusters and at least Δ across.
-The column `miss` is the median factor by which it falls short of that.
+The embedding is the point that Algorithm 1 gives each vertex. It is "clear-cut" if its distances
+are at most Δ/4 inside clusters and at least Δ across. The column `miss` is the median factor by
+which the embedding falls short of being clear-cut.
 """
 
 from __future__ import annotations
