@@ -27,7 +27,8 @@ MEANINGS = {
 }
 PASSING = ("confirmed", "supported")
 LEAST_FAVOURABLE_FIRST = ("refuted", "not-observed", "inconclusive", "supported", "confirmed")
-# How the note of a row starts when it is not about the paper.
+# A claim may be about our repair of a statement, or about our own code, instead of the paper. The
+# note in its row of the ledger then starts with one of these sentences.
 NOT_THE_PAPERS = {
     "repair": "This tests our repair, not the paper's statement.",
     "implementation": "This tests our own code, not the paper.",
@@ -51,7 +52,8 @@ def meaning(verdict: str, about: str = "paper") -> str:
 def verdict(finding: Finding | None, kind: str, source: Source, in_regime: str) -> str:
     """The verdict for a finding, which is None if the claim has no check.
 
-    `kind` is the kind of check, such as "rate". `source` says where the claim's formula comes from.
+    `kind` is the kind of check, such as "rate". `source` says where the claim's formula comes from:
+    the paper "stated" it, we "derived" it from the paper, or it is only our reconstruction.
     `in_regime` says whether the tested cells meet the statement's hypotheses: "yes", "no", or
     "assumed" if they do only for a guess at an unknown constant.
     """

@@ -115,7 +115,10 @@ def empty_phase(tables: Any) -> Sentence:
 
 
 def phase_lengths(tables: Any) -> pd.DataFrame:
-    """The phase lengths, with the median of the measured runs in brackets."""
+    """The predicted phase lengths, each paired with its median in the measured runs.
+
+    The LaTeX table shows that median in brackets. glossary.py defines each of the lengths.
+    """
     rows = []
     for row in tables["phase_lengths"].to_dict("records"):
         setting = [row[key] for key in SETTING_HEADINGS]

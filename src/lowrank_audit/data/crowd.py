@@ -6,6 +6,11 @@ The methods themselves are in `crowds`.
 In `votes`, a label is a position in `votes.classes`. An answer is such a position too, or −1 for an
 item with no vote. A worker's *skill* is their accuracy, rescaled to be 1 if they are always right
 and 0 if they guess; `crowds.skills` estimates it from how often pairs of workers agree.
+
+A *worker* here is a person who votes. In the *one-coin model*, each worker has a single accuracy,
+whatever the item's class. The agreement of two workers is then the product of their skills, so the
+matrix of agreements has rank 1, and the skills are found by completing it. The *diagnosis* tells
+the user how well their data meet the assumptions of that fit.
 """
 
 from collections.abc import Sequence

@@ -102,7 +102,10 @@ class Formula:
         return self._expand_definitions().names
 
     def __call__(self, values: Mapping[str, Any]) -> float:
-        """The value as a float. Only a result beyond 1e±308, never a step, becomes 0 or inf."""
+        """The value as a float, or as a bool for a comparison.
+
+        A final result beyond 1e±308 becomes 0 or inf, but intermediate values may be beyond it.
+        """
         value = self.precise(values)
         return value if isinstance(value, bool) else float(value)
 
@@ -146,7 +149,7 @@ class Formula:
             raise InputError(f"the formula {self.text!r} uses text as a number") from None
 
     def latex(self, symbols: Mapping[str, str] | None = None, hidden_constant: bool = False) -> str:
-        """LaTeX. `symbols` gives that of any name; `hidden_constant` writes ≲ for ≤."""
+        """Write it as LaTeX. `symbols` maps names to LaTeX; `hidden_constant` writes ≲ for ≤."""
         self._check_arithmetic()
         return typeset.LatexWriter(symbols or {}, hidden_constant).write(self.tree)
 
@@ -158,7 +161,10 @@ class Formula:
         return typeset.UnicodeWriter(symbols or {}, hidden_constant).write(self.tree)
 
     def javascript(self, log10: bool = False) -> str:
-        """An expression in `s`, an object of values. With `log10` it cannot overflow."""
+        """Write it as a JavaScript expression that takes the names' values from an object `s`.
+
+        With `log10`, the expression gives log₁₀ of the value, so that it cannot overflow.
+        """
         self._check_arithmetic()
         write = translation.to_javascript_log10 if log10 else translation.to_javascript
         return write(self._expand_definitions())

@@ -1,6 +1,10 @@
 r"""Keep track of what each \label of a LaTeX source refers to, and number its equations.
 
 `Outline` fills in a `Labels` as it reads. `proofs` and `statements` then look up references in it.
+
+A `Block` is a statement such as a lemma, a proof, or the whole document. Of these, only a statement
+has a `heading`. An `Expansion` reads the source, expands its macros and keeps LaTeX's counters.
+`Declarations` lists the theorem environments that the source defines.
 """
 
 import re
@@ -26,9 +30,9 @@ class Environment:
     r"""An environment between its \begin and its \end."""
 
     name: str
-    place: str
-    outer_scopes: int  # the number of groups that were open when it began
-    line_labels: list[str] = field(default_factory=list)  # in an equation, those of this line
+    place: str  # where it begins, such as "main.tex, line 3"
+    outer_scopes: int  # the number of TeX groups, such as {…}, that were open when it began
+    line_labels: list[str] = field(default_factory=list)  # labels that await an equation number
     line_tag: str | None = None  # this line's \tag, or "" after \nonumber
     outer_equation: int = 0  # in subequations, the counter's value to go back to
 
@@ -43,7 +47,7 @@ class Labels:
         self.declarations = declarations
         self.blocks: dict[str, Block] = {}  # the innermost block around each label
         self.numbers: dict[str, str] = {}  # what a reference to each label prints
-        self.of_equations: set[str] = set()
+        self.of_equations: set[str] = set()  # the labels that name equations
         self._latest_number = ""  # as in LaTeX, a label takes the number that was stepped last
 
     def step(self, counter: str) -> str:

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.figure import FigureBase
 
-_MARGIN_DECADES = 25.0  # margins beyond 10 to this power, either way, are drawn at the edge
+# A condition's margin is the factor by which it is met. `condition_margins` draws a margin that is
+# above 10 to this power, or below its reciprocal, at the edge of the panel.
+_MARGIN_DECADES = 25.0
 
 
 def setting(rows: pd.DataFrame, *names: str) -> str:
@@ -166,8 +168,9 @@ def mark_diverged(
 def condition_margins(figure: FigureBase, conditions: pd.DataFrame) -> pd.DataFrame:
     """Draw each condition's margin at every setting, and the n from which it holds.
 
-    `conditions` comes from `conditions_table`. A margin is the factor to spare, so above 1 the
-    condition is met. Returns the numbers drawn, as a `@figure` function must.
+    `conditions` comes from `conditions_table`. A condition is an inequality that a statement of the
+    paper assumes, and its margin is the factor by which it is met, so below 1 it is not met.
+    Returns the numbers drawn, as a `@figure` function must.
     """
     margins_ax, sizes_ax = figure.subplots(1, 2, sharey=True, width_ratios=[3, 2])
     groups = conditions.groupby(["statement", "condition"], sort=False)
@@ -212,8 +215,8 @@ def _draw_margins(ax: Axes, line: int, rows: pd.DataFrame) -> None:
 def _draw_smallest_sizes(ax: Axes, line: int, rows: pd.DataFrame) -> None:
     """Mark log₁₀ of the n from which one condition holds, for each cell, at the height `line`.
 
-    That n is infinite if the search found none up to 10³⁰⁰. Those cells are counted in the margin
-    of the panel.
+    That n is infinite if the search found none up to 10³⁰⁰. The number of such cells is written to
+    the right of the panel.
     """
     decades = np.log10(rows.smallest_n[np.isfinite(rows.smallest_n)])
     ax.plot(decades, [line] * len(decades), "|", color=style.INK, markersize=6)

@@ -2,6 +2,11 @@
 
 The rules in workflow/rules/aggregate.smk are built from `by_rule`, and `in_process.py` uses the
 same descriptions without Snakemake.
+
+A `Folder` is a paper, and its *additions* are other folders that extend it. A `Wanted` is an
+experiment with the cells and trials that the config asks for. A *quantity* is a further measurement
+that shares the cells and random streams of the experiment that its `of` names, and is added to that
+experiment's table. A *study* is a paper with `main_job=False`, which is built only on request.
 """
 
 from collections import defaultdict
@@ -23,17 +28,18 @@ class Source(TypedDict):
 
     experiment: str  # PAPER/NAME, or PAPER/settings for the list of cells
     makes: list[str]  # the ids of its tables
-    functions: dict[str, str]  # the address of each declared table's function
+    functions: dict[str, str]  # by table id, where another process finds the table's function
     papers: list[str]  # the config's entries for the paper and its additions
     seed: int | None  # None for the list of cells, which needs no trials
-    code: dict[str, Any]
+    code: dict[str, Any]  # identifies the version of the experiment's code
     cells: list[Cell]  # as the tables show them
-    cell_hashes: list[str]  # by which raw files know those cells
+    cell_hashes: list[str]  # the hash that identifies each of those cells in the raw files
     trials: int
     added: Cell  # the settings that older trials lack
     skipped: str  # the column that marks a skipped trial
-    variants: list[tuple[dict[str, Any], list[int]]]  # each one's values, and its cells' numbers
-    quantities: dict[str, dict[str, Any]]  # the code of each quantity that is added to it
+    # For each variant, the values of its settings and the positions of its cells in `cells`.
+    variants: list[tuple[dict[str, Any], list[int]]]
+    quantities: dict[str, dict[str, Any]]  # the `code` of each of the experiment's quantities
     compared: dict[str, list[str]]  # see `_compared`
 
 
@@ -91,7 +97,10 @@ def _of_experiment(folder: Folder, wanted: Wanted, quantities: list[Wanted]) -> 
 
 
 def _compared(experiments: list[Experiment]) -> dict[str, list[str]]:
-    """Those whose trials must not repeat one another, each with the columns to leave out."""
+    """Map each experiment that is checked for duplicate trials to the columns that are ignored.
+
+    A `discrete` experiment is not checked, since its independent trials may well give equal values.
+    """
     return {
         experiment.id: list(experiment.unrepeatable)
         for experiment in experiments
@@ -100,7 +109,11 @@ def _compared(experiments: list[Experiment]) -> dict[str, list[str]]:
 
 
 def by_rule(plan: Plan) -> dict[str, list[Source]]:
-    """One rule for each experiment that a figure shows, and one a paper for all the others."""
+    """Group the sources by the name of the Snakemake rule that makes their tables.
+
+    An experiment has its own rule if a figure shows one of its tables, or if it belongs to a study.
+    A paper's other experiments share one rule, `aggregate_PAPER_evidence`.
+    """
     shown = {table for plot in plan.figures(plan.folders) for table in plot.table_ids}
     rules = defaultdict(list)
     for folder in plan.folders:
@@ -121,7 +134,11 @@ def experiments_of(source: Source) -> list[str]:
 
 
 def raw_files(plan: Plan, sources: list[Source]) -> list[str]:
-    """The files that a rule reads. A study counts towards the limits only once it is needed."""
+    """The raw files that a rule with these sources reads.
+
+    A study's cost is checked against the config's limits here, together with that of the main
+    papers, so that a study which nobody asked for cannot make a run exceed them.
+    """
     for study in plan.studies():
         if sources[0]["experiment"].startswith(f"{study.key}/"):
             plan.check([*plan.main(), study])

@@ -1,6 +1,6 @@
 """Escape plain text for Markdown and for LaTeX, as Jinja itself does for HTML.
 
-Every value in a .md or .tex template passes through here, by way of `prose`.
+Every value in a .md or .tex template passes through here, by way of `report/prose.py`.
 """
 
 import re

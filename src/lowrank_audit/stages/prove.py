@@ -23,7 +23,8 @@ NOT_IN_CSV = ["step_latex", "given_latex", "given_from"]
 def run(job: Job, papers: list[str], seed: int) -> None:
     ledger, errata = map(store.read, job.inputs["audited"])
     proofs = [declared_proof(folder) for folder in catalogue.audited(papers)]
-    # Claims that a reader has added to a paper must not change the status of its statements.
+    # Claims that the paper's own folder does not declare have the origin "reader". They must not
+    # change the status of its statements.
     claims = ledger[ledger.origin == "paper"]
     decided = json.loads(job.inputs["decided"][0].read_bytes())
     tables = make_tables(proofs, claims, errata, decided)

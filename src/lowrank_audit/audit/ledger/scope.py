@@ -14,16 +14,20 @@ from lowrank_audit.base.numerals import in_report
 def describe_scope(
     claim: Claim, table: pd.DataFrame, selected: pd.DataFrame, finding: Finding
 ) -> str:
-    """`selected` are the rows of the table that the claim's `where` chooses.
+    """Describe the range of each setting that was judged, and any filter on the trials.
+
+    `selected` are the rows of the table that the claim's `where` chooses.
 
     >>> table = pd.DataFrame({"n": [10, 10, 90, 90], "trial": [0, 1] * 2, "gap": [1, 0, 1, 1]})
     >>> claim = Claim(id="a.b", statement="", source="stated", where="gap > 0")
     >>> describe_scope(claim, table, table[table.gap > 0], Finding(True, ""))
     'n = 10 to 90; only the 3 of 4 trials with `gap > 0`'
     """
+    # `size` names the setting that grows, usually n, and `along` the x axis of the claim's plot.
     size = design.size_column(table)
     along = getattr(claim.check, "along", None) or size
     # A claim for large n may have been judged only from some size on, so leave out smaller ones.
+    # If the finding names no such size, `holds_from_n` is NaN and the comparison is false.
     judged = selected
     if along in selected and finding.holds_from_n > 0:
         judged = selected[design.position(selected, along) >= finding.holds_from_n]

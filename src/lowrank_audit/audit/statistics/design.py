@@ -35,7 +35,10 @@ def count_levels(values: pd.Series) -> int:
 
 
 def middle_level(logs: np.ndarray) -> int:
-    """The index of the inner level nearest the middle of three or more increasing levels."""
+    """The index of the level nearest the middle of the range, other than the first and the last.
+
+    `logs` are the logarithms of three or more levels, in increasing order.
+    """
     midpoint = (logs[0] + logs[-1]) / 2
     # The small offset breaks a tie in favour of the higher level, on every processor.
     distances = np.abs(logs[1:-1] - midpoint - 1e-6)
@@ -170,9 +173,10 @@ def is_informative(bound: pd.Series, trivial: pd.Series, group: pd.Series) -> pd
 
 
 def first_passing_size(passed: pd.Series) -> float | None:
-    """The size from which all sizes pass, or None if that leaves out some of the larger half.
+    """The smallest size from which all sizes pass, or None if one in their larger half fails.
 
-    `passed` is indexed by the sizes, in increasing order.
+    `passed` is indexed by the sizes, in increasing order. A statement for large n may fail at small
+    sizes, so only the larger half must pass.
     """
     failing = np.flatnonzero(~passed.to_numpy(dtype=bool))
     first = failing[-1] + 1 if len(failing) else 0

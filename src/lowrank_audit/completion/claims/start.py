@@ -15,6 +15,8 @@ Notation (`completion/model.py` defines it in full):
 - μ (`mu`) is the incoherence n‖u‖∞², which is 1 if all entries of the true unit vector u have one
   size.
 - The start x₀ is the random first iterate, whose norm is near β₀ (`beta0`).
+- In a claim's note, a *display* is a displayed formula of the paper. It is "lost" if our copy of
+  the paper lacks it.
 """
 
 import math
@@ -72,6 +74,7 @@ def chance_of_no_large_pair(n: Any) -> Any:
     """The probability that Lemma B.2 fails at μ = 1.
 
     The lemma needs an entry of x₀ beyond β₀/√n with the sign of u's entry, and one against it.
+    Each of the two is missing with probability P(Z < 1)ⁿ, and both with probability P(|Z| < 1)ⁿ.
     """
     return 2 * BELOW_ONE**n - WITHIN_ONE**n
 

@@ -85,7 +85,10 @@ def run_length(
 
 
 def zip_until(last: float, *sequences: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
-    """Zip the sequences for t = 0 … last; for t = 0 alone if `last` is NaN."""
+    """Zip sequences that have an item for each step t of the descent, from t = 0 to `last`.
+
+    If `last` is NaN, as an undefined phase length is, only the items for t = 0 are given.
+    """
     count = 1 if math.isnan(last) else int(last) + 1
     return islice(zip(*sequences, strict=False), count)
 

@@ -9,6 +9,12 @@ size of the noise, beta0 the norm of the start, eta the step size and lam the tr
 eigenvalue. E is the norm of the sampled noise. G1 is (1+ηλ)^T1, the growth by the end of Phase I.
 delta is the theorem's probability of failure, and delta1 and delta2 are those of Lemmas B.1 and
 B.2.
+
+The paper studies gradient descent from a small random start, and splits a run into two phases. T1
+and T2 are the iterations at which Phases I and II end, T2′ is an earlier time in Phase II, and T*
+is the leading-order value of T2. x̃ is the iterate when every entry is observed. The *window* is
+the range of β₀ that Theorem 3.1 allows. A step's `source` is "derived" or "reconstructed" if its
+formula is not printed in our copy of the paper.
 """
 
 from lowrank_audit.completion.proofs.common import BOUNDED_MU, step

@@ -132,7 +132,12 @@ class SmallInitCompletion(OneToOneFeatureMixin, TransformerMixin, BaseEstimator)
         return filled[:, self._row_of_column]
 
     def _read(self, X: Any, reset: bool) -> tuple[Any, list[object], np.ndarray | None]:
-        """The numbers, the rows' names, and the position of each row's column."""
+        """Return the matrix, its rows' names if it has any, and the order of its columns.
+
+        For a frame that is being fitted, the order gives the position of the column that has each
+        row's name. It is None if there are no such names to match. As in scikit-learn, `reset` is
+        True in `fit`, which records the input's columns, and False when they are to be checked.
+        """
         names: list[object] = []
         order = None
         if is_graph(X):

@@ -1,6 +1,7 @@
 """The matrix that `complete` fills, and the places in it that `--predict` and `--truth` name.
 
 The readers parse the files. This module turns their row and column names into indices.
+`data/complete.py` calls the three `read_` functions.
 """
 
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ class Matrix:
 
     @property
     def first_col(self) -> int:
-        """The index of the first column."""
+        """The index that the first column has in the symmetric matrix `seen`."""
         return len(self.row_names) if self.rectangular else 0
 
     @cached_property
@@ -79,11 +80,13 @@ class Matrix:
 
     @cached_property
     def sample(self) -> Sample:
-        """The entries in the form that the penalised descent takes."""
+        """The observed entries (i, j) with i ≤ j, as the fit in `penalised.py` takes them."""
         return Sample(self.seen.n, *pairs(self.seen))
 
     def observed(self, places: Places) -> np.ndarray:
         """The values given at these places, with NaN for a gap."""
+        # Number the entry (i, j) of the upper triangle as i · n + j. The sample is sorted by row
+        # and then by column, so a binary search on these numbers finds each place.
         low, high = np.minimum(places.rows, places.cols), np.maximum(places.rows, places.cols)
         keys = low.astype(np.int64) * self.seen.n + high
         sorted_keys = self.sample.rows.astype(np.int64) * self.seen.n + self.sample.cols
@@ -116,7 +119,11 @@ class Matrix:
 
 
 def _indices(wanted: pd.Categorical, names: pd.Index, allow_shift: bool) -> np.ndarray:
-    """The position in `names` of each wanted name, or −1."""
+    """The position in `names` of each wanted name, or −1 if it is not there.
+
+    With `allow_shift`, two equally long lists of names that each count up from 0 or from 1 are
+    matched by position.
+    """
     may_be_shifted = allow_shift and len(names) == len(wanted.categories)
     if may_be_shifted and is_counting(list(names)) and is_counting(list(wanted.categories)):
         return wanted.codes.astype(np.intp)
@@ -141,6 +148,7 @@ def read_matrix(
         notes.append(f"Took the diagonal to be gaps, and so ignored {ignored}.")
         values = np.where(on_diagonal, np.nan, values)
     if not np.isnan(codes).any():  # `--gap none` gives the code NaN, and turns this check off
+        # Refuse a value that looks like an undeclared code for a gap, being far from the others.
         # The diagonal is left out, since it is often on a scale of its own.
         require_no_code(path, values if rectangular else values[entries.rows != entries.cols])
     try:
@@ -164,7 +172,7 @@ def read_places(path: Path, matrix: Matrix) -> tuple[Places, list[str]]:
 
 
 def read_true_entries(path: Path, matrix: Matrix, codes: np.ndarray) -> tuple[TrueEntries, str]:
-    """More entries of the matrix, in any of its formats, and a note on how they were read."""
+    """Read the `--truth` file, in any format of a matrix. Return its entries and a note on it."""
     truth, notes = read_matrix(path, None, matrix.rectangular, ignore_diagonal=False, codes=codes)
     rows, cols, values = pairs(truth.seen)
     row_names = pd.Categorical.from_codes(rows, truth.row_names)

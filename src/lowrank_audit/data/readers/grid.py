@@ -5,6 +5,11 @@ complete with this, and `edge_list` reads adjacency matrices.
 
 A cell here is one field of the user's file, and a *gap* is an entry with no value. `grid_layout`
 finds where the matrix starts and which names it has.
+
+A `Sheet` is the file as rows of cells. Its `lengths` count all the cells in each row, and its
+`widths` leave out the empty ones at a row's end. A `Layout` lists the sheet's `rows` below the
+header, and the `filled_rows` among them, which are not entirely empty. *Notes* are sentences that
+tell the user how the file was read.
 """
 
 import re
@@ -25,7 +30,8 @@ from lowrank_audit.data.readers.roles import ROW_NAMES
 from lowrank_audit.data.readers.sheet import Sheet
 
 TOTAL = re.compile(r"(?i)(grand )?total|all|sum|mean|average")
-# In a journal's correlation table, these name the rows that are no variables.
+# In a journal's correlation table, these titles mark a row that holds a statistic, such as the mean
+# M, or a footnote, instead of a variable's correlations.
 STATISTIC_OR_FOOTNOTE = re.compile(rf"{TOTAL.pattern}|m|sd|s\.d\.|n|α|alpha|notes?\b.*|\*.*")
 COLUMN_NUMBER = re.compile(r"\(?\d+[.)]?")  # such as 1, 1. or (1)
 # What journals add to a correlation table: significance marks after a number, or a lone dash.
@@ -134,7 +140,10 @@ def _rows_of_square(sheet: Sheet, layout: Layout) -> np.ndarray:
 
 
 def _refuse_extra_names(sheet: Sheet, row_names: set[str], col_names: set[str]) -> None:
-    """Name the few rows or columns without which the matrix would be square."""
+    """Raise an error that lists the names which only the rows or only the columns have.
+
+    It does so only if those include a word, and do not outnumber the names that both have.
+    """
     extra = sorted(row_names ^ col_names)
     if any(cells.is_word(name) for name in extra) and len(extra) <= len(row_names & col_names):
         raise InputError(

@@ -3,6 +3,10 @@
 Everything counts except what is known not to matter: prose, LaTeX and its by-products, our own
 outputs, and the hidden folders of tools. A trial that opens such a file makes it count all the
 same, as one of the files that it opened.
+
+`code_key.py` and `dependencies.py` use this to tell whether cached results are out of date. A
+dependency is recorded under a name such as `<mine>data.csv`, which is the file `data.csv` in the
+paper `mine`. The workers and the receipts name files in the same way.
 """
 
 import os
@@ -23,6 +27,8 @@ TOOL_FOLDERS = {
     "__pycache__", ".git", ".github", ".hypothesis", ".idea", ".ipynb_checkpoints", ".mypy_cache",
     ".pytest_cache", ".ruff_cache", ".snakemake", ".vscode",
 }  # fmt: skip
+# These are left out too. `checked.json` is a record kept for a paper's LaTeX source, and
+# `explorer.js` is a paper's script for the report.
 OTHER_FILES = {"checked.json", "explorer.js", "lowrank-audit.yaml", ".gitignore", ".DS_Store"}
 
 
@@ -64,6 +70,7 @@ def _is_prose(path: Path) -> bool:
 
 
 def _is_environment_or_run(folder: Path) -> bool:
+    """Whether it is a virtual or conda environment, or a folder in which Snakemake has run."""
     return any((folder / sign).exists() for sign in ("pyvenv.cfg", "conda-meta", ".snakemake"))
 
 
@@ -94,6 +101,7 @@ def path_of(name: str) -> Path:
     return Path(name)
 
 
+# This writes a name from `name_of` as an ordinary path, to show to the user.
 def for_messages(name: str) -> str:
     """
     >>> for_messages("<mine>data.csv"), for_messages("<mine>.")

@@ -3,6 +3,11 @@
 After a batch, a difference means that the experiment does not repeat. Before cached trials are
 used, it means that something has changed which their recorded dependencies do not show. A replay
 looks at one trial, so it backs up the cache's key and does not replace it.
+
+`batch.py` makes the replay after a batch, and `cache/verification.py` the one for cached trials.
+The types come from `messages.py`. A `Work` is a range of trial numbers at one or more cells. A
+`Chunk` has some finished trials of a `Work`, with one `Block` of rows for each cell. A `Target`
+tells another process where to find the experiment.
 """
 
 from collections.abc import Iterable
@@ -19,18 +24,21 @@ MATCHED = "matched"
 TOO_SLOW = "too slow"
 NOT_TRIED = "not tried"
 
-# Room for another processor's rounding.
+# Floats need agree only this closely, because another processor may round differently.
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-14
 
 
 class StoredTrial(NamedTuple):
-    work: Work  # of one trial
+    work: Work  # the cells, and a range that holds just this trial's number
     cells: list[dict[str, np.ndarray]]  # the columns that it gave at each of the cells
 
 
 def best_outcome(outcomes: Iterable[str | None]) -> str | None:
-    """What an experiment's raw files show together. None if all are from before replays."""
+    """Sum up the replays of an experiment's raw files by the most reassuring outcome among them.
+
+    The outcome is None for a file from a release that made no replays.
+    """
     seen = set(outcomes)
     return next((outcome for outcome in (MATCHED, TOO_SLOW, NOT_TRIED) if outcome in seen), None)
 
@@ -40,7 +48,11 @@ def seconds_per_trial(chunk: Chunk) -> float:
 
 
 def chunk_to_replay(chunks: list[Chunk]) -> Chunk:
-    """The cheapest, but if possible not a process's first, which no earlier trial has affected."""
+    """Choose the chunk with the quickest trials, if possible not the first that a process ran.
+
+    A process's first trial cannot have been affected by an earlier one, so its replay could not
+    show that trials leave state behind.
+    """
     return min(reversed(chunks), key=lambda chunk: (chunk.is_first, seconds_per_trial(chunk)))
 
 
@@ -68,7 +80,8 @@ def differing_columns(target: Target, seed: int, stored: StoredTrial, threads: i
 def _agree(before: np.ndarray, after: np.ndarray) -> bool:
     if len(before) != len(after):
         return False
-    # A stored column has the type of all its cells together, so give both the same one.
+    # A stored column was converted to a type that fits the values of every cell in its file, so
+    # the replayed values may have another type. Joining the two arrays gives them a common one.
     before, after = np.split(rows.joined([before, after]), 2)
     if before.dtype.kind != "f":
         return np.array_equal(before, after)

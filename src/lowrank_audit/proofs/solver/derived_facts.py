@@ -1,6 +1,7 @@
 """What follows from the givens' constants, and from how log and exp grow.
 
-To the linear programs, p − q, log d and exp(x) are unrelated names. `premises` adds the
+The solver takes logarithms of products of powers, and so decides a step by linear programs. To
+those, p − q, log d and exp(x) are names unrelated to p, q, d and x. `premises` adds the
 inequalities from this module, which relate them. These are all true, but they are not all that is
 true, so they can prove a step and can never refute one.
 
@@ -11,6 +12,12 @@ An *atom* is a symbol that stands for a logarithm or an exponential (atoms.py). 
 comparisons that a step may assume, and `needs` says which of them an inequality comes from. An
 `Inequality` says that a product is at least 1 if it is `exact`, and otherwise at least some
 constant. In the comments, u and v are positive quantities, and c is a constant.
+
+A product is a list of (factor, power) pairs, and `quotient(a, b)` makes that list for a/b.
+`bounds.upper_bound` returns a constant that the known inequalities put above a product, or infinity
+if there is none, together with its `needs`. `SIZE` is the n that tends to infinity, `LOGS[1]` is
+log n, and `BUILT_IN` holds log n, log log n and 1, whose exponentials every question already has.
+The sign ≲ means "at most a constant times".
 
 From q ≤ p/2 it follows that p − q ≥ p/2, or (p − q) · p⁻¹ · 0.5⁻¹ ≥ 1:
 
@@ -49,7 +56,8 @@ def choose_huge_power(terms: Iterable[Term]) -> int:
     """Choose a power that can stand for "every power" in a question with these terms.
 
     A linear program cannot say that exp(u) outgrows every power of u. It is given one power
-    instead, at least 100 times the ratio of the largest exponent in the question to the smallest.
+    instead, at least 100 times the ratio of the largest exponent in the question to the smallest,
+    but no more than `MAX_HUGE_POWER`.
     """
     sizes = [Fraction(1)]
     for term in terms:
@@ -88,7 +96,8 @@ def about_each_atom(atoms: Atoms, differences: list[Any], huge_power: int) -> It
 def _about_one_minus_exp(u: Any, exp_u: Any, differences: list[Any]) -> Iterator[Inequality]:
     """With gap = 1 − exp(−u): gap ≤ u, u ≤ gap · exp(u), and u ≤ gap · (1 + u).
 
-    The gap is written in a way that brings no new difference into the question, if there is one.
+    The gap can be written as 1 − 1/exp(u) or as (exp(u) − 1)/exp(u). This uses the first form whose
+    difference is already among `differences`, and yields nothing if neither is.
     """
     for gap in (1 - 1 / exp_u, (exp_u - 1) / exp_u):
         if all(total in differences for total in gap.atoms(sympy.Add) if is_difference(total)):
@@ -121,7 +130,10 @@ def between_atoms(atoms: Atoms, bounds: Bounds, huge_power: int) -> Iterator[Ine
 
 
 def _about_logs_of_products(atoms: Atoms, bounds: Bounds, huge_power: int) -> Iterator[Inequality]:
-    """Bound a logarithm by the sum of those that share a name with it: log(ab) ≲ log a + log b."""
+    """Bound a logarithm by a sum of other logarithms, as in log(ab) ≲ log a + log b.
+
+    The sum is over the logarithms whose arguments share a variable with its own argument.
+    """
     all_logs = atoms.logs | {LOGS[1]: SIZE}
     for log, argument in atoms.logs.items():
         related = {

@@ -11,6 +11,10 @@ the proof's quadratic, φ = ψʳ, F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F. The
 M + Dʳ + M′. A check's `trivial` is a bound that holds without the lemma, so a cell counts only if
 the lemma's bound is smaller.
 
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across, and r
+is log n rounded up. `at_any_n` makes a claim lhs ≤ rhs on a quantity that is computed without
+drawing a graph. claims/common.py has the helpers that list a claim's hypotheses.
+
 claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
 """
 

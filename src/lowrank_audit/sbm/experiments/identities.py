@@ -9,6 +9,10 @@ inside a cluster and q across. G is the mean adjacency matrix. Δ = 0.8 (p − q
 by which the proof separates the clusters. An embedding is "clear-cut" if its distances are at most
 Δ/4 inside clusters and at least Δ across. The statements on matrices are about any A and B, and
 ‖A‖₂→∞ is the length of A's longest row.
+
+The *embedding* maps each vertex to its column of the adjacency matrix, projected on the top k
+eigenvectors. A vertex's *error* is the distance from that point to its column of G. The `simulate`
+stage runs this experiment.
 """
 
 import math

@@ -8,6 +8,13 @@ A step may name in `shows` a conclusion of its statement, in place of an `inequa
 only up to a constant factor, unless it is `exact`. With `little_o`, its left side must be of
 smaller order. A repair `restates` the hypotheses or conclusions that it changes. A step with no
 formula is one that we cannot read, and is listed as not checked.
+
+In brief, the graph has n vertices in k clusters, with edge probability p inside a cluster and q
+across. Ĝ is its adjacency matrix, and `E` the norm of Ĝ minus its mean G. `mu` is μ = (p − q)n/k,
+and `Delta` is Δ = 0.8 (p − q)√(n/k), the distance by which the proof separates the clusters. A
+vertex's error `epsilon` is at most its `noise` plus its `deviation`. Each name that starts with
+`delta` is the chance that a statement fails. ψ is a quadratic, and its power φ stands in for the
+projection on the top k eigenvectors. `TYPICAL_SETTING` rules out degenerate counterexamples.
 """
 
 from lowrank_audit.sbm.proofs.common import TYPICAL_SETTING, step
