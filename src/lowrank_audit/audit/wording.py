@@ -26,12 +26,20 @@ def format_level(value: object) -> str:
 
 
 def widen_request(variable: str, direction: int) -> str:
-    """A finding's `widen`, such as "larger n". The `settle` command parses it."""
+    """Say which way to extend a variable's range to decide a claim, such as "larger n".
+
+    This goes in a finding's field `widen`, which the `settle` command parses. `direction` is
+    negative if the variable shrinks in the claim's limit.
+    """
     return f"smaller {variable}" if direction < 0 else f"larger {variable}"
 
 
 def describe_trivial_settings(kept: pd.Series, group: pd.Series) -> str:
-    """A sentence that counts the groups left out because their bound would hold for free."""
+    """A sentence that counts the groups left out because the claim says nothing new there.
+
+    In those groups the claimed bound is no better than a trivial one, which always holds. `kept` is
+    False in their rows.
+    """
     dropped = group[~kept].nunique()
     if not dropped:
         return ""

@@ -192,7 +192,7 @@ def _split_columns(option: str) -> list[str]:
 
 
 def _parse_rank(option: str | None) -> Any:
-    """Return a whole number if --rank is one. The task refuses any other word than `auto`."""
+    """Return --rank as a whole number, or else as a word. `run` refuses any word but `auto`."""
     if option is None:
         return None
     return int(option) if option.strip().isdecimal() else option.lower()

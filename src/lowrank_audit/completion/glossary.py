@@ -5,7 +5,9 @@ where the column means something else in that table. `COLUMNS`, at the end, join
 
 `model.py`, `algorithm.py` and `lengths.py` define the symbols that the texts use. The main ones are
 the true vector x* = √λ u, the iterate x of gradient descent, and x̃, which is that iterate with
-every entry observed and no noise.
+every entry observed and no noise. M* = λuuᵀ is the true matrix and E the noise. P_Ω keeps the
+observed entries, and M° is the observed matrix divided by p. A superscript ⁽ˡ⁾ means that row and
+column l are fully observed and free of noise. ‖x ± x*‖ is the distance to the nearer of x* and −x*.
 """
 
 _SETTINGS = {

@@ -1,10 +1,13 @@
 """A χ² lack-of-fit test: does a law miss its cells by more than their sampling noise explains?
 
-`laws.fit_law` calls `lack_of_fit`. The cells are rows of `thresholds.cell_thresholds`.
+`laws.fit_law` calls `lack_of_fit`. A *threshold* is the value of a parameter, such as the number of
+samples, at which an algorithm begins to succeed, and each trial searches for its own. A *law* is a
+power law that predicts the threshold from the other settings.
 
-Each has the median `threshold` of its trials, and their quartiles. `bracket` says how finely the
-search resolved that median, as the ratio of the two ends of an interval. A value is censored if it
-lies outside the range searched, and is then stored as 0 or infinity.
+The cells are rows of `thresholds.cell_thresholds`. Each has the median `threshold` of its trials,
+and their quartiles. `bracket` says how finely the search resolved that median, as the ratio of the
+two ends of an interval. A value is censored if it lies outside the range searched, and is then
+stored as 0 or infinity.
 """
 
 import math
@@ -40,9 +43,10 @@ def median_variances(cells: pd.DataFrame) -> np.ndarray:
 
 
 def lack_of_fit(cells: pd.DataFrame, x: np.ndarray) -> float:
-    """The p-value of the least-squares fit of log threshold on the columns of x.
+    """The p-value for the hypothesis that log threshold is linear in the columns of x.
 
-    It is NaN if the trials are too few. No cell may be censored.
+    A small value means that the law misses. It is NaN if the trials are too few. No cell's median
+    may be censored.
     """
     variances = median_variances(cells)
     if cells.trials.min() < FEWEST_TRIALS or np.isnan(variances).any():

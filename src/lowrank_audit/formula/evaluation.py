@@ -1,6 +1,7 @@
 """Evaluates a `Formula`, for one value of each name or for whole columns at once.
 
-`Formula` calls `compile_tree` for the first, and `evaluate_columns` for the second.
+`Formula` calls `compile_tree` for the first, and `evaluate_columns` for the second. Both take its
+syntax tree, in which each `Node` has an operation `op` and the operands `args` (syntax.py).
 
 A paper's conditions are also evaluated at sizes such as n = 10¹⁰⁰, where n⁻¹⁰ is too small for a
 float. So each scalar operation works in floats while it can, and otherwise in Decimals:
@@ -80,7 +81,10 @@ def _without_overflow(on_floats: Operation, on_decimals: Operation) -> Callable[
 
 
 def _guard_nan(operation: Operation, result_for_nan: Any) -> Operation:
-    """Python's max and min can lose a NaN, and comparing one with a Decimal can raise an error."""
+    """Make the operation return `result_for_nan` if any argument is NaN.
+
+    Python's max and min can lose a NaN, and comparing a NaN with a Decimal can raise an error.
+    """
 
     def guarded(*args: Any) -> Any:
         # Only a NaN differs from itself.
@@ -146,7 +150,7 @@ def evaluate_columns(node: Node, columns: Mapping[str, Any]) -> Any:
 
 
 def _evaluate_row_by_row(node: Node, columns: Mapping[str, Any]) -> Any:
-    """This is slow, but an intermediate value may leave the range of floats."""
+    """Use the scalar operations, which are slow but survive overflow and underflow on the way."""
     import numpy as np
 
     evaluate = compile_tree(node)

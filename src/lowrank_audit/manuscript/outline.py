@@ -1,7 +1,9 @@
 """Read a LaTeX source in one pass, and find its theorem environments, its proofs and its labels.
 
-`statements` calls `read_outline`. The tokens come from `Expansion`, so macros are already
+statements.py calls `read_outline`. The tokens come from `Expansion`, so macros are already
 expanded. Each token goes to the innermost open block, unless it is a command that is handled here.
+`source.take_…` consumes a command's arguments, `source.push` puts tokens back to be read next, and
+`labels.step` advances a LaTeX counter and returns its new number as printed.
 
 A *block* is a theorem-like environment or a proof, and its `level` says which headings end it
 (blocks.py). An *informal* proof is one that is no environment: a section called "Proof of ...", or
@@ -240,6 +242,7 @@ class Outline:
         elif counter:
             block.number = self.labels.step(counter)
 
+        # These are the places in the source of the enclosing \if commands that we could not decide.
         undecided = [place for place in source.open_conditionals if place]
         if block.kind and undecided:
             source.report("cannot decide this condition, and read both its branches", undecided[0])
@@ -301,7 +304,10 @@ class Outline:
                 return
 
     def _end_informal_proofs(self, level: int) -> None:
-        """Close the proofs that a heading of this level ends."""
+        """Close the informal proofs that a heading of this level ends.
+
+        A deeper heading has a larger level, so a heading ends those at its own depth or deeper.
+        """
         while self._block.level >= level:
             self._open_blocks.pop()
 
@@ -323,7 +329,7 @@ class Outline:
         source.push(_label_commands_in(title))
 
     def _label(self, command: str) -> None:
-        self.source.take_optional()  # cleveref's type
+        self.source.take_optional()  # the type in \label[TYPE]{NAME}, which cleveref allows
         self.labels.add(self.source.take_text(), self._block, self._environments)
 
     def _tag(self, command: str) -> None:

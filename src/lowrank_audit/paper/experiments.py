@@ -67,9 +67,10 @@ class Trial:
     )
 
     def rng(self, **problem: object) -> np.random.Generator:
-        """This trial's random stream. Cells that name the same problem get the same draws.
+        """This trial's random generator, seeded by the trial and by the keywords, such as `n=100`.
 
-        A second call with the same names goes on with the stream, and so gives new draws.
+        Cells that pass the same keywords and values get the same draws. Within a trial, a second
+        call with the same ones returns the same generator, and so gives new draws.
         """
         name = as_json(problem)
         if name not in self._streams:
@@ -84,7 +85,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Experiment(Declared):
-    """What `experiment` and `quantity` make of a function."""
+    """What `experiment` and `quantity` make of a function. `experiment` explains most fields."""
 
     cost: Callable[..., Cost] | None = None
     side_by_side: str | None = None
@@ -95,14 +96,19 @@ class Experiment(Declared):
     deterministic: bool = field(default=False, kw_only=True)
     discrete: bool = field(default=False, kw_only=True)
     unrepeatable: tuple[str, ...] = field(default=(), kw_only=True)
-    choices: Mapping[str, Choices] = field(default_factory=dict, kw_only=True)  # those with labels
+    # These are the settings whose values have labels. A cell holds the label, and the function gets
+    # the value that it stands for.
+    choices: Mapping[str, Choices] = field(default_factory=dict, kw_only=True)
 
     @property
     def data_files(self) -> list[Path]:
         return [Path(self.function.__code__.co_filename).parent / name for name in self.files]
 
     def arguments(self, cells: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-        """One call's keywords: a cell's own, with the side-by-side values of all as a list."""
+        """The keywords for one call of the function, which covers all of `cells`.
+
+        The cells differ only in the setting `side_by_side`, whose values are passed as a list.
+        """
         if self.choices:
             cells = [self._without_labels(cell) for cell in cells]
         keywords = dict(cells[0])
@@ -119,7 +125,7 @@ class Experiment(Declared):
 
     @property
     def streams(self) -> str:
-        """The id under which its trials draw."""
+        """The id that seeds its trials. A quantity uses its experiment's, to get the same draws."""
         return f"{self.paper}/{self.of or self.name}"
 
     def check_takes(self, cell: Mapping[str, Any]) -> None:
@@ -161,8 +167,9 @@ def experiment(
         A setting whose values arrive together, as a list. The function returns equally many rows
         for each, in order, and no value's rows may depend on the others.
     files
-        Data files that it reads unseen, as a native reader does outside the paper's folder. Their
-        paths start from its own file's folder. Editing one simulates again.
+        Data files whose use cannot be detected, such as those that compiled code reads from outside
+        the paper's folder. Their paths are relative to the folder of the function's source file.
+        Editing one makes the trials run again.
     added
         Settings that an earlier version lacked, with the values at which it ran. Archives of that
         version then still rebuild.

@@ -33,7 +33,8 @@ class Statement:
     """A theorem, lemma or section of a paper: what it assumes, concludes and uses.
 
     A comparison holds with its constants, unless it is written with ≲ or ≳ or is a `Requirement`
-    with a hidden constant.
+    with a hidden constant. Then it holds only up to a constant factor. A `Requirement` is a named
+    inequality that the paper states as a condition.
 
     Parameters
     ----------
@@ -43,8 +44,8 @@ class Statement:
     title : its name for people; by default made from the id.
     says : what it asserts, in plain words.
     hypotheses : comparisons that its steps may assume, and that whatever uses it must meet.
-    conclusions : comparisons that a step gets by citing it. Each is known by its left side.
-    where : names in these and in its steps that stand for a formula.
+    conclusions : comparisons that a step gets by citing it. Each is identified by its left side.
+    where : abbreviations for its hypotheses, conclusions and steps, as name: formula.
 
     Examples
     --------
@@ -98,21 +99,21 @@ class Step:
     inequality : a `Formula` with a comparison. Leave it out for a step that cannot be read.
     shows : in place of `inequality`, the left side of one of its statement's conclusions.
     cites : statements, whose conclusions it gets once it has met their hypotheses, and earlier
-        steps of the same proof. Each may help to meet the hypotheses of the next.
+        steps of the same proof. What one citation gives may help to meet the next one's hypotheses.
     given : facts of its own: `Requirement`s, and comparisons such as "p <= 1".
     where : names in `inequality` and in `given` that stand for a formula.
     little_o : the smaller side must be of smaller order, not just within a constant.
-    exact : it is about a constant, and must hold as it is written.
+    exact : the inequality must hold with its constants as written, not just up to a factor.
     large : the name that tends to infinity.
-    constants : names that do not vary with it.
-    variables : names that do, though they look like a number or a constant: pi, e, C.
+    constants : names that stay fixed as `large` grows.
+    variables : names that may vary with `large`, though they look like constants: pi, e, C.
     source : "stated" by the paper, "derived" from what it states, or "reconstructed" by us.
         A reconstructed step that fails is never held against the paper.
     repairs : for a step of our own, the id of the step or claim that it repairs.
     restates : for a repair, new comparisons by statement. Each replaces the hypothesis or
         conclusion with the same left side, and every step is decided again with them.
-    repeats_condition : its power of log n only carries the main theorem's condition forward, so
-        it is left out when we ask how low that condition's power could be.
+    repeats_condition : the power of log n in this step is only copied from the main theorem's
+        condition. The step is then left out when we ask how low that condition's power could be.
     note : anything else that a reader should know.
 
     Examples

@@ -1,8 +1,10 @@
-"""Generate the data and the JavaScript of each paper's explorer, for `site`.
+"""Generate the data and the JavaScript of each paper's explorer. report/site.py calls this.
 
 The explorer is the part of the report in which a reader sets a theorem's parameters, and sees which
 of its conditions hold. It is made from the paper's PARAMETERS and CONDITIONS. Their formulas become
 JavaScript functions of an object `s` with the parameters' values, which static/explorer.js calls.
+A `Parameter` is a variable with a default and a range, and a `Requirement` is one condition, an
+inequality in the parameters. audit/conditions.py defines both.
 
 A *panel* is an extra part of an explorer, which a paper's folder may add with a script of its own.
 """
@@ -27,7 +29,10 @@ class Explorer:
 
     @property
     def theorem(self) -> str:
-        """The statement that the answer is about: the main theorem, if it has conditions."""
+        """The id of the statement whose conditions the explorer treats as the main ones.
+
+        It is the paper's main theorem if that has conditions, or else the first statement with any.
+        """
         statements = [condition.statement for condition in self.conditions]
         if self.paper.theorem in statements:
             return self.paper.theorem

@@ -1,4 +1,4 @@
-"""The results of a run in memory, with the look-ups that the findings and the templates need.
+"""The results of a run in memory, with the look-ups that the report's text and templates need.
 
 `sources.read_audit` builds the `Audit`. Templates know it as `audit`.
 """
@@ -28,8 +28,8 @@ class Audit:
     papers: Sequence[ReportedPaper]
     statements: Sequence[Row] = ()  # the theorems and lemmas on the proof maps
     steps: Sequence[Row] = ()  # the steps of their proofs
-    # For each paper, the power of log n in its theorem's condition, and the least that its proof
-    # needs.
+    # For each paper, the power of log n in its main theorem's condition, and the least power with
+    # which the steps of its proof would still hold.
     powers: Sequence[Row] = ()
 
     @property

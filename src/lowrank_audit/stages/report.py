@@ -13,7 +13,10 @@ from lowrank_audit.report import layout, site
 
 
 def run(job: Job, caption: str, **params: Any) -> list[Path]:
-    """Write the report and the script that its commands call, and return their paths.
+    """Write the report and a launcher script, and return their paths.
+
+    The shell commands that the report shows its reader call the launcher, which starts
+    `lowrank-audit` in this run's folder with this run's Python.
 
     `params` are those of `site.files`. Only `snakemake --report` reads `caption`.
     """

@@ -9,9 +9,10 @@ The words used here:
 - An *axis* is a variable in which an exponent is fitted, and a *level* is one of its values.
 - The *size* is the axis that plays the part of n in "a factor of log n".
 - The *usual* confidence interval, at `rules.confidence`, is the one on which a claim passes. It
-  fails only on the *wide* one, at confidence 1 − `alpha`.
+  fails only on the *wide* one, at confidence 1 − `alpha`, with `alpha` shared among the axes.
 - The *early* and *late* slopes are the exponents in the two halves of an axis's range. The late
   half is the one nearer the claim's limit (levelling.py).
+- The ratio *levels off* if its slope decays along the range, as that of a bounded ratio would.
 - A *power* is an exponent of a factor, as in "a power of log n". The statistical power is always
   90%: a bound "would fail" if fresh trials would reject it 9 times in 10 (power.py).
 """
@@ -71,10 +72,11 @@ class Exponent:
     high: float
     slack: float  # the largest `worse_by` that passes
     held: bool | None  # None if the trials cannot tell
-    doubted: bool  # it does not pass, and even its usual interval is beyond the slack
+    doubted: bool  # True if it does not pass and its whole usual interval is beyond the slack
     levels: int  # how many distinct values the variable takes
     shape: Shape
-    # The power of the variable by which a stronger bound would fail, or stop passing.
+    # The least power of the variable by which the bound must be made stronger for it to fail, and
+    # for it merely to stop passing. Between the two, the test may leave the claim undecided.
     power_to_fail: float
     power_to_stop: float
     # The same two for a power of log n, as far as this variable's exponent would show it.
@@ -87,6 +89,7 @@ class Exponent:
 
     @property
     def tight(self) -> bool:
+        """Whether the fitted exponent is within the slack of the claimed one, on either side."""
         return abs(self.excess) <= self.slack
 
     def record(self) -> dict[str, object]:
@@ -140,7 +143,8 @@ def fit_exponents(
 
     Besides the axes, `rows` has `_score` (the log of the ratio; see scores.py), `_bound`, and
     `_cluster` (which rows may be dependent). `lower` says that the claim is a lower bound.
-    `geometric` says that the axis is factor^(−step), as the check `Contraction` makes it.
+    `geometric` says that the axis is ρ^(−t), as the check `Contraction` makes it from the iteration
+    t and the claimed factor ρ by which a quantity shrinks in each iteration.
     """
     x = _logs(rows, axes)
     y = rows["_score"].to_numpy()
@@ -315,7 +319,7 @@ class _SlopeTest:
         return 0.0 if self.deterministic else power.noncentrality_needed(threshold, self.degrees)
 
     def _shift_needed(self, threshold: float) -> float:
-        """How much worse the exponent must be for its t statistic to pass `threshold` reliably."""
+        """How much worse the exponent must be for its t to exceed `threshold` 9 times in 10."""
         # This is the distance to the edge of the slack. A two-sided exponent may be moved either
         # way, so take the edge that is further off.
         to_edge = self.slack + self.worse_by if self.two_sided else self.slack - self.worse_by
@@ -343,7 +347,8 @@ def strengthenings(exponents: list[Exponent], size: str) -> tuple[Strengthening,
         Strengthening(exponent.variable, "exponent", exponent.power_to_fail, exponent.power_to_stop)
         for exponent in exponents
     ]
-    # A logarithm shows in every exponent that it raises, and the first of them to fail rejects it.
+    # A factor of log n can worsen several axes' exponents. The stronger bound is rejected as soon
+    # as one of them fails, so take the least power over the axes.
     to_fail = np.min([exponent.log_power_to_fail for exponent in exponents])
     to_stop = np.min([exponent.log_power_to_stop for exponent in exponents])
     if size and np.isfinite(to_stop):

@@ -3,7 +3,10 @@
 The claims pass `SYMBOLS` to `Claim`, which uses it to typeset a check's formulas for the report.
 
 `completion/glossary.py` says in words what each column is, and `model.py` and `algorithm.py` define
-the symbols.
+the symbols. The main ones are the true matrix M* = x*x*ᵀ, the noise E, the set Ω of observed
+entries, and the probability p that an entry is observed. x is the iterate of gradient descent. The
+proof compares it with x̃, for which every entry is observed without noise, and with x⁽ˡ⁾, for which
+only row and column l are. T₁ and T₂ are the last iterations of the proof's two phases.
 """
 
 # Pieces that several columns share: the operator that keeps the observed entries and divides them

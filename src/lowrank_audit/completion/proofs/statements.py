@@ -6,9 +6,13 @@ that an appendix states again is one statement, and `also` gives its other id.
 In the formulas, n is the size of the matrix, p the sampling rate, mu the incoherence, sigma the
 size of the noise, beta0 the norm of the start, eta the step size and lam the true matrix's
 eigenvalue. H is the operator norm of the observed matrix less the true one, and E that of the
-sampled noise. The proof's Phase I ends at the step T1, and Phase II at T2. t is a step of Phase I,
-and G1 and G2 are the growths (1+ηλ)^T1 and (1+ηλ)^T2. delta, delta1 and delta2 are probabilities of
-failure.
+sampled noise. The proof's Phase I ends at iteration T1 of gradient descent, and Phase II at T2. t
+is an iteration in Phase I, and G1 and G2 are the growths (1+ηλ)^T1 and (1+ηλ)^T2, where η is eta
+and λ is lam. delta, delta1 and delta2 are probabilities of failure. The sign ≲ means "at most a
+constant times".
+
+Each hypothesis is a `Requirement`, which is a named inequality from conditions.py. THEOREM is the
+list of the main theorem's, and SAMPLES_A1, for example, is the sample size that Lemma A.1 asks for.
 """
 
 from collections.abc import Sequence
@@ -79,7 +83,8 @@ def _lemmas(numbers: str) -> list[str]:
     return [f"lemma-{number}" for number in numbers.split()]
 
 
-# A statement that names no sample size of its own stands under the theorem's conditions.
+# Where the paper gives a result on descent no sample size of its own, we take the main theorem's
+# conditions as its hypotheses.
 STATEMENTS = [
     _statement(
         "theorem-3.1",

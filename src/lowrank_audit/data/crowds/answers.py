@@ -1,6 +1,8 @@
 """Weighted voting: add up the votes on each item, and pick its most probable class.
 
-Each method in `methods` ends with this step.
+Each method of the `crowd` command (`methods.py`) ends with `pick_answers`. A vote is the class that
+one worker, a person in the crowd, gave to one item. Items and classes are known here by their
+positions in `Votes.items` and `Votes.classes`.
 """
 
 from dataclasses import dataclass
@@ -20,7 +22,7 @@ class Answers:
     """Each array has an element for each item."""
 
     label: np.ndarray  # −1 for an item with no vote
-    confidence: np.ndarray  # the label's probability, if the model holds
+    confidence: np.ndarray  # the label's probability, if the method's model of the workers holds
     tied: np.ndarray  # True where another class is as likely as the label
 
 

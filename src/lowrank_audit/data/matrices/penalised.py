@@ -3,12 +3,13 @@
 `complete` uses it for noisy and rectangular data, and `tuning.py` chooses its penalty.
 
 Entry (i, j) is modelled as mean + bᵢ + bⱼ + Σₖ sₖ xᵢₖ xⱼₖ, with signs sₖ = ±1. The rows and columns
-of a rectangular matrix are numbered one after the other, so that one model serves both kinds.
+of a rectangular matrix are numbered one after the other, so that one model serves both symmetric
+and rectangular matrices. The bᵢ are called offsets.
 
 The loss is half of: the squared errors + Σₖ λₖ Σᵢ wᵢ xᵢₖ² + κ Σᵢ bᵢ². A component, or column of x,
 that starts small grows only if the errors have a singular value above λ. So lowering λ raises the
-rank step by step. wᵢ is the square root of row i's share of the entries, which keeps busy rows from
-taking over.
+rank step by step. wᵢ is the square root of row i's number of entries divided by the mean number,
+which keeps rows with many entries from dominating the fit. λₖ is λ, unless `Penalty.easing` is set.
 """
 
 import math
@@ -20,9 +21,11 @@ from scipy import sparse
 
 from lowrank_audit.base.compiled import jit
 
-MOST_RANK = 64  # unless a rank is asked for
+MOST_RANK = 64  # the limit on the rank, unless the user asks for a rank
 NEW_COMPONENTS = 8  # how many small components are added at each penalty
-START_SIZE = 0.3  # of their entries, relative to those of a component that the penalty would halve
+# This is the size of a new component's entries, relative to those of a component that the penalty
+# would shrink by half.
+START_SIZE = 0.3
 LEAST_STRENGTH = 0.005  # a weaker component is dropped; see `_strengths`
 # One descent takes STEP_BUDGET / entries steps, but no fewer or more than these.
 STEP_BUDGET = 500_000
@@ -31,7 +34,7 @@ FEWEST_STEPS, MOST_STEPS = 20, 150
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Each observed entry once. Rows and columns are both numbered below n."""
+    """The observed entries, each listed once. Row and column indices are both less than n."""
 
     n: int
     rows: np.ndarray
@@ -98,6 +101,7 @@ class Penalty:
 def critical_penalty(sample: Sample, model: LowRank, rng: np.random.Generator) -> float:
     """About the λ below which a new component grows: the errors' largest singular value."""
     errors = sample.matrix(sample.values - model.at(sample.rows, sample.cols))
+    # Dividing row and column i by √wᵢ makes the weighted penalty an ordinary ridge penalty.
     scale = sample.weights**-0.5
     x = rng.standard_normal(sample.n)
     size = 0.0
@@ -143,6 +147,7 @@ def descend(sample: Sample, model: LowRank, penalty: Penalty) -> LowRank:
         lambdas = lambdas / (1 + _strengths(sample, model, penalty))
     kappas = np.full(sample.n, penalty.offsets if with_offsets else 1)
     ridge = np.column_stack([np.outer(sample.weights, lambdas), kappas])
+    # This is the diagonal of the loss's Hessian, in the Gauss–Newton approximation.
     curvature = ridge + np.column_stack([sample.pattern @ model.factors**2, sample.counts])
     step_scales = 1 / curvature
     if not with_offsets:
@@ -155,14 +160,21 @@ def descend(sample: Sample, model: LowRank, penalty: Penalty) -> LowRank:
 
 
 def _strengths(sample: Sample, model: LowRank, penalty: Penalty) -> np.ndarray:
-    """Each component's size, as a multiple of what the full penalty would take from it."""
+    """Each component's size, as a multiple of the amount by which the penalty λ shrinks it.
+
+    A component of strength 1 is half as large as it would be with no penalty.
+    """
     squares = model.factors**2
     energy = np.sum(squares * (sample.pattern @ squares), axis=0)
     return energy / np.maximum(penalty.factors * (sample.weights @ squares), 1e-300)
 
 
 def _pruned(sample: Sample, model: LowRank, penalty: Penalty, most_rank: int) -> LowRank:
-    """The model on its principal axes, strongest first, without the weakest components."""
+    """The model on its principal axes, strongest first, without the weakest components.
+
+    Rotating the components of one sign among themselves changes no fitted entry. It gathers the fit
+    into as few components as possible, so that the rest can be dropped.
+    """
     factors = model.factors.copy()
     for sign in (1, -1):
         part = factors[:, model.signs == sign]
@@ -192,7 +204,12 @@ def _minimise(
     best: np.ndarray,
     steps: int,
 ) -> None:
-    """Take Barzilai–Borwein steps from `best`, and overwrite it with the lowest point seen."""
+    """Take Barzilai–Borwein steps from `best`, and overwrite it with the lowest point seen.
+
+    That is gradient descent whose step size is the reciprocal of the curvature measured along the
+    previous move. `step` is that size, `slope` the gradient, and `trial` the proposed next point.
+    `ridge` and `step_scales` hold each parameter's penalty and its own factor on the step size.
+    """
     point, trial = best.copy(), best.copy()
     slope, trial_slope = np.empty_like(best), np.empty_like(best)
     lowest = _loss_and_slope(rows, cols, values, signs, ridge, point, slope)

@@ -1,11 +1,12 @@
 """Guess where a matrix that is written out in full starts, and whether it has names.
 
-`grid` calls this before it reads the values. The *corner* is the first cell of the first row,
+grid.py calls this before it reads the values. The *corner* is the first cell of the first row,
 which stands above the row names and left of the column names.
 
 A *title* is a line of text above the matrix. A row's *width* counts its cells (the fields of the
 file) up to the last filled one, and its *length* counts them all. A *word* is a cell that is
 neither a number nor a gap (a missing value). `square` says that the matrix must be square.
+A `Sheet` (sheet.py) is the file split into rows of cells, all still text.
 """
 
 from dataclasses import dataclass
@@ -62,6 +63,7 @@ def _is_title(sheet: Sheet, index: int) -> bool:
         return True
     is_widest = len(row) == sheet.widths.max()
     is_spaced = sheet.separator == WHITE_SPACE
+    # A line that starts like `#word` or `%word` is either a comment or a row with such a name.
     if sheet.lines[index] in sheet.possible_comments and (is_spaced or not is_widest):
         return True
     # Where spaces separate the cells, a sentence looks like a row that is wider than all the rest.

@@ -1,6 +1,8 @@
-"""Read crowdsourced labels for the `crowd` task. A *vote* is one worker's label for one item.
+"""Read crowdsourced labels for the `crowd` command. data/crowd.py calls `read_votes`.
 
-The file is an `item,worker,label` list, or has a column for each worker (see `wide_votes`).
+A *worker* is a person who labels items, and a *vote* is one worker's label for one item. The
+*classes* are the distinct labels. The file is an `item,worker,label` list, or has a column for each
+worker (see wide_votes.py).
 """
 
 from collections.abc import Sequence
@@ -49,7 +51,7 @@ def read_votes(path: Path, columns: Sequence[str] = ()) -> Votes:
     limits.require(path, len(labels.classes), limits.CLASSES, "different labels")
 
     votes = pd.DataFrame({"item": item, "worker": worker, "label": labels.codes})
-    votes = votes[labels.codes >= 0]
+    votes = votes[labels.codes >= 0]  # An empty label has a negative code, and is no vote.
     if votes.empty:
         raise InputError(f"{path} has no votes: every label is empty")
     first = votes.iloc[0]
@@ -67,14 +69,15 @@ def read_votes(path: Path, columns: Sequence[str] = ()) -> Votes:
 
 
 def _refuse_if_swapped(table: Table, records: Records, items: pd.Index, workers: pd.Index) -> None:
-    """Ask which column is which, if no header says so and the workers seem to come first.
+    """Raise an error that asks for --columns, if no header tells and the workers seem to be first.
 
     Names such as `task1` and `w1` may tell. Failing that, items usually outnumber workers.
     """
     if ITEM.find(table.header) is not None or WORKER.find(table.header) is not None:
         return
     prefixes = [_name_prefix(items[0]), _name_prefix(workers[0])]
-    # `find` gives 0 if the first column's names look like that role's, and 1 if the second's do.
+    # `ITEM.find` gives the position of the prefix that is a usual word for an item, such as `task`,
+    # or None if neither is. `WORKER.find` does the same for a worker.
     item_position = ITEM.find(prefixes)
     worker_position = WORKER.find(prefixes)
     named_as_swapped = item_position == 1 or worker_position == 0

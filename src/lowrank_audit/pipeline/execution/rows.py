@@ -1,7 +1,11 @@
 """Checking what trials return, and turning it into columns of NumPy arrays.
 
 The loop in `trial_loop.py` copies each trial's result with `copy_result`, and joins the results of
-a chunk of trials with `blocks`.
+a chunk (about half a second of trials) with `blocks`. A `Block` holds the rows of those trials at
+one cell: the columns, and the number of rows from each trial.
+
+An experiment may take all values of one setting, its `side_by_side`, in a single call. That call
+then covers several cells, and returns equally many rows for each, in order.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,7 +29,7 @@ class Result(NamedTuple):
 
     names: tuple[str, ...]
     values: Sequence[Any]
-    length: int  # of the arrays in `values`; 0 if those are scalars, which is much quicker
+    length: int  # that of each array in `values`, or 0 if they are kept as scalars for speed
 
 
 def copy_result(experiment: Experiment, returned: Any) -> Result:
@@ -49,6 +53,7 @@ def copy_result(experiment: Experiment, returned: Any) -> Result:
 
 def _check_shapes(experiment: Experiment, arrays: dict[str, np.ndarray]) -> None:
     shapes = {array.shape for array in arrays.values()} - {(1,)}
+    # `of` is set for a `@quantity`, which adds single values to another experiment's trials.
     if experiment.of:
         is_allowed = not shapes
         allowed = "single values"
@@ -63,7 +68,7 @@ def _check_shapes(experiment: Experiment, arrays: dict[str, np.ndarray]) -> None
 def blocks(
     experiment: Experiment, cells: list[dict[str, Any]], results: list[Result]
 ) -> list[Block]:
-    """One for each of `cells`, which differ only in the side-by-side value."""
+    """Split the results into a block for each of `cells`, which differ only in `side_by_side`."""
     values_by_name = _by_column(experiment, results)
     lengths = np.array([result.length for result in results])
     sizes, remainders = np.divmod(np.maximum(lengths, 1), len(cells))
@@ -105,7 +110,10 @@ def _by_column(experiment: Experiment, results: list[Result]) -> dict[str, tuple
 
 
 def _check_column(experiment: Experiment, name: str, column: np.ndarray, setting: Any) -> None:
-    """A column may have a setting's name only if it repeats that setting, or fills in for None."""
+    """Refuse a column of complex numbers, or one that contradicts the setting of the same name.
+
+    `setting` is that setting's value in the cell. If it is None or absent, any values are allowed.
+    """
     if column.dtype.kind == "c":
         raise experiment.mistake(f"returns complex numbers as {name}; give each part a column")
     if setting is None:
@@ -127,7 +135,10 @@ def require_same_columns(experiment_id: str, first: Sequence[str], other: Sequen
 
 
 def joined(parts: Sequence[np.ndarray]) -> np.ndarray:
-    """One column. Among numbers, None becomes NaN; among text, a number becomes text."""
+    """Join the parts into one column.
+
+    Among numbers, None becomes NaN. Among text, a number becomes text.
+    """
     parts = [part.astype(object) if part.dtype.kind == "U" else part for part in parts]
     objects = (value for part in parts if part.dtype == object for value in part)
     if any(isinstance(value, str | dict) for value in objects):

@@ -1,12 +1,14 @@
 """The leading term of a function of n alone, with its constant, found symbolically.
 
-`witness` uses it to check a comparison for all large n along a *family*, which gives each variable
+witness.py uses it to check a comparison for all large n along a *family*, which gives each variable
 as a function of n. The expressions are in the symbols of `terms.LOGS`: n, log n, log log n and so
-on. Whatever these rules cannot settle raises `Undecided`, and the search then passes over that
-family.
+on. Whatever these rules cannot settle raises `Undecided`, and the search for a counterexample then
+passes over that family.
 
 A `Term` is a product of powers of *scales*, which are factors such as n, log n or eⁿ. Its `trend`
 is 1 if it grows, −1 if it tends to 0, and 0 if it is 1. The scale `BOUNDED` is the number e.
+A scale is stored as a tuple (a, b, c, …), which means exp(nᵃ (log n)ᵇ (log log n)ᶜ …),
+so scales and terms compare by how fast they grow. `REAL` is our mpmath context for constants.
 
 >>> n, log_n = LOGS[:2]
 >>> constant, term = leading(3 * n / log_n - sympy.sqrt(n))
@@ -55,7 +57,7 @@ class Leading(NamedTuple):
 
 
 def eventual_sign(expr: Any) -> int:
-    """The sign that it has for all large n."""
+    """The sign, −1, 0 or 1, that the expression has for all large n."""
     return int(REAL.sign(leading(expr).constant))
 
 
@@ -182,7 +184,11 @@ def _leading_after_cancellation(total: Any) -> Leading:
 
 
 def _leading_of_exp(exponent: Any) -> Leading:
-    """Every term of the exponent matters here, except those that tend to 0."""
+    """Find the leading term of exp(exponent).
+
+    The exponent's own leading term is not enough: each summand that does not tend to 0 contributes
+    a factor. So its logarithms are first expanded as series.
+    """
     series = {log: _series_of_log(log) for log in exponent.atoms(sympy.log) if not log.is_number}
     constant = REAL.one
     term = ONE
@@ -214,6 +220,7 @@ def _series_of_log(log: Any) -> Any:
     inside = leading(argument)
     leading_part = sympy.Rational(to_fraction(inside.constant)) * inside.term.to_sympy()
     x = sympy.expand(argument / leading_part - 1, log=False)
+    # x tends to 0, unless turning L's constant into a fraction has changed its value.
     if eventual_sign(x) != 0 and leading(x).term.trend >= 0:
         raise Undecided("an irrational constant")
     return _log_of_leading(inside) + x + REMAINDER * x**2

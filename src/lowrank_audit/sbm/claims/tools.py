@@ -4,7 +4,9 @@ They are facts about matrix norms, eigenvalue perturbation and concentration. Th
 each of the CLAIMS into a row of the ledger. Those with no check appear there as `not-checked`.
 
 claims/__init__.py explains the kinds of check, and glossary.py the columns in their formulas.
-sbm/__init__.py lists the notation.
+sbm/__init__.py lists the notation. In short, `Exact(a, b)` tests a ≤ b in every row of the table,
+or a = b with `equal`, and `Rate(a, b)` tests that a is at most a constant times b along its `axes`.
+"Our copy" is the text of the paper that we worked from, in which some formulas are missing.
 """
 
 from lowrank_audit.paper import GROWS, SHRINKS, Claim, Exact, Rate

@@ -9,7 +9,10 @@ The graph has n vertices in k clusters, with edge probability p inside a cluster
 the adjacency matrix, G its mean given the clusters, and E = Ĝ − G the noise. ψ is a quadratic, and
 r is log n rounded up. F = ψ(G), F̂ = ψ(Ĝ) and D = F̂ − F, and the proof splits φ(Ĝ) − φ(G) into
 M + Dʳ + M′. A partition is balanced if its sizes are nearly equal (balance.py). C₀ is the constant
-in the bound ‖E‖ ≤ C₀σ√n, where σ² is the largest variance of an entry of Ĝ.
+in the bound ‖E‖ ≤ C₀σ√n, where σ² is the largest variance of an entry of Ĝ. λ₁ (`lambda1`) is G's
+largest eigenvalue, and μ (`mu`) is (p − q)n/k. ψ is 0 at 0 and 1 at both of these, so it peaks
+midway between them. In the columns' names, `top` means the k largest eigenvalues and `rest` the
+others.
 """
 
 import math
@@ -115,7 +118,7 @@ def _worst_case_at_bound(sizes: np.ndarray, q_over_p: float, factor: float) -> d
 
 
 def _draw_barely_balanced_sizes(trial: Trial, n: float, k: int) -> np.ndarray:
-    """Draw k sizes that add up to n, of which the most extreme is at the limit of balance."""
+    """Draw k sizes that add up to n. The most extreme is as far from n/k as balance allows."""
     # Trials take turns at these powers. The higher the power, the fewer sizes are near the limit.
     power = (1, 3, 5)[trial.number % 3]
     offsets = trial.rng(n=n, k=k).uniform(-1, 1, k) ** power

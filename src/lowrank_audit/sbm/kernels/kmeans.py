@@ -21,7 +21,8 @@ STARTS = 10
 # No more starts are tried once this many have reached the best loss so far.
 _AGREEING_STARTS = 3
 _MAX_ITERATIONS = 300
-# Lloyd's algorithm stops when the centres' squared movement is this share of the mean variance.
+# Lloyd's algorithm stops when the centres' total squared movement in one iteration is at most this
+# share of the points' variance, averaged over the coordinates.
 _MOVEMENT_TOLERANCE = 1e-4
 # Scores within this relative distance count as tied, and the earlier centre wins. Among unit
 # vectors, a point at the origin is equally far from every starting centre, and its cluster must
@@ -30,8 +31,8 @@ _TIE_TOLERANCE = 1e-13
 # Points are scored this many at a time, so that their scores stay in the CPU's cache.
 _BLOCK_SIZE = 2048
 _SWAPS_PER_CENTRE = 20
-# A swap moves one centre to a random point, and runs Lloyd's algorithm again. One iteration of that
-# takes points.size · k multiplications, and the number of swaps times that is kept below this.
+# A swap moves one centre to a random point, and runs Lloyd's algorithm again. One Lloyd iteration
+# takes points.size · k multiplications. This constant limits that cost times the number of swaps.
 _MAX_SWAP_WORK = 2 * 10**9
 
 

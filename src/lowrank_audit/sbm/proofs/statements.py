@@ -1,7 +1,13 @@
 """What each theorem and lemma of the paper assumes, concludes and relies on.
 
 The `decide` stage uses these to check the steps in the other modules of proofs/, and the report
-draws its proof map from them. Besides the model's n, k, p, q and sigma, the variables are:
+draws its proof map from them.
+
+The graph has n vertices in k clusters, with edge probability p inside a cluster and q across. Ĝ is
+its adjacency matrix, G the mean of Ĝ, and E = Ĝ − G the noise. sigma² is the largest variance of an
+entry of Ĝ. The algorithm embeds the vertices by projecting Ĝ on its top k eigenvectors. The proof
+approximates that projection by the polynomial φ = ψʳ, where ψ is a quadratic and r is about log n
+(spectrum.py). The other variables are:
 
     delta, delta31, …   the chance that Theorem 1.1, Lemma 3.1, … fails; delta1 is Lemma D.1's
     union               the chance that Lemma 3.3's bound fails at some vertex
@@ -17,8 +23,10 @@ draws its proof map from them. Besides the model's n, k, p, q and sigma, the var
     mu, Delta           the paper's μ and Δ, which ABBREVIATIONS defines
     t                   the index of a term in Lemma 4.2's sum
 
-Ĝ is the adjacency matrix, E = Ĝ − G, and ψ and φ are the polynomials of spectrum.py. The sign ≲
+L is a part of D that is linear in E, and M′ is a part of φ(Ĝ) − φ(G) (see entrywise.py). The sign ≲
 means "at most a constant times". `also` lists other names under which the paper gives a statement.
+Each hypothesis is a `Requirement`, which is a named inequality from conditions.py. "Our copy" is
+the text of the paper that we worked from, in which some formulas are missing.
 """
 
 from collections.abc import Sequence
@@ -83,7 +91,7 @@ STATEMENTS = [
         conclusions=["epsilon ≲ Delta", "delta ≲ 1 / n"],
     ),
     _statement("section-1.2"),
-    _statement("section-1.4"),  # the reduction to ε(u), with (1) and (2)
+    _statement("section-1.4"),  # the reduction to bounding epsilon, with equations (1) and (2)
     # The full proof does not use this remark.
     _statement(
         "section-1.4-remark",
@@ -114,7 +122,8 @@ STATEMENTS = [
         uses=["section-1.4"],
         hypotheses=[
             *SECTION_3,
-            # This lemma's conclusion has an explicit constant, so its hypothesis must keep its own.
+            # This lemma's conclusion has an explicit constant, so its hypothesis must hold as it is
+            # written, and not just up to a constant factor.
             replace(PROOF_CONDITIONS["deviation"], hidden_constant=False, where={}),
         ],
         conclusions=["deviation <= 0.04 * (p - q) * sqrt(n / k)", "delta31 <= n**-3"],

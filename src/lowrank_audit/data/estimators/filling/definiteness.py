@@ -1,8 +1,12 @@
 """What a fit leaves unexplained: further positive components, or a negative one.
 
-XXᵀ is positive semidefinite, so a matrix that is not would get a wrong answer, and `complete` and
-`SmallInitCompletion` refuse it. But noise alone makes the observed entries indefinite, so a
-negative direction counts only if it stands out from the noise.
+`fit_matrix` in matrix_fit.py calls `examine_leftover` after it has fitted XXᵀ to the observed
+entries of a symmetric matrix. X is the n × rank array `factors`. A *component* is a rank-one term:
+xxᵀ is a positive one, and −xxᵀ a negative one.
+
+XXᵀ is always positive semidefinite. A matrix that is not would get a wrong answer, so `complete`
+and `SmallInitCompletion` refuse it. But noise alone makes the observed entries indefinite, so a
+negative component counts only if it stands out from the noise.
 """
 
 from collections.abc import Sequence
@@ -16,14 +20,16 @@ from lowrank_audit.completion.model import Observations
 from lowrank_audit.data.estimators.fitting import fit, pairs, predict
 
 MORE_RANKS = 5  # how far above the given rank to look
-MOST_PAIRS = 500_000  # a larger sample is thinned for this check
-PROBE_STEPS = 300
+MOST_PAIRS = 500_000  # with more observed entries, the check may use a random subset
+PROBE_STEPS = 300  # the most steps of gradient descent in fitting one component to the residuals
 MATERIAL = 0.01  # a component with a smaller share of the sum of squares is ignored
 LARGEST_WHOLE_MATRIX = 1000  # up to this size, a matrix with no gaps has its eigenvalues computed
 
 
 @dataclass(frozen=True)
 class Leftover:
+    """What `examine_leftover` found in the residuals of a fit."""
+
     rank: int  # the rank past which no further component stands out, or the last one tried
     indefinite: str = ""  # the evidence that the matrix is not positive semidefinite, if any
 
@@ -56,14 +62,18 @@ def examine_leftover(
         return float(target @ target - after @ after)
 
     def stands_out(gain: float, unexplained: float, freedom: int) -> bool:
-        # An F-test, doubled: a component fitted to noise takes about twice its degrees of freedom.
+        # This is an F-test at the 0.1% level. A component has one parameter for each row that has
+        # entries. Fitted to pure noise, it explains about twice what as many parameters of a linear
+        # model would, so the critical value is doubled.
         critical = 2 * fdtri(active_rows, freedom, 0.999) * active_rows / freedom
         return gain > MATERIAL * total and gain > critical * (unexplained - gain)
 
+    # `noise` estimates the noise's standard deviation. The loop is skipped if every entry is 0.
     noise, fit_is_above_noise = 0.0, False
     last_rank = rank + MORE_RANKS
     while total:
-        # The residuals' degrees of freedom, once one more component has been fitted.
+        # The residuals' degrees of freedom, once one more component has been fitted. The last
+        # term counts the rotations of X, which do not change XXᵀ.
         freedom = len(values) - active_rows * (rank + 1) + rank * (rank + 1) // 2
         if freedom < active_rows:
             break
@@ -77,7 +87,9 @@ def examine_leftover(
         if negative_stands_out and negative - positive > required_lead:
             share = f"{negative / total:.0%} of its sum of squares"
             return Leftover(rank, f"a negative component accounts for {share}")
-        # Noise can excuse a negative block only if the fit explains much more than noise would.
+        # The residuals are taken for noise, which can excuse a block's negative eigenvalue below,
+        # only if the fit explains over twice what as many components would explain of pure noise.
+        # `negative` serves as the estimate of that amount for one component.
         if total - unexplained > 2 * negative * rank:
             fit_is_above_noise = True
         if fit_is_above_noise:
@@ -92,7 +104,8 @@ def examine_leftover(
 
     least_tolerance = 0.1 * float(np.abs(values).max())
     for block in _most_negative_blocks(seen, names):
-        # Noise of deviation σ moves a block's eigenvalues by about 2σ√size.
+        # Noise of standard deviation σ moves a block's eigenvalues by about 2σ√size. The threshold
+        # σ(3√size + 4) leaves a margin above that.
         if -block.least_eigenvalue > max(least_tolerance, noise * (3 * np.sqrt(block.size) + 4)):
             return Leftover(rank, block.description)
     return Leftover(rank)
@@ -111,9 +124,13 @@ def _thinned_pairs(
 
 
 def _most_negative_blocks(seen: Observations, names: Sequence[object]) -> list[_Block]:
-    """The blocks of one row and of two with the lowest eigenvalue, and the matrix if it is full."""
+    """Find the fully observed 1 × 1 and 2 × 2 principal submatrices with the lowest eigenvalue.
+
+    The whole matrix is added if it is small and has no gaps (`seen.p`, the sampling rate, is 1).
+    No principal submatrix of a positive semidefinite matrix has a negative eigenvalue.
+    """
     rows, cols, values = pairs(seen)
-    diagonal = np.full(seen.n, np.inf)
+    diagonal = np.full(seen.n, np.inf)  # Infinity marks an entry that was not observed.
     diagonal[rows[rows == cols]] = values[rows == cols]
     at = int(diagonal.argmin())
     description = f"its diagonal entry at {quoted(names[at])} is {diagonal[at]:.4g}"
