@@ -173,9 +173,7 @@ DEPENDENCIES = {
         needs_replay=True,
     ),
     "outside_exists": Dependency(
-        count_existing("OUTSIDE / 'on'"),
-        as_count_of_files("outside/on", ".flag"),
-        needs_replay=True,
+        count_existing("OUTSIDE / 'on'"), as_count_of_files("outside/on", ".flag")
     ),
 }
 

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 # The interpreter's path, before `quote_python_for_snakemake` changes `sys.executable`.
@@ -60,6 +61,30 @@ def report_environment_reads(listener: Callable[[str, str | None], None]) -> Non
                 listener(name, value)
 
     environment_class.__getitem__ = get_and_report
+
+
+def report_path_uses(listener: Callable[[Any], None]) -> None:
+    """Call `listener(path)` whenever code asks about a file, or hands a `Path` to a library.
+
+    Neither has an audit event. The first is how `exists` and `getsize` work. The second is often
+    the only sign that a native reader, as behind `pd.read_parquet`, is about to open a file.
+    """
+    original_stat = os.stat
+
+    def stat_and_report(path: Any, *args: Any, **kwargs: Any) -> os.stat_result:
+        listener(path)
+        return original_stat(path, *args, **kwargs)
+
+    def convert_and_report(path: PurePath) -> str:
+        listener(str(path))
+        return str(path)
+
+    # `shutil` looks a function up in these sets to learn which options it takes.
+    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        if original_stat in supported:
+            supported.add(stat_and_report)
+    os.stat = stat_and_report
+    PurePath.__fspath__ = convert_and_report  # type: ignore[assignment, method-assign]
 
 
 def give_pools_one_process() -> None:

@@ -15,11 +15,13 @@ import shutil
 import sys
 import sysconfig
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from lowrank_audit.base import patches
@@ -30,7 +32,13 @@ SYSTEM_FOLDERS = (
     "/bin/", "/dev/", "/etc/", "/lib/", "/proc/", "/sys/", "/usr/bin/", "/usr/lib", "/usr/share/",
     f"{sys.base_prefix}/lib/", f"{sys.base_prefix}/bin/", f"{sys.prefix}/bin/",
 )  # fmt: skip
+HANDLED_EVENTS = {
+    "ctypes.dlopen", "import", "open", "os.fork", "os.listdir", "os.putenv", "os.rename",
+    "os.scandir", "os.system", "sqlite3.connect", "subprocess.Popen",
+}  # fmt: skip
 OUR_THREADS = "lowrank-audit"  # how the name of a thread that we start begins
+# Set by a worker to "PID:FILE". The processes of a trial's pool append to FILE what they read.
+POOL_LOG_VARIABLE = "LOWRANK_AUDIT_POOL_LOG"
 NUMBA_CACHE_SUFFIXES = (".nbi", ".nbc")
 
 # A file's stamp is the time of its last change and its size, so it changes whenever the file does.
@@ -43,6 +51,8 @@ class Activity:
     """What users' code has done in this process. Each stamp is from the file's first use."""
 
     opened: dict[Path, Stamp] = field(default_factory=dict)
+    # Files that it asked about or handed to a library, but that Python was not seen to open.
+    mentioned: dict[Path, Stamp] = field(default_factory=dict)
     imported: dict[Path, Stamp] = field(default_factory=dict)
     listed: set[Path] = field(default_factory=set)
     named: set[Path] = field(default_factory=set)  # words of command lines, which may be paths
@@ -56,6 +66,7 @@ class Activity:
 ACTIVITY = Activity()
 _watched_folders: set[str] = set()
 _ignored_folders: list[str] = []
+_thread_state = threading.local()  # `is_recording` is true while we handle an event
 
 
 def watch(folder: Path) -> None:
@@ -64,6 +75,29 @@ def watch(folder: Path) -> None:
         sys.addaudithook(_on_event)
         patches.report_environment_reads(_on_environment_read)
     _watched_folders.add(f"{folder}/")
+
+
+@cache
+def watch_mentions() -> None:
+    """Also record the files that users' code only mentions. This is for jobs, not notebooks."""
+    patches.report_path_uses(_on_mention)
+
+
+def watch_pools(log_file: Path) -> None:
+    """Have the processes of a pool report to this one, through a file."""
+    log_file.touch()
+    os.environ[POOL_LOG_VARIABLE] = f"{os.getpid()}:{log_file}"
+
+
+def used_files() -> dict[Path, Stamp]:
+    """Each file that users' code has opened or mentioned, here or in a pool, with its stamp."""
+    _, _, log_file = os.environ.get(POOL_LOG_VARIABLE, "").partition(":")
+    if log_file:
+        for name in set(Path(log_file).read_bytes().split(b"\0")[:-1]):
+            path = Path(os.fsdecode(name))
+            if path not in ACTIVITY.imported:
+                ACTIVITY.mentioned.setdefault(path, stamp(path))
+    return ACTIVITY.mentioned | ACTIVITY.opened
 
 
 def ignore(folder: Path) -> None:
@@ -138,23 +172,39 @@ def _is_for_users_code(frame: FrameType | None) -> bool:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in HANDLED_EVENTS and not getattr(_thread_state, "is_recording", False):
+        with _recording():
+            _handle(event, arguments, sys._getframe().f_back)
+
+
+@contextmanager
+def _recording() -> Iterator[None]:
+    """Recording a file looks at that file too, which must not be recorded in turn."""
+    _thread_state.is_recording = True
+    try:
+        yield
+    finally:
+        _thread_state.is_recording = False
+
+
+def _handle(event: str, arguments: tuple[Any, ...], caller: FrameType | None) -> None:
     if event == "open":
-        _on_open(arguments[0], arguments[2], sys._getframe().f_back)
+        _on_open(arguments[0], arguments[2], caller)
     elif event == "os.rename":  # Many libraries write a temporary file, and then rename it.
-        _on_open(arguments[1], os.O_WRONLY, sys._getframe().f_back)
+        _on_open(arguments[1], os.O_WRONLY, caller)
     elif event in ("sqlite3.connect", "ctypes.dlopen"):
-        _on_open(arguments[0], os.O_RDONLY, sys._getframe().f_back)
+        _on_open(arguments[0], os.O_RDONLY, caller)
     elif event == "import":  # This has a file name only for a compiled extension.
-        _on_open(arguments[1], os.O_RDONLY, sys._getframe().f_back)
+        _on_open(arguments[1], os.O_RDONLY, caller)
     elif event in ("os.listdir", "os.scandir"):
-        _on_listing(arguments[0] or ".", sys._getframe().f_back)
+        _on_listing(arguments[0] or ".", caller)
     elif event == "subprocess.Popen":
-        _on_program(arguments[1], arguments[2], sys._getframe().f_back)
+        _on_program(arguments[1], arguments[2], caller)
     elif event == "os.system":
-        _on_program(arguments, None, sys._getframe().f_back)
+        _on_program(arguments, None, caller)
     elif event == "os.fork":
-        _on_program([], None, sys._getframe().f_back)
-    elif event == "os.putenv" and _is_for_users_code(sys._getframe().f_back):
+        _on_program([], None, caller)
+    elif event == "os.putenv" and _is_for_users_code(caller):
         ACTIVITY.set_variables.add(os.fsdecode(arguments[0]))
 
 
@@ -177,7 +227,7 @@ def _on_open(name: Any, flags: int, caller: FrameType | None) -> None:
     is_write = flags & (os.O_CREAT | os.O_WRONLY)
     if _is_import_machinery(caller):
         _on_import(path, caller)
-    elif not _is_for_users_code(caller):
+    elif not _is_for_users_code(caller) or _is_quoting_source(caller):
         return
     elif path.suffix in NUMBA_CACHE_SUFFIXES or "__pycache__" in path.parts:
         if not is_write:
@@ -188,7 +238,38 @@ def _on_open(name: Any, flags: int, caller: FrameType | None) -> None:
         if ACTIVITY.opened.get(path) is None:
             ACTIVITY.written.add(path)
     elif path not in ACTIVITY.written:
-        ACTIVITY.opened.setdefault(path, stamp(path))
+        _record(ACTIVITY.opened, path)
+    ACTIVITY.mentioned.pop(path, None)
+
+
+def _is_quoting_source(frame: FrameType | None) -> bool:
+    """Whether Python reads a module only to show a line of it, as for a warning."""
+    return frame is not None and frame.f_globals.get("__name__") == "tokenize"
+
+
+def _on_mention(name: Any) -> None:
+    if getattr(_thread_state, "is_recording", False) or not _is_for_users_code(sys._getframe()):
+        return
+    with _recording():
+        path = _users_path(name)
+        if path is None or path in ACTIVITY.opened or path in ACTIVITY.written:
+            return
+        # Python and numba look at modules and their compiled forms, which count as code.
+        is_code = path.suffix in (".py", *NUMBA_CACHE_SUFFIXES) or "__pycache__" in path.parts
+        if not is_code and not path.is_dir():
+            _record(ACTIVITY.mentioned, path)
+
+
+def _record(files: dict[Path, Stamp], path: Path) -> None:
+    if path in files:
+        return
+    files[path] = stamp(path)
+    worker_id, _, log_file = os.environ.get(POOL_LOG_VARIABLE, "").partition(":")
+    # The code key covers a paper's own modules, which a pool's process imports again.
+    is_papers_module = path.suffix == ".py" and _is_watched(str(path))
+    if log_file and int(worker_id) != os.getpid() and not is_papers_module:
+        with Path(log_file).open("ab") as log:
+            log.write(os.fsencode(path) + b"\0")
 
 
 def _on_import(path: Path, caller: FrameType | None) -> None:
@@ -204,7 +285,7 @@ def _on_import(path: Path, caller: FrameType | None) -> None:
         # so Python finds no bytecode and reads the source.
         raise FileNotFoundError(path)
     if ".pyc" not in path.suffixes:  # Otherwise Python is writing new bytecode.
-        ACTIVITY.imported.setdefault(path, stamp(path))
+        _record(ACTIVITY.imported, path)
 
 
 def _refuse_outdated_numba_index(path: Path) -> None:
@@ -248,14 +329,30 @@ def _possible_paths(argument: str) -> list[str]:
 
 
 def _on_environment_read(name: str, value: str | None) -> None:
-    """Record an environment variable whose name is a literal in the user's function that reads it.
+    """Record an environment variable whose name is a literal in the user's code that reads it.
 
-    This leaves out the many that libraries read, and a copy of the whole environment.
+    This leaves out the many that libraries read. Of a copy of the whole environment, it keeps those
+    that the copying function or module spells out.
     """
     frame = sys._getframe(1).f_back
     while frame and frame.f_globals.get("__name__") in ("os", "collections.abc"):
         frame = frame.f_back
-    if frame is None or name not in frame.f_code.co_consts or name in ACTIVITY.set_variables:
+    if frame is None or name in ACTIVITY.set_variables or not is_users(frame.f_code.co_filename):
         return
-    if _is_watched(frame.f_code.co_filename) or Path(frame.f_code.co_filename) in ACTIVITY.imported:
+    file = frame.f_code.co_filename
+    if (_is_watched(file) or Path(file) in ACTIVITY.imported) and name in _literals(frame.f_code):
         ACTIVITY.variables.setdefault(name, value)
+
+
+@cache
+def _literals(code: CodeType) -> set[str]:
+    """The strings written in this code, and in the functions that it defines."""
+    strings = set()
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            strings |= _literals(constant)
+        elif isinstance(constant, tuple):
+            strings.update(item for item in constant if isinstance(item, str))
+        elif isinstance(constant, str):
+            strings.add(constant)
+    return strings

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from lowrank_audit.base.errors import InputError
-from lowrank_audit.paper import loading
+from lowrank_audit.paper import file_tracking, loading
 from lowrank_audit.pipeline import paths
 from lowrank_audit.pipeline.cache import receipts
 from lowrank_audit.pipeline.cache.dependencies import EDITED, Hashes, hashes_of
@@ -67,6 +67,8 @@ def perform(stage: Callable[..., Iterable[Path] | None], snakemake: Any) -> None
         os.chdir(folder)
         try:
             loading.register_all(snakemake.config["papers"], snakemake.config["plugins"])
+            if loading.LOADED:
+                file_tracking.watch_mentions()
             with loading.users_code():
                 _run_with_receipt(stage, job, dict(snakemake.params.items()))
         except Exception as error:

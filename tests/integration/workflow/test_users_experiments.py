@@ -178,9 +178,9 @@ def test_batches_from_before_and_after_an_edit_are_never_mixed(project):
 def test_a_failing_trial_ends_with_our_message_and_can_be_debugged_and_resumed(
     project, fault, cause, in_the_debugger
 ):
-    # No audit event tells of `exists`, so mending the fault leaves the finished trials valid.
+    # We do not watch `os.access`, so mending the fault leaves the finished trials valid.
     body = "print(n, trial.number, file=open('calls.log', 'a'))\n"
-    body += f"if (n, trial.number) == (2, 4) and Path('broken').exists():\n    {fault}\n{DRAW}"
+    body += f"if (n, trial.number) == (2, 4) and os.access('broken', os.F_OK):\n    {fault}\n{DRAW}"
     project.experiment(body, "import ctypes", "'n': [1, 2], 'trials': 6")
     broken = project.write("broken", "")
     output = project.run(TRIALS, "-j1", succeeds=False).stdout

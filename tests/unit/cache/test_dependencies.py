@@ -7,6 +7,7 @@ import sysconfig
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from random_papers import DEPENDENCIES, run_sequence
 
@@ -32,11 +33,19 @@ def test_every_file_in_the_folder_counts_except_prose_latex_and_tools(project):
     project.write("mine/main.tex", "Prose.")
     project.write("mine/data/a.csv", "1")
     project.trials()
-    for name in ("main.tex", "main.aux", "main.log", "notes.md", "try.ipynb", ".git/HEAD"):
+    for name in (
+        "main.tex",
+        "main.aux",
+        "run.log",
+        "look.mplstyle",
+        "notes.md",
+        "try.ipynb",
+        ".git/HEAD",
+    ):
         project.write(f"mine/{name}", "new")
     assert project.reason_to_simulate() == ""
 
-    for name in ("data/a.csv", "model.yaml", "run.out", "run.log", ".env", "deep/er/b"):
+    for name in ("data/a.csv", "model.yaml", "run.out", ".env", "deep/er/b"):
         saved = Path("mine", name).read_text() if Path("mine", name).exists() else None
         project.write(f"mine/{name}", "new")
         assert project.reason_to_simulate() == f"mine/{name} changed"
@@ -128,6 +137,71 @@ def test_a_folder_named_to_a_program_counts_with_all_in_it(project):
     assert project.reason_to_simulate() == ""
     project.write("inputs/deep/a.py", "2")
     assert project.reason_to_simulate() == "inputs/deep/a.py changed"
+
+
+POOL_READER = """
+import multiprocessing
+def read(path):
+    return len(Path(path).read_text())
+def in_pool(method):
+    with multiprocessing.get_context(method).Pool() as pool:
+        return pool.apply(read, ['outside.txt'])
+"""
+
+
+@pytest.mark.parametrize(
+    ("top", "expression"),
+    [
+        ("", "os.path.getsize('outside.txt')"),
+        (POOL_READER, "in_pool('fork')"),
+        pytest.param(POOL_READER, "in_pool('spawn')", marks=pytest.mark.slow),
+    ],
+)
+def test_a_file_counts_that_is_only_measured_or_is_read_in_a_pool(project, top, expression):
+    project.write("outside.txt", "1")
+    project.experiment(returning(expression), top)
+    project.trials()
+    project.edit("mine/paper.py", "PAPER =", "# A comment.\nPAPER =")
+    assert project.reason_to_simulate() == ""
+    project.write("outside.txt", "22")
+    assert project.reason_to_simulate() == "outside.txt changed"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", ["HERE.parent / 'd.parquet'", "'d.parquet'"])
+def test_a_parquet_file_that_pandas_reads_natively_counts(project, path):
+    project.experiment(returning(f"pd.read_parquet({path}).a[0]"))
+    for value in (1, 2):
+        pd.DataFrame({"a": [value]}).to_parquet("d.parquet")
+        assert project.trials().x[0] == value
+
+
+def test_a_note_in_the_folder_counts_once_a_program_is_run(project):
+    project.write("mine/table.md", "1")
+    project.experiment(returning("int(subprocess.check_output('cat mine/*.md', shell=True))"))
+    project.trials()
+    project.write("mine/table.md", "2")
+    assert project.reason_to_simulate() == "mine/table.md changed"
+
+
+def test_a_variable_counts_that_is_taken_from_a_copy_of_the_environment(project, monkeypatch):
+    monkeypatch.setenv("LEVEL", "1")
+    project.experiment(returning("ENVIRONMENT['LEVEL']"), "ENVIRONMENT = os.environ.copy()")
+    project.trials()
+    monkeypatch.setenv("LEVEL", "2")
+    assert project.reason_to_simulate() == "the environment variable LEVEL changed"
+
+
+def test_a_figures_helper_its_style_and_a_warnings_quoted_line_do_not_count(project):
+    project.write("mine/plotting.py", "def tidy(axes):\n    return 1")
+    project.write("mine/look.mplstyle", "font.size: 8")
+    top = "import warnings\nfrom .plotting import tidy\n(HERE / 'look.mplstyle').read_text()"
+    project.experiment("warnings.warn('Careful')\n" + returning(1), top)
+    project.trials()
+    project.edit("mine/plotting.py", "1", "2")
+    project.edit("mine/look.mplstyle", "8", "9")
+    project.edit("mine/paper.py", "PAPER =", "# A comment.\nPAPER =")
+    assert project.reason_to_simulate() == ""
 
 
 def test_an_edit_to_the_code_during_the_trials_does_not_enter_the_cache(project):

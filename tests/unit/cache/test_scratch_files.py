@@ -31,6 +31,20 @@ WAYS = {
         x = float((HERE / 'out').read_text())
         (HERE / 'out').unlink()
     """,
+    "never seen by Python": """
+        x = float(subprocess.check_output(f'echo {x!r} >a; sleep 0.02; cat a; rm a', shell=True))
+    """,
+    "a database that is there already": """
+        import sqlite3
+        with sqlite3.connect(HERE / 'runs.db') as database:
+            database.execute('create table if not exists runs (x)')
+            database.execute('insert into runs values (?)', [x])
+    """,
+    "a native writer, in later trials only": """
+        if trial.number > 3:
+            pd.DataFrame({'x': [x]}).to_parquet(HERE.parent / 'last.parquet')
+            x = pd.read_parquet(HERE.parent / 'last.parquet').x[0]
+    """,
     "joblib's memory": "x += design(n).sum()",
     "numba's cache folder": "os.environ['NUMBA_CACHE_DIR'] = str(HERE / 'nb')\nx += compiled()",
 }
@@ -53,6 +67,7 @@ QUICK = ("temporary folder", "beside the paper")
 )
 def test_each_trial_reads_back_its_own_draw_and_the_next_run_simulates_nothing(project, way):
     project.write("mine/log", "left by an earlier run")
+    project.write("mine/runs.db", "")
     project.experiment(DRAW + textwrap.dedent(WAYS[way]) + "\nreturn {'x': x}", TOP)
     plan = project.plan(mine={"f": {"trials": 12}})
     (planned,) = plan.missing().values()
@@ -70,3 +85,13 @@ def test_one_experiments_scratch_files_do_not_outdate_another(project):
     project.table("g_trials", cached=True, limits={"replay_seconds": 0})
     assert Path("mine/last.npy").exists()
     assert project.reason_to_simulate() == ""
+
+
+def test_a_program_that_writes_nothing_is_not_run_twice(project):
+    body = "print(trial.number, file=open('calls.log', 'a'))\n"
+    body += "subprocess.run(['echo', 'a'], cwd=HERE)\n"
+    project.experiment(body + DRAW + "return {'x': x}")
+    project.plan()  # This makes the folder's __pycache__.
+    project.write("calls.log", "")
+    project.trials()
+    assert Path("calls.log").read_text().split() == ["0", "1", "2"]

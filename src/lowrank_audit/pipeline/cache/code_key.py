@@ -82,7 +82,8 @@ class Statement:
 def source_hashes(folder: Path, needed_names: Iterable[str]) -> dict[str, str]:
     """For each Python file, by its path in the folder, a hash of the statements that count.
 
-    `needed_names` are those of the experiment and of any function among its settings.
+    `needed_names` are those of the experiment and of any function among its settings. A file of
+    which nothing counts has an empty hash, unless it is a declaring part that is not imported.
     """
     scratch = dependencies.known_scratch()  # the files that trials wrote, which are not source
     files = {
@@ -96,6 +97,8 @@ def source_hashes(folder: Path, needed_names: Iterable[str]) -> dict[str, str]:
         texts = [statement.text for statement in statements if id(statement) in kept]
         if texts:
             hashes[name] = digest(texts)
+        elif _part_of(name) not in DECLARING_PARTS:
+            hashes[name] = ""
     return hashes
 
 

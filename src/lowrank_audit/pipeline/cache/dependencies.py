@@ -149,10 +149,15 @@ def observed(known: Dependencies, scratch: Iterable[Path] = ()) -> Dependencies:
     left_out = ACTIVITY.written.union(scratch)
     named_files, named_folders = named_paths()
     new = Dependencies()
-    for path in {*ACTIVITY.opened, *named_files} - left_out:
+    first_stamps = file_tracking.used_files()
+    files = {*first_stamps, *named_files}
+    if ACTIVITY.named:
+        # We cannot see what another program opens, so a paper's notes and notebooks count too.
+        files.update(path for root in loading.LOADED.values() for path in folders.notes_in(root))
+    for path in files - left_out:
         if name_of(path) not in known.files and not path.is_dir():
             new.files[name_of(path)] = file_digest(path)
-            if path in ACTIVITY.opened and file_tracking.stamp(path) != ACTIVITY.opened[path]:
+            if path in first_stamps and file_tracking.stamp(path) != first_stamps[path]:
                 new.files[name_of(path)] = EDITED
     for path in named_folders:
         if name_of(path) not in known.folders:

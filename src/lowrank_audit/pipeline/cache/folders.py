@@ -17,10 +17,14 @@ from lowrank_audit.home import PACKAGE
 from lowrank_audit.paper import loading
 from lowrank_audit.pipeline import paths
 
-PROSE_SUFFIXES = {".md", ".rst", ".ipynb", ".pdf", ".tex", ".bib", ".sty", ".cls", ".bst"}
+NOTE_SUFFIXES = {".md", ".rst", ".ipynb"}
+STYLE_SUFFIX = ".mplstyle"
+LEFT_OUT_SUFFIXES = {
+    *NOTE_SUFFIXES, STYLE_SUFFIX, ".log", ".pdf", ".tex", ".bib", ".sty", ".cls", ".bst",
+}  # fmt: skip
 # These are LaTeX's only beside a .tex file of the same name. Otherwise they may well be data.
 LATEX_BY_PRODUCTS = {
-    ".aux", ".bbl", ".bcf", ".blg", ".dvi", ".fdb_latexmk", ".fls", ".lof", ".log", ".lot",
+    ".aux", ".bbl", ".bcf", ".blg", ".dvi", ".fdb_latexmk", ".fls", ".lof", ".lot",
     ".out", ".run.xml", ".synctex.gz", ".toc",
 }  # fmt: skip
 TOOL_FOLDERS = {
@@ -32,20 +36,26 @@ TOOL_FOLDERS = {
 OTHER_FILES = {"checked.json", "explorer.js", "lowrank-audit.yaml", ".gitignore", ".DS_Store"}
 
 
-def files_in(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """The files that count in a folder and below it, through links.
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files that count in a folder and below it, through links."""
+    return (path for path in _walk(folder, parents=()) if not _is_left_out(path))
 
-    `parents` are the folders on the way here, so that a link back to one does not loop.
-    """
+
+def notes_in(folder: Path) -> Iterator[Path]:
+    """Its notes and notebooks, which do not usually count, though a program might read them."""
+    return (path for path in _walk(folder, parents=()) if path.suffix in NOTE_SUFFIXES)
+
+
+def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:
+    """`parents` are the folders on the way here, so that a link back to one does not loop."""
     target = folder.resolve()
     if target in parents:
         return
     for path in entries(folder):
         if not path.is_dir():
-            if not _is_prose(path):
-                yield path
+            yield path
         elif not _is_environment_or_run(path):
-            yield from files_in(path, (*parents, target))
+            yield from _walk(path, (*parents, target))
 
 
 def entries(folder: Path) -> list[Path]:
@@ -59,9 +69,9 @@ def entries(folder: Path) -> list[Path]:
         return []
 
 
-def _is_prose(path: Path) -> bool:
+def _is_left_out(path: Path) -> bool:
     name = path.name
-    if path.suffix in PROSE_SUFFIXES or name in OTHER_FILES:
+    if path.suffix in LEFT_OUT_SUFFIXES or name in OTHER_FILES:
         return True
     if name.startswith(("README", "LICENSE")) or name.endswith(("~", ".swp")):
         return True

@@ -66,7 +66,8 @@ def source_hashes(target: Target) -> dict[str, str]:
 
 
 def code_of(target: Target) -> dict[str, Any]:
-    return {"source": digest(source_hashes(target))}
+    hashes = source_hashes(target)
+    return {"source": digest({file: hashes[file] for file in hashes if hashes[file]})}
 
 
 @dataclass

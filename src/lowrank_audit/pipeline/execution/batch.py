@@ -94,6 +94,8 @@ class _Batch:
         for name in own_modules:
             if self._relative(name) in self._source_hashes:
                 del new.modules[name]
+        # A style sheet that the paper loads as it is imported affects only its figures.
+        new.discard([name for name in new.files if name.endswith(folders.STYLE_SUFFIX)])
         self._edited.update(dependencies.conflicts([self._dependencies, new]))
         self._dependencies.add(new)
         self._dependencies.files |= dict.fromkeys(self._edited, dependencies.EDITED)
@@ -106,8 +108,12 @@ class _Batch:
         `_note` does not raise it at once, since a later message may show that a trial wrote the
         file.
         """
-        if edited := self._edited - dependencies.known_scratch():
+        if edited := self._edited_inputs():
             raise dependencies.edited_meanwhile(folders.for_messages(min(edited)))
+
+    def _edited_inputs(self) -> set[str]:
+        """The files read in two versions, other than those that any job's trials write."""
+        return self._edited - dependencies.known_scratch()
 
     def _is_in_folder(self, name: str) -> bool:
         return folders.path_of(name).is_relative_to(self._folder)
@@ -125,7 +131,7 @@ class _Batch:
     def save_checkpoint(self) -> None:
         """Save the chunks since the last checkpoint, unless a file that they read was edited."""
         chunks = self._chunks[self._saved_chunks :]
-        if chunks and not self._edited - self._scratch:
+        if chunks and not self._edited_inputs():
             file = self._save_aside(chunks, {"replay": replay.NOT_TRIED})
             self._checkpoints.append(file)
             print(f"{self._order.target.id}: finished trials are in {file}", file=sys.stderr)

@@ -36,10 +36,10 @@ class ScratchGuard:
     def __init__(self, paper_folder: Path, lock_file: Path | None) -> None:
         self._paper_folder = paper_folder
         self._lock = lock_file.open("a") if lock_file else None
-        self._started_at = time.time_ns()
+        self._started_at = time.time_ns() - CLOCK_TICK_SECONDS * 1e9
         self._stamps = {path: file_tracking.stamp(path) for path in self._in_folders()}
         self._changed_last_time: set[Path] = set()
-        self._side_effects: tuple[int, int] | None = None
+        self._side_effects: tuple[int, ...] | None = None
         self._is_exclusive = False
         self.scratch: set[Path] = set()
 
@@ -67,12 +67,12 @@ class ScratchGuard:
         try:
             yield
         finally:
-            # Looking at the files is slow, so do it only after the first trial, and after any
-            # that wrote a file or started a program.
-            side_effects = ACTIVITY.overwrites, ACTIVITY.programs
-            if side_effects != self._side_effects:
+            # Looking at the files is slow. So unless trials are known to write, do it only after
+            # the first, and after any that wrote, started a program or gave a library a new path.
+            side_effects = ACTIVITY.overwrites, ACTIVITY.programs, len(ACTIVITY.mentioned)
+            if self._is_exclusive or side_effects != self._side_effects:
                 self._side_effects = side_effects
-                has_changed_files = self._look_for_changes()
+                has_changed_files = self._look_for_changes() or self._has_program_made_files()
                 if has_changed_files or ACTIVITY.overwrites > overwrites_before:
                     self._is_exclusive = True
             self._set_lock(fcntl.LOCK_UN)
@@ -104,17 +104,18 @@ class ScratchGuard:
         """
         named_files, _ = dependencies.named_paths()
         in_folders = self._in_folders()
-        files = {*self._stamps, *in_folders, *named_files, *ACTIVITY.opened} - ACTIVITY.written
+        first_stamps = file_tracking.used_files()
+        files = {*self._stamps, *in_folders, *named_files, *first_stamps} - ACTIVITY.written
         changed = set()
         for path in files:
             now = file_tracking.stamp(path)
-            if path.is_dir() or not self._has_changed(path, now):
+            if path.is_dir() or not self._has_changed(path, now, first_stamps.get(path)):
                 continue
             changed.add(path)
             # A file without an earlier stamp is new only if we know that it was absent: it is in a
             # folder that we list, or a trial tried to open it before it existed.
             is_new = path not in self._stamps and (
-                path in in_folders or (path in ACTIVITY.opened and ACTIVITY.opened[path] is None)
+                path in in_folders or (path in first_stamps and first_stamps[path] is None)
             )
             if is_new or now is None or path in self._changed_last_time:
                 self.scratch.add(path)
@@ -122,10 +123,19 @@ class ScratchGuard:
         self._changed_last_time = changed
         return bool(changed)
 
-    def _has_changed(self, path: Path, now: Stamp) -> bool:
+    def _has_program_made_files(self) -> bool:
+        """Whether a folder in which a program worked has gained or lost a file.
+
+        This is the only trace of a scratch file that was removed again within the trial.
+        """
+        work_folders = {path.parent for path in ACTIVITY.named if not path.is_file()}
+        stamps = filter(None, map(file_tracking.stamp, work_folders))
+        return any(changed_at > self._started_at for changed_at, _ in stamps)
+
+    def _has_changed(self, path: Path, now: Stamp, at_first_use: Stamp) -> bool:
         if path in self._stamps:
             return now != self._stamps[path]
         if now is None:
-            return ACTIVITY.opened.get(path) is not None
+            return at_first_use is not None
         changed_at, _ = now
         return changed_at > self._started_at

@@ -46,6 +46,7 @@ def load_experiment(target: Target) -> Experiment:
     with loading.users_code():
         if target.is_users:
             patches.give_pools_one_process()
+            file_tracking.watch_mentions()
             return catalogue.experiment(target.papers, target.id)
         return replace(catalogue.resolve(target.function), extends=target.papers[0])
 
@@ -136,7 +137,9 @@ def main(descriptor: str, progress_file: str) -> None:
     connection = Connection(int(descriptor))
     os.set_inheritable(int(descriptor), False)
     # The job gives each worker a temporary folder of its own, whose files are not dependencies.
-    file_tracking.ignore(Path(os.environ["TMPDIR"]))
+    own_folder = Path(os.environ["TMPDIR"])
+    file_tracking.ignore(own_folder)
+    file_tracking.watch_pools(own_folder / "read-in-pools")
     with Path(progress_file).open("r+b") as file:
         progress = memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
     try:
