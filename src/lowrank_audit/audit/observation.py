@@ -1,7 +1,9 @@
 """`Observation`, the check of what a paper reports about its own experiments.
 
 Such a remark, as in "the norm grows by about 1.1 a step", is no theorem, so it is never confirmed
-or refuted. Authors put the check in a `Claim`; statistics/location_intervals.py does the test.
+or refuted. Its verdict is `supported` if it holds, `not-observed` if it fails, and `inconclusive`
+if the trials cannot tell. Authors put the check in a `Claim`, and `audit/ledger/` calls it on the
+claim's table. statistics/location_intervals.py does the test.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,8 +33,12 @@ class Observation:
     along : the column against which the evidence is shown; by default the problem's size.
     centre : "median", "mean", or "frequency" for values that are true or false.
     near : the stated value. The centre may differ from it by the share `observation_tolerance`,
-        which the config sets. A frequency gets no such allowance, and is tested as by `Mean`.
+        which the config sets. A frequency gets an equivalence test instead: it passes if the trials
+        do not contradict `near`, and its confidence interval is within `mean_tolerance` (also in
+        the config) standard deviations of `near`.
     above, below : the range, if `near` is not given.
+    kind : the name of this type of check. Leave it as it is: the default is what rules out the
+        verdicts `confirmed` and `refuted`.
     settings : the columns that, with `along`, tell settings apart; by default `cell`.
     deterministic : nothing in the table is random, so the centre has no interval.
 
@@ -63,10 +69,15 @@ class Observation:
         trials = self.values(table[~skipped]).reset_index(drop=True)
         if trials.empty:
             reason = "The config has no setting at which this can be measured."
+            # The finding is inconclusive. The arguments say why, what would allow a test (adding
+            # such a setting to the config), and what stood in the way.
             return untestable(reason, "adding one", "the lack of trials")
+        # pandas keeps a table's metadata in `attrs`, which the author's function may have dropped.
+        # `design` reads from it which columns are the experiment's settings.
         trials.attrs = table.attrs
         centre = "frequency" if self.near and is_boolean("value", trials) else self.centre
         skipped_rows = table[skipped].reset_index(drop=True)
+        # `where` is a filter on the skipped trials to put back, and True selects them all.
         trials = missing_trials.add_skipped_rows(trials, skipped_rows, where=True)
 
         # A stated frequency is tested as an equality, and any other stated value with a tolerance.
@@ -81,13 +92,15 @@ class Observation:
                 "group": design.setting_ids(trials, [along], self.settings),
             }
         )
+        # A `closed` range includes its ends. An equality needs that, as its range is one point.
         test = LocationTest(
             centre, self.measures, along, closed=is_equality, deterministic=self.deterministic
         )
         finding = test.judge(trials, rows, rules, alpha)
 
-        # Name the threshold on which the outcome rests. A finding with a `remedy` could not be
-        # settled by these trials, and keeps its own account of what stood in the way.
+        # `decided_by` tells the ledger's reader what the outcome rests on, which is the tolerance
+        # if one was applied. The exception is a test left undecided by trials without a value. Its
+        # `remedy` then says what would settle it, and its `decided_by` already names those trials.
         decided_by = finding.decided_by
         if self.near is not None and not is_equality and not finding.remedy:
             decided_by = f"observation_tolerance = {rules.observation_tolerance:g}"

@@ -27,14 +27,16 @@ def power_row(proof: Proof, condition: LogCondition, steps: list[Row]) -> Row:
     printed = float(condition.printed_power)
     positive_needs = {step["needs_power"] for step in steps if step["needs_power"] > 0}
     needs = [*sorted(positive_needs, reverse=True), 0.0]
+    # Every step must hold, so the least power that suffices for the proof is the highest need.
     least = needs[0]
     next_need = needs[1] if positive_needs else math.nan
     binding = [step for step in steps if least > 0 and step["needs_power"] == least]
     unreadable = sum(step["kind"] == "not-checked" for step in steps)
 
     # A step of the kind "exponents" or "repeat" only compares one printed power with another, or
-    # repeats an assumption or an earlier step. The paper's other powers were derived from the
-    # condition's, so such steps cannot show that the condition's power is needed.
+    # repeats an assumption or an earlier step. The powers of log n printed elsewhere in the paper,
+    # as in a lemma's hypothesis, may simply have been chosen to match the condition. So if only
+    # such steps bind, it would be circular to conclude that the condition's power is needed.
     if least == printed and all(step["kind"] in ("exponents", "repeat") for step in binding):
         least = math.nan
         next_need = math.nan
@@ -63,7 +65,8 @@ def _describe_need(
         "If that is lowered, also in each lemma that only repeats it, and every other power"
         " stays as printed, the steps that we can read"
     )
-    # `restates` is filled in only for a step that is our repair, and names the statements changed.
+    # Some steps are not the paper's: we added them to repair a mistake in it. If a repair rewrites
+    # a lemma or theorem, `restates` has that statement's id. In every other step it is empty.
     if any(step["restates"] for step in steps):
         text += ", with our repairs,"
     text += f" need at least {least:g}"

@@ -3,8 +3,10 @@
 `complete` calls `tune` for noisy and rectangular data. For each form of the model in `penalised.py`
 it follows a regularisation path, and then averages the fits that predict held-out entries best.
 
-The model of entry (i, j) is a mean, plus offsets bᵢ + bⱼ, plus a sum of rank-one *components*. The
-rows and columns of a rectangular matrix are numbered one after the other, and n counts them all.
+The model of entry (i, j) is a mean, plus offsets bᵢ + bⱼ, plus a sum of rank-one *components*.
+Component k adds sₖ xᵢₖ xⱼₖ, where x is fitted and the sign sₖ is +1 or −1. The rows and columns of
+a rectangular matrix are numbered one after the other, and n counts them all.
+
 There are two ridge penalties: λ (`Penalty.factors`) on the components, and κ (`kappa`) on the
 offsets. A component grows only if λ is below the largest singular value of the remaining errors,
 which `critical_penalty` estimates. The *path* lowers λ by degrees, and so raises the rank.
@@ -36,17 +38,19 @@ ENOUGH_HELD_OUT = 2_000  # no further fold is held out once this many entries ha
 SHRINKAGES = (1e4, 100.0, 30.0, 10.0, 3.0, 1.0, 0.1)
 
 # The regularisation path.
-PENALTY_RATIO = 0.6  # each penalty is this share of the last
-LOWEST_PENALTY = 1e-5  # as a share of the first
+PENALTY_RATIO = 0.6  # each λ is this multiple of the one before
+LOWEST_PENALTY = 1e-5  # the path ends when λ falls to this multiple of its first value
 PATIENCE = 2  # penalties in a row that may fail to lower the held-out error
-LEAST_GAIN = 1e-3  # the share by which that error must fall to count
+LEAST_GAIN = 1e-3  # the fraction by which that error must fall to count
 
 # With no rank given, n × rank stays within the larger of these two numbers of parameters.
 PARAMETERS_PER_ENTRY = 3
 ALWAYS_ALLOWED_PARAMETERS = 50_000
 
 AS_GOOD = 1.01  # a fit of lower rank is preferred up to this multiple of the least error
-MANY_ENTRIES = 300_000  # a larger rectangular matrix always gets offsets, to halve the time
+# For a rectangular matrix with more observed entries than this, only the two forms with offsets are
+# tried. Skipping the two without offsets saves about half of the time.
+MANY_ENTRIES = 300_000
 PICKS = 10  # fits in an average, repeats included
 
 
@@ -55,9 +59,13 @@ class Form:
     """One variant of the model."""
 
     offsets: bool = False  # whether it has a mean, and an offset for each row and column
-    easing: bool = False  # whether strong components get a lower penalty
-    signed: bool = False  # whether components may be negative
-    diagonal: float = 0.0  # the share of each diagonal entry that is fitted; at 0 they are left out
+    # With easing, a component's penalty is λ / (1 + its strength) instead of λ, so large components
+    # are hardly shrunk. The strength is its size divided by the amount by which λ would shrink it.
+    easing: bool = False
+    # Whether a component may have the sign sₖ = −1. Otherwise the components of a symmetric matrix
+    # add up to a positive semidefinite one, which cannot fit negative eigenvalues.
+    signed: bool = False
+    diagonal: float = 0.0  # diagonal entries are multiplied by this before fitting; 0 omits them
 
 
 WITH_OFFSETS = (Form(offsets=True), Form(offsets=True, easing=True))
@@ -91,7 +99,7 @@ class Candidate:
 class Tuned:
     """The chosen average of fits, and the baseline of row and column means."""
 
-    parts: list[tuple[float, LowRank]]  # the fits that are averaged, each with its share
+    parts: list[tuple[float, LowRank]]  # the fits that are averaged, each with its weight
     rank: int  # the lowest at which a single fit does about as well as any
     held_out: HeldOut
     means: LowRank  # shrunken row and column means alone
@@ -189,7 +197,7 @@ def _follow_path(
     yield latest
 
     least_error = latest.error
-    share = PENALTY_RATIO
+    share = PENALTY_RATIO  # the next λ, as a fraction of `first_lambda`
     failures = 0
     while failures < PATIENCE and share > LOWEST_PENALTY:
         # The path gets far only if the data have little noise, and the offsets then need less
@@ -217,7 +225,7 @@ def _follow_path(
 
 
 def _choose_average(candidates: list[Candidate], picks: int) -> dict[Candidate, float]:
-    """Each chosen fit's share in the average.
+    """Each chosen fit's weight in the average. The weights sum to 1.
 
     The fit that most improves the average is added, again and again (Caruana and others, 2004).
     """
@@ -233,6 +241,8 @@ def _choose_average(candidates: list[Candidate], picks: int) -> dict[Candidate, 
 def _refit(sample: Sample, candidate: Candidate) -> LowRank:
     """Continue the candidate's descent on every entry, the held-out ones included."""
     sample = _fitted_part(sample, candidate.form)
+    # `descend` takes a fixed number of gradient steps and does not test for convergence. A second
+    # call doubles the steps, and recomputes the step scales and eased penalties from the new fit.
     return descend(sample, descend(sample, candidate.model, candidate.penalty), candidate.penalty)
 
 
