@@ -97,14 +97,14 @@ def test_a_changed_helper_is_named_and_going_back_is_free(project):
 
 
 def test_a_replay_finds_a_change_that_no_key_sees_and_a_dry_run_rejects_nothing(project):
-    project.write("outside.csv", "x\n1\n")
-    read = "csv.read_csv(str(HERE.parent / 'outside.csv'))['x'][0].as_py()"
+    project.write("outside.csv", "1")
+    read = "int(subprocess.check_output('cat outside.*', shell=True))"  # It names no file.
     body = f"return {{'x': {read} * trial.rng().random()}}"
-    project.experiment(body, "from pyarrow import csv", end=CLAIM % 1)
+    project.experiment(body, end=CLAIM % 1)
     project.run(LEDGER)
     assert verdict() == "supported"
 
-    project.write("outside.csv", "x\n1000\n")
+    project.write("outside.csv", "1000")
     assert "when it was replayed" in project.run(LEDGER, "-n").stdout
     assert list(project.folder.rglob("*.rejected")) == []
     project.run(LEDGER)

@@ -57,7 +57,8 @@ class _Batch:
         self._threads = threads
         self._folder = trials.folder_of(order.target)
         self._source_hashes = trials.source_hashes(order.target)
-        self._require_planned_code()
+        if trials.code_of(order.target) != order.code:
+            raise self._edited_code_error()
         self._dependencies = Dependencies()
         folder_name = folders.name_of(self._folder)
         self._dependencies.folders[folder_name] = dependencies.folder_hashes(self._folder)
@@ -87,8 +88,8 @@ class _Batch:
         dependencies.remember_scratch(observed.scratch)
         new = observed.dependencies
         own_modules = [name for name in new.modules if self._is_in_folder(name)]
-        if own_modules:
-            self._require_planned_code()
+        if own_modules and not self._has_planned_code():
+            raise self._edited_code_error()
         # A module that the code key already hashes need not be a dependency too. A module that the
         # key missed, because of the way in which it was imported, remains a dependency.
         for name in own_modules:
@@ -122,11 +123,11 @@ class _Batch:
         return folders.path_of(name).relative_to(self._folder).as_posix()
 
     def _has_planned_code(self) -> bool:
-        return trials.code_of(self._order.target) == self._order.code
+        """A Python file that has been added is left out, since a trial may have written it."""
+        return trials.source_hashes(self._order.target).items() >= self._source_hashes.items()
 
-    def _require_planned_code(self) -> None:
-        if not self._has_planned_code():
-            raise dependencies.edited_meanwhile(f"the code of {self._order.target.id}")
+    def _edited_code_error(self) -> InputError:
+        return dependencies.edited_meanwhile(f"the code of {self._order.target.id}")
 
     def save_checkpoint(self) -> None:
         """Save the chunks since the last checkpoint, unless a file that they read was edited."""
