@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lowrank_audit.base.errors import InputError
+from lowrank_audit.base.fields import RESERVED_COLUMNS
 from lowrank_audit.base.labels import label
 from lowrank_audit.paper.experiments import Experiment
 from lowrank_audit.pipeline.execution.messages import Block
@@ -21,7 +22,6 @@ from lowrank_audit.pipeline.execution.messages import Block
 SCALAR_TYPES = {
     float, int, bool, str, type(None), np.float64, np.float32, np.int64, np.int32, np.bool_,
 }  # fmt: skip
-RESERVED_COLUMNS = {"cell", "trial", "variant"}
 
 
 class Result(NamedTuple):
@@ -95,7 +95,7 @@ def blocks(
 
 def _by_column(experiment: Experiment, results: list[Result]) -> dict[str, tuple[Any, ...]]:
     names = results[0].names
-    if reserved := RESERVED_COLUMNS.intersection(names):
+    if reserved := set(names).intersection(RESERVED_COLUMNS):
         raise experiment.mistake(
             f"cannot call a column {min(reserved)!r}: the tables use that name"
         )
